@@ -1,0 +1,93 @@
+// Where the things of the source are in the running process.
+//
+// Line and column do not identify a node, so the map holds only what is certain. A statement
+// without an anchor, a call without an instruction and a local without a slot are all ordinary, and
+// the interpreter works around them. A wrong entry is what it cannot survive.
+#pragma once
+
+#include "debugger/address.h"
+#include "debugger/instruction.h"
+#include "debugger/process.h"
+#include "debugger/sources.h"
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace breakpath::debugger {
+
+/// A local lies at a register of its frame, or at the frame's CFA, plus an offset.
+struct Slot {
+  enum Base : uint8_t { Cfa, FramePointer, StackPointer };
+  Base base = Cfa;
+  int64_t offset = 0;
+};
+
+struct CallInstruction {
+  Anchor anchor;
+  Address returnAddress;
+};
+
+struct StatementCode {
+  /// Reached exactly once each time the statement runs, when all earlier statements are done and
+  /// nothing of this one is. The entry statement's is the function's first instruction.
+  std::optional<Anchor> anchor;
+  /// All code that the line table puts in the statement's place, which a macro's statements share.
+  std::vector<AddressRange> ranges;
+};
+
+struct FunctionCode {
+  AddressRange range;
+  /// Where the frame is made and the parameters are in their slots.
+  Address body;
+  /// From `body` on, rbp points at the caller's rbp, and the return address is above it.
+  bool hasFramePointer = false;
+  /// Whether the CFA is then rbp + 16. It is not in a frame that GCC realigned.
+  bool cfaFollowsFramePointer = false;
+  /// Parallel to the function's locals, statements and calls. A variable-length array's slot holds
+  /// its address.
+  std::vector<std::optional<Slot>> locals;
+  std::vector<StatementCode> statements;
+  std::vector<std::optional<CallInstruction>> calls;
+};
+
+class CodeMap {
+public:
+  /// `sources` must outlive the map. Functions are mapped when first asked for.
+  CodeMap(const Sources& sources, const std::vector<Module>& modules,
+          std::shared_ptr<const Checkpoint> loaded);
+  ~CodeMap();
+
+  /// Null if the function has no source, or no code of its own because it was always inlined.
+  const FunctionCode* codeOf(ir::FunctionId function);
+  /// The function with source whose code holds `pc`.
+  std::optional<ir::FunctionId> functionContaining(Address pc) const;
+  /// The innermost statement whose code holds `pc`, or else the nearest before it.
+  std::optional<ir::StatementId> statementContaining(Address pc);
+
+  /// The value of a pointer to the function, with or without source, and the reverse.
+  std::optional<Address> pointerTo(ir::FunctionId function);
+  std::optional<ir::FunctionId> functionAt(Address pointer);
+
+  /// Also of a library's variable, or a thread-local one. The size is the symbol's if the source
+  /// does not know it.
+  std::optional<AddressRange> global(ir::GlobalId global);
+  std::optional<ir::GlobalId> globalContaining(Address address);
+
+  /// A copy of the literal in the program's read-only data, and the reverse: the longest literal
+  /// whose bytes lie around `address`, with where they start.
+  std::optional<Address> literal(ir::LiteralId literal);
+  std::optional<std::pair<ir::LiteralId, Address>> literalContaining(Address address);
+
+  /// The symbol that holds `pc` in any module, or empty.
+  std::string symbolAt(Address pc) const;
+  /// Whether `pc` is in the C library, the dynamic loader, another system library or our runtime.
+  bool isSystemCode(Address pc) const;
+
+private:
+  struct Tables;
+  std::unique_ptr<Tables> tables_;
+};
+
+} // namespace breakpath::debugger

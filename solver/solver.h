@@ -1,0 +1,67 @@
+// The questions that an analysis asks, and the stack of layers that answers them.
+#pragma once
+
+#include "solver/expr.h"
+#include "solver/model.h"
+#include "support/cancellation.h"
+
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace breakpath::solver {
+
+/// The conditions met along a path. It is persistent: copies are cheap and share their past.
+class PathCondition {
+public:
+  [[nodiscard]] PathCondition with(Expr condition) const;
+  size_t size() const;
+  /// As they were given to with(), oldest first.
+  std::vector<Expr> conditions() const;
+};
+
+struct Sat {
+  Model model;
+};
+struct Unsat {
+  /// Conditions of the path, as they were given to with(), that suffice to refute the query.
+  std::vector<Expr> core;
+};
+struct Unknown {
+  std::string reason;
+};
+using Answer = std::variant<Sat, Unsat, Unknown>;
+
+struct SolverOptions {
+  std::chrono::milliseconds timeLimit{10'000};
+  /// Paths and redis:// addresses, nearest first.
+  std::vector<std::string> stores;
+  /// Solve again what a store calls unsatisfiable, and check every model.
+  bool verify = false;
+  std::function<void(const std::string&)> warn;
+};
+
+struct SolverStatistics {
+  uint64_t queries = 0;
+  /// Queries that reached Z3.
+  uint64_t solverCalls = 0;
+  uint64_t storeHits = 0;
+  std::chrono::nanoseconds time{0};
+};
+
+class Solver {
+public:
+  Solver(Context& context, SolverOptions options, const Cancellation& cancellation);
+  ~Solver();
+
+  /// Can `query` hold on this path? `current` must satisfy the path. A model in the answer
+  /// satisfies both, and differs from `current` only in variables that the query is tied to.
+  Answer check(const PathCondition& path, Expr query, const Model& current);
+
+  const SolverStatistics& statistics() const;
+};
+
+} // namespace breakpath::solver

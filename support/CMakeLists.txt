@@ -1,0 +1,1 @@
+breakpath_library(support PUBLIC fmt::fmt)

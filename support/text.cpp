@@ -1,0 +1,99 @@
+#include "support/text.h"
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+
+#include <fmt/core.h>
+
+namespace breakpath {
+namespace {
+
+constexpr std::string_view escapedCharacters = "\n\t\r\\\"";
+constexpr std::string_view escapeLetters = "ntr\\\"";
+
+bool isPrintableAscii(char c) { return c >= ' ' && c <= '~'; }
+
+/// The length of the UTF-8 character that starts `text`, or 0 if it is invalid or steers a display.
+size_t printableCharacterLength(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text[0]);
+  if (lead < 0x80) return isPrintableAscii(text[0]) ? 1 : 0;
+  const size_t length = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
+  if (lead < 0xc2 || lead > 0xf4 || text.size() < length) return 0;
+  char32_t code = lead & (0x7fU >> length);
+  for (size_t i = 1; i < length; ++i) {
+    const auto byte = static_cast<unsigned char>(text[i]);
+    if ((byte & 0xc0) != 0x80) return 0;
+    code = code << 6 | (byte & 0x3f);
+  }
+  const char32_t least = length == 2 ? 0xa0 : length == 3 ? 0x800 : 0x10000;
+  const bool surrogate = code >= 0xd800 && code <= 0xdfff;
+  const bool reorders = (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+  return code < least || code > 0x10ffff || surrogate || reorders ? 0 : length;
+}
+
+} // namespace
+
+std::string escapeBytes(std::string_view bytes) {
+  std::string text;
+  for (const char c : bytes) {
+    if (const size_t at = escapedCharacters.find(c); at != std::string_view::npos)
+      text += {'\\', escapeLetters[at]};
+    else if (isPrintableAscii(c))
+      text += c;
+    else
+      text += fmt::format("\\x{:02x}", static_cast<unsigned char>(c));
+  }
+  return text;
+}
+
+std::optional<std::string> unescapeBytes(std::string_view text) {
+  std::string bytes;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text[i] != '\\') {
+      bytes += text[i];
+      continue;
+    }
+    if (++i == text.size()) return std::nullopt;
+    if (const size_t at = escapeLetters.find(text[i]); at != std::string_view::npos) {
+      bytes += escapedCharacters[at];
+      continue;
+    }
+    if (text[i] != 'x' || i + 2 >= text.size()) return std::nullopt;
+    unsigned char byte = 0;
+    const char* digits = &text[i + 1];
+    if (std::from_chars(digits, digits + 2, byte, 16).ptr != digits + 2) return std::nullopt;
+    bytes += static_cast<char>(byte);
+    i += 2;
+  }
+  return bytes;
+}
+
+std::string forTerminal(std::string_view text) {
+  std::string shown;
+  while (!text.empty()) {
+    const size_t length = printableCharacterLength(text);
+    shown += length ? std::string(text.substr(0, length)) : escapeBytes(text.substr(0, 1));
+    text.remove_prefix(std::max<size_t>(length, 1));
+  }
+  return shown;
+}
+
+std::string shellWord(std::string_view word) {
+  const auto isPlain = [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) ||
+           std::string_view("_-+./:=,@").find(c) != std::string_view::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, isPlain)) return std::string(word);
+  const bool needsEscapes = forTerminal(word) != word;
+  std::string quoted = needsEscapes ? "$'" : "'";
+  for (const char c : needsEscapes ? escapeBytes(word) : std::string(word)) {
+    if (c == '\'')
+      quoted += needsEscapes ? "\\'" : "'\\''";
+    else
+      quoted += c;
+  }
+  return quoted + "'";
+}
+
+} // namespace breakpath

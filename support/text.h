@@ -1,0 +1,23 @@
+// Users' text stays text: nothing from a source file, a path or an input reaches a terminal or a
+// printed command without passing through one of these.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace breakpath {
+
+/// Bytes in C's escapes, in printable ASCII and without quotes. `\x` always has two digits.
+std::string escapeBytes(std::string_view bytes);
+
+/// The inverse of escapeBytes. Nothing if an escape is malformed.
+std::optional<std::string> unescapeBytes(std::string_view text);
+
+/// Keeps printable UTF-8, and escapes control characters and invalid bytes.
+std::string forTerminal(std::string_view text);
+
+/// One word of a shell command, quoted if it needs to be.
+std::string shellWord(std::string_view word);
+
+} // namespace breakpath
