@@ -1,0 +1,2 @@
+breakpath_library(taint PUBLIC breakpath_support
+                  PRIVATE vendor_clang vendor_llvm Boost::headers Threads::Threads)
