@@ -2,8 +2,8 @@
 //
 //   Context context;
 //   Expr x = context.variable("x", 32);
-//   Expr wraps = context.binary(Op::ULess, context.binary(Op::Add, x, context.constant(10, 32)),
-//   x);
+//   Expr sum = context.binary(Op::Add, x, context.constant(10, 32));
+//   Expr wraps = context.binary(Op::ULess, sum, x);
 //
 // Every expression is a word of 1 to 128 bits, and a condition is a word of one bit. A float is the
 // word that holds its IEEE bits. Expressions are immutable and shared: two that were built alike
@@ -11,6 +11,7 @@
 // It is not thread-safe.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -112,10 +113,65 @@ public:
   /// How many low bits are zero for every input, at least.
   unsigned trailingZeros() const;
 
+  Expr operand(size_t index) const { return operands()[index]; }
+  /// For the solver's own use.
+  const Node& node() const { return *node_; }
+
 private:
   const Node* node_ = nullptr;
 };
 
+/// The values `start`, `start + 1`, ... `start + span`, which may wrap around. Unlike an Interval
+/// it serves signed and unsigned words alike.
+struct Arc {
+  Bits start = 0;
+  Bits span = 0;
+};
+
+struct Node {
+  static constexpr VariableId noVariable = ~VariableId{0};
+  static constexpr VariableId manyVariables = noVariable - 1;
+
+  Arc values;
+  /// The bits that can be one.
+  Bits possibleOnes = 0;
+  std::array<Expr, 3> operands;
+  uint32_t id = 0;
+  /// The only variable below this node, if there is exactly one.
+  VariableId soleVariable = noVariable;
+  Op op = Op::Constant;
+  uint8_t width = 0;
+  uint8_t operandCount = 0;
+  uint8_t lowBit = 0;
+  /// The leaves of a small tree of IfThenElse over constants, or 0 for anything else.
+  uint8_t constantLeaves = 0;
+  bool usesFloats = false;
+};
+
+inline Op Expr::op() const { return node_->op; }
+inline unsigned Expr::width() const { return node_->width; }
+inline uint32_t Expr::id() const { return node_->id; }
+inline std::span<const Expr> Expr::operands() const {
+  return {node_->operands.data(), node_->operandCount};
+}
+inline Bits Expr::value() const { return node_->values.start; }
+inline VariableId Expr::variable() const { return node_->soleVariable; }
+inline unsigned Expr::lowBit() const { return node_->lowBit; }
+
+inline Interval Expr::range() const {
+  const auto [start, span] = node_->values;
+  if (span > lowBits(width()) - start) return {0, node_->possibleOnes};
+  return {start, start + span};
+}
+
+inline unsigned Expr::trailingZeros() const {
+  const auto low = static_cast<uint64_t>(node_->possibleOnes);
+  const auto high = static_cast<uint64_t>(node_->possibleOnes >> 64);
+  if (low != 0) return __builtin_ctzll(low);
+  return high != 0 ? 64 + __builtin_ctzll(high) : width();
+}
+
+/// Operands of the wrong width are a bug in the caller, and throw std::invalid_argument.
 class Context {
 public:
   Context();

@@ -21,6 +21,17 @@ public:
   size_t size() const;
   /// As they were given to with(), oldest first.
   std::vector<Expr> conditions() const;
+
+private:
+  friend class Slicer;
+  struct Link {
+    Link(Expr condition, std::shared_ptr<Link> previous);
+    ~Link();
+    Expr condition;
+    size_t size;
+    std::shared_ptr<Link> previous;
+  };
+  std::shared_ptr<Link> last_;
 };
 
 struct Sat {
@@ -62,6 +73,10 @@ public:
   Answer check(const PathCondition& path, Expr query, const Model& current);
 
   const SolverStatistics& statistics() const;
+
+private:
+  struct Stack;
+  std::unique_ptr<Stack> stack_;
 };
 
 } // namespace breakpath::solver

@@ -1,0 +1,1 @@
+breakpath_tests(solver breakpath_solver ${Z3_LIBRARY})

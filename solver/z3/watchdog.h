@@ -1,0 +1,39 @@
+// Z3 cannot poll a Cancellation, so a thread does that for it while it works.
+#pragma once
+
+#include "support/cancellation.h"
+
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+#include <thread>
+
+namespace breakpath::solver {
+
+class Watchdog {
+public:
+  using Clock = Cancellation::Clock;
+
+  /// `interrupt` is called on the watchdog's thread, again and again until disarm().
+  Watchdog(const Cancellation& cancellation, std::function<void()> interrupt);
+  ~Watchdog();
+
+  void arm(Clock::time_point deadline);
+  /// Whether it interrupted since arm().
+  bool disarm();
+
+private:
+  void watch();
+
+  const Cancellation& cancellation_;
+  std::function<void()> interrupt_;
+  std::mutex mutex_;
+  std::condition_variable ending_;
+  Clock::time_point deadline_;
+  bool isArmed_ = false;
+  bool hasInterrupted_ = false;
+  bool isEnding_ = false;
+  std::thread thread_;
+};
+
+} // namespace breakpath::solver

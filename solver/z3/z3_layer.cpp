@@ -1,0 +1,216 @@
+#include "solver/z3/z3_layer.h"
+
+#include "solver/terms/walk.h"
+#include "solver/z3/translator.h"
+#include "solver/z3/watchdog.h"
+
+#include <algorithm>
+#include <limits>
+#include <optional>
+#include <unordered_set>
+
+namespace breakpath::solver {
+namespace {
+
+/// About how many gates a node becomes.
+size_t gatesOf(Expr expr) {
+  if (expr.operands().empty()) return expr.isConstant() ? 0 : expr.width();
+  const size_t width = expr.operands().back().width();
+  switch (expr.op()) {
+  case Op::Extract:
+  case Op::Concat:
+  case Op::ZeroExtend:
+  case Op::SignExtend:
+  case Op::Not: return 0;
+  case Op::Multiply: return expr.operand(1).isConstant() ? 4 * width : width * width;
+  case Op::UDivide:
+  case Op::SDivide:
+  case Op::URemainder:
+  case Op::SRemainder: return 2 * width * width;
+  default: return width;
+  }
+}
+
+/// Counts the gates of the nodes that are not in `seen`, and adds them to it.
+size_t newGates(std::span<const Expr> conditions, std::unordered_set<Expr>& seen) {
+  size_t gates = 0;
+  for (const Expr condition : conditions) {
+    walk(
+        condition, [&](Expr expr) { return seen.contains(expr); },
+        [&](Expr expr) {
+          seen.insert(expr);
+          gates += gatesOf(expr);
+        });
+  }
+  return gates;
+}
+
+/// One Z3 solver in which each condition is switched on by a literal of its own. What it has turned
+/// into clauses, and what it has learned, serves later problems.
+class Session {
+public:
+  Session(z3::context& z3, bool hasFloats)
+      : z3_(z3), translator_(z3), hasFloats_(hasFloats),
+        solver_(hasFloats ? floatSolver(z3) : z3::solver(z3, "QF_BV")) {
+    // Z3 would otherwise take over SIGINT.
+    solver_.set("ctrl_c", false);
+  }
+
+  /// A model has to satisfy every clause in the solver, so those of past problems slow it down.
+  bool isWorthKeepingFor(const Problem& problem) {
+    constexpr size_t harmlessGates = 3000;
+    std::unordered_set<Expr> alone;
+    const size_t needed = newGates(problem.conditions, alone);
+    gates_ += newGates(problem.conditions, seen_);
+    return gates_ <= harmlessGates + 3 * needed;
+  }
+
+  Answer solve(const Problem& problem) {
+    switch (check(problem.conditions)) {
+    case z3::sat: return Sat{modelFor(problem)};
+    case z3::unsat: return Unsat{shrink(coreAmong(problem.conditions), problem)};
+    default: return Unknown{"Z3 gave up: " + solver_.reason_unknown()};
+    }
+  }
+
+private:
+  static z3::solver floatSolver(z3::context& z3) {
+    z3::solver solver = z3::tactic(z3, "qffpbv").mk_solver();
+    solver.set("unsat_core", true);
+    return solver;
+  }
+
+  const z3::expr& literalFor(Expr condition) {
+    if (const auto found = literals_.find(condition); found != literals_.end())
+      return found->second;
+    const z3::expr literal = z3_.bool_const(("c" + std::to_string(literals_.size())).c_str());
+    solver_.add(z3::implies(literal, translator_.condition(condition)));
+    return literals_.emplace(condition, literal).first->second;
+  }
+
+  z3::check_result check(std::span<const Expr> conditions) {
+    z3::expr_vector assumptions(z3_);
+    for (const Expr condition : conditions) assumptions.push_back(literalFor(condition));
+    return solver_.check(assumptions);
+  }
+
+  Model modelFor(const Problem& problem) {
+    const z3::model found = solver_.get_model();
+    Model model = problem.start;
+    for (const Expr variable : problem.variables)
+      model.set(variable.variable(), translator_.valueIn(found, variable));
+    return model;
+  }
+
+  std::vector<Expr> coreAmong(std::span<const Expr> conditions) {
+    std::unordered_set<unsigned> used;
+    for (const z3::expr& literal : solver_.unsat_core()) used.insert(literal.id());
+    std::vector<Expr> core;
+    for (const Expr condition : conditions)
+      if (used.contains(literalFor(condition).id())) core.push_back(condition);
+    // An empty core cannot be right, as all literals may be false.
+    if (core.empty()) core.assign(conditions.begin(), conditions.end());
+    return core;
+  }
+
+  /// Drops each condition of the path that a short search shows to be needless. The effort is
+  /// counted in conflicts, not in time, so that the result is the same in every run.
+  std::vector<Expr> shrink(std::vector<Expr> core, const Problem& problem) {
+    constexpr unsigned conflictsPerAttempt = 100;
+    const auto isOfQuery = [&](Expr condition) {
+      return std::ranges::find(problem.query(), condition) != problem.query().end();
+    };
+    if (hasFloats_ || core.size() <= 2) return core;
+    solver_.set("max_conflicts", conflictsPerAttempt);
+    size_t kept = 0;
+    for (int attempts = 8; attempts > 0 && kept < core.size() && !isOfQuery(core[kept]);
+         --attempts) {
+      std::vector<Expr> fewer = core;
+      fewer.erase(fewer.begin() + static_cast<ptrdiff_t>(kept));
+      if (check(fewer) == z3::unsat)
+        core = coreAmong(fewer);
+      else
+        ++kept;
+    }
+    solver_.set("max_conflicts", std::numeric_limits<unsigned>::max());
+    return core;
+  }
+
+  z3::context& z3_;
+  Translator translator_;
+  bool hasFloats_;
+  z3::solver solver_;
+  std::unordered_map<Expr, z3::expr> literals_;
+  std::unordered_set<Expr> seen_;
+  size_t gates_ = 0;
+};
+
+struct Engine {
+  explicit Engine(const Cancellation& cancellation)
+      : watchdog(cancellation, [this] { Z3_interrupt(z3); }) {}
+
+  Answer solve(const Problem& problem) {
+    if (std::ranges::any_of(problem.conditions, [](Expr e) { return e.node().usesFloats; }))
+      return Session(z3, true).solve(problem);
+    // A new session is always worth keeping.
+    while (!warm || !warm->isWorthKeepingFor(problem)) warm.emplace(z3, false);
+    return warm->solve(problem);
+  }
+
+  z3::context z3;
+  std::optional<Session> warm;
+  Watchdog watchdog;
+};
+
+class Z3Layer : public Layer {
+public:
+  Z3Layer(std::chrono::milliseconds timeLimit, const Cancellation& cancellation, uint64_t& calls)
+      : timeLimit_(timeLimit), cancellation_(cancellation), calls_(calls) {}
+
+  Answer solve(const Problem& problem) override {
+    if (cancellation_.requested()) return stopped();
+    ++calls_;
+    Answer answer = solveInTime(problem);
+    const auto* sat = std::get_if<Sat>(&answer);
+    if (sat != nullptr && !satisfies(evaluate_, sat->model, problem.conditions))
+      return Unknown{"Z3 gave a model that does not satisfy the query"};
+    return answer;
+  }
+
+private:
+  Answer solveInTime(const Problem& problem) {
+    if (!engine_) engine_.emplace(cancellation_);
+    engine_->watchdog.arm(Watchdog::Clock::now() + timeLimit_);
+    Answer answer;
+    try {
+      answer = engine_->solve(problem);
+    } catch (const z3::exception& error) {
+      answer = Unknown{std::string("Z3 failed: ") + error.msg()};
+    }
+    const bool wasInterrupted = engine_->watchdog.disarm();
+    // Nothing that Z3 says or keeps after an interruption is relied on.
+    if (wasInterrupted || std::holds_alternative<Unknown>(answer)) engine_.reset();
+    return wasInterrupted ? stopped() : answer;
+  }
+
+  Answer stopped() const {
+    if (cancellation_.requested()) return Unknown{"the solver was cancelled"};
+    return Unknown{"the solver reached its time limit of " + std::to_string(timeLimit_.count()) +
+                   " ms"};
+  }
+
+  std::chrono::milliseconds timeLimit_;
+  const Cancellation& cancellation_;
+  uint64_t& calls_;
+  std::optional<Engine> engine_;
+  Evaluator evaluate_;
+};
+
+} // namespace
+
+LayerPointer z3Layer(std::chrono::milliseconds timeLimit, const Cancellation& cancellation,
+                     uint64_t& calls) {
+  return std::make_unique<Z3Layer>(timeLimit, cancellation, calls);
+}
+
+} // namespace breakpath::solver

@@ -1,0 +1,101 @@
+// Random formulas, held against Z3's reading of the same formulas before any simplification.
+#include "solver/terms/bounds.h"
+#include "tests/solver/formulas.h"
+#include "tests/solver/random_terms.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <doctest/doctest.h>
+
+namespace breakpath::solver {
+namespace {
+
+/// BREAKPATH_TEST_ROUNDS multiplies the number of seeds, for a longer search.
+unsigned seeds(unsigned usual) {
+  const char* rounds = std::getenv("BREAKPATH_TEST_ROUNDS");
+  return usual * (rounds != nullptr ? std::stoul(rounds) : 1);
+}
+
+bool isWithinBounds(Expr expr, Bits value) {
+  const SignedBits asSigned = toSigned(value, expr.width());
+  return value >= expr.range().least && value <= expr.range().greatest &&
+         asSigned >= signedRange(expr).least && asSigned <= signedRange(expr).greatest &&
+         (value & lowBits(expr.trailingZeros())) == 0 && (value & ~expr.node().possibleOnes) == 0;
+}
+
+bool isSatisfiable(z3::solver& bare, const std::vector<Term>& conditions) {
+  bare.push();
+  for (const Term& condition : conditions) bare.add(condition.plain == 1);
+  const z3::check_result result = bare.check();
+  bare.pop();
+  REQUIRE(result != z3::unknown);
+  return result == z3::sat;
+}
+
+/// Asks random queries along a random path that sometimes backs up, and checks every answer.
+void explore(Solver& solver, RandomTerms& random, z3::solver& bare,
+             const std::function<Term()>& nextQuery) {
+  std::vector<Term> taken;
+  std::vector<PathCondition> paths(1);
+  Model current;
+  for (int step = 0; step < 14; ++step) {
+    const Term query = nextQuery();
+    INFO("query ", query.plain.to_string());
+    const Answer answer = solver.check(paths.back(), query.expr, current);
+    REQUIRE(!std::holds_alternative<Unknown>(answer));
+    if (const auto* unsat = std::get_if<Unsat>(&answer)) {
+      std::vector<Term> core{query};
+      for (const Expr condition : unsat->core) {
+        const auto found = std::ranges::find(taken, condition, &Term::expr);
+        REQUIRE((found != taken.end()));
+        core.push_back(*found);
+      }
+      REQUIRE(!isSatisfiable(bare, core));
+      continue;
+    }
+    current = std::get<Sat>(answer).model;
+    taken.push_back(query);
+    paths.push_back(paths.back().with(query.expr));
+    for (const Term& condition : taken) REQUIRE((random.plainValue(condition.plain, current) == 1));
+    if (random.below(6) == 0) {
+      taken.pop_back();
+      paths.pop_back();
+    }
+  }
+}
+
+} // namespace
+
+TEST_CASE("simplification keeps the value of an expression, and its bounds hold") {
+  z3::context z3;
+  for (unsigned seed = 0; seed < seeds(60); ++seed) {
+    Formulas f;
+    RandomTerms random(f.context, z3, seed, {8, 8, 1, 32, 128});
+    for (const unsigned width : {1, 1, 1, 1, 5, 8, 16, 32, 64, 128}) {
+      for (const unsigned depth : {1, 2, 2, 3, 3, 4}) {
+        const Term term = width == 1 ? random.comparison(8 << random.below(3), depth - 1)
+                                     : random.term(width, depth);
+        for (int trial = 0; trial < 4; ++trial) {
+          const Model model = random.model();
+          const Bits value = random.plainValue(term.plain, model);
+          if (f.evaluate(term.expr, model) != value || !isWithinBounds(term.expr, value))
+            FAIL("seed ", seed, ": ", term.plain.to_string());
+        }
+      }
+    }
+  }
+}
+
+TEST_CASE("the stack answers random formulas as bare Z3 does") {
+  z3::context z3;
+  z3::solver bare(z3, "QF_BV");
+  for (unsigned seed = 0; seed < seeds(12); ++seed) {
+    CAPTURE(seed);
+    Formulas f;
+    RandomTerms random(f.context, z3, seed, {8, 8, 8, 1, 12});
+    Solver solver(f.context, {}, f.cancellation);
+    explore(solver, random, bare, [&] { return random.comparison(8, random.below(3)); });
+  }
+}
+
+} // namespace breakpath::solver
