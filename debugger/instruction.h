@@ -54,6 +54,12 @@ struct Instruction {
   /// Both false for `lea` and `nop`.
   bool reads = false;
   bool writes = false;
+  /// How many bytes at `memory` are touched, or zero if that is not known.
+  uint8_t width = 0;
+  /// The other operand of `movs` and `cmps`, which is only read.
+  std::optional<MemoryOperand> source;
+  /// A string instruction that runs rcx times.
+  bool repeats = false;
 
   Address end() const { return address + size; }
 };

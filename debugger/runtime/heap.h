@@ -26,13 +26,17 @@ struct HeapBlock {
   uint64_t generation;
   /// One more than the number of the next block on its free list.
   uint64_t nextFree;
+  /// The header's `freedBytes` just after the block was freed.
+  uint64_t freedAt;
 };
 
 struct HeapHeader {
   static constexpr unsigned sizeClasses = 160;
   uint64_t blockCount;
   uint64_t usedBytes;
-  uint64_t freeBytes;
+  /// All that were ever freed.
+  uint64_t freedBytes;
+  uint64_t allocationCount;
   /// Queues of freed blocks, as one more than their numbers.
   uint64_t oldestFree[sizeClasses];
   uint64_t newestFree[sizeClasses];
@@ -83,13 +87,15 @@ public:
     if (block == noBlock) return noBlock;
     memory_.store(sizeField(block), size);
     add(arena_.record(block) + offsetof(HeapBlock, generation), 1);
+    add(arena_.base + offsetof(HeapHeader, allocationCount), 1);
     return block;
   }
 
   /// `block` must be allocated.
   void release(uint64_t block) {
     add(arena_.record(block) + offsetof(HeapBlock, generation), 1);
-    add(arena_.base + offsetof(HeapHeader, freeBytes), capacity(block) + gap);
+    add(freedBytes(), capacity(block) + gap);
+    memory_.store(arena_.record(block) + offsetof(HeapBlock, freedAt), memory_.load(freedBytes()));
     const unsigned sizeClass = classOf(capacity(block));
     const bool first = memory_.load(oldestFree(sizeClass)) == 0;
     memory_.store(nextFree(block), 0);
@@ -116,6 +122,10 @@ public:
   uint64_t blockCount() const {
     return memory_.load(arena_.base + offsetof(HeapHeader, blockCount));
   }
+  /// How many allocations succeeded, which is the ordinal of the next.
+  uint64_t allocationCount() const {
+    return memory_.load(arena_.base + offsetof(HeapHeader, allocationCount));
+  }
   uint64_t address(uint64_t block) const { return field(block, offsetof(HeapBlock, address)); }
   uint64_t capacity(uint64_t block) const { return field(block, offsetof(HeapBlock, capacity)); }
   uint64_t generation(uint64_t block) const {
@@ -139,12 +149,11 @@ private:
   }
 
   uint64_t reuse(unsigned sizeClass) {
-    const uint64_t freeBytes = arena_.base + offsetof(HeapHeader, freeBytes);
-    if (memory_.load(freeBytes) < quarantineBytes) return noBlock;
     const uint64_t block = memory_.load(oldestFree(sizeClass)) - 1;
     if (block == noBlock) return noBlock;
+    const uint64_t freedAt = field(block, offsetof(HeapBlock, freedAt));
+    if (memory_.load(freedBytes()) - freedAt < quarantineBytes) return noBlock;
     memory_.store(oldestFree(sizeClass), memory_.load(nextFree(block)));
-    add(freeBytes, -(capacity(block) + gap));
     return block;
   }
 
@@ -165,6 +174,7 @@ private:
   uint64_t field(uint64_t block, size_t offset) const {
     return memory_.load(arena_.record(block) + offset);
   }
+  uint64_t freedBytes() const { return arena_.base + offsetof(HeapHeader, freedBytes); }
   uint64_t nextFree(uint64_t block) const {
     return arena_.record(block) + offsetof(HeapBlock, nextFree);
   }

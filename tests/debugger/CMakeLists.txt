@@ -1,0 +1,1 @@
+breakpath_tests(debugger breakpath_debugger)
