@@ -78,7 +78,7 @@ enum class Op : uint8_t {
   GlobalAddress,
   LiteralAddress,
   FunctionAddress,
-  /// result = a + b * `immediate`, with b a 64-bit integer.
+  /// result = a + b * `immediate`, with b a 64-bit integer. `p - n` has a negative `immediate`.
   Index,
   /// result = a + `immediate`: the address of a member.
   Member,
@@ -226,6 +226,12 @@ struct Local {
   bool isVariableLength = false;
 };
 
+/// A label whose address is taken, by a node or by the initializer of a static local.
+struct AddressedLabel {
+  std::string name;
+  NodeId node = none;
+};
+
 struct Parameter {
   LocalId local = none;
   /// As the function stores it. A call without a prototype may pass another type.
@@ -278,6 +284,8 @@ struct Function {
   std::vector<std::string> names;
   std::vector<unsigned __int128> wideConstants;
   std::vector<std::vector<Register>> machineOperands;
+  /// Where an IndirectJump may go.
+  std::vector<AddressedLabel> addressedLabels;
 
   bool hasSource() const { return !nodes.empty(); }
 };
@@ -311,6 +319,8 @@ struct File {
 
 struct Unit {
   FileId file = none;
+  /// Compiled with `-fwrapv` or `-fno-strict-overflow`.
+  bool signedOverflowWraps = false;
 };
 
 /// All units, linked: an external name is one function or global, whoever declares it.

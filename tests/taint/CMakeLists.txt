@@ -1,0 +1,1 @@
+breakpath_tests(taint breakpath_taint)

@@ -1,0 +1,12 @@
+// Runs Clang's parser over one unit. Safe on several threads at once.
+#pragma once
+
+#include "taint/frontend/link.h"
+#include "taint/parse.h"
+
+namespace breakpath::taint::frontend {
+
+/// Throws UserError, with Clang's first errors, if the unit does not parse.
+LoweredUnit compile(const SourceUnit& unit);
+
+} // namespace breakpath::taint::frontend

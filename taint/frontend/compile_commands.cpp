@@ -1,0 +1,67 @@
+#include "support/error.h"
+#include "support/text.h"
+#include "taint/parse.h"
+
+#include <clang/Tooling/JSONCompilationDatabase.h>
+#include <llvm/Support/Program.h>
+
+#include <algorithm>
+
+namespace breakpath::taint {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path resolved(const fs::path& path) {
+  std::error_code error;
+  const fs::path real = fs::weakly_canonical(path, error);
+  return error ? path : real;
+}
+
+bool isLauncher(const std::string& word) {
+  const fs::path name = fs::path(word).filename();
+  return name == "ccache" || name == "sccache" || name == "distcc" || name == "icecc" ||
+         name == "env" || word.find('=') != std::string::npos;
+}
+
+/// A name such as `cc` tells nothing until its links are followed.
+Compiler compilerCalled(const std::string& command) {
+  const auto isClang = [](const fs::path& path) {
+    return path.filename().native().find("clang") != std::string::npos;
+  };
+  const llvm::ErrorOr<std::string> found = llvm::sys::findProgramByName(command);
+  return isClang(command) || (found && isClang(resolved(*found))) ? Compiler::Clang : Compiler::Gcc;
+}
+
+SourceUnit unitOf(const clang::tooling::CompileCommand& command, const fs::path& buildDirectory) {
+  SourceUnit unit{.file = command.Filename, .directory = buildDirectory / command.Directory};
+  unit.file = (unit.directory / unit.file).lexically_normal();
+  const std::vector<std::string>& words = command.CommandLine;
+  const auto compiler = std::find_if_not(words.begin(), words.end(), isLauncher);
+  if (compiler == words.end() || compiler->empty()) return unit;
+  unit.compiler = compilerCalled(*compiler);
+  unit.flags.assign(compiler + 1, words.end());
+  return unit;
+}
+
+} // namespace
+
+std::optional<SourceUnit> findCompileCommand(const fs::path& buildDirectory, const fs::path& file) {
+  const fs::path path = buildDirectory / "compile_commands.json";
+  std::error_code ignored;
+  if (!fs::exists(path, ignored)) return std::nullopt;
+  std::string problem;
+  const auto database = clang::tooling::JSONCompilationDatabase::loadFromFile(
+      path.native(), problem, clang::tooling::JSONCommandLineSyntax::Gnu);
+  if (!database) {
+    throw UserError(forTerminal(path.string()) + " is damaged: " + forTerminal(problem),
+                    "Have the build system write it again.");
+  }
+  for (const fs::path& name : {fs::absolute(file).lexically_normal(), resolved(file)}) {
+    const auto commands = database->getCompileCommands(name.native());
+    if (!commands.empty()) return unitOf(commands.front(), fs::absolute(buildDirectory));
+  }
+  return std::nullopt;
+}
+
+} // namespace breakpath::taint
