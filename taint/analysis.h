@@ -32,6 +32,9 @@ struct LibraryEffect {
   bool allocates = false;
   /// It must never run unwatched, as `longjmp`.
   bool alwaysStops = false;
+  /// It touches at most this argument's value in bytes behind each pointer, and does not read what
+  /// it writes over, as `memcpy`. Optional: it keeps the members of a struct apart.
+  int byteCount = -1;
 };
 
 struct AnalysisOptions {
@@ -40,6 +43,11 @@ struct AnalysisOptions {
   std::function<std::optional<LibraryEffect>(const std::string&)> effectOf;
   /// Functions whose result is input. Their bodies are not run.
   std::vector<std::string> inputFunctions;
+  /// The binary has code of its own without source, which can touch and call every global and
+  /// function that is not static.
+  bool outsideReachesGlobals = false;
+  /// What `main`'s arguments point to may be input.
+  bool argumentsAreInput = false;
 };
 
 struct Site {
@@ -92,14 +100,22 @@ public:
   /// Does this statement itself make an access that is not provably in bounds?
   bool hasUnprovenAccess(ir::StatementId statement) const;
   /// The functions that this statement may call, by name, by pointer, or back from a library.
+  /// Those without source are included; what the callees call in turn is not.
   const std::vector<ir::FunctionId>& calleesOf(ir::StatementId statement) const;
+  /// May code without source call this function? True of callbacks, constructors and destructors.
+  /// The one call that starts `main` does not count.
+  bool mayBeCalledFromOutside(ir::FunctionId function) const;
 
   /// For each statement, whether it needs a breakpoint while `memory` is what is symbolic:
   /// - it may read or write that memory, itself or through a function without source;
   /// - it calls a function that reads input or always stops;
+  /// - it ends the life of that memory, by leaving its scope or function;
+  /// - it makes a stack block or a compound literal that an Input site may access;
   /// - or it calls, at any depth, a function that needs a breakpoint, and either is an Input site
   ///   itself or that function is variadic. The interpreter cannot take over in mid-statement, so
   ///   it has to be there before the call.
+  ///
+  /// Takes time linear in the size of the program.
   std::vector<bool> breakpointsFor(const SymbolicMemory& memory) const;
 
 private:

@@ -1,0 +1,103 @@
+// An inclusion-based points-to solver: each variable is a set of targets, and each rule says that
+// one set includes what can be reached from another.
+//
+// Only what is new in a set is passed on. Variables on a cycle of copies become one, and the rest
+// are visited in topological order. Rules may be added at any time, even by a watcher while the
+// solver runs, which is how calls through pointers find their callees.
+#pragma once
+
+#include "taint/flow/memory.h"
+#include "taint/flow/sparse_set.h"
+
+#include <deque>
+#include <queue>
+#include <unordered_map>
+
+namespace breakpath::taint::flow {
+
+using Variable = uint32_t;
+
+class PointsTo {
+public:
+  /// Stays empty. Rules on it are dropped, which spares most arithmetic.
+  static constexpr Variable nothing = 0;
+
+  /// `memory` must outlive this.
+  explicit PointsTo(Memory& memory);
+
+  Variable addVariable();
+  void include(Variable variable, TargetId target);
+  void copy(Variable from, Variable to);
+  void store(Variable address, Extent extent, Variable value);
+  /// Calls `watcher` at least once for each object that `variable` points into.
+  void watch(Variable variable, std::function<void(ObjectId)> watcher);
+
+  // The results of these are shared among equal requests, so nothing may be added to them.
+  Variable startOf(ObjectId object);
+  Variable moved(Variable pointer, Move move);
+  Variable either(Variable left, Variable right);
+  Variable load(Variable address, Extent extent);
+
+  /// What was handed to code without source, or stored where that can see it.
+  Variable escaping() { return contentsOf(memory_.wholeCell(Memory::outside, Use::Write)); }
+
+  void solve();
+  const SparseSet& targetsOf(Variable variable) { return states_[leaderOf(variable)].targets; }
+
+private:
+  struct Rule {
+    enum Kind : uint8_t { Moves, Loads, Stores, Watches };
+    Kind kind = Moves;
+    /// The result, the stored value, or the watcher.
+    uint32_t other = none;
+    Move move;
+    Extent extent;
+    bool operator==(const Rule&) const = default;
+  };
+  using Request = std::pair<Variable, Rule>;
+  struct RequestHash {
+    size_t operator()(const Request& request) const;
+  };
+  struct State {
+    SparseSet targets;
+    /// Those of `targets` that have not been passed on. The variable is queued if there are any.
+    SparseSet fresh;
+    std::vector<Variable> copies;
+    std::vector<uint32_t> rules;
+  };
+
+  Variable leaderOf(Variable variable);
+  Variable resultOf(Variable variable, Rule rule);
+  Variable contentsOf(CellId cell);
+  void connectNewCells();
+  void addRule(Variable variable, const Rule& rule);
+  void apply(Rule rule, const SparseSet& targets);
+  void includeAll(Variable variable, const SparseSet& targets);
+  void passOn(Variable variable);
+  void collapseCycles();
+  void merge(Variable into, Variable from);
+
+  Memory& memory_;
+  /// A deque, as rules add variables while a state is in use.
+  std::deque<State> states_;
+  std::vector<Variable> leaders_;
+  std::vector<uint32_t> ranks_;
+  std::vector<bool> isAnywhere_;
+  std::vector<Variable> starts_;
+  std::vector<Variable> contents_;
+  size_t connectedOverlaps_ = 0;
+
+  std::vector<Rule> rules_;
+  std::vector<std::pair<Variable, uint32_t>> newRules_;
+  std::unordered_map<Request, Variable, RequestHash> results_;
+  std::deque<std::function<void(ObjectId)>> watchers_;
+
+  /// Ranks and variables. What is behind the sweep waits for the next one.
+  std::priority_queue<std::pair<uint32_t, Variable>> sweep_;
+  std::vector<std::pair<uint32_t, Variable>> nextSweep_;
+  uint32_t currentRank_ = 0;
+  size_t copyCount_ = 0;
+  size_t workSinceCollapse_ = 0;
+};
+
+} // namespace breakpath::taint::flow
