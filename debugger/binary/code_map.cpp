@@ -1,0 +1,253 @@
+#include "debugger/code_map.h"
+
+#include "debugger/binary/layout.h"
+#include "debugger/binary/loaded_modules.h"
+
+#include <algorithm>
+
+namespace breakpath::debugger {
+
+namespace {
+
+struct MappedFunction {
+  FunctionCode code;
+  /// From each of these addresses on, the code is that statement's.
+  std::map<Address, ir::StatementId> statementFrom;
+};
+
+std::vector<AddressRange> rangesOf(const Group& group, const Layout& layout, uint64_t bias) {
+  std::vector<AddressRange> ranges;
+  for (const uint32_t index : group.steps) {
+    const Step& step = layout.steps[index];
+    // What has no position and lies between two of a statement's instructions is the statement's.
+    uint32_t from = index;
+    while (!ranges.empty() && from > 0 && layout.owners[from - 1] == ir::none) --from;
+    if (ranges.empty() || ranges.back().end != layout.steps[from].address + bias)
+      ranges.push_back({step.address + bias});
+    ranges.back().end = step.end() + bias;
+  }
+  return ranges;
+}
+
+void mapStatements(const Layout& layout, uint64_t bias, MappedFunction& mapped) {
+  std::vector<StatementCode>& statements = mapped.code.statements;
+  const ir::StatementId first = layout.function.firstStatement;
+  statements.resize(layout.statements.size());
+  statements[0].ranges = {{mapped.code.range.begin, mapped.code.body}};
+  for (const Group& group : layout.groups) {
+    const std::vector<AddressRange> ranges = rangesOf(group, layout, bias);
+    for (const uint32_t statement : group.statements) statements[statement].ranges = ranges;
+    for (const AddressRange& range : ranges)
+      mapped.statementFrom[range.begin] = first + group.statements.front();
+  }
+  const std::vector<std::optional<Anchor>> anchors = findAnchors(layout);
+  for (uint32_t index = 0; index < anchors.size(); ++index) {
+    if (!anchors[index]) continue;
+    const Address address = anchors[index]->address + bias;
+    statements[index].anchor = Anchor{address, anchors[index]->room};
+    AddressRange& leading = statements[index].ranges.front();
+    leading.begin = std::min(leading.begin, address);
+    mapped.statementFrom[address] = first + index;
+  }
+}
+
+std::vector<std::optional<Slot>> slotsOf(const Layout& layout) {
+  std::vector<std::optional<Slot>> slots;
+  for (const DebugVariable* record : matchLocals(layout.function, layout.record)) {
+    const ir::Local& local = layout.function.locals[slots.size()];
+    const bool fits = record && record->isIndirect == local.isVariableLength &&
+                      (local.isVariableLength || record->size.value_or(local.size) == local.size);
+    slots.push_back(fits ? record->slot : std::nullopt);
+  }
+  return slots;
+}
+
+} // namespace
+
+struct CodeMap::Tables {
+  Tables(const Sources& sources, const std::vector<Module>& modules,
+         std::shared_ptr<const Checkpoint> loaded)
+      : sources(sources), info(*sources.debugInfo),
+        modules(info.binary, modules, std::move(loaded)), bias(modules.front().bias),
+        mapped(sources.program.functions.size()) {
+    for (ir::FunctionId id = 0; id < mapped.size(); ++id)
+      if (hasCode(id)) functionFrom.emplace(info.functionRecords[id]->begin, id);
+  }
+
+  /// An inlined copy would run a function's statements without passing their anchors.
+  bool hasCode(ir::FunctionId id) const {
+    const ir::Function& function = sources.program.functions[id];
+    return function.hasSource() && info.functionRecords[id] && !info.inlinedFunctions.contains(id);
+  }
+
+  const MappedFunction* mappingOf(ir::FunctionId id) {
+    if (!mapped[id] && hasCode(id)) mapped[id] = std::make_unique<MappedFunction>(map(id));
+    return mapped[id].get();
+  }
+
+  MappedFunction map(ir::FunctionId id) const {
+    const Layout layout(sources, id, decoder);
+    const DebugFunction& record = layout.record;
+    MappedFunction result;
+    FunctionCode& code = result.code;
+    code.range = {{record.begin + bias}, {record.end + bias}};
+    code.body = layout.body < layout.steps.size() ? layout.steps[layout.body].address + bias
+                                                  : code.range.end;
+    const FrameKind frame = frameKindOf(info.binary.bytesAt(record.begin).first(code.range.size()));
+    code.hasFramePointer = frame != FrameKind::None;
+    code.cfaFollowsFramePointer = frame == FrameKind::Plain;
+    code.locals = slotsOf(layout);
+    mapStatements(layout, bias, result);
+    for (const uint32_t index : matchCalls(layout, sources, decoder)) {
+      code.calls.emplace_back();
+      if (index == ir::none) continue;
+      const Step& call = layout.steps[index];
+      code.calls.back() = CallInstruction{{call.address + bias, call.size}, call.end() + bias};
+    }
+    return result;
+  }
+
+  /// Where the compilers put literals. Empty if the program has none.
+  std::pair<uint64_t, std::string_view> readOnlyData() const {
+    const Section* section = info.binary.section(".rodata");
+    if (!section) return {};
+    return {section->address,
+            {reinterpret_cast<const char*>(section->bytes.data()), section->bytes.size()}};
+  }
+
+  const Sources& sources;
+  const DebugInfo& info;
+  LoadedModules modules;
+  uint64_t bias;
+  Decoder decoder;
+  /// By the addresses of the file.
+  std::map<uint64_t, ir::FunctionId> functionFrom;
+
+  // Filled when first needed.
+  std::vector<std::unique_ptr<MappedFunction>> mapped;
+  std::optional<std::map<Address, ir::FunctionId>> functionsByPointer;
+  std::optional<std::map<Address, std::pair<Address, ir::GlobalId>>> globalsByAddress;
+};
+
+CodeMap::CodeMap(const Sources& sources, const std::vector<Module>& modules,
+                 std::shared_ptr<const Checkpoint> loaded)
+    : tables_(std::make_unique<Tables>(sources, modules, std::move(loaded))) {}
+
+CodeMap::~CodeMap() = default;
+
+const FunctionCode* CodeMap::codeOf(ir::FunctionId function) {
+  const MappedFunction* mapped = tables_->mappingOf(function);
+  return mapped ? &mapped->code : nullptr;
+}
+
+std::optional<ir::FunctionId> CodeMap::functionContaining(Address pc) const {
+  const uint64_t address = pc.value - tables_->bias;
+  const auto after = tables_->functionFrom.upper_bound(address);
+  if (after == tables_->functionFrom.begin()) return std::nullopt;
+  const ir::FunctionId function = std::prev(after)->second;
+  if (address >= tables_->info.functionRecords[function]->end) return std::nullopt;
+  return function;
+}
+
+std::optional<ir::StatementId> CodeMap::statementContaining(Address pc) {
+  const auto function = functionContaining(pc);
+  if (!function) return std::nullopt;
+  return std::prev(tables_->mappingOf(*function)->statementFrom.upper_bound(pc))->second;
+}
+
+std::optional<Address> CodeMap::pointerTo(ir::FunctionId function) {
+  const Callee callee = calleeOf(tables_->sources, function);
+  if (callee.address) return Address{callee.address + tables_->bias};
+  if (tables_->sources.program.functions[function].isStatic) return std::nullopt;
+  return tables_->modules.importedFunction(callee.import);
+}
+
+std::optional<ir::FunctionId> CodeMap::functionAt(Address pointer) {
+  const std::vector<ir::Function>& functions = tables_->sources.program.functions;
+  auto& byPointer = tables_->functionsByPointer;
+  if (!byPointer) {
+    byPointer.emplace();
+    const auto rank = [&](ir::FunctionId id) {
+      return std::pair(functions[id].hasSource(), functions[id].addressTaken);
+    };
+    for (ir::FunctionId id = 0; id < functions.size(); ++id) {
+      const auto address = pointerTo(id);
+      if (!address || address->value == 0) continue;
+      ir::FunctionId& best = byPointer->emplace(*address, id).first->second;
+      if (rank(id) > rank(best)) best = id;
+    }
+  }
+  const auto found = byPointer->find(pointer);
+  if (found == byPointer->end()) return std::nullopt;
+  return found->second;
+}
+
+std::optional<AddressRange> CodeMap::global(ir::GlobalId global) {
+  const ir::Global& variable = tables_->sources.program.globals[global];
+  const DebugVariable* record = tables_->info.globalRecords[global];
+  std::optional<AddressRange> range;
+  if (!variable.isStatic && variable.function == ir::none) {
+    range = tables_->modules.variable(variable.linkName);
+  } else if (record && record->address) {
+    const Address base =
+        record->isThreadLocal ? tables_->modules.program().threadLocals : Address{tables_->bias};
+    range = {base + *record->address, base + *record->address + record->size.value_or(0)};
+  }
+  if (range && variable.size != 0) range->end = range->begin + variable.size;
+  return range;
+}
+
+std::optional<ir::GlobalId> CodeMap::globalContaining(Address address) {
+  auto& byAddress = tables_->globalsByAddress;
+  if (!byAddress) {
+    byAddress.emplace();
+    for (ir::GlobalId id = 0; id < tables_->sources.program.globals.size(); ++id)
+      if (const auto range = global(id); range && range->size() != 0)
+        byAddress->try_emplace(range->begin, range->end, id);
+  }
+  const auto after = byAddress->upper_bound(address);
+  if (after == byAddress->begin()) return std::nullopt;
+  const auto [end, id] = std::prev(after)->second;
+  if (address >= end) return std::nullopt;
+  return id;
+}
+
+std::optional<Address> CodeMap::literal(ir::LiteralId literal) {
+  const std::string& bytes = tables_->sources.program.literals[literal];
+  const auto [start, data] = tables_->readOnlyData();
+  // Best is a copy that is neither part of a variable nor the tail of another string.
+  std::optional<Address> tail;
+  for (size_t at = data.find(bytes); at != std::string_view::npos; at = data.find(bytes, at + 1)) {
+    if (tables_->info.binary.symbolAt(start + at)) continue;
+    const Address address{start + at + tables_->bias};
+    if (at == 0 || data[at - 1] == '\0') return address;
+    if (!tail) tail = address;
+  }
+  if (tail) return tail;
+  // GCC makes a variable of `__func__`.
+  const size_t at = data.find(bytes);
+  if (at == std::string_view::npos) return std::nullopt;
+  return Address{start + at + tables_->bias};
+}
+
+std::optional<std::pair<ir::LiteralId, Address>> CodeMap::literalContaining(Address address) {
+  const std::vector<std::string>& literals = tables_->sources.program.literals;
+  const auto [start, data] = tables_->readOnlyData();
+  const uint64_t offset = address.value - tables_->bias - start;
+  if (offset >= data.size() || globalContaining(address)) return std::nullopt;
+  std::optional<std::pair<ir::LiteralId, Address>> longest;
+  for (ir::LiteralId id = 0; id < literals.size(); ++id) {
+    const size_t size = literals[id].size();
+    if (size == 0 || (longest && size <= literals[longest->first].size())) continue;
+    const size_t from = offset - std::min(offset, size - 1);
+    const size_t at = data.substr(from, offset + size - from).find(literals[id]);
+    if (at != std::string_view::npos) longest = {id, {start + from + at + tables_->bias}};
+  }
+  return longest;
+}
+
+std::string CodeMap::symbolAt(Address pc) const { return tables_->modules.symbolAt(pc); }
+
+bool CodeMap::isSystemCode(Address pc) const { return tables_->modules.isSystemCode(pc); }
+
+} // namespace breakpath::debugger

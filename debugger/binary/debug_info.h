@@ -1,0 +1,120 @@
+// The program's DWARF as plain records, so that nothing else needs LLVM's reader. Addresses are
+// those of the file. Only C units are read in depth.
+#pragma once
+
+#include "debugger/binary/elf_file.h"
+#include "debugger/code_map.h"
+#include "taint/parse.h"
+
+#include <set>
+
+namespace breakpath::debugger {
+
+/// Line 0 means nowhere, and column 0 anywhere on the line.
+struct DebugPosition {
+  /// Into `DebugInfo::files`.
+  uint32_t file = ir::none;
+  ir::Position at;
+  bool operator==(const DebugPosition&) const = default;
+};
+
+struct DebugFile {
+  /// Absolute, as it was when the program was built, unless the build recorded a relative folder.
+  std::filesystem::path path;
+  std::string md5;
+};
+
+/// The code from `address` to the next row.
+struct Row {
+  uint64_t address = 0;
+  /// For inlined code, that of the outermost call.
+  DebugPosition position;
+  bool endsPrologue = false;
+  bool isInlined = false;
+};
+
+struct DebugVariable {
+  std::string name;
+  DebugPosition position;
+  std::optional<uint64_t> size;
+  std::optional<Slot> slot;
+  /// The slot holds the variable's address.
+  bool isIndirect = false;
+  /// Of a variable with static storage; an offset if it is thread-local.
+  std::optional<uint64_t> address;
+  bool isThreadLocal = false;
+  /// Of a static local.
+  std::string function;
+};
+
+struct DebugFunction {
+  std::string name;
+  DebugPosition position;
+  uint64_t begin = 0;
+  uint64_t end = 0;
+  bool isExternal = false;
+  bool isOptimised = false;
+  /// Parameters and automatic variables, in the order of the debug info.
+  std::vector<DebugVariable> locals;
+  std::vector<Row> rows;
+};
+
+struct DebugUnit {
+  uint32_t file = ir::none;
+  std::filesystem::path directory;
+  taint::Compiler compiler = taint::Compiler::Clang;
+  /// What the compiler recorded of its command line.
+  std::vector<std::string> flags;
+  bool isC = false;
+  bool isOptimised = false;
+  /// False if it has line tables only.
+  bool describesVariables = false;
+  /// The files of its line table.
+  std::vector<uint32_t> files;
+  /// Those that have code.
+  std::vector<DebugFunction> functions;
+  std::vector<DebugVariable> globals;
+  /// Functions of which a copy was put into another.
+  std::vector<std::string> inlinedFunctions;
+};
+
+class DebugInfo {
+public:
+  /// Throws UserError as checkExecutable does.
+  explicit DebugInfo(const std::filesystem::path& path);
+
+  ElfFile binary;
+  std::unique_ptr<ElfFile> separateFile;
+  std::vector<DebugFile> files;
+  std::vector<DebugUnit> units;
+
+  // How all this relates to the Program. loadSources fills it in.
+
+  /// For each of `files`, and for each of the Program's, a number that is equal for the same file.
+  std::vector<uint32_t> fileKeys;
+  std::vector<uint32_t> programFileKeys;
+  /// Parallel to the Program's units, functions and globals. Null where there is no record.
+  std::vector<const DebugUnit*> unitRecords;
+  std::vector<const DebugFunction*> functionRecords;
+  std::vector<const DebugVariable*> globalRecords;
+  std::set<ir::FunctionId> inlinedFunctions;
+
+  bool isInFile(const DebugPosition& position, ir::FileId file) const {
+    return position.file != ir::none && file != ir::none &&
+           fileKeys[position.file] == programFileKeys[file];
+  }
+  bool isIn(const DebugPosition& position, const ir::Place& place) const {
+    const ir::Position at = position.at;
+    if (!isInFile(position, place.file)) return false;
+    if (at.column == 0) return place.begin.line <= at.line && at.line <= place.end.line;
+    return place.begin <= at && at <= place.end;
+  }
+};
+
+/// Fills in `info.files` and `info.units` from the DWARF in `file`.
+void readDwarf(const ElfFile& file, DebugInfo& info);
+
+/// The hexadecimal MD5 of `text`, as DWARF records it.
+std::string md5Of(std::string_view text);
+
+} // namespace breakpath::debugger

@@ -1,0 +1,197 @@
+#include "debugger/sources.h"
+
+#include "debugger/binary/agreement.h"
+#include "support/error.h"
+
+#include <algorithm>
+
+namespace breakpath::debugger {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+bool isUsable(const DebugUnit& unit) {
+  return unit.isC && !unit.isOptimised && unit.describesVariables;
+}
+
+[[noreturn]] void refuseUnit(const DebugInfo& info, const DebugUnit& unit) {
+  const std::string name = info.files[unit.file].path.lexically_normal().string();
+  if (!unit.isC)
+    throw UserError(name + " is not written in C", "Name a program whose main function is in C.");
+  if (!unit.describesVariables)
+    throw UserError("the debug info of " + name + " has line tables only",
+                    "Build it with -g -O0, and without -g1 or -gline-tables-only.");
+  throw UserError(name + " was compiled with optimisation", "Build it with -g -O0.");
+}
+
+/// The analysis starts at main, so that at least must have source.
+void requireMain(const DebugInfo& info) {
+  for (const DebugUnit& unit : info.units)
+    for (const DebugFunction& function : unit.functions) {
+      if (function.name != "main") continue;
+      if (!isUsable(unit)) refuseUnit(info, unit);
+      if (!function.isOptimised) return;
+      throw UserError("main was compiled with optimisation",
+                      "Remove its optimize attribute or pragma, and build with -g -O0.");
+    }
+  const auto unusable = std::ranges::find_if_not(info.units, isUsable);
+  if (unusable != info.units.end()) refuseUnit(info, *unusable);
+  throw UserError("the main function of " + info.binary.path().string() + " has no debug info",
+                  "Compile the file that defines main with -g -O0.");
+}
+
+/// Files are compared within one function only, so their last names tell them apart, and that
+/// survives moves and `#line`.
+void relateFiles(const ir::Program& program, const SourceFinder& finder, DebugInfo& info) {
+  std::map<fs::path, uint32_t> keys;
+  const auto keyOf = [&](const fs::path& path) {
+    std::error_code error;
+    const fs::path real = fs::is_symlink(path, error) ? fs::canonical(path, error) : path;
+    return keys.try_emplace((real.empty() ? path : real).filename(), keys.size()).first->second;
+  };
+  for (const DebugFile& file : info.files) info.fileKeys.push_back(keyOf(finder.locate(file.path)));
+  for (const ir::File& file : program.files) info.programFileKeys.push_back(keyOf(file.path));
+}
+
+void relateFunctions(const ir::Program& program, DebugInfo& info) {
+  // A name's unit is `none` if the name is external.
+  using Name = std::pair<ir::UnitId, std::string_view>;
+  std::map<Name, const DebugFunction*> records;
+  std::map<uint64_t, const DebugFunction*> byAddress;
+  std::set<Name> inlined;
+  for (ir::UnitId unit = 0; unit < info.unitRecords.size(); ++unit) {
+    for (const DebugFunction& record : info.unitRecords[unit]->functions) {
+      if (!record.isExternal) records[{unit, record.name}] = &record;
+      byAddress[record.begin] = &record;
+    }
+    for (const std::string& name : info.unitRecords[unit]->inlinedFunctions)
+      inlined.insert({{unit, name}, {ir::none, name}});
+  }
+  for (ir::FunctionId id = 0; id < program.functions.size(); ++id) {
+    const ir::Function& function = program.functions[id];
+    const Name name{function.isStatic ? function.unit : ir::none, function.name};
+    const DebugFunction* record = nullptr;
+    // Of a weak and a strong definition, the symbol says which one the linker took.
+    if (function.isStatic)
+      record = records[name];
+    else if (const Symbol* symbol = info.binary.symbol(function.linkName))
+      record = byAddress[symbol->address];
+    info.functionRecords.push_back(record);
+    if (inlined.contains(name)) info.inlinedFunctions.insert(id);
+  }
+}
+
+void relateGlobals(const ir::Program& program, DebugInfo& info) {
+  // Unit, function and name; and the line, since a function may have two statics of one name.
+  using Name = std::tuple<ir::UnitId, std::string_view, std::string_view, uint32_t>;
+  std::map<Name, std::vector<const DebugVariable*>> records;
+  std::map<Name, std::vector<ir::GlobalId>> globals;
+  for (ir::UnitId unit = 0; unit < info.unitRecords.size(); ++unit)
+    for (const DebugVariable& record : info.unitRecords[unit]->globals) {
+      const uint32_t line = record.function.empty() ? 0 : record.position.at.line;
+      records[{unit, record.function, record.name, line}].push_back(&record);
+    }
+  for (ir::GlobalId id = 0; id < program.globals.size(); ++id) {
+    const ir::Global& global = program.globals[id];
+    Name name{global.unit, {}, global.name, 0};
+    if (global.function != ir::none)
+      name = {global.unit, program.functions[global.function].name, global.name,
+              global.place.caret.line};
+    globals[name].push_back(id);
+  }
+  info.globalRecords.resize(program.globals.size());
+  for (const auto& [name, ids] : globals) {
+    const auto& candidates = records[name];
+    if (candidates.size() != ids.size()) continue;
+    for (size_t index = 0; index < ids.size(); ++index)
+      info.globalRecords[ids[index]] = candidates[index];
+  }
+}
+
+/// Whether what runs under the function's name is not its source compiled with -O0.
+bool runsOtherCode(const ir::Function& function, const DebugFunction* record,
+                   const DebugInfo& info) {
+  if (record) return record->isOptimised || record->name != function.name;
+  return !function.isStatic && info.binary.symbol(function.linkName) != nullptr;
+}
+
+/// Turns the functions that `strips` picks into declarations, and renumbers the statements.
+template <typename Predicate>
+void stripSource(ir::Program& program, Predicate strips) {
+  std::vector<ir::Statement> kept;
+  for (ir::FunctionId id = 0; id < program.functions.size(); ++id) {
+    ir::Function& function = program.functions[id];
+    if (!function.hasSource()) continue;
+    if (strips(id)) {
+      for (ir::Parameter& parameter : function.parameters) parameter.local = ir::none;
+      function = {function.name,        function.linkName,   function.unit,
+                  function.isStatic,    function.isVariadic, function.addressTaken,
+                  function.runsAtStart, function.runsAtExit, function.place,
+                  function.result,      function.parameters};
+      continue;
+    }
+    const ir::StatementId shift = kept.size() - function.firstStatement;
+    for (ir::StatementId old = function.firstStatement; old < function.endStatement; ++old) {
+      ir::Statement& statement = kept.emplace_back(std::move(program.statements[old]));
+      for (ir::StatementId& successor : statement.successors) successor += shift;
+      function.nodes[statement.begin].index += shift;
+    }
+    function.firstStatement += shift;
+    function.endStatement += shift;
+  }
+  program.statements = std::move(kept);
+}
+
+/// Whether the program calls or names a function of its own that has no source. The linker adds a
+/// few from the C library, which touch none of the program's variables.
+bool namesCodeWithoutSource(const ir::Program& program, const DebugInfo& info) {
+  const std::set<std::string_view> fromLibrary{"atexit", "at_quick_exit", "pthread_atfork"};
+  for (ir::FunctionId id = 0; id < program.functions.size(); ++id) {
+    const ir::Function& function = program.functions[id];
+    if (function.hasSource() || fromLibrary.contains(function.linkName)) continue;
+    const DebugFunction* record = info.functionRecords[id];
+    if (record ? record->isOptimised : info.binary.symbol(function.linkName) != nullptr)
+      return true;
+  }
+  return false;
+}
+
+/// A library that the system does not provide is the user's own.
+bool needsOwnLibrary(const ElfFile& binary) {
+  return std::ranges::any_of(binary.libraries(), [](const fs::path& name) {
+    std::error_code ignored;
+    for (const fs::path folder :
+         {"/usr/lib/x86_64-linux-gnu", "/lib/x86_64-linux-gnu", "/usr/lib64", "/usr/lib"})
+      if (!name.has_parent_path() && fs::exists(folder / name, ignored)) return false;
+    return true;
+  });
+}
+
+} // namespace
+
+Sources loadSources(const fs::path& binary, const SourceOptions& options) {
+  const auto info = std::make_shared<DebugInfo>(binary);
+  requireMain(*info);
+  for (const DebugUnit& unit : info->units)
+    if (isUsable(unit)) info->unitRecords.push_back(&unit);
+
+  SourceFinder finder(*info, options);
+  Sources sources{taint::parseProgram(finder.find(info->unitRecords)), info};
+  ir::Program& program = sources.program;
+  relateFiles(program, finder, *info);
+  relateFunctions(program, *info);
+  relateGlobals(program, *info);
+  checkAgreement(sources, finder, options);
+
+  const auto strips = [&](ir::FunctionId id) {
+    return runsOtherCode(program.functions[id], info->functionRecords[id], *info);
+  };
+  stripSource(program, strips);
+  sources.hasCodeWithoutSource = info->unitRecords.size() < info->units.size() ||
+                                 needsOwnLibrary(info->binary) ||
+                                 namesCodeWithoutSource(program, *info);
+  return sources;
+}
+
+} // namespace breakpath::debugger
