@@ -46,6 +46,26 @@ struct Unknown {
 };
 using Answer = std::variant<Sat, Unsat, Unknown>;
 
+/// Switches for measuring what each layer is worth. None changes what is satisfiable.
+struct SolverLayers {
+  /// Takes the current model's word for the side of a branch that it satisfies. Without it both
+  /// sides are queries, as in an analysis that has no concrete run.
+  bool concrete = true;
+  bool slicing = true;
+  bool order = true;
+  bool ranges = true;
+  bool subsets = true;
+  bool intervals = true;
+  bool canonization = true;
+  /// The cache in memory, and the stores behind it.
+  bool store = true;
+  bool models = true;
+  bool search = true;
+};
+
+/// Reads `all`, `none`, or the names of the layers to keep, with commas between. Throws UserError.
+SolverLayers parseSolverLayers(std::string_view list);
+
 struct SolverOptions {
   std::chrono::milliseconds timeLimit{10'000};
   /// Paths and redis:// addresses, nearest first.
@@ -53,24 +73,32 @@ struct SolverOptions {
   /// Solve again what a store calls unsatisfiable, and check every model.
   bool verify = false;
   std::function<void(const std::string&)> warn;
+  /// The size in bytes past which a store in a file drops its oldest records.
+  uint64_t storeLimit = uint64_t{256} << 20;
+  SolverLayers layers;
 };
 
 struct SolverStatistics {
   uint64_t queries = 0;
   /// Queries that reached Z3.
   uint64_t solverCalls = 0;
+  /// Queries that a store or the cache in memory answered.
   uint64_t storeHits = 0;
   std::chrono::nanoseconds time{0};
 };
 
 class Solver {
 public:
+  /// Throws UserError for a malformed address of a store. Stores are opened on first use.
   Solver(Context& context, SolverOptions options, const Cancellation& cancellation);
   ~Solver();
 
   /// Can `query` hold on this path? `current` must satisfy the path. A model in the answer
   /// satisfies both, and differs from `current` only in variables that the query is tied to.
   Answer check(const PathCondition& path, Expr query, const Model& current);
+
+  /// Waits until the stores have all results so far. The destructor does so too.
+  void flush();
 
   const SolverStatistics& statistics() const;
 

@@ -16,6 +16,7 @@ struct Problem {
   std::span<const Expr> variables;
   const Model& start;
 
+  std::span<const Expr> path() const { return conditions.first(known); }
   std::span<const Expr> query() const { return conditions.subspan(known); }
 };
 

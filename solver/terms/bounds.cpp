@@ -69,6 +69,12 @@ Arc signedRemainder(Expr left, Expr right) {
   return between(least, greatest);
 }
 
+template <typename Range>
+Arc truthOfLess(Range a, Range b) {
+  if (a.greatest < b.least) return {1, 0};
+  return a.least >= b.greatest ? Arc{0, 0} : anything;
+}
+
 Arc valuesOfBinary(Op op, Expr left, Expr right) {
   const Interval a = left.range();
   const Interval b = right.range();
@@ -83,6 +89,10 @@ Arc valuesOfBinary(Op op, Expr left, Expr right) {
   case Op::SRemainder: return signedRemainder(left, right);
   case Op::And: return {0, std::min(a.greatest, b.greatest)};
   case Op::Or: return between(std::max(a.least, b.least), lowBits(left.width()));
+  case Op::ULess: return truthOfLess(a, b);
+  case Op::SLess: return truthOfLess(signedRange(left), signedRange(right));
+  case Op::Equal:
+    return overlap(left.node().values, right.node().values, left.width()) ? anything : Arc{0, 0};
   case Op::UShiftRight: return {0, a.greatest};
   case Op::ShiftLeft:
     if (b.greatest > left.width() - bitLength(a.greatest) || b.greatest >= maxWidth) break;
@@ -101,7 +111,9 @@ Arc valuesOf(const Node& node) {
   case Op::Negate: return negated(first.node().values);
   case Op::ZeroExtend: return between(first.range().least, first.range().greatest);
   case Op::SignExtend: return between(signedRange(first).least, signedRange(first).greatest);
-  case Op::IfThenElse: return cover(second.node().values, third.node().values, node.width);
+  case Op::IfThenElse:
+    if (first.isConstant()) return (first.isTrue() ? second : third).node().values;
+    return cover(second.node().values, third.node().values, node.width);
   case Op::Extract: {
     if (node.lowBit == 0) return first.node().values;
     const Arc asUnsigned =

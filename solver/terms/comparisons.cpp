@@ -8,16 +8,6 @@
 namespace breakpath::solver {
 namespace {
 
-/// Flipping this bit turns the order of `op` into the unsigned one.
-Bits biasOf(Op op, unsigned width) { return op == Op::SLess ? signBit(width) : 0; }
-
-Interval biasedRange(Op op, Expr expr) {
-  if (op == Op::ULess) return expr.range();
-  const SignedInterval range = signedRange(expr);
-  const Bits bias = signBit(expr.width());
-  return {static_cast<Bits>(range.least) + bias, static_cast<Bits>(range.greatest) + bias};
-}
-
 bool isExactProduct(Expr expr) {
   return hasConstant(expr, Op::Multiply) && expr.operand(1).value() != 0 &&
          expr.operand(0).range().greatest <= lowBits(expr.width()) / expr.operand(1).value();
@@ -28,9 +18,7 @@ bool isExactProduct(Expr expr) {
 Expr Simplifier::equal(Expr left, Expr right) {
   const unsigned width = left.width();
   if (left == right) return boolean(true);
-  const Arc a = left.node().values;
-  const Arc b = right.node().values;
-  if (!contains(a, b.start, width) && !contains(b, a.start, width)) return boolean(false);
+  if (!overlap(left.node().values, right.node().values, width)) return boolean(false);
   if (width == 1) return binary(Op::Xor, left, invert(right));
   if (right.isConstant()) return equalToConstant(left, right.value());
   if (const auto difference = constantDifference(left, right)) return boolean(*difference == 0);
@@ -69,15 +57,15 @@ Expr Simplifier::equalToConstant(Expr left, Bits right) {
 
 Expr Simplifier::less(Op op, Expr left, Expr right) {
   if (left == right) return boolean(false);
-  const Interval a = biasedRange(op, left);
-  const Interval b = biasedRange(op, right);
+  const Interval a = orderedRange(op, left);
+  const Interval b = orderedRange(op, right);
   if (a.greatest < b.least) return boolean(true);
   if (a.least >= b.greatest) return boolean(false);
   if (op == Op::SLess && isNonNegative(left) && isNonNegative(right))
     return binary(Op::ULess, left, right);
   if (left.isConstant()) return invert(withConstant(op, right, left.value() + 1));
   if (!right.isConstant()) return compareNarrower(op, left, right);
-  const Bits bias = biasOf(op, left.width());
+  const Bits bias = orderBias(op, left.width());
   if (b.least == a.least + 1) return withConstant(Op::Equal, left, a.least ^ bias);
   if (b.least == a.greatest) return invert(binary(Op::Equal, left, right));
   return lessThanConstant(op, left, right.value());
@@ -97,10 +85,10 @@ Expr Simplifier::lessThanConstant(Op op, Expr left, Bits right) {
   }
   if (hasConstant(left, Op::Add)) {
     // The constant may change sides if the sum keeps the order of all values of `first`.
-    const Interval before = biasedRange(op, first);
+    const Interval before = orderedRange(op, first);
     const Bits offset = left.operand(1).value();
     const Arc after{(before.least + offset) & lowBits(width), before.greatest - before.least};
-    if (!wraps(after, width) && contains(after, right ^ biasOf(op, width), width))
+    if (!wraps(after, width) && contains(after, right ^ orderBias(op, width), width))
       return withConstant(op, first, right - offset);
   }
   if (op == Op::ULess && isExactProduct(left))

@@ -66,9 +66,11 @@ public:
   }
 
   Answer solve(const Problem& problem) {
+    const unsigned conflictsBefore = conflicts();
     switch (check(problem.conditions)) {
     case z3::sat: return Sat{modelFor(problem)};
-    case z3::unsat: return Unsat{shrink(coreAmong(problem.conditions), problem)};
+    case z3::unsat:
+      return Unsat{shrink(coreAmong(problem.conditions), problem, conflicts() - conflictsBefore)};
     default: return Unknown{"Z3 gave up: " + solver_.reason_unknown()};
     }
   }
@@ -94,6 +96,13 @@ private:
     return solver_.check(assumptions);
   }
 
+  unsigned conflicts() const {
+    const z3::stats statistics = solver_.statistics();
+    for (unsigned i = 0; i < statistics.size(); ++i)
+      if (statistics.key(i) == "sat conflicts") return statistics.uint_value(i);
+    return 0;
+  }
+
   Model modelFor(const Problem& problem) {
     const z3::model found = solver_.get_model();
     Model model = problem.start;
@@ -115,13 +124,14 @@ private:
 
   /// Drops each condition of the path that a short search shows to be needless. The effort is
   /// counted in conflicts, not in time, so that the result is the same in every run.
-  std::vector<Expr> shrink(std::vector<Expr> core, const Problem& problem) {
-    constexpr unsigned conflictsPerAttempt = 100;
+  std::vector<Expr> shrink(std::vector<Expr> core, const Problem& problem,
+                           unsigned conflictsSpent) {
+    constexpr unsigned leastConflicts = 200;
     const auto isOfQuery = [&](Expr condition) {
       return std::ranges::find(problem.query(), condition) != problem.query().end();
     };
     if (hasFloats_ || core.size() <= 2) return core;
-    solver_.set("max_conflicts", conflictsPerAttempt);
+    solver_.set("max_conflicts", leastConflicts + 2 * conflictsSpent);
     size_t kept = 0;
     for (int attempts = 8; attempts > 0 && kept < core.size() && !isOfQuery(core[kept]);
          --attempts) {

@@ -1,5 +1,7 @@
 // Random formulas, held against Z3's reading of the same formulas before any simplification.
+#include "solver/counter.h"
 #include "solver/terms/bounds.h"
+#include "support/files.h"
 #include "tests/solver/formulas.h"
 #include "tests/solver/random_terms.h"
 
@@ -15,6 +17,8 @@ unsigned seeds(unsigned usual) {
   const char* rounds = std::getenv("BREAKPATH_TEST_ROUNDS");
   return usual * (rounds != nullptr ? std::stoul(rounds) : 1);
 }
+
+void failOnWarning(const std::string& warning) { FAIL_CHECK(warning); }
 
 bool isWithinBounds(Expr expr, Bits value) {
   const SignedBits asSigned = toSigned(value, expr.width());
@@ -86,15 +90,67 @@ TEST_CASE("simplification keeps the value of an expression, and its bounds hold"
   }
 }
 
-TEST_CASE("the stack answers random formulas as bare Z3 does") {
+TEST_CASE("the stack answers random formulas as bare Z3 does, cold and warm") {
   z3::context z3;
   z3::solver bare(z3, "QF_BV");
-  for (unsigned seed = 0; seed < seeds(12); ++seed) {
+  const TemporaryFolder folder;
+  for (const char* layers : {"all", "concrete,slicing,canonization,store", "subsets,store"}) {
+    for (const bool isWarm : {false, true}) {
+      for (unsigned seed = 0; seed < seeds(8); ++seed) {
+        INFO("seed ", seed, " with ", std::string(layers));
+        Formulas f;
+        RandomTerms random(f.context, z3, seed, {8, 8, 8, 1, 12});
+        Solver solver(f.context,
+                      {.stores = {folder / layers},
+                       .warn = failOnWarning,
+                       .layers = parseSolverLayers(layers)},
+                      f.cancellation);
+        explore(solver, random, bare, [&] { return random.comparison(8, random.below(3)); });
+        if (isWarm) CHECK(solver.statistics().solverCalls == 0);
+      }
+    }
+  }
+}
+
+TEST_CASE("each layer that refutes by itself agrees with Z3 on dense comparisons") {
+  z3::context z3;
+  z3::solver bare(z3, "QF_BV");
+  for (const char* layers : {"slicing,order", "slicing,ranges", "slicing,intervals"}) {
+    for (unsigned seed = 0; seed < seeds(12); ++seed) {
+      INFO("seed ", seed, " with ", std::string(layers));
+      Formulas f;
+      const unsigned width = seed % 2 == 0 ? 3 : 10;
+      RandomTerms random(f.context, z3, seed, {width, width, width});
+      Solver solver(f.context, {.layers = parseSolverLayers(layers)}, f.cancellation);
+      explore(solver, random, bare, [&] { return random.comparison(width, random.below(4) / 3); });
+    }
+  }
+}
+
+TEST_CASE("counts equal brute force") {
+  z3::context z3;
+  for (unsigned seed = 0; seed < seeds(30); ++seed) {
     CAPTURE(seed);
     Formulas f;
-    RandomTerms random(f.context, z3, seed, {8, 8, 8, 1, 12});
-    Solver solver(f.context, {}, f.cancellation);
-    explore(solver, random, bare, [&] { return random.comparison(8, random.below(3)); });
+    RandomTerms random(f.context, z3, seed, {8, seed % 10 == 0 ? 8U : 3U});
+    const Expr x = random.variables()[0].expr;
+    const Expr y = random.variables()[1].expr;
+    const std::vector conditions{random.comparison(8, 2).expr, random.comparison(8, 1).expr};
+    unsigned pairs = 0;
+    unsigned firsts = 0;
+    Model model;
+    for (Bits a = 0; a <= lowBits(x.width()); ++a) {
+      const unsigned before = pairs;
+      model.set(x.variable(), a);
+      for (Bits b = 0; b <= lowBits(y.width()); ++b) {
+        model.set(y.variable(), b);
+        pairs += f.evaluate(conditions[0], model) & f.evaluate(conditions[1], model);
+      }
+      firsts += pairs != before ? 1 : 0;
+    }
+    Counter counter(f.context, {}, f.cancellation);
+    CHECK(std::get<BigInteger>(counter.count(f.pathOf(conditions), std::array{x, y})) == pairs);
+    CHECK(std::get<BigInteger>(counter.count(f.pathOf(conditions), std::array{x})) == firsts);
   }
 }
 

@@ -1,0 +1,92 @@
+#include "solver/layers/layers.h"
+#include "solver/layers/minimal_core.h"
+#include "solver/layers/restrictions.h"
+#include "solver/terms/bounds.h"
+#include "solver/terms/semantics.h"
+
+#include <algorithm>
+
+namespace breakpath::solver {
+namespace {
+
+class IntervalLayer : public Layer {
+public:
+  IntervalLayer(Restrictions& restrictions, LayerPointer next)
+      : restrictions_(restrictions), next_(std::move(next)) {}
+
+  Answer solve(const Problem& problem) override {
+    constexpr size_t longestTape = 500;
+    if (!tape_.record(problem.conditions, longestTape) &&
+        !tape_.record(problem.query(), longestTape))
+      return next_->solve(problem);
+    std::vector<Expr> relevant;
+    for (const std::span<const Expr> part : {problem.query(), problem.path()})
+      for (const Expr condition : part)
+        if (tape_.contains(restrictions_.of(condition).term)) relevant.push_back(condition);
+    const auto isRefuted = [&](std::span<const Expr> some) { return leavesNoValue(some); };
+    if (!isRefuted(relevant)) return next_->solve(problem);
+    return Unsat{minimalCore<Expr>(relevant, isRefuted)};
+  }
+
+private:
+  /// Works out the bounds of every node again, on copies, as if the conditions held.
+  bool leavesNoValue(std::span<const Expr> conditions) {
+    assumed_.clear();
+    for (const Expr condition : conditions) {
+      const Restriction& restriction = restrictions_.of(condition);
+      assumed_.emplace_back(tape_.positionOf(restriction.term), &restriction.values);
+    }
+    std::ranges::sort(assumed_, {}, &Assumption::first);
+    copies_.resize(tape_.size());
+    auto next = assumed_.begin();
+    for (size_t position = 0; next != assumed_.end(); ++position) {
+      Node& node = boundedCopy(position);
+      if (next->first == position) {
+        allowed_.assign(node.values, node.width);
+        for (; next != assumed_.end() && next->first == position; ++next)
+          allowed_.intersect(*next->second);
+        if (allowed_.isEmpty()) return true;
+        node.values = allowed_.cover(node.width);
+        node.possibleOnes &= lowBits(bitLength(Expr(&node).range().greatest));
+      }
+      if (node.values.span != 0) continue;
+      node.op = Op::Constant;
+      node.possibleOnes = node.values.start;
+    }
+    return false;
+  }
+
+  Node& boundedCopy(size_t position) {
+    const Tape::Step& step = tape_[position];
+    Node& node = copies_[position] = step.expr.node();
+    if (node.operandCount == 0) return node;
+    std::array<Bits, 3> values{};
+    for (size_t i = 0; i < node.operandCount; ++i) {
+      node.operands[i] = Expr(&copies_[step.operands[i]]);
+      values[i] = node.operands[i].value();
+    }
+    if (std::ranges::all_of(Expr(&node).operands(), &Expr::isConstant))
+      node.values = {applyNode(step.expr, values), 0};
+    else
+      inferBounds(node);
+    return node;
+  }
+
+  /// A position on the tape, and the values allowed there.
+  using Assumption = std::pair<uint32_t, const ValueSet*>;
+
+  Restrictions& restrictions_;
+  LayerPointer next_;
+  Tape tape_;
+  std::vector<Node> copies_;
+  std::vector<Assumption> assumed_;
+  ValueSet allowed_;
+};
+
+} // namespace
+
+LayerPointer intervalLayer(Restrictions& restrictions, LayerPointer next) {
+  return std::make_unique<IntervalLayer>(restrictions, std::move(next));
+}
+
+} // namespace breakpath::solver

@@ -1,0 +1,67 @@
+#include "solver/layers/layers.h"
+#include "solver/layers/minimal_core.h"
+#include "solver/layers/order_graph.h"
+#include "solver/layers/steering.h"
+
+namespace breakpath::solver {
+namespace {
+
+/// The order of the newest comparison, or nothing unless some comparison has no constant.
+std::optional<Op> orderAmong(std::span<const Expr> conditions) {
+  Op less = Op::ULess;
+  bool relatesTerms = false;
+  for (Expr condition : conditions) {
+    if (condition.op() == Op::Not) condition = condition.operand(0);
+    const Op op = condition.op();
+    if (op != Op::Equal && op != Op::ULess && op != Op::SLess) continue;
+    if (op != Op::Equal) less = op;
+    relatesTerms |= !condition.operand(1).isConstant();
+  }
+  return relatesTerms ? std::optional(less) : std::nullopt;
+}
+
+class OrderLayer : public Layer {
+public:
+  explicit OrderLayer(LayerPointer next) : next_(std::move(next)) {}
+
+  Answer solve(const Problem& problem) override {
+    const std::optional<Op> less = orderAmong(problem.conditions);
+    if (!less) return next_->solve(problem);
+    const auto isRefuted = [&](std::span<const Expr> conditions) {
+      graph_.build(conditions, *less);
+      return graph_.isContradictory();
+    };
+    ordered_.assign(problem.query().begin(), problem.query().end());
+    ordered_.insert(ordered_.end(), problem.path().begin(), problem.path().end());
+    if (isRefuted(ordered_)) return Unsat{minimalCore<Expr>(ordered_, isRefuted)};
+    if (std::optional<Model> model = fittingModel(problem)) return Sat{std::move(*model)};
+    return next_->solve(problem);
+  }
+
+private:
+  std::optional<Model> fittingModel(const Problem& problem) {
+    const std::span<const Expr> terms = graph_.terms();
+    values_.clear();
+    for (const Expr term : terms) values_.push_back(steering_.evaluate(term, problem.start));
+    if (!graph_.fit(values_)) return std::nullopt;
+    Model model = problem.start;
+    steering_.restart(false);
+    for (size_t i = 0; i < terms.size(); ++i)
+      if (values_[i] != steering_.evaluate(terms[i], problem.start))
+        steering_.steer(terms[i], values_[i], problem.start, model);
+    if (!satisfies(steering_.evaluate, model, problem.conditions)) return std::nullopt;
+    return model;
+  }
+
+  LayerPointer next_;
+  OrderGraph graph_;
+  Steering steering_;
+  std::vector<Expr> ordered_;
+  std::vector<Bits> values_;
+};
+
+} // namespace
+
+LayerPointer orderLayer(LayerPointer next) { return std::make_unique<OrderLayer>(std::move(next)); }
+
+} // namespace breakpath::solver

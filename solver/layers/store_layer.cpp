@@ -1,0 +1,131 @@
+#include "solver/layers/canonizer.h"
+#include "solver/layers/layers.h"
+#include "solver/stores/chain.h"
+
+#include <algorithm>
+
+namespace breakpath::solver {
+namespace {
+
+// A record is one of these letters, and then the values of the words or the positions of the core.
+constexpr char satisfiable = 'S';
+constexpr char unsatisfiable = 'U';
+
+Key keyOfForm(const CanonicalForm& form) { return keyFor("satisfiability", form.text); }
+
+class StoreLayer : public Layer {
+public:
+  StoreLayer(Context& context, const SolverOptions& options, StoreChain& stores, uint64_t& hits,
+             LayerPointer next)
+      : context_(context), options_(options), stores_(stores), hits_(hits), next_(std::move(next)),
+        canonizer_(context, options.layers.canonization) {}
+
+  Answer solve(const Problem& problem) override {
+    const CanonicalForm form = canonizer_.canonize(problem.conditions);
+    const Key key = keyOfForm(form);
+    std::optional<Answer> stored;
+    stores_.find(key, [&](std::string_view record, bool isFromThisRun) {
+      stored = decode(record, form, problem);
+      if (!stored) return Verdict::Wrong;
+      const auto* unsat = std::get_if<Unsat>(&*stored);
+      if (unsat == nullptr || isFromThisRun || !options_.verify) return Verdict::Accepted;
+      const Verdict verdict = solveAgain(unsat->core, problem);
+      if (verdict != Verdict::Accepted) stored.reset();
+      return verdict;
+    });
+    if (stored) {
+      ++hits_;
+      return std::move(*stored);
+    }
+    Answer answer = next_->solve(problem);
+    if (const auto* unsat = std::get_if<Unsat>(&answer)) stores_.put(key, encode(*unsat, form));
+    if (const auto* sat = std::get_if<Sat>(&answer)) {
+      stores_.put(key, encode(sat->model, form));
+      if (options_.layers.concrete && stores_.outlivesTheRun()) keepOtherSide(problem);
+    }
+    return answer;
+  }
+
+private:
+  /// A run that comes here with another model will ask for the side that this one took.
+  void keepOtherSide(const Problem& problem) {
+    if (problem.query().size() != 1) return;
+    std::vector<Expr> conditions(problem.path().begin(), problem.path().end());
+    conditions.push_back(context_.unary(Op::Not, problem.query()[0]));
+    if (!satisfies(evaluate_, problem.start, conditions)) return;
+    const CanonicalForm form = canonizer_.canonize(conditions);
+    stores_.putIfNew(keyOfForm(form), encode(problem.start, form));
+  }
+
+  Verdict solveAgain(std::span<const Expr> core, const Problem& problem) {
+    const Answer answer = next_->solve({core, 0, problem.variables, problem.start});
+    if (std::holds_alternative<Unknown>(answer)) return Verdict::Unconfirmed;
+    return std::holds_alternative<Unsat>(answer) ? Verdict::Accepted : Verdict::Wrong;
+  }
+
+  std::string encode(const Model& model, const CanonicalForm& form) {
+    std::string record(1, satisfiable);
+    for (const Expr word : form.words) appendNumber(record, evaluate_(word, model));
+    return record;
+  }
+
+  static std::string encode(const Unsat& unsat, const CanonicalForm& form) {
+    std::string record(1, unsatisfiable);
+    for (size_t position = 0; position < form.conditions.size(); ++position)
+      if (std::ranges::find(unsat.core, form.conditions[position]) != unsat.core.end())
+        appendNumber(record, position);
+    return record;
+  }
+
+  std::optional<Answer> decode(std::string_view record, const CanonicalForm& form,
+                               const Problem& problem) {
+    if (record.empty()) return std::nullopt;
+    const std::optional<std::vector<Bits>> numbers = readNumbers(record.substr(1));
+    if (numbers && record[0] == satisfiable) return decodeModel(*numbers, form, problem);
+    if (numbers && record[0] == unsatisfiable) return decodeCore(*numbers, form, problem);
+    return std::nullopt;
+  }
+
+  std::optional<Answer> decodeModel(std::span<const Bits> values, const CanonicalForm& form,
+                                    const Problem& problem) {
+    if (values.size() != form.words.size()) return std::nullopt;
+    Model model = problem.start;
+    for (size_t i = 0; i < values.size(); ++i) {
+      unsigned lowBit = 0;
+      for (const Expr variable : variablesOfWord(form.words[i])) {
+        model.set(variable.variable(), values[i] >> lowBit & lowBits(variable.width()));
+        lowBit += variable.width();
+      }
+    }
+    if (!satisfies(evaluate_, model, problem.conditions)) return std::nullopt;
+    return Sat{std::move(model)};
+  }
+
+  std::optional<Answer> decodeCore(std::span<const Bits> positions, const CanonicalForm& form,
+                                   const Problem& problem) {
+    Unsat unsat;
+    for (const Bits position : positions) {
+      if (position >= form.conditions.size()) return std::nullopt;
+      unsat.core.push_back(form.conditions[position]);
+    }
+    if (satisfies(evaluate_, problem.start, unsat.core)) return std::nullopt;
+    return unsat;
+  }
+
+  Context& context_;
+  const SolverOptions& options_;
+  StoreChain& stores_;
+  uint64_t& hits_;
+  LayerPointer next_;
+  Canonizer canonizer_;
+  Evaluator evaluate_;
+};
+
+} // namespace
+
+LayerPointer storeLayer(Context& context, const SolverOptions& options, StoreChain& stores,
+                        uint64_t& hits, LayerPointer next) {
+  return std::make_unique<StoreLayer>(context, options, stores, hits, std::move(next));
+}
+
+} // namespace breakpath::solver
