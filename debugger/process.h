@@ -26,6 +26,8 @@ struct LaunchOptions {
   std::vector<std::string> inputFunctions;
   /// One run that takes longer is a hang.
   std::chrono::milliseconds hangLimit{10'000};
+  /// A debugged program that touches more memory than this is Lost.
+  uint64_t memoryLimit = uint64_t{2} << 30;
 };
 
 struct Module {
@@ -71,7 +73,7 @@ struct Stop {
   };
   Reason reason = Arrived;
   int code = 0;
-  /// What a SIGSEGV or SIGBUS touched.
+  /// What a SIGSEGV or SIGBUS touched, or what was to be freed.
   Address faultAddress;
   std::string detail;
 };
@@ -146,14 +148,16 @@ public:
   void setInput(const Input& input);
   void setReservations(std::span<const Reservation> reservations);
 
-  // Being at an address when a run starts does not count as reaching it.
+  // Being at an address when a run starts does not count as reaching it. After any Stop but
+  // Arrived, Hung and Cancelled, runs give that Stop again until the process is rewound.
 
   /// Runs until `anchor` is reached for the `visit`th time, counted from 1, in any frame.
   Stop runTo(Anchor anchor, uint64_t visit);
   /// Runs until any of these is reached. Those of the last call that are named again stay set.
   Stop runToAny(std::span<const Address> breakpoints);
   /// Runs until an instruction within `code` is about to touch `data`. Gives up, as Hung, after
-  /// `patience` instructions there that touch something else.
+  /// `patience` instructions there that touch something else. The instruction that the process is
+  /// at counts, unless this same function has just arrived there.
   Stop runUntilAccess(std::span<const AddressRange> code, AddressRange data, uint64_t patience);
 
   const Registers& registers();
@@ -168,7 +172,8 @@ public:
 
   std::shared_ptr<const Checkpoint> checkpoint();
   /// Takes the process back, or forward, to `checkpoint`, after any Stop. False if that cannot be
-  /// done because of state outside the process; then restart() is needed.
+  /// done because of state outside the process; then restart() is needed. A checkpoint at which
+  /// the program held a pipe or had a signal pending cannot be restored even then.
   [[nodiscard]] bool restore(const std::shared_ptr<const Checkpoint>& checkpoint);
   /// A new process, at the same point and with the same addresses as after the constructor.
   void restart();

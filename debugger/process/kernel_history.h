@@ -1,0 +1,45 @@
+// What the kernel keeps for the process besides its memory: descriptors, the files that it made,
+// its working folder and its signals. The runtime says when it touched any, so that most programs
+// pay nothing for this.
+#pragma once
+
+#include "debugger/process/errands.h"
+
+#include <filesystem>
+#include <memory>
+
+namespace breakpath::debugger {
+
+struct KernelImage {
+  struct Files;
+  struct Signals;
+  std::shared_ptr<const Files> files;
+  std::shared_ptr<const Signals> signals;
+
+  /// The one that the process would open next.
+  int freeDescriptor() const;
+};
+
+class KernelHistory {
+public:
+  /// For a process that has just been forked.
+  KernelHistory(int pid, runtime::Control& control, std::filesystem::path scratchFolder);
+
+  KernelImage capture();
+  /// Puts the scratch files back, and adds the errands that do the rest.
+  void planRestore(const KernelImage& target, Errands& errands);
+
+private:
+  std::shared_ptr<const KernelImage::Files> captureFiles() const;
+  std::shared_ptr<const KernelImage::Signals> captureSignals() const;
+  void restoreScratchFiles(const KernelImage::Files& target) const;
+  void planDescriptors(const KernelImage::Files& target, Errands& errands) const;
+  void planSignals(const KernelImage::Signals& target, Errands& errands);
+
+  int pid_;
+  runtime::Control& control_;
+  std::filesystem::path scratchFolder_;
+  KernelImage last_;
+};
+
+} // namespace breakpath::debugger

@@ -1,0 +1,63 @@
+#include "debugger/process/processor.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace breakpath::debugger {
+namespace {
+
+constexpr uint64_t userCodeSegment = 0x33;
+constexpr uint64_t userStackSegment = 0x2b;
+static_assert(offsetof(FloatState, mxcsr) == 24 && offsetof(FloatState, xmm) == 160);
+
+} // namespace
+
+void Processor::refresh() {
+  state_.registers = tracer_.registers();
+  isComplete_ = false;
+  lag_ = Lag::Nothing;
+}
+
+const ProcessorState& Processor::state() {
+  if (!isComplete_) {
+    state_.flags = tracer_.flags();
+    state_.floats = tracer_.floatState();
+    isComplete_ = true;
+  }
+  return state_;
+}
+
+void Processor::movePc(Address pc) {
+  state_.registers.general[static_cast<size_t>(Gpr::Rip)] = pc.value;
+  lag_ = std::max(lag_, Lag::Pc);
+}
+
+void Processor::replace(const ProcessorState& state) {
+  state_ = state;
+  isComplete_ = true;
+  lag_ = Lag::Everything;
+}
+
+void Processor::prepareToRun(Address entry) {
+  if (lag_ == Lag::Everything) {
+    runtime::ResumeFrame& frame = control_.resume;
+    std::memcpy(frame.floatState, &state_.floats, sizeof state_.floats);
+    std::copy_n(registers().general.begin(), std::size(frame.general), frame.general);
+    frame.pc = entry.value;
+    frame.codeSegment = userCodeSegment;
+    frame.flags = state_.flags;
+    frame.sp = registers().sp().value;
+    frame.stackSegment = userStackSegment;
+    tracer_.setPc({control_.description.resume});
+  } else if (lag_ == Lag::Pc || entry != registers().pc()) {
+    tracer_.setPc(entry);
+  }
+}
+
+std::vector<NativeFrame> Processor::backtrace(size_t limit) {
+  if (lag_ == Lag::Everything) tracer_.setRegisters(registers());
+  if (lag_ == Lag::Pc) tracer_.setPc(registers().pc());
+  return tracer_.backtrace(limit);
+}
+
+} // namespace breakpath::debugger

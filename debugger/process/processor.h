@@ -1,0 +1,48 @@
+// The program's registers, which need not be the process's yet. After a rewind or a detour they are
+// kept here, and reach the process when it next runs, at the cost of one register written by LLDB.
+#pragma once
+
+#include "debugger/process/tracer.h"
+#include "debugger/runtime/protocol.h"
+
+#include <optional>
+
+namespace breakpath::debugger {
+
+struct ProcessorState {
+  Registers registers;
+  uint64_t flags = 0;
+  FloatState floats;
+};
+
+class Processor {
+public:
+  Processor(Tracer& tracer, runtime::Control& control) : tracer_(tracer), control_(control) {}
+
+  /// The process has stopped, and has the true registers.
+  void refresh();
+  const Registers& registers() const { return state_.registers; }
+  const ProcessorState& state();
+
+  void movePc(Address pc);
+  void replace(const ProcessorState& state);
+  /// Whether the process will come to pc by way of the runtime, rather than start there.
+  bool isReplaced() const { return lag_ == Lag::Everything; }
+
+  /// Readies the process to go on with the program's registers, at `entry`.
+  void prepareToRun(Address entry);
+  std::vector<NativeFrame> backtrace(size_t limit);
+
+private:
+  /// What the process does not have yet.
+  enum class Lag : uint8_t { Nothing, Pc, Everything };
+
+  Tracer& tracer_;
+  runtime::Control& control_;
+  ProcessorState state_;
+  /// Flags and floats are read when first needed.
+  bool isComplete_ = false;
+  Lag lag_ = Lag::Nothing;
+};
+
+} // namespace breakpath::debugger

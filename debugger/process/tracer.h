@@ -1,0 +1,60 @@
+// One LLDB debugger, attached to one process at a time. The only user of LLDB's headers.
+#pragma once
+
+#include "debugger/process.h"
+
+namespace breakpath::debugger {
+
+/// As `fxsave` stores it.
+struct FloatState {
+  uint16_t control = 0;
+  uint16_t status = 0;
+  /// One bit for each x87 register that is in use.
+  uint16_t tags = 0;
+  std::array<uint8_t, 18> lastInstruction{};
+  uint32_t mxcsr = 0;
+  uint32_t mxcsrMask = 0;
+  std::array<unsigned __int128, 8> x87{};
+  std::array<unsigned __int128, 16> xmm{};
+};
+
+class Tracer {
+public:
+  struct Halt {
+    enum Kind : uint8_t { Breakpoint, Signal, Gone };
+    Kind kind = Gone;
+    int signal = 0;
+    Address faultAddress;
+    /// Why it is gone.
+    std::string detail;
+  };
+
+  /// Throws UserError if lldb-server is missing.
+  Tracer();
+  ~Tracer();
+
+  /// Throws UserError if that is not permitted.
+  void attach(const std::filesystem::path& program, int pid);
+  /// Kills the process, and forgets its breakpoints.
+  void release();
+
+  /// The signal of the last halt reaches the program only if it is named. A breakpoint at pc is
+  /// stepped over.
+  Halt resume(int signal = 0);
+
+  bool addBreakpoint(Address address);
+  void removeBreakpoint(Address address);
+
+  Registers registers();
+  uint64_t flags();
+  FloatState floatState();
+  void setPc(Address pc);
+  void setRegisters(const Registers& registers);
+  std::vector<NativeFrame> backtrace(size_t limit);
+
+private:
+  struct Lldb;
+  std::unique_ptr<Lldb> lldb_;
+};
+
+} // namespace breakpath::debugger

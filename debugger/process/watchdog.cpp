@@ -1,0 +1,57 @@
+#include "debugger/process/watchdog.h"
+
+#include "debugger/process/proc_files.h"
+
+#include <csignal>
+
+#include <fmt/core.h>
+
+namespace breakpath::debugger {
+namespace {
+
+constexpr std::chrono::milliseconds period{10};
+
+} // namespace
+
+Watchdog::Watchdog(const LaunchOptions& options, const Cancellation& cancellation)
+    : hangLimit_(options.hangLimit), memoryLimit_(options.memoryLimit), cancellation_(cancellation),
+      thread_([this] { patrol(); }) {}
+
+Watchdog::~Watchdog() {
+  {
+    const std::lock_guard lock(mutex_);
+    done_ = true;
+  }
+  wakeUp_.notify_one();
+  thread_.join();
+}
+
+void Watchdog::patrol() {
+  std::unique_lock lock(mutex_);
+  while (!wakeUp_.wait_for(lock, period, [this] { return done_; }))
+    if (pid_ != 0 && judge()) kill(pid_, SIGSTOP);
+}
+
+std::optional<Stop> Watchdog::judge() const {
+  if (cancellation_.requested()) return Stop{Stop::Cancelled};
+  if (numberAfter(readProcFile(pid_, "status"), "RssAnon:", 10) > memoryLimit_ >> 10)
+    return Stop{.reason = Stop::Lost,
+                .detail = fmt::format("the program uses more than {} MiB", memoryLimit_ >> 20)};
+  if (Cancellation::Clock::now() - start_ >= hangLimit_) return Stop{Stop::Hung};
+  return std::nullopt;
+}
+
+Watchdog::Watch::Watch(Watchdog& watchdog, int pid) : watchdog_(watchdog) {
+  const std::lock_guard lock(watchdog.mutex_);
+  watchdog.pid_ = pid;
+  watchdog.start_ = Cancellation::Clock::now();
+}
+
+Watchdog::Watch::~Watch() {
+  const std::lock_guard lock(watchdog_.mutex_);
+  watchdog_.pid_ = 0;
+}
+
+std::optional<Stop> Watchdog::Watch::verdict() const { return watchdog_.judge(); }
+
+} // namespace breakpath::debugger

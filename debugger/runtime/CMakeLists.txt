@@ -1,0 +1,27 @@
+# The libraries that are preloaded into the user's program. They need nothing but the C library, and
+# are never built with a sanitizer of ours.
+string(REGEX REPLACE "-f(no-)?sanitize[^ ]*|--coverage" "" CMAKE_CXX_FLAGS "${CMAKE_CXX_FLAGS}")
+string(REGEX REPLACE "-f(no-)?sanitize[^ ]*|--coverage" "" CMAKE_C_FLAGS "${CMAKE_C_FLAGS}")
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_IMPLICIT_LINK_LIBRARIES "")
+include_directories(${PROJECT_SOURCE_DIR})
+add_compile_options(-U_FORTIFY_SOURCE
+  "$<$<COMPILE_LANGUAGE:CXX>:-fvisibility=hidden;-fno-exceptions;-fno-rtti;-fno-builtin>"
+  "$<$<COMPILE_LANGUAGE:CXX>:-fno-omit-frame-pointer;-fno-stack-protector>")
+
+add_library(runtime_common OBJECT
+  clock.cpp files.cpp filter.cpp inputs.cpp signals.cpp start.cpp system_calls.cpp stubs.S)
+
+function(breakpath_preloaded name)
+  add_library(${name} MODULE ${ARGN} $<TARGET_OBJECTS:runtime_common>)
+  set_target_properties(${name} PROPERTIES
+    LINKER_LANGUAGE C LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  target_link_options(${name} PRIVATE LINKER:-z,now,-z,defs,-Bsymbolic-functions)
+  install(TARGETS ${name} DESTINATION lib/breakpath)
+endfunction()
+
+breakpath_preloaded(breakpath-runtime allocator.cpp debugged.cpp resume.S)
+# The constructors of the user's libraries must run under the debugger too.
+target_link_options(breakpath-runtime PRIVATE LINKER:-z,initfirst)
+# This one defines no malloc, which would come before a sanitizer's.
+breakpath_preloaded(breakpath-replay replayed.cpp)

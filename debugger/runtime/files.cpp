@@ -1,0 +1,150 @@
+// The user's files can be read but not changed. Those that the program creates go to a flat scratch
+// folder, where it finds them again by name.
+#include "debugger/runtime/runtime.h"
+
+#include <cerrno>
+#include <climits>
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace breakpath::runtime {
+namespace {
+
+uint64_t namelessFiles;
+
+class ScratchFile {
+public:
+  explicit ScratchFile(uint64_t key) { name(key); }
+
+  /// The stand-in for `path`, which is known by its real folder and its last part.
+  ScratchFile(int folder, const char* path) {
+    error_ = kernel(SYS_faccessat, folder, path, F_OK);
+    shadowsRealFile_ = error_ == 0;
+    if (error_ != 0 && error_ != -ENOENT) return;
+
+    const char* last = path;
+    for (const char* at = path; *at; ++at)
+      if (*at == '/') last = at + 1;
+    copyText(copyText(path_, path, last - path + 1), ".", 2);
+    struct stat parent;
+    error_ = *last ? kernel(SYS_newfstatat, folder, path_, &parent, 0) : -ENOENT;
+    if (error_ != 0) return;
+    constexpr uint64_t prime = 0x100000001b3;
+    uint64_t key = (parent.st_dev * prime ^ parent.st_ino) * prime;
+    for (; *last; ++last) key = (key ^ static_cast<uint8_t>(*last)) * prime;
+    name(key);
+  }
+
+  /// Why there can be no such file, or zero.
+  long error() const { return error_; }
+  bool shadowsRealFile() const { return shadowsRealFile_; }
+  bool exists() const { return !error_ && kernel(SYS_access, path_, F_OK) == 0; }
+  const char* path() const { return path_; }
+  long open(int flags) const { return kernel(SYS_open, path_, flags, S_IRUSR | S_IWUSR); }
+
+private:
+  void name(uint64_t key) {
+    char* end = copyText(path_, control().scratchFolder, sizeof control().scratchFolder);
+    *end++ = '/';
+    for (int shift = 60; shift >= 0; shift -= 4) *end++ = "0123456789abcdef"[key >> shift & 15];
+    *end = 0;
+  }
+
+  char path_[PATH_MAX + 2];
+  long error_ = 0;
+  bool shadowsRealFile_ = false;
+};
+
+long openNoise() {
+  const ScratchFile noise(0);
+  if (!noise.exists()) {
+    const long file = noise.open(O_CREAT | O_WRONLY);
+    uint8_t bytes[256];
+    for (int i = 0; i < 256; ++i)
+      kernel(SYS_write, file, bytes, fillWithNoise(bytes, sizeof bytes));
+    kernel(SYS_close, file);
+  }
+  return noise.open(O_RDONLY);
+}
+
+/// Which standard descriptor `path` names, or -1.
+int standardDescriptor(const char* path) {
+  constexpr const char* names[] = {"/dev/stdin", "/dev/stdout", "/dev/stderr"};
+  const char* number = after(path, "/dev/fd/");
+  if (!number) number = after(path, "/proc/self/fd/");
+  for (int descriptor = 0; descriptor < 3; ++descriptor)
+    if (equal(path, names[descriptor]) || (number && *number == '0' + descriptor && !number[1]))
+      return descriptor;
+  return -1;
+}
+
+} // namespace
+
+long openFile(int folder, const char* path, int flags, int mode) {
+  control().touchedFiles = true;
+  const ScratchFile scratch(folder, path);
+  if (scratch.error() == -EFAULT) return -EFAULT;
+  if (const int standard = standardDescriptor(path); standard >= 0)
+    return kernel(SYS_dup, standard);
+  if (equal(path, "/dev/urandom") || equal(path, "/dev/random")) return openNoise();
+  if ((flags & O_TMPFILE) == O_TMPFILE)
+    return ScratchFile(++namelessFiles).open((flags & ~O_TMPFILE) | O_CREAT);
+  if (scratch.exists()) return scratch.open(flags);
+
+  const bool changes = (flags & O_ACCMODE) != O_RDONLY || (flags & (O_CREAT | O_TRUNC));
+  if (!changes || equal(path, "/dev/null") || equal(path, "/dev/zero") ||
+      isCoverageOutput(path, false))
+    return kernel(SYS_openat, folder, path, flags, mode);
+  if (scratch.shadowsRealFile())
+    return (flags & O_CREAT) && (flags & O_EXCL) ? -EEXIST : refuse("open for writing", EACCES);
+  return scratch.error() ? scratch.error() : scratch.open(flags);
+}
+
+long inspectFile(const SystemCall& call, int folder, unsigned pathArgument) {
+  const ScratchFile scratch(folder, call.pointer<const char>(pathArgument));
+  SystemCall redirected = call;
+  if (scratch.exists()) redirected.arguments[pathArgument] = reinterpret_cast<long>(scratch.path());
+  return redirected.run();
+}
+
+long removeFile(int folder, const char* path) {
+  const ScratchFile scratch(folder, path);
+  if (scratch.shadowsRealFile()) return refuse("unlink", EACCES);
+  if (scratch.error()) return scratch.error();
+  control().touchedFiles = true;
+  // It may still be open, and only a file with a name can be opened again after a rewind.
+  return kernel(SYS_rename, scratch.path(), ScratchFile(++namelessFiles).path());
+}
+
+long renameFile(int fromFolder, const char* from, int toFolder, const char* to) {
+  const ScratchFile source(fromFolder, from);
+  const ScratchFile target(toFolder, to);
+  if (source.shadowsRealFile() || target.shadowsRealFile()) return refuse("rename", EACCES);
+  if (source.error() || target.error()) return source.error() ? source.error() : target.error();
+  control().touchedFiles = true;
+  return kernel(SYS_rename, source.path(), target.path());
+}
+
+long makeFolder(const SystemCall& call, const char* path) {
+  const int folder = call.number == SYS_mkdirat ? static_cast<int>(call.arguments[0]) : AT_FDCWD;
+  const long found = kernel(SYS_faccessat, folder, path, F_OK);
+  if (found != -ENOENT) return found == 0 ? -EEXIST : found;
+  return isCoverageOutput(path, true) ? call.run() : refuse("mkdir", EACCES);
+}
+
+void removeScratchFolder() {
+  const long folder = kernel(SYS_open, control().scratchFolder, O_RDONLY | O_DIRECTORY);
+  alignas(dirent64) char entries[4096];
+  for (long size; (size = kernel(SYS_getdents64, folder, entries, sizeof entries)) > 0;) {
+    for (long offset = 0; offset < size;) {
+      const auto* entry = reinterpret_cast<const dirent64*>(entries + offset);
+      kernel(SYS_unlinkat, folder, entry->d_name, 0);
+      offset += entry->d_reclen;
+    }
+  }
+  kernel(SYS_rmdir, control().scratchFolder);
+}
+
+} // namespace breakpath::runtime

@@ -1,0 +1,147 @@
+// The seccomp filter. Harmless system calls pass; any other raises SIGSYS, whose handler serves it.
+#include "debugger/runtime/runtime.h"
+
+#include <cerrno>
+#include <csignal>
+#include <cstddef>
+#include <fcntl.h>
+#include <linux/audit.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sched.h>
+#include <sys/prctl.h>
+
+namespace breakpath::runtime {
+namespace {
+
+// clang-format off
+/// These change nothing but memory, offsets, and files that the program was let to open.
+constexpr unsigned harmless[] = {
+    SYS_read, SYS_write, SYS_lseek, SYS_fstat, SYS_rt_sigreturn, SYS_futex, SYS_readv, SYS_writev,
+    SYS_pread64, SYS_pwrite64, SYS_preadv, SYS_pwritev, SYS_sendfile, SYS_copy_file_range,
+    SYS_ftruncate, SYS_fsync, SYS_fdatasync, SYS_flock, SYS_fadvise64, SYS_getdents, SYS_getdents64,
+    SYS_getcwd, SYS_readlink, SYS_readlinkat, SYS_statfs, SYS_fstatfs, SYS_getxattr, SYS_lgetxattr,
+    SYS_getpid, SYS_gettid, SYS_getppid, SYS_getpgrp, SYS_getpgid, SYS_getsid, SYS_getuid,
+    SYS_geteuid, SYS_getgid, SYS_getegid, SYS_getresuid, SYS_getresgid, SYS_getgroups,
+    SYS_getrlimit, SYS_getrusage, SYS_getpriority, SYS_getitimer, SYS_getcpu, SYS_uname,
+    SYS_sysinfo, SYS_times, SYS_time, SYS_gettimeofday, SYS_clock_gettime, SYS_clock_getres,
+    SYS_sched_yield, SYS_sched_getaffinity, SYS_sched_getparam, SYS_sched_getscheduler,
+    SYS_sched_get_priority_max, SYS_sched_get_priority_min, SYS_set_robust_list, SYS_rseq,
+    SYS_set_tid_address, SYS_restart_syscall, SYS_pause, SYS_rt_sigpending, SYS_wait4, SYS_waitid,
+    SYS_msync, SYS_mincore, SYS_mlock, SYS_munlock, SYS_recvfrom, SYS_recvmsg, SYS_shutdown,
+    SYS_getsockname, SYS_getpeername, SYS_getsockopt, SYS_setsockopt, SYS_epoll_ctl, SYS_epoll_wait};
+
+/// Only rewinding and the debugger mind these.
+constexpr unsigned harmlessInReplay[] = {
+    SYS_mmap, SYS_munmap, SYS_mprotect, SYS_mremap, SYS_madvise, SYS_brk, SYS_close, SYS_close_range,
+    SYS_dup, SYS_dup2, SYS_dup3, SYS_fcntl, SYS_sigaltstack, SYS_rt_sigtimedwait, SYS_exit, SYS_fork,
+    SYS_vfork};
+// clang-format on
+
+constexpr uint32_t numberField = offsetof(seccomp_data, nr);
+constexpr uint32_t callerLow = offsetof(seccomp_data, instruction_pointer);
+constexpr uint32_t callerHigh = callerLow + 4;
+constexpr uint32_t argumentField(unsigned index) {
+  return offsetof(seccomp_data, args) + 8 * index;
+}
+
+class Filter {
+public:
+  void load(uint32_t field) { add(BPF_LD | BPF_W | BPF_ABS, field); }
+  void decide(uint32_t verdict) { add(BPF_RET | BPF_K, verdict); }
+  /// Skips `ifTrue` or `ifFalse` instructions.
+  void test(uint16_t comparison, uint32_t value, uint8_t ifTrue, uint8_t ifFalse) {
+    add(BPF_JMP | comparison | BPF_K, value, ifTrue, ifFalse);
+  }
+  void decideIfEqual(uint32_t value, uint32_t verdict) {
+    test(BPF_JEQ, value, 0, 1);
+    decide(verdict);
+  }
+
+  /// Allows the call if its caller is below `address`, or else if it is not.
+  void allowCallers(uint64_t address, bool below) {
+    const uint8_t ifBelow = below ? 0 : 1;
+    const uint8_t ifNotBelow = 1 - ifBelow;
+    load(callerHigh);
+    test(BPF_JGT, address >> 32, 3 + ifNotBelow, 0);
+    test(BPF_JEQ, address >> 32, 0, 2 + ifBelow);
+    load(callerLow);
+    test(BPF_JGE, address, ifNotBelow, ifBelow);
+    decide(SECCOMP_RET_ALLOW);
+  }
+
+  /// Allows `number` if `flag` is set in an argument, or else if it is clear.
+  void allowByFlag(unsigned number, unsigned argument, uint32_t flag, bool set) {
+    load(numberField);
+    test(BPF_JEQ, number, 0, 3);
+    load(argumentField(argument));
+    test(BPF_JSET, flag, set ? 0 : 1, set ? 1 : 0);
+    decide(SECCOMP_RET_ALLOW);
+  }
+
+  long install() {
+    const sock_fprog program{size_, code_};
+    kernel(SYS_prctl, PR_SET_NO_NEW_PRIVS, 1);
+    // Some kernels would otherwise slow the program down to guard it against speculation.
+    return kernel(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, &program);
+  }
+
+private:
+  void add(uint16_t code, uint32_t value, uint8_t ifTrue = 0, uint8_t ifFalse = 0) {
+    code_[size_++] = {code, ifTrue, ifFalse, value};
+  }
+
+  sock_filter code_[320];
+  unsigned short size_ = 0;
+};
+
+void onSystemCall(int, siginfo_t* info, void* interrupted) {
+  auto& context = *static_cast<ucontext_t*>(interrupted);
+  greg_t* registers = context.uc_mcontext.gregs;
+  constexpr int fromSeccomp = 1;
+  if (info->si_code != fromSeccomp) return;
+  registers[REG_RAX] = serve({info->si_syscall,
+                              {registers[REG_RDI], registers[REG_RSI], registers[REG_RDX],
+                               registers[REG_R10], registers[REG_R8], registers[REG_R9]},
+                              context});
+}
+
+} // namespace
+
+void installFilter(bool libraryOnly) {
+  constexpr uint64_t hasRestorer = 0x04000000;
+  const SignalAction action{reinterpret_cast<uint64_t>(onSystemCall),
+                            SA_SIGINFO | SA_NODEFER | hasRestorer,
+                            reinterpret_cast<uint64_t>(breakpathSignalReturn), 0};
+  kernel(SYS_rt_sigaction, SIGSYS, &action, 0, sizeof action.mask);
+
+  Filter filter;
+  filter.load(offsetof(seccomp_data, arch));
+  filter.test(BPF_JEQ, AUDIT_ARCH_X86_64, 1, 0);
+  filter.decide(SECCOMP_RET_ERRNO | ENOSYS);
+
+  filter.load(numberField);
+  for (const unsigned number : harmless) filter.decideIfEqual(number, SECCOMP_RET_ALLOW);
+  if (!isDebugged()) {
+    for (const unsigned number : harmlessInReplay) filter.decideIfEqual(number, SECCOMP_RET_ALLOW);
+    filter.decideIfEqual(SYS_socket, SECCOMP_RET_ERRNO | EACCES);
+    filter.allowByFlag(SYS_clone, 0, CLONE_VFORK, false);
+  }
+  filter.allowByFlag(SYS_newfstatat, 3, AT_EMPTY_PATH, true);
+
+  const auto gate = reinterpret_cast<uint64_t>(breakpathAfterSystemCall);
+  filter.load(callerHigh);
+  filter.test(BPF_JEQ, gate >> 32, 0, 3);
+  filter.load(callerLow);
+  filter.decideIfEqual(gate, SECCOMP_RET_ALLOW);
+
+  if (libraryOnly) {
+    filter.allowCallers(libraryCode().begin, true);
+    filter.allowCallers(libraryCode().end, false);
+  }
+  filter.decide(SECCOMP_RET_TRAP);
+  const long error = filter.install();
+  if (error < 0) failToStart("install a seccomp filter", error);
+}
+
+} // namespace breakpath::runtime

@@ -1,0 +1,157 @@
+// What breakpath and its preloaded runtime agree on.
+//
+// They share one `Control`, which is no part of a checkpoint, and a socket on which each sends a
+// single byte when it is the other's turn:
+//
+//   runtime: the modules are described.   breakpath: the patches are ready.
+//
+// A replayed program then runs. A debugged one stays behind as a pristine parent, and for each
+// further byte ends its last child and forks a new one, which answers and waits for the debugger.
+#pragma once
+
+#include <cstdint>
+
+namespace breakpath::runtime {
+
+inline constexpr int channelDescriptor = 3;
+inline constexpr int controlDescriptor = 4;
+
+/// An environment variable that breakpath overrides is handed on with this before its name.
+inline constexpr char savedVariablePrefix[] = "BREAKPATH_SAVED_";
+
+/// In a debugged process, nothing from here to `privateEnd` is the program's.
+inline constexpr uint64_t controlAddress = 0x2200'0000'0000;
+inline constexpr uint64_t privateEnd = 0x2201'0000'0000;
+
+/// Below this size, comparing pages is cheaper than having the kernel note each first write.
+inline constexpr uint64_t smallestTrackedSize = 256 << 10;
+
+/// The clocks start here. They advance by each sleep, and by a tick after each reading.
+inline constexpr int64_t startSeconds = 1'700'000'000;
+inline constexpr int64_t clockTickNanoseconds = 1'000'000;
+inline constexpr int processId = 4'200'000;
+
+/// The first input functions, in this order.
+inline constexpr const char* servedFunctions[] = {"rand", "random", "lrand48", "mrand48", "rand_r"};
+inline constexpr unsigned maxInputFunctions = 128;
+
+/// Why the runtime stopped the process. It is in rdi, and a detail is in rsi.
+enum class Event : uint64_t {
+  Started,
+  ErrandsDone,
+  Exit,
+  Kill,
+  DoubleFree,
+  InvalidFree,
+  Fork,
+  Thread,
+  Exec
+};
+
+/// Lies in the process's ordinary memory, so that it is rewound.
+struct Consumption {
+  uint64_t readCalls;
+  uint64_t calls[maxInputFunctions];
+};
+
+/// In the order in which `breakpathResume` pops it.
+struct alignas(16) ResumeFrame {
+  uint8_t floatState[512];
+  /// In DWARF's order. rsp is skipped.
+  uint64_t general[16];
+  uint64_t pc, codeSegment, flags, sp, stackSegment;
+};
+
+/// Pages within a 32-bit jump of some code: input functions' stubs, detours, and their data.
+struct NearPages {
+  static constexpr uint64_t stubs = 0, detours = 4096, data = 8192, size = 12288;
+};
+
+/// What the runtime found out at its start.
+struct Description {
+  struct Module {
+    char path[4096];
+    uint64_t bias, threadLocals;
+  };
+  static constexpr unsigned maxModules = 512;
+
+  uint64_t nearPages[2];
+  uint64_t serveInput, resume, resumeEnd, runErrands, stopped;
+  uint64_t consumption, threadPointer;
+  uint64_t errorNumber, streams[3], characterClasses, lowerCaseTable, upperCaseTable;
+  /// Descriptors from here on are the runtime's. The first is a copy of standard input.
+  int firstOwnDescriptor;
+  bool replacesAllocator;
+  unsigned moduleCount;
+  Module modules[maxModules];
+};
+
+struct Patch {
+  uint64_t address;
+  uint8_t size;
+  uint8_t bytes[23];
+};
+
+/// A system call that puts the kernel's state back.
+struct Errand {
+  int64_t number;
+  uint64_t arguments[6];
+  int64_t expected;
+};
+
+/// As the kernel has them.
+struct SignalAction {
+  uint64_t handler, flags, restorer, mask;
+  bool operator==(const SignalAction&) const = default;
+};
+struct SignalStack {
+  uint64_t base, flags, size;
+  bool operator==(const SignalStack&) const = default;
+};
+
+struct Control {
+  static constexpr unsigned maxPatches = 256, maxErrands = 4096, maxRefusals = 64;
+  static constexpr uint64_t maxResults = 1 << 22, maxReservations = 1 << 20;
+  static constexpr int signalCount = 64;
+
+  ResumeFrame resume;
+
+  // Written by breakpath.
+  int supervisor;
+  bool attached;
+  /// This many variables at the start of the environment are not the user's.
+  unsigned ownVariables;
+  char scratchFolder[2048];
+  unsigned patchCount;
+  Patch patches[maxPatches];
+  struct {
+    uint64_t first, count;
+  } resultsOf[maxInputFunctions];
+  uint64_t reservationCount;
+  unsigned errandCount;
+
+  // Written by the runtime.
+  int child;
+  /// The step that the runtime's start failed at, and its errno.
+  char failure[64];
+  int failureCode;
+  bool touchedMappings, touchedFiles, touchedSignals;
+  /// A sanitizer ends the process without the C library.
+  bool exitedThroughLibrary;
+  SignalAction actions[signalCount + 1];
+  SignalStack signalStack;
+  unsigned refusalCount;
+  char refusals[maxRefusals][32];
+  Description description;
+
+  // Large, and touched only as far as they are used.
+  Errand errands[maxErrands];
+  char errandData[1 << 20];
+  uint64_t results[maxResults];
+  /// Sorted by ordinal.
+  struct {
+    uint64_t ordinal, bytes;
+  } reservations[maxReservations];
+};
+
+} // namespace breakpath::runtime

@@ -1,0 +1,61 @@
+// The runtime without a debugger, beside the real allocator and whatever the build has added.
+#include "debugger/runtime/runtime.h"
+
+#include <csignal>
+#include <pthread.h>
+#include <sys/prctl.h>
+
+/// Every sanitizer has it.
+extern "C" __attribute__((weak)) void __sanitizer_set_death_callback(void (*)());
+
+namespace breakpath::runtime {
+namespace {
+
+const char* profilePattern;
+const char* gcovPrefix;
+
+void dieWithParent() { kernel(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL); }
+
+bool endsWith(const char* text, const char* suffix) {
+  for (; *text; ++text)
+    if (equal(text, suffix)) return true;
+  return false;
+}
+
+/// Whether `path` is what `pattern` names, or with `folder` leads to it. A `%` stands for the rest.
+bool fits(const char* path, const char* pattern, bool folder) {
+  if (!pattern || !*pattern) return false;
+  const char* start = pattern;
+  for (; *path && *path == *pattern; ++path) ++pattern;
+  if (*pattern == '%') return pattern != start;
+  return !*path && (folder || !*pattern);
+}
+
+__attribute__((constructor)) void startReplayed(int, char**, char** environment) {
+  // If breakpath is gone already, start() finds out.
+  dieWithParent();
+  pthread_atfork(nullptr, nullptr, dieWithParent);
+  rememberFirstProcess();
+  start(environment);
+  for (char** entry = environment; *entry; ++entry) {
+    if (const char* value = after(*entry, "LLVM_PROFILE_FILE=")) profilePattern = value;
+    if (const char* value = after(*entry, "GCOV_PREFIX=")) gcovPrefix = value;
+  }
+  // A sanitizer makes its own system calls, and must be able to run its symbolizer.
+  installFilter(__sanitizer_set_death_callback != nullptr);
+  passTurn();
+  kernel(SYS_close, channelDescriptor);
+}
+
+} // namespace
+
+bool isDebugged() { return false; }
+void trackWrites(uint64_t, uint64_t) {}
+
+bool isCoverageOutput(const char* path, bool folder) {
+  if (fits(path, profilePattern, folder)) return true;
+  if (folder) return fits(path, gcovPrefix, true) || (gcovPrefix && after(path, gcovPrefix));
+  return endsWith(path, ".gcda") || endsWith(path, ".profraw");
+}
+
+} // namespace breakpath::runtime

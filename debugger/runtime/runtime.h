@@ -1,0 +1,140 @@
+// What the parts of the preloaded runtime share.
+//
+// It lives inside the user's program, beside any sanitizer, and much of it runs in a signal
+// handler. So it makes its own system calls, leaves errno alone and avoids the C library. Its
+// variables are ordinary memory, and are rewound with the program's.
+#pragma once
+
+#include "debugger/runtime/protocol.h"
+
+#include <sys/syscall.h>
+#include <ucontext.h>
+
+#define BREAKPATH_EXPORT extern "C" __attribute__((visibility("default")))
+
+#pragma GCC visibility push(hidden)
+
+// From stubs.S.
+extern "C" {
+/// The one place from which the filter lets every system call pass. Errors are negative.
+long breakpathSystemCall(long number, long, long, long, long, long, long);
+void breakpathAfterSystemCall();
+void breakpathSignalReturn();
+void breakpathServeInput();
+[[noreturn]] void breakpathStop(breakpath::runtime::Event event, uint64_t detail);
+void breakpathPause(breakpath::runtime::Event event);
+}
+
+namespace breakpath::runtime {
+
+inline constexpr uint64_t pageSize = 4096;
+constexpr uint64_t pageFloor(uint64_t address) { return address & ~(pageSize - 1); }
+constexpr uint64_t pageCeiling(uint64_t address) { return pageFloor(address + pageSize - 1); }
+
+template <typename... Arguments>
+long kernel(long number, Arguments... arguments) {
+  const long words[7] = {(long)arguments...};
+  return breakpathSystemCall(number, words[0], words[1], words[2], words[3], words[4], words[5]);
+}
+
+/// A system call of the program's that the filter stopped.
+struct SystemCall {
+  long number;
+  long arguments[6];
+  ucontext_t& context;
+
+  long run() const {
+    const long* words = arguments;
+    return breakpathSystemCall(number, words[0], words[1], words[2], words[3], words[4], words[5]);
+  }
+  template <typename T>
+  T* pointer(unsigned index) const {
+    return reinterpret_cast<T*>(arguments[index]);
+  }
+};
+
+struct CodeRange {
+  uint64_t begin, end;
+  bool contains(uint64_t address) const { return begin <= address && address < end; }
+};
+
+// debugged.cpp or replayed.cpp, whichever this library was made from.
+bool isDebugged();
+/// Has the kernel note which pages of a large range are written, if it can.
+void trackWrites(uint64_t address, uint64_t size);
+/// Whether the program may really write `path`, or make it as a folder.
+bool isCoverageOutput(const char* path, bool folder);
+
+// start.cpp
+Control& control();
+bool isStarted();
+/// Does all that both kinds of run need, but for the filter.
+void start(char** environment);
+[[noreturn]] void failToStart(const char* step, long error);
+void passTurn();
+/// False if breakpath is gone.
+bool awaitTurn();
+CodeRange libraryCode();
+CodeRange loaderCode();
+
+// inputs.cpp
+Consumption& consumption();
+void unbufferStandardInput();
+
+// clock.cpp
+long sleepAtOnce(const SystemCall& call);
+long waitWithoutDelay(const SystemCall& call);
+long fillWithNoise(uint8_t* bytes, uint64_t size);
+void rememberFirstProcess();
+
+// filter.cpp
+/// With `libraryOnly`, code outside the C library is only kept from the network.
+void installFilter(bool libraryOnly);
+
+// system_calls.cpp
+long serve(const SystemCall& call);
+/// Makes it look as if the program had called breakpathStop, so that its stack can be unwound.
+long stopAfterReturn(const SystemCall& call, Event event, long detail = 0);
+/// Reports `name`, and gives the negated `error`.
+long refuse(const char* name, int error);
+
+// files.cpp
+long openFile(int folder, const char* path, int flags, int mode);
+long inspectFile(const SystemCall& call, int folder, unsigned pathArgument);
+long removeFile(int folder, const char* path);
+long renameFile(int fromFolder, const char* from, int toFolder, const char* to);
+long makeFolder(const SystemCall& call, const char* path);
+void removeScratchFolder();
+
+// signals.cpp
+long setSignalAction(const SystemCall& call);
+long setSignalMask(const SystemCall& call);
+long setSignalStack(const SystemCall& call);
+long awaitSignal(const SystemCall& call);
+long sendSignal(const SystemCall& call);
+
+// allocator.cpp
+void mapArenas();
+
+// A sanitizer would check the C library's string functions against its shadow of our stack.
+
+/// What follows `prefix` in `text`, or null if it does not start so.
+inline const char* after(const char* text, const char* prefix) {
+  for (; *prefix; ++text, ++prefix)
+    if (*text != *prefix) return nullptr;
+  return text;
+}
+inline bool equal(const char* left, const char* right) {
+  const char* rest = after(left, right);
+  return rest && !*rest;
+}
+/// Copies as much as fits, and gives the new end.
+inline char* copyText(char* to, const char* from, uint64_t room) {
+  for (; *from && room > 1; --room) *to++ = *from++;
+  *to = 0;
+  return to;
+}
+
+} // namespace breakpath::runtime
+
+#pragma GCC visibility pop
