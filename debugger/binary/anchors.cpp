@@ -30,8 +30,7 @@ public:
     if (steps_.empty()) return anchors;
     place(0, 0);
     for (uint32_t group = 0; group < layout_.groups.size(); ++group) propose(group);
-    while (dropContradictions()) {
-    }
+    dropContradictions();
     for (uint32_t statement = 0; statement < starts_.size(); ++statement)
       if (const uint32_t start = starts_[statement]; start != ir::none)
         anchors[statement] = Anchor{steps_[start].address, roomAt(start)};
@@ -172,6 +171,16 @@ private:
     return next;
   }
 
+  /// The machine may test what the source knows, such as a `const` variable. The way that is never
+  /// taken is then no successor.
+  bool isDecidedInSource(uint32_t group) const {
+    if (group == ir::none) return false;
+    return std::ranges::any_of(layout_.groups[group].statements, [&](uint32_t statement) {
+      return layout_.statements[statement].successors.size() == 1 &&
+             layout_.nodesOf(statement).back().op == ir::Op::Jump;
+    });
+  }
+
   std::set<uint32_t> nextInMachine(uint32_t from) {
     std::set<uint32_t> next;
     std::vector<uint32_t> pending{starts_[from]};
@@ -186,6 +195,7 @@ private:
       const uint32_t index = pending.back();
       const Step& step = steps_[index];
       pending.pop_back();
+      if (isDecidedInSource(layout_.owners[index])) continue;
       if (step.flow == Step::Return) next.insert(leaving);
       std::ranges::for_each(step.jumpsTo, reach);
       // A call that is followed by a label may be one that never returns.
@@ -197,7 +207,7 @@ private:
   }
 
   /// A way that only the machine has may start or end at a wrong anchor, or go around one.
-  bool dropContradictions() {
+  void dropContradictions() {
     std::set<uint32_t> suspects;
     for (uint32_t statement = 0; statement < starts_.size(); ++statement) {
       if (starts_[statement] == ir::none) continue;
@@ -212,7 +222,6 @@ private:
     suspects.erase(leaving);
     for (const uint32_t statement : suspects)
       statementAt_[std::exchange(starts_[statement], ir::none)] = ir::none;
-    return !suspects.empty();
   }
 
   /// A call's return enters the code as a jump does.

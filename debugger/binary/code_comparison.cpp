@@ -143,6 +143,11 @@ private:
     };
     const Group& group = layout_.groups[layout_.owners[index]];
     if (std::ranges::any_of(group.statements, explained)) return {};
+    // The source leaves out what a `const` variable rules out, and GCC does not.
+    const auto guards = [&](uint32_t other) {
+      return other < index && layout_.steps[other].flow == Step::ConditionalJump;
+    };
+    if (name != "__assert_fail" && std::ranges::any_of(group.steps, guards)) return {};
     // A cleanup function is called at whatever statement leaves the scope.
     const auto mayBeCleanup = [&](const ir::Call& call) {
       return call.callee != ir::none && calleeOf(sources_, call.callee) == callee &&
