@@ -21,6 +21,8 @@ struct SourceUnit {
   /// ignored.
   std::vector<std::string> flags;
   Compiler compiler = Compiler::Clang;
+  /// What the unit's own code sees in `__GNUC__` and its kin, if GCC compiled it.
+  std::string gccVersion = "12.2.0";
 };
 
 /// Unit N of the result is `units[N]`. Throws UserError, with Clang's first errors, if one does not

@@ -69,6 +69,7 @@ enum class Op : uint8_t {
   Statement,
 
   /// result = `immediate`, or `wideConstants[index]` if wider than 64 bits. Floats are their bits.
+  /// `immediate` is extended by the sign of `type`.
   Constant,
   /// result = a. The only node whose result another node may set too, as the arms of `?:` do.
   Copy,
@@ -106,7 +107,8 @@ enum class Op : uint8_t {
   /// Clears `immediate` bytes at a. An initializer starts so; its padding need not really be zero.
   ZeroBytes,
   /// result = the address of a new stack block of a bytes (a 64-bit integer), for `alloca` or the
-  /// variable-length array called `names[index]`. The array's local holds that address.
+  /// variable-length array called `names[index]`. The array's local holds that address. For
+  /// `alloca` the name is "alloca".
   Allocate,
 
   // result = a OP b, on integers or floats. A shift's count has the type of its left operand.
@@ -149,7 +151,8 @@ enum class Op : uint8_t {
 
   /// Starts the `va_list` at a. `va_copy` is CopyBytes, and `va_end` is nothing.
   VaStart,
-  /// result = the next argument of the `va_list` at a; the address of it if it is an aggregate.
+  /// result = the next argument of the `va_list` at a; the address of it if it is an aggregate,
+  /// whose size is then `immediate`.
   VaArg,
 
   /// What only the machine can do, such as inline assembly; `names[index]` says what it is. The
@@ -172,7 +175,8 @@ struct Node {
   int64_t immediate = 0;
 };
 
-/// How a value travels to or from a function.
+/// How a value travels to or from a function. An empty struct does not: it is no argument, no
+/// parameter, and a void result.
 struct Passing {
   /// A Pointer if the value is an aggregate.
   Type type;
@@ -292,6 +296,7 @@ struct Function {
 
 /// A variable with static or thread storage. Its contents always come from the process.
 struct Global {
+  /// Empty for a compound literal outside any function, which only other globals point to.
   std::string name;
   std::string linkName;
   std::string typeName;
@@ -321,6 +326,9 @@ struct Unit {
   FileId file = none;
   /// Compiled with `-fwrapv` or `-fno-strict-overflow`.
   bool signedOverflowWraps = false;
+  /// GCC compiled it, but it parses only with Clang's answers to `#if __GNUC__` and the like. Code
+  /// under such conditions may not be the binary's.
+  bool hasOtherCompilersMacros = false;
 };
 
 /// All units, linked: an external name is one function or global, whoever declares it.

@@ -14,6 +14,7 @@
 #include <llvm/Support/VirtualFileSystem.h>
 
 #include <optional>
+#include <utility>
 
 namespace breakpath::taint::frontend {
 namespace {
@@ -42,9 +43,66 @@ private:
   std::string text_;
 };
 
+/// Shows the user's code the macros that GCC showed it, so that the same branches of `#if` are
+/// taken. System headers still see Clang, or they would use what only GCC can parse.
+class GccDisguise : public clang::PPCallbacks {
+public:
+  GccDisguise(clang::Preprocessor& preprocessor, std::string version)
+      : preprocessor_(preprocessor), version_(std::move(version)) {}
+
+  void FileChanged(clang::SourceLocation location, FileChangeReason,
+                   clang::SrcMgr::CharacteristicKind kind, clang::FileID) override {
+    if (hidden_.empty()) {
+      if (!preprocessor_.isMacroDefined("__clang__")) return;
+      prepare();
+    }
+    if (isWorn_ != clang::SrcMgr::isSystem(kind)) return;
+    isWorn_ = !isWorn_;
+    for (auto& [name, macro] : hidden_) {
+      clang::MacroInfo* shown = std::exchange(macro, preprocessor_.getMacroInfo(name));
+      if (shown) {
+        preprocessor_.appendDefMacroDirective(name, shown);
+      } else {
+        preprocessor_.appendMacroDirective(name, new (preprocessor_.getPreprocessorAllocator())
+                                                     clang::UndefMacroDirective(location));
+      }
+    }
+  }
+
+private:
+  void prepare() {
+    for (const char* name : {"__clang__", "__clang_major__", "__clang_minor__",
+                             "__clang_patchlevel__", "__clang_version__", "__llvm__"})
+      hidden_.emplace_back(preprocessor_.getIdentifierInfo(name), nullptr);
+    const auto define = [&](const char* name, clang::tok::TokenKind kind, llvm::StringRef text) {
+      clang::Token token;
+      token.startToken();
+      token.setKind(kind);
+      preprocessor_.CreateString(text, token);
+      clang::MacroInfo* macro = preprocessor_.AllocateMacroInfo(token.getLocation());
+      macro->setTokens({token}, preprocessor_.getPreprocessorAllocator());
+      macro->setDefinitionEndLoc(token.getLocation());
+      hidden_.emplace_back(preprocessor_.getIdentifierInfo(name), macro);
+    };
+    define("__VERSION__", clang::tok::string_literal, '"' + version_ + '"');
+    llvm::StringRef rest = version_;
+    for (const char* name : {"__GNUC__", "__GNUC_MINOR__", "__GNUC_PATCHLEVEL__"}) {
+      const auto [number, after] = rest.split('.');
+      define(name, clang::tok::numeric_constant, number.empty() ? "0" : number);
+      rest = after;
+    }
+  }
+
+  clang::Preprocessor& preprocessor_;
+  std::string version_;
+  /// The definitions that are not in force, or null for none.
+  std::vector<std::pair<clang::IdentifierInfo*, clang::MacroInfo*>> hidden_;
+  bool isWorn_ = false;
+};
+
 class LowerAction : public clang::ASTFrontendAction {
 public:
-  explicit LowerAction(const SourceUnit& unit) : unit_(unit) {}
+  LowerAction(const SourceUnit& unit, bool isDisguised) : unit_(unit), isDisguised_(isDisguised) {}
 
   std::optional<LoweredUnit> result;
 
@@ -55,16 +113,20 @@ private:
   }
 
   void ExecuteAction() override {
-    ASTFrontendAction::ExecuteAction();
     clang::CompilerInstance& compiler = getCompilerInstance();
+    clang::Preprocessor& preprocessor = compiler.getPreprocessor();
+    if (isDisguised_)
+      preprocessor.addPPCallbacks(std::make_unique<GccDisguise>(preprocessor, unit_.gccVersion));
+    ASTFrontendAction::ExecuteAction();
     if (!compiler.getDiagnostics().hasErrorOccurred())
       result = UnitLowering(compiler.getASTContext(), unit_).lower();
   }
 
   const SourceUnit& unit_;
+  bool isDisguised_;
 };
 
-std::optional<LoweredUnit> run(const SourceUnit& unit, FirstErrors& errors) {
+std::optional<LoweredUnit> run(const SourceUnit& unit, bool isDisguised, FirstErrors& errors) {
   const std::vector<std::string> arguments = driverArguments(unit);
   std::vector<const char*> words;
   words.reserve(arguments.size());
@@ -98,7 +160,7 @@ std::optional<LoweredUnit> run(const SourceUnit& unit, FirstErrors& errors) {
   compiler.setInvocation(std::move(invocation));
   compiler.createDiagnostics(&errors, false);
   compiler.createFileManager(files);
-  LowerAction action(unit);
+  LowerAction action(unit, isDisguised);
   compiler.ExecuteAction(action);
   return std::move(action.result);
 }
@@ -108,8 +170,15 @@ std::optional<LoweredUnit> run(const SourceUnit& unit, FirstErrors& errors) {
 LoweredUnit compile(const SourceUnit& given) {
   SourceUnit unit = given;
   unit.directory = std::filesystem::absolute(unit.directory.empty() ? "." : unit.directory);
+  const bool isGcc = unit.compiler == Compiler::Gcc;
   FirstErrors errors;
-  if (std::optional<LoweredUnit> lowered = run(unit, errors)) return std::move(*lowered);
+  std::optional<LoweredUnit> lowered = run(unit, isGcc, errors);
+  if (!lowered && isGcc) {
+    FirstErrors ignored;
+    lowered = run(unit, false, ignored);
+    if (lowered) lowered->unit.hasOtherCompilersMacros = true;
+  }
+  if (lowered) return std::move(*lowered);
   throw UserError("Cannot parse " + forTerminal(unit.file.string()) + ":" + errors.text(),
                   "Give the flags that it was compiled with, by --cflags or in a "
                   "compile_commands.json.");

@@ -1,8 +1,10 @@
 #include "support/error.h"
+#include "support/files.h"
 #include "support/text.h"
 #include "taint/parse.h"
 
 #include <clang/Tooling/JSONCompilationDatabase.h>
+#include <llvm/Support/JSON.h>
 #include <llvm/Support/Program.h>
 
 #include <algorithm>
@@ -50,9 +52,16 @@ std::optional<SourceUnit> findCompileCommand(const fs::path& buildDirectory, con
   const fs::path path = buildDirectory / "compile_commands.json";
   std::error_code ignored;
   if (!fs::exists(path, ignored)) return std::nullopt;
+  const std::string text = readFile(path);
   std::string problem;
-  const auto database = clang::tooling::JSONCompilationDatabase::loadFromFile(
-      path.native(), problem, clang::tooling::JSONCommandLineSyntax::Gnu);
+  std::unique_ptr<clang::tooling::JSONCompilationDatabase> database;
+  // Clang's reader would print a syntax error to the terminal, or overlook it.
+  if (llvm::Error error = llvm::json::parse(text).takeError()) {
+    problem = toString(std::move(error));
+  } else {
+    database = clang::tooling::JSONCompilationDatabase::loadFromBuffer(
+        text, problem, clang::tooling::JSONCommandLineSyntax::Gnu);
+  }
   if (!database) {
     throw UserError(forTerminal(path.string()) + " is damaged: " + forTerminal(problem),
                     "Have the build system write it again.");

@@ -1,4 +1,4 @@
-// Comparisons, and the expressions that choose what to evaluate.
+// Comparisons, the expressions that choose what to evaluate, and the order of operands.
 #include "taint/frontend/function.h"
 
 #include <clang/Basic/Builtins.h>
@@ -31,7 +31,47 @@ const Expr* negatedBy(const Expr* expression) {
   return negation && negation->getOpcode() == UO_LNot ? negation->getSubExpr() : nullptr;
 }
 
+bool commutes(const BinaryOperator* expression) {
+  return expression->isComparisonOp() || expression->isBitwiseOp() ||
+         expression->getOpcode() == BO_Add || expression->getOpcode() == BO_Mul;
+}
+
+/// Read as it is, or with another signedness.
+bool isPlainVariable(const ASTContext& context, const Expr* expression) {
+  const auto* reference = dyn_cast<DeclRefExpr>(expression->IgnoreParenNoopCasts(context));
+  return reference && isa<VarDecl>(reference->getDecl());
+}
+
 } // namespace
+
+/// GCC makes `a + (b, c)` into `(b, a + c)`.
+const Expr* FunctionLowering::afterCommas(const Expr* operand) {
+  const auto* comma = dyn_cast<BinaryOperator>(operand->IgnoreParens());
+  if (!unit_.isGcc() || !comma || !comma->isCommaOp()) return operand;
+  discard(comma->getLHS());
+  return afterCommas(comma->getRHS());
+}
+
+FunctionLowering::Order FunctionLowering::orderOf(const BinaryOperator* expression) {
+  const Expr* left = afterCommas(expression->getLHS());
+  if (expression->isCommaOp()) return {left, expression->getRHS(), false};
+  const Expr* right = afterCommas(expression->getRHS());
+  // GCC makes `variable + f()` into `f() + variable`, and `-a + b` into `b - a`.
+  const auto* negation = dyn_cast<UnaryOperator>(left->IgnoreParens());
+  const bool subtracts =
+      negation && negation->getOpcode() == UO_Minus && expression->getOpcode() == BO_Add;
+  const bool swaps = unit_.isGcc() &&
+                     (subtracts || (commutes(expression) && isPlainVariable(context_, left))) &&
+                     right->HasSideEffects(context_);
+  return swaps ? Order{right, left, true} : Order{left, right, false};
+}
+
+std::pair<Register, Register> FunctionLowering::operands(const BinaryOperator* expression) {
+  const Order order = orderOf(expression);
+  const Register first = value(order.first);
+  const Register second = value(order.second);
+  return order.isSwapped ? std::pair(second, first) : std::pair(first, second);
+}
 
 std::optional<bool> FunctionLowering::knownTruth(const Expr* expression) const {
   const std::optional<APValue> number = folded(expression);
@@ -61,6 +101,8 @@ Register FunctionLowering::truth(const Expr* expression, bool negated) {
 
 Register FunctionLowering::comparison(const BinaryOperator* expression) {
   auto [left, right] = operands(expression);
+  left = wrapLikeGcc(left, expression->getLHS(), expression->getRHS());
+  right = wrapLikeGcc(right, expression->getLHS(), expression->getRHS());
   right = builder_.convert(right, builder_.typeOf(left));
   switch (expression->getOpcode()) {
   case BO_EQ: return operate(Op::Equal, left, right);

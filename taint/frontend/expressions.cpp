@@ -23,20 +23,6 @@ Op opFor(BinaryOperatorKind kind) {
   }
 }
 
-bool commutes(const BinaryOperator* expression) {
-  return expression->isComparisonOp() || expression->isBitwiseOp() ||
-         expression->getOpcode() == BO_Add || expression->getOpcode() == BO_Mul;
-}
-
-/// Read as it is, or with another signedness.
-bool isPlainVariable(const ASTContext& context, const Expr* expression) {
-  const auto* reference = dyn_cast<DeclRefExpr>(expression->IgnoreParenNoopCasts(context));
-  if (const auto* read = dyn_cast<ImplicitCastExpr>(expression->IgnoreParenNoopCasts(context));
-      read && read->getCastKind() == CK_LValueToRValue)
-    reference = dyn_cast<DeclRefExpr>(read->getSubExpr()->IgnoreParens());
-  return reference && isa<VarDecl>(reference->getDecl());
-}
-
 /// Names what a Machine node stands for, in the user's terms.
 std::string describe(const Types& types, const Expr* expression) {
   if (const auto* called = dyn_cast<CallExpr>(expression); called && called->getDirectCallee())
@@ -92,8 +78,9 @@ void FunctionLowering::discard(const Expr* expression) {
   } else if (single && !single->isIncrementDecrementOp()) {
     discard(single->getSubExpr());
   } else if (pair && !pair->isAssignmentOp() && !pair->isLogicalOp()) {
-    discard(pair->getLHS());
-    discard(pair->getRHS());
+    const Order order = orderOf(pair);
+    discard(order.first);
+    discard(order.second);
   } else {
     evaluate(expression, Use::Discarded);
   }
@@ -167,7 +154,7 @@ Register FunctionLowering::conversion(const CastExpr* expression) {
   if (const auto* written = dyn_cast<ExplicitCastExpr>(expression))
     evaluateLengths(written->getTypeAsWritten());
   switch (expression->getCastKind()) {
-  case CK_LValueToRValue: return load(object(operand));
+  case CK_LValueToRValue: return load(objectToRead(operand));
   case CK_ArrayToPointerDecay: return decay(operand);
   case CK_FunctionToPointerDecay:
   case CK_BuiltinFnToFnPtr: return addressOf(object(operand));
@@ -214,8 +201,8 @@ Register FunctionLowering::unary(const UnaryOperator* expression) {
   if (types_.isAggregate(expression->getType())) return machine(expression);
   if (expression->getOpcode() == UO_LNot)
     return builder_.convert(truth(operand, true), types_.scalar(expression->getType()));
-  return builder_.unary(expression->getOpcode() == UO_Minus ? Op::Negate : Op::Complement,
-                        value(operand));
+  const Op op = expression->getOpcode() == UO_Minus ? Op::Negate : Op::Complement;
+  return wrapLikeGcc(builder_.unary(op, value(operand)), expression);
 }
 
 Register FunctionLowering::binary(const BinaryOperator* expression) {
@@ -229,31 +216,12 @@ Register FunctionLowering::binary(const BinaryOperator* expression) {
   if (expression->isComparisonOp())
     return builder_.convert(comparison(expression), types_.scalar(expression->getType()));
   if (leftType->isPointerType() || rightType->isPointerType()) return pointerArithmetic(expression);
-  const auto [left, right] = operands(expression);
-  return arithmetic(expression->getOpcode(), left, right);
-}
-
-std::pair<Register, Register> FunctionLowering::operands(const BinaryOperator* expression) {
-  const Expr* left = expression->getLHS();
-  const Expr* right = expression->getRHS();
-  if (unit_.isGcc()) {
-    // GCC makes `a + (b, c)` into `(b, a + c)`, and `variable + f()` into `f() + variable`.
-    const auto hoistCommas = [&](const Expr*& operand) {
-      for (const BinaryOperator* comma = nullptr;
-           (comma = dyn_cast<BinaryOperator>(operand->IgnoreParens())) && comma->isCommaOp();
-           operand = comma->getRHS())
-        discard(comma->getLHS());
-    };
-    hoistCommas(left);
-    hoistCommas(right);
-    if (commutes(expression) && isPlainVariable(context_, left) &&
-        right->HasSideEffects(context_)) {
-      const Register second = value(right);
-      return {value(left), second};
-    }
+  auto [left, right] = operands(expression);
+  if (expression->isMultiplicativeOp()) {
+    left = wrapLikeGcc(left, expression);
+    right = wrapLikeGcc(right, expression);
   }
-  const Register first = value(left);
-  return {first, value(right)};
+  return wrapLikeGcc(arithmetic(expression->getOpcode(), left, right), expression);
 }
 
 Register FunctionLowering::pointerArithmetic(const BinaryOperator* expression) {
@@ -284,6 +252,15 @@ Register FunctionLowering::pointerArithmetic(const BinaryOperator* expression) {
 
 Register FunctionLowering::arithmetic(BinaryOperatorKind kind, Register left, Register right) {
   return operate(opFor(kind), left, builder_.convert(right, builder_.typeOf(left)));
+}
+
+/// Cuts an unsigned value down to the precision of the wider of the expressions.
+Register FunctionLowering::wrapLikeGcc(Register value, const Expr* first, const Expr* second) {
+  if (!unit_.isGcc() || builder_.typeOf(value) != sizeType) return value;
+  const unsigned bits =
+      std::max(types_.precisionInGcc(first), second ? types_.precisionInGcc(second) : 0);
+  if (bits <= intType.bits || bits >= sizeType.bits) return value;
+  return builder_.binary(Op::And, value, builder_.constant(sizeType, (uint64_t{1} << bits) - 1));
 }
 
 Register FunctionLowering::operate(Op op, Register a, Register b) {

@@ -37,10 +37,10 @@ constexpr std::string_view droppedWithValue[] = {
     "-o", "-MF", "-MT", "-MQ", "-Xlinker", "-Xassembler", "-mllvm", "-include-pch"};
 
 constexpr std::string_view keptAlone[] = {
-    "-ansi",  "-nostdinc", "-undef",  "-pthread", "-trigraphs",      "-ffreestanding",
-    "-fpic",  "-fPIC",     "-fpie",   "-fPIE",    "-mms-bitfields",  "-mssse3",
-    "-mfma",  "-mpopcnt",  "-mlzcnt", "-maes",    "-mpclmul",        "-msha",
-    "-mf16c", "-m32",      "-mx32",   "-m64",     "-mlong-double-64"};
+    "-ansi", "-nostdinc", "-undef",   "-pthread", "-trigraphs",     "-ffreestanding",
+    "-fpic", "-fPIC",     "-fpie",    "-fPIE",    "-mms-bitfields", "-mssse3",
+    "-mavx", "-mfma",     "-mpopcnt", "-mlzcnt",  "-maes",          "-mpclmul",
+    "-msha", "-mf16c",    "-m32",     "-mx32",    "-m64",           "-mlong-double-64"};
 
 constexpr std::string_view keptPrefixes[] = {"-std=",
                                              "--std=",
@@ -76,7 +76,9 @@ bool startsWithAny(Table table, std::string_view word) {
 bool isKept(std::string_view word) {
   if (word.starts_with("-f") && isIn(keptFeatures, word.substr(word.starts_with("-fno-") ? 5 : 2)))
     return true;
-  return word == "-mavx" || isIn(keptAlone, word) || startsWithAny(keptPrefixes, word) ||
+  // GCC lets a standard of C++ pass when it compiles C.
+  if (word.starts_with("-std=") && word.find("++") != std::string_view::npos) return false;
+  return isIn(keptAlone, word) || startsWithAny(keptPrefixes, word) ||
          startsWithAny(keptWithValue, word);
 }
 
@@ -105,6 +107,15 @@ Words unwrapped(const SourceUnit& unit) {
   return words;
 }
 
+/// As the compiler got it, since `__FILE__` is that.
+std::string spellingOfFile(const SourceUnit& unit, const Words& words) {
+  const std::filesystem::path file = (unit.directory / unit.file).lexically_normal();
+  const auto found = std::find_if(words.begin(), words.end(), [&](const std::string& word) {
+    return (unit.directory / word).lexically_normal() == file;
+  });
+  return found == words.end() ? unit.file.string() : *found;
+}
+
 } // namespace
 
 std::vector<std::string> driverArguments(const SourceUnit& unit) {
@@ -130,7 +141,7 @@ std::vector<std::string> driverArguments(const SourceUnit& unit) {
       arguments.insert(arguments.end(), {"-Xclang", "-include", "-Xclang", valueAfter("-include")});
     } else if (isIn(keptWithValue, word)) {
       arguments.insert(arguments.end(), {word, valueAfter(word)});
-    } else if (isKept(word) && !(word.find("std=") <= 2 && word.find("++") != std::string::npos)) {
+    } else if (isKept(word)) {
       arguments.push_back(word);
     }
   }
@@ -138,7 +149,7 @@ std::vector<std::string> driverArguments(const SourceUnit& unit) {
     throw UserError(forTerminal(unit.file.string()) + " is C++, and C++ is not supported yet.",
                     "Analyze a program that is written in C.");
   }
-  arguments.insert(arguments.end(), {"-x", "c", "--", unit.file.string()});
+  arguments.insert(arguments.end(), {"-x", "c", "--", spellingOfFile(unit, words)});
   return arguments;
 }
 

@@ -63,6 +63,12 @@ private:
     llvm::function_ref<void()> beforeCall;
   };
 
+  struct Order {
+    const Expr* first = nullptr;
+    const Expr* second = nullptr;
+    bool isSwapped = false;
+  };
+
   struct Exit {
     Label label{};
     /// How many cleanups are pending there.
@@ -123,6 +129,7 @@ private:
 
   // objects.cpp
   Object object(const Expr* expression);
+  Object objectToRead(const Expr* expression);
   Register locate(const Expr* expression);
   Object objectAt(Register address, QualType type) const;
   Object variableObject(const clang::VarDecl* declaration);
@@ -152,14 +159,19 @@ private:
   Register convert(Register value, QualType type);
   Register unary(const clang::UnaryOperator* expression);
   Register binary(const clang::BinaryOperator* expression);
-  std::pair<Register, Register> operands(const clang::BinaryOperator* expression);
   Register pointerArithmetic(const clang::BinaryOperator* expression);
   Register arithmetic(clang::BinaryOperatorKind kind, Register left, Register right);
+  Register wrapLikeGcc(Register value, const Expr* first, const Expr* second = nullptr);
   Register operate(Op op, Register a, Register b);
   Register offsetOf(const clang::OffsetOfExpr* expression);
   Register machine(const Expr* expression);
 
   // conditions.cpp
+  /// Evaluates what the compiler moves ahead of the whole operation, and returns the rest.
+  const Expr* afterCommas(const Expr* operand);
+  Order orderOf(const clang::BinaryOperator* expression);
+  /// The left and the right, whichever is evaluated first.
+  std::pair<Register, Register> operands(const clang::BinaryOperator* expression);
   std::optional<bool> knownTruth(const Expr* expression) const;
   /// One bit: is it not zero, or with `negated`, is it zero?
   Register truth(const Expr* expression, bool negated = false);

@@ -25,6 +25,9 @@ public:
 
   Register fold(Op op, Register a, Register b) {
     Folded folded;
+    if (op == Op::Subtract && same(a, b)) folded = constant(0);
+    if (op == Op::Multiply && builder_.integerIn(b) == -1) folded = builder_.unary(Op::Negate, a);
+    if (op == Op::Multiply && builder_.integerIn(b) == 1) folded = a;
     if (op == Op::Divide) folded = quotient(a, b);
     if (op == Op::Remainder) folded = remainder(a, b);
     if (op >= Op::Equal && op <= Op::LessEqual) folded = comparison(op, a, b);
@@ -66,21 +69,27 @@ private:
     if (!node) return std::nullopt;
     if (const auto right = builder_.integerIn(node->b)) return WithConstant{node->a, *right};
     const auto left = builder_.integerIn(node->a);
-    if (left && op != Op::Subtract) return WithConstant{node->b, *left};
+    if (left && (op == Op::Add || op == Op::Multiply)) return WithConstant{node->b, *left};
     return std::nullopt;
   }
 
   WithConstant asSum(Register value) const {
     std::optional<WithConstant> outer = constantOperand(value, Op::Add);
     if (!outer && (outer = constantOperand(value, Op::Subtract))) outer->constant *= -1;
-    if (!outer) return {value, 0};
+    // `-a + 1` is `1 - a` to GCC, which it leaves alone.
+    if (!outer || match(outer->base, Op::Negate)) return {value, 0};
     const WithConstant inner = asSum(outer->base);
     const Number total = inner.constant + outer->constant;
     return fits(total) ? WithConstant{inner.base, total} : *outer;
   }
 
+  bool isDoubled(Register value) const {
+    const std::optional<ir::Node> sum = match(value, Op::Add);
+    return sum && same(sum->a, sum->b);
+  }
+
   WithConstant asProduct(Register value) const {
-    if (const auto sum = match(value, Op::Add); sum && same(sum->a, sum->b)) return {sum->a, 2};
+    if (isDoubled(value)) return {match(value, Op::Add)->a, 2};
     const std::optional<WithConstant> outer = constantOperand(value, Op::Multiply);
     if (!outer || outer->constant == 0) return {value, 1};
     const WithConstant inner = asProduct(outer->base);
@@ -131,8 +140,21 @@ private:
       const Number moved = bound - sum.constant;
       return fits(moved) ? compare(sum.base, moved, false) : decided(sum.constant);
     }
-    if (const auto negation = match(value, Op::Negate); negation && fits(-bound))
+    if (const auto negation = match(value, Op::Negate);
+        negation && fits(-bound) && !absorbsNegation(negation->a))
       return compare(negation->a, -bound, true);
+    // `a <= -1` is `a < 0`, and so on.
+    if (!isEquality && bound == ((op == Op::Less) != mirrored ? 1 : -1))
+      return againstConstant(op == Op::Less ? Op::LessEqual : Op::Less, value, 0, mirrored);
+    if (const auto division = constantOperand(value, Op::Divide);
+        division && division->constant > 1 && !isEquality) {
+      // Against the least or the greatest dividend that gives `bound`.
+      const Number slack = division->constant - 1;
+      const bool takesLeast = (op == Op::Less) != mirrored;
+      const Number edge = bound * division->constant +
+                          (takesLeast ? (bound <= 0 ? -slack : 0) : (bound >= 0 ? slack : 0));
+      if (fits(edge)) return compare(division->base, edge, false);
+    }
     if (const WithConstant product = asProduct(value); product.base != value) {
       if (bound == 0) return compare(product.base, 0, product.constant < 0);
       if (isEquality && bound % product.constant != 0) return truth(op == Op::NotEqual);
@@ -143,6 +165,12 @@ private:
     return std::nullopt;
   }
 
+  /// GCC makes `-(a - b)` into `b - a`, and negates a constant operand instead of the result.
+  bool absorbsNegation(Register value) const {
+    return match(value, Op::Subtract) || constantOperand(value, Op::Add) ||
+           constantOperand(value, Op::Multiply);
+  }
+
   bool isNeverNegative(Register value) const {
     const std::optional<ir::Node> product = match(value, Op::Multiply);
     return product && same(product->a, product->b);
@@ -150,6 +178,8 @@ private:
 
   /// `a + b < a`, `a - b < a - c` and the like.
   Folded withCommonTerm(Op op, Register a, Register b) {
+    // `a + a` is `a * 2` by now.
+    if (isDoubled(a) || isDoubled(b)) return std::nullopt;
     if (const Folded rest = partnerOf(a, Op::Add, b)) return fold(op, *rest, constant(0));
     if (const Folded rest = partnerOf(b, Op::Add, a)) return fold(op, constant(0), *rest);
     if (const Folded rest = partnerOf(a, Op::Subtract, b)) return fold(op, constant(0), *rest);
@@ -160,6 +190,14 @@ private:
     }
     const auto left = match(a, Op::Subtract);
     const auto right = match(b, Op::Subtract);
+    if (const WithConstant sum = asSum(a); left && sum.base != a) {
+      if (const Folded rest = partnerOf(b, Op::Add, sum.base))
+        return fold(op, constant(sum.constant), *rest);
+    }
+    if (const WithConstant sum = asSum(b); right && sum.base != b) {
+      if (const Folded rest = partnerOf(a, Op::Add, sum.base))
+        return fold(op, *rest, constant(sum.constant));
+    }
     if (left && right && same(left->a, right->a)) return fold(op, right->b, left->b);
     if (left && right && same(left->b, right->b)) return fold(op, left->a, right->a);
     return std::nullopt;

@@ -44,6 +44,17 @@ FunctionLowering::Object FunctionLowering::object(const Expr* expression) {
   return objectAt(locate(expression), expression->getType());
 }
 
+/// A compound literal that is only read need not outlive the statement.
+FunctionLowering::Object FunctionLowering::objectToRead(const Expr* expression) {
+  const auto* literal = dyn_cast<CompoundLiteralExpr>(expression->IgnoreParens());
+  if (!literal) return object(expression);
+  const auto here = at(literal);
+  evaluateLengths(literal->getType());
+  const Object copy = objectAt(temporary(literal->getType()), literal->getType());
+  initialize(copy, literal->getInitializer(), false);
+  return copy;
+}
+
 /// The address of an object that is neither a variable nor a member.
 Register FunctionLowering::locate(const Expr* expression) {
   switch (expression->getStmtClass()) {
@@ -217,7 +228,8 @@ Register FunctionLowering::assignment(const BinaryOperator* expression, Use use)
   const auto findTarget = [&] {
     if (!target) target = object(expression->getLHS());
   };
-  const Expr* source = withoutPointerCasts(expression->getRHS());
+  const Expr* right = afterCommas(expression->getRHS());
+  const Expr* source = withoutPointerCasts(right);
   const auto* read = dyn_cast<ImplicitCastExpr>(source);
   const auto* called = dyn_cast<CallExpr>(source);
   // GCC finds the target just before the last step of the right side, if that is a call or a load.
@@ -228,12 +240,12 @@ Register FunctionLowering::assignment(const BinaryOperator* expression, Use use)
     const auto here = at(called);
     assigned = call(called, {.beforeCall = findTarget});
   } else if (interleaves && read && read->getCastKind() == CK_LValueToRValue && !folded(read)) {
-    const Object origin = object(read->getSubExpr());
+    const Object origin = objectToRead(read->getSubExpr());
     findTarget();
     assigned = load(origin);
   } else {
     if (!unit_.isGcc() && expression->getType()->isRecordType()) findTarget();
-    assigned = value(expression->getRHS());
+    assigned = value(right);
   }
   findTarget();
   return storeAndYield(*target, assigned, use);

@@ -1,6 +1,7 @@
 #include "taint/frontend/unit.h"
 
 #include <clang/AST/ASTContext.h>
+#include <clang/AST/Expr.h>
 
 namespace breakpath::taint::frontend {
 namespace {
@@ -93,6 +94,25 @@ std::string Types::name(QualType type) const {
   clang::PrintingPolicy policy = context_.getPrintingPolicy();
   policy.AnonymousTagLocations = false;
   return type.getAsString(policy);
+}
+
+unsigned Types::precisionInGcc(const clang::Expr* expression) const {
+  expression = expression->IgnoreParens();
+  const unsigned own = scalar(expression->getType()).bits;
+  if (own <= intType.bits) return intType.bits;
+  if (const clang::FieldDecl* field = expression->getSourceBitField())
+    return field->getBitWidthValue(context_);
+  if (const auto* cast = dyn_cast<clang::ImplicitCastExpr>(expression);
+      cast && cast->getCastKind() == clang::CK_IntegralCast)
+    return precisionInGcc(cast->getSubExpr());
+  if (const auto* single = dyn_cast<clang::UnaryOperator>(expression);
+      single && (single->isArithmeticOp() || single->isIncrementDecrementOp()))
+    return precisionInGcc(single->getSubExpr());
+  const auto* pair = dyn_cast<clang::BinaryOperator>(expression);
+  if (!pair || pair->isAssignmentOp() || pair->isCommaOp()) return own;
+  if (pair->isShiftOp()) return precisionInGcc(pair->getLHS());
+  const unsigned right = precisionInGcc(pair->getRHS());
+  return right == own ? own : std::max(precisionInGcc(pair->getLHS()), right);
 }
 
 ir::Passing Types::passing(QualType type) const {

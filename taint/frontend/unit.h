@@ -16,6 +16,7 @@
 
 namespace clang {
 class ASTContext;
+class Expr;
 class FunctionDecl;
 class NamedDecl;
 class PresumedLoc;
@@ -38,6 +39,9 @@ public:
   /// Zero if it is incomplete or varies.
   uint64_t size(clang::QualType type) const;
   std::string name(clang::QualType type) const;
+  /// How many bits GCC computes an integer expression in. Unlike Clang, it keeps a bit-field that
+  /// is wider than `int` at its own width.
+  unsigned precisionInGcc(const clang::Expr* expression) const;
 
   /// Void for an empty struct, which does not travel at all.
   ir::Passing passing(clang::QualType type) const;
