@@ -18,6 +18,9 @@ namespace {
 using Words = std::vector<std::string>;
 using Table = std::span<const std::string_view>;
 
+/// Never run. The resource directory, with `stddef.h` and its kin, is found from this path.
+constexpr const char* driver = BREAKPATH_LLVM_ROOT "/bin/clang";
+
 /// Their value is attached, or is the next word.
 constexpr std::string_view keptWithValue[] = {"-D",
                                               "-U",
@@ -120,8 +123,8 @@ std::string spellingOfFile(const SourceUnit& unit, const Words& words) {
 
 std::vector<std::string> driverArguments(const SourceUnit& unit) {
   // Whatever Clang merely frowns on, another compiler or another flag has let pass.
-  Words arguments{BREAKPATH_LLVM_ROOT "/bin/clang", "-fsyntax-only", "-Wno-everything",
-                  "-fno-spell-checking", "-fbracket-depth=2048"};
+  Words arguments{driver, "-fsyntax-only", "-Wno-everything", "-fno-spell-checking",
+                  "-fbracket-depth=2048"};
   if (unit.compiler == Compiler::Gcc) arguments.emplace_back("-D_Float128=__float128");
 
   bool isCpp = isIn(cppExtensions, unit.file.extension().native());

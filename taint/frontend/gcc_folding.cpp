@@ -75,7 +75,8 @@ private:
 
   WithConstant asSum(Register value) const {
     std::optional<WithConstant> outer = constantOperand(value, Op::Add);
-    if (!outer && (outer = constantOperand(value, Op::Subtract))) outer->constant *= -1;
+    if (const auto difference = constantOperand(value, Op::Subtract))
+      outer = {difference->base, -difference->constant};
     // `-a + 1` is `1 - a` to GCC, which it leaves alone.
     if (!outer || match(outer->base, Op::Negate)) return {value, 0};
     const WithConstant inner = asSum(outer->base);

@@ -4,6 +4,7 @@
 namespace breakpath::test {
 namespace {
 
+using namespace std::string_literals;
 using doctest::Contains;
 using ir::Op;
 
@@ -40,7 +41,7 @@ TEST_CASE("external names are joined and static ones are not") {
   REQUIRE(program.globals.size() == 1);
   CHECK(program.globals[0].size == 12);
   CHECK(program.globals[0].unit == 1);
-  CHECK(std::count(program.literals.begin(), program.literals.end(), std::string("y", 2)) == 1);
+  CHECK(std::count(program.literals.begin(), program.literals.end(), "y\0"s) == 1);
 }
 
 TEST_CASE("only what is referenced enters the program") {
@@ -125,7 +126,7 @@ TEST_CASE("a compilation database gives the unit, with paths relative to its fol
   CHECK(unit->compiler == gcc);
   const ir::Program program = taint::parseProgram({*unit});
   CHECK(named(program, "f").nodes.at(2).immediate == 42);
-  CHECK(program.literals.at(0) == std::string("a.c", 4));
+  CHECK(program.literals.at(0) == "a.c\0"s);
   CHECK(program.files.at(program.units.at(0).file).path == (folder / "a.c").string());
   CHECK(taint::findCompileCommand(folder.path(), folder / "b.c").value().compiler == clang);
   CHECK_FALSE(taint::findCompileCommand(folder.path(), folder / "c.c"));
