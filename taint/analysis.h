@@ -48,6 +48,9 @@ struct AnalysisOptions {
   bool outsideReachesGlobals = false;
   /// What `main`'s arguments point to may be input.
   bool argumentsAreInput = false;
+  /// The steps after which the points-to analysis gives up precision for speed. By default they
+  /// grow with the program.
+  std::optional<uint64_t> pointerBudget;
 };
 
 struct Site {

@@ -208,8 +208,8 @@ std::vector<Edge> Builder::escapeEdges() {
   return edges;
 }
 
-void Builder::finish() {
-  pointsTo.solve();
+void Builder::finish(uint64_t pointerBudget) {
+  pointsTo.solve(pointerBudget);
   const std::vector<Region> regions = joinAccesses();
   const std::vector<Edge> escapes = escapeEdges();
 

@@ -59,7 +59,7 @@ public:
   ObjectId objectOfFunction(ir::FunctionId function);
 
   /// Solves the pointers, and joins each access to the cells that it may touch.
-  void finish();
+  void finish(uint64_t pointerBudget);
 
 private:
   struct Access {

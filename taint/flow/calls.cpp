@@ -19,7 +19,7 @@ Extent extentOf(const ir::Passing& passing) {
 
 Calls::Calls(Builder& builder, const AnalysisOptions& options)
     : builder_(builder), program_(builder.program), options_(options),
-      kept_(program_.functions.size(), none), outside_(builder.addressOf(Memory::outside)),
+      kept_(program_.functions.size()), outside_(builder.addressOf(Memory::outside)),
       fromOutside_{.control = builder.addNumber()},
       outsideValue_(builder.read(fromOutside_, outside_, {})), jumpValue_(builder.addNumber()) {
   for (ir::FunctionId id = 0; id < program_.functions.size(); ++id) {
@@ -84,11 +84,8 @@ void Calls::escape(ObjectId id) {
   const Object object = builder_.flows.memory.object(id);
   if (object.hasEscaped || id == Memory::outside || id == Memory::literals) return;
   builder_.flows.memory.markEscaped(id);
-  PointsTo& pointsTo = builder_.pointsTo;
   if (object.kind != Object::Function) {
-    const Variable address = pointsTo.moved(pointsTo.startOf(id), {Move::Anywhere});
-    pointsTo.copy(pointsTo.load(address, {}), pointsTo.escaping());
-    pointsTo.store(address, {}, pointsTo.startOf(Memory::outside));
+    builder_.pointsTo.expose(id);
     return;
   }
   const ir::FunctionId function = object.function;

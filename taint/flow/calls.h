@@ -51,6 +51,7 @@ private:
   struct LibraryCall;
   void callLibrary(const CallSite& site, ir::FunctionId callee, const LibraryEffect& effect);
   void readArguments(LibraryCall& call);
+  void keepPointer(LibraryCall& call);
   void readVaList(const LibraryCall& call, Vertex list);
   void findResultPointers(LibraryCall& call);
   void writeArguments(const LibraryCall& call);
@@ -66,11 +67,16 @@ private:
 
   /// A deque, as watchers refer to its elements.
   std::deque<CallSite> sites_;
-  /// By the vertex of the call's result. `none` stands for a pointer from outside.
+  /// What watchers have handled, by a vertex of the call. `none` stands for a pointer from outside.
   std::set<std::pair<Vertex, ir::FunctionId>> connected_;
   std::set<std::pair<Vertex, ir::FunctionId>> calledBack_;
-  /// By function, the pointers that it may keep between calls, as `strtok` does.
-  std::vector<Vertex> kept_;
+  std::set<std::pair<Vertex, ObjectId>> listsRead_;
+  /// The pointers that a function may keep between calls.
+  struct Kept {
+    Vertex any = none;
+    std::vector<Vertex> waiting;
+  };
+  std::vector<Kept> kept_;
 
   Vertex outside_;
   Origin fromOutside_;

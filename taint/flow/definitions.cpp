@@ -14,19 +14,43 @@ bool returnsTwice(const ir::Function& function) {
   return std::ranges::find(names, function.linkName) != names.end();
 }
 
+namespace {
+
+/// For each block, the first in the function's order that control can get to from it.
+std::vector<BlockId> earliestReachable(const Cfg& cfg) {
+  std::vector<BlockId> earliest(cfg.blocks.size(), none);
+  std::vector<BlockId> pending;
+  for (BlockId goal = 0; goal < cfg.blocks.size(); ++goal) {
+    for (pending = {goal}; !pending.empty();) {
+      const BlockId block = pending.back();
+      pending.pop_back();
+      if (earliest[block] != none) continue;
+      earliest[block] = goal;
+      const std::vector<BlockId>& predecessors = cfg.blocks[block].predecessors;
+      pending.insert(pending.end(), predecessors.begin(), predecessors.end());
+    }
+  }
+  return earliest;
+}
+
+} // namespace
+
 /// Walks back from each access of one local, and puts a merge where ways join.
 class Definitions::LocalResolver {
 public:
   LocalResolver(Definitions& result, const ir::Function& function, const Cfg& cfg)
-      : result_(result), function_(function), cfg_(cfg), states_(cfg.blocks.size()) {}
+      : result_(result), function_(function), cfg_(cfg), states_(cfg.blocks.size()),
+        earliest_(earliestReachable(cfg)) {}
 
   /// `accesses` are its LoadLocal and StoreLocal nodes, in order.
   void resolve(ir::LocalId local, const std::vector<ir::NodeId>& accesses) {
     local_ = local;
+    BlockId earliest = none;
     std::vector<Definition> all = {result_.onEntry(local)};
     for (const ir::NodeId node : accesses) {
       if (function_.nodes[node].op != Op::StoreLocal) continue;
       stateOf(cfg_.blockOf[node]).lastStore = node;
+      earliest = std::min(earliest, earliest_[cfg_.blockOf[node]]);
       all.push_back(node);
     }
     if (all.size() == 1 || result_.callsSetjmp_) {
@@ -34,14 +58,15 @@ public:
       for (const ir::NodeId node : accesses) result_.reaching_[node] = any;
       return;
     }
-    ir::NodeId store = none;
-    for (const ir::NodeId node : accesses) {
-      const BlockId block = cfg_.blockOf[node];
-      const bool storedInBlock = store != none && cfg_.blockOf[store] == block;
-      result_.reaching_[node] = storedInBlock ? store : atStartOf(block);
-      if (function_.nodes[node].op == Op::StoreLocal) store = node;
-    }
-    fillMerges();
+    // Walks end where no store can get to. Those from stores, which would otherwise cross whole
+    // loops for each short-lived local, also end with the scope, as an older value is dead.
+    const ir::Local& declared = function_.locals[local];
+    begin_ = cfg_.blocks[earliest].begin;
+    end_ = none;
+    resolveAll(accesses, Op::LoadLocal);
+    begin_ = std::max(begin_, declared.scopeBegin);
+    end_ = declared.scopeEnd;
+    resolveAll(accesses, Op::StoreLocal);
   }
 
 private:
@@ -56,13 +81,26 @@ private:
     return states_[block];
   }
 
+  void resolveAll(const std::vector<ir::NodeId>& accesses, Op op) {
+    ir::NodeId store = none;
+    for (const ir::NodeId node : accesses) {
+      const BlockId block = cfg_.blockOf[node];
+      const bool storedInBlock = store != none && cfg_.blockOf[store] == block;
+      if (function_.nodes[node].op == op)
+        result_.reaching_[node] = storedInBlock ? store : atStartOf(block);
+      if (function_.nodes[node].op == Op::StoreLocal) store = node;
+    }
+    fillMerges();
+  }
+
   Definition atStartOf(BlockId block) {
     chain_.clear();
     Definition found = stateOf(block).atStart;
     while (found == none) {
       chain_.push_back(block);
       const std::vector<BlockId>& predecessors = cfg_.blocks[block].predecessors;
-      if (predecessors.empty()) {
+      if (predecessors.empty() || cfg_.blocks[block].begin < begin_ ||
+          cfg_.blocks[block].begin >= end_) {
         found = result_.onEntry(local_);
       } else if (predecessors.size() > 1 || predecessors[0] >= block) {
         found = result_.addMerge({});
@@ -96,7 +134,11 @@ private:
   const ir::Function& function_;
   const Cfg& cfg_;
   ir::LocalId local_ = none;
+  /// The nodes that a walk may cross.
+  ir::NodeId begin_ = 0;
+  ir::NodeId end_ = 0;
   std::vector<BlockState> states_;
+  const std::vector<BlockId> earliest_;
   std::vector<BlockId> chain_;
   std::vector<std::pair<Definition, BlockId>> unfilled_;
 };

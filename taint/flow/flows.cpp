@@ -251,11 +251,11 @@ private:
       if (passing.aggregateSize != 0) checked(value, passing.aggregateSize);
       const Op op = opBehind(value);
       const bool isNull = passing.type.kind == ir::Type::Pointer &&
-                          builder_.variableOf(operand(value)) == PointsTo::nothing &&
-                          (op == Op::Constant || op == Op::Convert);
-      site.arguments.push_back({operand(value), passing,
-                                isNull ? 0 : bounds_.constantOf(here_.node, value),
-                                isNull || op == Op::LiteralAddress || op == Op::FunctionAddress});
+                          builder_.variableOf(operand(value)) == PointsTo::nothing;
+      const bool isFixed = op == Op::LiteralAddress || op == Op::FunctionAddress ||
+                           (isNull && (op == Op::Constant || op == Op::Convert));
+      site.arguments.push_back(
+          {operand(value), passing, isNull ? 0 : bounds_.constantOf(here_.node, value), isFixed});
     }
     calls_.add(std::move(site));
   }
@@ -311,6 +311,13 @@ void addInitializer(Builder& builder, ir::GlobalId id) {
                  pointsTo.moved(held, {Move::Anywhere}));
 }
 
+/// About as long as parsing takes, and enough that small programs never reach it.
+uint64_t budgetFor(const ir::Program& program) {
+  uint64_t budget = 4'000'000;
+  for (const ir::Function& function : program.functions) budget += 8 * function.nodes.size();
+  return budget;
+}
+
 } // namespace
 
 Flows findFlows(const ir::Program& program, const AnalysisOptions& options) {
@@ -321,7 +328,7 @@ Flows findFlows(const ir::Program& program, const AnalysisOptions& options) {
     addInitializer(builder, global);
   for (ir::FunctionId function = 0; function < program.functions.size(); ++function)
     if (program.functions[function].hasSource()) FunctionFlows(builder, calls, function).add();
-  builder.finish();
+  builder.finish(options.pointerBudget.value_or(budgetFor(program)));
   return flows;
 }
 

@@ -59,13 +59,7 @@ void Calls::readArguments(LibraryCall& call) {
     if (isAggregate) builder_.link(valueOf(site, argument), call.knowledge, Flow::Compute);
     call.pointers.push_back(argument.isPointer() && !isAggregate ? argument.value : none);
   }
-  // A null pointer asks `strtok` to go on with the string that it was given before.
-  if (const int position = call.effect.pointsInto; call.pointerAt(position) != none) {
-    Vertex& kept = kept_[call.callee];
-    if (kept == none) kept = builder_.addVertex();
-    builder_.assign(call.pointers[position], kept);
-    if (site.arguments[position].constant == 0) call.pointers[position] = kept;
-  }
+  if (call.pointerAt(call.effect.pointsInto) != none) keepPointer(call);
   for (int position = 0; std::cmp_less(position, call.pointers.size()); ++position) {
     if (call.pointers[position] == none) continue;
     if (call.effect.byteCount >= 0 && call.writes(position)) continue;
@@ -77,18 +71,40 @@ void Calls::readArguments(LibraryCall& call) {
   }
 }
 
+/// A null pointer asks `strtok` to go on with a string that it was given before. For a function
+/// that never gets one, the pointers of its calls stay apart.
+void Calls::keepPointer(LibraryCall& call) {
+  Kept& kept = kept_[call.callee];
+  Vertex& pointer = call.pointers[call.effect.pointsInto];
+  if (call.site.arguments[call.effect.pointsInto].constant == 0) {
+    if (kept.any == none) kept.any = builder_.addVertex();
+    pointer = kept.any;
+  } else {
+    kept.waiting.push_back(pointer);
+  }
+  if (kept.any == none) return;
+  for (const Vertex given : std::exchange(kept.waiting, {})) builder_.assign(given, kept.any);
+}
+
 /// If the last argument is a `va_list`, what it holds counts as further arguments.
 void Calls::readVaList(const LibraryCall& call, Vertex list) {
-  const auto seen = std::make_shared<std::set<ObjectId>>();
-  builder_.pointsTo.watch(builder_.variableOf(list), [this, call, seen](ObjectId object) {
-    if (builder_.flows.memory.object(object).kind != Object::Arguments) return;
-    if (!seen->insert(object).second) return;
-    const Origin& origin = call.site.origin;
-    const Vertex arguments = builder_.read(origin, builder_.addressOf(object), {});
-    builder_.link(arguments, call.knowledge, Flow::Compute);
-    builder_.link(builder_.read(origin, arguments, {}), call.knowledge, Flow::Compute);
-    if (call.effect.writesRest)
-      builder_.write(origin, arguments, {}, call.knowledge, call.writeNote());
+  builder_.pointsTo.watch(builder_.variableOf(list), [this, call](ObjectId object) {
+    if (builder_.flows.memory.object(object).kind != Object::Arguments && object != Memory::outside)
+      return;
+    if (!listsRead_.emplace(call.knowledge, object).second) return;
+    const auto readList = [this, call, object] {
+      const Origin& origin = call.site.origin;
+      const Vertex arguments = builder_.read(origin, builder_.addressOf(object), {});
+      builder_.link(arguments, call.knowledge, Flow::Compute);
+      builder_.link(builder_.read(origin, arguments, {}), call.knowledge, Flow::Compute);
+      if (call.effect.writesRest)
+        builder_.write(origin, arguments, {}, call.knowledge, call.writeNote());
+    };
+    // In a widened set the outside may stand for a list of ours.
+    if (object == Memory::outside)
+      builder_.pointsTo.onWidening(readList);
+    else
+      readList();
   });
 }
 
@@ -150,9 +166,14 @@ void Calls::writeArguments(const LibraryCall& call) {
 void Calls::watchForCallbacks(const LibraryCall& call) {
   const auto onTarget = [this, call](ObjectId id) {
     const Object object = builder_.flows.memory.object(id);
-    if (object.kind != Object::Function) return;
+    if (object.kind != Object::Function && object.kind != Object::Outside) return;
     const CallSite& site = call.site;
     if (!calledBack_.emplace(call.knowledge, object.function).second) return;
+    if (object.kind == Object::Outside) {
+      // In a widened set it may stand for a function of ours.
+      builder_.pointsTo.onWidening([this, call] { callUnknown(call.site, call.callee); });
+      return;
+    }
     builder_.flows.statements[site.origin.statement].callees.push_back(object.function);
     builder_.flows.functions[object.function].isCallback = true;
     if (readsInput(object.function))

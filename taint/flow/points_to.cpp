@@ -18,6 +18,7 @@ size_t PointsTo::RequestHash::operator()(const Request& request) const {
 
 PointsTo::PointsTo(Memory& memory) : memory_(memory) {
   addVariable();
+  escaping_ = contentsOf(memory_.wholeCell(Memory::outside, Use::Write));
   include(contentsOf(memory_.wholeCell(Memory::outside, Use::Read)),
           memory_.startOf(Memory::outside));
 }
@@ -44,19 +45,23 @@ void PointsTo::include(Variable variable, TargetId target) {
 }
 
 void PointsTo::includeAll(Variable variable, const SparseSet& targets) {
-  workSinceCollapse_ += 1 + targets.wordCount();
+  work_ += 1 + targets.wordCount();
+  if (states_[variable].isWidened) variable = escaping_;
   State& state = states_[variable];
   const SparseSet added = targets.without(state.targets);
   if (added.empty()) return;
-  if (state.fresh.empty()) {
-    const uint32_t rank = ranks_[variable];
-    if (rank < currentRank_)
-      sweep_.emplace(rank, variable);
-    else
-      nextSweep_.emplace_back(rank, variable);
-  }
+  enqueue(variable);
   state.targets.unite(added);
   state.fresh.unite(added);
+}
+
+void PointsTo::enqueue(Variable variable) {
+  if (!states_[variable].fresh.empty()) return;
+  const uint32_t rank = ranks_[variable];
+  if (rank < currentRank_)
+    sweep_.emplace(rank, variable);
+  else
+    nextSweep_.emplace_back(rank, variable);
 }
 
 void PointsTo::copy(Variable from, Variable to) {
@@ -65,6 +70,7 @@ void PointsTo::copy(Variable from, Variable to) {
   State& source = states_[from];
   if (from == nothing || from == to || (!source.copies.empty() && source.copies.back() == to))
     return;
+  widenIfLarge(from);
   source.copies.push_back(to);
   ++copyCount_;
   includeAll(to, source.targets);
@@ -77,6 +83,12 @@ void PointsTo::store(Variable address, Extent extent, Variable value) {
 void PointsTo::watch(Variable variable, std::function<void(ObjectId)> watcher) {
   addRule(variable, {.kind = Rule::Watches, .other = static_cast<uint32_t>(watchers_.size())});
   watchers_.push_back(std::move(watcher));
+}
+
+void PointsTo::expose(ObjectId object) {
+  copy(contentsOf(memory_.wholeCell(object, Use::Read)), escaping_);
+  include(contentsOf(memory_.wholeCell(object, Use::Write)), memory_.startOf(Memory::outside));
+  connectNewCells();
 }
 
 Variable PointsTo::startOf(ObjectId object) {
@@ -139,6 +151,7 @@ void PointsTo::connectNewCells() {
 }
 
 void PointsTo::apply(Rule rule, const SparseSet& targets) {
+  work_ += targets.size();
   if (rule.kind == Rule::Moves) {
     SparseSet results;
     targets.forEach([&](TargetId target) { results.insert(memory_.moved(target, rule.move)); });
@@ -160,24 +173,59 @@ void PointsTo::apply(Rule rule, const SparseSet& targets) {
   }
 }
 
+void PointsTo::onWidening(std::function<void()> action) {
+  if (limit_ == none)
+    wideningActions_.push_back(std::move(action));
+  else
+    action();
+}
+
+/// Past the budget the limit falls step by step, so that the largest sets go first.
+void PointsTo::keepToBudget() {
+  constexpr uint32_t firstLimit = 256;
+  const uint64_t lastLimit = std::min<uint64_t>(8, budget_);
+  if (work_ <= budget_ || limit_ <= lastLimit) return;
+  limit_ = limit_ == none ? firstLimit : limit_ / 2;
+  budget_ += budget_ / 8;
+  for (const auto& action : std::exchange(wideningActions_, {})) action();
+}
+
+void PointsTo::widenIfLarge(Variable variable) {
+  if (limit_ != none && variable != escaping_ && states_[variable].targets.size() > limit_)
+    widen(variable);
+}
+
+void PointsTo::widen(Variable variable) {
+  State& state = states_[variable];
+  if (std::exchange(state.isWidened, true)) return;
+  includeAll(escaping_, std::exchange(state.targets, {}));
+  enqueue(variable);
+  state.targets.insert(memory_.startOf(Memory::outside));
+  state.fresh = state.targets;
+}
+
 void PointsTo::passOn(Variable variable) {
+  keepToBudget();
+  widenIfLarge(variable);
   State& state = states_[variable];
   const SparseSet fresh = std::exchange(state.fresh, {});
   for (const Variable copy : state.copies) includeAll(leaderOf(copy), fresh);
   for (const uint32_t rule : state.rules) apply(rules_[rule], fresh);
 }
 
-void PointsTo::solve() {
+void PointsTo::solve(uint64_t budget) {
+  budget_ = budget;
   connectNewCells();
-  workSinceCollapse_ = ~size_t{0} / 2;
+  collapseCycles();
   while (!newRules_.empty() || !nextSweep_.empty()) {
     for (const auto& [variable, rule] : std::exchange(newRules_, {})) {
+      widenIfLarge(leaderOf(variable));
       State& state = states_[leaderOf(variable)];
       state.rules.push_back(rule);
       apply(rules_[rule], state.targets.without(state.fresh));
     }
     // Looking for cycles costs as much as the graph is large, so it waits for as much other work.
-    if (workSinceCollapse_ > 2 * (states_.size() + copyCount_)) collapseCycles();
+    if (work_ - workAtCollapse_ > 2 * (states_.size() + copyCount_)) collapseCycles();
 
     sweep_ = decltype(sweep_)({}, std::exchange(nextSweep_, {}));
     while (!sweep_.empty()) {
@@ -218,10 +266,14 @@ void PointsTo::collapseCycles() {
   nextSweep_.clear();
   for (Variable variable = 0; variable < count; ++variable)
     if (!states_[variable].fresh.empty()) nextSweep_.emplace_back(ranks_[variable], variable);
-  workSinceCollapse_ = 0;
+  workAtCollapse_ = work_;
 }
 
 void PointsTo::merge(Variable into, Variable from) {
+  if (states_[into].isWidened || states_[from].isWidened) {
+    widen(into);
+    widen(from);
+  }
   State& kept = states_[into];
   const State gone = std::exchange(states_[from], {});
   leaders_[from] = into;

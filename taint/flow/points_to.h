@@ -4,6 +4,9 @@
 // Only what is new in a set is passed on. Variables on a cycle of copies become one, and the rest
 // are visited in topological order. Rules may be added at any time, even by a watcher while the
 // solver runs, which is how calls through pointers find their callees.
+//
+// Exact sets can take cubic time. Once the solver has spent its budget it widens the largest: their
+// objects escape, and one pointer to the outside stands for them all. That loses only precision.
 #pragma once
 
 #include "taint/flow/memory.h"
@@ -39,9 +42,15 @@ public:
   Variable load(Variable address, Extent extent);
 
   /// What was handed to code without source, or stored where that can see it.
-  Variable escaping() { return contentsOf(memory_.wholeCell(Memory::outside, Use::Write)); }
+  Variable escaping() const { return escaping_; }
+  /// What `object` holds escapes, and it may hold pointers from outside.
+  void expose(ObjectId object);
 
-  void solve();
+  /// Calls `action` when the first set may be widened, or now if that time has come.
+  void onWidening(std::function<void()> action);
+
+  /// `budget` is in steps, each about one target handled by one rule.
+  void solve(uint64_t budget);
   const SparseSet& targetsOf(Variable variable) { return states_[leaderOf(variable)].targets; }
 
 private:
@@ -64,6 +73,8 @@ private:
     SparseSet fresh;
     std::vector<Variable> copies;
     std::vector<uint32_t> rules;
+    /// Points only to the outside, and what is added to it escapes.
+    bool isWidened = false;
   };
 
   Variable leaderOf(Variable variable);
@@ -73,7 +84,11 @@ private:
   void addRule(Variable variable, const Rule& rule);
   void apply(Rule rule, const SparseSet& targets);
   void includeAll(Variable variable, const SparseSet& targets);
+  void enqueue(Variable variable);
   void passOn(Variable variable);
+  void keepToBudget();
+  void widenIfLarge(Variable variable);
+  void widen(Variable variable);
   void collapseCycles();
   void merge(Variable into, Variable from);
 
@@ -85,6 +100,7 @@ private:
   std::vector<bool> isAnywhere_;
   std::vector<Variable> starts_;
   std::vector<Variable> contents_;
+  Variable escaping_ = none;
   size_t connectedOverlaps_ = 0;
 
   std::vector<Rule> rules_;
@@ -97,7 +113,13 @@ private:
   std::vector<std::pair<uint32_t, Variable>> nextSweep_;
   uint32_t currentRank_ = 0;
   size_t copyCount_ = 0;
-  size_t workSinceCollapse_ = 0;
+
+  uint64_t work_ = 0;
+  uint64_t workAtCollapse_ = 0;
+  uint64_t budget_ = 0;
+  /// The most targets that a set may have.
+  uint32_t limit_ = none;
+  std::vector<std::function<void()>> wideningActions_;
 };
 
 } // namespace breakpath::taint::flow

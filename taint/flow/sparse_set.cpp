@@ -16,6 +16,12 @@ Iterator seek(Iterator word, Iterator end, uint32_t index) {
 
 } // namespace
 
+size_t SparseSet::size() const {
+  size_t count = 0;
+  for (const Word& word : words_) count += std::popcount(word.bits);
+  return count;
+}
+
 size_t SparseSet::hash() const {
   size_t seed = 0;
   for (const Word& word : words_) {

@@ -12,6 +12,7 @@ namespace breakpath::taint::flow {
 class SparseSet {
 public:
   bool empty() const { return words_.empty(); }
+  size_t size() const;
   size_t wordCount() const { return words_.size(); }
   bool operator==(const SparseSet&) const = default;
   size_t hash() const;

@@ -70,10 +70,12 @@ public:
                     const taint::AnalysisOptions& options = libraryOptions())
       : Analyzed(options, {source}) {}
   Analyzed(const taint::AnalysisOptions& options, std::vector<std::string> sources)
-      : sources_(std::move(sources)), program(parse(sources_)), analysis(program, options) {}
+      : sources_(std::move(sources)), options_(options), program(parse(sources_)),
+        analysis(program, options) {}
 
 private:
   std::vector<std::string> sources_;
+  taint::AnalysisOptions options_;
 
 public:
   const ir::Program program;
@@ -97,9 +99,22 @@ public:
     throw std::out_of_range(name);
   }
 
-  /// Checks each comment, with `memory` symbolic.
+  /// Checks each comment, with `memory` symbolic. What soundness needs must also hold when the
+  /// points-to analysis has run out of budget.
   void check(const taint::SymbolicMemory& memory = {}) const {
-    const std::vector<bool> breakpoints = analysis.breakpointsFor(memory);
+    checkComments(analysis, memory, false);
+    for (const uint64_t budget : {0, 1, 2}) {
+      CAPTURE(budget);
+      taint::AnalysisOptions options = options_;
+      options.pointerBudget = budget;
+      checkComments(taint::Analysis(program, options), memory, true);
+    }
+  }
+
+private:
+  void checkComments(const taint::Analysis& tested, const taint::SymbolicMemory& memory,
+                     bool isCoarse) const {
+    const std::vector<bool> breakpoints = tested.breakpointsFor(memory);
     int checked = 0;
     for (ir::UnitId unit = 0; unit < sources_.size(); ++unit) {
       std::istringstream lines(sources_[unit]);
@@ -112,31 +127,31 @@ public:
         REQUIRE_FALSE(statements.empty());
         std::istringstream words(line.substr(comment + 3));
         for (std::string expected; words >> expected; ++checked)
-          CHECK(answer(expected, statements, breakpoints) == expected);
+          if (!isCoarse || expected == "input" || expected == "stops")
+            CHECK(answer(tested, expected, statements, breakpoints) == expected);
       }
     }
     CHECK(checked > 0);
   }
 
-private:
   static ir::Program parse(std::vector<std::string> sources) {
     for (std::string& source : sources) source.insert(0, libraryDeclarations);
     return parsedUnits(sources);
   }
 
   /// The truth about these statements, in the same terms as `expected`.
-  std::string answer(const std::string& expected, const std::vector<ir::StatementId>& statements,
-                     const std::vector<bool>& breakpoints) const {
+  static std::string answer(const taint::Analysis& tested, const std::string& expected,
+                            const std::vector<ir::StatementId>& statements,
+                            const std::vector<bool>& breakpoints) {
     static const std::array<std::string, 5> reasons = {"input", "path", "access", "pointer",
                                                        "none"};
     size_t first = reasons.size() - 1;
     bool stops = false;
     bool unproved = false;
     for (const ir::StatementId statement : statements) {
-      if (const auto reason = analysis.reasonOf(statement))
-        first = std::min<size_t>(first, *reason);
+      if (const auto reason = tested.reasonOf(statement)) first = std::min<size_t>(first, *reason);
       stops |= breakpoints[statement];
-      unproved |= analysis.hasUnprovenAccess(statement);
+      unproved |= tested.hasUnprovenAccess(statement);
     }
     if (expected == "stops" || expected == "runs") return stops ? "stops" : "runs";
     if (expected == "proved" || expected == "unproved") return unproved ? "unproved" : "proved";
