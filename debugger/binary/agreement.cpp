@@ -45,8 +45,8 @@ public:
     if (!options.warn) return;
     for (const ir::File& file : program_.files)
       if (mayBeEdited(file))
-        options.warn(file.path + " is newer than the program. It agrees with the debug info, but "
-                                 "if you have edited it, build again.");
+        options.warn(file.path + " is newer than the program; it agrees with the debug info, but "
+                                 "if you have edited it, build again");
   }
 
 private:
@@ -59,13 +59,13 @@ private:
 
   [[noreturn]] void refuse(const std::string& path, uint32_t line, const std::string& what) const {
     const std::string giveFlags = "give the -D and -I flags of the build with --cflags, or its "
-                                  "compilation database with -p.";
+                                  "compilation database with -p";
     const bool isEdited = std::ranges::any_of(
         program_.files, [&](const ir::File& file) { return mayBeEdited(file); });
     throw UserError(path + ":" + std::to_string(line) + ": the source does not match " +
                         info_.binary.path().string() + ": " + what,
-                    isEdited ? "Build the program again. If it is up to date, " + giveFlags
-                             : "If the program is up to date, " + giveFlags);
+                    isEdited ? "build the program again; if it is up to date, " + giveFlags
+                             : "if the program is up to date, " + giveFlags);
   }
 
   [[noreturn]] void refuse(const ir::Place& place, const std::string& what) const {
@@ -98,7 +98,7 @@ private:
         else if (fs::equivalent(path, file.path, ignored))
           throw UserError(file.path + " has changed since " + info_.binary.path().string() +
                               " was built",
-                          "Build the program again.");
+                          "build the program again");
       }
     }
   }
@@ -151,9 +151,8 @@ private:
       if (!match) continue;
       if (match->size && !local.isVariableLength && *match->size != local.size)
         refuse(local.place, sizes(local.name, local.size, *match->size));
-      // GCC does not count a byte-order mark among the columns of the first line.
       const ir::Position built = match->position.at;
-      if (byColumn && built.line > 1 && built.column != 0 && built != local.place.caret)
+      if (byColumn && built.column != 0 && built != local.place.caret)
         refuse(local.place, "the program has `" + local.name + "` in another column");
     }
     // The macros of each compiler's own headers declare variables with reserved names.

@@ -75,7 +75,7 @@ private:
 
   bool isBareReturn(uint32_t statement) const {
     const auto nodes = layout_.nodesOf(statement);
-    return nodes.size() >= 2 && nodes[1].op == ir::Op::Return;
+    return statement + 1 < starts_.size() && nodes.size() >= 2 && nodes[1].op == ir::Op::Return;
   }
 
   /// Whether, in the source, the group is entered at its first statement and never goes back there.
@@ -94,20 +94,22 @@ private:
     return true;
   }
 
-  /// A statement's first loads may have an odd position, or none, so that they continue the row of
-  /// the statement before. If they are that one's after all, their results are unused.
+  /// A statement's first loads may have an odd position, or none, so that they go on in the row of
+  /// the last effect of the statement before. If they are that one's, their results are unused.
   uint32_t withLeadingLoads(uint32_t first) const {
-    for (; first > layout_.body && !steps_[first].isLabel; --first) {
-      const Step& before = steps_[first - 1];
-      if (!before.isPure() || before.isGlue) break;
-      if (!isStray(first - 1) &&
-          (before.startsRow || before.movesStack || hasAssembly(layout_.owners[first - 1])))
-        break;
-    }
-    return first;
+    const auto canExtend = [&](uint32_t from) {
+      return from > layout_.body && !steps_[from].isLabel && steps_[from - 1].isPure() &&
+             !steps_[from - 1].isGlue;
+    };
+    while (canExtend(first) && isStray(first - 1)) --first;
+    uint32_t start = first;
+    for (; canExtend(start) && !steps_[start - 1].movesStack; --start)
+      if (steps_[start - 1].startsRow || hasAssembly(layout_.owners[start - 1])) return first;
+    return start;
   }
 
   bool hasAssembly(uint32_t group) const {
+    if (group == ir::none) return false;
     return std::ranges::any_of(layout_.groups[group].statements, [&](uint32_t statement) {
       return std::ranges::count(layout_.nodesOf(statement), ir::Op::Machine, &ir::Node::op) != 0;
     });

@@ -97,7 +97,7 @@ private:
     if (std::ranges::any_of(layout_.function.locals, isOnLine)) return false;
     if (!std::ranges::any_of(layout_.statements.subspan(1), isOnLine))
       return !isAtGlue(position.at);
-    return byColumn && position.at.line > 1 && !isAtGlue(position.at);
+    return byColumn && !isAtGlue(position.at);
   }
 
   /// Spills and the cleanups of scopes lie at keywords and braces. True if the text cannot tell.

@@ -185,7 +185,12 @@ private:
   }
 
   void readTopLevel(const DWARFDie& die) {
-    unit_.describesVariables |= isType(die.getTag()) || die.find(DW_AT_prototyped);
+    // A unit may have no types at all. Then only Clang's records and GCC's flags can tell.
+    const auto hasFlag = [&](const char* flag) { return std::ranges::count(unit_.flags, flag); };
+    if (!unit_.describesVariables)
+      unit_.describesVariables =
+          isType(die.getTag()) || die.find(DW_AT_prototyped) ||
+          (isGcc() ? hasFlag("-g") && !hasFlag("-g1") : die.find(DW_AT_external).has_value());
     if (die.getTag() == DW_TAG_variable) readVariable(die, nullptr);
     if (die.getTag() == DW_TAG_subprogram && !die.find(DW_AT_declaration)) readFunction(die);
   }
@@ -363,7 +368,7 @@ void readDwarf(const ElfFile& file, DebugInfo& info) {
   if (info.units.empty() && damage.empty()) damage = "it has no units";
   if (!damage.empty())
     throw UserError("the debug info of " + file.path().string() + " is damaged: " + damage,
-                    "Build it again with -g -O0.");
+                    "build it again with -g -O0");
 }
 
 std::string md5Of(std::string_view text) {

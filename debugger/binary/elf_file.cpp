@@ -47,7 +47,7 @@ private:
   Value take(llvm::Expected<Value> value) const {
     if (value) return std::move(*value);
     throw UserError(file_.path_.string() + " is damaged: " + toString(value.takeError()),
-                    "Build it again.");
+                    "build it again");
   }
 
   ElfFile::Kind readKind() {
@@ -154,7 +154,7 @@ ElfFile::ElfFile(const fs::path& path) : path_(path) {
   auto buffer = llvm::MemoryBuffer::getFile(path.string(), false, false);
   if (!buffer)
     throw UserError("cannot read " + path.string() + ": " + buffer.getError().message(),
-                    "Check the path and its permissions.");
+                    "check the path and its permissions");
   buffer_ = std::move(*buffer);
   if (!contents().starts_with(elf::ElfMagic)) return;
   ElfReader(*this).read();

@@ -65,6 +65,7 @@ public:
   /// From `address` to the end of its section. Empty if the file has no bytes there.
   std::span<const uint8_t> bytesAt(uint64_t address) const;
 
+  std::span<const Symbol> symbols() const { return symbols_; }
   /// The definition that is visible outside its unit, or else the only one.
   const Symbol* symbol(std::string_view name) const;
   /// The function or object that holds `address`.

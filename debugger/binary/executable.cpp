@@ -15,36 +15,36 @@ const fs::path& requireFile(const fs::path& path) {
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
   if (status.type() == fs::file_type::not_found)
-    throw UserError(path.string() + " does not exist", "Check the path, or build the program.");
+    throw UserError(path.string() + " does not exist", "check the path, or build the program");
   if (fs::is_directory(status))
-    throw UserError(path.string() + " is a directory", "Name the program that was built in it.");
+    throw UserError(path.string() + " is a directory", "name the program that was built in it");
   if (!error && !fs::is_regular_file(status))
-    throw UserError(path.string() + " is not a regular file", "Name a compiled program.");
+    throw UserError(path.string() + " is not a regular file", "name a compiled program");
   return path;
 }
 
 void requireProgram(const ElfFile& file) {
   const std::string name = file.path().string();
-  const std::string linkIt = "Link it into a program that has a main function, and name that.";
+  const std::string linkIt = "link it into a program that has a main function, and name that";
   if (file.contents().starts_with("#!"))
     throw UserError(name + " is a script",
-                    "Name the compiled program that it starts. Libtool keeps that in .libs.");
+                    "name the compiled program that it starts; libtool keeps that in .libs");
   if (file.contents().starts_with("!<arch>"))
     throw UserError(name + " is a static library", linkIt);
   switch (file.kind()) {
   case ElfFile::Executable: break;
   case ElfFile::Other:
     throw UserError(name + " is not an executable",
-                    "Name a Linux program that was compiled with -g -O0.");
+                    "name a Linux program that was compiled with -g -O0");
   case ElfFile::Foreign:
-    throw UserError(name + " is built for another architecture", "Build it for x86-64.");
+    throw UserError(name + " is built for another architecture", "build it for x86-64");
   case ElfFile::Object: throw UserError(name + " is an object file", linkIt);
   case ElfFile::SharedLibrary: throw UserError(name + " is a shared library", linkIt);
   case ElfFile::StaticExecutable:
-    throw UserError(name + " is statically linked", "Link it without -static or -static-pie.");
+    throw UserError(name + " is statically linked", "link it without -static or -static-pie");
   }
   if (access(name.c_str(), X_OK) != 0)
-    throw UserError(name + " may not be executed", "Run: chmod +x " + shellWord(name));
+    throw UserError(name + " may not be executed", "run: chmod +x " + shellWord(name));
 }
 
 /// A sanitizer takes over the allocator and the layout of frames, and adds code to every statement.
@@ -56,8 +56,8 @@ void refuseSanitizer(const ElfFile& file) {
         "__ubsan_handle_type_mismatch_v1_abort", "__ubsan_handle_out_of_bounds_abort"})
     if (file.symbol(name) || file.import(name))
       throw UserError(file.path().string() + " was built with a sanitizer",
-                      "Build it without -fsanitize. `breakpath replay` runs the tests on a "
-                      "sanitizer build.");
+                      "build it without -fsanitize; `breakpath replay` runs the tests on a "
+                      "sanitizer build");
 }
 
 bool hasDwarf(const ElfFile& file) {
@@ -74,9 +74,9 @@ std::unique_ptr<ElfFile> check(ElfFile& binary) {
   if (binary.section(".gnu_debuglink"))
     throw UserError("the separate debug file of " + binary.path().string() +
                         " is missing, or belongs to another build",
-                    "Put it beside the program, or build with -g -O0 and do not strip.");
+                    "put it beside the program, or build with -g -O0 and do not strip");
   throw UserError(binary.path().string() + " has no debug info",
-                  "Build it with -g -O0, and do not strip it.");
+                  "build it with -g -O0, and do not strip it");
 }
 
 } // namespace

@@ -28,8 +28,10 @@ void includeKeyword(std::vector<Span>& spans) {
 /// Fills in the groups, and returns the text that each covers, in order.
 std::vector<Span> formGroups(Layout& layout) {
   std::set<Point> linesWithoutColumns;
+  // Clang gives the prologue a line and no column.
   for (const Row& row : layout.record.rows)
-    if (row.position.file != ir::none && row.position.at.column == 0)
+    if (row.position.file != ir::none && row.position.at.column == 0 &&
+        layout.body < layout.steps.size() && row.address >= layout.steps[layout.body].address.value)
       linesWithoutColumns.emplace(layout.info.fileKeys[row.position.file], row.position.at);
 
   std::vector<Span> places;
@@ -62,22 +64,33 @@ std::vector<Span> formGroups(Layout& layout) {
   return covered;
 }
 
+/// Clang marks the end of the prologue. GCC starts a second row there.
+uint32_t endOfPrologue(const Layout& layout) {
+  const std::vector<Step>& steps = layout.steps;
+  const auto marked = std::ranges::find_if(layout.record.rows, &Row::endsPrologue);
+  const auto startsBody = [&](const Step& step) {
+    return marked != layout.record.rows.end() ? step.address.value >= marked->address
+                                              : step.startsRow && &step != &steps.front();
+  };
+  return std::ranges::find_if(steps, startsBody) - steps.begin();
+}
+
 class Attribution {
 public:
   explicit Attribution(Layout& layout) : layout_(layout), spans_(formGroups(layout)) {}
 
   void run() {
     const std::vector<Step>& steps = layout_.steps;
-    layout_.body = findBody();
+    skipStackProtector();
     layout_.owners.assign(steps.size(), ir::none);
     uint32_t owner = ir::none;
     for (uint32_t index = layout_.body; index < steps.size(); ++index) {
-      // Code that has no position of its own stays in the row before it, even past a label.
-      if (steps[index].startsRow)
-        owner = groupAt(steps[index]);
-      else if (!steps[index].jumpsFrom.empty() && steps[index].flow != Step::Call &&
-               comesFromElsewhere(index, owner))
+      if (steps[index].startsRow) {
+        if (!finishesCondition(index, owner)) owner = groupAt(steps[index]);
+      } else if (owner != layout_.groupOf.back() && comesFromElsewhere(index, owner)) {
+        // Code that has no position of its own stays in the row before it, even past a label.
         owner = ir::none;
+      }
       assign(index, owner);
     }
     if (layout_.compiler == taint::Compiler::Clang) adoptLoopTests();
@@ -110,22 +123,28 @@ private:
     return span != spans_.end() && span->begin <= pointOf(step) ? span->index : ir::none;
   }
 
-  /// Clang marks the end of the prologue. GCC starts a second row there, and a third after it has
-  /// set up the stack protector.
-  uint32_t findBody() const {
+  /// GCC sets it up in a row of its own, with the position of the prologue.
+  void skipStackProtector() {
     const std::vector<Step>& steps = layout_.steps;
-    const std::vector<Row>& rows = layout_.record.rows;
-    const auto marked = std::ranges::find_if(rows, &Row::endsPrologue);
-    if (marked != rows.end())
-      return std::ranges::lower_bound(steps, Address{marked->address}, {}, &Step::address) -
-             steps.begin();
-    for (uint32_t index = 1; index < steps.size(); ++index) {
-      const Step& step = steps[index];
-      if (step.startsRow &&
-          (step.row->position != rows.front().position || step.isGlue || groupAt(step) != ir::none))
-        return index;
-    }
-    return steps.size();
+    const auto isPrologue = [&](const Step& step) {
+      return step.row->position == layout_.record.rows.front().position && !step.isGlue &&
+             !step.isLabel && groupAt(step) == ir::none;
+    };
+    if (layout_.compiler != taint::Compiler::Gcc) return;
+    while (layout_.body < steps.size() && isPrologue(steps[layout_.body])) ++layout_.body;
+  }
+
+  bool isTest(uint32_t index) const {
+    return layout_.steps[index].isPure() && index + 1 < layout_.steps.size() &&
+           layout_.steps[index + 1].flow == Step::ConditionalJump;
+  }
+
+  /// Clang puts the last comparison of a loop's condition at the keyword, or at a `do`'s body.
+  bool finishesCondition(uint32_t index, uint32_t group) const {
+    const Step& step = layout_.steps[index];
+    return layout_.compiler == taint::Compiler::Clang && group != ir::none && isTest(index) &&
+           !step.isLabel && layout_.steps[index - 1].isPure() && !layout_.steps[index - 1].isGlue &&
+           step.row->position.file != ir::none && pointOf(step) < spans_[group].begin;
   }
 
   /// Clang compiles the condition of `while (p)` to one comparison, and puts it at the keyword, or
@@ -133,10 +152,10 @@ private:
   /// initializer of a `for` may lie between.
   void adoptLoopTests() {
     const std::vector<Step>& steps = layout_.steps;
-    for (uint32_t index = layout_.body; index + 1 < steps.size(); ++index) {
+    for (uint32_t index = layout_.body; index < steps.size(); ++index) {
       const Step& test = steps[index];
       if (layout_.owners[index] != ir::none || !(test.startsRow || test.isLabel) || !test.reads ||
-          !test.isPure() || steps[index + 1].flow != Step::ConditionalJump)
+          !isTest(index))
         continue;
       for (auto span = spanFrom(test); span != spans_.end(); ++span) {
         const Group& group = layout_.groups[span->index];
@@ -167,7 +186,7 @@ Layout::Layout(const Sources& sources, ir::FunctionId id, const Decoder& decoder
               .subspan(function.firstStatement, function.endStatement - function.firstStatement)),
       info(*sources.debugInfo), record(*info.functionRecords[id]),
       compiler(info.unitRecords[function.unit]->compiler),
-      steps(decodeFunction(record, info.binary, decoder)) {
+      steps(decodeFunction(record, info.binary, decoder)), body(endOfPrologue(*this)) {
   Attribution(*this).run();
 }
 

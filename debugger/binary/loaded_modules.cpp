@@ -110,7 +110,7 @@ bool LoadedModules::isSystemCode(Address pc) const {
   if (*module == 0) return false;
   const std::filesystem::path path = modules_[*module].path.lexically_normal();
   const std::array<std::string_view, 4> folders{"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/"};
-  return path.filename().string().find("breakpath") != std::string::npos ||
+  return path.filename() == "libbreakpath-runtime.so" ||
          std::ranges::any_of(folders,
                              [&](auto folder) { return path.string().starts_with(folder); });
 }

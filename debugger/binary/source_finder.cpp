@@ -1,5 +1,6 @@
 #include "debugger/binary/source_finder.h"
 
+#include "debugger/binary/producer.h"
 #include "support/error.h"
 
 #include <algorithm>
@@ -100,7 +101,7 @@ fs::path SourceFinder::findSource(const DebugUnit& unit) {
     prefix /= part;
   }
   throw UserError("cannot find the source file " + recorded.string(),
-                  "If the sources have moved, say where they are: --source-map " +
+                  "if the sources have moved, say where they are: --source-map " +
                       recorded.parent_path().string() + "=NEW_FOLDER");
 }
 
@@ -117,9 +118,12 @@ std::optional<taint::SourceUnit> SourceFinder::findCommand(const DebugUnit& unit
   const fs::path recorded = info_.files[unit.file].path.lexically_normal();
   for (const fs::path& folder : folders) {
     if (!isPresent(folder / "compile_commands.json")) continue;
-    if (auto command = taint::findCompileCommand(folder, source)) return command;
-    if (recorded == source || recorded.is_relative()) continue;
-    if (auto command = taint::findCompileCommand(folder, recorded)) return command;
+    auto command = taint::findCompileCommand(folder, source);
+    if (!command && recorded != source && recorded.is_absolute())
+      command = taint::findCompileCommand(folder, recorded);
+    // The unit is not optimised, so a command that would optimise is that of another build.
+    if (command && !(options_.buildDirectory.empty() && asksForOptimisation(command->flags)))
+      return command;
   }
   return std::nullopt;
 }
@@ -166,8 +170,8 @@ std::vector<taint::SourceUnit> SourceFinder::find(const std::vector<const DebugU
   const fs::path& build = options_.buildDirectory;
   if (!build.empty() && !isPresent(build / "compile_commands.json"))
     throw UserError("there is no compile_commands.json in " + build.string(),
-                    "Have the build write one (cmake -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, or bear "
-                    "-- make), or give the flags with --cflags.");
+                    "have the build write one (cmake -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, or bear "
+                    "-- make), or give the flags with --cflags");
   std::vector<taint::SourceUnit> found;
   found.reserve(units.size());
   for (const DebugUnit* unit : units)

@@ -4,6 +4,7 @@
 #include "support/error.h"
 
 #include <algorithm>
+#include <fstream>
 
 namespace breakpath::debugger {
 
@@ -18,11 +19,11 @@ bool isUsable(const DebugUnit& unit) {
 [[noreturn]] void refuseUnit(const DebugInfo& info, const DebugUnit& unit) {
   const std::string name = info.files[unit.file].path.lexically_normal().string();
   if (!unit.isC)
-    throw UserError(name + " is not written in C", "Name a program whose main function is in C.");
+    throw UserError(name + " is not written in C", "name a program whose main function is in C");
   if (!unit.describesVariables)
     throw UserError("the debug info of " + name + " has line tables only",
-                    "Build it with -g -O0, and without -g1 or -gline-tables-only.");
-  throw UserError(name + " was compiled with optimisation", "Build it with -g -O0.");
+                    "build it with -g -O0, and without -g1 or -gline-tables-only");
+  throw UserError(name + " was compiled with optimisation", "build it with -g -O0");
 }
 
 /// The analysis starts at main, so that at least must have source.
@@ -33,12 +34,12 @@ void requireMain(const DebugInfo& info) {
       if (!isUsable(unit)) refuseUnit(info, unit);
       if (!function.isOptimised) return;
       throw UserError("main was compiled with optimisation",
-                      "Remove its optimize attribute or pragma, and build with -g -O0.");
+                      "remove its optimize attribute or pragma, and build with -g -O0");
     }
   const auto unusable = std::ranges::find_if_not(info.units, isUsable);
   if (unusable != info.units.end()) refuseUnit(info, *unusable);
   throw UserError("the main function of " + info.binary.path().string() + " has no debug info",
-                  "Compile the file that defines main with -g -O0.");
+                  "compile the file that defines main with -g -O0");
 }
 
 /// Files are compared within one function only, so their last names tell them apart, and that
@@ -52,6 +53,26 @@ void relateFiles(const ir::Program& program, const SourceFinder& finder, DebugIn
   };
   for (const DebugFile& file : info.files) info.fileKeys.push_back(keyOf(finder.locate(file.path)));
   for (const ir::File& file : program.files) info.programFileKeys.push_back(keyOf(file.path));
+}
+
+/// Clang counts a byte-order mark among the columns of the first line, and GCC does not.
+void countByteOrderMarks(DebugInfo& info, const SourceFinder& finder) {
+  constexpr std::string_view mark = "\xef\xbb\xbf";
+  for (DebugUnit& unit : info.units) {
+    if (unit.compiler != taint::Compiler::Gcc || !isUsable(unit)) continue;
+    for (DebugFunction& function : unit.functions) {
+      if (function.position.at.line != 1) continue;
+      std::string start(mark.size(), '\0');
+      std::ifstream(finder.locate(info.files[function.position.file].path))
+          .read(start.data(), mark.size());
+      if (start != mark) continue;
+      const auto shift = [&](DebugPosition& position) {
+        if (position.at.line == 1 && position.at.column != 0) position.at.column += mark.size();
+      };
+      for (Row& row : function.rows) shift(row.position);
+      for (DebugVariable& local : function.locals) shift(local.position);
+    }
+  }
 }
 
 void relateFunctions(const ir::Program& program, DebugInfo& info) {
@@ -143,18 +164,24 @@ void stripSource(ir::Program& program, Predicate strips) {
   program.statements = std::move(kept);
 }
 
-/// Whether the program calls or names a function of its own that has no source. The linker adds a
-/// few from the C library, which touch none of the program's variables.
-bool namesCodeWithoutSource(const ir::Program& program, const DebugInfo& info) {
+/// Whether the binary has a function of the user's that is optimised or has no debug info.
+bool linksCodeWithoutSource(const ir::Program& program, const DebugInfo& info) {
+  std::set<uint64_t> described;
+  for (const DebugUnit* unit : info.unitRecords)
+    for (const DebugFunction& function : unit->functions) {
+      if (function.isOptimised) return true;
+      described.insert(function.begin);
+    }
+  std::set<std::string_view> declared;
+  for (const ir::Function& function : program.functions) declared.insert(function.linkName);
+  // What the linker adds from the toolchain has one of these names, a reserved one, or no size.
   const std::set<std::string_view> fromLibrary{"atexit", "at_quick_exit", "pthread_atfork"};
-  for (ir::FunctionId id = 0; id < program.functions.size(); ++id) {
-    const ir::Function& function = program.functions[id];
-    if (function.hasSource() || fromLibrary.contains(function.linkName)) continue;
-    const DebugFunction* record = info.functionRecords[id];
-    if (record ? record->isOptimised : info.binary.symbol(function.linkName) != nullptr)
-      return true;
-  }
-  return false;
+  return std::ranges::any_of(info.binary.symbols(), [&](const Symbol& symbol) {
+    if (symbol.kind != Symbol::Code || described.contains(symbol.address) ||
+        fromLibrary.contains(symbol.name))
+      return false;
+    return declared.contains(symbol.name) || (symbol.size != 0 && !symbol.name.starts_with('_'));
+  });
 }
 
 /// A library that the system does not provide is the user's own.
@@ -180,6 +207,7 @@ Sources loadSources(const fs::path& binary, const SourceOptions& options) {
   Sources sources{taint::parseProgram(finder.find(info->unitRecords)), info};
   ir::Program& program = sources.program;
   relateFiles(program, finder, *info);
+  countByteOrderMarks(*info, finder);
   relateFunctions(program, *info);
   relateGlobals(program, *info);
   checkAgreement(sources, finder, options);
@@ -190,7 +218,7 @@ Sources loadSources(const fs::path& binary, const SourceOptions& options) {
   stripSource(program, strips);
   sources.hasCodeWithoutSource = info->unitRecords.size() < info->units.size() ||
                                  needsOwnLibrary(info->binary) ||
-                                 namesCodeWithoutSource(program, *info);
+                                 linksCodeWithoutSource(program, *info);
   return sources;
 }
 

@@ -26,6 +26,7 @@ struct Node { struct Node* next; unsigned flag : 3; };
 long ticks;
 long sum;
 static int twice(int n) { return 2 * n; }
+static int parity(int n) { if (n & 1) return ticks++; return ticks++; }
 static int old(c, f) char c; float f; {
   ticks++;
   return c + f;
@@ -110,6 +111,8 @@ static void loops(int n, struct Node* list) {
   do j = 0; while (j);
   for (ticks++; i; i--, ticks++) {}
   for (struct Node* node = list; node; node = node->next) node->flag += ticks++;
+  for (const char* at = "ab"; *at; at++) ticks++;
+  { const int* at = (int[]){1, 1, 0}; do at++, ticks++; while (*at); }
   while (list) list = list->next;
   while (n && i < 2) i++;
   while (i--);
@@ -131,6 +134,7 @@ int main(void) {
   __int128 huge = 3;
   for (int n = 0; n < 8; n++) {
     sum += choose(n);
+    sum += parity(n);
     leave(n);
     jumps(n);
     loops(n, n & 1 ? &first : 0);
@@ -156,7 +160,7 @@ struct Share {
   double value() const { return static_cast<double>(mapped) / static_cast<double>(all); }
 };
 
-/// Of the statements before the closing braces, and of the calls.
+/// Of the statements that have code, less the closing braces, and of the calls.
 std::pair<Share, Share> sharesOf(const Sources& sources) {
   CodeMap map(sources, {Module{}}, nullptr);
   Share statements;
@@ -164,8 +168,10 @@ std::pair<Share, Share> sharesOf(const Sources& sources) {
   for (ir::FunctionId id = 0; id < sources.program.functions.size(); ++id) {
     const FunctionCode* code = map.codeOf(id);
     if (!code) continue;
-    for (size_t index = 0; index + 1 < code->statements.size(); ++index, ++statements.all)
+    for (size_t index = 0; index + 1 < code->statements.size(); ++index) {
+      statements.all += !code->statements[index].ranges.empty();
       statements.mapped += code->statements[index].anchor.has_value();
+    }
     calls.all += code->calls.size();
     for (const auto& call : code->calls) calls.mapped += call.has_value();
   }
@@ -193,7 +199,7 @@ TEST_CASE("the process passes the anchors of every statement form as the source 
       const Sources sources = project.load();
       CHECK(checkRun(project, sources).ticks > 200);
       const auto [statements, calls] = sharesOf(sources);
-      CHECK(statements.value() > 0.8);
+      CHECK(statements.value() > 0.85);
       CHECK(calls.value() > 0.8);
     }
 }
@@ -216,9 +222,9 @@ TEST_CASE("the anchors of generated programs are right") {
       CAPTURE(compiler + " " + seed);
       const ScratchProject project;
       project.build(compiler + " -I/usr/include/csmith",
-                    project.shell("csmith --max-funcs 4 --seed " + seed));
+                    project.shell("csmith --max-funcs 3 --seed " + seed));
       const Sources sources = project.load();
       CHECK(checkRun(project, sources).stops > 100);
-      CHECK(sharesOf(sources).first.value() > 0.7);
+      CHECK(sharesOf(sources).first.value() > 0.98);
     }
 }

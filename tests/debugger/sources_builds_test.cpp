@@ -69,6 +69,9 @@ TEST_CASE("flags come from the user, the debug info or a compilation database") 
   CHECK(itemSize(project.load({.buildDirectory = project.folder / "elsewhere"})) == 6);
   CHECK(project.refusal({.buildDirectory = project.folder / "src"})
             .starts_with("there is no compile_commands.json"));
+  project.write("compile_commands.json",
+                R"([{"directory": ")" + project.folder.path().string() +
+                    R"(", "file": "src/main.c", "command": "cc -O2 -DSIZE=1 -c src/main.c"}])");
   project.write("build/compile_commands.json", database);
   CHECK(itemSize(project.load()) == 6);
 }
@@ -119,13 +122,13 @@ TEST_CASE("a byte-order mark, a symbolic link and #line change nothing") {
   for (const std::string& compiler : bothCompilers) {
     CAPTURE(compiler);
     const ScratchProject project;
-    project.write("real.c", "\xef\xbb\xbfint n;\r\nint main(void) {\r\n  n = 1;\r\n"
+    project.write("real.c", "\xef\xbb\xbfint main(void){int n=1;n++;\r\n"
                             "#line 70 \"grammar.y\"\r\n  n = 2;\r\n  return n;\r\n}\r\n");
     project.shell("ln -s real.c main.c && " + compiler + " -g main.c -o program");
     const Sources sources = project.load();
     CodeMap map(sources, {Module{}}, nullptr);
     const FunctionCode* code = map.codeOf(idOf(sources.program.functions, "main"));
-    for (const size_t statement : {1, 2, 3}) CHECK(code->statements[statement].anchor);
+    for (const size_t statement : {1, 2, 3, 4}) CHECK(code->statements[statement].anchor);
   }
 }
 
@@ -152,7 +155,7 @@ int main(void) { return fast(1) + raw() + hook() + tuned(2) + plain(3); }
   }
 }
 
-TEST_CASE("the user's shared library is code without source, and the C library is not") {
+TEST_CASE("the user's libraries and objects count as code without source, and libc does not") {
   const ScratchProject project;
   project.write("part.c", "int part(void) { return 1; }\n");
   project.shell("gcc -g -shared -fPIC part.c -o libpart.so");
@@ -163,4 +166,6 @@ TEST_CASE("the user's shared library is code without source, and the C library i
                           "int main(int argc, char** argv) { atexit(end); return cos(argc); }\n");
   project.shell("gcc -g main.c -lm -o program");
   CHECK_FALSE(project.load().hasCodeWithoutSource);
+  project.shell("gcc -c part.c && gcc -g main.c part.o -lm -o program");
+  CHECK(project.load().hasCodeWithoutSource);
 }

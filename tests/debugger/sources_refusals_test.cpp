@@ -142,7 +142,7 @@ TEST_CASE("an edited source is refused, but not one with other line ends") {
       project.write("main.c", configurable);
       project.shell("sed -i '" + edit + "' main.c");
       CHECK(refusalOf(project) == Contains("main.c"));
-      CHECK(refusalOf(project) == Contains("Build the program again"));
+      CHECK(refusalOf(project) == Contains("build the program again"));
     }
     project.write("main.c", configurable);
     project.shell("sed -i 's/$/\\r/' main.c");
