@@ -95,8 +95,8 @@ Vertex Builder::read(const Origin& origin, Vertex address, Extent extent) {
   const Vertex value = addVertex(origin.statement);
   define(value, pointsTo.load(variableOf(address), extent));
   link(address, value, Flow::Compute);
-  markUse(origin, value);
-  accesses_.push_back({origin.statement, variableOf(address), extent, Use::Read, value, none});
+  accesses_.push_back({origin.statement, variableOf(address), extent, Use::Read, value,
+                       addNote(origin.note(Note::Used))});
   return value;
 }
 
@@ -179,6 +179,9 @@ std::vector<Builder::Region> Builder::joinAccesses() {
     Region& region = regions[entry->second];
     if (access.use == Use::Read) {
       link(region.read, access.value, Flow::Copy);
+      if (access.statement != none)
+        addEdge(region.read, Flows::vertexOfStatement(access.statement),
+                {Flow::Compute, access.note});
       continue;
     }
     if (region.written == none) {

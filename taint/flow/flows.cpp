@@ -121,7 +121,7 @@ private:
 
     case Op::LoadLocal:
       forward(first_ + definitions_.reaching(here_.node));
-      builder_.markUse(here_, self());
+      builder_.markUse(here_, first_ + definitions_.reaching(here_.node));
       break;
     case Op::StoreLocal: addStoreLocal(node); break;
     case Op::Load:

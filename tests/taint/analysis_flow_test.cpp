@@ -328,6 +328,8 @@ TEST_CASE("a chain tells how input gets to a site") {
     fgets(line, 8, stdin);
     int seat = atoi(line);
     book(seat);
+    seat++;
+    seat = 0;
   })");
   const auto chainTo = [&](uint32_t line) {
     std::string chain;
@@ -342,6 +344,8 @@ TEST_CASE("a chain tells how input gets to a site") {
                       "6: `seat` is assigned\n"
                       "7: passed to `book` as `number`\n"
                       "2: used here\n");
+  CHECK(chainTo(8).ends_with("8: used here\n"));
+  CHECK(chainTo(9).ends_with("9: overwritten here\n"));
   CHECK(chainTo(5) == "5: `fgets` reads input\n");
 }
 
