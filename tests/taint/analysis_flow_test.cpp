@@ -114,6 +114,20 @@ TEST_CASE("unions, casts and bit-fields share bytes") {
       .check();
 }
 
+TEST_CASE("accesses to array elements meet wherever one starts inside the other") {
+  Analyzed(R"(union Word { long whole; struct { int low, high; } half; };
+  struct { union Word word; long apart; } first[4], second[4];
+  void f(int i) {
+    first[i].word.whole = getchar();
+    use(first[i].word.half.high); // input
+    use(first[i].apart);          // clean
+    second[i].word.half.high = getchar();
+    use(second[i].word.whole);    // input
+    use(second[i].word.half.low); // clean
+  })")
+      .check();
+}
+
 TEST_CASE("container_of finds the struct around a member") {
   Analyzed(R"(struct Item { int key; struct Link { int *next; } link; char tag[4]; int last; };
   struct Named { char name[4]; int key; };
