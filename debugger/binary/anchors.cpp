@@ -69,7 +69,8 @@ private:
       return;
     }
     const uint32_t first = withLeadingLoads(work.front());
-    if (first != 0 && !followsStrayEffect(first) && hasOneEntry(id, first, work))
+    if (first != 0 && !followsStrayEffect(first) && !followsOpenLoad(first) &&
+        hasOneEntry(id, first, work))
       place(statement, first);
   }
 
@@ -121,6 +122,16 @@ private:
   bool followsStrayEffect(uint32_t first) const {
     return first > layout_.body && !steps_[first].isLabel && isStray(first - 1) &&
            steps_[first - 1].fallsThrough();
+  }
+
+  /// GCC puts some loads at the first token of their line, which may be another statement's. They
+  /// show as a load that comes after that statement's last effect.
+  bool followsOpenLoad(uint32_t first) const {
+    const uint32_t owner = layout_.owners[first - 1];
+    bool hasLoad = false;
+    for (; !steps_[first].isLabel && steps_[first - 1].isPure() && first > layout_.body; --first)
+      hasLoad |= steps_[first - 1].reads;
+    return hasLoad && owner != ir::none && layout_.groups[owner].steps.front() < first;
   }
 
   bool hasOneEntry(uint32_t group, uint32_t first, const std::vector<uint32_t>& work) const {

@@ -77,7 +77,8 @@ public:
           !layout_.info.isInFile(step.row->position, layout_.function.place.file))
         continue;
       const uint32_t line = step.row->position.at.line;
-      if (layout_.owners[index] == ir::none && isUnexplained(step.row->position, byColumn))
+      if (layout_.owners[index] == ir::none && !isInstrumentation(step) &&
+          isUnexplained(step.row->position, byColumn))
         return at(line, "the program has code here that the source has not");
       if (const auto name = unexplainedCall(index); !name.empty())
         return at(line, "`" + std::string(name) + "` is called here in the program only");
@@ -89,6 +90,21 @@ private:
   const ir::File& file() const { return program_.files[layout_.function.place.file]; }
   Difference at(uint32_t line, std::string what) const {
     return {file().path, line, std::move(what)};
+  }
+
+  std::string_view nameAt(uint64_t address) const {
+    const Symbol* symbol = address != 0 ? layout_.info.binary.symbolAt(address) : nullptr;
+    return symbol ? symbol->name : std::string_view();
+  }
+
+  std::string_view nameOf(const Callee& callee) const {
+    return callee.address != 0 ? nameAt(callee.address) : callee.import;
+  }
+
+  bool isInstrumentation(const Step& step) const {
+    if (step.flow == Step::Call)
+      return isHelper(nameOf(calleeOf(step, layout_.info.binary, decoder_)));
+    return nameAt(fixedOperand(step).value_or(0)).find("gcov") != std::string_view::npos;
   }
 
   bool isUnexplained(const DebugPosition& position, bool byColumn) const {
@@ -123,8 +139,7 @@ private:
     const Step& step = layout_.steps[index];
     if (step.flow != Step::Call || layout_.owners[index] == ir::none) return {};
     const Callee callee = calleeOf(step, layout_.info.binary, decoder_);
-    const Symbol* symbol = callee.address ? layout_.info.binary.symbolAt(callee.address) : nullptr;
-    const std::string_view name = symbol ? symbol->name : callee.import;
+    const std::string_view name = nameOf(callee);
     if (isHelper(name)) return {};
     const auto explains = [&](const ir::Node& node) {
       if (node.op == ir::Op::Machine) return true;

@@ -228,3 +228,18 @@ TEST_CASE("the anchors of generated programs are right") {
       CHECK(sharesOf(sources).first.value() > 0.98);
     }
 }
+
+TEST_CASE("a load that GCC puts at the start of its line is not left before an anchor") {
+  const ScratchProject project;
+  project.build("gcc", "int n = 3, other;\n"
+                       "int main(void) {\n"
+                       "  int count = n;\n"
+                       "  other = 1; int cells[count];\n"
+                       "  return sizeof cells;\n"
+                       "}\n");
+  const Sources sources = project.load();
+  CodeMap map(sources, {Module{}}, nullptr);
+  const auto& statements = map.codeOf(idOf(sources.program.functions, "main"))->statements;
+  CHECK(statements[2].anchor);
+  CHECK_FALSE(statements[3].anchor);
+}

@@ -154,7 +154,7 @@ TEST_CASE("an edited source is refused, but not one with other line ends") {
 }
 
 TEST_CASE("what compilers fold, drop or add is no reason to refuse") {
-  for (const std::string& compiler : bothCompilers) {
+  for (const std::string compiler : {"clang-19", "gcc", "gcc --coverage -finstrument-functions"}) {
     CAPTURE(compiler);
     const ScratchProject project;
     project.build(compiler + " -ffunction-sections -Wl,--gc-sections", R"(#include <assert.h>
