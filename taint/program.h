@@ -185,6 +185,8 @@ struct Passing {
   /// For an aggregate that the ABI puts in registers, the class (Integer or Float) of each eight
   /// bytes. Both Void if it travels in memory.
   std::array<Type::Kind, 2> registers{};
+  /// A `_Bool`, whose only values are 0 and 1.
+  bool isBoolean = false;
 };
 
 struct Argument {

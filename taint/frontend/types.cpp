@@ -116,7 +116,7 @@ unsigned Types::precisionInGcc(const clang::Expr* expression) const {
 }
 
 ir::Passing Types::passing(QualType type) const {
-  if (!isAggregate(type)) return {.type = scalar(type)};
+  if (!isAggregate(type)) return {.type = scalar(type), .isBoolean = type->isBooleanType()};
   ir::Passing passing{.type = pointerType, .aggregateSize = size(type)};
   if (passing.aggregateSize == 0) return {};
   if (passing.aggregateSize > largestInRegisters) return passing;

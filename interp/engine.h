@@ -1,0 +1,74 @@
+// What all paths of one exploration share.
+#pragma once
+
+#include "interp/inputs.h"
+#include "interp/interpreter.h"
+#include "interp/machine/breakpoints.h"
+#include "interp/machine/driver.h"
+#include "interp/state/windows.h"
+#include "taint/format.h"
+
+#include <map>
+#include <memory>
+#include <vector>
+
+namespace breakpath::interp {
+
+/// Our copy of the string literals, one after another, in whole pages.
+struct Literals {
+  explicit Literals(const ir::Program& program);
+
+  std::vector<uint8_t> bytes;
+  std::vector<uint64_t> offsets;
+  /// Where the process was seen to have them. The linker may keep several copies.
+  std::map<ir::LiteralId, uint64_t> seenAt;
+};
+
+struct Engine {
+  Engine(const debugger::Sources& sources, const taint::Analysis& analysis,
+         debugger::Process& process, solver::Context& context, solver::Solver& solver,
+         const Options& options, Listener& listener, const Cancellation& cancellation);
+
+  const Routine& routine(ir::FunctionId function) {
+    return routines_[function] ? *routines_[function] : makeRoutine(function);
+  }
+  const Routine& routineOf(ir::StatementId statement) {
+    return routine(program.statements[statement].function);
+  }
+  /// Empty if the process does not have it.
+  debugger::AddressRange global(ir::GlobalId global);
+
+  const debugger::Sources& sources;
+  const ir::Program& program;
+  const taint::Analysis& analysis;
+  debugger::Process& process;
+  solver::Context& context;
+  solver::Solver& solver;
+  const Options& options;
+  Listener& listener;
+  const Cancellation& cancellation;
+
+  std::shared_ptr<const debugger::Checkpoint> launched;
+  debugger::CodeMap code;
+  Inputs inputs;
+  Literals literals;
+  Windows windows;
+  solver::Evaluator evaluator;
+  Driver driver;
+  Breakpoints breakpoints;
+  /// Whether any of the program's code may run after `main` or `exit`.
+  bool hasExitHandlers = false;
+  /// How many nodes each loop, by function and head, is worth after what it cost so far.
+  std::map<std::pair<ir::FunctionId, ir::NodeId>, uint64_t> loopBudgets;
+  /// Parsed formats, by their text.
+  std::map<std::string, std::optional<std::vector<taint::PrintDirective>>> printFormats;
+
+private:
+  const Routine& makeRoutine(ir::FunctionId function);
+
+  std::vector<std::unique_ptr<Routine>> routines_;
+  std::vector<std::optional<debugger::AddressRange>> globals_;
+  size_t counterCount_;
+};
+
+} // namespace breakpath::interp

@@ -1,0 +1,65 @@
+#include "interp/interpreter.h"
+
+#include "interp/machine/hand_over.h"
+#include "interp/machine/native_run.h"
+#include "interp/models/library.h"
+#include "interp/semantics/execute.h"
+
+namespace breakpath::interp {
+
+taint::AnalysisOptions analysisOptionsFor(const debugger::Sources& sources,
+                                          const InputOptions& input) {
+  taint::AnalysisOptions options;
+  options.effectOf = [](const std::string& name) {
+    const LibraryFunction* function = findLibraryFunction(name);
+    return function ? function->effect : std::nullopt;
+  };
+  options.inputFunctions = input.functions;
+  options.outsideReachesGlobals = sources.hasCodeWithoutSource;
+  return options;
+}
+
+Interpreter::Interpreter(const debugger::Sources& sources, const taint::Analysis& analysis,
+                         debugger::Process& process, solver::Context& context,
+                         solver::Solver& solver, const Options& options, Listener& listener,
+                         const Cancellation& cancellation)
+    : engine_(std::make_unique<Engine>(sources, analysis, process, context, solver, options,
+                                       listener, cancellation)) {}
+
+Interpreter::~Interpreter() = default;
+
+State Interpreter::start() {
+  State state{Memory(engine_->launched, engine_->literals.bytes)};
+  state.rarities.edit();
+  engine_->inputs.start(state);
+  Itinerary& itinerary = state.itinerary;
+  itinerary.leg = std::make_shared<Leg>();
+  itinerary.reservations.edit();
+  itinerary.latest = itinerary.patchable = itinerary.pristine =
+      std::make_shared<ResumePoint>(ResumePoint{engine_->launched, itinerary.leg, state.model});
+  return state;
+}
+
+Ending Interpreter::follow(State& state, const Bounds& bounds) {
+  Path path(*engine_, state, bounds);
+  try {
+    while (true) {
+      try {
+        execute(path);
+      } catch (const NeedsMachine& need) {
+        handOverStatement(path, need);
+      }
+      runNatively(path);
+    }
+  } catch (const Ending& ending) {
+    return ending;
+  }
+}
+
+debugger::Input Interpreter::inputOf(const State& state) const {
+  return engine_->inputs.valuesOf(state.model, state.input);
+}
+
+uint64_t Interpreter::confirmingLaunches() const { return engine_->driver.confirmingLaunches(); }
+
+} // namespace breakpath::interp

@@ -1,0 +1,83 @@
+// Follows one path at a time through the program, with the real process in tow.
+//
+//   Interpreter interpreter(...);
+//   State state = interpreter.start();
+//   Ending ending = interpreter.follow(state, bounds);
+//
+// At a decision that input can take both ways, the path takes the true side and the Listener gets
+// the other. The order in which those are followed is the caller's business.
+#pragma once
+
+#include "debugger/sources.h"
+#include "interp/finding.h"
+#include "interp/options.h"
+#include "interp/state/state.h"
+#include "taint/analysis.h"
+
+#include <memory>
+
+namespace breakpath::interp {
+
+struct Ending {
+  enum Reason : uint8_t {
+    Exited,
+    /// Every input that is left has a bug here. The Listener was told.
+    Bug,
+    /// It cannot be followed further. The Listener was told of the gap.
+    Abandoned,
+    /// It reached the bounds, and can be followed on under wider ones.
+    Suspended,
+    Cancelled,
+  };
+  Reason reason = Exited;
+  /// Of a path that exited, for the state's input. Unknown if it comes from uninitialised memory.
+  std::optional<int> exitStatus;
+};
+
+struct Bounds {
+  uint32_t depth = ~uint32_t{0};
+  uint64_t work = ~uint64_t{0};
+};
+
+class Listener {
+public:
+  virtual ~Listener() = default;
+
+  virtual void forked(State other) = 0;
+  /// Whether a bug of this kind at this place is worth the search for its best input and a
+  /// confirming run.
+  virtual bool isNew(BugKind kind, const ir::Place& place) = 0;
+  /// The input of `state` ends at a bug. `finding` is its confirmed description, if it was new.
+  virtual void endedAtBug(const State& state, BugKind kind, const ir::Place& place,
+                          std::optional<Finding> finding) = 0;
+  virtual void leftGap(const Gap& gap) = 0;
+  /// Accesses of this statement that do not depend on input ran natively.
+  virtual void leftUnchecked(ir::StatementId statement) = 0;
+};
+
+struct Engine;
+
+/// What the static pass must know of the library and of the input.
+taint::AnalysisOptions analysisOptionsFor(const debugger::Sources& sources,
+                                          const InputOptions& input);
+
+class Interpreter {
+public:
+  /// All arguments must outlive it. The process must be as it was launched.
+  Interpreter(const debugger::Sources& sources, const taint::Analysis& analysis,
+              debugger::Process& process, solver::Context& context, solver::Solver& solver,
+              const Options& options, Listener& listener, const Cancellation& cancellation);
+  ~Interpreter();
+
+  State start();
+  Ending follow(State& state, const Bounds& bounds);
+
+  debugger::Input inputOf(const State& state) const;
+  /// How often the process was started again only to confirm a finding.
+  uint64_t confirmingLaunches() const;
+
+private:
+  std::unique_ptr<Engine> engine_;
+};
+
+} // namespace breakpath::interp

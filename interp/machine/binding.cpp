@@ -1,0 +1,151 @@
+#include "interp/machine/binding.h"
+
+#include "interp/semantics/frames.h"
+#include "interp/semantics/objects.h"
+
+#include <algorithm>
+
+namespace breakpath::interp {
+namespace {
+
+using debugger::Address;
+using debugger::NativeFrame;
+
+/// Nothing is ever written here, so copying from it makes bytes undefined.
+constexpr uint64_t neverWritten = provisionalStart + (uint64_t{1} << 52);
+
+Address readWord(debugger::Process& process, Address at) {
+  Address word;
+  process.read(at, {reinterpret_cast<uint8_t*>(&word.value), sizeof word.value});
+  return word;
+}
+
+/// `frames` is innermost first. Following rbp spares LLDB's unwinder.
+std::vector<NativeFrame> unwind(debugger::Process& process, std::span<Frame* const> frames) {
+  const auto isPlain = [](const Frame* frame) {
+    return frame->routine->code->hasFramePointer && frame->routine->code->cfaFollowsFramePointer;
+  };
+  if (!std::ranges::all_of(frames, isPlain)) return process.backtrace(frames.size());
+  const debugger::Registers& registers = process.registers();
+  NativeFrame next{registers.pc(), registers.sp(), {registers[debugger::Gpr::Rbp]}};
+  std::vector<NativeFrame> found;
+  while (found.size() < frames.size()) {
+    next.cfa = next.framePointer + 16;
+    found.push_back(next);
+    next = {readWord(process, next.framePointer + 8), next.cfa,
+            readWord(process, next.framePointer)};
+  }
+  return found;
+}
+
+uint64_t addressOf(const debugger::Slot& slot, const NativeFrame& native) {
+  const Address base = slot.base == debugger::Slot::Cfa            ? native.cfa
+                       : slot.base == debugger::Slot::FramePointer ? native.framePointer
+                                                                   : native.sp;
+  return base.value + slot.offset;
+}
+
+void move(Memory& memory, uint64_t& address, uint64_t to, uint64_t size) {
+  memory.copy(to, address, size);
+  memory.forget(address, size);
+  address = to;
+}
+
+bool overlapsLiveLocal(const Frame& frame, ir::LocalId dead) {
+  const auto rangeOf = [&](ir::LocalId local) {
+    const Address start{frame.localAddresses[local]};
+    return debugger::AddressRange{start, start + frame.function().locals[local].size};
+  };
+  for (ir::LocalId local = 0; local < frame.localAddresses.size(); ++local)
+    if (frame.isInScope(local) && rangeOf(local).overlaps(rangeOf(dead))) return true;
+  return false;
+}
+
+} // namespace
+
+bool bindFrames(Path& path) {
+  std::vector<Frame*> unbound;
+  auto& frames = path.state.frames;
+  for (auto frame = frames.rbegin(); frame != frames.rend() && !(*frame)->native; ++frame)
+    if ((*frame)->routine->code) unbound.push_back(&frame->edit());
+  if (unbound.empty()) return true;
+  retireDeadLocals(path);
+  const std::vector<NativeFrame> natives = unwind(path.engine.process, unbound);
+  for (size_t i = 0; i < unbound.size(); ++i) {
+    if (i >= natives.size() || !unbound[i]->routine->code->range.contains(natives[i].pc))
+      return false;
+    bindFrame(path, *unbound[i], natives[i]);
+  }
+  return true;
+}
+
+void bindFrame(Path& path, Frame& frame, const NativeFrame& native) {
+  frame.native = native;
+  frame.returnAddress = readWord(path.engine.process, {native.cfa.value - 8});
+  // Locals of different scopes may share a slot, so those in scope come last.
+  for (const bool inScope : {false, true}) {
+    for (ir::LocalId local = 0; local < frame.localAddresses.size(); ++local) {
+      const auto& slot = frame.routine->code->locals[local];
+      if (!slot || frame.isInScope(local) != inScope) continue;
+      if (frame.ranNatively)
+        frame.localAddresses[local] = addressOf(*slot, native);
+      else
+        move(path.state.memory, frame.localAddresses[local], addressOf(*slot, native),
+             frame.function().locals[local].size);
+    }
+  }
+}
+
+bool isProvisional(Path& path, ObjectId object) {
+  return isOnStack(path.state, object) && extentOf(path, object).address >= provisionalStart;
+}
+
+void bindObject(Path& path, ObjectId object, uint64_t address) {
+  State& state = path.state;
+  if (object.kind() == ObjectId::Block) {
+    Block& block =
+        *std::ranges::find(state.rarities.edit().blocks, object.number(), &Block::serial);
+    // The process made room for this input's size, and the path has settled on its class of eight.
+    if (block.size.expr) block.capacity = (path.evaluate(block.size) + 7) / 8 * 8;
+    return move(state.memory, block.address, address, block.capacity);
+  }
+  Frame& frame = std::ranges::find(state.frames, object.number(), [](const Cow<Frame>& each) {
+                   return each->serial;
+                 })->edit();
+  move(state.memory, frame.localAddresses[object.part()], address,
+       frame.function().locals[object.part()].size);
+}
+
+void markLocalsUndefined(Path& path, const Frame& frame) {
+  const ir::Function& function = frame.function();
+  Memory& memory = path.state.memory;
+  for (ir::LocalId local = 0; local < function.locals.size(); ++local)
+    if (isReal(frame.localAddresses[local]) &&
+        std::ranges::count(function.parameters, local, &ir::Parameter::local) == 0)
+      memory.copy(frame.localAddresses[local], neverWritten, function.locals[local].size);
+  memory.rebase(memory.sharedCheckpoint(), false);
+}
+
+void retireDeadLocals(Path& path) {
+  dropEndedArrays(path);
+  Memory& memory = path.state.memory;
+  for (Cow<Frame>& each : path.state.frames) {
+    for (ir::LocalId local = 0; local < each->localAddresses.size(); ++local) {
+      if (each->isInScope(local)) continue;
+      const uint64_t address = each->localAddresses[local];
+      const uint64_t size = each->function().locals[local].size;
+      const bool hasSlot = each->routine->code && each->routine->code->locals[local];
+      if (isReal(address) && overlapsLiveLocal(*each, local)) continue;
+      if (isReal(address) && hasSlot) {
+        memory.copy(address, neverWritten, size);
+        continue;
+      }
+      memory.forget(address, size);
+      if (isReal(address))
+        each.edit().localAddresses[local] =
+            each->provisionalBase + each->routine->localOffsets[local];
+    }
+  }
+}
+
+} // namespace breakpath::interp

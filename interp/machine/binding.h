@@ -1,0 +1,21 @@
+// Giving provisional objects the addresses that they have in the process.
+#pragma once
+
+#include "interp/path.h"
+
+namespace breakpath::interp {
+
+/// The process must be inside the innermost frame that has code, past its prologue. False if its
+/// stack is not the path's.
+[[nodiscard]] bool bindFrames(Path& path);
+void bindFrame(Path& path, Frame& frame, const debugger::NativeFrame& native);
+/// For a temporary or a stack block, which debug info does not locate.
+void bindObject(Path& path, ObjectId object, uint64_t address);
+bool isProvisional(Path& path, ObjectId object);
+
+/// For a frame that the machine has only just made: all but its parameters are uninitialised.
+void markLocalsUndefined(Path& path, const Frame& frame);
+/// Forgets what lies in locals that are out of scope, as the compiler may reuse their space.
+void retireDeadLocals(Path& path);
+
+} // namespace breakpath::interp

@@ -1,0 +1,130 @@
+#include "interp/machine/confirm.h"
+
+#include "interp/machine/binding.h"
+#include "interp/machine/catch_up.h"
+#include "interp/machine/native_end.h"
+#include "interp/machine/reconcile.h"
+#include "interp/semantics/objects.h"
+
+#include <algorithm>
+
+namespace breakpath::interp {
+namespace {
+
+using debugger::Address;
+using debugger::AddressRange;
+using debugger::Stop;
+
+/// Enough for a macro with a loop of some size in it.
+constexpr uint64_t mostOtherAccesses = 5000;
+
+bool arrived(const Stop& stop) {
+  if (stop.reason == Stop::Cancelled) throw Ending{Ending::Cancelled};
+  return stop.reason == Stop::Arrived;
+}
+
+const Frame& frameWithCode(const Path& path) {
+  return **std::find_if(path.state.frames.rbegin(), path.state.frames.rend(),
+                        [](const Cow<Frame>& frame) { return frame->routine->code != nullptr; });
+}
+
+/// What has no address of its own is found through any pointer to it that the process holds.
+std::optional<uint64_t> findStart(Path& path, ObjectId object) {
+  const bool hasCopies = object.kind() == ObjectId::Literal;
+  if (const auto known = knownAddress(path, object); known && !hasCopies) return known;
+  for (const Shadow& shadow : path.state.memory.shadows(0, literalStart)) {
+    uint64_t actual = 0;
+    if (shadow.isWholePointer() && shadow.value.object == object &&
+        path.engine.process.read({shadow.address}, {reinterpret_cast<uint8_t*>(&actual), 8}))
+      return actual - path.evaluate(shadow.value);
+  }
+  return knownAddress(path, object);
+}
+
+/// A compiler may copy a struct by a call of `memcpy`, whose arguments then tell.
+bool isPassedToCall(Path& path, const std::vector<AddressRange>& code, AddressRange data) {
+  debugger::Process& process = path.engine.process;
+  std::vector<Address> calls;
+  const debugger::Decoder decoder;
+  for (const AddressRange& range : code) {
+    std::vector<uint8_t> bytes(range.size());
+    process.read(range.begin, bytes);
+    for (const debugger::Instruction& instruction : decoder.decode(bytes, range.begin))
+      if (instruction.flow == debugger::Instruction::Call) calls.push_back(instruction.address);
+  }
+  for (size_t left = calls.size(); left > 0 && arrived(process.runToAny(calls)); --left) {
+    const debugger::Registers& registers = process.registers();
+    for (const debugger::Gpr pointer : {debugger::Gpr::Rdi, debugger::Gpr::Rsi}) {
+      const Address start{registers[pointer]};
+      if (AddressRange{start, start + registers[debugger::Gpr::Rdx]}.overlaps(data)) return true;
+    }
+  }
+  return false;
+}
+
+bool reachStatement(Path& path) {
+  const bool isThere =
+      arrived(reachWaypoint(path, innermostWaypoint(path), Start::Pristine)) && bindFrames(path);
+  path.engine.driver.depart();
+  return isThere;
+}
+
+/// The witness has one input, so there is nothing to decide about the sizes of its stack blocks.
+void settleStackBlocks(Path& path) {
+  for (Block& block : path.state.rarities.edit().blocks) block.size = {path.evaluate(block.size)};
+}
+
+} // namespace
+
+bool confirmTouch(Path& witness, const Value& pointer, uint64_t size) {
+  debugger::Process& process = witness.engine.process;
+  settleStackBlocks(witness);
+  const Frame& frame = frameWithCode(witness);
+  const debugger::FunctionCode& code = *frame.routine->code;
+  if (&frame == &witness.frame() && frame.node().op == ir::Op::Call &&
+      code.calls[frame.node().index]) {
+    const bool isThere =
+        arrived(reachCall(witness, *code.calls[frame.node().index], Start::Pristine));
+    witness.engine.driver.depart();
+    return isThere && bindFrames(witness) && !reconcileArguments(witness) &&
+           !reconcile(witness, After::CatchUp);
+  }
+
+  const std::vector<AddressRange> ranges =
+      code.statements[frame.statement - frame.function().firstStatement].ranges;
+  if (pointer.object.kind() == ObjectId::Block && isProvisional(witness, pointer.object))
+    lookAtProcess(witness, pointer.object);
+  if (!reachStatement(witness)) return false;
+  AddressRange data;
+  if (const auto start = findStart(witness, pointer.object)) {
+    data.begin = {*start + witness.evaluate(pointer)};
+    data.end = data.begin + std::min<uint64_t>(size, 1 << 20);
+  } else if (!extentOf(witness, pointer.object).isAlive) {
+    // A frame that has ended lay below this one.
+    data = {{process.registers().sp().value - (1 << 20)}, process.registers().sp()};
+  } else {
+    return false;
+  }
+  if (arrived(process.runUntilAccess(ranges, data, mostOtherAccesses))) return true;
+  return reachStatement(witness) && isPassedToCall(witness, ranges, data);
+}
+
+bool confirmDeath(Path& witness) {
+  if (!arrived(reachWaypoint(witness, innermostWaypoint(witness), Start::Pristine))) return false;
+  witness.engine.driver.depart();
+  const Stop stop = witness.engine.process.runToAny({});
+  if (arrived(stop) || !isDeath(stop)) return false;
+  // A stack that a block has overflowed may be touched only later, and cannot be unwound then.
+  const Frame& frame = frameWithCode(witness);
+  if (frame.node().op == ir::Op::Allocate) return true;
+  const ir::Place& expected = witness.engine.program.statements[frame.statement].place;
+  const std::vector<Finding::Call> stack = nativeCallStack(witness);
+  // A call through a wild pointer leaves no frame to tell where it came from.
+  const bool isWildCall = frame.node().op == ir::Op::Call &&
+                          stop.faultAddress == witness.engine.process.registers().pc();
+  return isWildCall || (!stack.empty() && stack[0].place.file == expected.file &&
+                        stack[0].place.begin.line <= expected.end.line &&
+                        stack[0].place.end.line >= expected.begin.line);
+}
+
+} // namespace breakpath::interp

@@ -1,0 +1,18 @@
+// Seeing a bug happen in the real process before it is shown to anyone.
+//
+// The process starts from before it took any input, with nothing patched, and runs to the very
+// visit of the faulty statement. Both functions use up the path, which should be a copy.
+#pragma once
+
+#include "interp/path.h"
+
+namespace breakpath::interp {
+
+/// Most overflows do not crash. This checks that an instruction of the statement touches those
+/// bytes or, at a library call, that the real arguments and memory are the predicted ones.
+bool confirmTouch(Path& witness, const Value& pointer, uint64_t size);
+
+/// Checks that the process dies in the current statement.
+bool confirmDeath(Path& witness);
+
+} // namespace breakpath::interp

@@ -1,0 +1,150 @@
+#include "interp/machine/hand_over.h"
+
+#include "interp/machine/catch_up.h"
+#include "interp/machine/exposure.h"
+#include "interp/machine/native_end.h"
+#include "interp/semantics/frames.h"
+
+#include <algorithm>
+
+namespace breakpath::interp {
+namespace {
+
+/// About what the stops of a hand-over cost.
+constexpr uint64_t leastBudget = 50'000;
+/// No stack of the usual 8 MiB holds more frames.
+constexpr size_t mostFrames = 1 << 19;
+/// Past this depth a recursion is tried natively, to see whether it overflows the stack.
+constexpr size_t manyFrames = 1 << 14;
+
+/// From the head to the last jump back to it.
+NodeRange loopAt(const ir::Function& function, ir::NodeId head) {
+  NodeRange loop{head, head};
+  for (ir::NodeId at = head; at < function.nodes.size(); ++at) {
+    const ir::Node& node = function.nodes[at];
+    const bool isJump = node.op == ir::Op::Jump || node.op == ir::Op::Branch;
+    if ((isJump && node.index == head) || (node.op == ir::Op::Branch && node.immediate == head))
+      loop.end = at + 1;
+  }
+  return loop;
+}
+
+/// Code whose accesses are all proven gains nothing from being interpreted.
+uint64_t& budgetOf(Engine& engine, const Routine& routine, NodeRange range) {
+  const auto [budget, isNew] =
+      engine.loopBudgets.try_emplace({routine.id, range.begin}, leastBudget);
+  if (isNew &&
+      engine.breakpoints.hasUnprovenAccess(engine.breakpoints.statementsIn(routine, range)))
+    budget->second = std::max(leastBudget, engine.options.accessBudget);
+  return budget->second;
+}
+
+uint64_t quietWorkSince(const State& state, uint64_t start) {
+  return state.work - std::max(start, state.workAtLastInputUse);
+}
+
+void restartLoopClock(State& state, Frame& frame, ir::NodeId head) {
+  for (Frame::Loop& loop : frame.loops)
+    if (loop.head == head) loop.workAtStart = state.work;
+}
+
+} // namespace
+
+void noteLoopTurn(Path& path, Frame& frame, ir::NodeId head) {
+  State& state = path.state;
+  while (!frame.loops.empty() && frame.loops.back().head > head) frame.loops.pop_back();
+  if (frame.loops.empty() || frame.loops.back().head != head)
+    return frame.loops.push_back({head, state.work});
+  Frame::Loop& loop = frame.loops.back();
+  const uint64_t quiet = quietWorkSince(state, loop.workAtStart);
+  if (quiet < std::max(leastBudget, loop.budget) || state.wantsMachineFor) return;
+  const NodeRange range = loopAt(frame.function(), head);
+  loop.budget = budgetOf(path.engine, *frame.routine, range);
+  if (quiet < loop.budget) return;
+  state.wantsMachineFor = range;
+  loop.workAtStart = state.work;
+}
+
+bool recursionIsHot(Path& path, const Routine& callee) {
+  const State& state = path.state;
+  if (state.frames.size() > mostFrames) runToTheEnd(path, "the recursion is too deep");
+  if (state.frames.size() % manyFrames == 0) return true;
+  const uint64_t quiet = quietWorkSince(state, state.frames.back()->workAtEntry);
+  const auto isCallee = [&](const Cow<Frame>& frame) { return frame->routine == &callee; };
+  if (quiet < leastBudget || std::none_of(state.frames.rbegin(), state.frames.rend(), isCallee))
+    return false;
+  return quiet >=
+         budgetOf(path.engine, callee, {0, static_cast<ir::NodeId>(callee.source->nodes.size())});
+}
+
+bool handOver(Path& path) {
+  Frame& frame = path.frame();
+  NodeRange range = *path.state.wantsMachineFor;
+  if (!range.contains(frame.pc)) return path.state.wantsMachineFor.reset(), false;
+
+  // The interpreter could not take this frame back, so the machine gets all of it or none.
+  Frame trial = frame;
+  trial.awaits = Frame::Awaits::Exit;
+  trial.delegated = frame.routine->isResumable
+                        ? range
+                        : NodeRange{0, static_cast<ir::NodeId>(frame.function().nodes.size())};
+  const taint::SymbolicMemory symbolic = symbolicMemory(path);
+  const Plan plan = path.engine.breakpoints.planFor(&trial, symbolic);
+  const std::vector<bool>& active = path.engine.breakpoints.activeFor(symbolic);
+  const auto isActive = [&](ir::StatementId statement) { return active[statement]; };
+  const auto stopsAt = [&](ir::StatementId statement) {
+    return plan.stops.contains(frame.routine->anchorOf(statement)->address);
+  };
+  const bool isUnsafe =
+      plan.isBlind || std::ranges::any_of(plan.unwatched, isActive) ||
+      (!frame.routine->isResumable &&
+       std::ranges::any_of(path.engine.breakpoints.statementsIn(*frame.routine, trial.delegated),
+                           isActive));
+  uint64_t& budget = budgetOf(path.engine, *frame.routine, range);
+  if (isUnsafe || stopsAt(frame.statement)) {
+    // Try the next statement of the loop, but not for ever.
+    if (isUnsafe || ++frame.refusedHandOvers % 16 == 0) {
+      path.state.wantsMachineFor.reset();
+      budget += budget / 2;
+    }
+    return false;
+  }
+
+  path.state.wantsMachineFor.reset();
+  catchUpWithStatement(path);
+  frame.awaits = Frame::Awaits::Exit;
+  frame.delegated = trial.delegated;
+  frame.ranNatively = true;
+  // Its accesses were checked for a whole budget once; from now on only the cost counts.
+  if (budget == path.engine.options.accessBudget) budget = leastBudget;
+  path.state.work += leastBudget;
+  restartLoopClock(path.state, frame, range.begin);
+  return true;
+}
+
+void handOverStatement(Path& path, const NeedsMachine& need) {
+  const std::string what = "an operand of " + need.what;
+  lookAtProcess(path, {});
+  std::vector<Value> operands = need.operands;
+  std::vector<ir::StatementId> inlined;
+  for (auto each = path.state.frames.rbegin();; ++each) {
+    const Frame& frame = **each;
+    std::ranges::copy(pendingValues(path, frame), std::back_inserter(operands));
+    if (frame.routine->code) break;
+    std::ranges::copy(path.engine.breakpoints.statementsIn(*frame.routine, {0, ir::none}),
+                      std::back_inserter(inlined));
+  }
+  fixWhatIsReachable(path, operands, Reach::Arguments, what);
+  fixWhatIsTouched(path, inlined, what);
+  while (!path.frame().routine->code) popFrame(path);
+
+  Frame& frame = path.frame();
+  fixWhatIsTouched(path, {&frame.statement, 1}, what);
+  goToLastAnchor(path);
+  path.state.itinerary.readCalls = path.engine.process.checkpoint()->progress().readCalls;
+  frame.awaits = Frame::Awaits::NextStatement;
+  frame.statementIsUnwatched = frame.ranNatively = true;
+  path.state.work += leastBudget;
+}
+
+} // namespace breakpath::interp

@@ -1,0 +1,125 @@
+#include "interp/machine/native_call.h"
+
+#include "interp/machine/catch_up.h"
+#include "interp/machine/exposure.h"
+#include "interp/models/library.h"
+#include "interp/semantics/calls.h"
+#include "interp/semantics/region.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+namespace breakpath::interp {
+namespace {
+
+using debugger::Gpr;
+
+/// What the two stops of a native call cost, in nodes. It lets a loop of such calls become hot.
+constexpr uint64_t nativeCallWork = 10'000;
+
+void fixArguments(Path& path, const Routine* callee, const std::vector<Value>& arguments,
+                  const std::string& name) {
+  const Exposure exposure = callee && callee->library ? callee->library->exposure : Exposure::Reads;
+  if (exposure == Exposure::None) return;
+  const auto address = callee ? path.engine.code.pointerTo(callee->id) : std::nullopt;
+  const bool isLibrary = (callee && callee->library) || !path.engine.sources.hasCodeWithoutSource ||
+                         (address && path.engine.code.isSystemCode(*address));
+  const std::string what = "an argument of " + name;
+  fixWhatIsReachable(path, arguments, isLibrary ? Reach::Arguments : Reach::Everything, what);
+  for (const Value& argument : arguments) {
+    const ObjectId object = withObject(path, argument).object;
+    if (exposure == Exposure::Keeps && object) path.state.rarities.edit().escaped.push_back(object);
+    if (!object && argument.bits == path.engine.process.library().standardInput.value)
+      fixPlaceInStandardInput(path, fmt::format("what {} reads", name));
+  }
+}
+
+Value scalarResult(Path& path, ir::Type type) {
+  debugger::Process& process = path.engine.process;
+  const debugger::Registers& registers = process.registers();
+  if (type.kind == ir::Type::Void) return {};
+  const Bits bits = type.kind != ir::Type::Float
+                        ? Bits{registers[Gpr::Rdx]} << 64 | registers[Gpr::Rax]
+                    : type.bits > 64 ? process.longDoubleResult()
+                                     : process.floatResult(0);
+  return Value::of(path.constant(bits, type.bits).expr());
+}
+
+void storeAggregateResult(Path& path, const ir::Passing& passing, const Value& target) {
+  debugger::Process& process = path.engine.process;
+  Memory& memory = path.state.memory;
+  const uint64_t address = extentOf(path, target.object).address + path.evaluate(target);
+  if (passing.registers[0] == ir::Type::Void)
+    return memory.copy(address, process.registers()[Gpr::Rax], passing.aggregateSize,
+                       Prediction::Loose);
+  unsigned integers = 0;
+  unsigned floats = 0;
+  for (uint64_t at = 0; at < passing.aggregateSize; at += 8) {
+    const uint64_t word = passing.registers[at / 8] == ir::Type::Float
+                              ? process.floatResult(floats++)
+                              : process.registers()[integers++ == 0 ? Gpr::Rax : Gpr::Rdx];
+    memory.store(address + at, std::min<uint64_t>(8, passing.aggregateSize - at), {word},
+                 Prediction::Loose);
+  }
+}
+
+} // namespace
+
+void callNatively(Path& path, const Routine* callee) {
+  Frame& frame = path.frame();
+  const std::string name =
+      callee ? fmt::format("`{}`", callee->source->name) : "an unknown function";
+  std::vector<Value> arguments = argumentsOf(frame);
+  const ir::Call& call = frame.function().calls[frame.node().index];
+  const debugger::FunctionCode* code = frame.routine->code;
+  if (!code || !code->calls[frame.node().index]) throw NeedsMachine{name, std::move(arguments)};
+
+  prepareToCatchUp(path);
+  if (call.resultAddress != ir::none && frame.registers[call.resultAddress].expr)
+    path.fix(path.term(frame.registers[call.resultAddress].expr), "where a result goes");
+  fixArguments(path, callee, arguments, name);
+  catchUpWithCall(path, *code->calls[frame.node().index]);
+  frame.awaits = Frame::Awaits::CallResult;
+  frame.spAtCall = path.engine.process.registers().sp();
+  frame.callbacks = 0;
+  path.state.work += nativeCallWork;
+}
+
+void takeNativeResult(Path& path) {
+  const Frame& frame = path.frame();
+  const ir::Call& call = frame.function().calls[frame.node().index];
+  if (call.resultAddress != ir::none)
+    storeAggregateResult(path, call.result, frame.registers[call.resultAddress]);
+  const bool isUsed = frame.node().result != ir::none && !call.result.aggregateSize;
+  finishCall(path, isUsed ? scalarResult(path, call.result.type) : Value{});
+}
+
+void returnToMachine(Path& path, const Value& result) {
+  const ir::Function& function = path.frame().function();
+  const std::string what = fmt::format("what `{}` returns to code without source", function.name);
+  if (path.state.frames.size() == 1 && function.name == "main") {
+    const bool hasStatus = path.frame().node().a != ir::none;
+    exitUnlessMachineIsNeeded(path, hasStatus ? result : Value{.indeterminate = true}, true);
+  } else if (result.isSymbolic() && function.result.type.kind == ir::Type::Integer) {
+    // A comparison's few results lie around zero.
+    constexpr uint64_t mostResults = 128;
+    path.splitOn(path.term(result.expr) + mostResults / 2, mostResults, what);
+  } else if (function.result.aggregateSize) {
+    fixWhatIsReachable(path, {&result, 1}, Reach::Arguments, what);
+  } else if (result.isSymbolic()) {
+    path.fix(path.term(result.expr), what);
+  }
+  catchUpWithReturn(path, result);
+}
+
+void exitUnlessMachineIsNeeded(Path& path, const Value& status, bool runsHandlers) {
+  const Engine& engine = path.engine;
+  if ((runsHandlers && engine.hasExitHandlers) || engine.options.verify ||
+      engine.options.stops == Stops::Every)
+    return;
+  if (status.indeterminate) throw Ending{Ending::Exited};
+  throw Ending{Ending::Exited, static_cast<int>(path.evaluate(status) & 0xff)};
+}
+
+} // namespace breakpath::interp

@@ -1,0 +1,114 @@
+#include "interp/machine/native_end.h"
+
+#include <algorithm>
+#include <csignal>
+#include <cstring>
+
+#include <fmt/core.h>
+
+namespace breakpath::interp {
+namespace {
+
+using debugger::Stop;
+
+constexpr size_t mostFramesShown = 64;
+
+bool isInAssertion(Path& path) {
+  return std::ranges::any_of(path.engine.process.backtrace(12), [&](const auto& frame) {
+    return path.engine.code.symbolAt({frame.pc.value - 1}).starts_with("__assert");
+  });
+}
+
+std::pair<BugKind, std::string> causeOf(Path& path, const Stop& stop) {
+  if (stop.reason == Stop::DoubleFree) return {BugKind::DoubleFree, "a heap block is freed twice"};
+  if (stop.reason == Stop::InvalidFree)
+    return {BugKind::InvalidFree, "what is freed is not the start of a heap block"};
+  if (stop.code == SIGABRT && isInAssertion(path))
+    return {BugKind::Assertion, "an assertion fails"};
+  if (stop.code == SIGABRT) return {BugKind::Abort, "the program aborts"};
+  if (stop.code == SIGFPE) return {BugKind::DivisionByZero, "a division traps"};
+  const uint64_t address = stop.faultAddress.value;
+  if (stop.code == SIGSEGV && address < debugger::Checkpoint::pageSize)
+    return {BugKind::NullDereference, "access through a null pointer"};
+  const uint64_t sp = path.engine.process.registers().sp().value;
+  if (stop.code == SIGSEGV && address + 4096 - sp < 65536)
+    return {BugKind::Crash, "the stack overflows"};
+  return {BugKind::Crash, fmt::format("the program dies of SIG{}", sigabbrev_np(stop.code))};
+}
+
+Stop runFromPristine(Path& path) {
+  const Stop stop = path.engine.driver.resume(path.state, Start::Pristine);
+  path.engine.driver.depart();
+  return stop.reason == Stop::Arrived ? path.engine.process.runToAny({}) : stop;
+}
+
+[[noreturn]] void reportDeath(Path& path, const Stop& stop) {
+  Engine& engine = path.engine;
+  auto [kind, message] = causeOf(path, stop);
+  Finding finding{kind, cweOf(kind), {}, std::move(message), {}, nativeCallStack(path)};
+  const auto own = std::ranges::find_if(finding.stack, [&](const Finding::Call& call) {
+    return !engine.program.files[call.place.file].isSystemHeader;
+  });
+  // A smashed stack shows nothing, and then the last place that the path knows has to do.
+  const auto isMain = [](const ir::Function& function) { return function.name == "main"; };
+  finding.place =
+      own != finding.stack.end()
+          ? own->place
+          : path.place().value_or(std::ranges::find_if(engine.program.functions, isMain)->place);
+  finding.input = engine.inputs.valuesOf(path.state.model, path.state.input);
+  const ir::Place place = finding.place;
+  std::optional<Finding> confirmed;
+  if (engine.listener.isNew(kind, place)) {
+    const Stop again = runFromPristine(path);
+    if (again.reason == Stop::Cancelled) throw Ending{Ending::Cancelled};
+    if (again.reason != stop.reason || again.code != stop.code)
+      path.abandon(Gap::UnconfirmedFinding, "the process died here once, but not in a second run");
+    confirmed = std::move(finding);
+  }
+  engine.listener.endedAtBug(path.state, kind, place, std::move(confirmed));
+  throw Ending{Ending::Bug};
+}
+
+} // namespace
+
+bool isDeath(const Stop& stop) {
+  return stop.reason == Stop::Signalled || stop.reason == Stop::DoubleFree ||
+         stop.reason == Stop::InvalidFree;
+}
+
+std::vector<Finding::Call> nativeCallStack(Path& path) {
+  Engine& engine = path.engine;
+  std::vector<Finding::Call> stack;
+  bool isInnermost = true;
+  for (const debugger::NativeFrame& frame : engine.process.backtrace(mostFramesShown)) {
+    // A return address may already belong to the next statement.
+    const debugger::Address pc{frame.pc.value - (std::exchange(isInnermost, false) ? 0 : 1)};
+    const auto function = engine.code.functionContaining(pc);
+    if (!function) continue;
+    const auto statement = engine.code.statementContaining(pc);
+    const ir::Function& source = engine.program.functions[*function];
+    stack.push_back(
+        {source.name, statement ? engine.program.statements[*statement].place : source.place});
+  }
+  return stack;
+}
+
+void endWithProcess(Path& path, const Stop& stop) {
+  path.engine.driver.depart();
+  if (isDeath(stop)) reportDeath(path, stop);
+  if (stop.reason == Stop::Cancelled) throw Ending{Ending::Cancelled};
+  if (stop.reason == Stop::Hung) path.abandon(Gap::Hang, "the program hangs, or takes too long");
+  if (stop.reason != Stop::Exited) path.abandon(Gap::Unsupported, stop.detail);
+  const auto& frames = path.state.frames;
+  if (!frames.empty() && !frames.back()->isExiting && !path.state.rarities->jumpTargets.empty())
+    path.leaveGap(Gap::Unsupported, "code without source may have left by `longjmp`, unwatched");
+  throw Ending{Ending::Exited, stop.code & 0xff};
+}
+
+void runToTheEnd(Path& path, const std::string& reason) {
+  const Stop stop = runFromPristine(path);
+  if (!isDeath(stop)) path.leaveGap(Gap::Limit, reason);
+  endWithProcess(path, stop);
+}
+
+} // namespace breakpath::interp

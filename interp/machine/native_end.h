@@ -1,0 +1,19 @@
+// The ways in which the process can end a path: it exits, dies, hangs or is lost.
+#pragma once
+
+#include "interp/path.h"
+
+namespace breakpath::interp {
+
+/// For any stop but an arrival. A death is reported as a finding.
+[[noreturn]] void endWithProcess(Path& path, const debugger::Stop& stop);
+
+/// Gives up interpreting for this reason, and sees how the current input ends natively.
+[[noreturn]] void runToTheEnd(Path& path, const std::string& reason);
+
+/// The calls with source on the process's stack, innermost first.
+std::vector<Finding::Call> nativeCallStack(Path& path);
+
+bool isDeath(const debugger::Stop& stop);
+
+} // namespace breakpath::interp

@@ -1,0 +1,215 @@
+#include "interp/machine/native_run.h"
+
+#include "interp/machine/binding.h"
+#include "interp/machine/catch_up.h"
+#include "interp/machine/exposure.h"
+#include "interp/machine/native_call.h"
+#include "interp/machine/native_end.h"
+#include "interp/machine/reconcile.h"
+#include "interp/semantics/frames.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+namespace breakpath::interp {
+namespace {
+
+using debugger::Address;
+using debugger::NativeFrame;
+using debugger::Stop;
+using Awaits = Frame::Awaits;
+
+const Frame* waitingFrame(const Path& path) {
+  return path.state.frames.empty() ? nullptr : &*path.state.frames.back();
+}
+
+/// Where the process comes back to the interpreter other than at a statement, and with what stack.
+std::optional<std::pair<Address, Address>> awaitedReturn(const Frame* frame) {
+  if (!frame) return std::nullopt;
+  if (frame->awaits != Awaits::CallResult) return {{frame->returnAddress, frame->native->cfa}};
+  return {{frame->routine->code->calls[frame->node().index]->returnAddress, frame->spAtCall}};
+}
+
+void reportUnchecked(Path& path, const Plan& plan) {
+  Engine& engine = path.engine;
+  const auto report = [&](ir::StatementId statement) {
+    if (engine.analysis.hasUnprovenAccess(statement)) engine.listener.leftUnchecked(statement);
+  };
+  if (const Frame* frame = waitingFrame(path); frame && frame->awaits == Awaits::Exit)
+    std::ranges::for_each(engine.breakpoints.statementsIn(*frame->routine, frame->delegated),
+                          report);
+  std::ranges::for_each(plan.unwatched, report);
+  for (const ir::FunctionId function : plan.functions) {
+    const ir::Function& source = engine.program.functions[function];
+    for (auto id = source.firstStatement; id < source.endStatement; ++id) report(id);
+  }
+}
+
+/// The machine may have changed locals that we cannot find, so our copies of them are void.
+void forgetLocalsWithoutSlot(Path& path) {
+  const Frame* frame = waitingFrame(path);
+  if (!frame || frame->awaits == Awaits::CallResult) return;
+  for (ir::LocalId local = 0; local < frame->localAddresses.size(); ++local) {
+    const ir::Local& declared = frame->function().locals[local];
+    const uint64_t address = frame->localAddresses[local];
+    // Input in such a local was fixed if the machine was to touch it.
+    if (!isReal(address) && !declared.name.empty() &&
+        std::ranges::none_of(path.state.memory.shadows(address, declared.size),
+                             [](const Shadow& shadow) { return shadow.value.isSymbolic(); }))
+      path.state.memory.forget(address, declared.size);
+  }
+}
+
+/// The frames with source that the process has made since the waiting one, outermost first. Ends
+/// those of the path that the process has left by a `longjmp`.
+std::vector<NativeFrame> newNativeFrames(Path& path) {
+  debugger::Process& process = path.engine.process;
+  std::vector<NativeFrame> natives;
+  const Frame* waiting = waitingFrame(path);
+  for (size_t limit = 8;; limit *= 8) {
+    natives = process.backtrace(limit);
+    if (natives.size() < limit || (waiting && natives.back().cfa >= waiting->native->cfa)) break;
+  }
+  const auto isAlive = [&](const Frame& frame) {
+    return !frame.native || std::ranges::any_of(natives, [&](const NativeFrame& native) {
+      return native.cfa == frame.native->cfa && frame.routine->code->range.contains(native.pc);
+    });
+  };
+  while ((waiting = waitingFrame(path)) && !isAlive(*waiting)) popFrame(path);
+  std::erase_if(natives, [&](const NativeFrame& native) {
+    return (waiting && native.cfa >= waiting->native->cfa) ||
+           !path.engine.code.functionContaining(native.pc);
+  });
+  std::ranges::reverse(natives);
+  return natives;
+}
+
+void placeAt(Path& path, Frame& frame, ir::StatementId statement) {
+  frame.statement = statement;
+  frame.pc = path.engine.program.statements[statement].begin;
+}
+
+void adoptFrames(Path& path, ir::StatementId reached) {
+  Engine& engine = path.engine;
+  const Routine& routine = engine.routineOf(reached);
+  const debugger::Registers& registers = engine.process.registers();
+  const Address framePointer{registers[debugger::Gpr::Rbp]};
+  const bool isPlain = routine.code->hasFramePointer && routine.code->cfaFollowsFramePointer;
+  const Frame* waiting = waitingFrame(path);
+  if (waiting && waiting->routine == &routine && routine.code->hasFramePointer &&
+      waiting->native->framePointer == framePointer)
+    return;
+  // Where every way in has a breakpoint, no frame with source can lie in between.
+  const bool isOnlyNewFrame = isPlain && reached == routine.source->firstStatement &&
+                              (!waiting || (waiting->awaits == Awaits::CallResult &&
+                                            engine.breakpoints.stopsAtCallbacks(*waiting)));
+  if (waiting) ++path.frame().callbacks;
+  const std::vector<NativeFrame> natives =
+      isOnlyNewFrame ? std::vector<NativeFrame>{{registers.pc(), registers.sp(), framePointer,
+                                                 framePointer + 16}}
+                     : newNativeFrames(path);
+  for (const NativeFrame& native : natives) {
+    Frame& frame = pushFrame(path, engine.routine(*engine.code.functionContaining(native.pc)));
+    const auto statement = engine.code.statementContaining({native.pc.value - 1});
+    placeAt(path, frame, statement.value_or(frame.statement));
+    frame.awaits = Awaits::NextStatement;
+    frame.ranNatively = true;
+    bindFrame(path, frame, native);
+  }
+  if (path.state.frames.empty() || path.frame().routine != &routine)
+    path.abandon(Gap::Unsupported, "the stack of the process cannot be unwound");
+}
+
+void takeOverAt(Path& path, ir::StatementId statement) {
+  Engine& engine = path.engine;
+  const Routine& routine = engine.routineOf(statement);
+  const bool isEntry = statement == routine.source->firstStatement;
+  if (isEntry && routine.code->body != routine.code->range.begin) {
+    engine.driver.depart();
+    expectArrival(path, engine.process.runTo({routine.code->body}, 1));
+    addLeg(path, {routine.code->body}, 1, Event::FunctionBody);
+  }
+  adoptFrames(path, statement);
+  Frame& frame = path.frame();
+  // A loop that a site interrupts is dear to hand over, and the dearer the more often.
+  if (frame.awaits == Awaits::Exit &&
+      frame.delegated.contains(engine.program.statements[statement].begin))
+    engine.loopBudgets[{routine.id, frame.delegated.begin}] *= 2;
+  placeAt(path, frame, statement);
+  frame.awaits = Awaits::Nothing;
+  frame.statementIsUnwatched = false;
+  frame.lastAnchor =
+      path.state.itinerary.lastAnchor = {statement, 0, path.state.itinerary.leg->number};
+  reconcile(path, After::NativeRun);
+  if (isEntry && routine.isResumable) markLocalsUndefined(path, frame);
+  keepResumePoint(path);
+  // The process is at this visit of the statement, so it is not counted.
+  ++frame.pc;
+}
+
+void takeOverAfterReturn(Path& path) {
+  if (path.frame().awaits != Awaits::CallResult) popFrame(path);
+  reconcile(path, After::NativeRun);
+  const Frame* frame = waitingFrame(path);
+  const bool resumes = frame && (frame->awaits == Awaits::Nothing ||
+                                 (frame->awaits == Awaits::CallResult &&
+                                  path.engine.process.registers().sp() == frame->spAtCall));
+  if (!resumes) return;
+  keepResumePoint(path);
+  takeNativeResult(path);
+}
+
+/// One run, from one set of breakpoints.
+void runOnce(Path& path) {
+  Engine& engine = path.engine;
+  const Frame* waiting = waitingFrame(path);
+  Plan plan = engine.breakpoints.planFor(waiting, symbolicMemory(path));
+  fixWhatIsTouched(path, plan.unwatched, "a value that a statement without a breakpoint uses");
+  if (plan.isBlind)
+    path.leaveGap(Gap::Unsupported, "inlined code that input may reach ran natively");
+  reportUnchecked(path, plan);
+  expectArrival(path, engine.driver.resume(path.state, Start::Nearest));
+  forgetLocalsWithoutSlot(path);
+
+  const auto awaited = awaitedReturn(waiting);
+  std::vector<Address> breakpoints;
+  for (const auto& [address, statement] : plan.stops) breakpoints.push_back(address);
+  if (awaited && !plan.stops.contains(awaited->first)) breakpoints.push_back(awaited->first);
+
+  // A return may have come back to the very instruction that a statement starts with.
+  const Leg& last = *path.state.itinerary.leg;
+  if (last.event == Event::Return && plan.stops.contains(last.anchor.address)) {
+    const Address here = last.anchor.address;
+    addLeg(path, {here}, 0, Event::Statement);
+    return takeOverAt(path, plan.stops.at(here));
+  }
+  engine.driver.depart();
+  for (uint64_t returns = 0;;) {
+    const Stop stop = engine.process.runToAny(breakpoints);
+    for (const std::string& refusal : engine.process.takeRefusals())
+      path.leaveGap(Gap::Unsupported, fmt::format("the program was kept from `{}`", refusal));
+    if (stop.reason != Stop::Arrived) endWithProcess(path, stop);
+    const debugger::Registers& registers = engine.process.registers();
+    const Address pc = registers.pc();
+    const bool isReturn = awaited && pc == awaited->first;
+    returns += isReturn;
+    if (isReturn && registers.sp() >= awaited->second) {
+      addLeg(path, {pc}, returns, Event::Return);
+      return takeOverAfterReturn(path);
+    }
+    if (const auto site = plan.stops.find(pc); site != plan.stops.end()) {
+      addLeg(path, {pc}, isReturn ? returns : 1, Event::Statement);
+      return takeOverAt(path, site->second);
+    }
+  }
+}
+
+} // namespace
+
+void runNatively(Path& path) {
+  while (path.state.frames.empty() || path.state.frames.back()->awaits != Awaits::Nothing)
+    runOnce(path);
+}
+
+} // namespace breakpath::interp

@@ -1,0 +1,133 @@
+// The allocator. It runs the runtime's own code on the path's memory, and so gets the same
+// addresses.
+#include "interp/models/library.h"
+#include "interp/semantics/accesses.h"
+#include "interp/semantics/checks.h"
+#include "interp/semantics/pointers.h"
+
+#include <cerrno>
+
+#include <fmt/core.h>
+
+namespace breakpath::interp {
+namespace {
+
+enum class Contents : bool { Fresh, Zero };
+
+/// How much to set aside so that the block lies at the same address for every input of the path.
+/// Nothing if the allocation fails. It makes decisions, and changes nothing.
+std::optional<uint64_t> reserveFor(Path& path, Term size) {
+  if (path.decide(size > Heap::largestSize)) return std::nullopt;
+  // Address space costs nothing until it is touched, but an arena does not hold many huge blocks.
+  for (const uint64_t limit : {uint64_t{1} << 16, uint64_t{1} << 24})
+    if (size.greatest() <= limit || path.decide(size <= limit))
+      return std::min(size.greatest(), limit);
+  return std::min(size.greatest(), Heap::largestSize);
+}
+
+Value allocate(LibraryCall& call, Term size, std::optional<uint64_t> reserve, Contents contents) {
+  Path& path = call.path;
+  HeapMemory words{path};
+  Heap heap(words, runtime::programArena);
+  const uint64_t ordinal = heap.allocationCount();
+  const uint64_t block = reserve ? heap.allocate(path.evaluate(size), *reserve) : Heap::noBlock;
+  if (block == Heap::noBlock) {
+    if (reserve && !size.constant()) path.abandon(Gap::Limit, "the heap is full");
+    return call.setErrorNumber(path.boolean(true), ENOMEM), Value{};
+  }
+  Memory& memory = path.state.memory;
+  if (!size.constant()) {
+    memory.store(heap.sizeField(block), sizeof(uint64_t), Value::of(size.expr()));
+    path.state.itinerary.reservations.edit().push_back({ordinal, *reserve});
+  }
+  if (heap.generation(block) > 1) memory.fill(heap.address(block), 0, *reserve);
+  if (contents == Contents::Fresh)
+    memory.fill(heap.address(block), runtime::freshByte,
+                std::min(*reserve, runtime::freshByteCount),
+                size.constant() ? Prediction::Exact : Prediction::Loose);
+  return Value::startOf({ObjectId::Heap, block, heap.generation(block)});
+}
+
+void checkFreeable(Path& path, const Value& pointer) {
+  const ObjectId object = pointer.object;
+  if (!object.isHeap()) {
+    const std::string name =
+        object ? describe(path, object).name : "memory that is not on the heap";
+    failFatally(path, BugKind::InvalidFree, fmt::format("{} is freed", name));
+  }
+  checkFatal(path, BugKind::InvalidFree, path.term(pointer, 64) != 0,
+             "what is freed is not the start of a heap block");
+  if (!extentOf(path, object).isAlive)
+    failFatally(path, BugKind::DoubleFree, "a heap block is freed twice");
+}
+
+void release(Path& path, ObjectId object) {
+  HeapMemory words{path};
+  Heap heap(words, arenaOf(object));
+  path.state.memory.forget(heap.address(object.number()), heap.capacity(object.number()));
+  heap.release(object.number());
+}
+
+std::optional<Value> modelMalloc(LibraryCall& call) {
+  call.path.relyOn(call[0]);
+  const Term size = call.integer(0, 64);
+  return allocate(call, size, reserveFor(call.path, size), Contents::Fresh);
+}
+
+std::optional<Value> modelCalloc(LibraryCall& call) {
+  const Term wide = call.integer(0, 64).resize(128) * call.integer(1, 64).resize(128);
+  const bool overflows = call.path.decide(wide.extract(64, 64) != 0);
+  const Term size = call.integer(0, 64) * call.integer(1, 64);
+  return allocate(call, size, overflows ? std::nullopt : reserveFor(call.path, size),
+                  Contents::Zero);
+}
+
+std::optional<Value> modelFree(LibraryCall& call) {
+  if (isNull(call.path, call[0])) return Value{};
+  const Value pointer = withObject(call.path, call[0]);
+  checkFreeable(call.path, pointer);
+  // What the library allocated for a call that we only modelled is not in our view of its arena.
+  if (pointer.object.kind() == ObjectId::LibraryHeap) {
+    const Extent extent = extentOf(call.path, pointer.object);
+    call.path.state.memory.forget(extent.address, extent.capacity);
+    return std::nullopt;
+  }
+  release(call.path, pointer.object);
+  return Value{};
+}
+
+std::optional<Value> modelRealloc(LibraryCall& call) {
+  Path& path = call.path;
+  const Term size = call.integer(1, 64);
+  if (isNull(path, call[0])) return allocate(call, size, reserveFor(path, size), Contents::Fresh);
+  const Value old = withObject(path, call[0]);
+  checkFreeable(path, old);
+  if (old.object.kind() == ObjectId::LibraryHeap) return std::nullopt;
+  if (path.decide(size == 0)) return release(path, old.object), Value{};
+
+  const Extent extent = extentOf(path, old.object);
+  const Term oldSize = path.term(extent.size, 64);
+  // Bytes past the old size were never initialised, so it does no harm to copy them too.
+  const uint64_t kept = std::min(extent.capacity, size.greatest());
+  const std::optional<uint64_t> reserve = reserveFor(path, size);
+  const Value fresh = allocate(call, size, reserve, Contents::Fresh);
+  if (!fresh.object) return fresh;
+  path.state.memory.copy(
+      extentOf(path, fresh.object).address, extent.address, std::min(kept, *reserve),
+      lesserOf(oldSize, size).constant() ? Prediction::Exact : Prediction::Loose);
+  release(path, old.object);
+  return fresh;
+}
+
+constexpr LibraryFunction rows[] = {
+    {"malloc", 1, modelMalloc, {{.allocates = true}}},
+    {"calloc", 2, modelCalloc, {{.allocates = true}}},
+    {"realloc", 2, modelRealloc, {{.copiesFrom = 0, .allocates = true}}},
+    {"free", 1, modelFree, onlyReads},
+};
+
+} // namespace
+
+std::span<const LibraryFunction> allocationFunctions() { return rows; }
+
+} // namespace breakpath::interp

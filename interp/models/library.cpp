@@ -1,0 +1,92 @@
+#include "interp/models/library.h"
+
+#include "interp/semantics/arithmetic.h"
+#include "interp/semantics/calls.h"
+#include "interp/semantics/region.h"
+
+#include <unordered_map>
+
+namespace breakpath::interp {
+namespace {
+
+using Index = std::unordered_map<std::string_view, const LibraryFunction*>;
+
+Index makeIndex() {
+  Index index;
+  for (const auto rows : {allocationFunctions(), controlFunctions(), inputFunctions(),
+                          numberFunctions(), outputFunctions(), stringFunctions()}) {
+    for (const LibraryFunction& row : rows) {
+      for (std::string_view names = row.names; !names.empty();) {
+        const std::string_view name = names.substr(0, names.find(' '));
+        index.emplace(name, &row);
+        names.remove_prefix(std::min(names.size(), name.size() + 1));
+      }
+    }
+  }
+  return index;
+}
+
+} // namespace
+
+LibraryCall::LibraryCall(Path& path, const ir::Function& function)
+    : path(path), function(function),
+      call_(path.frame().function().calls[path.frame().node().index]),
+      arguments_(argumentsOf(path.frame())) {}
+
+Term LibraryCall::integer(size_t index, unsigned width) const {
+  const ir::Type type = typeOf(index);
+  return path.term(addressOf(path, arguments_[index]), type.bits).resize(width, type.isSigned);
+}
+
+Value LibraryCall::length(size_t index) const {
+  Value length = Value::of(integer(index, 64).expr());
+  length.indeterminate = arguments_[index].indeterminate;
+  return length;
+}
+
+bool LibraryCall::is(size_t index, debugger::Address address) const {
+  const Value& pointer = arguments_[index];
+  if (pointer.expr) return false;
+  const auto start = pointer.object ? knownAddress(path, pointer.object) : 0;
+  return start && *start + pointer.bits == address.value;
+}
+
+Value LibraryCall::result(Term number) const {
+  const ir::Type type = call_.result.type;
+  return type.kind == ir::Type::Void ? Value{} : Value::of(number.resize(type.bits, true).expr());
+}
+
+void LibraryCall::setErrorNumber(Term when, int number) const {
+  if (when.isFalse()) return;
+  const uint64_t address = path.engine.process.library().errorNumber.value;
+  const Term old = path.term(loadPlain(path, {}, address, sizeof(int)), 32);
+  // Calls that we only model, such as `printf`, may change the real one.
+  path.state.memory.store(address, sizeof(int),
+                          Value::of(when.choose(old.like(number), old).expr()), Prediction::Loose);
+}
+
+const LibraryFunction* findLibraryFunction(std::string_view symbol) {
+  static const Index index = makeIndex();
+  const auto found = index.find(symbol);
+  return found == index.end() ? nullptr : found->second;
+}
+
+std::optional<Value> applyModel(Path& path, const Routine& callee) {
+  LibraryCall call(path, *callee.source);
+  if (!callee.library->model || call.size() < callee.library->arity) return std::nullopt;
+  const ir::Type expected = path.frame().node().type;
+  const std::optional<Value> result = callee.library->model(call);
+  // A call with no prototype takes a pointer for an `int`.
+  if (result && result->object && expected.kind == ir::Type::Integer)
+    return convert(path, *result, {ir::Type::Pointer, 64}, expected);
+  return result;
+}
+
+Term takeResult(Path& path, const std::string& function, unsigned width) {
+  State& state = path.state;
+  state.input.anyTaken = true;
+  state.workAtLastInputUse = state.work;
+  return path.engine.inputs.result(function, state.input.calls.edit()[function]++, width);
+}
+
+} // namespace breakpath::interp

@@ -1,0 +1,88 @@
+// The C library, as rows of one table that the static pass and the interpreter both read.
+//
+// A model does to the path's memory what the real function will do when the process catches up. It
+// checks the buffers that it touches, and builds formulas where it can instead of forking. Like any
+// node, it makes its decisions before it changes anything. A function without a model runs
+// natively.
+#pragma once
+
+#include "interp/path.h"
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+namespace breakpath::interp {
+
+/// One call of a library function, from the innermost frame's Call node.
+class LibraryCall {
+public:
+  LibraryCall(Path& path, const ir::Function& function);
+
+  Path& path;
+  const ir::Function& function;
+
+  size_t size() const { return arguments_.size(); }
+  const Value& operator[](size_t index) const { return arguments_[index]; }
+  ir::Type typeOf(size_t index) const { return call_.arguments[index].passing.type; }
+  /// An argument as a number of this width.
+  Term integer(size_t index, unsigned width) const;
+  /// An argument as a `size_t`.
+  Value length(size_t index) const;
+  /// Whether a pointer is surely to this address.
+  bool is(size_t index, debugger::Address address) const;
+
+  bool resultIsUsed() const { return path.frame().node().result != ir::none; }
+  /// Extends or truncates a signed number to the type that the caller expects.
+  Value result(Term number) const;
+  Value result(int64_t number) const { return result(path.constant(number, 64)); }
+
+  /// Sets `errno` for the inputs that meet `when`.
+  void setErrorNumber(Term when, int number) const;
+
+private:
+  const ir::Call& call_;
+  std::vector<Value> arguments_;
+};
+
+/// Gives nothing, having changed nothing, if the call should run natively after all.
+using Model = std::optional<Value> (*)(LibraryCall& call);
+
+/// What a function that runs natively does with the memory that its arguments reach.
+enum class Exposure : uint8_t {
+  /// Nothing that the program can notice.
+  None,
+  Reads,
+  /// It goes on using it in later calls.
+  Keeps,
+};
+
+struct LibraryFunction {
+  /// Symbols, separated by spaces.
+  std::string_view names;
+  /// A call with fewer arguments runs natively.
+  unsigned arity = 0;
+  Model model = nullptr;
+  /// Without one, the static pass assumes the worst.
+  std::optional<taint::LibraryEffect> effect;
+  Exposure exposure = Exposure::Reads;
+};
+
+const LibraryFunction* findLibraryFunction(std::string_view symbol);
+std::optional<Value> applyModel(Path& path, const Routine& callee);
+
+/// The next result of an input function, as a variable of this width.
+Term takeResult(Path& path, const std::string& function, unsigned width);
+
+// The rows, by subject.
+std::span<const LibraryFunction> allocationFunctions();
+std::span<const LibraryFunction> controlFunctions();
+std::span<const LibraryFunction> inputFunctions();
+std::span<const LibraryFunction> numberFunctions();
+std::span<const LibraryFunction> outputFunctions();
+std::span<const LibraryFunction> stringFunctions();
+
+/// The effect of a function that only reads.
+inline constexpr taint::LibraryEffect onlyReads{};
+
+} // namespace breakpath::interp

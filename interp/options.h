@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace breakpath::interp {
+
+/// In bytes, both included. If they differ, the length is input too.
+struct SizeRange {
+  uint64_t least = 0;
+  uint64_t greatest = 0;
+};
+
+struct InputOptions {
+  SizeRange standardInput{0, 64};
+  /// Besides `rand` and its kin.
+  std::vector<std::string> functions;
+};
+
+enum class Stops : uint8_t { Region, Every };
+
+struct Options {
+  InputOptions input;
+  Stops stops = Stops::Region;
+  /// Run each path natively to its end, and compare.
+  bool verify = false;
+  /// How many nodes a loop or a recursion that input does not reach is interpreted for, to check
+  /// its accesses, before it goes on natively.
+  uint64_t accessBudget = 2'000'000;
+};
+
+} // namespace breakpath::interp

@@ -1,0 +1,147 @@
+#include "interp/path.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+namespace breakpath::interp {
+
+const Frame* Path::findFrame(uint64_t serial) const {
+  const auto& frames = state.frames;
+  if (!frames.empty() && frames.back()->serial == serial) return &*frames.back();
+  const auto found = std::ranges::lower_bound(frames, serial, {},
+                                              [](const Cow<Frame>& each) { return each->serial; });
+  return found != frames.end() && (*found)->serial == serial ? &**found : nullptr;
+}
+
+const ir::Place& Path::placeOf(const Frame& frame) const {
+  const bool betweenNodes =
+      frame.awaits == Frame::Awaits::Exit || frame.awaits == Frame::Awaits::NextStatement;
+  return betweenNodes ? engine.program.statements[frame.statement].place : frame.place();
+}
+
+std::optional<ir::Place> Path::place() const {
+  for (auto frame = state.frames.rbegin(); frame != state.frames.rend(); ++frame) {
+    const ir::Place& place = placeOf(**frame);
+    if (place.file != ir::none && !engine.program.files[place.file].isSystemHeader) return place;
+  }
+  return std::nullopt;
+}
+
+std::optional<solver::Model> Path::findInput(Term condition) {
+  if (condition.isFalse()) return std::nullopt;
+  if (evaluate(condition)) return state.model;
+  solver::Answer answer = engine.solver.check(state.condition, condition.expr(), state.model);
+  if (auto* sat = std::get_if<solver::Sat>(&answer)) return std::move(sat->model);
+  if (const auto* unknown = std::get_if<solver::Unknown>(&answer)) {
+    if (engine.cancellation.requested()) throw Ending{Ending::Cancelled};
+    leaveGap(Gap::SolverGaveUp, fmt::format("the solver gave up ({})", unknown->reason));
+    // What was not refuted is not implied, so later questions must be told that it was given up.
+    state.condition = state.condition.with((!condition).expr());
+  }
+  return std::nullopt;
+}
+
+void Path::narrow(Term condition, solver::Model model) {
+  state.condition = state.condition.with(condition.expr());
+  state.model = std::move(model);
+}
+
+bool Path::decide(Term condition, Origin origin) {
+  if (const auto constant = condition.constant()) return *constant != 0;
+  state.workAtLastInputUse = state.work;
+  if (std::exchange(state.settledAtWork, state.work) != state.work) state.settled.clear();
+  const bool holds = evaluate(condition) != 0;
+  if (std::ranges::count(state.settled, condition.expr()) > 0) return holds;
+  std::optional<solver::Model> other = findInput(holds ? !condition : condition);
+  if (other && state.depth >= bounds.depth) throw Ending{Ending::Suspended};
+  state.settled.push_back(condition.expr());
+  if (!other) return holds;
+  if (holds)
+    fork(condition, state.model, std::move(*other), origin);
+  else
+    fork(condition, std::move(*other), state.model, origin);
+  return true;
+}
+
+void Path::fork(Term condition, solver::Model whenTrue, solver::Model whenFalse, Origin origin) {
+  ++state.depth;
+  state.forkedOutsideSource |= origin == Origin::Internal;
+  State other = state;
+  // The copy takes a frame of its own, so that references to ours stay good.
+  if (!other.frames.empty()) other.frames.back().edit();
+  Path(engine, other).narrow(!condition, std::move(whenFalse));
+  narrow(condition, std::move(whenTrue));
+  engine.listener.forked(std::move(other));
+}
+
+uint64_t Path::splitOn(Term term, uint64_t limit, std::string_view what) {
+  if (const auto constant = term.constant()) return *constant;
+  const solver::Interval range = rangeOf(term, limit);
+  if (range.greatest - range.least >= limit) return fix(term, what);
+  auto least = static_cast<uint64_t>(range.least);
+  for (auto greatest = static_cast<uint64_t>(range.greatest); least < greatest;) {
+    const uint64_t middle = least + (greatest - least) / 2;
+    if (decide(term <= middle))
+      greatest = middle;
+    else
+      least = middle + 1;
+  }
+  return least;
+}
+
+void Path::pin(Term holdsNow, std::string_view what) {
+  if (!isPossible(!holdsNow)) return;
+  leaveGap(Gap::FixedValue, fmt::format("{} depends on input and was fixed", what));
+  narrow(holdsNow, state.model);
+}
+
+Bits Path::fix(Term term, std::string_view what) {
+  const Bits value = evaluate(term);
+  pin(term == term.like(value), what);
+  return value;
+}
+
+solver::Interval Path::rangeOf(Term term, uint64_t span) {
+  solver::Interval range = term.expr().range();
+  if (range.greatest - range.least < span) return range;
+  const Bits now = evaluate(term);
+  // Galloping out from the current value takes few questions when the true range is small.
+  const auto reach = [&](Bits room, const auto& isBeyond) {
+    Bits reached = 0;
+    Bits bound = std::min<Bits>(room, 15);
+    for (; bound < room && isPossible(isBeyond(bound)); bound = std::min(room, bound * 4 + 3)) {
+      if (bound >= span) return room;
+      reached = bound + 1;
+    }
+    while (bound - reached > span / 16) {
+      const Bits middle = reached + (bound - reached) / 2;
+      if (isPossible(isBeyond(middle)))
+        reached = middle + 1;
+      else
+        bound = middle;
+    }
+    return bound;
+  };
+  range.greatest =
+      now + reach(range.greatest - now, [&](Bits by) { return term > term.like(now + by); });
+  range.least = now - reach(now - range.least, [&](Bits by) { return term < term.like(now - by); });
+  return range;
+}
+
+void Path::noteUninitialized() {
+  // Before any input, what lies in memory is the same on every path.
+  if (state.input.anyTaken)
+    leaveGap(Gap::UninitializedValue, "the program uses memory that it never initialised");
+}
+
+void Path::leaveGap(Gap::Kind kind, std::string what) {
+  engine.listener.leftGap({kind, std::move(what), place()});
+}
+
+void Path::abandon(Gap::Kind kind, std::string what) {
+  leaveGap(kind, std::move(what));
+  throw Ending{Ending::Abandoned};
+}
+
+} // namespace breakpath::interp

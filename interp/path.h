@@ -1,0 +1,87 @@
+// One path while it is being followed: its state, and the questions that it puts to the solver.
+//
+// A fork copies the state as it is, and the copy starts the current node again. So a node makes all
+// its decisions before it changes anything. A path ends by throwing its Ending.
+#pragma once
+
+#include "interp/engine.h"
+#include "interp/state/term.h"
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace breakpath::interp {
+
+/// Thrown where the interpreter cannot go on with a statement. The rest of it runs natively.
+struct NeedsMachine {
+  /// Such as "inline assembly".
+  std::string what;
+  std::vector<Value> operands;
+};
+
+/// Whether a fork is a decision that the user wrote, or our own way to split a hard case.
+enum class Origin : bool { Source, Internal };
+
+class Path {
+public:
+  Path(Engine& engine, State& state, const Bounds& bounds = {})
+      : engine(engine), state(state), bounds(bounds) {}
+
+  Engine& engine;
+  State& state;
+  const Bounds bounds;
+
+  /// The innermost. The reference survives forks.
+  Frame& frame() { return state.frames.back().edit(); }
+  /// Null once it has returned.
+  const Frame* findFrame(uint64_t serial) const;
+  /// Where the path is in the user's own source.
+  std::optional<ir::Place> place() const;
+  const ir::Place& placeOf(const Frame& frame) const;
+
+  Term constant(Bits value, unsigned width) const {
+    return {engine.context, engine.context.constant(value & solver::lowBits(width), width)};
+  }
+  Term boolean(bool value) const { return {engine.context, engine.context.boolean(value)}; }
+  Term term(Expr expr) const { return {engine.context, expr}; }
+  /// A pointer gives its offset.
+  Term term(const Value& value, unsigned width) const {
+    return value.expr ? term(value.expr) : constant(value.bits, width);
+  }
+  /// For the current input.
+  Bits evaluate(Term term) const { return engine.evaluator(term.expr(), state.model); }
+  uint64_t evaluate(const Value& value) const {
+    return value.expr ? static_cast<uint64_t>(evaluate(term(value.expr))) : value.bits;
+  }
+
+  /// An input of this path for which `condition` holds. Leaves a gap if the solver gives up.
+  std::optional<solver::Model> findInput(Term condition);
+  bool isPossible(Term condition) { return findInput(condition).has_value(); }
+  /// Goes on with only the inputs for which `condition` holds, of which `model` is one.
+  void narrow(Term condition, solver::Model model);
+
+  /// Forks if the condition can go both ways, and then is true here.
+  bool decide(Term condition, Origin origin = Origin::Internal);
+  /// Forks once for each value, in ascending order. Past `limit` values it fixes one instead.
+  uint64_t splitOn(Term term, uint64_t limit, std::string_view what);
+  /// Goes on with only the inputs that meet `holdsNow`, and leaves a gap if there were others.
+  void pin(Term holdsNow, std::string_view what);
+  /// Pins a value to what it is for the current input.
+  Bits fix(Term term, std::string_view what);
+  /// Bounds on this path, as tight as they need to be to span at most `span` if they can.
+  solver::Interval rangeOf(Term term, uint64_t span);
+
+  /// Says so if the path depends on `value` although nothing initialised it.
+  void relyOn(const Value& value) {
+    if (value.indeterminate) noteUninitialized();
+  }
+  void noteUninitialized();
+  void leaveGap(Gap::Kind kind, std::string what);
+  [[noreturn]] void abandon(Gap::Kind kind, std::string what);
+
+private:
+  void fork(Term condition, solver::Model whenTrue, solver::Model whenFalse, Origin origin);
+};
+
+} // namespace breakpath::interp

@@ -1,0 +1,19 @@
+// Arithmetic, comparisons and conversions on numbers, as x86-64 does them.
+#pragma once
+
+#include "interp/path.h"
+
+namespace breakpath::interp {
+
+/// From Add to LessEqual, on words of `node.type`, with no check. Unary ones ignore `right`.
+Term operationFormula(const ir::Node& node, Term left, Term right);
+Term conversionFormula(Term operand, ir::Type from, ir::Type to);
+/// When a division or remainder traps, by kind of bug.
+Term dividesByZero(Term divisor);
+Term divisionOverflows(Term dividend, Term divisor);
+
+/// Checks divisions.
+Value operate(Path& path, const ir::Node& node, const Value& left, const Value& right);
+Value convert(Path& path, const Value& operand, ir::Type from, ir::Type to);
+
+} // namespace breakpath::interp

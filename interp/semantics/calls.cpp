@@ -1,0 +1,199 @@
+#include "interp/semantics/calls.h"
+
+#include "interp/machine/hand_over.h"
+#include "interp/machine/native_call.h"
+#include "interp/models/library.h"
+#include "interp/semantics/accesses.h"
+#include "interp/semantics/arithmetic.h"
+#include "interp/semantics/checks.h"
+#include "interp/semantics/frames.h"
+
+#include <fmt/core.h>
+
+namespace breakpath::interp {
+namespace {
+
+/// Where an aggregate waits while the frame that returns it ends.
+constexpr uint64_t inTransit = provisionalStart + (uint64_t{1} << 48);
+
+/// Null for code that no source declares.
+const Routine* resolvePointer(Path& path, const Value& pointer) {
+  Engine& engine = path.engine;
+  path.relyOn(pointer);
+  const Term address = path.term(addressOf(path, pointer), 64);
+  if (!address.constant())
+    for (const ir::FunctionId candidate : engine.analysis.calleesOf(path.frame().statement))
+      if (const auto start = engine.code.pointerTo(candidate);
+          start && path.decide(address == start->value))
+        return &engine.routine(candidate);
+  checkFatal(path, BugKind::NullDereference, address == 0, "call through a null pointer");
+  const auto target = static_cast<uint64_t>(path.fix(address, "the target of a call"));
+  const auto function = engine.code.functionAt({target});
+  return function ? &engine.routine(*function) : nullptr;
+}
+
+/// Without a prototype, or through a cast pointer, the two sides may disagree on a type.
+Value coerce(Path& path, const Value& value, ir::Type from, ir::Type to) {
+  const bool alike = from.kind == to.kind && from.bits == to.bits;
+  if (alike || from.kind == ir::Type::Void || to.kind == ir::Type::Void) return value;
+  if ((from.kind == ir::Type::Float) != (to.kind == ir::Type::Float))
+    path.abandon(Gap::Unsupported, "a caller and its callee disagree on a type");
+  return convert(path, value, from, to);
+}
+
+uint64_t checkedAddress(Path& path, const Value& aggregate, uint64_t size, Access access) {
+  Region region(path, aggregate, access);
+  region.check({size});
+  region.settleOffset();
+  return *region.address();
+}
+
+void enter(Path& path, const Routine& callee) {
+  const Frame& caller = path.frame();
+  const ir::Call& call = caller.function().calls[caller.node().index];
+  const auto& parameters = callee.source->parameters;
+  if (call.arguments.size() < parameters.size())
+    path.abandon(Gap::Unsupported,
+                 fmt::format("`{}` is called with too few arguments", callee.source->name));
+  boost::container::small_vector<Value, 8> values;
+  for (const ir::Argument& argument : call.arguments) {
+    const Value& value = caller.registers[argument.value];
+    if (const uint64_t size = argument.passing.aggregateSize) {
+      Region source(path, value, Access::Read);
+      source.check({size});
+      source.settleOffset();
+      values.push_back(source.pointer());
+    } else if (values.size() < parameters.size()) {
+      values.push_back(
+          coerce(path, value, argument.passing.type, parameters[values.size()].passing.type));
+    } else {
+      values.push_back(value);
+    }
+  }
+
+  path.state.itinerary.visits.increment(callCounterOf(caller));
+  const bool belongsToMachine = recursionIsHot(path, callee);
+  Frame& frame = pushFrame(path, callee);
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    const uint64_t address = frame.localAddresses[parameters[i].local];
+    if (const uint64_t size = parameters[i].passing.aggregateSize)
+      path.state.memory.copy(address, extentOf(path, values[i].object).address + values[i].bits,
+                             size, Prediction::Loose);
+    else
+      path.state.memory.store(address, sizeOf(parameters[i].passing.type), values[i]);
+  }
+  if (callee.source->isVariadic)
+    frame.variadicArguments.assign(values.begin() + parameters.size(), values.end());
+  if (belongsToMachine)
+    path.state.wantsMachineFor = {0, static_cast<ir::NodeId>(callee.source->nodes.size())};
+}
+
+Value inputFunctionResult(Path& path, const ir::Function& function) {
+  const ir::Type type = path.frame().node().type;
+  if (type.kind == ir::Type::Void) return takeResult(path, function.name, 1), Value{};
+  // Only 0 and 1 are values of a `_Bool`.
+  const unsigned width = function.result.isBoolean ? 1 : type.bits;
+  return Value::of(takeResult(path, function.name, width).resize(type.bits).expr());
+}
+
+} // namespace
+
+std::vector<Value> argumentsOf(const Frame& frame) {
+  std::vector<Value> values;
+  for (const ir::Argument& argument : frame.function().calls[frame.node().index].arguments)
+    values.push_back(frame.registers[argument.value]);
+  return values;
+}
+
+size_t callCounterOf(const Frame& frame) {
+  return frame.routine->firstCallCounter + frame.node().index;
+}
+
+void call(Path& path) {
+  const Frame& frame = path.frame();
+  const ir::Call& call = frame.function().calls[frame.node().index];
+  const Routine* callee = call.callee != ir::none
+                              ? &path.engine.routine(call.callee)
+                              : resolvePointer(path, frame.registers[call.pointer]);
+  if (callee && callee->source->hasSource() && !callee->returnsInput) return enter(path, *callee);
+
+  const size_t counter = callCounterOf(frame);
+  std::optional<Value> result;
+  if (callee && callee->returnsInput)
+    result = inputFunctionResult(path, *callee->source);
+  else if (callee && callee->library)
+    result = applyModel(path, *callee);
+  if (!result) return callNatively(path, callee);
+  path.state.itinerary.visits.increment(counter);
+  finishCall(path, *result);
+}
+
+void finishCall(Path& path, const Value& result) {
+  Frame& frame = path.frame();
+  if (frame.node().result != ir::none) frame.registers[frame.node().result] = result;
+  frame.awaits = Frame::Awaits::Nothing;
+  ++frame.pc;
+}
+
+void returnFromFunction(Path& path, const Value& result) {
+  const auto& frames = path.state.frames;
+  if (frames.size() == 1 || frames[frames.size() - 2]->awaits != Frame::Awaits::Nothing)
+    return returnToMachine(path, result);
+
+  const Frame& caller = *frames[frames.size() - 2];
+  const ir::Call& call = caller.function().calls[caller.node().index];
+  const ir::Passing& passing = path.frame().function().result;
+  const bool hasValue = path.frame().node().a != ir::none;
+  Value scalar;
+  if (!hasValue) {
+    scalar = Value::of(path.constant(0, std::max<unsigned>(call.result.type.bits, 1)).expr());
+    scalar.indeterminate = true;
+  } else if (!passing.aggregateSize && caller.node().result != ir::none) {
+    scalar = coerce(path, result, passing.type, call.result.type);
+  }
+  const uint64_t size = hasValue && call.resultAddress != ir::none ? passing.aggregateSize : 0;
+  if (size == 0) {
+    popFrame(path);
+    return finishCall(path, scalar);
+  }
+
+  const uint64_t target =
+      checkedAddress(path, caller.registers[call.resultAddress], size, Access::Write);
+  Memory& memory = path.state.memory;
+  memory.copy(inTransit, checkedAddress(path, result, size, Access::Read), size);
+  popFrame(path);
+  memory.copy(target, inTransit, size, Prediction::Loose);
+  memory.forget(inTransit, size);
+  finishCall(path, {});
+}
+
+void startVariadic(Path& path, const Value& list) {
+  const Frame& frame = path.frame();
+  if (frame.ranNatively) throw NeedsMachine{"`va_start` in a frame that the machine made"};
+  // The real list is the machine's business. Ours is a cursor in its first word.
+  store(path, list, {ir::Type::Pointer, 64}, Value::startOf({ObjectId::Arguments, frame.serial}));
+}
+
+Value nextVariadic(Path& path, const Value& list) {
+  Value cursor = load(path, list, {ir::Type::Pointer, 64});
+  const Frame* owner = cursor.object.kind() == ObjectId::Arguments
+                           ? path.findFrame(cursor.object.number())
+                           : nullptr;
+  if (!owner) throw NeedsMachine{"`va_arg` on a list that the machine made"};
+  if (cursor.bits >= owner->variadicArguments.size())
+    path.abandon(Gap::Unsupported, "`va_arg` takes more arguments than were passed");
+  const Frame& caller = **(std::ranges::find(path.state.frames, owner->serial,
+                                             [](const Cow<Frame>& each) { return each->serial; }) -
+                           1);
+  const ir::Call& call = caller.function().calls[caller.node().index];
+  const ir::Type passed =
+      call.arguments[owner->function().parameters.size() + cursor.bits].passing.type;
+  const ir::Node& node = path.frame().node();
+  const Value argument = owner->variadicArguments[cursor.bits++];
+  const Value result =
+      node.op == ir::Op::VaArg ? coerce(path, argument, passed, node.type) : argument;
+  store(path, list, {ir::Type::Pointer, 64}, cursor);
+  return result;
+}
+
+} // namespace breakpath::interp

@@ -1,0 +1,23 @@
+// Calls, returns and variadic arguments.
+#pragma once
+
+#include "interp/path.h"
+
+namespace breakpath::interp {
+
+/// For a Call node: enters the function, applies its model, or leaves it to the machine.
+void call(Path& path);
+/// For a Return node.
+void returnFromFunction(Path& path, const Value& result);
+/// Moves the innermost frame past its Call node.
+void finishCall(Path& path, const Value& result);
+
+/// The arguments of the innermost frame's Call node.
+std::vector<Value> argumentsOf(const Frame& frame);
+/// The index in the itinerary's counters of that node.
+size_t callCounterOf(const Frame& frame);
+
+void startVariadic(Path& path, const Value& list);
+Value nextVariadic(Path& path, const Value& list);
+
+} // namespace breakpath::interp

@@ -1,0 +1,148 @@
+#include "interp/semantics/execute.h"
+
+#include "interp/semantics/accesses.h"
+#include "interp/semantics/arithmetic.h"
+#include "interp/semantics/calls.h"
+#include "interp/semantics/control.h"
+#include "interp/semantics/frames.h"
+#include "interp/semantics/pointers.h"
+
+#include <fmt/core.h>
+
+namespace breakpath::interp {
+namespace {
+
+using ir::Op;
+
+Value constantOf(Path& path, const ir::Function& function, const ir::Node& node) {
+  if (node.type.bits <= 64) return {truncated(node.immediate, node.type.bits)};
+  return Value::of(path.constant(function.wideConstants[node.index], node.type.bits).expr());
+}
+
+Value globalAddress(Path& path, ir::GlobalId global) {
+  const debugger::AddressRange range = path.engine.global(global);
+  if (range.begin.value == 0)
+    throw NeedsMachine{fmt::format("`{}`, which the binary does not locate",
+                                   path.engine.program.globals[global].name)};
+  return range.size() == 0 ? Value{range.begin.value} : Value::startOf({ObjectId::Global, global});
+}
+
+Value functionAddress(Path& path, ir::FunctionId function) {
+  const auto address = path.engine.code.pointerTo(function);
+  if (address) return {address->value};
+  throw NeedsMachine{
+      fmt::format("the address of `{}`", path.engine.program.functions[function].name)};
+}
+
+Value loadLocal(Path& path, const Frame& frame, const ir::Node& node) {
+  Value value;
+  const unsigned size = sizeOf(node.type);
+  if (path.state.memory.load(path.engine.context, frame.localAddresses[node.index], size, value) !=
+      Memory::Load::Done)
+    value = loadPlain(path, {ObjectId::Local, frame.serial, node.index}, 0, size);
+  return value.expr || value.object ? asType(path, value, node.type) : value;
+}
+
+[[noreturn]] void leaveToMachine(const Frame& frame, const ir::Node& node) {
+  NeedsMachine need{frame.function().names[node.index]};
+  ir::forEachOperand(frame.function(), node, [&](ir::Register operand) {
+    need.operands.push_back(frame.registers[operand]);
+  });
+  throw need;
+}
+
+/// For a node that gives a result and leaves control alone.
+Value evaluate(Path& path, Frame& frame, const ir::Node& node) {
+  const Value* registers = frame.registers.data();
+  switch (node.op) {
+  case Op::Constant: return constantOf(path, frame.function(), node);
+  case Op::Copy: return registers[node.a];
+  case Op::LocalAddress: return Value::startOf({ObjectId::Local, frame.serial, node.index});
+  case Op::GlobalAddress: return globalAddress(path, node.index);
+  case Op::LiteralAddress: return Value::startOf({ObjectId::Literal, node.index});
+  case Op::FunctionAddress: return functionAddress(path, node.index);
+  case Op::LabelAddress: return labelAddress(node.index);
+  case Op::Index: return advance(path, registers[node.a], registers[node.b], node.immediate);
+  case Op::Member: return member(path, registers[node.a], node.immediate);
+  case Op::Narrow:
+    return narrowToMember(path, registers[node.a], node.immediate,
+                          frame.function().names[node.index]);
+  case Op::PointerDifference:
+    return pointerDifference(path, registers[node.a], registers[node.b], node.immediate);
+  case Op::LoadLocal: return loadLocal(path, frame, node);
+  case Op::Load: return load(path, registers[node.a], node.type);
+  case Op::LoadBits: return loadBits(path, registers[node.a], node);
+  case Op::Allocate: return allocateOnStack(path, registers[node.a]);
+  case Op::VaArg: return nextVariadic(path, registers[node.a]);
+  case Op::Convert: return convert(path, registers[node.a], node.from, node.type);
+  case Op::Negate:
+  case Op::Complement: return operate(path, node, registers[node.a], registers[node.a]);
+  default:
+    return node.type.kind == ir::Type::Pointer
+               ? comparePointers(path, node, registers[node.a], registers[node.b])
+               : operate(path, node, registers[node.a], registers[node.b]);
+  }
+}
+
+void checkBounds(Path& path) {
+  if (path.engine.cancellation.requested()) throw Ending{Ending::Cancelled};
+  if (path.state.work >= path.bounds.work) throw Ending{Ending::Suspended};
+}
+
+/// Until the innermost frame changes, or the machine has to run.
+void executeFrame(Path& path) {
+  constexpr uint64_t nodesBetweenChecks = 1 << 12;
+  State& state = path.state;
+  Frame& frame = path.frame();
+  const ir::Node* nodes = frame.function().nodes.data();
+  Value* registers = frame.registers.data();
+  while (true) {
+    const ir::Node& node = nodes[frame.pc];
+    if (state.work % nodesBetweenChecks == 0) checkBounds(path);
+    switch (node.op) {
+    case Op::Statement:
+      if (!beginStatement(path, frame, node.index)) return;
+      break;
+    case Op::StoreLocal:
+      state.memory.store(frame.localAddresses[node.index], sizeOf(node.type), registers[node.a]);
+      break;
+    case Op::Store: store(path, registers[node.a], node.type, registers[node.b]); break;
+    case Op::StoreBits: storeBits(path, registers[node.a], node, registers[node.b]); break;
+    case Op::CopyBytes:
+      // A compiler need not copy padding.
+      copyBytes(path, registers[node.a], registers[node.b], {uint64_t(node.immediate)},
+                Prediction::Loose);
+      break;
+    case Op::ZeroBytes:
+      fillBytes(path, registers[node.a], {}, {uint64_t(node.immediate)}, Prediction::Loose);
+      break;
+    case Op::VaStart: startVariadic(path, registers[node.a]); break;
+    case Op::Jump: jump(path, frame, node.index), ++state.work; continue;
+    case Op::Branch: branch(path, frame, node), ++state.work; continue;
+    case Op::Switch: switchOn(path, frame, node), ++state.work; continue;
+    case Op::IndirectJump: jumpToLabel(path, frame, registers[node.a]), ++state.work; continue;
+    case Op::Call: return call(path);
+    case Op::Return:
+      return returnFromFunction(path, node.a == ir::none ? Value{} : registers[node.a]);
+    case Op::Machine: leaveToMachine(frame, node);
+    default: {
+      const Value result = evaluate(path, frame, node);
+      if (node.result != ir::none) registers[node.result] = result;
+    }
+    }
+    ++frame.pc;
+    ++state.work;
+  }
+}
+
+} // namespace
+
+void execute(Path& path) {
+  const auto& frames = path.state.frames;
+  while (!frames.empty() && frames.back()->awaits == Frame::Awaits::Nothing) {
+    executeFrame(path);
+    ++path.state.work;
+  }
+}
+
+} // namespace breakpath::interp

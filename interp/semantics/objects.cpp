@@ -1,0 +1,200 @@
+#include "interp/semantics/objects.h"
+
+#include "interp/machine/catch_up.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+namespace breakpath::interp {
+namespace {
+
+constexpr uint64_t everything = uint64_t{1} << 63;
+
+Extent fixedExtent(uint64_t address, uint64_t size) { return {address, {size}, size}; }
+
+Extent heapExtent(Path& path, ObjectId object) {
+  HeapMemory memory{path};
+  const Heap heap(memory, arenaOf(object));
+  const uint64_t block = object.number();
+  Extent extent{heap.address(block)};
+  path.state.memory.load(path.engine.context, heap.sizeField(block), 8, extent.size);
+  extent.capacity = extent.size.expr ? heap.capacity(block) : extent.size.bits;
+  extent.isAlive = (heap.generation(block) & ObjectId::partMask) == object.part();
+  return extent;
+}
+
+ObjectId heapObjectAt(Path& path, ObjectId::Kind kind, uint64_t address) {
+  HeapMemory memory{path};
+  const Heap heap(memory, arenaOf({kind, 0}));
+  const uint64_t block = heap.find(address);
+  if (block == Heap::noBlock) return {};
+  // A freed block goes by the generation in which it was last allocated.
+  return {kind, block, (heap.generation(block) - 1) | 1};
+}
+
+ObjectId stackObjectAt(const State& state, uint64_t address) {
+  for (const Block& block : state.rarities->blocks)
+    if (address - block.address < block.capacity) return {ObjectId::Block, block.serial};
+  for (auto each = state.frames.rbegin(); each != state.frames.rend(); ++each) {
+    const Frame& frame = **each;
+    for (ir::LocalId local = 0; local < frame.localAddresses.size(); ++local)
+      if (address - frame.localAddresses[local] < frame.function().locals[local].size &&
+          frame.isInScope(local))
+        return {ObjectId::Local, frame.serial, local};
+  }
+  return {};
+}
+
+std::string quoted(const std::string& name) { return fmt::format("`{}`", name); }
+
+Finding::Object describeBlock(Path& path, ObjectId object, uint64_t size) {
+  const Block* block = findBlock(path.state, object.number());
+  if (!block) return {"a stack block of a function that has returned"};
+  if (block->description) return {block->description, size};
+  const ir::Function& function = path.findFrame(block->frame)->function();
+  return {block->array == ir::none ? "a block from `alloca`"
+                                   : quoted(function.locals[block->array].name),
+          size, function.places[function.nodes[block->node].place]};
+}
+
+} // namespace
+
+uint64_t HeapMemory::load(uint64_t address) const {
+  Value word;
+  path.state.memory.load(path.engine.context, address, 8, word);
+  return path.evaluate(word);
+}
+
+runtime::Arena arenaOf(ObjectId object) {
+  return object.kind() == ObjectId::Heap ? runtime::programArena : runtime::libraryArena;
+}
+
+Extent extentOf(Path& path, ObjectId object) {
+  const Extent dead{.isAlive = false};
+  switch (object.kind()) {
+  case ObjectId::Local: {
+    const Frame* frame = path.findFrame(object.number());
+    if (!frame) return dead;
+    return fixedExtent(frame->localAddresses[object.part()],
+                       frame->function().locals[object.part()].size);
+  }
+  case ObjectId::Global: {
+    const debugger::AddressRange range = path.engine.global(object.number());
+    return fixedExtent(range.begin.value, range.size());
+  }
+  case ObjectId::Literal:
+    return fixedExtent(literalStart + path.engine.literals.offsets[object.number()],
+                       path.engine.program.literals[object.number()].size());
+  case ObjectId::Heap:
+  case ObjectId::LibraryHeap: return heapExtent(path, object);
+  case ObjectId::Block: {
+    const Block* block = findBlock(path.state, object.number());
+    return block ? Extent{block->address, block->size, block->capacity} : dead;
+  }
+  case ObjectId::Arguments: throw NeedsMachine{"a look inside a `va_list`"};
+  case ObjectId::None:
+  case ObjectId::Null: break;
+  }
+  return fixedExtent(0, everything);
+}
+
+const Block* findBlock(const State& state, uint64_t serial) {
+  const auto& blocks = state.rarities->blocks;
+  const auto found = std::ranges::lower_bound(blocks, serial, {}, &Block::serial);
+  return found != blocks.end() && found->serial == serial ? &*found : nullptr;
+}
+
+ObjectId libraryBlock(Path& path, uint64_t address, uint64_t size, const char* description) {
+  for (const Block& block : path.state.rarities->blocks)
+    if (block.description && block.address == address) return {ObjectId::Block, block.serial};
+  const uint64_t serial = path.state.nextSerial++;
+  path.state.rarities.edit().blocks.push_back(
+      {serial, address, {size}, size, 0, ir::none, description});
+  return {ObjectId::Block, serial};
+}
+
+ObjectId objectAt(Path& path, uint64_t address) {
+  if (address < debugger::Checkpoint::pageSize) return {};
+  if (runtime::programArena.holdsData(address)) return heapObjectAt(path, ObjectId::Heap, address);
+  if (runtime::libraryArena.holdsData(address))
+    return heapObjectAt(path, ObjectId::LibraryHeap, address);
+  if (const auto global = path.engine.code.globalContaining({address}))
+    return {ObjectId::Global, *global};
+  return stackObjectAt(path.state, address);
+}
+
+Value withObject(Path& path, const Value& pointer, bool goesBackward) {
+  if (pointer.object || pointer.expr) return pointer;
+  const uint64_t address = pointer.bits;
+  Value found = pointer;
+  if (address == 0) {
+    found.object = {ObjectId::Null, 0};
+    return found;
+  }
+  if (goesBackward) found.object = objectAt(path, address - 1);
+  if (!found.object) found.object = objectAt(path, address);
+  if (found.object) {
+    found.bits -= extentOf(path, found.object).address;
+  } else if (const auto literal = path.engine.code.literalContaining({address})) {
+    found.object = {ObjectId::Literal, literal->first};
+    found.bits -= literal->second.value;
+    path.engine.literals.seenAt.try_emplace(literal->first, literal->second.value);
+  }
+  return found;
+}
+
+std::optional<uint64_t> knownAddress(Path& path, ObjectId object) {
+  if (object.kind() == ObjectId::Arguments) return std::nullopt;
+  if (object.kind() == ObjectId::Literal) {
+    const auto& seenAt = path.engine.literals.seenAt;
+    if (const auto seen = seenAt.find(object.number()); seen != seenAt.end()) return seen->second;
+    const auto copy = path.engine.code.literal(object.number());
+    return copy ? std::optional(copy->value) : std::nullopt;
+  }
+  const Extent extent = extentOf(path, object);
+  if (!isReal(extent.address) || (!extent.isAlive && !object.isHeap())) return std::nullopt;
+  return extent.address;
+}
+
+Value addressOf(Path& path, const Value& pointer) {
+  if (!pointer.object) return pointer;
+  std::optional<uint64_t> base = knownAddress(path, pointer.object);
+  if (!base && isOnStack(path.state, pointer.object) && extentOf(path, pointer.object).isAlive) {
+    lookAtProcess(path, pointer.object);
+    base = knownAddress(path, pointer.object);
+  }
+  // What has no address to be found keeps its provisional one, which no decision may rely on.
+  const uint64_t start = base ? *base : extentOf(path, pointer.object).address;
+  Value address = pointer.expr ? Value::of((path.term(pointer.expr) + start).expr())
+                               : Value{pointer.bits + start};
+  address.indeterminate = pointer.indeterminate || !base;
+  return address;
+}
+
+bool isOnStack(const State& state, ObjectId object) {
+  if (object.kind() != ObjectId::Block) return object.kind() == ObjectId::Local;
+  const Block* block = findBlock(state, object.number());
+  return !block || !block->description;
+}
+
+Finding::Object describe(Path& path, ObjectId object) {
+  const uint64_t size = path.evaluate(extentOf(path, object).size);
+  switch (object.kind()) {
+  case ObjectId::Local: {
+    const Frame* frame = path.findFrame(object.number());
+    if (!frame) return {"a local of a function that has returned"};
+    const ir::Local& local = frame->function().locals[object.part()];
+    return {local.name.empty() ? "an unnamed object" : quoted(local.name), size, local.place};
+  }
+  case ObjectId::Global: {
+    const ir::Global& global = path.engine.program.globals[object.number()];
+    return {quoted(global.name), size, global.place};
+  }
+  case ObjectId::Literal: return {"a string literal", size};
+  case ObjectId::Block: return describeBlock(path, object, size);
+  default: return {"a heap block", size};
+  }
+}
+
+} // namespace breakpath::interp

@@ -1,0 +1,49 @@
+// Where an object lies, how large it is, and whether it is still alive.
+#pragma once
+
+#include "debugger/runtime/heap.h"
+#include "interp/path.h"
+
+namespace breakpath::interp {
+
+struct Extent {
+  /// In the path's Memory, so perhaps provisional.
+  uint64_t address = 0;
+  Value size;
+  /// No less than the size is for any input.
+  uint64_t capacity = 0;
+  bool isAlive = true;
+};
+
+/// The path's memory, as the runtime's allocator wants to see it.
+struct HeapMemory {
+  Path& path;
+  uint64_t load(uint64_t address) const;
+  void store(uint64_t address, uint64_t word) const { path.state.memory.store(address, 8, {word}); }
+};
+using Heap = runtime::Heap<HeapMemory>;
+
+runtime::Arena arenaOf(ObjectId object);
+
+/// A pointer without an object gets one that spans all addresses.
+Extent extentOf(Path& path, ObjectId object);
+const Block* findBlock(const State& state, uint64_t serial);
+/// Gives bounds to memory that a library owns.
+ObjectId libraryBlock(Path& path, uint64_t address, uint64_t size, const char* description);
+
+/// The object that holds `address`, if any.
+ObjectId objectAt(Path& path, uint64_t address);
+/// Gives a plain address the object that it points into, or just past. Where one object ends and
+/// another begins, `goesBackward` picks the former.
+Value withObject(Path& path, const Value& pointer, bool goesBackward = false);
+
+/// The pointer as a number, which may take a look at the process.
+Value addressOf(Path& path, const Value& pointer);
+/// The object's address in the process, if it is known without one.
+std::optional<uint64_t> knownAddress(Path& path, ObjectId object);
+
+bool isOnStack(const State& state, ObjectId object);
+/// For the current input.
+Finding::Object describe(Path& path, ObjectId object);
+
+} // namespace breakpath::interp

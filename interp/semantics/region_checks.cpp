@@ -1,0 +1,184 @@
+// Whether memory may be touched.
+#include "interp/semantics/checks.h"
+#include "interp/semantics/region.h"
+
+#include <fmt/core.h>
+
+namespace breakpath::interp {
+namespace {
+
+const char* nounOf(Access access) { return access == Access::Read ? "read" : "write"; }
+
+std::string countOf(uint64_t bytes) {
+  return fmt::format("{} byte{}", bytes, bytes == 1 ? "" : "s");
+}
+
+Term fits(Term offset, Term length, Term size) {
+  if (length.greatest() <= size.least()) return offset <= size - length;
+  return offset <= size && length <= size - offset;
+}
+
+/// Zero for the access that starts at the first byte past the end, or for the shortest that crosses
+/// the end.
+Term distanceOutside(Term offset, Term length, Term size) {
+  const Term crossing = length.constant() ? offset.like(0) : offset + length - size - 1;
+  return offset.isNegative().choose(-offset, (offset >= size).choose(offset - size, crossing));
+}
+
+int cweOfOverrun(const State& state, ObjectId object, Access access, bool isBefore) {
+  if (access == Access::Read) return isBefore ? 127 : 126;
+  if (isBefore) return 124;
+  return isOnStack(state, object) ? 121 : object.isHeap() ? 122 : 787;
+}
+
+} // namespace
+
+Region::Region(Path& path, const Value& pointer, Access access)
+    : path_(path), pointer_(withObject(path, pointer)), access_(access) {
+  path.relyOn(pointer);
+  if (pointer_.expr) path.state.workAtLastInputUse = path.state.work;
+  if (!pointer_.object && pointer_.expr) {
+    const Term address = path.term(pointer_.expr);
+    checkFatal(path, BugKind::NullDereference, address == 0,
+               fmt::format("{} through a null pointer", nounOf(access)));
+    // It is in the object that it is in now if it cannot leave it; otherwise it is on its own.
+    if (const Value now = withObject(path, {path.evaluate(pointer_)}); now.object) {
+      const Term offset = address - (path.evaluate(pointer_) - now.bits);
+      const bool staysClose = address.greatest() - address.least() < (1U << 20);
+      if (staysClose || !path.isPossible(offset > extentOf(path, now.object).capacity))
+        pointer_ = now.at(offset.expr());
+    }
+  }
+  extent_ = extentOf(path, pointer_.object);
+  checkAlive();
+}
+
+void Region::checkAlive() {
+  const ObjectId object = pointer_.object;
+  if (object.kind() == ObjectId::Null)
+    failFatally(path_, BugKind::NullDereference,
+                fmt::format("{} through a null pointer", nounOf(access_)));
+  if (extent_.isAlive) return;
+  const auto describeUse = [&](Path& witness, Finding& finding) {
+    finding.object = describe(witness, object);
+    finding.message = fmt::format("{} of {}{}", nounOf(access_), finding.object->name,
+                                  object.isHeap() ? " that was freed" : "");
+    return Suspicion::Touch{pointer_, 1};
+  };
+  interp::check(path_, {object.isHeap() ? BugKind::UseAfterFree : BugKind::UseAfterReturn,
+                        path_.boolean(true), describeUse});
+}
+
+uint64_t Region::room() const {
+  const uint64_t least = pointer_.expr ? path_.term(pointer_.expr).least() : pointer_.bits;
+  const uint64_t toEnd = least < extent_.capacity ? extent_.capacity - least : 0;
+  if (!pointer_.window) return toEnd;
+  const Window& window = path_.engine.windows[pointer_.window];
+  const auto into = (path_.term(pointer_, 64) - path_.term(window.begin, 64)).constant();
+  return std::min(toEnd, into ? window.size - std::min(*into, window.size) : window.size);
+}
+
+Term Region::holds(Term length) const {
+  const Term offset = path_.term(pointer_, 64);
+  const Term inObject = fits(offset, length, path_.term(extent_.size, 64));
+  if (!pointer_.window) return inObject;
+  const Window& window = path_.engine.windows[pointer_.window];
+  return inObject && fits(offset - path_.term(window.begin, 64), length, offset.like(window.size));
+}
+
+void Region::check(const Value& length) {
+  const auto fitsNow = [&](uint64_t offset, uint64_t size) {
+    return offset <= size && length.bits <= size - offset;
+  };
+  const ObjectId::Kind kind = pointer_.object.kind();
+  const bool mayBeReadOnly = access_ == Access::Write && kind != ObjectId::Local &&
+                             kind != ObjectId::Heap &&
+                             !path_.state.memory.isWritable(extent_.address, 1);
+  if (pointer_.object && !mayBeReadOnly && !length.expr && !pointer_.expr && !extent_.size.expr &&
+      fitsNow(pointer_.bits, extent_.size.bits)) {
+    if (!pointer_.window) return;
+    const Window& window = path_.engine.windows[pointer_.window];
+    if (!window.begin.expr && fitsNow(pointer_.bits - window.begin.bits, window.size)) return;
+  }
+  check(path_.term(length, 64), path_.boolean(true));
+}
+
+void Region::check(Term length, Term when) {
+  length = length.resize(64);
+  when = when && length != 0;
+  if (!pointer_.object) return checkUnowned(length, when);
+  if (const Term happens = when && !holds(length); !happens.isFalse())
+    reportOverrun(length, happens);
+  if (access_ == Access::Write && !isOnStack(path_.state, pointer_.object) &&
+      !path_.state.memory.isWritable(extent_.address, 1))
+    checkFatal(path_, BugKind::Crash, when, "write to read-only memory");
+}
+
+void Region::checkUnowned(Term length, Term when) {
+  constexpr uint64_t span = 1 << 16;
+  const auto isAllowed = [&](uint64_t address, uint64_t size) {
+    const Memory& memory = path_.state.memory;
+    return access_ == Access::Write ? memory.isWritable(address, size)
+                                    : memory.isMapped(address, size);
+  };
+  const Term address = path_.term(pointer_, 64);
+  const uint64_t longest = path_.rangeOf(when.choose(length, length.like(0)), span).greatest;
+  if (longest == 0) return;
+  range_ = path_.rangeOf(address, span);
+  const auto width = static_cast<uint64_t>(range_->greatest - range_->least);
+  if (width < span && longest < literalStart && isAllowed(range_->least, width + longest)) return;
+
+  const uint64_t lowest = debugger::Checkpoint::pageSize;
+  if (!address.constant())
+    checkFatal(path_, BugKind::Crash, when && address - lowest >= literalStart,
+               fmt::format("{} at an address that input chooses", nounOf(access_)));
+  pointer_.bits = path_.fix(address, "an address outside every known object");
+  pointer_.expr = {};
+  uint64_t allowed = 0;
+  while (allowed < longest && isAllowed(pointer_.bits + allowed, 1))
+    allowed += lowest - (pointer_.bits + allowed) % lowest;
+  checkFatal(
+      path_, pointer_.bits < lowest ? BugKind::NullDereference : BugKind::Crash,
+      when && length > allowed,
+      fmt::format("{} at the invalid address {:#x}", nounOf(access_), pointer_.bits + allowed));
+}
+
+void Region::reportOverrun(Term length, Term happens) {
+  const Term offset = path_.term(pointer_, 64);
+  const Window* window = pointer_.window ? &path_.engine.windows[pointer_.window] : nullptr;
+  const Term objectSize = path_.term(extent_.size, 64);
+  const Term begin = window ? path_.term(window->begin, 64) : offset.like(0);
+  const Term leavesObject = !fits(offset, length, objectSize);
+
+  const auto describeOverrun = [&](Path& witness, Finding& finding) {
+    finding.object = describe(witness, pointer_.object);
+    const auto bytes = static_cast<uint64_t>(witness.evaluate(length));
+    const bool inMember =
+        window && !witness.evaluate(fits(offset - begin, length, offset.like(window->size)));
+    const auto at = static_cast<int64_t>(witness.evaluate(inMember ? offset - begin : offset));
+    if (inMember) {
+      finding.object->name = fmt::format("member `{}` of {}", *window->name, finding.object->name);
+      finding.object->size = window->size;
+    }
+    const uint64_t size = finding.object->size;
+    const bool isElement = witness.frame().node().op != ir::Op::Call && size % bytes == 0 &&
+                           at % static_cast<int64_t>(bytes) == 0;
+    finding.cwe = cweOfOverrun(witness.state, pointer_.object, access_, at < 0);
+    finding.message = fmt::format(
+        "{} of {} at offset {}{} of {}, which has {}", nounOf(access_), countOf(bytes), at,
+        isElement ? fmt::format(" (index {})", at / static_cast<int64_t>(bytes)) : "",
+        finding.object->name, countOf(size));
+    const uint64_t inside = at < 0 || static_cast<uint64_t>(at) > size ? 0 : size - at;
+    return Suspicion::Touch{pointer_.at((offset + inside).expr()), bytes - inside};
+  };
+  // Sanitizers see only what leaves the whole object, so that comes before leaving a member.
+  Term distance = distanceOutside(offset, length, objectSize);
+  if (window)
+    distance = leavesObject.choose(
+        distance, distanceOutside(offset - begin, length, offset.like(window->size)) + 16);
+  interp::check(path_,
+                {access_ == Access::Read ? BugKind::OutOfBoundsRead : BugKind::OutOfBoundsWrite,
+                 happens, describeOverrun, distance});
+}
+
+} // namespace breakpath::interp

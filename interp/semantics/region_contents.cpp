@@ -1,0 +1,234 @@
+// What memory holds, at offsets that may depend on input.
+#include "interp/machine/catch_up.h"
+#include "interp/semantics/region.h"
+
+#include <algorithm>
+
+namespace breakpath::interp {
+namespace {
+
+/// An offset that can be at more places than this is fixed, as its formula would swamp the solver.
+constexpr uint64_t mostCandidates = 1 << 16;
+/// Up to this many are taken without asking the solver which are really possible.
+constexpr uint64_t fewCandidates = 512;
+
+/// Turns the pointers that overlap these bytes into their addresses.
+void flattenPointers(Path& path, ObjectId object, uint64_t offset, unsigned size) {
+  const auto shadows = [&] {
+    return path.state.memory.shadows(extentOf(path, object).address + offset, size);
+  };
+  // Finding an address may move the object that holds the pointer, so that comes first.
+  for (const Shadow& shadow : shadows()) addressOf(path, shadow.value);
+  for (const Shadow& shadow : shadows()) {
+    if (!shadow.value.object) continue;
+    const Value address = addressOf(path, shadow.value);
+    Value part =
+        Value::of(path.term(address, 64).extract(shadow.first * 8, shadow.size * 8).expr());
+    part.indeterminate = address.indeterminate;
+    path.state.memory.store(shadow.address, shadow.size, part, shadow.prediction);
+  }
+}
+
+void defineBytes(Path& path, ObjectId object, uint64_t offset, unsigned size) {
+  lookAtProcess(path, object);
+  Memory& memory = path.state.memory;
+  const uint64_t address = extentOf(path, object).address + offset;
+  const Frame* frame = object.kind() == ObjectId::Local ? path.findFrame(object.number()) : nullptr;
+  if (!isReal(address) && frame && frame->ranNatively)
+    throw NeedsMachine{"a variable that debug info does not locate"};
+  for (unsigned i = 0; i < size; ++i)
+    if (Value byte;
+        memory.load(path.engine.context, address + i, 1, byte) == Memory::Load::Undefined)
+      memory.store(address + i, 1, {.bits = runtime::freshByte, .indeterminate = true});
+}
+
+} // namespace
+
+Value loadPlain(Path& path, ObjectId object, uint64_t offset, unsigned size) {
+  while (true) {
+    Value value;
+    const uint64_t address = extentOf(path, object).address + offset;
+    switch (path.state.memory.load(path.engine.context, address, size, value)) {
+    case Memory::Load::Done: return value;
+    case Memory::Load::Unmapped: return Value::of(path.constant(0, size * 8).expr());
+    case Memory::Load::Undefined: defineBytes(path, object, offset, size); break;
+    case Memory::Load::PartOfPointer: flattenPointers(path, object, offset, size); break;
+    }
+  }
+}
+
+Value asType(Path& path, const Value& loaded, ir::Type type) {
+  if (loaded.expr) path.state.workAtLastInputUse = path.state.work;
+  if (loaded.object && type.kind != ir::Type::Pointer) return addressOf(path, loaded);
+  return loaded;
+}
+
+std::optional<uint64_t> Region::address() const {
+  if (pointer_.expr) return std::nullopt;
+  // A look at the process may have given the object its real address since.
+  const bool mayHaveMoved = extent_.address >= provisionalStart;
+  return (mayHaveMoved ? extentOf(path_, pointer_.object) : extent_).address + pointer_.bits;
+}
+
+void Region::settleOffset() {
+  if (!pointer_.expr) return;
+  const Term offset = path_.term(pointer_.expr);
+  const unsigned shift = std::min(pointer_.expr.trailingZeros(), 12U);
+  pointer_.bits = path_.splitOn(offset >> shift, fewCandidates, "the offset of a pointer") << shift;
+  pointer_.expr = {};
+}
+
+Region::Candidates Region::candidates(uint64_t skip, unsigned size) {
+  const Term offset = path_.term(pointer_.expr);
+  const uint64_t step = uint64_t{1} << std::min(pointer_.expr.trailingZeros(), 12U);
+  if (!range_) {
+    const bool isSmall = extent_.capacity / step <= fewCandidates;
+    range_ = isSmall ? pointer_.expr.range() : path_.rangeOf(offset, fewCandidates * step);
+  }
+  if (skip + size > extent_.capacity) return {};
+  auto first = static_cast<uint64_t>(range_->least);
+  uint64_t last = std::min<Bits>(range_->greatest, extent_.capacity - skip - size);
+  if (pointer_.window) {
+    const Window& window = path_.engine.windows[pointer_.window];
+    if (!window.begin.expr && skip + size <= window.size) {
+      first = std::max(first, window.begin.bits);
+      last = std::min(last, window.begin.bits + window.size - skip - size);
+    }
+  }
+  first = (first + step - 1) / step * step;
+  if (first > last) return {};
+  if ((last - first) / step < mostCandidates) return {first, step, (last - first) / step + 1};
+  const uint64_t fixed = path_.fix(offset, "an index into a very large object");
+  range_ = {fixed, fixed};
+  return candidates(skip, size);
+}
+
+Value Region::loadAt(uint64_t offset, unsigned size) {
+  Value value;
+  if (path_.state.memory.load(path_.engine.context, extent_.address + offset, size, value) ==
+      Memory::Load::Done)
+    return value;
+  value = loadPlain(path_, pointer_.object, offset, size);
+  extent_ = extentOf(path_, pointer_.object);
+  return value;
+}
+
+Value Region::load(uint64_t skip, unsigned size) {
+  if (extent_.address >= provisionalStart) extent_ = extentOf(path_, pointer_.object);
+  if (pointer_.expr) return loadAny(skip, size);
+  if (pointer_.bits + skip >= extent_.capacity) return {};
+  return loadAt(pointer_.bits + skip, size);
+}
+
+Term Region::byte(uint64_t skip) { return path_.term(load(skip, 1), 8); }
+
+bool Region::isUninitialized(uint64_t skip) const {
+  const auto start = address();
+  Value byte;
+  return start && (path_.state.memory.load(path_.engine.context, *start + skip, 1, byte) ==
+                       Memory::Load::Undefined ||
+                   byte.indeterminate);
+}
+
+Value Region::loadAny(uint64_t skip, unsigned size) {
+  const Term offset = path_.term(pointer_.expr);
+  const Candidates places = candidates(skip, size);
+  std::vector<Value> values(places.count);
+  // Bytes that are uninitialised or part of a pointer are dear, and mostly out of the index's
+  // reach.
+  std::vector<uint64_t> awkward;
+  Term reachesAwkward = path_.boolean(false);
+  for (uint64_t i = 0; i < places.count; ++i) {
+    const auto result = path_.state.memory.load(
+        path_.engine.context, extent_.address + places[i] + skip, size, values[i]);
+    if (result == Memory::Load::Done && !values[i].indeterminate) continue;
+    awkward.push_back(i);
+    reachesAwkward = reachesAwkward || offset == places[i];
+  }
+  std::vector<bool> reachable(places.count, true);
+  const bool needsAwkward = path_.isPossible(reachesAwkward);
+  for (const uint64_t i : awkward) {
+    reachable[i] = needsAwkward;
+    values[i] = needsAwkward ? loadAt(places[i] + skip, size) : Value{};
+  }
+
+  Value result;
+  if (size == sizeof(void*)) {
+    const auto targetOf = [](const Value& value) { return std::pair(value.object, value.window); };
+    const bool wantsPointer = path_.frame().node().type.kind == ir::Type::Pointer;
+    for (Value& value : values)
+      if (wantsPointer && value.bits != 0) value = withObject(path_, value);
+    std::vector<bool> tried = reachable;
+    tried.flip();
+    for (uint64_t i = 0; i < places.count; ++i) {
+      if (tried[i]) continue;
+      result = values[i];
+      Term isThisTarget = path_.boolean(false);
+      for (uint64_t j = i; j < places.count; ++j)
+        if (!tried[j] && targetOf(values[j]) == targetOf(result)) tried[j] = true;
+      if (std::ranges::count(tried, false) == 0) break;
+      for (uint64_t j = i; j < places.count; ++j)
+        if (reachable[j] && targetOf(values[j]) == targetOf(result))
+          isThisTarget = isThisTarget || offset == places[j];
+      if (path_.decide(isThisTarget)) break;
+    }
+    for (Value& value : values)
+      if (targetOf(value) != targetOf(result)) value = result;
+  }
+
+  std::vector<Expr> entries;
+  for (const Value& value : values) {
+    entries.push_back(path_.term(value, size * 8).expr());
+    result.indeterminate |= value.indeterminate;
+  }
+  if (entries.empty()) return Value::of(path_.constant(0, size * 8).expr());
+  return result.at(
+      path_.engine.context.lookup(entries, ((offset - places.first) / places.step).expr()));
+}
+
+void Region::store(uint64_t skip, unsigned size, const Value& value, Prediction prediction) {
+  if (value.expr) path_.state.workAtLastInputUse = path_.state.work;
+  if (pointer_.expr) {
+    const Candidates places = candidates(skip, size);
+    const auto shadows = path_.state.memory.shadows(
+        extentOf(path_, pointer_.object).address + places.first + skip, places.count * places.step);
+    const auto isPointer = [](const Shadow& shadow) { return bool(shadow.value.object); };
+    const bool amongPointers = size == sizeof(void*) && std::ranges::any_of(shadows, isPointer);
+    if (!value.object && !amongPointers) return storeAny(path_.boolean(true), skip, size, value);
+    settleOffset();
+  }
+  if (pointer_.bits + skip < extent_.capacity)
+    path_.state.memory.store(*address() + skip, size, value, prediction);
+}
+
+void Region::storeByteIf(Term when, uint64_t skip, Term byte) {
+  if (when.isFalse()) return;
+  if (pointer_.expr)
+    storeAny(when, skip, 1, Value::of(byte.expr()));
+  else if (pointer_.bits + skip < extent_.capacity)
+    storeAtIf(when, pointer_.bits + skip, 1, Value::of(byte.expr()));
+}
+
+void Region::storeAny(Term when, uint64_t skip, unsigned size, const Value& value) {
+  const Candidates places = candidates(skip, size);
+  for (uint64_t i = 0; i < places.count; ++i)
+    storeAtIf(when && path_.term(pointer_.expr) == places[i], places[i] + skip, size, value);
+}
+
+void Region::storeAtIf(Term when, uint64_t offset, unsigned size, const Value& value) {
+  if (when.isFalse()) return;
+  if (extent_.address >= provisionalStart) extent_ = extentOf(path_, pointer_.object);
+  Memory& memory = path_.state.memory;
+  if (when.isTrue()) return memory.store(extent_.address + offset, size, value);
+  const Value old = addressOf(path_, loadAt(offset, size));
+  extent_ = extentOf(path_, pointer_.object);
+  bool uncertain = false;
+  for (unsigned i = 0; i < size; ++i) uncertain |= memory.isUncertain(extent_.address + offset + i);
+  Value mixed =
+      Value::of(when.choose(path_.term(value, size * 8), path_.term(old, size * 8)).expr());
+  mixed.indeterminate = value.indeterminate;
+  memory.store(extent_.address + offset, size, mixed,
+               uncertain ? Prediction::Loose : Prediction::Exact);
+}
+
+} // namespace breakpath::interp

@@ -1,0 +1,118 @@
+#pragma once
+
+#include "debugger/code_map.h"
+#include "interp/state/value.h"
+#include "taint/program.h"
+
+#include <boost/container/small_vector.hpp>
+
+#include <optional>
+#include <vector>
+
+namespace breakpath::interp {
+
+struct LibraryFunction;
+
+/// What is worked out once about a function.
+struct Routine {
+  ir::FunctionId id = ir::none;
+  const ir::Function* source = nullptr;
+  /// Null if it has no source, or was inlined.
+  const debugger::FunctionCode* code = nullptr;
+  const LibraryFunction* library = nullptr;
+  bool returnsInput = false;
+  /// Every local that outlives a statement has a slot, so the interpreter can take over a frame
+  /// that the machine has run.
+  bool isResumable = false;
+  /// Of each local within a provisional frame.
+  std::vector<uint64_t> localOffsets;
+  uint64_t frameSize = 0;
+  /// Visits of its calls are counted from this index on.
+  size_t firstCallCounter = 0;
+
+  const debugger::Anchor* anchorOf(ir::StatementId statement) const {
+    if (!code) return nullptr;
+    const auto& anchor = code->statements[statement - source->firstStatement].anchor;
+    return anchor ? &*anchor : nullptr;
+  }
+};
+
+/// One visit of a statement that has an anchor, counted from the end of a leg of the itinerary.
+struct Waypoint {
+  ir::StatementId statement = ir::none;
+  uint64_t visit = 0;
+  uint64_t leg = 0;
+};
+
+/// Nodes of one function, the end excluded.
+struct NodeRange {
+  ir::NodeId begin = 0;
+  ir::NodeId end = 0;
+  bool contains(ir::NodeId node) const { return begin <= node && node < end; }
+};
+
+struct Frame {
+  /// What must happen in the process before the interpreter runs this frame again.
+  enum class Awaits : uint8_t {
+    Nothing,
+    /// The call at `pc` returns.
+    CallResult,
+    /// It reaches a statement outside `delegated`, or returns.
+    Exit,
+    /// It finishes the statement that it is in.
+    NextStatement,
+  };
+  struct Loop {
+    ir::NodeId head = 0;
+    uint64_t workAtStart = 0;
+    /// Zero until the loop has gone on for long enough to be worth looking up.
+    uint64_t budget = 0;
+  };
+
+  const Routine* routine = nullptr;
+  uint64_t serial = 0;
+  /// The node being interpreted; in a caller, the call.
+  ir::NodeId pc = 0;
+  ir::StatementId statement = ir::none;
+  Waypoint lastAnchor;
+
+  boost::container::small_vector<Value, 12> registers;
+  /// Provisional until the local is found in the process.
+  boost::container::small_vector<uint64_t, 12> localAddresses;
+  std::vector<Value> variadicArguments;
+  uint64_t provisionalBase = 0;
+  /// The end of what it and its blocks take.
+  uint64_t provisionalEnd = 0;
+
+  /// Known once the process was seen with this frame.
+  std::optional<debugger::NativeFrame> native;
+  debugger::Address returnAddress;
+
+  Awaits awaits = Awaits::Nothing;
+  NodeRange delegated;
+  /// The stack pointer at the call that it awaits.
+  debugger::Address spAtCall;
+  /// How often that call has called the program back.
+  uint32_t callbacks = 0;
+  /// That call is `exit`, which runs whatever was registered.
+  bool isExiting = false;
+  /// The rest of `statement` runs natively although input may reach it.
+  bool statementIsUnwatched = false;
+  /// The machine ran part of it, so a local without a slot may be out of date.
+  bool ranNatively = false;
+
+  uint64_t workAtEntry = 0;
+  uint32_t refusedHandOvers = 0;
+  /// Those that have turned, outermost first.
+  boost::container::small_vector<Loop, 3> loops;
+
+  const ir::Function& function() const { return *routine->source; }
+  const ir::Node& node() const { return function().nodes[pc]; }
+  const ir::Place& place() const { return function().places[node().place]; }
+  bool isInScope(ir::LocalId local) const {
+    const ir::Local& declared = function().locals[local];
+    return NodeRange{declared.scopeBegin, declared.scopeEnd}.contains(pc);
+  }
+};
+
+} // namespace breakpath::interp

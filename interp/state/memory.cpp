@@ -1,0 +1,316 @@
+#include "interp/state/memory.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+namespace breakpath::interp {
+namespace {
+
+uint64_t maskOf(uint64_t first, uint64_t count) {
+  return (count >= 64 ? ~uint64_t{0} : (uint64_t{1} << count) - 1) << first;
+}
+
+bool isSameValue(const Value& left, const Value& right) {
+  return left.expr == right.expr && left.object == right.object && left.bits == right.bits;
+}
+
+template <typename Pages>
+auto findPage(Pages& pages, uint64_t start) {
+  return std::ranges::lower_bound(pages, start, {}, [](const auto& page) { return page.first; });
+}
+
+} // namespace
+
+void Memory::Line::clear(uint64_t mask) {
+  for (uint64_t* bits : {&written, &shadowed, &loose, &undefined, &indeterminate}) *bits &= ~mask;
+}
+
+Memory::Memory(std::shared_ptr<const debugger::Checkpoint> checkpoint,
+               std::span<const uint8_t> literals)
+    : checkpoint_(std::move(checkpoint)), literals_(literals) {}
+
+const uint8_t* Memory::backing(uint64_t address) const {
+  if (!isReal(address))
+    return address - literalStart < literals_.size() ? &literals_[address - literalStart] : nullptr;
+  const uint8_t* page = checkpoint_->page({address - address % pageSize});
+  return page ? page + address % pageSize : nullptr;
+}
+
+const Memory::Line* Memory::findLine(uint64_t address) const {
+  const uint64_t start = address - address % lineSize;
+  if (const size_t slot = OwnedLines::slotOf(start); owned_.starts[slot] == start)
+    return owned_.lines[slot];
+  const auto page = findPage(pages_, address - address % pageSize);
+  if (page == pages_.end() || page->first > address) return nullptr;
+  const Cow<Line>& line = (*page->second)[address % pageSize / lineSize];
+  return line ? &*line : nullptr;
+}
+
+Memory::Line Memory::pristineLine(uint64_t start) const {
+  Line line;
+  if (start >= provisionalStart)
+    line.undefined = ~uint64_t{0};
+  else if (const uint8_t* bytes = backing(start))
+    std::memcpy(line.bytes.data(), bytes, lineSize);
+  return line;
+}
+
+Memory::Line& Memory::editLine(uint64_t address) {
+  const uint64_t start = address - address % lineSize;
+  const size_t slot = OwnedLines::slotOf(start);
+  if (owned_.starts[slot] == start) return *owned_.lines[slot];
+  const uint64_t pageStart = address - address % pageSize;
+  auto page = findPage(pages_, pageStart);
+  if (page == pages_.end() || page->first != pageStart)
+    page = pages_.emplace(page, pageStart, Cow<Page>());
+  Cow<Line>& line = page->second.edit()[address % pageSize / lineSize];
+  if (!line) line.edit() = pristineLine(start);
+  owned_.starts[slot] = start;
+  return *(owned_.lines[slot] = &line.edit());
+}
+
+void Memory::dropLine(uint64_t start) {
+  owned_.starts[OwnedLines::slotOf(start)] = 1;
+  findPage(pages_, start - start % pageSize)->second.edit()[start % pageSize / lineSize] = {};
+}
+
+std::vector<uint64_t> Memory::linesWithin(uint64_t address, uint64_t size) const {
+  std::vector<uint64_t> starts;
+  const uint64_t end = size > ~address ? ~uint64_t{0} : address + size;
+  for (auto page = findPage(pages_, address - address % pageSize);
+       page != pages_.end() && page->first < end; ++page) {
+    const uint64_t stop = std::min(end, page->first + pageSize);
+    for (uint64_t at = std::max(page->first, address - address % lineSize); at < stop;
+         at += lineSize)
+      if ((*page->second)[at % pageSize / lineSize]) starts.push_back(at);
+  }
+  return starts;
+}
+
+Memory::Load Memory::load(solver::Context& context, uint64_t address, unsigned size,
+                          Value& value) const {
+  const uint64_t at = address % lineSize;
+  if (size > 8 || at + size > lineSize) return assemble(context, address, size, value);
+  const Line* line = findLine(address);
+  const uint64_t mask = maskOf(at, size);
+  if (line && (line->undefined & mask)) return Load::Undefined;
+  if (line && (line->shadowed & mask)) {
+    const Cell* cells = &(*line->cells)[at];
+    bool whole = (line->shadowed & mask) == mask &&
+                 size * 8 == (cells->value.expr ? cells->value.expr.width() : 64);
+    for (unsigned i = 0; whole && i < size; ++i)
+      whole = cells[i].index == i && isSameValue(cells[i].value, cells->value);
+    if (!whole) return assemble(context, address, size, value);
+    value = cells->value;
+    return Load::Done;
+  }
+  const uint8_t* bytes = line ? &line->bytes[at] : backing(address);
+  if (!bytes) return address >= provisionalStart ? Load::Undefined : Load::Unmapped;
+  value = {};
+  std::memcpy(&value.bits, bytes, size);
+  value.indeterminate = line && (line->indeterminate & mask);
+  return Load::Done;
+}
+
+Memory::Load Memory::assemble(solver::Context& context, uint64_t address, unsigned size,
+                              Value& value) const {
+  std::array<Cell, 16> cells;
+  bool indeterminate = false;
+  for (unsigned i = 0; i < size; ++i) {
+    const Line* line = findLine(address + i);
+    const uint64_t at = (address + i) % lineSize;
+    if (line && (line->shadowed >> at & 1))
+      cells[i] = (*line->cells)[at];
+    else if (const Load result = load(context, address + i, 1, cells[i].value);
+             result != Load::Done)
+      return result;
+    indeterminate |= cells[i].value.indeterminate;
+  }
+  Expr word;
+  for (unsigned i = 0, run = 1; i < size; i += run) {
+    const Value& part = cells[i].value;
+    for (run = 1; i + run < size && cells[i + run].index == cells[i].index + run &&
+                  isSameValue(cells[i + run].value, part);)
+      ++run;
+    if (part.object && (run != size || size != sizeof(void*))) return Load::PartOfPointer;
+    if (part.object) return value = part, Load::Done;
+    const Expr piece = part.expr ? context.extract(part.expr, cells[i].index * 8, run * 8)
+                                 : context.constant(part.bits, 8);
+    word = word ? context.concat(piece, word) : piece;
+  }
+  value = Value::of(word);
+  value.indeterminate = indeterminate;
+  return Load::Done;
+}
+
+void Memory::store(uint64_t address, unsigned size, const Value& value, Prediction prediction) {
+  const bool shadowed = value.object || value.isSymbolic();
+  const Bits bits = value.expr && !shadowed ? value.expr.value() : value.bits;
+  for (unsigned done = 0; done < size;) {
+    const uint64_t at = (address + done) % lineSize;
+    const unsigned count = std::min<uint64_t>(size - done, lineSize - at);
+    const uint64_t mask = maskOf(at, count);
+    Line& line = editLine(address + done);
+    line.clear(mask);
+    line.written |= mask;
+    if (prediction == Prediction::Loose) line.loose |= mask;
+    if (value.indeterminate) line.indeterminate |= mask;
+    if (shadowed) {
+      line.shadowed |= mask;
+      auto& cells = line.cells.edit();
+      for (unsigned i = 0; i < count; ++i) cells[at + i] = {value, static_cast<uint8_t>(done + i)};
+    } else {
+      std::memcpy(&line.bytes[at], reinterpret_cast<const uint8_t*>(&bits) + done, count);
+    }
+    done += count;
+  }
+}
+
+void Memory::fill(uint64_t address, uint8_t byte, uint64_t size, Prediction prediction) {
+  for (const uint64_t end = address + size; address < end;) {
+    const uint64_t at = address % lineSize;
+    const uint64_t count = std::min(end - address, lineSize - at);
+    Line& line = editLine(address);
+    line.clear(maskOf(at, count));
+    line.written |= maskOf(at, count);
+    if (prediction == Prediction::Loose) line.loose |= maskOf(at, count);
+    std::memset(&line.bytes[at], byte, count);
+    address += count;
+  }
+}
+
+void Memory::copy(uint64_t to, uint64_t from, uint64_t size, Prediction prediction) {
+  const bool backward = to > from && to - from < size;
+  while (size > 0) {
+    const uint64_t count =
+        backward
+            ? std::min({size, (to + size - 1) % lineSize + 1, (from + size - 1) % lineSize + 1})
+            : std::min({size, lineSize - to % lineSize, lineSize - from % lineSize});
+    const uint64_t skipped = backward ? size - count : 0;
+    const uint64_t sourceAt = (from + skipped) % lineSize;
+    const uint64_t targetAt = (to + skipped) % lineSize;
+    const Line* found = findLine(from + skipped);
+    const Line source = found ? *found : pristineLine(from + skipped - sourceAt);
+    Line& target = editLine(to + skipped);
+    const uint64_t mask = maskOf(targetAt, count);
+    const auto moved = [&](uint64_t bits) { return bits >> sourceAt << targetAt & mask; };
+    target.clear(mask);
+    target.written |= mask;
+    target.shadowed |= moved(source.shadowed);
+    target.loose |= prediction == Prediction::Loose ? mask : moved(source.loose);
+    target.undefined |= moved(source.undefined);
+    target.indeterminate |= moved(source.indeterminate);
+    std::memcpy(&target.bytes[targetAt], &source.bytes[sourceAt], count);
+    if (moved(source.shadowed))
+      std::copy_n(&(*source.cells)[sourceAt], count, &target.cells.edit()[targetAt]);
+    size -= count;
+    if (!backward) to += count, from += count;
+  }
+}
+
+void Memory::forget(uint64_t address, uint64_t size) {
+  if (size == 0) return;
+  for (const uint64_t start : linesWithin(address, size)) {
+    const uint64_t first = std::max(address, start) - start;
+    const uint64_t count = std::min(address + size - start, lineSize) - first;
+    if (count == lineSize) {
+      dropLine(start);
+      continue;
+    }
+    const Line pristine = pristineLine(start);
+    Line& line = editLine(start);
+    line.clear(maskOf(first, count));
+    line.undefined |= pristine.undefined & maskOf(first, count);
+    std::memcpy(&line.bytes[first], &pristine.bytes[first], count);
+  }
+}
+
+bool Memory::isMapped(uint64_t address, uint64_t size) const {
+  if (size > literalStart) return false;
+  for (uint64_t page = address - address % pageSize; page < address + size; page += pageSize)
+    if (!isReal(page) || !backing(page)) return false;
+  return isReal(address);
+}
+
+bool Memory::isWritable(uint64_t address, uint64_t size) const {
+  if (size > literalStart) return false;
+  for (uint64_t page = address - address % pageSize; page < address + size; page += pageSize)
+    if (!isReal(page) || !checkpoint_->isWritable({page})) return false;
+  return isReal(address);
+}
+
+bool Memory::isUncertain(uint64_t address) const {
+  const Line* line = findLine(address);
+  if (!line) return address >= provisionalStart;
+  return (line->loose | line->undefined | line->indeterminate) >> address % lineSize & 1;
+}
+
+std::vector<Shadow> Memory::shadows(uint64_t address, uint64_t size) const {
+  std::vector<Shadow> found;
+  for (const uint64_t start : linesWithin(address, size)) {
+    const Line& line = *findLine(start);
+    for (uint64_t left = line.shadowed; left; left &= left - 1) {
+      const unsigned at = std::countr_zero(left);
+      if (start + at - address >= size || start + at < address) continue;
+      const Cell& cell = (*line.cells)[at];
+      Shadow* last = found.empty() ? nullptr : &found.back();
+      if (last && last->address + last->size == start + at &&
+          last->first + last->size == cell.index && isSameValue(last->value, cell.value))
+        ++last->size;
+      else
+        found.push_back({start + at, cell.value, cell.index, 1});
+      if ((line.loose | line.indeterminate) >> at & 1) found.back().prediction = Prediction::Loose;
+    }
+  }
+  return found;
+}
+
+void Memory::learnUndefined(const std::function<bool(uint64_t, std::span<uint8_t>)>& read) {
+  for (const uint64_t start : linesWithin(0, literalStart)) {
+    if (!findLine(start)->undefined) continue;
+    std::array<uint8_t, lineSize> actual{};
+    read(start, actual);
+    Line& line = editLine(start);
+    for (unsigned at = 0; at < lineSize; ++at)
+      if (line.undefined >> at & 1) line.bytes[at] = actual[at];
+    line.indeterminate |= std::exchange(line.undefined, 0);
+  }
+}
+
+std::optional<uint64_t> Memory::firstMisprediction(const debugger::Checkpoint& actual) const {
+  for (const uint64_t start : linesWithin(0, literalStart)) {
+    const Line& line = *findLine(start);
+    const uint8_t* page = actual.page({start - start % pageSize});
+    uint64_t left =
+        line.written & ~(line.shadowed | line.loose | line.undefined | line.indeterminate);
+    for (; left; left &= left - 1) {
+      const unsigned at = std::countr_zero(left);
+      if (!page || page[start % pageSize + at] != line.bytes[at]) return start + at;
+    }
+  }
+  return std::nullopt;
+}
+
+void Memory::rebase(std::shared_ptr<const debugger::Checkpoint> checkpoint, bool nativeCodeRan) {
+  checkpoint_ = std::move(checkpoint);
+  for (const uint64_t start : linesWithin(0, literalStart)) {
+    const Line& old = *findLine(start);
+    const uint64_t indeterminate = nativeCodeRan ? 0 : old.indeterminate | old.undefined;
+    const uint8_t* bytes = backing(start);
+    if (!bytes || !(old.shadowed | indeterminate | old.loose)) {
+      dropLine(start);
+    } else if (old.written || old.indeterminate != indeterminate ||
+               std::memcmp(old.bytes.data(), bytes, lineSize) != 0) {
+      Line& line = editLine(start);
+      std::memcpy(line.bytes.data(), bytes, lineSize);
+      line.indeterminate = indeterminate;
+      line.written = line.undefined = 0;
+    }
+  }
+  std::erase_if(pages_, [](const auto& page) {
+    return std::ranges::none_of(*page.second, [](const Cow<Line>& line) { return bool(line); });
+  });
+}
+
+} // namespace breakpath::interp

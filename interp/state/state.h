@@ -1,0 +1,96 @@
+// All that one path knows. A copy is a fork: it shares what neither side changes.
+#pragma once
+
+#include "interp/state/frame.h"
+#include "interp/state/itinerary.h"
+#include "interp/state/memory.h"
+#include "solver/solver.h"
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace breakpath::interp {
+
+/// An object that is neither declared nor on the heap.
+struct Block {
+  /// Where a pointer to the block can be read in the process, to learn its address.
+  struct Holder {
+    Waypoint when;
+    ir::LocalId local = ir::none;
+    uint64_t offset = 0;
+  };
+
+  uint64_t serial = 0;
+  uint64_t address = 0;
+  Value size;
+  uint64_t capacity = 0;
+  /// The frame and node that allocated it. Memory that a library owns has a description instead.
+  uint64_t frame = 0;
+  ir::NodeId node = ir::none;
+  const char* description = nullptr;
+  /// The variable-length array that it is.
+  ir::LocalId array = ir::none;
+  std::optional<Holder> holder;
+};
+
+/// What a path has taken from the world.
+struct InputState {
+  /// How many bytes of standard input were asked for. It may pass the length: the end stays the
+  /// end, and the position stays a constant for longer this way.
+  Expr position;
+  Expr endOfFileFlag;
+  /// How often each input function was called.
+  Cow<std::map<std::string, uint64_t>> calls;
+  bool anyTaken = false;
+};
+
+/// Where a `longjmp` to a buffer lands.
+struct JumpTarget {
+  uint64_t frame = 0;
+  ir::NodeId call = ir::none;
+  ir::StatementId statement = ir::none;
+};
+
+/// What few paths have, and fewer change.
+struct Rarities {
+  std::vector<Block> blocks;
+  std::map<std::pair<ObjectId, uint64_t>, JumpTarget> jumpTargets;
+  /// Code without source may have kept pointers to these.
+  std::vector<ObjectId> escaped;
+  /// A finding's input should meet these if it can, to reproduce on other builds.
+  std::vector<Expr> preferences;
+};
+
+struct State {
+  Memory memory;
+  /// Outermost first, in the order of their serial numbers.
+  std::vector<Cow<Frame>> frames;
+  /// For frames and blocks.
+  uint64_t nextSerial = 1;
+  InputState input;
+  Cow<Rarities> rarities;
+  Itinerary itinerary;
+
+  solver::PathCondition condition;
+  /// An input that takes this path.
+  solver::Model model;
+  /// The conditions that were settled at the node being interpreted, which a fork starts again.
+  std::vector<Expr> settled;
+  uint64_t settledAtWork = 0;
+
+  /// The number of forks.
+  uint32_t depth = 0;
+  /// A hash of every decision in the source. If a model forked, two paths may share it.
+  uint64_t decisions = 0;
+  bool forkedOutsideSource = false;
+
+  /// Nodes interpreted, with native runs charged at what their stops cost.
+  uint64_t work = 0;
+  uint64_t workAtLastInputUse = 0;
+  /// What the innermost frame should hand to the machine at its next statement.
+  std::optional<NodeRange> wantsMachineFor;
+  bool hasBlockWithoutHolder = false;
+};
+
+} // namespace breakpath::interp

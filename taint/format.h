@@ -1,0 +1,40 @@
+// `printf` formats, as Clang's parser reads them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace breakpath::taint {
+
+struct PrintDirective {
+  /// A width or a precision: written out, taken from an argument, or neither.
+  struct Amount {
+    std::optional<unsigned> constant;
+    std::optional<unsigned> argument;
+  };
+
+  /// What the format holds between the previous directive and this one.
+  std::string textBefore;
+  /// As in `%d`. Zero for the text after the last directive.
+  char conversion = 0;
+  /// Counted from the first argument after the format.
+  std::optional<unsigned> argument;
+  /// Of an integer, by its length modifier. It is 64 for `%ls` and `%lc`.
+  unsigned bits = 32;
+  Amount width;
+  Amount precision;
+  bool leftJustified = false;
+  bool plusSign = false;
+  bool spaceSign = false;
+  bool alternative = false;
+  bool zeroPadded = false;
+  bool groupsThousands = false;
+};
+
+/// Nothing if the format is malformed.
+std::optional<std::vector<PrintDirective>> parsePrintFormat(std::string_view format);
+
+} // namespace breakpath::taint
