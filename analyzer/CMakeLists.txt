@@ -1,0 +1,1 @@
+breakpath_library(analyzer PUBLIC breakpath_interp PRIVATE vendor_llvm Threads::Threads)

@@ -1,0 +1,46 @@
+// Follows every path of a launched program, until none is left or a limit is reached.
+#pragma once
+
+#include "analyzer/frontier.h"
+#include "analyzer/ledger.h"
+#include "analyzer/options.h"
+
+namespace breakpath::analyzer {
+
+class Explorer final : private interp::Listener {
+public:
+  /// All arguments must outlive it.
+  Explorer(const RunOptions& options, const debugger::Sources& sources,
+           const taint::Analysis& analysis, debugger::Process& process, Ledger& ledger,
+           Observer& observer, const Cancellation& cancellation);
+
+  void explore();
+
+private:
+  void forked(interp::State other) override;
+  bool isNew(interp::BugKind kind, const ir::Place& place) override;
+  void endedAtBug(const interp::State& state, interp::BugKind kind, const ir::Place& place,
+                  std::optional<interp::Finding> finding) override;
+  void leftGap(const interp::Gap& gap) override { ledger_.addGap(gap); }
+  void leftUnchecked(ir::StatementId statement) override { ledger_.addUnchecked(statement); }
+
+  void follow(interp::State state);
+  std::optional<std::string> reachedLimit();
+  uint64_t effort() const;
+  void updateStatistics();
+
+  const RunOptions& options_;
+  debugger::Process& process_;
+  Ledger& ledger_;
+  Observer& observer_;
+  const Cancellation& cancellation_;
+  solver::Context context_;
+  solver::Solver solver_;
+  interp::Interpreter interpreter_;
+  Frontier frontier_;
+  uint64_t forks_ = 0;
+  uint64_t work_ = 0;
+  Cancellation::Clock::time_point nextLook_;
+};
+
+} // namespace breakpath::analyzer

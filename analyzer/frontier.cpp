@@ -1,0 +1,22 @@
+#include "analyzer/frontier.h"
+
+namespace breakpath::analyzer {
+
+interp::State Frontier::pop(uint64_t effort) {
+  if (effort >= roundEnd_) {
+    for (interp::State& state : stack_) {
+      // A path that loops without forking sinks too, or it would be the shallowest for ever.
+      const uint32_t rank = state.depth + static_cast<uint32_t>(state.work >> 22);
+      setAside_.emplace(rank, std::move(state));
+    }
+    stack_.clear();
+    roundLength_ += firstRound / 8;
+    roundEnd_ = effort + roundLength_;
+  }
+  if (stack_.empty()) return std::move(setAside_.extract(setAside_.begin()).mapped());
+  interp::State next = std::move(stack_.back());
+  stack_.pop_back();
+  return next;
+}
+
+} // namespace breakpath::analyzer

@@ -1,0 +1,51 @@
+// Keeps the books of an exploration: each path counted once, each bug and gap told once.
+#pragma once
+
+#include "analyzer/results.h"
+#include "analyzer/suite/suite.h"
+#include "interp/interpreter.h"
+
+#include <map>
+#include <set>
+#include <tuple>
+#include <unordered_set>
+
+namespace breakpath::analyzer {
+
+class Ledger {
+public:
+  /// `blank` is what all tests of this run have in common.
+  Ledger(const ir::Program& program, Test blank, SuiteWriter& suite, Observer& observer)
+      : program_(program), blank_(std::move(blank)), suite_(suite), observer_(observer) {}
+
+  /// A bug that the process keeps failing to show is given up after a few tries.
+  bool wantsFinding(interp::BugKind kind, const ir::Place& place);
+
+  void addExit(const interp::State& state, debugger::Input input, std::optional<int> status);
+  void addBug(const interp::State& state, debugger::Input input, interp::BugKind kind,
+              const ir::Place& place, std::optional<interp::Finding> finding);
+  void addGap(const interp::Gap& gap);
+  void addUnchecked(ir::StatementId statement);
+
+  Results& results() { return results_; }
+
+private:
+  using BugKey = std::tuple<interp::BugKind, ir::FileId, uint32_t>;
+
+  /// False if another path made the same decisions in the source.
+  bool countPath(const interp::State& state, uint64_t ending);
+  std::string addTest(debugger::Input input, Outcome outcome);
+
+  const ir::Program& program_;
+  Test blank_;
+  SuiteWriter& suite_;
+  Observer& observer_;
+  Results results_;
+  std::map<BugKey, unsigned> attempts_;
+  std::set<BugKey> confirmed_;
+  std::set<std::tuple<interp::Gap::Kind, std::string, ir::FileId, uint32_t>> gaps_;
+  std::set<std::pair<ir::FileId, uint32_t>> uncheckedLines_;
+  std::unordered_set<uint64_t> splitPaths_;
+};
+
+} // namespace breakpath::analyzer

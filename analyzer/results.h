@@ -1,0 +1,87 @@
+// What a run found, in terms that outlive the parsed program.
+#pragma once
+
+#include "debugger/input.h"
+#include "taint/program.h"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace breakpath::analyzer {
+
+struct Location {
+  std::string file;
+  ir::Position begin;
+  ir::Position end;
+  ir::Position caret;
+};
+
+Location locate(const ir::Program& program, const ir::Place& place);
+
+struct Bug {
+  struct Object {
+    std::string name;
+    uint64_t size = 0;
+    std::optional<Location> declared;
+  };
+  struct Call {
+    std::string function;
+    Location location;
+  };
+
+  std::string kind;
+  int cwe = 0;
+  Location location;
+  std::string message;
+  std::optional<Object> object;
+  /// Innermost first.
+  std::vector<Call> stack;
+  debugger::Input input;
+  /// Relative to the suite.
+  std::string test;
+};
+
+/// Why the exploration is not complete.
+struct Shortfall {
+  /// Such as "fixed-value".
+  std::string reason;
+  std::string message;
+  std::optional<Location> location;
+};
+
+struct Statistics {
+  uint64_t paths = 0;
+  uint64_t merged = 0;
+  uint64_t tests = 0;
+  uint64_t stops = 0;
+  uint64_t launches = 0;
+  uint64_t divergences = 0;
+  uint64_t queries = 0;
+  uint64_t solverCalls = 0;
+  uint64_t storeHits = 0;
+  uint64_t testsKept = 0;
+  uint64_t testsAdded = 0;
+  uint64_t testsDropped = 0;
+};
+
+struct Results {
+  std::vector<Bug> bugs;
+  std::vector<Shortfall> shortfalls;
+  /// Statements whose accesses ran natively, past their budget.
+  std::vector<Location> unchecked;
+  Statistics statistics;
+
+  bool isComplete() const { return shortfalls.empty(); }
+};
+
+/// Is told of a run as it goes.
+class Observer {
+public:
+  virtual ~Observer() = default;
+  virtual void found(const Bug&) {}
+  virtual void progressed(const Results&, size_t /*pathsWaiting*/) {}
+};
+
+} // namespace breakpath::analyzer

@@ -1,0 +1,28 @@
+// `breakpath run` as a function.
+#pragma once
+
+#include "analyzer/options.h"
+#include "analyzer/results.h"
+#include "support/cancellation.h"
+
+namespace breakpath::analyzer {
+
+/// Explores the program and writes its suite. It sets the deadline of `cancellation`. Throws
+/// UserError if it cannot start.
+Results run(const RunOptions& options, Observer& observer, Cancellation& cancellation);
+
+struct SiteListing {
+  struct Step {
+    Location location;
+    std::string what;
+  };
+  Location location;
+  /// "input", "path-dependent", "access" or "pointer".
+  std::string reason;
+  std::vector<Step> chain;
+};
+
+/// What the static pass picks, in the user's own files. The program is not run.
+std::vector<SiteListing> listSites(const RunOptions& options);
+
+} // namespace breakpath::analyzer

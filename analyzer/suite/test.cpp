@@ -1,0 +1,112 @@
+#include "analyzer/suite/test.h"
+
+#include "analyzer/suite/json.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/BLAKE3.h>
+
+#include <fmt/core.h>
+
+namespace breakpath::analyzer {
+namespace {
+
+namespace json = llvm::json;
+
+constexpr size_t nameBytes = 8;
+constexpr std::string_view extension = ".json";
+
+void writeList(json::OStream& out, llvm::StringRef key, const std::vector<std::string>& list) {
+  if (list.empty()) return;
+  out.attributeArray(key, [&] {
+    for (const std::string& item : list) writeBytes(out, item);
+  });
+}
+
+void writeOutcome(json::OStream& out, const Outcome& outcome) {
+  if (outcome.exitStatus) out.attribute("exit_status", *outcome.exitStatus);
+  if (outcome.bug) out.attribute("bug", *outcome.bug);
+  if (outcome.outputHash) out.attribute("output_hash", *outcome.outputHash);
+}
+
+class Reader {
+public:
+  explicit Reader(const std::filesystem::path& file)
+      : file_(file), object_(readVersionedObject(file, "test")) {}
+
+  Test read() const {
+    Test test{list("arguments"), list("input_functions")};
+    const json::Value* standardInput = object_.get("stdin");
+    test.input.standardInput =
+        need(standardInput ? readBytes(*standardInput) : std::nullopt, "stdin");
+    if (const json::Value* results = object_.get("results"))
+      for (const auto& [function, values] : need(results->getAsObject(), "results"))
+        for (const json::Value& value : need(values.getAsArray(), "results"))
+          test.input.results[function.str()].push_back(
+              value.getAsUINT64() ? *value.getAsUINT64() : need(value.getAsInteger(), "results"));
+    if (const json::Value* value = object_.get("outcome")) {
+      const json::Object& outcome = need(value->getAsObject(), "outcome");
+      test.outcome.exitStatus = outcome.getInteger("exit_status");
+      if (const auto bug = outcome.getString("bug")) test.outcome.bug = bug->str();
+      if (const auto hash = outcome.getString("output_hash")) test.outcome.outputHash = hash->str();
+    }
+    return test;
+  }
+
+private:
+  template <typename Maybe>
+  std::remove_cvref_t<decltype(*std::declval<Maybe>())> need(const Maybe& maybe,
+                                                             std::string_view key) const {
+    if (!maybe) failAsDamaged(file_, "test", fmt::format("`{}` is missing or malformed", key));
+    return *maybe;
+  }
+
+  std::vector<std::string> list(llvm::StringRef key) const {
+    std::vector<std::string> items;
+    if (const json::Value* value = object_.get(key))
+      for (const json::Value& item : need(value->getAsArray(), key))
+        items.push_back(need(readBytes(item), key));
+    return items;
+  }
+
+  const std::filesystem::path& file_;
+  json::Object object_;
+};
+
+} // namespace
+
+std::string formatTest(const Test& test) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  json::OStream out(stream, 2);
+  out.object([&] {
+    out.attribute("format", formatVersion);
+    writeList(out, "arguments", test.arguments);
+    writeList(out, "input_functions", test.inputFunctions);
+    out.attributeBegin("stdin");
+    writeBytes(out, test.input.standardInput);
+    out.attributeEnd();
+    if (!test.input.results.empty())
+      out.attributeObject("results", [&] {
+        for (const auto& [function, values] : test.input.results)
+          out.attribute(function, json::Array(values));
+      });
+    if (test.outcome != Outcome{})
+      out.attributeObject("outcome", [&] { writeOutcome(out, test.outcome); });
+  });
+  return text + '\n';
+}
+
+Test readTest(const std::filesystem::path& file) { return Reader(file).read(); }
+
+std::string fileNameOf(const Test& test) {
+  const std::string text = formatTest({test.arguments, test.inputFunctions, test.input});
+  return llvm::toHex(llvm::BLAKE3::hash<nameBytes>(llvm::arrayRefFromStringRef(text)), true) +
+         std::string(extension);
+}
+
+bool isTestFileName(const std::string& name) {
+  return name.size() == 2 * nameBytes + extension.size() && name.ends_with(extension) &&
+         name.find_first_not_of("0123456789abcdef") == 2 * nameBytes;
+}
+
+} // namespace breakpath::analyzer

@@ -1,0 +1,42 @@
+// One test: all that a run of the program gets from the world, and how that run ends.
+// docs/formats.md describes the file.
+#pragma once
+
+#include "debugger/input.h"
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace breakpath::analyzer {
+
+/// Each part is there only if it is known.
+struct Outcome {
+  std::optional<int> exitStatus;
+  /// The kind of the bug that the run ends at.
+  std::optional<std::string> bug;
+  std::optional<std::string> outputHash;
+
+  bool operator==(const Outcome&) const = default;
+};
+
+struct Test {
+  std::vector<std::string> arguments;
+  /// The functions that are replaced, besides `rand` and its kin.
+  std::vector<std::string> inputFunctions;
+  debugger::Input input;
+  Outcome outcome;
+
+  bool operator==(const Test&) const = default;
+};
+
+std::string formatTest(const Test& test);
+/// Throws UserError, naming the file, if it is damaged or of a later format.
+Test readTest(const std::filesystem::path& file);
+
+/// A hash of all but the outcome, with the extension.
+std::string fileNameOf(const Test& test);
+bool isTestFileName(const std::string& name);
+
+} // namespace breakpath::analyzer

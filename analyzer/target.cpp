@@ -1,0 +1,48 @@
+#include "analyzer/target.h"
+
+#include "support/command.h"
+#include "support/error.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+namespace breakpath::analyzer {
+namespace {
+
+bool isSource(const std::filesystem::path& name) {
+  const auto extension = name.extension();
+  return extension == ".c" || extension == ".cc" || extension == ".cpp" || extension == ".cxx";
+}
+
+} // namespace
+
+Target::Target(const std::vector<std::filesystem::path>& names,
+               const std::vector<std::string>& flags) {
+  if (names.size() == 1 && !isSource(names[0])) {
+    binary_ = names[0];
+    return;
+  }
+  if (const auto other = std::ranges::find_if_not(names, isSource); other != names.end())
+    throw UserError(fmt::format("{} is not a source file", other->string()),
+                    "name one binary, or only source files; the program's arguments go after --");
+  binary_ = folder_.emplace() / names[0].stem();
+  const bool isC =
+      std::ranges::all_of(names, [](const auto& name) { return name.extension() == ".c"; });
+  std::vector<std::string> command{
+      fmt::format("{}/bin/{}", BREAKPATH_LLVM_ROOT, isC ? "clang" : "clang++"),
+      "-w",
+      "-Wno-error=implicit-function-declaration",
+      "-Wno-error=implicit-int",
+      "-Wno-error=int-conversion",
+      "-Wno-error=incompatible-function-pointer-types"};
+  for (const auto& name : names) command.push_back(std::filesystem::absolute(name));
+  command.insert(command.end(), flags.begin(), flags.end());
+  command.insert(command.end(), {"-g", "-O0", "-lm", "-o", binary_});
+  if (const CommandResult result = runCommand(command); result.status != 0)
+    throw UserError("the sources do not compile:\n" + result.output,
+                    "pass include folders, macros and libraries with --cflags, or build with "
+                    "-g -O0 and name the binary");
+}
+
+} // namespace breakpath::analyzer

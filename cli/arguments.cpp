@@ -1,0 +1,144 @@
+#include "cli/arguments.h"
+
+#include "cli/values.h"
+#include "support/error.h"
+
+#include <CLI/CLI.hpp>
+
+#include <algorithm>
+#include <cstdio>
+
+namespace breakpath::cli {
+namespace {
+
+using Action = std::function<int()>;
+using analyzer::RunOptions;
+
+/// A flag with one value that `take` reads. Given twice, it is read twice.
+CLI::Option* addValue(CLI::App& command, const std::string& name, const std::string& type,
+                      const std::string& help,
+                      const std::function<void(const std::string&)>& take) {
+  return command
+      .add_option_function<std::vector<std::string>>(
+          name, [take](const auto& values) { std::ranges::for_each(values, take); }, help)
+      ->type_name(type)
+      ->allow_extra_args(false);
+}
+
+void addCompilerFlags(CLI::App& command, std::vector<std::string>& flags) {
+  addValue(command, "--cflags", "FLAGS", "Compiler flags that the sources need, such as -I and -D",
+           [&](const std::string& text) {
+             std::ranges::copy(splitFlags(text), std::back_inserter(flags));
+           });
+}
+
+void addTargetFlags(CLI::App& command, RunOptions& options) {
+  command.add_option("TARGET", options.targets, "A binary built with -g -O0, or source files")
+      ->required()
+      ->type_name("");
+  command.add_option("-p", options.sources.buildDirectory, "The folder of compile_commands.json")
+      ->type_name("BUILD_DIR");
+  addCompilerFlags(command, options.sources.flags);
+  addValue(
+      command, "--source-map", "OLD=NEW", "Sources that were under OLD are now under NEW",
+      [&](const std::string& text) { options.sources.sourceMap.push_back(parseSourceMap(text)); });
+  addValue(command, "--input-function", "NAME", "This function's result is input, as rand's is",
+           [&](const std::string& name) { options.interpreter.input.functions.push_back(name); });
+}
+
+void addLimits(CLI::App& command, RunOptions& options) {
+  analyzer::Limits& limits = options.limits;
+  addValue(command, "--max-time", "SECONDS", "Stop after this long [60]",
+           [&](const std::string& text) { limits.seconds = parseSeconds("--max-time", text); });
+  addValue(
+      command, "--max-depth", "N", "Cut a path after this many forks [10000]",
+      [&](const std::string& text) { limits.depth = parseAmount("--max-depth", text, 1 << 30); });
+  addValue(command, "--max-paths", "N", "Stop after this many paths [1000000]",
+           [&](const std::string& text) { limits.paths = parseAmount("--max-paths", text); });
+  addValue(command, "--max-memory", "SIZE", "Stop when breakpath takes this much memory [4G]",
+           [&](const std::string& text) { limits.memory = parseAmount("--max-memory", text); });
+  addValue(command, "--access-budget", "N",
+           "Nodes for which a loop that input does not reach is checked [2000000]",
+           [&](const std::string& text) {
+             options.interpreter.accessBudget = parseAmount("--access-budget", text);
+           });
+}
+
+void addRunFlags(CLI::App& command, RunOptions& options) {
+  addTargetFlags(command, options);
+  addValue(command, "--stdin", "SIZE", "Bytes of standard input: N, or MIN..MAX [0..64]",
+           [&](const std::string& text) {
+             options.interpreter.input.standardInput = parseInputSize("--stdin", text);
+           });
+  addValue(command, "--coverage", "LEVEL", "What exploration guarantees: path",
+           [&](const std::string& text) {
+             options.coverage = analyzer::Coverage(parseChoice("--coverage", text, {"path"}));
+           });
+  addValue(command, "--stops", "region|every", "One stop for a run of sites, or for each [region]",
+           [&](const std::string& text) {
+             options.interpreter.stops =
+                 interp::Stops(parseChoice("--stops", text, {"region", "every"}));
+           });
+  command.add_flag_callback(
+      "--verify", [&] { options.interpreter.verify = options.solver.verify = true; },
+      "Run each path natively too, and check every answer of the solver");
+  addLimits(command, options);
+  command.add_option("--out", options.out, "The folder for the suite [breakpath-out]")
+      ->type_name("DIR");
+  command.footer("The program's own arguments go after --.\n"
+                 "Exit status: 0 complete and no bug, 1 a bug, 2 could not start, 3 incomplete.");
+}
+
+void addReplayFlags(CLI::App& command, ReplayOptions& options) {
+  command.add_option("TEST_OR_SUITE", options.testOrSuite, "A test's file, or a suite's folder")
+      ->required()
+      ->type_name("");
+  command.add_option("PROGRAM", options.targets, "Any build of the program, or its source files")
+      ->required()
+      ->type_name("");
+  addCompilerFlags(command, options.flags);
+  addValue(command, "--max-time", "SECONDS", "End a test that takes longer [10]",
+           [&](const std::string& text) { options.seconds = parseSeconds("--max-time", text); });
+}
+
+} // namespace
+
+Action parseArguments(int argc, char** argv) {
+  CLI::App app("Finds the inputs that make a C program fail, by running it in a debugger.",
+               "breakpath");
+  app.set_version_flag("--version", "breakpath " BREAKPATH_VERSION);
+  app.require_subcommand(1);
+  Action action;
+
+  RunOptions run;
+  char** const end = argv + argc;
+  char** const dashes = std::find(argv, end, std::string_view("--"));
+  if (dashes != end) run.arguments.assign(dashes + 1, end);
+  addRunFlags(*app.add_subcommand("run", "Explore the program, report bugs, write a test suite")
+                   ->callback([&] { action = [run] { return runCommand(run); }; }),
+              run);
+  addTargetFlags(*app.add_subcommand("sites", "List the breakpoints that the static pass picks")
+                      ->callback([&] { action = [run] { return sitesCommand(run); }; }),
+                 run);
+  ReplayOptions replay;
+  addReplayFlags(*app.add_subcommand("replay", "Run tests natively, on any build")->callback([&] {
+    action = [replay] { return replayCommand(replay); };
+  }),
+                 replay);
+
+  try {
+    app.parse(static_cast<int>(dashes - argv), argv);
+  } catch (const CLI::Success& request) {
+    return [status = app.exit(request)] { return status; };
+  } catch (const CLI::ParseError& error) {
+    const auto chosen = app.get_subcommands();
+    if (chosen.empty() && argc > 1)
+      throw UserError(std::string("unknown command ") + argv[1], "see `breakpath --help`");
+    throw UserError(error.what(), "see `breakpath " +
+                                      (chosen.empty() ? "" : chosen[0]->get_name() + " ") +
+                                      "--help`");
+  }
+  return action;
+}
+
+} // namespace breakpath::cli

@@ -1,0 +1,21 @@
+// Each command prints what it has to say and gives the exit status.
+#pragma once
+
+#include "analyzer/options.h"
+
+namespace breakpath::cli {
+
+enum ExitStatus : int { clean = 0, foundBug = 1, cannotStart = 2, incomplete = 3 };
+
+int runCommand(analyzer::RunOptions options);
+int sitesCommand(analyzer::RunOptions options);
+
+struct ReplayOptions {
+  std::filesystem::path testOrSuite;
+  std::vector<std::filesystem::path> targets;
+  std::vector<std::string> flags;
+  double seconds = 10;
+};
+int replayCommand(const ReplayOptions& options);
+
+} // namespace breakpath::cli

@@ -1,0 +1,99 @@
+#include "cli/diagnostic.h"
+
+#include "cli/terminal.h"
+#include "support/size.h"
+#include "support/text.h"
+
+#include <algorithm>
+#include <fstream>
+
+#include <fmt/core.h>
+
+namespace breakpath::cli {
+namespace {
+
+using analyzer::Location;
+
+constexpr size_t mostBytesShown = 256;
+constexpr size_t mostItemsShown = 16;
+
+std::optional<std::string> sourceLine(const Location& location) {
+  std::ifstream file(location.file);
+  std::string line;
+  for (uint32_t number = 0; number < location.caret.line; ++number)
+    if (!std::getline(file, line)) return std::nullopt;
+  if (line.ends_with('\r')) line.pop_back();
+  std::ranges::replace(line, '\t', ' ');
+  return line;
+}
+
+/// How wide the bytes before a column are when they are shown.
+size_t widthBefore(const std::string& line, size_t column) {
+  const std::string shown = forTerminal(line.substr(0, std::max<size_t>(column, 1) - 1));
+  return std::ranges::count_if(shown, [](char c) { return (c & 0xc0) != 0x80; });
+}
+
+std::string excerpt(const Location& location) {
+  const std::optional<std::string> line = sourceLine(location);
+  if (!line) return "";
+  const uint32_t number = location.caret.line;
+  const size_t caret = widthBefore(*line, location.caret.column);
+  const size_t first = location.begin.line == number
+                           ? std::min(caret, widthBefore(*line, location.begin.column))
+                           : caret;
+  const size_t end =
+      widthBefore(*line, (location.end.line == number ? location.end.column : line->size()) + 1);
+  std::string marks(std::max(end, caret + 1) - first, '~');
+  marks[caret - first] = '^';
+  return fmt::format("{:5} | {}\n      | {}{}\n", number, forTerminal(*line),
+                     std::string(first, ' '), styled(stdout, Style::Good, marks));
+}
+
+std::string field(std::string_view label, const std::vector<std::string>& lines) {
+  std::string text;
+  for (const std::string& line : lines)
+    text += fmt::format("  {:8}{}\n", text.empty() ? label : "", line);
+  return text;
+}
+
+std::vector<std::string> stackLines(const analyzer::Bug& bug) {
+  std::vector<std::string> lines;
+  for (size_t i = 0; i < std::min(bug.stack.size(), mostItemsShown); ++i)
+    lines.push_back(fmt::format("{} at {}", forTerminal(bug.stack[i].function),
+                                shownLocation(bug.stack[i].location)));
+  if (bug.stack.size() > lines.size()) lines.emplace_back("...");
+  return lines;
+}
+
+std::vector<std::string> inputLines(const debugger::Input& input) {
+  const std::string& bytes = input.standardInput;
+  std::vector<std::string> lines;
+  if (!bytes.empty() || input.results.empty())
+    lines.push_back(fmt::format("stdin \"{}\"{} ({})", escapeBytes(bytes.substr(0, mostBytesShown)),
+                                bytes.size() > mostBytesShown ? "..." : "",
+                                counted(bytes.size(), "byte")));
+  for (const auto& [function, values] : input.results) {
+    std::string line = forTerminal(function) + "() returns";
+    for (size_t i = 0; i < std::min(values.size(), mostItemsShown); ++i)
+      line += fmt::format("{} {}", i == 0 ? "" : ",", values[i]);
+    lines.push_back(values.size() > mostItemsShown ? line + ", ..." : line);
+  }
+  return lines;
+}
+
+} // namespace
+
+std::string formatBug(const analyzer::Bug& bug, const std::string& replayCommand) {
+  std::string text = fmt::format(
+      "{} {} {} [{}, CWE-{}]\n{}", styled(stdout, Style::Bold, shownLocation(bug.location) + ":"),
+      styled(stdout, Style::Error, "error:"), styled(stdout, Style::Bold, forTerminal(bug.message)),
+      bug.kind, bug.cwe, excerpt(bug.location));
+  if (bug.object && bug.object->declared)
+    text += fmt::format("{} {} the object is declared here\n{}",
+                        styled(stdout, Style::Bold, shownLocation(*bug.object->declared) + ":"),
+                        styled(stdout, Style::Faint, "note:"), excerpt(*bug.object->declared));
+  return text + field("stack:", stackLines(bug)) + field("input:", inputLines(bug.input)) +
+         field("replay:", {replayCommand});
+}
+
+} // namespace breakpath::cli

@@ -1,0 +1,13 @@
+// A finding, as a compiler would print it.
+#pragma once
+
+#include "analyzer/results.h"
+
+#include <string>
+
+namespace breakpath::cli {
+
+/// For standard output. `replayCommand` is already quoted.
+std::string formatBug(const analyzer::Bug& bug, const std::string& replayCommand);
+
+} // namespace breakpath::cli

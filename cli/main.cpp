@@ -1,0 +1,22 @@
+#include "cli/arguments.h"
+#include "cli/terminal.h"
+#include "support/error.h"
+
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
+
+int main(int argc, char** argv) {
+  using namespace breakpath;
+  int status = cli::cannotStart;
+  try {
+    status = cli::parseArguments(argc, argv)();
+  } catch (const UserError& error) {
+    cli::printError(error.what(), error.remedy());
+  } catch (const std::exception& error) {
+    cli::printError(error.what(), "");
+  }
+  // The static destructors of LLVM and LLDB take time and have nothing to save.
+  std::fflush(nullptr);
+  std::_Exit(status);
+}

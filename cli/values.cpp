@@ -1,0 +1,76 @@
+#include "cli/values.h"
+
+#include "support/error.h"
+#include "support/size.h"
+
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/StringSaver.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include <fmt/core.h>
+
+namespace breakpath::cli {
+namespace {
+
+constexpr uint64_t largestInput = 1 << 20;
+
+[[noreturn]] void refuse(std::string_view flag, const std::string& text,
+                         const std::string& wanted) {
+  throw UserError(fmt::format("{} cannot be \"{}\"", flag, text), "give " + wanted);
+}
+
+} // namespace
+
+uint64_t parseAmount(std::string_view flag, const std::string& text, uint64_t greatest) {
+  const auto amount = parseSize(text);
+  if (!amount || *amount == 0) refuse(flag, text, "a positive whole number, such as 500 or 2G");
+  if (*amount > greatest) refuse(flag, text, fmt::format("at most {}", greatest));
+  return *amount;
+}
+
+double parseSeconds(std::string_view flag, const std::string& text) {
+  constexpr double longest = 1e9;
+  double seconds = 0;
+  const char* end = text.data() + text.size();
+  if (std::from_chars(text.data(), end, seconds).ptr != end || !(seconds > 0 && seconds <= longest))
+    refuse(flag, text, "a positive number of seconds");
+  return seconds;
+}
+
+interp::SizeRange parseInputSize(std::string_view flag, const std::string& text) {
+  const size_t dots = text.find("..");
+  const auto least = parseSize(text.substr(0, dots));
+  const auto greatest = dots == std::string::npos ? least : parseSize(text.substr(dots + 2));
+  if (!least || !greatest || *least > *greatest)
+    refuse(flag, text, "a number of bytes, or a range such as 0..64");
+  if (*greatest > largestInput) refuse(flag, text, "at most " + formatSize(largestInput));
+  return {*least, *greatest};
+}
+
+size_t parseChoice(std::string_view flag, const std::string& text,
+                   std::initializer_list<std::string_view> choices) {
+  if (const auto* found = std::ranges::find(choices, text); found != choices.end())
+    return found - choices.begin();
+  std::string list;
+  for (const std::string_view choice : choices)
+    list += (list.empty() ? "" : ", ") + std::string(choice);
+  refuse(flag, text, "one of: " + list);
+}
+
+std::pair<std::string, std::string> parseSourceMap(const std::string& text) {
+  const size_t sign = text.find('=');
+  if (sign == std::string::npos || sign == 0) refuse("--source-map", text, "two paths, as OLD=NEW");
+  return {text.substr(0, sign), text.substr(sign + 1)};
+}
+
+std::vector<std::string> splitFlags(const std::string& text) {
+  llvm::BumpPtrAllocator allocator;
+  llvm::StringSaver saver(allocator);
+  llvm::SmallVector<const char*> words;
+  llvm::cl::TokenizeGNUCommandLine(text, saver, words);
+  return {words.begin(), words.end()};
+}
+
+} // namespace breakpath::cli

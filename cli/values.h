@@ -1,0 +1,28 @@
+// The values of flags. Each function throws a UserError that names the flag.
+#pragma once
+
+#include "interp/options.h"
+
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace breakpath::cli {
+
+/// From 1 to `greatest`, with K, M or G if the user likes.
+uint64_t parseAmount(std::string_view flag, const std::string& text,
+                     uint64_t greatest = ~uint64_t{0});
+double parseSeconds(std::string_view flag, const std::string& text);
+/// N or MIN..MAX.
+interp::SizeRange parseInputSize(std::string_view flag, const std::string& text);
+/// The index of the choice.
+size_t parseChoice(std::string_view flag, const std::string& text,
+                   std::initializer_list<std::string_view> choices);
+std::pair<std::string, std::string> parseSourceMap(const std::string& text);
+/// As a shell would, with no expansion.
+std::vector<std::string> splitFlags(const std::string& text);
+
+} // namespace breakpath::cli
