@@ -13,28 +13,39 @@ static_assert(offsetof(FloatState, mxcsr) == 24 && offsetof(FloatState, xmm) == 
 } // namespace
 
 void Processor::refresh() {
-  state_.registers = tracer_.registers();
-  isComplete_ = false;
+  notePc(tracer_.pc());
+  known_ = Known::Pc;
   lag_ = Lag::Nothing;
 }
 
+const Registers& Processor::registers() {
+  if (known_ == Known::Pc) {
+    const Address programsPc = pc();
+    state_.registers = tracer_.registers();
+    notePc(programsPc);
+    known_ = Known::General;
+  }
+  return state_.registers;
+}
+
 const ProcessorState& Processor::state() {
-  if (!isComplete_) {
+  if (known_ != Known::Everything) {
+    registers();
     state_.flags = tracer_.flags();
     state_.floats = tracer_.floatState();
-    isComplete_ = true;
+    known_ = Known::Everything;
   }
   return state_;
 }
 
 void Processor::movePc(Address pc) {
-  state_.registers.general[static_cast<size_t>(Gpr::Rip)] = pc.value;
+  notePc(pc);
   lag_ = std::max(lag_, Lag::Pc);
 }
 
 void Processor::replace(const ProcessorState& state) {
   state_ = state;
-  isComplete_ = true;
+  known_ = Known::Everything;
   lag_ = Lag::Everything;
 }
 
@@ -49,15 +60,14 @@ void Processor::prepareToRun(Address entry) {
     frame.sp = registers().sp().value;
     frame.stackSegment = userStackSegment;
     tracer_.setPc({control_.description.resume});
-  } else if (lag_ == Lag::Pc || entry != registers().pc()) {
+  } else if (lag_ == Lag::Pc || entry != pc()) {
     tracer_.setPc(entry);
   }
 }
 
 std::vector<NativeFrame> Processor::backtrace(size_t limit) {
-  if (lag_ == Lag::Everything) tracer_.setRegisters(registers());
-  if (lag_ == Lag::Pc) tracer_.setPc(registers().pc());
-  return tracer_.backtrace(limit);
+  if (lag_ == Lag::Everything) tracer_.setRegistersButPc(registers());
+  return tracer_.backtrace(pc(), limit);
 }
 
 } // namespace breakpath::debugger

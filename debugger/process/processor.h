@@ -21,7 +21,8 @@ public:
 
   /// The process has stopped, and has the true registers.
   void refresh();
-  const Registers& registers() const { return state_.registers; }
+  Address pc() const { return state_.registers.pc(); }
+  const Registers& registers();
   const ProcessorState& state();
 
   void movePc(Address pc);
@@ -36,12 +37,15 @@ public:
 private:
   /// What the process does not have yet.
   enum class Lag : uint8_t { Nothing, Pc, Everything };
+  /// How much of `state_` has been read.
+  enum class Known : uint8_t { Pc, General, Everything };
+
+  void notePc(Address pc) { state_.registers.general[static_cast<size_t>(Gpr::Rip)] = pc.value; }
 
   Tracer& tracer_;
   runtime::Control& control_;
   ProcessorState state_;
-  /// Flags and floats are read when first needed.
-  bool isComplete_ = false;
+  Known known_ = Known::Pc;
   Lag lag_ = Lag::Nothing;
 };
 

@@ -56,7 +56,7 @@ void Runner::rewindTo(const ProcessorState& state, const std::optional<Stop>& en
 
 Stop Runner::runTo(Anchor anchor, uint64_t visit) {
   if (ending_) return *ending_;
-  if (visit > 1 || anchor.address == processor_.registers().pc())
+  if (visit > 1 || anchor.address == processor_.pc())
     if (const auto detour =
             Detour::counting(anchor, codeAt(anchor.address), context_.decoder, runtime_))
       return countVisits(*detour, visit);
@@ -88,9 +88,9 @@ Stop Runner::reach(Address anchor, const Detour* counting) {
   for (size_t needlessStops = 1;; ++needlessStops) {
     if (breakpoints_.size() <= needlessStops * breakpointsPerStop)
       breakpoints_.setExactly(std::span(&anchor, counting ? 0 : 1));
-    if (const Address pc = processor_.registers().pc(); pc != anchor) breakpoints_.remove(pc);
+    if (const Address pc = processor_.pc(); pc != anchor) breakpoints_.remove(pc);
     Stop stop = advance(counting);
-    if (stop.reason != Stop::Arrived || processor_.registers().pc() == anchor) return stop;
+    if (stop.reason != Stop::Arrived || processor_.pc() == anchor) return stop;
   }
 }
 
@@ -114,7 +114,7 @@ Stop Runner::runUntilAccess(std::span<const AddressRange> code, AddressRange dat
     }
   }
   const auto isAboutToTouch = [&] {
-    const auto found = accesses.find(processor_.registers().pc());
+    const auto found = accesses.find(processor_.pc());
     return found != accesses.end() &&
            touches(found->second, processor_.registers(), {runtime_.threadPointer}, data);
   };
@@ -138,7 +138,7 @@ std::vector<uint8_t> Runner::codeAt(Address address) const {
 /// Runs to the next breakpoint, or until the count is done.
 Stop Runner::advance(const Detour* counting) {
   if (context_.cancellation.requested()) return {Stop::Cancelled};
-  const Address pc = processor_.registers().pc();
+  const Address pc = processor_.pc();
   std::optional<Detour> past;
   if (breakpoints_.contains(pc)) past = Detour::past(pc, codeAt(pc), context_.decoder, runtime_);
   const Detour* detour = past ? &*past : counting;
@@ -159,7 +159,7 @@ Stop Runner::awaitStop(const Detour* detour, bool skipsFirstHit) {
   const AddressRange resumeCode{{runtime_.resume - 2}, {runtime_.resumeEnd}};
   for (int signal = 0;;) {
     const Tracer::Halt halt = resume(std::exchange(signal, 0));
-    const Address pc = processor_.registers().pc();
+    const Address pc = processor_.pc();
     if (halt.kind == Tracer::Halt::Gone) return lost(halt.detail);
     if (halt.signal == SIGTRAP && pc.value == runtime_.stopped) return judgeEvent();
     if (halt.signal == SIGTRAP && detour && pc == detour->arrival()) return {};
@@ -189,7 +189,7 @@ std::optional<Stop> Runner::judgeSignal(const Tracer::Halt& halt, int& signal) {
   return Stop{Stop::Signalled, halt.signal, halt.faultAddress};
 }
 
-Stop Runner::judgeEvent() const {
+Stop Runner::judgeEvent() {
   const uint64_t detail = processor_.registers()[Gpr::Rsi];
   switch (static_cast<Event>(processor_.registers()[Gpr::Rdi])) {
   case Event::Exit: return {Stop::Exited, static_cast<int>(detail)};
@@ -204,7 +204,7 @@ Stop Runner::judgeEvent() const {
 }
 
 void Runner::leave(const Detour& detour) {
-  const Address pc = processor_.registers().pc();
+  const Address pc = processor_.pc();
   const Detour::Position* position = detour.positionAt(pc);
   if (!position) return;
   if (pc != detour.arrival() && (position->borrowsRcx || position->hasPushed)) {

@@ -49,7 +49,7 @@ private:
   Stop awaitStop(const Detour* detour, bool skipsFirstHit);
   /// Nothing if the program is to go on, with `signal` delivered.
   std::optional<Stop> judgeSignal(const Tracer::Halt& halt, int& signal);
-  Stop judgeEvent() const;
+  Stop judgeEvent();
   void leave(const Detour& detour);
   Tracer::Halt resume(int signal = 0);
   bool runInRuntime(runtime::Event expected);

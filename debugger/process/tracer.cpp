@@ -21,20 +21,25 @@
 
 #include <unistd.h>
 
+/// LLDB's start has Python import LLDB's whole API, which takes longer than all the rest of a
+/// launch. We run no scripts, so this takes the place of the function through which it asks.
+extern "C" int PyRun_SimpleStringFlags(const char*, void*) { return 0; }
+
 namespace breakpath::debugger {
 namespace {
 
 /// Each saves time at the start or at a stop, or keeps LLDB from the network and from scripts.
 constexpr const char* settings[] = {
-    "settings set symbols.enable-external-lookup false", "settings set symbols.load-on-demand true",
+    "settings set symbols.enable-external-lookup false",
+    "settings set symbols.load-on-demand true",
     "settings clear plugin.symbol-locator.debuginfod.server-urls",
     "settings set target.preload-symbols false",
     "settings set target.load-script-from-symbol-file false",
-    "settings set target.detach-on-error false", "settings set plugin.jit-loader.gdb.enable off",
+    "settings set target.detach-on-error false",
+    "settings set plugin.jit-loader.gdb.enable off",
     "settings set plugin.process.gdb-remote.use-g-packet-for-reading true",
     "settings set plugin.process.gdb-remote.packet-timeout 60",
-    // Memory is changed behind LLDB's back.
-    "settings set target.process.disable-memory-cache true"};
+    "settings set script-lang none"};
 
 constexpr const char* generalNames[] = {"rax", "rdx", "rcx", "rbx", "rsi", "rdi",
                                         "rbp", "rsp", "r8",  "r9",  "r10", "r11",
@@ -74,6 +79,10 @@ struct Tracer::Lldb {
   int server = 0;
   std::map<Address, lldb::break_id_t> breakpoints;
 
+  void command(const char* text) {
+    lldb::SBCommandReturnObject result;
+    debugger.GetCommandInterpreter().HandleCommand(text, result);
+  }
   lldb::SBThread thread() { return process.GetThreadAtIndex(0); }
   lldb::SBFrame frame() { return thread().GetFrameAtIndex(0); }
 
@@ -115,10 +124,7 @@ Tracer::Tracer() {
   initializeLldb();
   lldb_ = std::make_unique<Lldb>();
   lldb_->debugger.SetAsync(false);
-  for (const char* setting : settings) {
-    lldb::SBCommandReturnObject result;
-    lldb_->debugger.GetCommandInterpreter().HandleCommand(setting, result);
-  }
+  for (const char* setting : settings) lldb_->command(setting);
 }
 
 Tracer::~Tracer() {
@@ -174,6 +180,8 @@ void Tracer::removeBreakpoint(Address address) {
     lldb_->target.BreakpointDelete(entry.mapped());
 }
 
+Address Tracer::pc() { return {lldb_->frame().GetPC()}; }
+
 Registers Tracer::registers() {
   lldb::SBFrame frame = lldb_->frame();
   Registers registers;
@@ -205,16 +213,17 @@ FloatState Tracer::floatState() {
 
 void Tracer::setPc(Address pc) { lldb_->frame().SetPC(pc.value); }
 
-void Tracer::setRegisters(const Registers& registers) {
+void Tracer::setRegistersButPc(const Registers& registers) {
   for (size_t i = 0; i < static_cast<size_t>(Gpr::Rip); ++i)
     lldb_->frame()
         .FindRegister(generalNames[i])
         .SetValueFromCString(std::to_string(registers.general[i]).c_str());
-  // This also drops the frames that were unwound so far.
-  setPc(registers.pc());
 }
 
-std::vector<NativeFrame> Tracer::backtrace(size_t limit) {
+std::vector<NativeFrame> Tracer::backtrace(Address pc, size_t limit) {
+  // Memory is changed behind LLDB's back. Setting pc drops the frames that were unwound so far.
+  lldb_->command("settings set target.process.disable-memory-cache true");
+  setPc(pc);
   lldb::SBThread thread = lldb_->thread();
   std::vector<NativeFrame> frames;
   for (uint32_t i = 0; frames.size() < limit; ++i) {
@@ -223,6 +232,7 @@ std::vector<NativeFrame> Tracer::backtrace(size_t limit) {
     if (frame.IsInlined() || frame.IsArtificial()) continue;
     frames.push_back({{frame.GetPC()}, {frame.GetSP()}, {frame.GetFP()}, {frame.GetCFA()}});
   }
+  lldb_->command("settings set target.process.disable-memory-cache false");
   return frames;
 }
 

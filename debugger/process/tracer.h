@@ -45,12 +45,14 @@ public:
   bool addBreakpoint(Address address);
   void removeBreakpoint(Address address);
 
+  /// Comes with the stop, whereas the others are fetched.
+  Address pc();
   Registers registers();
   uint64_t flags();
   FloatState floatState();
   void setPc(Address pc);
-  void setRegisters(const Registers& registers);
-  std::vector<NativeFrame> backtrace(size_t limit);
+  void setRegistersButPc(const Registers& registers);
+  std::vector<NativeFrame> backtrace(Address pc, size_t limit);
 
 private:
   struct Lldb;

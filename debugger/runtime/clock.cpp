@@ -86,7 +86,7 @@ long fillWithNoise(uint8_t* bytes, uint64_t size) {
   return static_cast<long>(size);
 }
 
-void rememberFirstProcess() { firstProcess = kernel(SYS_getpid); }
+void disguiseProcessNumber() { firstProcess = kernel(SYS_getpid); }
 
 BREAKPATH_EXPORT pid_t getpid() noexcept {
   const long real = kernel(SYS_getpid);

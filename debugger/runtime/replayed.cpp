@@ -16,6 +16,12 @@ const char* gcovPrefix;
 
 void dieWithParent() { kernel(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL); }
 
+bool contains(const char* text, const char* part) {
+  for (; *text; ++text)
+    if (after(text, part)) return true;
+  return false;
+}
+
 bool endsWith(const char* text, const char* suffix) {
   for (; *text; ++text)
     if (equal(text, suffix)) return true;
@@ -35,12 +41,13 @@ __attribute__((constructor)) void startReplayed(int, char**, char** environment)
   // If breakpath is gone already, start() finds out.
   dieWithParent();
   pthread_atfork(nullptr, nullptr, dieWithParent);
-  rememberFirstProcess();
   start(environment);
   for (char** entry = environment; *entry; ++entry) {
     if (const char* value = after(*entry, "LLVM_PROFILE_FILE=")) profilePattern = value;
     if (const char* value = after(*entry, "GCOV_PREFIX=")) gcovPrefix = value;
   }
+  // Profiles that are named by the process's number must not replace each other.
+  if (!profilePattern || !contains(profilePattern, "%p")) disguiseProcessNumber();
   // A sanitizer makes its own system calls, and must be able to run its symbolizer.
   installFilter(__sanitizer_set_death_callback != nullptr);
   passTurn();

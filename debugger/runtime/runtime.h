@@ -85,7 +85,7 @@ void unbufferStandardInput();
 long sleepAtOnce(const SystemCall& call);
 long waitWithoutDelay(const SystemCall& call);
 long fillWithNoise(uint8_t* bytes, uint64_t size);
-void rememberFirstProcess();
+void disguiseProcessNumber();
 
 // filter.cpp
 /// With `libraryOnly`, code outside the C library is only kept from the network.

@@ -4,8 +4,13 @@
 
 #include <algorithm>
 #include <fstream>
+#include <future>
 #include <sstream>
 #include <stdexcept>
+
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
 
 namespace breakpath::debugger::testing {
 namespace {
@@ -23,16 +28,6 @@ constexpr const char* prelude = R"(#define _GNU_SOURCE
 void mark(void) { __asm__("nop"); }
 #line 1
 )";
-
-size_t descendantsOf(const std::string& pid) {
-  size_t count = 0;
-  std::error_code gone;
-  for (const auto& thread : std::filesystem::directory_iterator("/proc/" + pid + "/task", gone)) {
-    std::ifstream children(thread.path() / "children");
-    for (std::string child; children >> child;) count += 1 + descendantsOf(child);
-  }
-  return count;
-}
 
 } // namespace
 
@@ -86,6 +81,34 @@ bool Running::isInside(const std::string& function) {
   });
 }
 
-size_t descendantCount() { return descendantsOf("self"); }
+void withoutSystemCalls(const std::vector<unsigned>& numbers, const std::function<void()>& work) {
+  std::vector<sock_filter> code{BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr))};
+  for (const unsigned number : numbers) {
+    code.push_back(BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, number, 0, 1));
+    code.push_back(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM));
+  }
+  code.push_back(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW));
+  // A filter cannot be lifted, but it ends with its thread.
+  std::async(std::launch::async, [&] {
+    const sock_fprog filter{static_cast<unsigned short>(code.size()), code.data()};
+    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+    if (prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) != 0)
+      throw std::runtime_error("cannot install a seccomp filter");
+    work();
+  }).get();
+}
+
+std::vector<int> descendants(const std::string& pid) {
+  std::vector<int> found;
+  std::error_code gone;
+  for (const auto& thread : std::filesystem::directory_iterator("/proc/" + pid + "/task", gone)) {
+    std::ifstream children(thread.path() / "children");
+    for (std::string child; children >> child;) {
+      found.push_back(std::stoi(child));
+      std::ranges::copy(descendants(child), std::back_inserter(found));
+    }
+  }
+  return found;
+}
 
 } // namespace breakpath::debugger::testing

@@ -4,6 +4,7 @@
 #include "debugger/process.h"
 #include "support/files.h"
 
+#include <functional>
 #include <optional>
 
 namespace breakpath::debugger::testing {
@@ -58,7 +59,10 @@ private:
   std::map<std::string, AddressRange> symbols_;
 };
 
-/// How many processes descend from this one, zombies included.
-size_t descendantCount();
+/// Does `work` as in a container where these system calls fail, also for the processes it starts.
+void withoutSystemCalls(const std::vector<unsigned>& numbers, const std::function<void()>& work);
+
+/// The processes that descend from `pid`, zombies included, each before its own.
+std::vector<int> descendants(const std::string& pid = "self");
 
 } // namespace breakpath::debugger::testing
