@@ -25,6 +25,18 @@ constexpr uint64_t returnedToKernel = 1 << 20;
 OwnMemory memory;
 bool mapped;
 
+// The program may define its own memset, memcpy and strlen, whose visits are counted.
+
+void* fill(void* start, uint8_t byte, uint64_t size) {
+  void* next = start;
+  __asm__ volatile("rep stosb" : "+D"(next), "+c"(size) : "a"(byte) : "memory");
+  return start;
+}
+
+void copyBytes(void* to, const void* from, uint64_t size) {
+  __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(size) : : "memory");
+}
+
 bool isSystem(const void* caller) {
   const auto address = reinterpret_cast<uint64_t>(caller);
   return !isStarted() || libraryCode().contains(address) || loaderCode().contains(address);
@@ -48,7 +60,7 @@ uint64_t reservationFor(uint64_t ordinal) {
 
 void clear(uint64_t address, uint64_t size) {
   const auto zero = [](uint64_t begin, uint64_t end) {
-    memset(reinterpret_cast<void*>(begin), 0, end - begin);
+    fill(reinterpret_cast<void*>(begin), 0, end - begin);
   };
   const uint64_t end = address + size;
   if (size < clearByKernel) return zero(address, end);
@@ -76,7 +88,7 @@ void* allocateZeroed(Arena arena, uint64_t size, uint64_t alignment = 16) {
 
 void* allocate(Arena arena, uint64_t size, uint64_t alignment = 16) {
   void* block = allocateZeroed(arena, size, alignment);
-  return block ? memset(block, freshByte, size < freshByteCount ? size : freshByteCount) : nullptr;
+  return block ? fill(block, freshByte, size < freshByteCount ? size : freshByteCount) : nullptr;
 }
 
 void* allocateAligned(Arena arena, uint64_t size, uint64_t alignment) {
@@ -118,17 +130,20 @@ void* reallocate(Arena arena, void* pointer, uint64_t size) {
   if (size != 0) {
     moved = allocate(arena, size);
     if (!moved) return nullptr;
-    memcpy(moved, pointer, size < old.size() ? size : old.size());
+    copyBytes(moved, pointer, size < old.size() ? size : old.size());
   }
   old.release();
   return moved;
 }
 
-char* duplicate(const char* text, uint64_t length) {
+char* duplicate(const char* text, uint64_t limit) {
+  uint64_t length = 0;
+  while (length < limit && text[length]) ++length;
   auto* copy = static_cast<char*>(allocate(programArena, length + 1));
   if (!copy) return nullptr;
   copy[length] = 0;
-  return static_cast<char*>(memcpy(copy, text, length));
+  copyBytes(copy, text, length);
+  return copy;
 }
 
 } // namespace
@@ -201,10 +216,10 @@ BREAKPATH_EXPORT size_t malloc_usable_size(void* pointer) noexcept {
   return pointer ? LiveBlock(pointer).size() : 0;
 }
 
-BREAKPATH_EXPORT char* strdup(const char* text) noexcept { return duplicate(text, strlen(text)); }
+BREAKPATH_EXPORT char* strdup(const char* text) noexcept { return duplicate(text, ~uint64_t{0}); }
 
 BREAKPATH_EXPORT char* strndup(const char* text, size_t limit) noexcept {
-  return duplicate(text, strnlen(text, limit));
+  return duplicate(text, limit);
 }
 
 } // namespace breakpath::runtime

@@ -140,7 +140,7 @@ __attribute__((constructor)) void startDebugged(int, char**, char** environment)
   // lldb-server is no ancestor of ours, but descends from breakpath.
   kernel(SYS_prctl, PR_SET_PTRACER, control().supervisor);
   startTrackingWrites();
-  installFilter(false);
+  installFilter(0);
   control().child = static_cast<int>(kernel(SYS_getpid));
   passTurn();
   kernel(SYS_close, channelDescriptor);

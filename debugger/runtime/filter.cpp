@@ -58,16 +58,11 @@ public:
     decide(verdict);
   }
 
-  /// Allows the call if its caller is below `address`, or else if it is not.
-  void allowCallers(uint64_t address, bool below) {
-    const uint8_t ifBelow = below ? 0 : 1;
-    const uint8_t ifNotBelow = 1 - ifBelow;
-    load(callerHigh);
-    test(BPF_JGT, address >> 32, 3 + ifNotBelow, 0);
-    test(BPF_JEQ, address >> 32, 0, 2 + ifBelow);
-    load(callerLow);
-    test(BPF_JGE, address, ifNotBelow, ifBelow);
-    decide(SECCOMP_RET_ALLOW);
+  static constexpr uint8_t callerTestSize = 11;
+  void decideIfCallerIn(CodeRange code, uint32_t verdict) {
+    compareCaller(code.begin, 6, 0);
+    compareCaller(code.end, 0, 1);
+    decide(verdict);
   }
 
   /// Allows `number` if `flag` is set in an argument, or else if it is clear.
@@ -87,6 +82,15 @@ public:
   }
 
 private:
+  /// Five instructions, after which `ifBelow` or `otherwise` more are skipped.
+  void compareCaller(uint64_t address, uint8_t ifBelow, uint8_t otherwise) {
+    load(callerHigh);
+    test(BPF_JGT, address >> 32, 3 + otherwise, 0);
+    test(BPF_JEQ, address >> 32, 0, 2 + ifBelow);
+    load(callerLow);
+    test(BPF_JGE, address, otherwise, ifBelow);
+  }
+
   void add(uint16_t code, uint32_t value, uint8_t ifTrue = 0, uint8_t ifFalse = 0) {
     code_[size_++] = {code, ifTrue, ifFalse, value};
   }
@@ -108,7 +112,7 @@ void onSystemCall(int, siginfo_t* info, void* interrupted) {
 
 } // namespace
 
-void installFilter(bool libraryOnly) {
+void installFilter(uint64_t sanitizer) {
   constexpr uint64_t hasRestorer = 0x04000000;
   const SignalAction action{reinterpret_cast<uint64_t>(onSystemCall),
                             SA_SIGINFO | SA_NODEFER | hasRestorer,
@@ -130,16 +134,16 @@ void installFilter(bool libraryOnly) {
   filter.allowByFlag(SYS_newfstatat, 3, AT_EMPTY_PATH, true);
 
   const auto gate = reinterpret_cast<uint64_t>(breakpathAfterSystemCall);
-  filter.load(callerHigh);
-  filter.test(BPF_JEQ, gate >> 32, 0, 3);
-  filter.load(callerLow);
-  filter.decideIfEqual(gate, SECCOMP_RET_ALLOW);
+  filter.decideIfCallerIn({gate, gate + 1}, SECCOMP_RET_ALLOW);
 
-  if (libraryOnly) {
-    filter.allowCallers(libraryCode().begin, true);
-    filter.allowCallers(libraryCode().end, false);
+  if (sanitizer) {
+    filter.decideIfCallerIn(libraryCode(), SECCOMP_RET_TRAP);
+    // It must not block SIGSYS either.
+    filter.load(numberField);
+    filter.test(BPF_JEQ, SYS_rt_sigprocmask, 0, Filter::callerTestSize);
+    filter.decideIfCallerIn(moduleHolding(sanitizer), SECCOMP_RET_TRAP);
   }
-  filter.decide(SECCOMP_RET_TRAP);
+  filter.decide(sanitizer ? SECCOMP_RET_ALLOW : SECCOMP_RET_TRAP);
   const long error = filter.install();
   if (error < 0) failToStart("install a seccomp filter", error);
 }

@@ -48,8 +48,7 @@ __attribute__((constructor)) void startReplayed(int, char**, char** environment)
   }
   // Profiles that are named by the process's number must not replace each other.
   if (!profilePattern || !contains(profilePattern, "%p")) disguiseProcessNumber();
-  // A sanitizer makes its own system calls, and must be able to run its symbolizer.
-  installFilter(__sanitizer_set_death_callback != nullptr);
+  installFilter(reinterpret_cast<uint64_t>(__sanitizer_set_death_callback));
   passTurn();
   kernel(SYS_close, channelDescriptor);
 }

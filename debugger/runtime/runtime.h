@@ -74,6 +74,7 @@ void start(char** environment);
 void passTurn();
 /// False if breakpath is gone.
 bool awaitTurn();
+CodeRange moduleHolding(uint64_t address);
 CodeRange libraryCode();
 CodeRange loaderCode();
 
@@ -88,8 +89,9 @@ long fillWithNoise(uint8_t* bytes, uint64_t size);
 void disguiseProcessNumber();
 
 // filter.cpp
-/// With `libraryOnly`, code outside the C library is only kept from the network.
-void installFilter(bool libraryOnly);
+/// `sanitizer` is an address in one, or zero. A sanitizer makes its own system calls and runs its
+/// symbolizer, so beside one, code outside the C library is only kept from the network.
+void installFilter(uint64_t sanitizer);
 
 // system_calls.cpp
 long serve(const SystemCall& call);

@@ -17,7 +17,6 @@ Control* shared;
 bool started;
 CodeRange library;
 CodeRange loader;
-uint64_t programEnd;
 
 void removeTraces(char** environment) {
   char** kept = environment;
@@ -42,12 +41,7 @@ CodeRange extentOf(const dl_phdr_info& module) {
 
 int describeModule(dl_phdr_info* module, size_t, void*) {
   Description& description = control().description;
-  const CodeRange extent = extentOf(*module);
-  if (extent.contains(getauxval(AT_SYSINFO_EHDR))) return 0;
-  // The address of a function could be a stub in the program; that of this text cannot.
-  if (extent.contains(reinterpret_cast<uint64_t>(gnu_get_libc_version()))) library = extent;
-  if (extent.contains(getauxval(AT_BASE))) loader = extent;
-  if (description.moduleCount == 0) programEnd = extent.end;
+  if (extentOf(*module).contains(getauxval(AT_SYSINFO_EHDR))) return 0;
   if (description.moduleCount == Description::maxModules) failToStart("list libraries", -E2BIG);
 
   Description::Module& entry = description.modules[description.moduleCount++];
@@ -88,6 +82,18 @@ Control& control() {
   return *shared;
 }
 
+CodeRange moduleHolding(uint64_t address) {
+  CodeRange found{address, address};
+  const auto widen = [](dl_phdr_info* module, size_t, void* data) {
+    auto& range = *static_cast<CodeRange*>(data);
+    const bool holds = extentOf(*module).contains(range.begin);
+    if (holds) range = extentOf(*module);
+    return holds ? 1 : 0;
+  };
+  dl_iterate_phdr(widen, &found);
+  return found;
+}
+
 bool isStarted() { return started; }
 CodeRange libraryCode() { return library; }
 CodeRange loaderCode() { return loader; }
@@ -114,9 +120,12 @@ void start(char** environment) {
   removeTraces(environment);
   unbufferStandardInput();
   dl_iterate_phdr(describeModule, nullptr);
+  // The address of a function could be a stub in the program; that of this text cannot.
+  library = moduleHolding(reinterpret_cast<uint64_t>(gnu_get_libc_version()));
+  loader = moduleHolding(getauxval(AT_BASE));
   // Far enough from the program that an overflow of its variables still faults.
   constexpr uint64_t distance = uint64_t{1} << 29;
-  description.nearPages[0] = mapNearPages(programEnd + distance);
+  description.nearPages[0] = mapNearPages(moduleHolding(getauxval(AT_ENTRY)).end + distance);
   description.nearPages[1] = mapNearPages(library.begin - distance);
   description.serveInput = reinterpret_cast<uint64_t>(breakpathServeInput);
 

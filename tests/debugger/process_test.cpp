@@ -1,5 +1,7 @@
 #include "tests/debugger/running.h"
 
+#include "debugger/process/runtime_library.h"
+#include "support/command.h"
 #include "support/error.h"
 
 #include <doctest/doctest.h>
@@ -174,4 +176,25 @@ TEST_CASE("a program that cannot be launched is refused with the reason") {
     CHECK_THROWS_WITH_AS(launch(plain), Contains("cannot trace"), UserError);
   });
   CHECK(descendants().empty());
+}
+
+// The next test runs this one from an installed copy of the test program.
+TEST_CASE("installed" * doctest::skip()) {
+  const auto prefix = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+  Running run("int main(void) { return getenv(\"LD_PRELOAD\") ? 0 : rand(); }");
+  CHECK(run->modules().at(1).path == prefix / "lib/breakpath/libbreakpath-runtime.so");
+  run->setInput({.results = {{"rand", {5}}}});
+  CHECK(run.finish() == 5);
+}
+
+TEST_CASE("the runtime is found under any prefix") {
+  const TemporaryFolder folder;
+  const std::filesystem::path prefix = folder / "my tools: new";
+  create_directories(prefix / "bin");
+  create_directories(prefix / "lib/breakpath");
+  copy(findRuntimeLibrary("libbreakpath-runtime.so"), prefix / "lib/breakpath");
+  copy_file(std::filesystem::read_symlink("/proc/self/exe"), prefix / "bin/tests");
+  const CommandResult result =
+      runCommand({prefix / "bin/tests", "--no-skip", "--test-case=installed"});
+  CHECK_MESSAGE(result.output.find("2 passed | 0 failed") != std::string::npos, result.output);
 }

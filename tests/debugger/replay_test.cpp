@@ -103,6 +103,11 @@ TEST_CASE("a sanitizer's report is told from any exit status") {
   }
 }
 
+TEST_CASE("a sanitizer that blocks signals does not stop the runtime") {
+  const ReplayResult result = run(Built(subject, "gcc", {"-fsanitize=thread"}), "t");
+  CHECK((result.exitStatus == 0 && result.signal == 0));
+}
+
 TEST_CASE("a coverage build writes its counts") {
   for (const std::string& compiler : compilers) {
     const Built program(subject, compiler, {"--coverage"});

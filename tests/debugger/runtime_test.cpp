@@ -156,3 +156,18 @@ TEST_CASE("the program changes no file, opens no socket and runs no command") {
   CHECK(readFile(home / "kept") == "precious");
   CHECK(std::distance(std::filesystem::directory_iterator(home.path()), {}) == 1);
 }
+
+TEST_CASE("the runtime never calls the program's own versions of library functions") {
+  Running run(R"(
+    long calls;
+    void* memset(void* to, int byte, size_t size) { return ++calls, to; }
+    void* memcpy(void* to, const void* from, size_t size) { return ++calls, to; }
+    size_t strlen(const char* text) { return ++calls, 0; }
+    int main(int argc, char** argv) {
+      free(realloc(strdup(argv[0]), 100));
+      close(open(argv[0], O_RDONLY)), sleep(1), signal(SIGINT, SIG_IGN), socket(1, 1, 0);
+      return calls;
+    })",
+              "gcc", {}, {"-rdynamic"});
+  CHECK(run.finish() == 0);
+}
