@@ -56,7 +56,7 @@ struct Solver::Stack {
   LayerPointer assemble(const Cancellation& cancellation) {
     const SolverLayers& on = options.layers;
     LayerPointer layer = z3Layer(options.timeLimit, cancellation, counts.solverCalls);
-    if (on.search) layer = searchLayer(std::move(layer));
+    if (on.search) layer = searchLayer(cancellation, std::move(layer));
     if (on.models) layer = modelLayer(std::move(layer));
     if (on.store) layer = storeLayer(context, options, stores, counts.storeHits, std::move(layer));
     if (on.intervals) layer = intervalLayer(restrictions, std::move(layer));

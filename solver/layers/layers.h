@@ -31,6 +31,6 @@ LayerPointer storeLayer(Context& context, const SolverOptions& options, StoreCha
 LayerPointer modelLayer(LayerPointer next);
 
 /// A short local search, which mends one broken condition at a time.
-LayerPointer searchLayer(LayerPointer next);
+LayerPointer searchLayer(const Cancellation& cancellation, LayerPointer next);
 
 } // namespace breakpath::solver

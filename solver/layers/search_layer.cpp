@@ -1,21 +1,25 @@
 #include "solver/layers/layers.h"
 #include "solver/layers/steering.h"
 
+#include <algorithm>
+
 namespace breakpath::solver {
 namespace {
 
 class SearchLayer : public Layer {
 public:
-  explicit SearchLayer(LayerPointer next) : next_(std::move(next)) {}
+  SearchLayer(const Cancellation& cancellation, LayerPointer next)
+      : cancellation_(cancellation), next_(std::move(next)) {}
 
   Answer solve(const Problem& problem) override {
     // All of these together cost less than Z3 takes to read the problem.
-    constexpr int walks = 8;
-    constexpr int movesPerWalk = 16;
+    constexpr int walks = 48;
     steering_.restart(true);
-    for (int walk = 0; walk < walks; ++walk) {
+    for (int walk = 1; walk <= walks && !cancellation_.requested(); ++walk) {
+      // Mostly short walks, and now and then a long one: 4, 8, 4, 16, 4, 8, 4, 32, ...
+      const int moves = 4 * std::min(walk & -walk, 8);
       Model model = problem.start;
-      for (int move = 0; move < movesPerWalk; ++move) {
+      for (int move = 0; move < moves; ++move) {
         const Expr broken = pickBroken(problem, model);
         if (!broken) return Sat{std::move(model)};
         const Model before = model;
@@ -43,14 +47,15 @@ private:
     model.set(variable.variable(), steering_.random(~uint64_t{0}) & lowBits(variable.width()));
   }
 
+  const Cancellation& cancellation_;
   LayerPointer next_;
   Steering steering_;
 };
 
 } // namespace
 
-LayerPointer searchLayer(LayerPointer next) {
-  return std::make_unique<SearchLayer>(std::move(next));
+LayerPointer searchLayer(const Cancellation& cancellation, LayerPointer next) {
+  return std::make_unique<SearchLayer>(cancellation, std::move(next));
 }
 
 } // namespace breakpath::solver

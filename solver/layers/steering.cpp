@@ -2,6 +2,7 @@
 
 #include "solver/terms/bounds.h"
 #include "solver/terms/semantics.h"
+#include "solver/terms/simplifier.h"
 
 namespace breakpath::solver {
 namespace {
@@ -22,8 +23,8 @@ Bits nearestInRange(Expr expr, Bits value) {
 Bits factorFor(Bits product, Bits other, unsigned width) {
   if (other == 0) return product;
   const unsigned zeros = lowestOne(other);
-  if (product % other == 0 || (product & lowBits(zeros)) != 0)
-    return applyBinary(Op::SDivide, product, other, width);
+  if (product % other == 0) return product / other;
+  if ((product & lowBits(zeros)) != 0) return applyBinary(Op::SDivide, product, other, width);
   return ((product >> zeros) * inverseOfOdd(other >> zeros)) & lowBits(width - zeros);
 }
 
@@ -52,6 +53,9 @@ void Steering::steer(Expr expr, Bits wanted, const Model& from, Model& to) {
   // Goals can multiply where an expression is shared.
   constexpr int mostGoals = 2000;
   from_ = &from;
+  ++round_;
+  patience_ = 1 + 2 * random(3);
+  leaning_ = random(3);
   goals_.assign(1, {expr, wanted});
   for (int count = 0; count < mostGoals && !goals_.empty(); ++count) {
     const Goal goal = goals_.back();
@@ -63,9 +67,17 @@ void Steering::steer(Expr expr, Bits wanted, const Model& from, Model& to) {
   }
 }
 
+/// What has been asked of a term is taken as done, so that later goals build on earlier ones.
+Bits Steering::valueOf(Expr expr) {
+  const Wish& wish = wishes_[expr.id()];
+  return wish.round == round_ ? wish.value : evaluate(expr, *from_);
+}
+
 void Steering::want(Expr expr, Bits value) {
   value &= lowBits(expr.width());
-  if (valueOf(expr) != value) goals_.push_back({expr, value});
+  if (expr.isConstant() || valueOf(expr) == value) return;
+  wishes_[expr.id()] = {value, round_};
+  goals_.push_back({expr, value});
 }
 
 void Steering::undo(Expr expr, Bits wanted) {
@@ -94,21 +106,34 @@ void Steering::undoChoice(Expr expr, Bits wanted) {
   bool takesThen = valueOf(expr.operand(0)) != 0;
   const Expr taken = expr.operand(takesThen ? 1 : 2);
   const Expr other = expr.operand(takesThen ? 2 : 1);
-  if (!canBe(taken, wanted) || valueOf(other) == wanted || (canBe(other, wanted) && random(2) == 0))
+  if (!canBe(taken, wanted) || valueOf(other) == wanted ||
+      (canBe(other, wanted) && random(1U << patience_) == 0))
     takesThen = !takesThen;
   want(expr.operand(takesThen ? 1 : 2), wanted);
   want(expr.operand(0), takesThen ? 1 : 0);
 }
 
+bool Steering::changesLeft(Expr expr) {
+  const Expr left = expr.operand(0);
+  const Expr right = expr.operand(1);
+  if (left.isConstant() || right.isConstant()) return right.isConstant();
+  if (leaning_ == 2) return random(2) == 0;
+  if (expr.op() == Op::And || expr.op() == Op::Or) return leaning_ == 0;
+  const bool isLeftProduct = hasConstant(left, Op::Multiply);
+  if (expr.op() == Op::Add && isLeftProduct != hasConstant(right, Op::Multiply))
+    return isLeftProduct;
+  return random(2) == 0;
+}
+
 void Steering::undoBinary(Expr expr, Bits wanted) {
-  const bool isLeft =
-      expr.operand(1).isConstant() || (!expr.operand(0).isConstant() && random(2) == 0);
+  const bool isLeft = changesLeft(expr);
   const Expr changing = expr.operand(isLeft ? 0 : 1);
   const Expr other = expr.operand(isLeft ? 1 : 0);
   const Move move{changing, other, isLeft, valueOf(changing), valueOf(other)};
   const unsigned width = changing.width();
   const Op op = expr.op();
   const Bits known = move.otherValue;
+  if (applyBinary(op, valueOf(expr.operand(0)), valueOf(expr.operand(1)), width) == wanted) return;
   if (isFloatOperation(op)) return undoFloat(op, move, wanted);
   if (isComparison(op)) return undoComparison(op, move, wanted != 0);
   switch (op) {
@@ -128,7 +153,10 @@ void Steering::undoBinary(Expr expr, Bits wanted) {
   case Op::URemainder:
   case Op::SRemainder:
     if (!isLeft) return want(changing, known > wanted ? known - wanted : wanted + 1);
-    return want(changing, random(2) == 0 ? wanted : move.present - valueOf(expr) + wanted);
+    return want(changing,
+                random(2) == 0
+                    ? wanted
+                    : move.present - applyBinary(op, move.present, known, width) + wanted);
   default:
     if (!isLeft) return want(changing, random(width));
     return want(changing, applyBinary(op == Op::ShiftLeft ? Op::UShiftRight : Op::ShiftLeft, wanted,
@@ -142,7 +170,16 @@ void Steering::undoSum(Op op, const Move& move, Bits wanted) {
     if (op == Op::Add) return wanted - known;
     return isLeft ? wanted + known : known - wanted;
   };
-  const Bits reached = nearestInRange(move.changing, solveFor(move.isLeft, move.otherValue));
+  Bits reached = solveFor(move.isLeft, move.otherValue) & lowBits(move.changing.width());
+  // A product moves in steps, as when digits are read. The other operand makes up the rest.
+  if (hasConstant(move.changing, Op::Multiply) && !move.other.isConstant()) {
+    const Bits step = move.changing.operand(1).value();
+    const Op remainder = isNonNegative(move.changing.operand(0)) ? Op::URemainder : Op::SRemainder;
+    const Bits rest = applyBinary(remainder, reached, step, move.changing.width());
+    reached -= rest;
+    if (rest != 0 && canBe(move.other, rest - step) && random(2) == 0) reached += step;
+  }
+  reached = nearestInRange(move.changing, reached);
   want(move.other, solveFor(!move.isLeft, reached));
   want(move.changing, reached);
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "solver/model.h"
+#include "solver/terms/walk.h"
 
 namespace breakpath::solver {
 
@@ -24,6 +25,10 @@ private:
     Expr expr;
     Bits value;
   };
+  struct Wish {
+    Bits value = 0;
+    uint64_t round = 0;
+  };
   /// A binary operation, with the operand that was picked to change.
   struct Move {
     Expr changing;
@@ -33,10 +38,11 @@ private:
     Bits otherValue;
   };
 
-  Bits valueOf(Expr expr) { return evaluate(expr, *from_); }
+  Bits valueOf(Expr expr);
   void want(Expr expr, Bits value);
   void undo(Expr expr, Bits wanted);
   void undoChoice(Expr expr, Bits wanted);
+  bool changesLeft(Expr expr);
   void undoBinary(Expr expr, Bits wanted);
   void undoSum(Op op, const Move& move, Bits wanted);
   void undoComparison(Op op, const Move& move, bool wanted);
@@ -44,8 +50,15 @@ private:
   Bits randomBits();
 
   const Model* from_ = nullptr;
+  IdTable<Wish> wishes_;
+  uint64_t round_ = 0;
   std::vector<Goal> goals_;
   uint64_t state_ = 0;
+  /// A choice that could stay is changed once in 2^patience times.
+  unsigned patience_ = 1;
+  /// The operand of And and Or to change, or 2 to leave all to chance. The rounds of a loop make
+  /// conditions of one shape, and guesses that pick the same way in each fit together.
+  unsigned leaning_ = 2;
   bool isBold_ = false;
 };
 

@@ -5,9 +5,9 @@
 #include "solver/z3/watchdog.h"
 
 #include <algorithm>
-#include <limits>
 #include <optional>
 #include <unordered_set>
+#include <utility>
 
 namespace breakpath::solver {
 namespace {
@@ -49,9 +49,9 @@ size_t newGates(std::span<const Expr> conditions, std::unordered_set<Expr>& seen
 /// into clauses, and what it has learned, serves later problems.
 class Session {
 public:
-  Session(z3::context& z3, bool hasFloats)
-      : z3_(z3), translator_(z3), hasFloats_(hasFloats),
-        solver_(hasFloats ? floatSolver(z3) : z3::solver(z3, "QF_BV")) {
+  explicit Session(const z3::solver& solver)
+      : z3_(solver.ctx()), translator_(z3_), solver_(solver) {
+    solver_.set("unsat_core", true);
     // Z3 would otherwise take over SIGINT.
     solver_.set("ctrl_c", false);
   }
@@ -66,20 +66,31 @@ public:
   }
 
   Answer solve(const Problem& problem) {
-    const unsigned conflictsBefore = conflicts();
     switch (check(problem.conditions)) {
     case z3::sat: return Sat{modelFor(problem)};
-    case z3::unsat:
-      return Unsat{shrink(coreAmong(problem.conditions), problem, conflicts() - conflictsBefore)};
+    case z3::unsat: return Unsat{coreAmong(problem.conditions)};
     default: return Unknown{"Z3 gave up: " + solver_.reason_unknown()};
     }
   }
 
+  /// Gives up soon, and shrinks a core. Effort is counted in conflicts, not in time, so that the
+  /// result is the same in every run.
+  Answer attempt(const Problem& problem) {
+    constexpr unsigned mostConflicts = 2000;
+    constexpr unsigned leastConflicts = 200;
+    limitConflicts(mostConflicts);
+    const unsigned before = conflicts();
+    Answer answer = solve(problem);
+    if (auto* unsat = std::get_if<Unsat>(&answer); unsat != nullptr && unsat->core.size() > 2) {
+      limitConflicts(leastConflicts + 2 * (conflicts() - before));
+      shrink(unsat->core, problem);
+    }
+    return answer;
+  }
+
 private:
-  static z3::solver floatSolver(z3::context& z3) {
-    z3::solver solver = z3::tactic(z3, "qffpbv").mk_solver();
-    solver.set("unsat_core", true);
-    return solver;
+  void limitConflicts(unsigned limit) {
+    if (std::exchange(conflictLimit_, limit) != limit) solver_.set("max_conflicts", limit);
   }
 
   const z3::expr& literalFor(Expr condition) {
@@ -99,7 +110,7 @@ private:
   unsigned conflicts() const {
     const z3::stats statistics = solver_.statistics();
     for (unsigned i = 0; i < statistics.size(); ++i)
-      if (statistics.key(i) == "sat conflicts") return statistics.uint_value(i);
+      if (statistics.key(i) == "conflicts") return statistics.uint_value(i);
     return 0;
   }
 
@@ -122,16 +133,11 @@ private:
     return core;
   }
 
-  /// Drops each condition of the path that a short search shows to be needless. The effort is
-  /// counted in conflicts, not in time, so that the result is the same in every run.
-  std::vector<Expr> shrink(std::vector<Expr> core, const Problem& problem,
-                           unsigned conflictsSpent) {
-    constexpr unsigned leastConflicts = 200;
+  /// Drops each condition of the path that turns out to be needless.
+  void shrink(std::vector<Expr>& core, const Problem& problem) {
     const auto isOfQuery = [&](Expr condition) {
       return std::ranges::find(problem.query(), condition) != problem.query().end();
     };
-    if (hasFloats_ || core.size() <= 2) return core;
-    solver_.set("max_conflicts", leastConflicts + 2 * conflictsSpent);
     size_t kept = 0;
     for (int attempts = 8; attempts > 0 && kept < core.size() && !isOfQuery(core[kept]);
          --attempts) {
@@ -142,29 +148,41 @@ private:
       else
         ++kept;
     }
-    solver_.set("max_conflicts", std::numeric_limits<unsigned>::max());
-    return core;
   }
 
   z3::context& z3_;
   Translator translator_;
-  bool hasFloats_;
   z3::solver solver_;
   std::unordered_map<Expr, z3::expr> literals_;
   std::unordered_set<Expr> seen_;
   size_t gates_ = 0;
+  unsigned conflictLimit_ = 0;
 };
 
 struct Engine {
   explicit Engine(const Cancellation& cancellation)
       : watchdog(cancellation, [this] { Z3_interrupt(z3); }) {}
 
+  /// Z3's SMT core is the quickest on easy problems, and its SAT solver on hard ones. Its kept
+  /// QF_BV solver is neither: it takes seconds over the chains of choices that parsing makes.
   Answer solve(const Problem& problem) {
+    const auto tactic = [&](const char* name) { return z3::tactic(z3, name); };
     if (std::ranges::any_of(problem.conditions, [](Expr e) { return e.node().usesFloats; }))
-      return Session(z3, true).solve(problem);
+      return Session(tactic("qffpbv").mk_solver()).solve(problem);
+    Answer answer = warmSessionFor(problem).attempt(problem);
+    if (!std::holds_alternative<Unknown>(answer)) return answer;
+    return Session((tactic("simplify") & tactic("bit-blast") & tactic("sat")).mk_solver())
+        .solve(problem);
+  }
+
+  Session& warmSessionFor(const Problem& problem) {
     // A new session is always worth keeping.
-    while (!warm || !warm->isWorthKeepingFor(problem)) warm.emplace(z3, false);
-    return warm->solve(problem);
+    while (!warm || !warm->isWorthKeepingFor(problem)) {
+      z3::solver solver(z3, z3::solver::simple());
+      solver.set("relevancy", 0U);
+      warm.emplace(solver);
+    }
+    return *warm;
   }
 
   z3::context z3;

@@ -74,16 +74,20 @@ TEST_CASE("simplification keeps the value of an expression, and its bounds hold"
   z3::context z3;
   for (unsigned seed = 0; seed < seeds(60); ++seed) {
     Formulas f;
-    RandomTerms random(f.context, z3, seed, {8, 8, 1, 32, 128});
-    for (const unsigned width : {1, 1, 1, 1, 5, 8, 16, 32, 64, 128}) {
+    // In narrow words, chance meets the edges of ranges far more often.
+    const unsigned widest = seed % 2 == 0 ? 128 : 6;
+    RandomTerms random(f.context, z3, seed, {2, std::min(8U, widest - 3), 1, widest / 4, widest});
+    for (int round = 0; round < 10; ++round) {
+      const unsigned width = std::max(widest >> random.below(widest == 6 ? 2 : 6), 1U);
       for (const unsigned depth : {1, 2, 2, 3, 3, 4}) {
-        const Term term = width == 1 ? random.comparison(8 << random.below(3), depth - 1)
-                                     : random.term(width, depth);
+        const Term term =
+            round % 2 == 0 ? random.comparison(width, depth - 1) : random.term(width, depth);
         for (int trial = 0; trial < 4; ++trial) {
           const Model model = random.model();
           const Bits value = random.plainValue(term.plain, model);
-          if (f.evaluate(term.expr, model) != value || !isWithinBounds(term.expr, value))
-            FAIL("seed ", seed, ": ", term.plain.to_string());
+          INFO("seed ", seed, ": ", term.plain.to_string());
+          REQUIRE((f.evaluate(term.expr, model) == value));
+          REQUIRE(isWithinBounds(term.expr, value));
         }
       }
     }
