@@ -1,7 +1,6 @@
 #include "solver/solver.h"
 
 #include "solver/layers/layers.h"
-#include "solver/layers/restrictions.h"
 #include "solver/layers/slicer.h"
 #include "solver/stores/chain.h"
 #include "solver/z3/z3_layer.h"
@@ -56,13 +55,14 @@ struct Solver::Stack {
   LayerPointer assemble(const Cancellation& cancellation) {
     const SolverLayers& on = options.layers;
     LayerPointer layer = z3Layer(options.timeLimit, cancellation, counts.solverCalls);
-    if (on.search) layer = searchLayer(cancellation, std::move(layer));
-    if (on.models) layer = modelLayer(std::move(layer));
-    if (on.store) layer = storeLayer(context, options, stores, counts.storeHits, std::move(layer));
-    if (on.intervals) layer = intervalLayer(restrictions, std::move(layer));
+    if (on.search) layer = searchLayer(tools, cancellation, std::move(layer));
+    if (on.models) layer = modelLayer(tools, std::move(layer));
+    if (on.store)
+      layer = storeLayer(tools, context, options, stores, counts.storeHits, std::move(layer));
+    if (on.intervals) layer = intervalLayer(tools, std::move(layer));
     if (on.subsets) layer = subsetLayer(std::move(layer));
-    if (on.ranges) layer = rangeLayer(restrictions, std::move(layer));
-    if (on.order) layer = orderLayer(std::move(layer));
+    if (on.ranges) layer = rangeLayer(tools, std::move(layer));
+    if (on.order) layer = orderLayer(tools, std::move(layer));
     return layer;
   }
 
@@ -110,7 +110,7 @@ struct Solver::Stack {
   SolverStatistics counts;
   Evaluator evaluate;
   Slicer slicer;
-  Restrictions restrictions;
+  Tools tools;
   StoreChain stores;
   LayerPointer top;
 };

@@ -1,6 +1,5 @@
 #include "solver/layers/layers.h"
 #include "solver/layers/minimal_core.h"
-#include "solver/layers/restrictions.h"
 #include "solver/terms/bounds.h"
 #include "solver/terms/semantics.h"
 
@@ -11,8 +10,7 @@ namespace {
 
 class IntervalLayer : public Layer {
 public:
-  IntervalLayer(Restrictions& restrictions, LayerPointer next)
-      : restrictions_(restrictions), next_(std::move(next)) {}
+  IntervalLayer(Tools& tools, LayerPointer next) : tools_(tools), next_(std::move(next)) {}
 
   Answer solve(const Problem& problem) override {
     constexpr size_t longestTape = 500;
@@ -22,7 +20,7 @@ public:
     std::vector<Expr> relevant;
     for (const std::span<const Expr> part : {problem.query(), problem.path()})
       for (const Expr condition : part)
-        if (tape_.contains(restrictions_.of(condition).term)) relevant.push_back(condition);
+        if (tape_.contains(tools_.restrictions.of(condition).term)) relevant.push_back(condition);
     const auto isRefuted = [&](std::span<const Expr> some) { return leavesNoValue(some); };
     if (!isRefuted(relevant)) return next_->solve(problem);
     return Unsat{minimalCore<Expr>(relevant, isRefuted)};
@@ -33,7 +31,7 @@ private:
   bool leavesNoValue(std::span<const Expr> conditions) {
     assumed_.clear();
     for (const Expr condition : conditions) {
-      const Restriction& restriction = restrictions_.of(condition);
+      const Restriction& restriction = tools_.restrictions.of(condition);
       assumed_.emplace_back(tape_.positionOf(restriction.term), &restriction.values);
     }
     std::ranges::sort(assumed_, {}, &Assumption::first);
@@ -75,7 +73,7 @@ private:
   /// A position on the tape, and the values allowed there.
   using Assumption = std::pair<uint32_t, const ValueSet*>;
 
-  Restrictions& restrictions_;
+  Tools& tools_;
   LayerPointer next_;
   Tape tape_;
   std::vector<Node> copies_;
@@ -85,8 +83,8 @@ private:
 
 } // namespace
 
-LayerPointer intervalLayer(Restrictions& restrictions, LayerPointer next) {
-  return std::make_unique<IntervalLayer>(restrictions, std::move(next));
+LayerPointer intervalLayer(Tools& tools, LayerPointer next) {
+  return std::make_unique<IntervalLayer>(tools, std::move(next));
 }
 
 } // namespace breakpath::solver

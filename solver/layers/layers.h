@@ -3,34 +3,42 @@
 #pragma once
 
 #include "solver/layers/layer.h"
+#include "solver/layers/restrictions.h"
+#include "solver/layers/steering.h"
 
 namespace breakpath::solver {
 
-class Restrictions;
 class StoreChain;
 
+/// Each of these keeps a table as long as the Context has expressions, so the layers share them.
+struct Tools {
+  Evaluator evaluate;
+  Steering steering{evaluate};
+  Restrictions restrictions;
+};
+
 /// Comparisons between words, as a graph. Settles what sorting and searching ask.
-LayerPointer orderLayer(LayerPointer next);
+LayerPointer orderLayer(Tools& tools, LayerPointer next);
 
 /// Intersects the values that conditions allow for one term. Settles every problem on one byte, and
 /// on one word that is compared with constants.
-LayerPointer rangeLayer(Restrictions& restrictions, LayerPointer next);
+LayerPointer rangeLayer(Tools& tools, LayerPointer next);
 
 /// Refutes a problem that contains the core of an earlier one.
 LayerPointer subsetLayer(LayerPointer next);
 
 /// Carries the allowed values of terms up through the arithmetic on them. Refutes most overflows of
 /// an index that the program has checked.
-LayerPointer intervalLayer(Restrictions& restrictions, LayerPointer next);
+LayerPointer intervalLayer(Tools& tools, LayerPointer next);
 
 /// Looks the problem's canonical form up in the stores, and keeps there what `next` answers.
-LayerPointer storeLayer(Context& context, const SolverOptions& options, StoreChain& stores,
-                        uint64_t& hits, LayerPointer next);
+LayerPointer storeLayer(Tools& tools, Context& context, const SolverOptions& options,
+                        StoreChain& stores, uint64_t& hits, LayerPointer next);
 
 /// Tries the models of earlier problems.
-LayerPointer modelLayer(LayerPointer next);
+LayerPointer modelLayer(Tools& tools, LayerPointer next);
 
 /// A short local search, which mends one broken condition at a time.
-LayerPointer searchLayer(const Cancellation& cancellation, LayerPointer next);
+LayerPointer searchLayer(Tools& tools, const Cancellation& cancellation, LayerPointer next);
 
 } // namespace breakpath::solver

@@ -28,7 +28,7 @@ private:
 
 class ModelLayer : public Layer {
 public:
-  explicit ModelLayer(LayerPointer next) : next_(std::move(next)) {}
+  ModelLayer(Tools& tools, LayerPointer next) : next_(std::move(next)), evaluate_(tools.evaluate) {}
 
   Answer solve(const Problem& problem) override {
     if (byQuery_.size() == mostQueries) byQuery_.clear();
@@ -54,13 +54,15 @@ private:
   static constexpr size_t mostQueries = 2048;
 
   LayerPointer next_;
-  Evaluator evaluate_;
+  Evaluator& evaluate_;
   Shelf recent_;
   std::unordered_map<Expr, Shelf> byQuery_;
 };
 
 } // namespace
 
-LayerPointer modelLayer(LayerPointer next) { return std::make_unique<ModelLayer>(std::move(next)); }
+LayerPointer modelLayer(Tools& tools, LayerPointer next) {
+  return std::make_unique<ModelLayer>(tools, std::move(next));
+}
 
 } // namespace breakpath::solver

@@ -1,7 +1,6 @@
 #include "solver/layers/layers.h"
 #include "solver/layers/minimal_core.h"
 #include "solver/layers/order_graph.h"
-#include "solver/layers/steering.h"
 
 namespace breakpath::solver {
 namespace {
@@ -22,7 +21,7 @@ std::optional<Op> orderAmong(std::span<const Expr> conditions) {
 
 class OrderLayer : public Layer {
 public:
-  explicit OrderLayer(LayerPointer next) : next_(std::move(next)) {}
+  OrderLayer(Tools& tools, LayerPointer next) : tools_(tools), next_(std::move(next)) {}
 
   Answer solve(const Problem& problem) override {
     const std::optional<Op> less = orderAmong(problem.conditions);
@@ -42,26 +41,28 @@ private:
   std::optional<Model> fittingModel(const Problem& problem) {
     const std::span<const Expr> terms = graph_.terms();
     values_.clear();
-    for (const Expr term : terms) values_.push_back(steering_.evaluate(term, problem.start));
+    for (const Expr term : terms) values_.push_back(tools_.evaluate(term, problem.start));
     if (!graph_.fit(values_)) return std::nullopt;
     Model model = problem.start;
-    steering_.restart(false);
+    tools_.steering.restart(false);
     for (size_t i = 0; i < terms.size(); ++i)
-      if (values_[i] != steering_.evaluate(terms[i], problem.start))
-        steering_.steer(terms[i], values_[i], problem.start, model);
-    if (!satisfies(steering_.evaluate, model, problem.conditions)) return std::nullopt;
+      if (values_[i] != tools_.evaluate(terms[i], problem.start))
+        tools_.steering.steer(terms[i], values_[i], problem.start, model);
+    if (!satisfies(tools_.evaluate, model, problem.conditions)) return std::nullopt;
     return model;
   }
 
+  Tools& tools_;
   LayerPointer next_;
   OrderGraph graph_;
-  Steering steering_;
   std::vector<Expr> ordered_;
   std::vector<Bits> values_;
 };
 
 } // namespace
 
-LayerPointer orderLayer(LayerPointer next) { return std::make_unique<OrderLayer>(std::move(next)); }
+LayerPointer orderLayer(Tools& tools, LayerPointer next) {
+  return std::make_unique<OrderLayer>(tools, std::move(next));
+}
 
 } // namespace breakpath::solver

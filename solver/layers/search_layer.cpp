@@ -1,5 +1,4 @@
 #include "solver/layers/layers.h"
-#include "solver/layers/steering.h"
 
 #include <algorithm>
 
@@ -8,13 +7,13 @@ namespace {
 
 class SearchLayer : public Layer {
 public:
-  SearchLayer(const Cancellation& cancellation, LayerPointer next)
-      : cancellation_(cancellation), next_(std::move(next)) {}
+  SearchLayer(Tools& tools, const Cancellation& cancellation, LayerPointer next)
+      : tools_(tools), cancellation_(cancellation), next_(std::move(next)) {}
 
   Answer solve(const Problem& problem) override {
     // All of these together cost less than Z3 takes to read the problem.
     constexpr int walks = 48;
-    steering_.restart(true);
+    tools_.steering.restart(true);
     for (int walk = 1; walk <= walks && !cancellation_.requested(); ++walk) {
       // Mostly short walks, and now and then a long one: 4, 8, 4, 16, 4, 8, 4, 32, ...
       const int moves = 4 * std::min(walk & -walk, 8);
@@ -23,8 +22,8 @@ public:
         const Expr broken = pickBroken(problem, model);
         if (!broken) return Sat{std::move(model)};
         const Model before = model;
-        steering_.steer(broken, 1, before, model);
-        if (model.isSameAs(before) || steering_.random(8) == 0) shake(problem, model);
+        tools_.steering.steer(broken, 1, before, model);
+        if (model.isSameAs(before) || tools_.steering.random(8) == 0) shake(problem, model);
       }
     }
     return next_->solve(problem);
@@ -33,29 +32,30 @@ public:
 private:
   Expr pickBroken(const Problem& problem, const Model& model) {
     const size_t count = problem.conditions.size();
-    const size_t first = steering_.random(count);
+    const size_t first = tools_.steering.random(count);
     for (size_t i = 0; i < count; ++i) {
       const Expr condition = problem.conditions[(first + i) % count];
-      if (steering_.evaluate(condition, model) == 0) return condition;
+      if (tools_.evaluate(condition, model) == 0) return condition;
     }
     return {};
   }
 
   void shake(const Problem& problem, Model& model) {
     if (problem.variables.empty()) return;
-    const Expr variable = problem.variables[steering_.random(problem.variables.size())];
-    model.set(variable.variable(), steering_.random(~uint64_t{0}) & lowBits(variable.width()));
+    const Expr variable = problem.variables[tools_.steering.random(problem.variables.size())];
+    model.set(variable.variable(),
+              tools_.steering.random(~uint64_t{0}) & lowBits(variable.width()));
   }
 
+  Tools& tools_;
   const Cancellation& cancellation_;
   LayerPointer next_;
-  Steering steering_;
 };
 
 } // namespace
 
-LayerPointer searchLayer(const Cancellation& cancellation, LayerPointer next) {
-  return std::make_unique<SearchLayer>(cancellation, std::move(next));
+LayerPointer searchLayer(Tools& tools, const Cancellation& cancellation, LayerPointer next) {
+  return std::make_unique<SearchLayer>(tools, cancellation, std::move(next));
 }
 
 } // namespace breakpath::solver

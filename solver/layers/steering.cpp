@@ -70,7 +70,7 @@ void Steering::steer(Expr expr, Bits wanted, const Model& from, Model& to) {
 /// What has been asked of a term is taken as done, so that later goals build on earlier ones.
 Bits Steering::valueOf(Expr expr) {
   const Wish& wish = wishes_[expr.id()];
-  return wish.round == round_ ? wish.value : evaluate(expr, *from_);
+  return wish.round == round_ ? wish.value : evaluate_(expr, *from_);
 }
 
 void Steering::want(Expr expr, Bits value) {

@@ -10,6 +10,8 @@ namespace breakpath::solver {
 
 class Steering {
 public:
+  explicit Steering(Evaluator& evaluate) : evaluate_(evaluate) {}
+
   /// Makes the choices that follow the same as after the last restart. A bold one also tries values
   /// far from the boundary of a comparison.
   void restart(bool isBold);
@@ -17,8 +19,6 @@ public:
 
   /// Reads `from`, and writes its guesses to `to`.
   void steer(Expr expr, Bits wanted, const Model& from, Model& to);
-
-  Evaluator evaluate;
 
 private:
   struct Goal {
@@ -49,6 +49,7 @@ private:
   void undoFloat(Op op, const Move& move, Bits wanted);
   Bits randomBits();
 
+  Evaluator& evaluate_;
   const Model* from_ = nullptr;
   IdTable<Wish> wishes_;
   uint64_t round_ = 0;

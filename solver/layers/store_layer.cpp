@@ -15,10 +15,10 @@ Key keyOfForm(const CanonicalForm& form) { return keyFor("satisfiability", form.
 
 class StoreLayer : public Layer {
 public:
-  StoreLayer(Context& context, const SolverOptions& options, StoreChain& stores, uint64_t& hits,
-             LayerPointer next)
+  StoreLayer(Tools& tools, Context& context, const SolverOptions& options, StoreChain& stores,
+             uint64_t& hits, LayerPointer next)
       : context_(context), options_(options), stores_(stores), hits_(hits), next_(std::move(next)),
-        canonizer_(context, options.layers.canonization) {}
+        canonizer_(context, options.layers.canonization), evaluate_(tools.evaluate) {}
 
   Answer solve(const Problem& problem) override {
     const CanonicalForm form = canonizer_.canonize(problem.conditions);
@@ -118,14 +118,14 @@ private:
   uint64_t& hits_;
   LayerPointer next_;
   Canonizer canonizer_;
-  Evaluator evaluate_;
+  Evaluator& evaluate_;
 };
 
 } // namespace
 
-LayerPointer storeLayer(Context& context, const SolverOptions& options, StoreChain& stores,
-                        uint64_t& hits, LayerPointer next) {
-  return std::make_unique<StoreLayer>(context, options, stores, hits, std::move(next));
+LayerPointer storeLayer(Tools& tools, Context& context, const SolverOptions& options,
+                        StoreChain& stores, uint64_t& hits, LayerPointer next) {
+  return std::make_unique<StoreLayer>(tools, context, options, stores, hits, std::move(next));
 }
 
 } // namespace breakpath::solver
