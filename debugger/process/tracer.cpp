@@ -65,9 +65,9 @@ Address faultAddressOf(lldb::SBThread& thread) {
   // SBThread::GetSiginfo would build C types first.
   std::array<char, 256> text{};
   thread.GetStopDescription(text.data(), text.size());
-  constexpr std::string_view label = "fault address";
-  const char* found = std::strstr(text.data(), label.data());
-  return {found ? std::strtoull(found + label.size() + 1, nullptr, 16) : 0};
+  constexpr const char* label = "fault address";
+  const char* found = std::strstr(text.data(), label);
+  return {found ? std::strtoull(found + std::strlen(label) + 1, nullptr, 16) : 0};
 }
 
 } // namespace

@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <bit>
 #include <csignal>
 
@@ -202,4 +203,25 @@ TEST_CASE("a backtrace has the frames of the state that was rewound to") {
   const auto elsewhere = std::bit_cast<std::array<uint8_t, 8>>(frames[2].pc);
   run->write(frames[0].sp, elsewhere);
   CHECK(returnAddress() == frames[2].pc);
+}
+
+TEST_CASE("a run that is interrupted anywhere goes on unharmed") {
+  Running run(R"(
+    long rounds, sum, stop;
+    long twice(long x) { return 2 * x; }
+    int main(void) {
+      while (!stop) sum += twice(++rounds);
+      return sum == rounds * (rounds + 1) ? 0 : 1;
+    })");
+  const std::vector<Instruction> code = instructionsOf(run, "main");
+  const auto call = std::ranges::find(code, Instruction::Call, &Instruction::flow);
+  for (int i = 0; i < 30; ++i) {
+    if (i % 2 == 0) REQUIRE(run->restore(run->checkpoint()));
+    run.cancellation.setDeadline(Cancellation::Clock::now() + std::chrono::milliseconds(2));
+    REQUIRE(run->runTo({call->address, 5}, ~uint64_t{0}).reason == Stop::Cancelled);
+  }
+  run.cancellation.setDeadline(Cancellation::Clock::time_point::max());
+  const uint8_t stop = 1;
+  run->write(run.address("stop"), {&stop, 1});
+  CHECK(run.finish() == 0);
 }
