@@ -59,7 +59,7 @@ public:
           std::shared_ptr<const Checkpoint> loaded);
   ~CodeMap();
 
-  /// Null if the function has no source, or no code of its own because it was always inlined.
+  /// Null if the function has no source, or no code of its own, or if it was inlined anywhere.
   const FunctionCode* codeOf(ir::FunctionId function);
   /// The function with source whose code holds `pc`.
   std::optional<ir::FunctionId> functionContaining(Address pc) const;
@@ -71,12 +71,14 @@ public:
   std::optional<ir::FunctionId> functionAt(Address pointer);
 
   /// Also of a library's variable, or a thread-local one. The size is the symbol's if the source
-  /// does not know it.
+  /// does not know it. Nothing for a static that Clang left out because it folded every use, as of
+  /// `static const char* const name = "x"`, or for a compound literal at file scope.
   std::optional<AddressRange> global(ir::GlobalId global);
   std::optional<ir::GlobalId> globalContaining(Address address);
 
   /// A copy of the literal in the program's read-only data, and the reverse: the longest literal
-  /// whose bytes lie around `address`, with where they start.
+  /// whose bytes lie around `address`, with where they start. A literal that was compiled into
+  /// instructions or rewritten, as GCC does for `printf`, has no copy.
   std::optional<Address> literal(ir::LiteralId literal);
   std::optional<std::pair<ir::LiteralId, Address>> literalContaining(Address address);
 

@@ -28,7 +28,7 @@ std::vector<fs::path> upwardFrom(fs::path folder, int height = searchHeight) {
 }
 
 std::optional<fs::path> withoutPrefix(const fs::path& path, const fs::path& prefix) {
-  const fs::path rest = path.lexically_relative(prefix);
+  fs::path rest = path.lexically_relative(prefix);
   if (rest.empty() || *rest.begin() == "..") return std::nullopt;
   return rest;
 }
@@ -133,7 +133,7 @@ std::vector<std::string> SourceFinder::relocated(std::vector<std::string> flags)
   for (std::string& flag : flags)
     for (const std::string option : {"", "-I", "-isystem", "-iquote", "-idirafter", "-include"})
       if (flag.starts_with(option + "/"))
-        flag = option + locate(flag.substr(option.size())).string();
+        flag.replace(option.size(), flag.size(), locate(flag.substr(option.size())).string());
   return flags;
 }
 

@@ -219,7 +219,8 @@ TEST_CASE("without columns, the anchors that remain are right") {
 TEST_CASE("the anchors of generated programs are right") {
   for (const std::string& compiler : bothCompilers)
     for (const std::string seed : {"3", "8"}) {
-      CAPTURE(compiler + " " + seed);
+      CAPTURE(compiler);
+      CAPTURE(seed);
       const ScratchProject project;
       project.build(compiler + " -I/usr/include/csmith",
                     project.shell("csmith --max-funcs 3 --seed " + seed));

@@ -109,7 +109,7 @@ void checkGlobals(Running& run) {
   CHECK_FALSE(map.globalContaining(run.process.registers().sp()));
 
   const auto [literal, start] = map.literalContaining(run.seen(10) + 4).value();
-  CHECK(run.sources.program.literals[literal] == std::string("a literal", 10));
+  CHECK(run.sources.program.literals[literal] == std::string("a literal") + '\0');
   CHECK(start == run.seen(10));
   CHECK(map.literal(literal) == start);
 }
