@@ -12,6 +12,7 @@ add_subdirectory(solver)
 add_subdirectory(taint)
 add_subdirectory(debugger)
 add_subdirectory(interp)
+add_subdirectory(merge)
 add_subdirectory(analyzer)
 add_subdirectory(cli)
 

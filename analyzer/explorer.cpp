@@ -14,6 +14,7 @@ using interp::Gap;
 /// A path comes back this often, so that the frontier can decide whether it goes on.
 constexpr uint32_t forksAtATime = 16;
 constexpr uint64_t workAtATime = 1 << 21;
+constexpr int forksOfAudit = 32;
 
 uint64_t peakMemory() {
   rusage usage{};
@@ -29,10 +30,11 @@ Explorer::Explorer(const RunOptions& options, const debugger::Sources& sources,
     : options_(options), process_(process), ledger_(ledger), observer_(observer),
       cancellation_(cancellation), solver_(context_, options.solver, cancellation),
       interpreter_(sources, analysis, process, context_, solver_, options.interpreter, *this,
-                   cancellation) {}
+                   cancellation),
+      merger_(options.coverage, context_, solver_, interpreter_.windows()) {}
 
 void Explorer::explore() {
-  frontier_.push(interpreter_.start());
+  frontier_.push({interpreter_.start()});
   while (!frontier_.empty()) {
     if (const auto limit = reachedLimit()) {
       leftGap({Gap::Limit,
@@ -44,21 +46,54 @@ void Explorer::explore() {
   updateStatistics();
 }
 
-void Explorer::follow(interp::State state) {
+void Explorer::follow(OpenPath path) {
+  interp::State& state = path.state;
   const uint64_t workBefore = state.work;
   const interp::Bounds bounds{std::min(state.depth + forksAtATime, options_.limits.depth),
                               state.work + workAtATime};
-  const Ending ending = interpreter_.follow(state, bounds);
+  current_ = &path;
+  isTraced_ = merger_.wantsTraces() && !path.audit;
+  // Only what follows a traced fork is carried back.
+  if (!isTraced_) path.trail.junction.reset();
+  if (!path.trail.junction)
+    path.trail = {.trace = {.isRecording = false}, .turns = path.trail.turns};
+  const Ending ending = interpreter_.follow(state, bounds, isTraced_ ? &path.trail.trace : nullptr);
+  current_ = nullptr;
   work_ += state.work - workBefore;
-  if (ending.reason == Ending::Exited) {
-    ledger_.addExit(state, interpreter_.inputOf(state), ending.exitStatus);
-  } else if (ending.reason == Ending::Suspended && state.depth >= options_.limits.depth &&
-             state.work < bounds.work) {
+
+  if (ending.reason != Ending::Suspended && ending.reason != Ending::Cancelled)
+    endPath(path, ending);
+  else if (state.depth >= options_.limits.depth && state.work < bounds.work &&
+           ending.reason == Ending::Suspended)
     leftGap({Gap::Limit, fmt::format("a path has more than {} (--max-depth)",
                                      counted(options_.limits.depth, "fork"))});
-  } else if (ending.reason == Ending::Suspended || ending.reason == Ending::Cancelled) {
-    frontier_.push(std::move(state));
+  else
+    frontier_.push(std::move(path));
+}
+
+void Explorer::endPath(OpenPath& path, const Ending& ending) {
+  interp::State& state = path.state;
+  if (path.audit) {
+    if (state.coversNewBranch) reportWrongMerge("takes a branch that no other path has", {});
+    return;
   }
+  if (ending.reason == Ending::Exited)
+    ledger_.addExit(state, interpreter_.inputOf(state), ending.exitStatus);
+  if (ending.reason == Ending::Exited || ending.reason == Ending::Bug)
+    merger_.finish(path.trail, state);
+  if (ending.reason != Ending::Merged) return;
+  ledger_.addMerge(state, state.coversNewBranch ? std::optional(interpreter_.inputOf(state))
+                                                : std::nullopt);
+  // A path that merged at a loop rests on a turn that is still being explored, so it is no fault if
+  // it gets somewhere first.
+  if (options_.interpreter.verify && !std::exchange(mergedAtLoop_, false)) {
+    state.coversNewBranch = false;
+    frontier_.push({std::move(state), {}, std::make_shared<int>(forksOfAudit)});
+  }
+}
+
+void Explorer::reportWrongMerge(const std::string& what, const std::optional<ir::Place>& place) {
+  ledger_.addGap({Gap::Divergence, "a path that was merged " + what, place});
 }
 
 std::optional<std::string> Explorer::reachedLimit() {
@@ -92,9 +127,26 @@ void Explorer::updateStatistics() {
   statistics.storeHits = solver_.statistics().storeHits;
 }
 
-void Explorer::forked(interp::State other) {
+void Explorer::forked(interp::State other, interp::Trace firstEvent) {
   ++forks_;
-  frontier_.push(std::move(other));
+  if (current_->audit) --*current_->audit;
+  merge::Trail trail = merger_.fork(current_->trail, isTraced_, other, std::move(firstEvent));
+  frontier_.push({std::move(other), std::move(trail), current_->audit});
+}
+
+bool Explorer::mergesAtDecision(interp::Path& path) {
+  // Where the audit's own forks are used up and no formula fits, it goes on until one does.
+  return (!current_->audit || *current_->audit <= 0) &&
+         merger_.mergesAtDecision(current_->trail, path);
+}
+
+bool Explorer::mergesAtLoop(interp::Path& path) {
+  return !current_->audit && (mergedAtLoop_ = merger_.mergesAtLoop(current_->trail, path));
+}
+
+void Explorer::leftGap(const Gap& gap) {
+  if (current_) merge::Merger::spoil(current_->trail);
+  ledger_.addGap(gap);
 }
 
 bool Explorer::isNew(interp::BugKind kind, const ir::Place& place) {
@@ -103,7 +155,15 @@ bool Explorer::isNew(interp::BugKind kind, const ir::Place& place) {
 
 void Explorer::endedAtBug(const interp::State& state, interp::BugKind kind, const ir::Place& place,
                           std::optional<interp::Finding> finding) {
+  if (current_->audit && !finding) return;
+  if (current_->audit && options_.coverage != merge::Coverage::Branch)
+    reportWrongMerge("has a bug that no other path has", place);
   ledger_.addBug(state, interpreter_.inputOf(state), kind, place, std::move(finding));
+  if (!ledger_.isConfirmed(kind, place)) return merge::Merger::spoil(current_->trail);
+  // In a system header, one node has a different place for each caller.
+  if (const interp::Frame* frame = state.frames.empty() ? nullptr : &*state.frames.back();
+      frame && frame->awaits == interp::Frame::Awaits::Nothing && frame->place().file == place.file)
+    merger_.bugFound({&frame->node(), kind});
 }
 
 } // namespace breakpath::analyzer

@@ -17,14 +17,18 @@ public:
   void explore();
 
 private:
-  void forked(interp::State other) override;
+  void forked(interp::State other, interp::Trace firstEvent) override;
+  bool mergesAtDecision(interp::Path& path) override;
+  bool mergesAtLoop(interp::Path& path) override;
   bool isNew(interp::BugKind kind, const ir::Place& place) override;
   void endedAtBug(const interp::State& state, interp::BugKind kind, const ir::Place& place,
                   std::optional<interp::Finding> finding) override;
-  void leftGap(const interp::Gap& gap) override { ledger_.addGap(gap); }
+  void leftGap(const interp::Gap& gap) override;
   void leftUnchecked(ir::StatementId statement) override { ledger_.addUnchecked(statement); }
 
-  void follow(interp::State state);
+  void follow(OpenPath path);
+  void endPath(OpenPath& path, const interp::Ending& ending);
+  void reportWrongMerge(const std::string& what, const std::optional<ir::Place>& place);
   std::optional<std::string> reachedLimit();
   uint64_t effort() const;
   void updateStatistics();
@@ -37,7 +41,12 @@ private:
   solver::Context context_;
   solver::Solver solver_;
   interp::Interpreter interpreter_;
+  merge::Merger merger_;
   Frontier frontier_;
+  /// The one being followed.
+  OpenPath* current_ = nullptr;
+  bool isTraced_ = false;
+  bool mergedAtLoop_ = false;
   uint64_t forks_ = 0;
   uint64_t work_ = 0;
   Cancellation::Clock::time_point nextLook_;

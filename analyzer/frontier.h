@@ -7,18 +7,27 @@
 #pragma once
 
 #include "interp/state/state.h"
+#include "merge/merger.h"
 
 #include <map>
 #include <vector>
 
 namespace breakpath::analyzer {
 
+struct OpenPath {
+  interp::State state;
+  merge::Trail trail;
+  /// Set on a path that was merged and is followed all the same, to check that. It is how many more
+  /// forks it and its offspring get before they may merge again.
+  std::shared_ptr<int> audit;
+};
+
 class Frontier {
 public:
-  void push(interp::State state) { stack_.push_back(std::move(state)); }
+  void push(OpenPath path) { stack_.push_back(std::move(path)); }
 
   /// `effort` is all that the search has spent, in forks or their equal.
-  interp::State pop(uint64_t effort);
+  OpenPath pop(uint64_t effort);
 
   size_t size() const { return stack_.size() + setAside_.size(); }
   bool empty() const { return size() == 0; }
@@ -26,9 +35,9 @@ public:
 private:
   static constexpr uint64_t firstRound = 4000;
 
-  std::vector<interp::State> stack_;
+  std::vector<OpenPath> stack_;
   /// By depth, and then oldest first.
-  std::multimap<uint32_t, interp::State> setAside_;
+  std::multimap<uint32_t, OpenPath> setAside_;
   uint64_t roundLength_ = firstRound;
   uint64_t roundEnd_ = firstRound;
 };

@@ -64,6 +64,11 @@ void Ledger::addBug(const interp::State& state, debugger::Input input, interp::B
   observer_.found(results_.bugs.back());
 }
 
+void Ledger::addMerge(const interp::State& state, std::optional<debugger::Input> input) {
+  results_.statistics.merged += countPath(state, 1);
+  if (input) addTest(std::move(*input), {});
+}
+
 void Ledger::addGap(const interp::Gap& gap) {
   const bool isDivergence = gap.kind == interp::Gap::Divergence;
   results_.statistics.divergences += isDivergence;

@@ -20,10 +20,15 @@ public:
 
   /// A bug that the process keeps failing to show is given up after a few tries.
   bool wantsFinding(interp::BugKind kind, const ir::Place& place);
+  bool isConfirmed(interp::BugKind kind, const ir::Place& place) const {
+    return confirmed_.contains({kind, place.file, place.caret.line});
+  }
 
   void addExit(const interp::State& state, debugger::Input input, std::optional<int> status);
   void addBug(const interp::State& state, debugger::Input input, interp::BugKind kind,
               const ir::Place& place, std::optional<interp::Finding> finding);
+  /// With its input if it deserves a test.
+  void addMerge(const interp::State& state, std::optional<debugger::Input> input);
   void addGap(const interp::Gap& gap);
   void addUnchecked(ir::StatementId statement);
 

@@ -2,6 +2,7 @@
 
 #include "debugger/sources.h"
 #include "interp/options.h"
+#include "merge/coverage.h"
 #include "solver/solver.h"
 
 #include <cstdint>
@@ -20,8 +21,6 @@ struct Limits {
   uint64_t memory = uint64_t{4} << 30;
 };
 
-enum class Coverage : uint8_t { Path };
-
 struct RunOptions {
   /// One binary, or source files.
   std::vector<std::filesystem::path> targets;
@@ -29,7 +28,7 @@ struct RunOptions {
   debugger::SourceOptions sources;
   interp::Options interpreter;
   solver::SolverOptions solver;
-  Coverage coverage = Coverage::Path;
+  merge::Coverage coverage = merge::Coverage::Error;
   Limits limits;
   std::filesystem::path out = "breakpath-out";
 };

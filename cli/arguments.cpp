@@ -70,18 +70,19 @@ void addRunFlags(CLI::App& command, RunOptions& options) {
            [&](const std::string& text) {
              options.interpreter.input.standardInput = parseInputSize("--stdin", text);
            });
-  addValue(command, "--coverage", "LEVEL", "What exploration guarantees: path",
-           [&](const std::string& text) {
-             options.coverage = analyzer::Coverage(parseChoice("--coverage", text, {"path"}));
-           });
+  addValue(
+      command, "--coverage", "LEVEL", "What is guaranteed: branch, error, context or path [error]",
+      [&](const std::string& text) {
+        options.coverage = merge::Coverage(parseChoice("--coverage", text, merge::coverageNames));
+      });
   addValue(command, "--stops", "region|every", "One stop for a run of sites, or for each [region]",
            [&](const std::string& text) {
-             options.interpreter.stops =
-                 interp::Stops(parseChoice("--stops", text, {"region", "every"}));
+             options.interpreter.stops = interp::Stops(
+                 parseChoice("--stops", text, std::array<std::string_view, 2>{"region", "every"}));
            });
   command.add_flag_callback(
       "--verify", [&] { options.interpreter.verify = options.solver.verify = true; },
-      "Run each path natively too, and check every answer of the solver");
+      "Run each path natively too, and check every merge and every answer of the solver");
   addLimits(command, options);
   command.add_option("--out", options.out, "The folder for the suite [breakpath-out]")
       ->type_name("DIR");

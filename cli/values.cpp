@@ -50,8 +50,8 @@ interp::SizeRange parseInputSize(std::string_view flag, const std::string& text)
 }
 
 size_t parseChoice(std::string_view flag, const std::string& text,
-                   std::initializer_list<std::string_view> choices) {
-  if (const auto* found = std::ranges::find(choices, text); found != choices.end())
+                   std::span<const std::string_view> choices) {
+  if (const auto found = std::ranges::find(choices, text); found != choices.end())
     return found - choices.begin();
   std::string list;
   for (const std::string_view choice : choices)

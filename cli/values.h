@@ -4,7 +4,7 @@
 #include "interp/options.h"
 
 #include <cstdint>
-#include <initializer_list>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -20,7 +20,7 @@ double parseSeconds(std::string_view flag, const std::string& text);
 interp::SizeRange parseInputSize(std::string_view flag, const std::string& text);
 /// The index of the choice.
 size_t parseChoice(std::string_view flag, const std::string& text,
-                   std::initializer_list<std::string_view> choices);
+                   std::span<const std::string_view> choices);
 std::pair<std::string, std::string> parseSourceMap(const std::string& text);
 /// As a shell would, with no expansion.
 std::vector<std::string> splitFlags(const std::string& text);

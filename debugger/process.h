@@ -155,6 +155,8 @@ public:
   Stop runTo(Anchor anchor, uint64_t visit);
   /// Runs until any of these is reached. Those of the last call that are named again stay set.
   Stop runToAny(std::span<const Address> breakpoints);
+  /// Runs with no breakpoint. It is Hung if it still runs after this long.
+  Stop runFor(std::chrono::milliseconds time);
   /// Runs until an instruction within `code` is about to touch `data`. Gives up, as Hung, after
   /// `patience` instructions there that touch something else. The instruction that the process is
   /// at counts, unless this same function has just arrived there.

@@ -53,13 +53,14 @@ Engine::Engine(const debugger::Sources& sources, const taint::Analysis& analysis
       driver(process, inputs, evaluator), breakpoints(*this),
       hasExitHandlers(sources.hasCodeWithoutSource ||
                       std::ranges::any_of(program.functions, mayRunAtExit)),
-      routines_(program.functions.size()), globals_(program.globals.size()),
-      counterCount_(program.statements.size()) {}
+      takenBranches(program.functions.size()), routines_(program.functions.size()),
+      globals_(program.globals.size()), counterCount_(program.statements.size()) {}
 
 const Routine& Engine::makeRoutine(ir::FunctionId function) {
   auto routine = std::make_unique<Routine>();
   const ir::Function& source = program.functions[function];
   routine->id = function;
+  takenBranches[function].resize(source.nodes.size());
   routine->source = &source;
   routine->returnsInput = std::ranges::count(options.input.functions, source.name) > 0;
   if (source.hasSource()) {

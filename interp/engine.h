@@ -10,6 +10,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <vector>
 
 namespace breakpath::interp {
@@ -60,6 +61,10 @@ struct Engine {
   bool hasExitHandlers = false;
   /// How many nodes each loop, by function and head, is worth after what it cost so far.
   std::map<std::pair<ir::FunctionId, ir::NodeId>, uint64_t> loopBudgets;
+  /// For each function, a mask for each node of the ways that any path has gone from or to it.
+  std::vector<std::vector<uint8_t>> takenBranches;
+  std::set<std::pair<ir::FunctionId, ir::NodeId>> handedOver;
+  uint64_t lastUniqueState = 0;
   /// Parsed formats, by their text.
   std::map<std::string, std::optional<std::vector<taint::PrintDirective>>> printFormats;
 

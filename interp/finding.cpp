@@ -24,6 +24,7 @@ constexpr auto kinds = std::to_array<KindRow>({
     {"assertion", 617},
     {"abort", 617},
     {"crash", 248},
+    {"infinite-loop", 835},
 });
 
 } // namespace

@@ -24,6 +24,7 @@ enum class BugKind : uint8_t {
   Assertion,
   Abort,
   Crash,
+  InfiniteLoop,
 };
 
 /// As in reports.

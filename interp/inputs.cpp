@@ -42,6 +42,7 @@ Term Inputs::result(const std::string& function, uint64_t ordinal, unsigned widt
   std::vector<Expr>& results = results_[function];
   while (results.size() <= ordinal)
     results.push_back(context_.variable(fmt::format("{}#{}", function, results.size()), width));
+  resultVariables_.insert(results[ordinal]);
   return {context_, results[ordinal]};
 }
 

@@ -8,6 +8,7 @@
 
 #include <map>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 namespace breakpath::interp {
@@ -29,6 +30,8 @@ public:
   /// The result of a function's call number `ordinal`.
   Term result(const std::string& function, uint64_t ordinal, unsigned width);
 
+  bool isResult(Expr variable) const { return resultVariables_.contains(variable); }
+
   /// The input that `model` stands for, with as many results as `taken` has used.
   debugger::Input valuesOf(const solver::Model& model, const InputState& taken) const;
   /// The same with every result that any path has used.
@@ -44,6 +47,7 @@ private:
   Expr lengthVariable_;
   Expr length_;
   std::map<std::string, std::vector<Expr>> results_;
+  std::unordered_set<Expr> resultVariables_;
 };
 
 } // namespace breakpath::interp

@@ -40,8 +40,9 @@ State Interpreter::start() {
   return state;
 }
 
-Ending Interpreter::follow(State& state, const Bounds& bounds) {
-  Path path(*engine_, state, bounds);
+Ending Interpreter::follow(State& state, const Bounds& bounds, Trace* trace) {
+  Path path(*engine_, state, bounds, trace);
+  state.memory.traceTo(trace);
   try {
     while (true) {
       try {
@@ -52,6 +53,9 @@ Ending Interpreter::follow(State& state, const Bounds& bounds) {
       runNatively(path);
     }
   } catch (const Ending& ending) {
+    // A node that ends at a bug is never done, so the trace does not have its operands yet.
+    if (ending.reason == Ending::Bug && !state.frames.empty()) path.noteOperands();
+    state.memory.traceTo(nullptr);
     return ending;
   }
 }
@@ -59,6 +63,8 @@ Ending Interpreter::follow(State& state, const Bounds& bounds) {
 debugger::Input Interpreter::inputOf(const State& state) const {
   return engine_->inputs.valuesOf(state.model, state.input);
 }
+
+const Windows& Interpreter::windows() const { return engine_->windows; }
 
 uint64_t Interpreter::confirmingLaunches() const { return engine_->driver.confirmingLaunches(); }
 

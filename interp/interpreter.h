@@ -12,6 +12,7 @@
 #include "interp/finding.h"
 #include "interp/options.h"
 #include "interp/state/state.h"
+#include "interp/state/windows.h"
 #include "taint/analysis.h"
 
 #include <memory>
@@ -28,6 +29,8 @@ struct Ending {
     /// It reached the bounds, and can be followed on under wider ones.
     Suspended,
     Cancelled,
+    /// The Listener found that nothing new lies ahead.
+    Merged,
   };
   Reason reason = Exited;
   /// Of a path that exited, for the state's input. Unknown if it comes from uninitialised memory.
@@ -39,11 +42,19 @@ struct Bounds {
   uint64_t work = ~uint64_t{0};
 };
 
+class Path;
+
 class Listener {
 public:
   virtual ~Listener() = default;
 
-  virtual void forked(State other) = 0;
+  /// If the path is traced, `firstEvent` is the other side's trace so far. The path's own side of
+  /// the fork is not in its trace yet.
+  virtual void forked(State other, Trace firstEvent) = 0;
+  /// Whether the path can end here, before a decision of the source that depends on input.
+  virtual bool mergesAtDecision(Path& path) = 0;
+  /// The same after a turn of a loop in which an input function was called.
+  virtual bool mergesAtLoop(Path& path) = 0;
   /// Whether a bug of this kind at this place is worth the search for its best input and a
   /// confirming run.
   virtual bool isNew(BugKind kind, const ir::Place& place) = 0;
@@ -70,9 +81,11 @@ public:
   ~Interpreter();
 
   State start();
-  Ending follow(State& state, const Bounds& bounds);
+  /// What the path does is added to `trace`, if there is one.
+  Ending follow(State& state, const Bounds& bounds, Trace* trace);
 
   debugger::Input inputOf(const State& state) const;
+  const Windows& windows() const;
   /// How often the process was started again only to confirm a finding.
   uint64_t confirmingLaunches() const;
 

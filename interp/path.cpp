@@ -28,11 +28,12 @@ std::optional<ir::Place> Path::place() const {
   return std::nullopt;
 }
 
-std::optional<solver::Model> Path::findInput(Term condition) {
+std::optional<solver::Model> Path::solve(Term condition, std::vector<Expr>& core) {
   if (condition.isFalse()) return std::nullopt;
   if (evaluate(condition)) return state.model;
   solver::Answer answer = engine.solver.check(state.condition, condition.expr(), state.model);
   if (auto* sat = std::get_if<solver::Sat>(&answer)) return std::move(sat->model);
+  if (auto* unsat = std::get_if<solver::Unsat>(&answer)) core = std::move(unsat->core);
   if (const auto* unknown = std::get_if<solver::Unknown>(&answer)) {
     if (engine.cancellation.requested()) throw Ending{Ending::Cancelled};
     leaveGap(Gap::SolverGaveUp, fmt::format("the solver gave up ({})", unknown->reason));
@@ -42,37 +43,78 @@ std::optional<solver::Model> Path::findInput(Term condition) {
   return std::nullopt;
 }
 
+std::optional<solver::Model> Path::findInput(Term condition, std::optional<BugKind> bug) {
+  Fact fact{condition.expr(), {}, bug};
+  std::optional<solver::Model> model = solve(condition, fact.core);
+  if (trace && !model && !condition.isFalse())
+    trace->add(stamped({TraceEvent::Refuted}), std::move(fact));
+  return model;
+}
+
 void Path::narrow(Term condition, solver::Model model) {
   state.condition = state.condition.with(condition.expr());
   state.model = std::move(model);
+  if (trace) trace->add({TraceEvent::Narrowed}, {condition.expr()});
 }
 
-bool Path::decide(Term condition, Origin origin) {
+bool Path::decide(Term condition) {
   if (const auto constant = condition.constant()) return *constant != 0;
+  return decide(condition, {TraceEvent::Narrowed}, {});
+}
+
+bool Path::decideInSource(Term condition, std::span<const ir::Switch::Case> labels) {
+  return decide(condition, stamped({TraceEvent::Decision}), {.labels = labels});
+}
+
+bool Path::decide(Term condition, TraceEvent event, Fact fact) {
   state.workAtLastInputUse = state.work;
   if (std::exchange(state.settledAtWork, state.work) != state.work) state.settled.clear();
   const bool holds = evaluate(condition) != 0;
   if (std::ranges::count(state.settled, condition.expr()) > 0) return holds;
-  std::optional<solver::Model> other = findInput(holds ? !condition : condition);
+  const Term opposite = holds ? !condition : condition;
+  std::optional<solver::Model> other = solve(opposite, fact.core);
   if (other && state.depth >= bounds.depth) throw Ending{Ending::Suspended};
-  state.settled.push_back(condition.expr());
-  if (!other) return holds;
-  if (holds)
-    fork(condition, state.model, std::move(*other), origin);
-  else
-    fork(condition, std::move(*other), state.model, origin);
-  return true;
+  if (!condition.constant()) state.settled.push_back(condition.expr());
+  if (other) {
+    fork(condition, holds ? state.model : *other, holds ? *other : state.model, event,
+         std::move(fact));
+    return true;
+  }
+  if (trace) {
+    fact.condition = opposite.expr();
+    event.outcome = holds;
+    trace->add(event.kind == TraceEvent::Decision ? event : stamped({TraceEvent::Refuted}),
+               std::move(fact));
+  }
+  return holds;
 }
 
-void Path::fork(Term condition, solver::Model whenTrue, solver::Model whenFalse, Origin origin) {
+void Path::fork(Term condition, solver::Model whenTrue, solver::Model whenFalse, TraceEvent event,
+                Fact fact) {
   ++state.depth;
-  state.forkedOutsideSource |= origin == Origin::Internal;
+  state.forkedOutsideSource |= event.kind != TraceEvent::Decision;
   State other = state;
   // The copy takes a frame of its own, so that references to ours stay good.
   if (!other.frames.empty()) other.frames.back().edit();
-  Path(engine, other).narrow(!condition, std::move(whenFalse));
-  narrow(condition, std::move(whenTrue));
-  engine.listener.forked(std::move(other));
+  other.coversNewBranch = false;
+  const auto takeSide = [&](State& side, Term holds, solver::Model& model, Trace* sideTrace) {
+    side.condition = side.condition.with(holds.expr());
+    side.model = std::move(model);
+    fact.condition = holds.expr();
+    event.forked = true;
+    event.outcome = &side == &state;
+    if (sideTrace) sideTrace->add(event, fact);
+  };
+  Trace otherTrace;
+  takeSide(other, !condition, whenFalse, trace ? &otherTrace : nullptr);
+  engine.listener.forked(std::move(other), std::move(otherTrace));
+  takeSide(state, condition, whenTrue, trace);
+}
+
+void Path::noteOperands() {
+  if (trace)
+    ir::forEachOperand(frame().function(), frame().node(),
+                       [&](ir::Register each) { noteUse(each); });
 }
 
 uint64_t Path::splitOn(Term term, uint64_t limit, std::string_view what) {

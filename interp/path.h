@@ -20,17 +20,15 @@ struct NeedsMachine {
   std::vector<Value> operands;
 };
 
-/// Whether a fork is a decision that the user wrote, or our own way to split a hard case.
-enum class Origin : bool { Source, Internal };
-
 class Path {
 public:
-  Path(Engine& engine, State& state, const Bounds& bounds = {})
-      : engine(engine), state(state), bounds(bounds) {}
+  Path(Engine& engine, State& state, const Bounds& bounds = {}, Trace* trace = nullptr)
+      : engine(engine), state(state), bounds(bounds), trace(trace) {}
 
   Engine& engine;
   State& state;
   const Bounds bounds;
+  Trace* const trace;
 
   /// The innermost. The reference survives forks.
   Frame& frame() { return state.frames.back().edit(); }
@@ -56,13 +54,18 @@ public:
   }
 
   /// An input of this path for which `condition` holds. Leaves a gap if the solver gives up.
-  std::optional<solver::Model> findInput(Term condition);
+  std::optional<solver::Model> findInput(Term condition, std::optional<BugKind> bug = {});
   bool isPossible(Term condition) { return findInput(condition).has_value(); }
   /// Goes on with only the inputs for which `condition` holds, of which `model` is one.
   void narrow(Term condition, solver::Model model);
 
-  /// Forks if the condition can go both ways, and then is true here.
-  bool decide(Term condition, Origin origin = Origin::Internal);
+  /// Forks if the condition can go both ways, and then is true here. This is our own way to split a
+  /// hard case, and no decision of the source.
+  bool decide(Term condition);
+  /// The same for the current node's own question. A Switch asks whether one of `labels` matches.
+  bool decideInSource(Term condition, std::span<const ir::Switch::Case> labels = {});
+  /// Whether the current node has asked nothing yet, on this path or before it forked.
+  bool isAtStartOfNode() const { return state.settledAtWork != state.work; }
   /// Forks once for each value, in ascending order. Past `limit` values it fixes one instead.
   uint64_t splitOn(Term term, uint64_t limit, std::string_view what);
   /// Goes on with only the inputs that meet `holdsNow`, and leaves a gap if there were others.
@@ -80,8 +83,28 @@ public:
   void leaveGap(Gap::Kind kind, std::string what);
   [[noreturn]] void abandon(Gap::Kind kind, std::string what);
 
+  /// Gives the event the innermost frame's depth and node.
+  void note(TraceEvent event) {
+    if (trace) trace->add(stamped(event));
+  }
+  void noteUse(ir::Register operand) { note({.kind = TraceEvent::Use, .index = operand}); }
+  void noteConstantSwitch(bool matches, std::span<const ir::Switch::Case> labels) {
+    if (trace) trace->add(stamped({TraceEvent::Decision, matches}), {.labels = labels});
+  }
+  /// Notes a Use of each.
+  void noteOperands();
+
 private:
-  void fork(Term condition, solver::Model whenTrue, solver::Model whenFalse, Origin origin);
+  TraceEvent stamped(TraceEvent event) const {
+    if (state.frames.empty()) return event;
+    event.depth = state.frames.size() - 1;
+    event.node = &state.frames.back()->node();
+    return event;
+  }
+  std::optional<solver::Model> solve(Term condition, std::vector<Expr>& core);
+  bool decide(Term condition, TraceEvent event, Fact fact);
+  void fork(Term condition, solver::Model whenTrue, solver::Model whenFalse, TraceEvent event,
+            Fact fact);
 };
 
 } // namespace breakpath::interp

@@ -72,7 +72,8 @@ void writeOptions(json::OStream& out, const RunOptions& options) {
   out.attribute("stdin", formatRange(options.interpreter.input.standardInput));
   writeList("input_functions", options.interpreter.input.functions);
   writeList("cflags", options.sources.flags);
-  out.attribute("coverage", "path");
+  out.attribute("coverage",
+                std::string(merge::coverageNames.at(static_cast<size_t>(options.coverage))));
   out.attribute("stops", options.interpreter.stops == interp::Stops::Every ? "every" : "region");
   out.attribute("access_budget", options.interpreter.accessBudget);
   out.attribute("max_time", options.limits.seconds);

@@ -153,6 +153,13 @@ Stop Process::runToAny(std::span<const Address> breakpoints) {
   return session_->child->runner.runToAny(breakpoints);
 }
 
+Stop Process::runFor(std::chrono::milliseconds time) {
+  const std::chrono::milliseconds usual = session_->watchdog.exchangeHangLimit(time);
+  Stop stop = runToAny({});
+  session_->watchdog.exchangeHangLimit(usual);
+  return stop;
+}
+
 Stop Process::runUntilAccess(std::span<const AddressRange> code, AddressRange data,
                              uint64_t patience) {
   return session_->child->runner.runUntilAccess(code, data, patience);

@@ -3,6 +3,7 @@
 #include "debugger/process/proc_files.h"
 
 #include <csignal>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -24,6 +25,11 @@ Watchdog::~Watchdog() {
   }
   wakeUp_.notify_one();
   thread_.join();
+}
+
+std::chrono::milliseconds Watchdog::exchangeHangLimit(std::chrono::milliseconds limit) {
+  const std::lock_guard lock(mutex_);
+  return std::exchange(hangLimit_, limit);
 }
 
 void Watchdog::patrol() {

@@ -16,6 +16,9 @@ public:
   Watchdog(const LaunchOptions& options, const Cancellation& cancellation);
   ~Watchdog();
 
+  /// Gives the limit that held before.
+  std::chrono::milliseconds exchangeHangLimit(std::chrono::milliseconds limit);
+
   /// Watches a process for as long as it lives.
   class Watch {
   public:
@@ -34,7 +37,7 @@ private:
   void patrol();
   std::optional<Stop> judge() const;
 
-  const std::chrono::milliseconds hangLimit_;
+  std::chrono::milliseconds hangLimit_;
   const uint64_t memoryLimit_;
   const Cancellation& cancellation_;
   std::mutex mutex_;

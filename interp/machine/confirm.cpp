@@ -109,6 +109,17 @@ bool confirmTouch(Path& witness, const Value& pointer, uint64_t size) {
   return reachStatement(witness) && isPassedToCall(witness, ranges, data);
 }
 
+bool confirmEndless(Path& witness) {
+  if (!arrived(reachWaypoint(witness, innermostWaypoint(witness), Start::Pristine))) return false;
+  witness.engine.driver.depart();
+  // The proof is the repeated state. This only shows that the process agrees, over millions of
+  // turns.
+  const Stop stop = witness.engine.process.runFor(std::chrono::milliseconds(100));
+  if (arrived(stop) || stop.reason != Stop::Hung) return false;
+  const std::string& function = frameWithCode(witness).function().name;
+  return std::ranges::count(nativeCallStack(witness), function, &Finding::Call::function) > 0;
+}
+
 bool confirmDeath(Path& witness) {
   if (!arrived(reachWaypoint(witness, innermostWaypoint(witness), Start::Pristine))) return false;
   witness.engine.driver.depart();

@@ -1,7 +1,7 @@
 // Seeing a bug happen in the real process before it is shown to anyone.
 //
 // The process starts from before it took any input, with nothing patched, and runs to the very
-// visit of the faulty statement. Both functions use up the path, which should be a copy.
+// visit of the faulty statement. These functions use up the path, which should be a copy.
 #pragma once
 
 #include "interp/path.h"
@@ -14,5 +14,8 @@ bool confirmTouch(Path& witness, const Value& pointer, uint64_t size);
 
 /// Checks that the process dies in the current statement.
 bool confirmDeath(Path& witness);
+
+/// Checks that the process, having come as far, is still in the current function a while later.
+bool confirmEndless(Path& witness);
 
 } // namespace breakpath::interp

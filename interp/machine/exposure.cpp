@@ -21,6 +21,7 @@ public:
   }
   void add(const Shadow& shadow) {
     if (!shadow.value.isSymbolic()) return;
+    if (path_.trace) path_.trace->addBytes(TraceEvent::Read, shadow.address, shadow.size);
     const Term whole = path_.term(shadow.value.expr);
     const Term part =
         shadow.value.object ? whole : whole.extract(8 * shadow.first, 8 * shadow.size);
@@ -50,7 +51,7 @@ template <typename Follow>
 void scanForPointers(Path& path, uint64_t begin, uint64_t end, Follow follow) {
   for (uint64_t at = (begin + 7) & ~uint64_t{7}; at + 8 <= end; at += 8) {
     Value word;
-    if (path.state.memory.load(path.engine.context, at, 8, word) == Memory::Load::Done &&
+    if (path.state.memory.peek(path.engine.context, at, 8, word) == Memory::Load::Done &&
         !word.indeterminate && (word.object || word.bits >= debugger::Checkpoint::pageSize))
       follow(word);
   }
@@ -96,30 +97,18 @@ std::map<ObjectId, std::vector<Shadow>> symbolicObjects(Path& path) {
 
 } // namespace
 
-void fixWhatIsReachable(Path& path, std::span<const Value> operands, Reach reach,
-                        std::string_view what) {
-  Fixer fixer(path);
-  std::vector<Value> pointers;
-  for (const Value& operand : operands) {
-    fixer.add(operand);
-    pointers.push_back(withObject(path, operand));
-  }
-  if (reach == Reach::Everything) {
-    auto& escaped = path.state.rarities.edit().escaped;
-    for (const Value& pointer : pointers)
-      if (pointer.object && std::ranges::count(escaped, pointer.object) == 0)
-        escaped.push_back(pointer.object);
-    const auto& globals = path.engine.program.globals;
-    for (ir::GlobalId global = 0; global < globals.size(); ++global)
-      if (!globals[global].isStatic) pointers.push_back(Value::startOf({ObjectId::Global, global}));
-  }
+void forEachReachable(Path& path, std::vector<Value> roots, Reach reach,
+                      const std::function<bool(uint64_t, uint64_t)>& visitBytes,
+                      const std::function<void(const Value&)>& visitValue) {
+  const auto& globals = path.engine.program.globals;
+  for (ir::GlobalId global = 0; global < globals.size() && reach == Reach::Everything; ++global)
+    if (!globals[global].isStatic) roots.push_back(Value::startOf({ObjectId::Global, global}));
   for (const ObjectId object : path.state.rarities->escaped)
-    pointers.push_back(Value::startOf(object));
-  if (symbolicShadows(path.state.memory).empty()) return fixer.finish(what);
-
+    roots.push_back(Value::startOf(object));
+  std::vector<Value> pointers = std::move(roots);
   std::set<std::pair<ObjectId, WindowId>> seen;
   while (!pointers.empty()) {
-    const Value pointer = pointers.back();
+    const Value pointer = withObject(path, pointers.back());
     pointers.pop_back();
     const ObjectId::Kind kind = pointer.object.kind();
     const WindowId window = reach == Reach::Arguments ? pointer.window : 0;
@@ -129,7 +118,7 @@ void fixWhatIsReachable(Path& path, std::span<const Value> operands, Reach reach
     if (kind == ObjectId::Arguments) {
       if (const Frame* frame = path.findFrame(pointer.object.number()))
         for (const Value& argument : frame->variadicArguments)
-          fixer.add(argument), pointers.push_back(withObject(path, argument));
+          visitValue(argument), pointers.push_back(argument);
       continue;
     }
     const Extent extent = extentOf(path, pointer.object);
@@ -137,10 +126,29 @@ void fixWhatIsReachable(Path& path, std::span<const Value> operands, Reach reach
     const uint64_t begin =
         extent.address + (window ? path.evaluate(path.engine.windows[window].begin) : 0);
     const uint64_t size = window ? path.engine.windows[window].size : extent.capacity;
-    for (const Shadow& shadow : path.state.memory.shadows(begin, size)) fixer.add(shadow);
+    if (!visitBytes(begin, size)) return;
     scanForPointers(path, begin, begin + size,
-                    [&](const Value& found) { pointers.push_back(withObject(path, found)); });
+                    [&](const Value& found) { pointers.push_back(found); });
   }
+}
+
+void fixWhatIsReachable(Path& path, std::span<const Value> operands, Reach reach,
+                        std::string_view what) {
+  Fixer fixer(path);
+  for (const Value& operand : operands) {
+    fixer.add(operand);
+    const ObjectId object =
+        reach == Reach::Everything ? withObject(path, operand).object : ObjectId();
+    if (object && std::ranges::count(path.state.rarities->escaped, object) == 0)
+      path.state.rarities.edit().escaped.push_back(object);
+  }
+  const auto fixBytes = [&](uint64_t address, uint64_t size) {
+    for (const Shadow& shadow : path.state.memory.shadows(address, size)) fixer.add(shadow);
+    return true;
+  };
+  if (!symbolicShadows(path.state.memory).empty())
+    forEachReachable(path, {operands.begin(), operands.end()}, reach, fixBytes,
+                     [&](const Value& value) { fixer.add(value); });
   fixer.finish(what);
 }
 
@@ -192,6 +200,7 @@ void fixPlaceInStandardInput(Path& path, std::string_view what) {
   const auto isAsNow = [&](Term term) { return term == term.like(path.evaluate(term)); };
   const Term isAtEnd = position >= length;
   path.state.input.anyTaken = true;
+  path.note({TraceEvent::UsesInput});
   path.pin((path.evaluate(isAtEnd) ? isAtEnd : isAsNow(position) && isAsNow(length)) &&
                isAsNow(path.term(path.state.input.endOfFileFlag)),
            what);

@@ -8,7 +8,18 @@ namespace breakpath::interp {
 
 /// The C library follows the pointers that it is given and, with few exceptions, forgets them.
 /// Other code may keep them, and may use the program's globals.
-enum class Reach : bool { Arguments, Everything };
+enum class Reach : uint8_t {
+  Arguments,
+  /// The same, but not confined to array members.
+  WholeObjects,
+  Everything,
+};
+
+/// Gives `visitBytes` the address and size of all that can be reached from `roots`, for as long as
+/// it says to go on, and `visitValue` the variadic arguments.
+void forEachReachable(Path& path, std::vector<Value> roots, Reach reach,
+                      const std::function<bool(uint64_t, uint64_t)>& visitBytes,
+                      const std::function<void(const Value&)>& visitValue);
 
 void fixWhatIsReachable(Path& path, std::span<const Value> operands, Reach reach,
                         std::string_view what);

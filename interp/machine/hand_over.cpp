@@ -3,6 +3,7 @@
 #include "interp/machine/catch_up.h"
 #include "interp/machine/exposure.h"
 #include "interp/machine/native_end.h"
+#include "interp/machine/native_reads.h"
 #include "interp/semantics/frames.h"
 
 #include <algorithm>
@@ -50,15 +51,11 @@ void restartLoopClock(State& state, Frame& frame, ir::NodeId head) {
 
 } // namespace
 
-void noteLoopTurn(Path& path, Frame& frame, ir::NodeId head) {
+void askForMachineIfHot(Path& path, const Frame& frame, Frame::Loop& loop) {
   State& state = path.state;
-  while (!frame.loops.empty() && frame.loops.back().head > head) frame.loops.pop_back();
-  if (frame.loops.empty() || frame.loops.back().head != head)
-    return frame.loops.push_back({head, state.work});
-  Frame::Loop& loop = frame.loops.back();
   const uint64_t quiet = quietWorkSince(state, loop.workAtStart);
   if (quiet < std::max(leastBudget, loop.budget) || state.wantsMachineFor) return;
-  const NodeRange range = loopAt(frame.function(), head);
+  const NodeRange range = loopAt(frame.function(), loop.head);
   loop.budget = budgetOf(path.engine, *frame.routine, range);
   if (quiet < loop.budget) return;
   state.wantsMachineFor = range;
@@ -114,6 +111,8 @@ bool handOver(Path& path) {
   catchUpWithStatement(path);
   frame.awaits = Frame::Awaits::Exit;
   frame.delegated = trial.delegated;
+  path.state.coversNewBranch |=
+      path.engine.handedOver.emplace(frame.routine->id, range.begin).second;
   frame.ranNatively = true;
   // Its accesses were checked for a whole budget once; from now on only the cost counts.
   if (budget == path.engine.options.accessBudget) budget = leastBudget;
@@ -130,7 +129,14 @@ void handOverStatement(Path& path, const NeedsMachine& need) {
   for (auto each = path.state.frames.rbegin();; ++each) {
     const Frame& frame = **each;
     std::ranges::copy(pendingValues(path, frame), std::back_inserter(operands));
+    // The machine has computed for itself all that the statement has so far.
+    for (ir::NodeId at = path.engine.program.statements[frame.statement].begin; at < frame.pc; ++at)
+      if (const ir::Register result = frame.function().nodes[at].result; result != ir::none) {
+        path.noteUse(result);
+        noteValueForMachine(path, frame.registers[result]);
+      }
     if (frame.routine->code) break;
+    path.note({TraceEvent::Unexplainable});
     std::ranges::copy(path.engine.breakpoints.statementsIn(*frame.routine, {0, ir::none}),
                       std::back_inserter(inlined));
   }

@@ -9,8 +9,8 @@
 
 namespace breakpath::interp {
 
-/// At a jump back to `head`. Asks for the machine if the loop is hot.
-void noteLoopTurn(Path& path, Frame& frame, ir::NodeId head);
+/// At a jump back to the head of the frame's innermost loop.
+void askForMachineIfHot(Path& path, const Frame& frame, Frame::Loop& loop);
 /// Whether a call of `callee` from the innermost frame is part of a hot recursion.
 bool recursionIsHot(Path& path, const Routine& callee);
 

@@ -2,6 +2,7 @@
 
 #include "interp/machine/catch_up.h"
 #include "interp/machine/exposure.h"
+#include "interp/machine/native_reads.h"
 #include "interp/models/library.h"
 #include "interp/semantics/calls.h"
 #include "interp/semantics/region.h"
@@ -26,7 +27,9 @@ void fixArguments(Path& path, const Routine* callee, const std::vector<Value>& a
   const bool isLibrary = (callee && callee->library) || !path.engine.sources.hasCodeWithoutSource ||
                          (address && path.engine.code.isSystemCode(*address));
   const std::string what = "an argument of " + name;
-  fixWhatIsReachable(path, arguments, isLibrary ? Reach::Arguments : Reach::Everything, what);
+  const Reach reach = isLibrary ? Reach::Arguments : Reach::Everything;
+  fixWhatIsReachable(path, arguments, reach, what);
+  noteNativeCall(path, arguments, reach, exposure == Exposure::Pure);
   for (const Value& argument : arguments) {
     const ObjectId object = withObject(path, argument).object;
     if (exposure == Exposure::Keeps && object) path.state.rarities.edit().escaped.push_back(object);
@@ -109,6 +112,10 @@ void returnToMachine(Path& path, const Value& result) {
     fixWhatIsReachable(path, {&result, 1}, Reach::Arguments, what);
   } else if (result.isSymbolic()) {
     path.fix(path.term(result.expr), what);
+  }
+  if (path.state.frames.size() > 1 || function.name != "main") {
+    path.noteOperands();
+    noteValueForMachine(path, result);
   }
   catchUpWithReturn(path, result);
 }

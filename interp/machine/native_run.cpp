@@ -5,6 +5,7 @@
 #include "interp/machine/exposure.h"
 #include "interp/machine/native_call.h"
 #include "interp/machine/native_end.h"
+#include "interp/machine/native_reads.h"
 #include "interp/machine/reconcile.h"
 #include "interp/semantics/frames.h"
 
@@ -169,6 +170,7 @@ void runOnce(Path& path) {
   if (plan.isBlind)
     path.leaveGap(Gap::Unsupported, "inlined code that input may reach ran natively");
   reportUnchecked(path, plan);
+  noteNativeRun(path, plan);
   expectArrival(path, engine.driver.resume(path.state, Start::Nearest));
   forgetLocalsWithoutSlot(path);
 

@@ -35,17 +35,17 @@ LibraryCall::LibraryCall(Path& path, const ir::Function& function)
 
 Term LibraryCall::integer(size_t index, unsigned width) const {
   const ir::Type type = typeOf(index);
-  return path.term(addressOf(path, arguments_[index]), type.bits).resize(width, type.isSigned);
+  return path.term(addressOf(path, (*this)[index]), type.bits).resize(width, type.isSigned);
 }
 
 Value LibraryCall::length(size_t index) const {
   Value length = Value::of(integer(index, 64).expr());
-  length.indeterminate = arguments_[index].indeterminate;
+  length.indeterminate = (*this)[index].indeterminate;
   return length;
 }
 
 bool LibraryCall::is(size_t index, debugger::Address address) const {
-  const Value& pointer = arguments_[index];
+  const Value& pointer = (*this)[index];
   if (pointer.expr) return false;
   const auto start = pointer.object ? knownAddress(path, pointer.object) : 0;
   return start && *start + pointer.bits == address.value;
@@ -74,6 +74,8 @@ const LibraryFunction* findLibraryFunction(std::string_view symbol) {
 std::optional<Value> applyModel(Path& path, const Routine& callee) {
   LibraryCall call(path, *callee.source);
   if (!callee.library->model || call.size() < callee.library->arity) return std::nullopt;
+  const auto& effect = callee.library->effect;
+  if (effect && effect->readsInput) path.note({TraceEvent::UsesInput});
   const ir::Type expected = path.frame().node().type;
   const std::optional<Value> result = callee.library->model(call);
   // A call with no prototype takes a pointer for an `int`.
@@ -84,9 +86,14 @@ std::optional<Value> applyModel(Path& path, const Routine& callee) {
 
 Term takeResult(Path& path, const std::string& function, unsigned width) {
   State& state = path.state;
+  // A result does not depend on what input was taken before it.
+  if (path.trace) path.trace->retract(TraceEvent::UsesInput);
   state.input.anyTaken = true;
   state.workAtLastInputUse = state.work;
-  return path.engine.inputs.result(function, state.input.calls.edit()[function]++, width);
+  const Term result =
+      path.engine.inputs.result(function, state.input.calls.edit()[function]++, width);
+  path.note({.kind = TraceEvent::Draw, .value = Value::of(result.expr())});
+  return result;
 }
 
 } // namespace breakpath::interp

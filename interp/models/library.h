@@ -23,7 +23,12 @@ public:
   const ir::Function& function;
 
   size_t size() const { return arguments_.size(); }
-  const Value& operator[](size_t index) const { return arguments_[index]; }
+  /// The trace is told which arguments a model looks at, so that the others do not keep paths
+  /// apart.
+  const Value& operator[](size_t index) const {
+    path.noteUse(call_.arguments[index].value);
+    return arguments_[index];
+  }
   ir::Type typeOf(size_t index) const { return call_.arguments[index].passing.type; }
   /// An argument as a number of this width.
   Term integer(size_t index, unsigned width) const;
@@ -52,6 +57,8 @@ using Model = std::optional<Value> (*)(LibraryCall& call);
 enum class Exposure : uint8_t {
   /// Nothing that the program can notice.
   None,
+  /// It reads it, and neither uses nor changes any state of the library but `errno`.
+  Pure,
   Reads,
   /// It goes on using it in later calls.
   Keeps,

@@ -69,6 +69,7 @@ void checkDivision(Path& path, const ir::Node& node, const Value& left, const Va
   const unsigned width = node.type.bits;
   path.relyOn(right);
   if (!right.expr && right.bits != 0 && right.bits != truncated(~uint64_t{0}, width)) return;
+  path.noteOperands();
   const Term divisor = path.term(right, width);
   checkFatal(path, BugKind::DivisionByZero, dividesByZero(divisor), "the divisor is zero");
   // A wider division is a library call, which does not trap.

@@ -20,6 +20,7 @@ constexpr uint64_t inTransit = provisionalStart + (uint64_t{1} << 48);
 const Routine* resolvePointer(Path& path, const Value& pointer) {
   Engine& engine = path.engine;
   path.relyOn(pointer);
+  path.noteUse(path.frame().function().calls[path.frame().node().index].pointer);
   const Term address = path.term(addressOf(path, pointer), 64);
   if (!address.constant())
     for (const ir::FunctionId candidate : engine.analysis.calleesOf(path.frame().statement))
@@ -41,6 +42,11 @@ Value coerce(Path& path, const Value& value, ir::Type from, ir::Type to) {
   return convert(path, value, from, to);
 }
 
+bool isPassedAsIs(const ir::Passing& from, const ir::Passing& to) {
+  return !from.aggregateSize && !to.aggregateSize && from.type.kind == to.type.kind &&
+         from.type.bits == to.type.bits;
+}
+
 uint64_t checkedAddress(Path& path, const Value& aggregate, uint64_t size, Access access) {
   Region region(path, aggregate, access);
   region.check({size});
@@ -58,6 +64,9 @@ void enter(Path& path, const Routine& callee) {
   boost::container::small_vector<Value, 8> values;
   for (const ir::Argument& argument : call.arguments) {
     const Value& value = caller.registers[argument.value];
+    if (values.size() >= parameters.size() ||
+        !isPassedAsIs(argument.passing, parameters[values.size()].passing))
+      path.noteUse(argument.value);
     if (const uint64_t size = argument.passing.aggregateSize) {
       Region source(path, value, Access::Read);
       source.check({size});
@@ -73,13 +82,23 @@ void enter(Path& path, const Routine& callee) {
 
   path.state.itinerary.visits.increment(callCounterOf(caller));
   const bool belongsToMachine = recursionIsHot(path, callee);
+  const auto callerDepth = static_cast<uint32_t>(path.state.frames.size() - 1);
   Frame& frame = pushFrame(path, callee);
   for (size_t i = 0; i < parameters.size(); ++i) {
     const uint64_t address = frame.localAddresses[parameters[i].local];
     if (const uint64_t size = parameters[i].passing.aggregateSize)
       path.state.memory.copy(address, extentOf(path, values[i].object).address + values[i].bits,
                              size, Prediction::Loose);
-    else
+    else if (path.trace && isPassedAsIs(call.arguments[i].passing, parameters[i].passing)) {
+      const ir::Type type = parameters[i].passing.type;
+      path.state.memory.poke(address, sizeOf(type), values[i]);
+      path.trace->add({.kind = TraceEvent::Pass,
+                       .outcome = type.kind != ir::Type::Pointer,
+                       .depth = callerDepth,
+                       .index = call.arguments[i].value,
+                       .size = sizeOf(type),
+                       .address = address});
+    } else
       path.state.memory.store(address, sizeOf(parameters[i].passing.type), values[i]);
   }
   if (callee.source->isVariadic)
@@ -128,9 +147,15 @@ void call(Path& path) {
   finishCall(path, *result);
 }
 
-void finishCall(Path& path, const Value& result) {
+void finishCall(Path& path, const Value& result, ir::Register returned) {
   Frame& frame = path.frame();
-  if (frame.node().result != ir::none) frame.registers[frame.node().result] = result;
+  if (frame.node().result != ir::none) {
+    frame.registers[frame.node().result] = result;
+    path.note({.kind = returned == ir::none ? TraceEvent::Define : TraceEvent::Return,
+               .index = frame.node().result,
+               .size = returned,
+               .value = result});
+  }
   frame.awaits = Frame::Awaits::Nothing;
   ++frame.pc;
 }
@@ -152,10 +177,18 @@ void returnFromFunction(Path& path, const Value& result) {
     scalar = coerce(path, result, passing.type, call.result.type);
   }
   const uint64_t size = hasValue && call.resultAddress != ir::none ? passing.aggregateSize : 0;
+  const ir::Register returned =
+      isPassedAsIs(passing, call.result) ? path.frame().node().a : ir::none;
+  if (returned == ir::none) path.noteOperands();
   if (size == 0) {
     popFrame(path);
-    return finishCall(path, scalar);
+    return finishCall(path, scalar, returned);
   }
+
+  if (path.trace)
+    path.trace->add({.kind = TraceEvent::Use,
+                     .depth = static_cast<uint32_t>(frames.size() - 2),
+                     .index = call.resultAddress});
 
   const uint64_t target =
       checkedAddress(path, caller.registers[call.resultAddress], size, Access::Write);

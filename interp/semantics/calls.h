@@ -9,8 +9,9 @@ namespace breakpath::interp {
 void call(Path& path);
 /// For a Return node.
 void returnFromFunction(Path& path, const Value& result);
-/// Moves the innermost frame past its Call node.
-void finishCall(Path& path, const Value& result);
+/// Moves the innermost frame past its Call node. `returned` is the callee's register that held the
+/// result, if it was interpreted.
+void finishCall(Path& path, const Value& result, ir::Register returned = ir::none);
 
 /// The arguments of the innermost frame's Call node.
 std::vector<Value> argumentsOf(const Frame& frame);

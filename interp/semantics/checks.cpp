@@ -15,7 +15,9 @@ std::optional<Finding> confirmedFinding(Path& path, State witnessState, const Su
   const std::optional<Suspicion::Touch> touch = suspicion.describe(witness, finding);
   finding.stack = callStack(witness);
   finding.input = path.engine.inputs.valuesOf(witnessState.model, witnessState.input);
-  if (touch ? confirmTouch(witness, touch->pointer, touch->size) : confirmDeath(witness))
+  if (suspicion.kind == BugKind::InfiniteLoop ? confirmEndless(witness)
+      : touch                                 ? confirmTouch(witness, touch->pointer, touch->size)
+                                              : confirmDeath(witness))
     return finding;
   path.leaveGap(
       Gap::UnconfirmedFinding,
@@ -40,7 +42,7 @@ void report(Path& path, const Suspicion& suspicion, solver::Model model) {
 } // namespace
 
 void check(Path& path, const Suspicion& suspicion) {
-  std::optional<solver::Model> failing = path.findInput(suspicion.happens);
+  std::optional<solver::Model> failing = path.findInput(suspicion.happens, suspicion.kind);
   if (!failing) return;
   report(path, suspicion, std::move(*failing));
   std::optional<solver::Model> passing = path.findInput(!suspicion.happens);

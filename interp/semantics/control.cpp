@@ -2,6 +2,7 @@
 
 #include "interp/machine/catch_up.h"
 #include "interp/machine/hand_over.h"
+#include "interp/semantics/endless.h"
 #include "interp/semantics/frames.h"
 
 #include <algorithm>
@@ -11,18 +12,59 @@ namespace {
 
 constexpr uint64_t firstLabel = uint64_t{3} << 56;
 
+/// A Branch marks itself with its side, since two may share a target. Others mark their target.
+void noteCoverage(Path& path, const Frame& frame, ir::NodeId target) {
+  const ir::Node& node = frame.node();
+  const bool isBranch = node.op == ir::Op::Branch;
+  const uint8_t way = !isBranch ? 4 : target == node.index ? 1 : 2;
+  uint8_t& taken = path.engine.takenBranches[frame.routine->id][isBranch ? frame.pc : target];
+  path.state.coversNewBranch |= !(taken & way);
+  taken |= way;
+}
+
+void endIfMerged(Path& path) {
+  if (path.isAtStartOfNode() && path.engine.listener.mergesAtDecision(path))
+    throw Ending{Ending::Merged};
+}
+
+uint64_t resultsTaken(const State& state) {
+  uint64_t count = 0;
+  for (const auto& [function, calls] : *state.input.calls) count += calls;
+  return count;
+}
+
+void turnLoop(Path& path, Frame& frame, ir::NodeId head) {
+  while (!frame.loops.empty() && frame.loops.back().head > head) frame.loops.pop_back();
+  if (frame.loops.empty() || frame.loops.back().head != head)
+    frame.loops.push_back({head, path.state.work});
+  Frame::Loop& loop = frame.loops.back();
+  ++loop.turns;
+  checkLoopEnds(path, loop);
+  // Only input functions can make a loop fork for ever, as all other input has an end.
+  const uint64_t results = resultsTaken(path.state);
+  if (std::exchange(loop.resultsTaken, results) != results &&
+      path.engine.listener.mergesAtLoop(path))
+    throw Ending{Ending::Merged};
+  askForMachineIfHot(path, frame, loop);
+}
+
 void take(Path& path, Frame& frame, ir::NodeId target) {
+  noteCoverage(path, frame, target);
   path.state.decisions = (path.state.decisions + target + 1) * 0x9e3779b97f4a7c15;
   path.state.decisions ^= path.state.decisions >> 29;
   jump(path, frame, target);
 }
 
-Term matches(Term value, const ir::Switch::Case& label) {
-  if (label.least == label.greatest) return value == value.like(label.least);
-  return value - value.like(label.least) <= value.like(label.greatest - label.least);
-}
-
 } // namespace
+
+Term matchesAny(Term value, std::span<const ir::Switch::Case> labels) {
+  Term any = value != value;
+  for (const ir::Switch::Case& label : labels)
+    any = any || (label.least == label.greatest ? value == value.like(label.least)
+                                                : value - value.like(label.least) <=
+                                                      value.like(label.greatest - label.least));
+  return any;
+}
 
 bool beginStatement(Path& path, Frame& frame, ir::StatementId statement) {
   State& state = path.state;
@@ -42,15 +84,20 @@ bool beginStatement(Path& path, Frame& frame, ir::StatementId statement) {
 }
 
 void jump(Path& path, Frame& frame, ir::NodeId target) {
-  if (target <= frame.pc) noteLoopTurn(path, frame, target);
+  if (target <= frame.pc) turnLoop(path, frame, target);
   frame.pc = target;
 }
 
 void branch(Path& path, Frame& frame, const ir::Node& node) {
   const Value& condition = frame.registers[node.a];
   path.relyOn(condition);
-  const bool holds =
-      condition.expr ? path.decide(path.term(condition.expr), Origin::Source) : condition.bits != 0;
+  bool holds = condition.bits != 0;
+  if (condition.expr) {
+    endIfMerged(path);
+    holds = path.decideInSource(path.term(condition.expr));
+  } else {
+    path.note({.kind = TraceEvent::Decision, .outcome = holds});
+  }
   take(path, frame, holds ? node.index : static_cast<ir::NodeId>(node.immediate));
 }
 
@@ -63,16 +110,16 @@ void switchOn(Path& path, Frame& frame, const ir::Node& node) {
       return truncated(subject.bits - label.least, node.type.bits) <=
              truncated(label.greatest - label.least, node.type.bits);
     });
-    return take(path, frame, found == table.cases.end() ? table.otherwise : found->target);
+    const bool matches = found != table.cases.end();
+    path.noteConstantSwitch(matches, matches ? std::span(&*found, 1) : std::span(table.cases));
+    return take(path, frame, matches ? found->target : table.otherwise);
   }
-  const Term value = path.term(subject.expr);
-  for (auto label = table.cases.begin(); label != table.cases.end();) {
-    const ir::NodeId target = label->target;
-    Term chosen = path.boolean(false);
-    for (; label != table.cases.end() && label->target == target; ++label)
-      chosen = chosen || matches(value, *label);
-    if (target != table.otherwise && path.decide(chosen, Origin::Source))
-      return take(path, frame, target);
+  endIfMerged(path);
+  for (auto first = table.cases.begin(), end = first; first != table.cases.end(); first = end) {
+    while (end != table.cases.end() && end->target == first->target) ++end;
+    if (first->target != table.otherwise &&
+        path.decideInSource(matchesAny(path.term(subject.expr), {first, end}), {first, end}))
+      return take(path, frame, first->target);
   }
   take(path, frame, table.otherwise);
 }
@@ -80,10 +127,10 @@ void switchOn(Path& path, Frame& frame, const ir::Node& node) {
 Value labelAddress(ir::NodeId label) { return {.bits = firstLabel + label, .indeterminate = true}; }
 
 void jumpToLabel(Path& path, Frame& frame, const Value& address) {
+  path.noteOperands();
   const Term target = path.term(address, 64);
   for (const ir::Node& node : frame.function().nodes)
-    if (node.op == ir::Op::LabelAddress &&
-        path.decide(target == firstLabel + node.index, Origin::Source))
+    if (node.op == ir::Op::LabelAddress && path.decide(target == firstLabel + node.index))
       return take(path, frame, node.index);
   // The address came from the machine, such as from a static table. Each value is a path.
   constexpr uint64_t functionSize = 1 << 20;

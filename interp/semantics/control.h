@@ -11,6 +11,7 @@ bool beginStatement(Path& path, Frame& frame, ir::StatementId statement);
 void jump(Path& path, Frame& frame, ir::NodeId target);
 void branch(Path& path, Frame& frame, const ir::Node& node);
 void switchOn(Path& path, Frame& frame, const ir::Node& node);
+Term matchesAny(Term value, std::span<const ir::Switch::Case> labels);
 
 /// We do not know where labels are in the binary, so their addresses are our own.
 Value labelAddress(ir::NodeId label);

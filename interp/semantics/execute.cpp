@@ -37,7 +37,7 @@ Value functionAddress(Path& path, ir::FunctionId function) {
 Value loadLocal(Path& path, const Frame& frame, const ir::Node& node) {
   Value value;
   const unsigned size = sizeOf(node.type);
-  if (path.state.memory.load(path.engine.context, frame.localAddresses[node.index], size, value) !=
+  if (path.state.memory.peek(path.engine.context, frame.localAddresses[node.index], size, value) !=
       Memory::Load::Done)
     value = loadPlain(path, {ObjectId::Local, frame.serial, node.index}, 0, size);
   return value.expr || value.object ? asType(path, value, node.type) : value;
@@ -84,6 +84,18 @@ Value evaluate(Path& path, Frame& frame, const ir::Node& node) {
   }
 }
 
+void noteDone(Path& path, const Frame& frame, const ir::Node& node) {
+  TraceEvent event;
+  if (node.result != ir::none) event.value = frame.registers[node.result];
+  if (node.op == Op::LoadLocal || node.op == Op::StoreLocal)
+    event.address = frame.localAddresses[node.index];
+  // Whether the result's offset is just the operand's and so much more.
+  if (node.op == Op::Index || node.op == Op::Member)
+    event.outcome =
+        frame.registers[node.a].object && frame.registers[node.a].window == event.value.window;
+  path.note(event);
+}
+
 void checkBounds(Path& path) {
   if (path.engine.cancellation.requested()) throw Ending{Ending::Cancelled};
   if (path.state.work >= path.bounds.work) throw Ending{Ending::Suspended};
@@ -104,7 +116,7 @@ void executeFrame(Path& path) {
       if (!beginStatement(path, frame, node.index)) return;
       break;
     case Op::StoreLocal:
-      state.memory.store(frame.localAddresses[node.index], sizeOf(node.type), registers[node.a]);
+      state.memory.poke(frame.localAddresses[node.index], sizeOf(node.type), registers[node.a]);
       break;
     case Op::Store: store(path, registers[node.a], node.type, registers[node.b]); break;
     case Op::StoreBits: storeBits(path, registers[node.a], node, registers[node.b]); break;
@@ -130,6 +142,7 @@ void executeFrame(Path& path) {
       if (node.result != ir::none) registers[node.result] = result;
     }
     }
+    if (path.trace && node.op != Op::Statement) noteDone(path, frame, node);
     ++frame.pc;
     ++state.work;
   }

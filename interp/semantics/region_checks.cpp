@@ -1,4 +1,5 @@
 // Whether memory may be touched.
+#include "interp/machine/native_reads.h"
 #include "interp/semantics/checks.h"
 #include "interp/semantics/region.h"
 
@@ -51,6 +52,14 @@ Region::Region(Path& path, const Value& pointer, Access access)
   }
   extent_ = extentOf(path, pointer_.object);
   checkAlive();
+  if (path.trace && pointer.object && !extent_.size.expr && extent_.capacity >> 32 == 0)
+    path.note({.kind = TraceEvent::Bounds,
+               .size = static_cast<uint32_t>(extent_.capacity),
+               .address = extent_.address,
+               .value = pointer});
+  const uint64_t errorNumber = path.engine.process.library().errorNumber.value;
+  if (access == Access::Write && !pointer_.object && pointer_.bits != errorNumber)
+    noteForeignWrite(path);
 }
 
 void Region::checkAlive() {

@@ -67,6 +67,11 @@ struct Frame {
     uint64_t workAtStart = 0;
     /// Zero until the loop has gone on for long enough to be worth looking up.
     uint64_t budget = 0;
+    uint64_t turns = 0;
+    /// Of input functions, by its last turn.
+    uint64_t resultsTaken = 0;
+    /// Of everything, some turns ago.
+    std::optional<Hash> earlierState;
   };
 
   const Routine* routine = nullptr;

@@ -88,7 +88,7 @@ std::vector<uint64_t> Memory::linesWithin(uint64_t address, uint64_t size) const
   return starts;
 }
 
-Memory::Load Memory::load(solver::Context& context, uint64_t address, unsigned size,
+Memory::Load Memory::peek(solver::Context& context, uint64_t address, unsigned size,
                           Value& value) const {
   const uint64_t at = address % lineSize;
   if (size > 8 || at + size > lineSize) return assemble(context, address, size, value);
@@ -122,7 +122,7 @@ Memory::Load Memory::assemble(solver::Context& context, uint64_t address, unsign
     const uint64_t at = (address + i) % lineSize;
     if (line && (line->shadowed >> at & 1))
       cells[i] = (*line->cells)[at];
-    else if (const Load result = load(context, address + i, 1, cells[i].value);
+    else if (const Load result = peek(context, address + i, 1, cells[i].value);
              result != Load::Done)
       return result;
     indeterminate |= cells[i].value.indeterminate;
@@ -144,7 +144,7 @@ Memory::Load Memory::assemble(solver::Context& context, uint64_t address, unsign
   return Load::Done;
 }
 
-void Memory::store(uint64_t address, unsigned size, const Value& value, Prediction prediction) {
+void Memory::poke(uint64_t address, unsigned size, const Value& value, Prediction prediction) {
   const bool shadowed = value.object || value.isSymbolic();
   const Bits bits = value.expr && !shadowed ? value.expr.value() : value.bits;
   for (unsigned done = 0; done < size;) {
@@ -168,6 +168,7 @@ void Memory::store(uint64_t address, unsigned size, const Value& value, Predicti
 }
 
 void Memory::fill(uint64_t address, uint8_t byte, uint64_t size, Prediction prediction) {
+  note(TraceEvent::Write, address, size);
   for (const uint64_t end = address + size; address < end;) {
     const uint64_t at = address % lineSize;
     const uint64_t count = std::min(end - address, lineSize - at);
@@ -181,6 +182,7 @@ void Memory::fill(uint64_t address, uint8_t byte, uint64_t size, Prediction pred
 }
 
 void Memory::copy(uint64_t to, uint64_t from, uint64_t size, Prediction prediction) {
+  note(TraceEvent::Copy, to, size, from);
   const bool backward = to > from && to - from < size;
   while (size > 0) {
     const uint64_t count =
@@ -264,6 +266,37 @@ std::vector<Shadow> Memory::shadows(uint64_t address, uint64_t size) const {
     }
   }
   return found;
+}
+
+bool Memory::appendPlainBytes(uint64_t address, uint64_t size,
+                              const std::function<void(uint64_t)>& take) const {
+  bool hasShadow = false;
+  for (const uint64_t end = address + size; address < end;) {
+    // Pieces end at the lines' ends, so equal bytes give equal words only at equal addresses.
+    const uint64_t at = address % lineSize;
+    const uint64_t count = std::min(end - address, lineSize - at);
+    const Line* found = findLine(address);
+    const Line& line = found ? *found : pristineLine(address - at);
+    const uint64_t uncertain = (line.undefined | line.indeterminate) & maskOf(at, count);
+    const uint64_t shadowed = line.shadowed & maskOf(at, count);
+    std::array<uint64_t, lineSize / 8> words{};
+    auto* bytes = reinterpret_cast<uint8_t*>(words.data());
+    std::memcpy(bytes, &line.bytes[at], count);
+    for (uint64_t left = uncertain | shadowed; left; left &= left - 1)
+      bytes[std::countr_zero(left) - at] = 0;
+    std::for_each_n(words.begin(), (count + 7) / 8, take);
+    take(uncertain);
+    hasShadow |= shadowed != 0;
+    address += count;
+  }
+  return hasShadow;
+}
+
+std::vector<std::pair<uint64_t, uint64_t>> Memory::provisionalRanges() const {
+  std::vector<std::pair<uint64_t, uint64_t>> ranges;
+  for (const uint64_t start : linesWithin(provisionalStart, ~uint64_t{0}))
+    ranges.emplace_back(start, lineSize);
+  return ranges;
 }
 
 void Memory::learnUndefined(const std::function<bool(uint64_t, std::span<uint8_t>)>& read) {

@@ -7,6 +7,7 @@
 
 #include "debugger/process.h"
 #include "interp/state/cow.h"
+#include "interp/state/trace.h"
 #include "interp/state/value.h"
 
 #include <array>
@@ -52,10 +53,22 @@ public:
     return checkpoint_;
   }
 
-  /// Up to 16 bytes.
-  Load load(solver::Context& context, uint64_t address, unsigned size, Value& value) const;
+  /// Reads and writes are told to `trace` from now on. A copy of this memory tells nobody.
+  void traceTo(Trace* trace) { tracer_.trace = trace; }
+
+  /// Up to 16 bytes. peek() and poke() are the same without the trace.
+  Load peek(solver::Context& context, uint64_t address, unsigned size, Value& value) const;
+  void poke(uint64_t address, unsigned size, const Value& value,
+            Prediction prediction = Prediction::Exact);
+  Load load(solver::Context& context, uint64_t address, unsigned size, Value& value) const {
+    note(TraceEvent::Read, address, size);
+    return peek(context, address, size, value);
+  }
   void store(uint64_t address, unsigned size, const Value& value,
-             Prediction prediction = Prediction::Exact);
+             Prediction prediction = Prediction::Exact) {
+    note(TraceEvent::Write, address, size);
+    poke(address, size, value, prediction);
+  }
   void fill(uint64_t address, uint8_t byte, uint64_t size,
             Prediction prediction = Prediction::Exact);
   /// Carries everything along, also that a byte is undefined. The ranges may overlap.
@@ -70,6 +83,13 @@ public:
 
   /// In the order of their addresses.
   std::vector<Shadow> shadows(uint64_t address = 0, uint64_t size = ~uint64_t{0}) const;
+
+  /// Gives `take` the bytes in words, with zero for those that have a shadow or no certain value,
+  /// and a mask of the latter. True if any has a shadow.
+  bool appendPlainBytes(uint64_t address, uint64_t size,
+                        const std::function<void(uint64_t)>& take) const;
+  /// The start and size of each part of provisional memory that holds anything.
+  std::vector<std::pair<uint64_t, uint64_t>> provisionalRanges() const;
 
   /// Gives the undefined bytes at real addresses the values that `read` finds in the process.
   void learnUndefined(const std::function<bool(uint64_t, std::span<uint8_t>)>& read);
@@ -118,6 +138,17 @@ private:
     static size_t slotOf(uint64_t start) { return (start / lineSize ^ start >> 44) % size; }
   };
 
+  struct Tracer {
+    Trace* trace = nullptr;
+
+    Tracer() = default;
+    Tracer(const Tracer&) {}
+    Tracer& operator=(const Tracer&) { return *this; }
+  };
+
+  void note(TraceEvent::Kind kind, uint64_t address, uint64_t size, uint64_t from = 0) const {
+    if (tracer_.trace) tracer_.trace->addBytes(kind, address, size, from);
+  }
   const uint8_t* backing(uint64_t address) const;
   const Line* findLine(uint64_t address) const;
   Line& editLine(uint64_t address);
@@ -131,6 +162,7 @@ private:
   /// Sorted by address.
   std::vector<std::pair<uint64_t, Cow<Page>>> pages_;
   OwnedLines owned_;
+  Tracer tracer_;
 };
 
 } // namespace breakpath::interp

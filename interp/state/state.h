@@ -71,6 +71,8 @@ struct State {
   InputState input;
   Cow<Rarities> rarities;
   Itinerary itinerary;
+  /// A hash of all that native code was told. Two paths with the same have libraries in one state.
+  uint64_t libraryState = 0;
 
   solver::PathCondition condition;
   /// An input that takes this path.
@@ -84,6 +86,8 @@ struct State {
   /// A hash of every decision in the source. If a model forked, two paths may share it.
   uint64_t decisions = 0;
   bool forkedOutsideSource = false;
+  /// It was the first to take some branch, or to leave some code to the machine.
+  bool coversNewBranch = false;
 
   /// Nodes interpreted, with native runs charged at what their stops cost.
   uint64_t work = 0;

@@ -13,6 +13,7 @@ namespace breakpath::interp {
 
 using solver::Bits;
 using solver::Expr;
+using Hash = unsigned __int128;
 
 class ObjectId {
 public:

@@ -1,0 +1,117 @@
+#include "interp/machine/native_reads.h"
+
+#include "interp/digest.h"
+#include "interp/semantics/objects.h"
+
+namespace breakpath::interp {
+namespace {
+
+/// Comparing more than this at each merge would cost more than the merge saves.
+constexpr uint64_t mostBytes = 4 << 20;
+
+void setApart(Path& path) { path.state.libraryState = ++path.engine.lastUniqueState; }
+
+void noteReads(Path& path, std::vector<Value> roots, Reach reach, bool mayAllocate, bool isPure) {
+  Digest digest(path.state);
+  digest.addLibraryState();
+  if (!path.state.frames.empty())
+    digest.add(uint64_t{path.frame().routine->id} << 32 | path.frame().pc);
+  for (const Value& root : roots) digest.add(root);
+
+  uint64_t total = 0;
+  const auto read = [&](uint64_t address, uint64_t size) {
+    if ((total += size) > mostBytes) return false;
+    path.trace->addBytes(TraceEvent::Read, address, size);
+    digest.addMemory(address, size);
+    return true;
+  };
+  const auto& globals = path.engine.program.globals;
+  for (ir::GlobalId global = 0; global < globals.size() && !isPure; ++global)
+    if (globals[global].unit == ir::none)
+      roots.push_back(Value::startOf({ObjectId::Global, global}));
+  if (!isPure) read(path.engine.process.library().errorNumber.value, sizeof(int));
+  if (mayAllocate) read(runtime::programArena.base, sizeof(runtime::HeapHeader));
+  forEachReachable(path, std::move(roots), reach, read,
+                   [&](const Value& value) { digest.add(value); });
+
+  if (total > mostBytes) return noteForeignWrite(path);
+  path.trace->add({.kind = TraceEvent::Native, .outcome = !isPure});
+  if (!isPure) path.state.libraryState = static_cast<uint64_t>(digest.finish());
+}
+
+void addGlobalsNamedIn(const ir::Function& function, std::vector<Value>& roots) {
+  for (const ir::Node& node : function.nodes)
+    if (node.op == ir::Op::GlobalAddress)
+      roots.push_back(Value::startOf({ObjectId::Global, node.index}));
+}
+
+/// What the statements name; the machine reaches all else through pointers in those.
+void addObjectsNamedIn(const Path& path, const Frame& frame,
+                       const std::vector<ir::StatementId>& statements, std::vector<Value>& roots) {
+  for (const ir::StatementId id : statements) {
+    const ir::Statement& statement = path.engine.program.statements[id];
+    for (ir::NodeId at = statement.begin; at < statement.end; ++at) {
+      const ir::Node& node = frame.function().nodes[at];
+      if (node.op == ir::Op::GlobalAddress)
+        roots.push_back(Value::startOf({ObjectId::Global, node.index}));
+      else if (node.op == ir::Op::LoadLocal || node.op == ir::Op::StoreLocal ||
+               node.op == ir::Op::LocalAddress)
+        roots.push_back(Value::startOf({ObjectId::Local, frame.serial, node.index}));
+    }
+  }
+}
+
+} // namespace
+
+void noteNativeCall(Path& path, std::span<const Value> arguments, Reach reach, bool isPure) {
+  if (!path.trace && !isPure) setApart(path);
+  if (!path.trace) return;
+  path.noteOperands();
+  std::vector<Value> roots(arguments.begin(), arguments.end());
+  const Frame& frame = path.frame();
+  if (const ir::Register callee = frame.function().calls[frame.node().index].pointer;
+      callee != ir::none)
+    roots.push_back(frame.registers[callee]);
+  noteReads(path, std::move(roots), reach, reach == Reach::Everything, isPure);
+}
+
+void noteNativeRun(Path& path, const Plan& plan) {
+  const Frame* frame = path.state.frames.empty() ? nullptr : &path.frame();
+  const bool isInCall = frame && frame->awaits == Frame::Awaits::CallResult;
+  if (isInCall && frame->callbacks == 0) return;
+  if (!path.trace) return setApart(path);
+
+  std::vector<Value> roots;
+  for (const ir::FunctionId function : plan.functions)
+    addGlobalsNamedIn(path.engine.program.functions[function], roots);
+  if (isInCall) {
+    path.noteOperands();
+    ir::forEachOperand(frame->function(), frame->node(),
+                       [&](ir::Register operand) { roots.push_back(frame->registers[operand]); });
+  } else if (frame) {
+    std::vector<ir::StatementId> running =
+        frame->awaits == Frame::Awaits::Exit
+            ? path.engine.breakpoints.statementsIn(*frame->routine, frame->delegated)
+            : std::vector{frame->statement};
+    running.insert(running.end(), plan.unwatched.begin(), plan.unwatched.end());
+    addObjectsNamedIn(path, *frame, running, roots);
+    roots.insert(roots.end(), frame->variadicArguments.begin(), frame->variadicArguments.end());
+  }
+  const bool hasOwnCode = path.engine.sources.hasCodeWithoutSource;
+  noteReads(path, std::move(roots), hasOwnCode ? Reach::Everything : Reach::WholeObjects, true,
+            false);
+}
+
+void noteValueForMachine(Path& path, const Value& value) {
+  if (path.trace)
+    noteReads(path, {value}, Reach::WholeObjects, false, false);
+  else
+    setApart(path);
+}
+
+void noteForeignWrite(Path& path) {
+  setApart(path);
+  path.note({TraceEvent::Unexplainable});
+}
+
+} // namespace breakpath::interp

@@ -1,0 +1,124 @@
+#include "merge/formula_table.h"
+
+#include "interp/digest.h"
+
+#include <algorithm>
+
+namespace breakpath::merge {
+namespace {
+
+using interp::Digest;
+using interp::Hash;
+using interp::State;
+
+constexpr size_t mostProbes = 12;
+constexpr size_t mostShapes = 64;
+constexpr size_t mostCandidates = 96;
+/// In guards, pinned ranges and formulas. At this size, the table starts afresh.
+constexpr size_t largestSize = 4'000'000;
+
+Hash contextOf(const State& state) {
+  Digest digest(state);
+  digest.addContext();
+  return digest.finish();
+}
+
+Hash hashOf(const State& state, std::span<const ByteSet::Range> ranges,
+            const Pins* rest = nullptr) {
+  Digest digest(state);
+  for (const ByteSet::Range range : ranges) digest.addMemory(range.begin, range.end - range.begin);
+  if (!rest) return digest.finish();
+  for (const RegisterName name : rest->registers)
+    digest.add(state.frames[name.depth]->registers[name.index]);
+  if (rest->input) digest.addInput();
+  if (rest->library) digest.addLibraryState();
+  return digest.finish();
+}
+
+Hash hashOf(const State& state, const Pins& pins) {
+  return hashOf(state, pins.memory.ranges(), &pins);
+}
+
+/// Counters and flags tell states apart best, and their places are the same from turn to turn.
+std::vector<ByteSet::Range> probesFor(const State& state, const Pins& pins) {
+  constexpr uint64_t longest = 32;
+  std::vector<ByteSet::Range> probes;
+  for (const ByteSet::Range range : pins.memory.ranges()) {
+    const uint64_t size = range.end - range.begin;
+    const auto isSymbolic = [](const interp::Shadow& shadow) { return shadow.value.isSymbolic(); };
+    if (probes.size() < mostProbes && size <= longest &&
+        std::ranges::none_of(state.memory.shadows(range.begin, size), isSymbolic))
+      probes.push_back(range);
+  }
+  return probes;
+}
+
+} // namespace
+
+void FormulaTable::add(const State& state, const Summary& summary) {
+  size_ += 4 + summary.guards.size() + summary.pins.memory.ranges().size();
+  if (size_ > largestSize) contexts_.clear(), size_ = 0;
+  std::deque<Shape>& shapes = contexts_[contextOf(state)];
+  std::vector<ByteSet::Range> probes = probesFor(state, summary.pins);
+  const auto known = std::ranges::find(shapes, probes, &Shape::probes);
+  if (known == shapes.end())
+    shapes.push_front({std::move(probes)});
+  else
+    std::rotate(shapes.begin(), known, known + 1);
+  if (shapes.size() > mostShapes) shapes.pop_back();
+
+  std::vector<Entry>& bucket = shapes.front().buckets[hashOf(state, shapes.front().probes)];
+  bucket.push_back({hashOf(state, summary.pins), summary});
+  for (Guard& guard : bucket.back().summary.guards) guard.core = {};
+}
+
+std::optional<Summary> FormulaTable::findImplied(interp::Path& path, uint64_t& cost) {
+  const State& state = path.state;
+  cost += state.frames.size() / 8;
+  const auto context = contexts_.find(contextOf(state));
+  if (context == contexts_.end()) return std::nullopt;
+  size_t candidates = 0;
+  for (Shape& shape : context->second) {
+    ++cost;
+    const auto bucket = shape.buckets.find(hashOf(state, shape.probes));
+    if (bucket == shape.buckets.end()) continue;
+    for (auto entry = bucket->second.rbegin(); entry != bucket->second.rend(); ++entry) {
+      if (++candidates > mostCandidates) return std::nullopt;
+      cost += 1 + entry->summary.pins.memory.size() / 256;
+      if (hashOf(state, entry->summary.pins) != entry->pinned) continue;
+      if (auto implied = ifImplied(path, entry->summary, cost)) return implied;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Summary> FormulaTable::ifImplied(interp::Path& path, const Summary& summary,
+                                               uint64_t& cost) {
+  constexpr uint64_t costOfQuery = 4;
+  constexpr uint64_t costOfZ3 = 200;
+  std::vector<std::pair<const Guard*, interp::Term>> instances;
+  for (const Guard& guard : summary.guards) {
+    if (guard.check && found_.contains(*guard.check)) continue;
+    ++cost;
+    const Expr instance = vocabulary_.instanceFor(path.state, guard.formula);
+    if (!instance || !path.evaluate(path.term(instance))) return std::nullopt;
+    instances.emplace_back(&guard, path.term(instance));
+  }
+
+  Summary implied{summary.pins};
+  solver::Solver& solver = path.engine.solver;
+  for (const auto& [guard, instance] : instances) {
+    implied.guards.push_back(*guard);
+    if (instance.isTrue()) continue;
+    const uint64_t callsBefore = solver.statistics().solverCalls;
+    solver::Answer answer =
+        solver.check(path.state.condition, (!instance).expr(), path.state.model);
+    cost += costOfQuery + costOfZ3 * (solver.statistics().solverCalls - callsBefore);
+    auto* refuted = std::get_if<solver::Unsat>(&answer);
+    if (!refuted) return std::nullopt;
+    implied.guards.back().core = std::move(refuted->core);
+  }
+  return implied;
+}
+
+} // namespace breakpath::merge

@@ -1,0 +1,265 @@
+#include "merge/interpolant.h"
+
+#include "interp/semantics/control.h"
+#include "interp/semantics/region.h"
+#include "merge/dataflow.h"
+
+#include <algorithm>
+
+namespace breakpath::merge {
+namespace {
+
+using interp::Fact;
+using interp::Term;
+using interp::TraceEvent;
+
+/// A long piece would get a guard for each turn of its loops. Past this many, it pins instead.
+constexpr size_t mostNewGuards = 64;
+
+/// A condition that is known once the demands are.
+using Condition = std::function<Term()>;
+
+struct PendingGuard {
+  Guard guard;
+  Condition holds;
+  /// Latest first.
+  std::vector<Condition> premises;
+};
+
+class Walk {
+public:
+  Walk(Pins pins, const Piece& piece, Coverage coverage, Vocabulary& vocabulary,
+       const interp::Windows& windows)
+      : piece_(piece), coverage_(coverage), vocabulary_(vocabulary), windows_(windows),
+        flow_(vocabulary, std::move(pins)) {}
+
+  bool inherit(Guard guard);
+  bool run();
+  Summary finish();
+
+private:
+  Term term(Expr expr) const { return {vocabulary_.context(), expr}; }
+  bool generalizes() const { return coverage_ != Coverage::Context && newGuards_ < mostNewGuards; }
+
+  void require(Condition holds, std::vector<Expr> core, std::optional<Check> check = {});
+  bool anyRestsOn(Expr condition) const;
+  void weaken(Expr condition, const Condition& premise);
+  void decision(const TraceEvent& event);
+  void node(size_t& at);
+  bool access(size_t& at);
+  bool requireBounds(const TraceEvent& event, const TraceEvent& bounds, std::vector<Expr> core);
+
+  const Piece& piece_;
+  Coverage coverage_;
+  Vocabulary& vocabulary_;
+  const interp::Windows& windows_;
+  Dataflow flow_;
+  std::vector<PendingGuard> guards_;
+  size_t newGuards_ = 0;
+  /// The variables of input functions' results that the piece made.
+  std::vector<Expr> drawn_;
+};
+
+bool Walk::inherit(Guard guard) {
+  std::vector<std::pair<Expr, DemandId>> bindings;
+  for (const Expr variable : vocabulary_.variablesIn(guard.formula)) {
+    const Atom* atom = vocabulary_.atomOf(variable);
+    if (!atom || atom->kind == Atom::Future) continue;
+    const Expr actual = vocabulary_.valueIn(piece_.end, *atom);
+    if (!actual) return false;
+    bindings.emplace_back(variable, atom->kind == Atom::Register
+                                        ? flow_.demands.ofRegister(atom->name, atom->width)
+                                        : flow_.demands.ofMemory(atom->bytes(), actual));
+  }
+  Condition holds = [this, formula = guard.formula, bindings = std::move(bindings)] {
+    const auto valueOf = [&](Expr variable) {
+      for (const auto& [bound, demand] : bindings)
+        if (bound == variable) return flow_.demands.termOf(demand).expr();
+      return variable;
+    };
+    const bool isUnchanged = std::ranges::all_of(
+        bindings, [&](const auto& each) { return valueOf(each.first) == each.first; });
+    return term(isUnchanged ? formula : vocabulary_.context().substitute(formula, valueOf));
+  };
+  guards_.push_back({std::move(guard), std::move(holds)});
+  return true;
+}
+
+void Walk::require(Condition holds, std::vector<Expr> core, std::optional<Check> check) {
+  if (check && coverage_ == Coverage::Branch) return;
+  ++newGuards_;
+  guards_.push_back({{{}, std::move(core), check}, std::move(holds)});
+}
+
+bool Walk::anyRestsOn(Expr condition) const {
+  return std::ranges::any_of(guards_, [&](const PendingGuard& pending) {
+    return std::ranges::count(pending.guard.core, condition) > 0;
+  });
+}
+
+void Walk::weaken(Expr condition, const Condition& premise) {
+  for (PendingGuard& pending : guards_) {
+    if (std::erase(pending.guard.core, condition) == 0) continue;
+    pending.premises.push_back(premise);
+    pending.guard.wasWeakened = true;
+  }
+}
+
+void Walk::decision(const TraceEvent& event) {
+  const Fact* fact = event.index == ir::none ? nullptr : &piece_.facts[event.index];
+  const RegisterName subject{event.depth, event.node->a};
+  const bool isConstant = !fact || !fact->condition;
+  if (coverage_ == Coverage::Context || (isConstant && !generalizes())) flow_.pins.pin(subject);
+  if (isConstant && flow_.pins.has(subject)) return;
+  // Both sides were explored, so it does not matter which is taken, unless a guard rests on it.
+  if (event.forked && !anyRestsOn(fact->condition)) return;
+
+  const bool isSwitch = event.node->op == ir::Op::Switch;
+  const DemandId demand = flow_.demands.ofRegister(subject, isSwitch ? event.node->type.bits : 1);
+  const Condition goesThisWay = [this, demand, isSwitch, fact, outcome = event.outcome] {
+    const Term value = flow_.demands.termOf(demand);
+    const Term answer = isSwitch ? interp::matchesAny(value, fact->labels) : value;
+    return outcome ? answer : !answer;
+  };
+  if (event.forked)
+    weaken(fact->condition, goesThisWay);
+  else
+    require(goesThisWay, fact ? fact->core : std::vector<Expr>());
+}
+
+bool Walk::requireBounds(const TraceEvent& event, const TraceEvent& bounds,
+                         std::vector<Expr> core) {
+  const uint64_t size = interp::sizeOf(event.node->type);
+  uint64_t begin = 0;
+  uint64_t end = bounds.size;
+  if (bounds.value.window) {
+    const interp::Window& window = windows_[bounds.value.window];
+    if (window.begin.expr || window.begin.bits > end) return false;
+    begin = window.begin.bits;
+    end = std::min(end, begin + window.size);
+  }
+  if (end - begin < size) return false;
+  const DemandId offset = flow_.demands.ofRegister({event.depth, event.node->a}, 64);
+  const bool isLoad = event.node->op == ir::Op::Load;
+  require([=, this] { return flow_.demands.termOf(offset) - begin <= end - begin - size; },
+          std::move(core),
+          Check{event.node,
+                isLoad ? interp::BugKind::OutOfBoundsRead : interp::BugKind::OutOfBoundsWrite});
+  return true;
+}
+
+/// False if the access is to be taken event by event. Otherwise moves `at` to its Bounds.
+bool Walk::access(size_t& at) {
+  const TraceEvent& event = piece_.events[at];
+  const ir::Node& node = *event.node;
+  const bool isLoad = node.op == ir::Op::Load;
+  std::vector<Expr> core;
+  size_t start = at;
+  while (start > 0 && piece_.events[--start].kind != TraceEvent::Bounds) {
+    const TraceEvent& inner = piece_.events[start];
+    if (inner.kind == TraceEvent::Refuted && piece_.facts[inner.index].bug)
+      core = piece_.facts[inner.index].core;
+    else if (inner.kind != TraceEvent::Read && inner.kind != TraceEvent::Refuted &&
+             (isLoad || inner.kind != TraceEvent::Write))
+      return false;
+  }
+  const TraceEvent& bounds = piece_.events[start];
+  if (bounds.kind != TraceEvent::Bounds || bounds.node != &node) return false;
+
+  // If nothing that matters is read or overwritten, any offset within the object will do.
+  const RegisterName pointer{event.depth, node.a};
+  const bool matters = isLoad ? flow_.wants(RegisterName{event.depth, node.result})
+                              : flow_.wants(bytesAt(bounds.address, bounds.size));
+  const bool isSettled = flow_.pins.has(pointer) && !bounds.value.expr;
+  if (matters || isSettled || !generalizes() || !requireBounds(event, bounds, std::move(core))) {
+    if (bounds.value.expr) return false;
+    const uint64_t address = bounds.address + bounds.value.bits;
+    if (isLoad)
+      flow_.load(event, address);
+    else
+      flow_.store(bytesAt(address, interp::sizeOf(node.type)), {event.depth, node.b},
+                  node.type.kind != ir::Type::Pointer);
+    flow_.pins.pin(pointer);
+  }
+  at = start;
+  return true;
+}
+
+void Walk::node(size_t& at) {
+  const TraceEvent& event = piece_.events[at];
+  const ir::Op op = event.node->op;
+  // A value is live if it is read at all.
+  if (coverage_ == Coverage::Context && (op == ir::Op::Load || op == ir::Op::LoadLocal))
+    flow_.pins.pin(RegisterName{event.depth, event.node->result});
+  if ((op != ir::Op::Load && op != ir::Op::Store) || !access(at)) flow_.node(event);
+}
+
+bool Walk::run() {
+  for (size_t at = piece_.events.size(); at-- > 0;) {
+    const TraceEvent& event = piece_.events[at];
+    const ByteSet::Range bytes = bytesAt(event.address, event.size);
+    const RegisterName name{event.depth, event.index};
+    switch (event.kind) {
+    case TraceEvent::Node: node(at); break;
+    case TraceEvent::Bounds: break;
+    case TraceEvent::Read: flow_.pins.memory.add(bytes); break;
+    case TraceEvent::Write: flow_.overwrite(bytes); break;
+    case TraceEvent::Copy: flow_.copy(bytes, event.value.bits); break;
+    case TraceEvent::Pass: flow_.store(bytes, name, event.outcome); break;
+    case TraceEvent::Use: flow_.pins.pin(name); break;
+    case TraceEvent::Define: flow_.define(name, event.value); break;
+    case TraceEvent::Return: flow_.returnInto(event); break;
+    case TraceEvent::Draw: drawn_.push_back(event.value.expr); break;
+    case TraceEvent::Decision: decision(event); break;
+    case TraceEvent::Refuted: {
+      const Fact& fact = piece_.facts[event.index];
+      require([this, &fact] { return !term(fact.condition); }, fact.core,
+              fact.bug ? std::optional(Check{event.node, *fact.bug}) : std::nullopt);
+      break;
+    }
+    case TraceEvent::Narrowed: {
+      const Expr condition = piece_.facts[event.index].condition;
+      weaken(condition, [this, condition] { return term(condition); });
+      break;
+    }
+    case TraceEvent::UsesInput: flow_.pins.input = true; break;
+    case TraceEvent::Native:
+      flow_.mayOverwrite({0, ~uint64_t{0}});
+      flow_.pins.library |= event.outcome;
+      break;
+    case TraceEvent::Unexplainable: return false;
+    }
+  }
+  return true;
+}
+
+Summary Walk::finish() {
+  flow_.demands.finish();
+  Summary before{std::move(flow_.pins)};
+  for (PendingGuard& pending : guards_) {
+    Guard& guard = pending.guard;
+    Term formula = pending.holds();
+    for (const Condition& premise : pending.premises) formula = !premise() || formula;
+    if (formula.isTrue()) continue;
+    guard.formula = formula.expr();
+    if (!drawn_.empty())
+      guard.formula = vocabulary_.context().substitute(guard.formula, [&](Expr variable) {
+        if (std::ranges::count(drawn_, variable) == 0) return Expr();
+        return vocabulary_.variableFor({Atom::Future, guard.futures++, {}, variable.width()});
+      });
+    before.guards.push_back(std::move(guard));
+  }
+  return before;
+}
+
+} // namespace
+
+std::optional<Summary> carryBack(Summary after, const Piece& piece, Coverage coverage,
+                                 Vocabulary& vocabulary, const interp::Windows& windows) {
+  Walk walk(std::move(after.pins), piece, coverage, vocabulary, windows);
+  for (Guard& guard : after.guards)
+    if (!walk.inherit(std::move(guard))) return std::nullopt;
+  return walk.run() ? std::optional(walk.finish()) : std::nullopt;
+}
+
+} // namespace breakpath::merge

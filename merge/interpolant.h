@@ -1,0 +1,26 @@
+// Carries a merge formula backward through a piece of a path.
+#pragma once
+
+#include "interp/state/trace.h"
+#include "interp/state/windows.h"
+#include "merge/coverage.h"
+#include "merge/summary.h"
+
+#include <optional>
+#include <span>
+
+namespace breakpath::merge {
+
+struct Piece {
+  std::span<const interp::TraceEvent> events;
+  std::span<const interp::Fact> facts;
+  /// The path's state after them.
+  const interp::State& end;
+};
+
+/// What must hold before the piece for it to go the same way and for `after` to hold after it.
+/// Nothing if that cannot be said.
+std::optional<Summary> carryBack(Summary after, const Piece& piece, Coverage coverage,
+                                 Vocabulary& vocabulary, const interp::Windows& windows);
+
+} // namespace breakpath::merge

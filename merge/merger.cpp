@@ -1,0 +1,171 @@
+#include "merge/merger.h"
+
+#include "merge/interpolant.h"
+
+#include <algorithm>
+
+namespace breakpath::merge {
+
+/// A fork with a side that is still open.
+struct Junction {
+  std::shared_ptr<Junction> parent;
+  /// From the parent to here.
+  interp::Trace trace;
+  std::optional<size_t> decisionStart;
+  interp::State state;
+  /// Of the sides that have ended.
+  Summary summary;
+  unsigned openSides = 2;
+
+  ~Junction() {
+    while (parent && parent.use_count() == 1) parent = std::move(parent->parent);
+  }
+};
+
+namespace {
+
+// Costs are counted, not timed, so that runs repeat. The unit is about one formula evaluated.
+constexpr uint64_t eventsPerUnit = 16;
+constexpr int64_t firstCredit = 100'000;
+constexpr int64_t mostCredit = 2'000'000;
+constexpr int64_t rewardForMerge = 2'000;
+constexpr int64_t firstCreditOfPlace = 20'000;
+/// A place that is out of credit is still tried this often, and after a rest credit is this much.
+constexpr uint64_t triesOneIn = 32;
+constexpr int64_t creditAfterRest = firstCredit / 4;
+
+} // namespace
+
+Merger::Merger(Coverage coverage, solver::Context& context, solver::Solver& solver,
+               const interp::Windows& windows)
+    : coverage_(coverage), windows_(windows), vocabulary_(context),
+      tidier_(vocabulary_, solver, found_), table_(vocabulary_, found_), recurrences_(vocabulary_),
+      credit_(firstCredit) {}
+
+Trail Merger::fork(Trail& trail, bool isTraced, const interp::State& other,
+                   interp::Trace otherTrace) {
+  if (restingForks_ > 0)
+    --restingForks_;
+  else
+    ++forksSinceRest_;
+  if (!isTraced) {
+    trail.junction.reset();
+    return {.turns = trail.turns};
+  }
+  trail.junction = std::make_shared<Junction>(std::move(trail.junction), std::move(trail.trace),
+                                              trail.decisionStart, other);
+  trail.trace = {};
+  trail.decisionStart.reset();
+  return {trail.junction, std::move(otherTrace), {}, trail.turns};
+}
+
+bool Merger::mergesAtDecision(Trail& trail, interp::Path& path) {
+  if (coverage_ == Coverage::Path) return false;
+  if (path.trace && path.trace->isRecording) trail.decisionStart = trail.trace.events.size();
+  const auto place = accounts_.find(&path.frame().node());
+  if (place == accounts_.end()) return false;
+  Account& account = place->second;
+  if ((account.credit < 0 || restingForks_ > 0) && ++account.skipped % triesOneIn != 0)
+    return false;
+
+  uint64_t cost = 1;
+  std::optional<Summary> implied = table_.findImplied(path, cost);
+  account.credit = std::max(account.credit - static_cast<int64_t>(cost), -rewardForMerge / 2);
+  charge(cost);
+  if (!implied) return false;
+  account.credit = std::min(account.credit + rewardForMerge, mostCredit);
+  credit_ = std::min(credit_ + rewardForMerge, mostCredit);
+  if (path.trace) finish(trail, path.state, std::move(*implied));
+  return true;
+}
+
+bool Merger::mergesAtLoop(Trail& trail, interp::Path& path) {
+  // What follows the earlier turn is not known yet, so this path gives no formula.
+  return coverage_ != Coverage::Path && recurrences_.hasOccurred(path, trail.turns);
+}
+
+void Merger::finish(Trail& trail, const interp::State& state, Summary after) {
+  std::shared_ptr<Junction> junction = std::move(trail.junction);
+  if (!junction) return;
+  std::optional<Summary> summary =
+      carry(std::move(after), trail.trace, 0, trail.trace.events.size(), state);
+  // A side without a formula leaves its junction open for good.
+  while (summary) {
+    junction->summary.join(std::move(*summary));
+    if (--junction->openSides > 0) return;
+    summary = close(*junction);
+    junction = std::move(junction->parent);
+  }
+}
+
+std::optional<Summary> Merger::close(Junction& junction) {
+  const size_t end = junction.trace.events.size();
+  const auto isQuestion = [&](const interp::TraceEvent& event) {
+    return event.kind == interp::TraceEvent::Decision &&
+           event.node == &junction.state.frames.back()->node();
+  };
+  // A Switch may have ruled out some labels before it forked.
+  const bool isAtDecision =
+      junction.decisionStart && std::all_of(junction.trace.events.begin() + *junction.decisionStart,
+                                            junction.trace.events.end(), isQuestion);
+  const size_t start = isAtDecision ? *junction.decisionStart : end;
+  std::optional<Summary> summary =
+      carry(std::move(junction.summary), junction.trace, start, end, junction.state);
+  if (!summary || !tidier_.tidy(*summary, junction.state)) return std::nullopt;
+  if (isAtDecision) {
+    if (coverage_ == Coverage::Context) addLiveConditions(*summary, junction);
+    table_.add(junction.state, *summary);
+    accounts_.try_emplace(&junction.state.frames.back()->node(), Account{firstCreditOfPlace});
+    charge(4 + summary->pins.memory.size() / 256);
+  }
+  if (!junction.parent) return std::nullopt;
+  return carry(std::move(*summary), junction.trace, 0, start, junction.state);
+}
+
+std::optional<Summary> Merger::carry(Summary after, const interp::Trace& trace, size_t begin,
+                                     size_t end, const interp::State& state) {
+  if (begin == end) return after;
+  charge(1 + (end - begin) / eventsPerUnit + after.guards.size());
+  return carryBack(std::move(after),
+                   {std::span(trace.events).subspan(begin, end - begin), trace.facts, state},
+                   coverage_, vocabulary_, windows_);
+}
+
+/// A live value is in the same context only if input can give it nothing that it could not before.
+void Merger::addLiveConditions(Summary& summary, const Junction& junction) {
+  const interp::State& state = junction.state;
+  std::set<uint32_t> live;
+  const auto addVariablesOf = [&](Expr expr) {
+    if (expr)
+      for (const Expr variable : vocabulary_.variablesIn(expr)) live.insert(variable.id());
+  };
+  for (const ByteSet::Range range : summary.pins.memory.ranges())
+    for (const interp::Shadow& shadow : state.memory.shadows(range.begin, range.end - range.begin))
+      if (const Expr whole = shadow.value.expr)
+        addVariablesOf(shadow.value.object ? whole
+                                           : vocabulary_.context().extract(whole, 8 * shadow.first,
+                                                                           8 * shadow.size));
+  for (const RegisterName name : summary.pins.registers)
+    addVariablesOf(state.frames[name.depth]->registers[name.index].expr);
+
+  std::vector<Expr> left = state.condition.conditions();
+  // The last is that of the side which the junction's state was copied from.
+  left.pop_back();
+  const auto take = [&](Expr condition) {
+    const auto isLive = [&](Expr variable) { return live.contains(variable.id()); };
+    if (std::ranges::none_of(vocabulary_.variablesIn(condition), isLive)) return false;
+    addVariablesOf(condition);
+    summary.guards.push_back({condition, {condition}});
+    return true;
+  };
+  while (std::erase_if(left, take) > 0) continue;
+}
+
+void Merger::charge(uint64_t cost) {
+  if (restingForks_ > 0 || (credit_ -= static_cast<int64_t>(cost)) >= 0) return;
+  // Each rest is longer, so that the share of the time that merging takes in vain goes to zero.
+  restingForks_ = std::exchange(forksSinceRest_, 0) * std::min<uint64_t>(++rests_ * 4, 32);
+  credit_ = creditAfterRest;
+}
+
+} // namespace breakpath::merge

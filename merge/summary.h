@@ -1,0 +1,61 @@
+// A merge formula: what a state must be like for all its paths to do nothing new.
+//
+// It has two parts. *Pins* are places that must hold the very same values as in the state that was
+// explored; they are compared by hash. *Guards* are conditions on other places, such as
+// `count + 3 != 27`: the weakest preconditions of the branches and bugs that were impossible.
+#pragma once
+
+#include "interp/finding.h"
+#include "merge/byte_set.h"
+#include "merge/vocabulary.h"
+
+#include <optional>
+#include <vector>
+
+namespace breakpath::merge {
+
+/// One check of one node.
+struct Check {
+  const ir::Node* node = nullptr;
+  interp::BugKind kind = interp::BugKind::Crash;
+  auto operator<=>(const Check&) const = default;
+};
+
+struct Guard {
+  Expr formula;
+  /// The conditions of the current path that make it hold. Carried back over the fork that added
+  /// one of them, the guard becomes "if that side is taken, then ...". A core only decides how
+  /// general a guard is; the guard is sufficient either way.
+  std::vector<Expr> core;
+  /// Set if it says that this check cannot fail. It is void once that bug is found.
+  std::optional<Check> check;
+  /// How many Futures it has used.
+  uint32_t futures = 0;
+  /// Since the solver was last asked whether it holds in every state.
+  bool wasWeakened = false;
+};
+
+struct Pins {
+  ByteSet memory;
+  /// In order.
+  std::vector<RegisterName> registers;
+  bool input = false;
+  bool library = false;
+
+  void pin(RegisterName name);
+  bool has(RegisterName name) const;
+  /// False if it was not pinned.
+  bool release(RegisterName name);
+  bool covers(const Atom& atom) const;
+  void pin(const Atom& atom);
+};
+
+struct Summary {
+  Pins pins;
+  std::vector<Guard> guards;
+
+  /// Makes this require what `other` does too.
+  void join(Summary other);
+};
+
+} // namespace breakpath::merge
