@@ -1,6 +1,7 @@
 #include "cli/arguments.h"
 
 #include "cli/values.h"
+#include "solver/store.h"
 #include "support/error.h"
 
 #include <CLI/CLI.hpp>
@@ -64,6 +65,25 @@ void addLimits(CLI::App& command, RunOptions& options) {
            });
 }
 
+void addStoreFlag(CLI::App& command, std::vector<std::string>& stores) {
+  addValue(
+      command, "--store", "PATH|redis://...|none",
+      "Where answers are kept, nearest first; repeatable [BREAKPATH_STORE, or the cache folder]",
+      [&](const std::string& address) { stores.push_back(address); });
+  command.parse_complete_callback([&] { stores = solver::chooseStores(stores); });
+}
+
+void addSolverFlags(CLI::App& command, solver::SolverOptions& options) {
+  addStoreFlag(command, options.stores);
+  addValue(command, "--solver-time", "SECONDS", "Give up on a query after this long [10]",
+           [&](const std::string& text) {
+             const std::chrono::duration<double> limit(parseSeconds("--solver-time", text));
+             options.timeLimit = std::chrono::ceil<std::chrono::milliseconds>(limit);
+           });
+  addValue(command, "--solver-layers", "LIST", "Keep only these layers, to measure them [all]",
+           [&](const std::string& text) { options.layers = solver::parseSolverLayers(text); });
+}
+
 void addRunFlags(CLI::App& command, RunOptions& options) {
   addTargetFlags(command, options);
   addValue(command, "--stdin", "SIZE", "Bytes of standard input: N, or MIN..MAX [0..64]",
@@ -86,6 +106,7 @@ void addRunFlags(CLI::App& command, RunOptions& options) {
   addLimits(command, options);
   command.add_option("--out", options.out, "The folder for the suite [breakpath-out]")
       ->type_name("DIR");
+  addSolverFlags(command, options.solver);
   command.footer("The program's own arguments go after --.\n"
                  "Exit status: 0 complete and no bug, 1 a bug, 2 could not start, 3 incomplete.");
 }
@@ -100,6 +121,27 @@ void addReplayFlags(CLI::App& command, ReplayOptions& options) {
   addCompilerFlags(command, options.flags);
   addValue(command, "--max-time", "SECONDS", "End a test that takes longer [10]",
            [&](const std::string& text) { options.seconds = parseSeconds("--max-time", text); });
+}
+
+void addSolveCommand(CLI::App& app, Action& action) {
+  const auto options = std::make_shared<SolveOptions>();
+  CLI::App& command = *app.add_subcommand("solve", "Answer an SMT-LIB 2 script through the store");
+  command
+      .add_option("FILE", options->script, "A script in QF_BV or QF_ABV, or - for standard input")
+      ->required()
+      ->type_name("");
+  addSolverFlags(command, options->solver);
+  command.add_flag("--verify", options->solver.verify, "Solve again what a store calls unsat");
+  command.add_flag("--stats", options->printsStatistics, "Say how the queries were answered");
+  command.callback([options, &action] { action = [options] { return solveCommand(*options); }; });
+}
+
+void addStoreCommand(CLI::App& app, Action& action) {
+  const auto options = std::make_shared<StoreOptions>();
+  CLI::App& command = *app.add_subcommand("store", "Show or clear the stores of solver answers");
+  addStoreFlag(command, options->stores);
+  command.add_flag("--clear", options->clears, "Remove all of breakpath's records");
+  command.callback([options, &action] { action = [options] { return storeCommand(*options); }; });
 }
 
 } // namespace
@@ -126,6 +168,8 @@ Action parseArguments(int argc, char** argv) {
     action = [replay] { return replayCommand(replay); };
   }),
                  replay);
+  addSolveCommand(app, action);
+  addStoreCommand(app, action);
 
   try {
     app.parse(static_cast<int>(dashes - argv), argv);

@@ -18,4 +18,17 @@ struct ReplayOptions {
 };
 int replayCommand(const ReplayOptions& options);
 
+struct SolveOptions {
+  std::string script;
+  solver::SolverOptions solver;
+  bool printsStatistics = false;
+};
+int solveCommand(SolveOptions options);
+
+struct StoreOptions {
+  std::vector<std::string> stores;
+  bool clears = false;
+};
+int storeCommand(const StoreOptions& options);
+
 } // namespace breakpath::cli

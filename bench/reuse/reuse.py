@@ -112,7 +112,14 @@ def scaling(lab: Lab, _operations: int) -> None:
                     again = lab.analyze(program, GREEN, store).solver_calls
                     lab.expect(again == 0, f"a second run of {name} reached Z3")
                     counts = [cold.paths, cold.queries - picks, cold.solver_calls]
-                    yield [name, operations, *counts, reuse, paper if operations == 5 else "", again]
+                    yield [
+                        name,
+                        operations,
+                        *counts,
+                        reuse,
+                        paper if operations == 5 else "",
+                        again,
+                    ]
                 picks += 2 * cold.paths
             lab.expect(reuse >= paper, f"{name} reuses less than in the paper")
 
