@@ -78,7 +78,7 @@ private:
   }
 
   Report analyze(const Words& mode, const Words& wishes) const {
-    Report report = here_.analyze(mode + program_.words("run"));
+    Report report = here_.analyze(Words{"--max-time", "30"} + mode + program_.words("run"));
     const auto fail = [&](const std::string& what) {
       std::string how = "run";
       for (const std::string& word : mode) how += " " + word;
