@@ -86,7 +86,9 @@ Term standardInputOffset(Path& path) {
 
 bool tookSameInput(Path& path, const debugger::InputProgress& actual) {
   const InputState& predicted = path.state.input;
-  return actual.standardInputOffset - actual.hasPushedBackByte ==
+  // A seek may have gone past the end.
+  return std::min<Bits>(actual.standardInputOffset - actual.hasPushedBackByte,
+                        path.evaluate(path.engine.inputs.length())) ==
              path.evaluate(standardInputOffset(path)) &&
          actual.endOfFileFlag == (path.evaluate(path.term(predicted.endOfFileFlag)) != 0) &&
          actual.calls == *predicted.calls;

@@ -1,10 +1,12 @@
 // The allocator. It runs the runtime's own code on the path's memory, and so gets the same
 // addresses.
-#include "interp/models/library.h"
+#include "interp/models/allocation.h"
+
 #include "interp/semantics/accesses.h"
 #include "interp/semantics/checks.h"
 #include "interp/semantics/pointers.h"
 
+#include <bit>
 #include <cerrno>
 
 #include <fmt/core.h>
@@ -25,12 +27,14 @@ std::optional<uint64_t> reserveFor(Path& path, Term size) {
   return std::min(size.greatest(), Heap::largestSize);
 }
 
-Value allocate(LibraryCall& call, Term size, std::optional<uint64_t> reserve, Contents contents) {
+Value allocate(LibraryCall& call, Term size, std::optional<uint64_t> reserve, Contents contents,
+               uint64_t alignment = 16) {
   Path& path = call.path;
   HeapMemory words{path};
   Heap heap(words, runtime::programArena);
   const uint64_t ordinal = heap.allocationCount();
-  const uint64_t block = reserve ? heap.allocate(path.evaluate(size), *reserve) : Heap::noBlock;
+  const uint64_t block =
+      reserve ? heap.allocate(path.evaluate(size), *reserve, alignment) : Heap::noBlock;
   if (block == Heap::noBlock) {
     if (reserve && !size.constant()) path.abandon(Gap::Limit, "the heap is full");
     return call.setErrorNumber(path.boolean(true), ENOMEM), Value{};
@@ -68,18 +72,28 @@ void release(Path& path, ObjectId object) {
   heap.release(object.number());
 }
 
+Value outOfMemory(LibraryCall& call) {
+  return call.setErrorNumber(call.path.boolean(true), ENOMEM), Value{};
+}
+
+/// Nothing if it overflows.
+std::optional<Term> productOf(LibraryCall& call, size_t first) {
+  const Term left = call.integer(first, 64);
+  const Term right = call.integer(first + 1, 64);
+  if (call.path.decide((left.resize(128) * right.resize(128)).extract(64, 64) != 0))
+    return std::nullopt;
+  return left * right;
+}
+
 std::optional<Value> modelMalloc(LibraryCall& call) {
   call.path.relyOn(call[0]);
-  const Term size = call.integer(0, 64);
-  return allocate(call, size, reserveFor(call.path, size), Contents::Fresh);
+  return allocateBlock(call, call.integer(0, 64));
 }
 
 std::optional<Value> modelCalloc(LibraryCall& call) {
-  const Term wide = call.integer(0, 64).resize(128) * call.integer(1, 64).resize(128);
-  const bool overflows = call.path.decide(wide.extract(64, 64) != 0);
-  const Term size = call.integer(0, 64) * call.integer(1, 64);
-  return allocate(call, size, overflows ? std::nullopt : reserveFor(call.path, size),
-                  Contents::Zero);
+  const std::optional<Term> size = productOf(call, 0);
+  return size ? allocate(call, *size, reserveFor(call.path, *size), Contents::Zero)
+              : outOfMemory(call);
 }
 
 std::optional<Value> modelFree(LibraryCall& call) {
@@ -97,10 +111,66 @@ std::optional<Value> modelFree(LibraryCall& call) {
 }
 
 std::optional<Value> modelRealloc(LibraryCall& call) {
+  return reallocateBlock(call, call[0], call.integer(1, 64));
+}
+
+std::optional<Value> reallocateArray(LibraryCall& call) {
+  const std::optional<Term> size = productOf(call, 1);
+  return size ? reallocateBlock(call, call[0], *size) : outOfMemory(call);
+}
+
+uint64_t alignmentOf(LibraryCall& call, size_t argument) {
+  return call.path.splitOn(call.integer(argument, 64), 256, "an alignment");
+}
+
+Value allocateAligned(LibraryCall& call, Term size, uint64_t alignment) {
+  if (alignment > Heap::largestSize) return outOfMemory(call);
+  return allocateBlock(call, size, std::bit_ceil(std::max<uint64_t>(alignment, 16)));
+}
+
+std::optional<Value> modelMemalign(LibraryCall& call) {
+  return allocateAligned(call, call.integer(1, 64), alignmentOf(call, 0));
+}
+
+std::optional<Value> modelValloc(LibraryCall& call) {
+  return allocateAligned(call, call.integer(0, 64), debugger::Checkpoint::pageSize);
+}
+
+std::optional<Value> modelPosixMemalign(LibraryCall& call) {
+  const uint64_t alignment = alignmentOf(call, 1);
+  if (alignment < sizeof(void*) || !std::has_single_bit(alignment)) return call.result(EINVAL);
+  Region holder(call.path, call[0], Access::Write);
+  holder.check({sizeof(void*)});
+  holder.settleOffset();
+  const Value block = allocateAligned(call, call.integer(2, 64), alignment);
+  if (block.object) holder.store(0, sizeof(void*), block);
+  return call.result(block.object ? 0 : ENOMEM);
+}
+
+constexpr taint::LibraryEffect allocates{.allocates = true};
+constexpr taint::LibraryEffect moves{.copiesFrom = 0, .allocates = true};
+
+constexpr LibraryFunction rows[] = {
+    {"malloc", "The size may depend on input.", 1, modelMalloc, allocates},
+    {"calloc", "Forks on whether the size overflows.", 2, modelCalloc, allocates},
+    {"realloc", "Always moves the block.", 2, modelRealloc, moves},
+    {"reallocarray", "As `realloc`.", 3, reallocateArray, moves},
+    {"aligned_alloc memalign", "As `malloc`.", 2, modelMemalign, allocates},
+    {"valloc", "As `malloc`.", 1, modelValloc, allocates},
+    {"posix_memalign", "As `malloc`.", 3, modelPosixMemalign, {{.writes = 0, .allocates = true}}},
+    {"free", "Reports `double-free` and `invalid-free`.", 1, modelFree, onlyReads},
+};
+
+} // namespace
+
+Value allocateBlock(LibraryCall& call, Term size, uint64_t alignment) {
+  return allocate(call, size, reserveFor(call.path, size), Contents::Fresh, alignment);
+}
+
+std::optional<Value> reallocateBlock(LibraryCall& call, const Value& pointer, Term size) {
   Path& path = call.path;
-  const Term size = call.integer(1, 64);
-  if (isNull(path, call[0])) return allocate(call, size, reserveFor(path, size), Contents::Fresh);
-  const Value old = withObject(path, call[0]);
+  if (isNull(path, pointer)) return allocateBlock(call, size);
+  const Value old = withObject(path, pointer);
   checkFreeable(path, old);
   if (old.object.kind() == ObjectId::LibraryHeap) return std::nullopt;
   if (path.decide(size == 0)) return release(path, old.object), Value{};
@@ -118,15 +188,6 @@ std::optional<Value> modelRealloc(LibraryCall& call) {
   release(path, old.object);
   return fresh;
 }
-
-constexpr LibraryFunction rows[] = {
-    {"malloc", 1, modelMalloc, {{.allocates = true}}},
-    {"calloc", 2, modelCalloc, {{.allocates = true}}},
-    {"realloc", 2, modelRealloc, {{.copiesFrom = 0, .allocates = true}}},
-    {"free", 1, modelFree, onlyReads},
-};
-
-} // namespace
 
 std::span<const LibraryFunction> allocationFunctions() { return rows; }
 

@@ -70,14 +70,14 @@ std::optional<Value> errorNumberLocation(LibraryCall& call) {
 }
 
 constexpr LibraryFunction rows[] = {
-    {"exit", 1, modelExit<true>, {{.alwaysStops = true}}, Exposure::None},
-    {"_exit _Exit", 1, modelExit<false>, onlyReads, Exposure::None},
-    {"abort", 0, modelAbort, onlyReads},
-    {"__assert_fail __assert", 1, assertionFails, onlyReads},
-    {"__builtin_trap", 0, trap, onlyReads},
-    {"setjmp _setjmp __sigsetjmp sigsetjmp", 1, setJump, {{.writes = 0, .alwaysStops = true}}},
-    {"longjmp _longjmp siglongjmp __longjmp_chk", 2, longJump, {{.alwaysStops = true}}},
-    {"__errno_location", 0, errorNumberLocation},
+    {"exit", "", 1, modelExit<true>, {{.alwaysStops = true}}, Exposure::None},
+    {"_exit _Exit", "", 1, modelExit<false>, onlyReads, Exposure::None},
+    {"abort", "", 0, modelAbort, onlyReads},
+    {"__assert_fail __assert", "", 1, assertionFails, onlyReads},
+    {"__builtin_trap", "", 0, trap, onlyReads},
+    {"setjmp _setjmp __sigsetjmp sigsetjmp", "", 1, setJump, {{.writes = 0, .alwaysStops = true}}},
+    {"longjmp _longjmp siglongjmp __longjmp_chk", "", 2, longJump, {{.alwaysStops = true}}},
+    {"__errno_location", "", 0, errorNumberLocation},
 };
 
 } // namespace

@@ -1,130 +1,205 @@
-// Where input comes from: standard input and random numbers. Other streams are read natively.
+// Reading input: streams and random numbers. What is no Stream is read natively.
+#include "interp/machine/catch_up.h"
 #include "interp/machine/exposure.h"
-#include "interp/models/library.h"
+#include "interp/models/allocation.h"
+#include "interp/models/stream.h"
+#include "interp/models/units.h"
 #include "interp/semantics/accesses.h"
+#include "interp/semantics/pointers.h"
+
+#include <cerrno>
+#include <cstdio>
 
 #include <fmt/core.h>
 
 namespace breakpath::interp {
 namespace {
 
-constexpr unsigned positionBits = Inputs::positionBits;
+/// A model of a function whose stream has been looked up.
+using Reader = std::optional<Value> (*)(LibraryCall& call, Stream& stream);
 
-bool isStandardInput(const LibraryCall& call, size_t index) {
-  return call.is(index, call.path.engine.process.library().standardInput);
+template <Reader reader, size_t argument>
+std::optional<Value> onFile(LibraryCall& call) {
+  std::optional<Stream> stream = Stream::ofFile(call, argument);
+  return stream ? reader(call, *stream) : std::nullopt;
 }
 
-Term positionOf(const Path& path) { return path.term(path.state.input.position); }
-
-/// Whether the byte this far ahead exists.
-Term has(const Path& path, uint64_t ahead) {
-  const Term length = path.engine.inputs.length();
-  return ahead < length.greatest() ? positionOf(path) + ahead < length : path.boolean(false);
+template <Reader reader>
+std::optional<Value> onDescriptor(LibraryCall& call) {
+  std::optional<Stream> stream = Stream::ofDescriptor(call, 0);
+  return stream ? reader(call, *stream) : std::nullopt;
 }
 
-Term peek(const Path& path, uint64_t ahead) {
-  return path.engine.inputs.byteAt(positionOf(path) + ahead);
-}
-
-/// Only stdio remembers that it met the end.
-enum class Through : bool { Descriptor, Stream };
-
-void consume(Path& path, Term wanted, Through through) {
-  InputState& input = path.state.input;
-  const Term length = path.engine.inputs.length();
-  // Anything past the end is as good as one past it, and that keeps the sum from wrapping.
-  const uint64_t beyond = length.greatest() + 1;
-  const Term step = lesserOf(wanted, wanted.like(beyond)).resize(positionBits);
-  const Term next = lesserOf(positionOf(path) + step, step.like(beyond));
-  if (through == Through::Stream)
-    input.endOfFileFlag = (path.term(input.endOfFileFlag) || (step != 0 && next > length)).expr();
-  input.position = next.expr();
-  input.anyTaken = true;
-  path.state.workAtLastInputUse = path.state.work;
+template <Reader reader>
+std::optional<Value> onStandardInput(LibraryCall& call) {
+  std::optional<Stream> stream = Stream::standardInput(call.path);
+  return stream ? reader(call, *stream) : std::nullopt;
 }
 
 /// Gives the number of bytes read, in 64 bits.
-Term readBlock(Path& path, const Value& buffer, Term wanted, Through through) {
-  const Term length = path.engine.inputs.length();
-  const Term left = has(path, 0).choose(length - positionOf(path), length.like(0)).resize(64);
-  const Term count = lesserOf(wanted, left);
-  if (count.greatest() > 0) {
-    Region target(path, buffer, Access::Write);
-    target.check(count, path.boolean(true));
-    const uint64_t longest = std::min({wanted.greatest(), length.greatest(), target.room()});
-    for (uint64_t i = 0; i < longest; ++i)
-      target.storeByteIf(wanted > i && has(path, i), i, peek(path, i));
+Term readBlock(Path& path, Stream& stream, const Value& buffer, Term wanted) {
+  const Term count = lesserOf(wanted, stream.left());
+  if (auto target = checkedRegion(path, buffer, count, Access::Write)) {
+    const std::vector<Term> bytes = stream.peek(std::min(wanted.greatest(), target->room()));
+    for (uint64_t i = 0; i < bytes.size(); ++i)
+      target->storeIf(wanted > i && stream.has(i), i, bytes[i]);
     // After a short read the buffer holds whatever it held, which differs from build to build.
-    if (const Term isFull = has(path, longest - 1); longest > 0 && !isFull.constant())
+    if (const Term isFull = stream.has(bytes.size() - 1); !isFull.constant())
       path.state.rarities.edit().preferences.push_back(isFull.expr());
   }
-  consume(path, wanted, through);
+  stream.consume(wanted);
   return count;
 }
 
-std::optional<Value> modelRead(LibraryCall& call) {
-  if (!call.path.decide(call.integer(0, 32) == 0)) return std::nullopt;
-  return call.result(readBlock(call.path, call[1], call.integer(2, 64), Through::Descriptor));
+std::optional<Value> readBytes(LibraryCall& call, Stream& stream) {
+  return call.result(readBlock(call.path, stream, call[1], call.integer(2, 64)));
 }
 
-std::optional<Value> modelFread(LibraryCall& call) {
-  if (!isStandardInput(call, 3)) return std::nullopt;
+std::optional<Value> readItems(LibraryCall& call, Stream& stream) {
   const Term size = call.integer(1, 64);
-  const Term bytes = readBlock(call.path, call[0], size * call.integer(2, 64), Through::Stream);
+  const Term bytes = readBlock(call.path, stream, call[0], size * call.integer(2, 64));
   return call.result((size == 0).choose(size, bytes / size));
 }
 
-std::optional<Value> modelGetchar(LibraryCall& call) {
-  Path& path = call.path;
-  const Term result = has(path, 0).choose(peek(path, 0).resize(32), path.constant(EOF, 32));
-  consume(path, path.constant(1, 64), Through::Stream);
+std::optional<Value> readCharacter(LibraryCall& call, Stream& stream) {
+  const Term end = call.path.constant(EOF, 32);
+  const std::vector<Term> next = stream.peek(1);
+  const Term result = next.empty() ? end : stream.has(0).choose(next[0].resize(32), end);
+  stream.consume(call.path.constant(1, 64));
   return call.result(result);
 }
 
-std::optional<Value> modelGetc(LibraryCall& call) {
-  return isStandardInput(call, 0) ? modelGetchar(call) : std::nullopt;
+std::optional<Value> unreadCharacter(LibraryCall& call, Stream& stream) {
+  const Term character = call.integer(0, 32);
+  const Term isByte = character != character.like(EOF);
+  stream.pushBack(isByte, character.resize(8));
+  return call.result(isByte.choose(character & 0xff, character));
 }
 
-std::optional<Value> modelFgets(LibraryCall& call) {
-  if (!isStandardInput(call, 2)) return std::nullopt;
-  Path& path = call.path;
-  const Term size = call.integer(1, 32);
-  if (path.decide(size.apply(solver::Op::SLessEqual, size.like(0)))) return Value{};
-  if (!path.decide(size == 1 || has(path, 0)))
-    return consume(path, path.constant(1, 64), Through::Stream), Value{};
+enum class Delimiter : bool { Dropped, Kept };
 
-  // `asked` counts as if the input had no end, and `stored[i]` says whether byte i is in the line.
-  Region target(path, call[0], Access::Write);
-  std::vector<Term> stored;
-  Term asked = path.constant(0, 64);
-  Term written = path.constant(1, 64);
-  for (Term inLine = path.boolean(true);;) {
-    const uint64_t i = stored.size();
-    inLine = inLine && size > i + 1;
-    asked = inLine.choose(asked.like(i + 1), asked);
-    const Term isStored = inLine && has(path, i);
-    if (isStored.isFalse()) break;
-    stored.push_back(isStored);
-    written = isStored.choose(written.like(i + 2), written);
-    inLine = inLine && peek(path, i) != '\n';
+struct Line {
+  /// Terminated.
+  Text text;
+  /// How many bytes are read for it, as if the input had no end.
+  Term asked;
+};
+
+Line nextLine(Path& path, const Stream& stream, Term delimiter, Delimiter treatment, Term limit) {
+  Line line{{stream.peek(limit.greatest()), limit.like(0)}, limit.like(0)};
+  std::vector<Term>& bytes = line.text.units;
+  Term inLine = path.boolean(true);
+  for (uint64_t i = 0;; ++i) {
+    inLine = inLine && limit > i;
+    line.asked = inLine.choose(limit.like(i + 1), line.asked);
+    if (i == bytes.size()) break;
+    const Term goesOn = inLine && bytes[i] != delimiter;
+    const Term isStored = (treatment == Delimiter::Kept ? inLine : goesOn) && stream.has(i);
+    line.text.length = isStored.choose(limit.like(i + 1), line.text.length);
+    bytes[i] = isStored.choose(bytes[i], delimiter.like(0));
+    inLine = goesOn;
   }
-  target.check(written, path.boolean(true));
-  for (uint64_t i = 0; i <= stored.size() && i < target.room(); ++i) {
-    const Term zero = path.constant(0, 8);
-    target.storeByteIf(i == 0 ? path.boolean(true) : stored[i - 1], i,
-                       i < stored.size() ? stored[i].choose(peek(path, i), zero) : zero);
-  }
-  consume(path, asked, Through::Stream);
+  bytes.push_back(delimiter.like(0));
+  return line;
+}
+
+Value storeLine(LibraryCall& call, Stream& stream, Delimiter treatment, Term limit) {
+  Path& path = call.path;
+  if (!path.decide(limit == 0 || stream.has(0))) return stream.consume(limit.like(1)), Value{};
+  const Line line = nextLine(path, stream, path.constant('\n', 8), treatment, limit);
+  writeUnits(path, call[0], line.text.units, line.text.length + 1);
+  stream.consume(line.asked);
   return call[0];
 }
 
-std::optional<Value> modelFeof(LibraryCall& call) {
-  if (!isStandardInput(call, 0)) return std::nullopt;
-  return call.result(call.path.term(call.path.state.input.endOfFileFlag).resize(32));
+std::optional<Value> readLimitedLine(LibraryCall& call, Stream& stream) {
+  const Term size = call.integer(1, 32);
+  if (call.path.decide(size.apply(solver::Op::SLessEqual, size.like(0)))) return Value{};
+  return storeLine(call, stream, Delimiter::Kept, (size - 1).resize(64));
 }
 
-std::optional<Value> modelFerror(LibraryCall& call) {
-  return isStandardInput(call, 0) ? std::optional(call.result(0)) : std::nullopt;
+std::optional<Value> readWholeLine(LibraryCall& call, Stream& stream) {
+  return storeLine(call, stream, Delimiter::Dropped, call.path.constant(-1, 64));
+}
+
+/// As the runtime's `getdelim`, which allocates once, what glibc's would have come to.
+template <bool takesDelimiter>
+std::optional<Value> readGrowingLine(LibraryCall& call, Stream& stream) {
+  constexpr ir::Type pointerType{ir::Type::Pointer, 64};
+  constexpr ir::Type sizeType{ir::Type::Integer, 64};
+  constexpr uint64_t firstSize = 120;
+  Path& path = call.path;
+  if (isNull(path, call[0]) || isNull(path, call[1]))
+    return call.setErrorNumber(path.boolean(true), EINVAL), call.result(-1);
+  Region holder(path, call[0], Access::Write);
+  holder.check({sizeOf(pointerType)});
+  holder.settleOffset();
+  Value buffer = load(path, holder.pointer(), pointerType);
+  const Value oldSize = isNull(path, buffer) ? Value{} : load(path, call[1], sizeType);
+  path.relyOn(oldSize);
+  Term size = path.term(oldSize, 64);
+  bool grows = path.decide(size == 0);
+  if (grows) buffer = {}, size = size.like(firstSize);
+
+  const Term delimiter = takesDelimiter ? call.integer(2, 8) : path.constant('\n', 8);
+  const Line line = nextLine(path, stream, delimiter, Delimiter::Kept, size.like(-1));
+  const Term length = line.text.length;
+  for (; path.decide(length >= size); grows = true) size = size * 2;
+  if (grows) {
+    prepareToCatchUp(path);
+    auto sizeHolder = checkedRegion(path, call[1], size.like(sizeOf(sizeType)), Access::Write);
+    const std::optional<Value> grown = reallocateBlock(call, buffer, size);
+    if (!grown) return std::nullopt;
+    buffer = *grown;
+    holder.store(0, sizeOf(pointerType), buffer);
+    sizeHolder->storeIf(path.boolean(true), 0, size);
+  }
+  writeUnits(path, buffer, line.text.units, (length == 0).choose(length, length + 1));
+  stream.consume(line.asked);
+  return call.result((length == 0).choose(length.like(-1), length));
+}
+
+/// The new offset, or nothing if there is none such.
+std::optional<Term> seek(LibraryCall& call, Stream& stream) {
+  Path& path = call.path;
+  const Term whence = call.integer(2, 32);
+  const Term origin =
+      (whence == SEEK_SET)
+          .choose(path.constant(0, 64),
+                  (whence == SEEK_CUR).choose(stream.offset(), stream.length().resize(64)));
+  const Term target = origin + call.integer(1, 64);
+  if (path.decide(whence > SEEK_END || target.isNegative()))
+    return call.setErrorNumber(path.boolean(true), EINVAL), std::nullopt;
+  stream.seek(target);
+  return target;
+}
+
+std::optional<Value> seekFile(LibraryCall& call, Stream& stream) {
+  return call.result(seek(call, stream) ? 0 : -1);
+}
+
+std::optional<Value> seekDescriptor(LibraryCall& call, Stream& stream) {
+  if (call.path.decide(call.integer(2, 32) > SEEK_END))
+    call.path.abandon(Gap::Unsupported, "`lseek` looks for holes in the input");
+  return call.result(seek(call, stream).value_or(call.path.constant(-1, 64)));
+}
+
+std::optional<Value> rewindFile(LibraryCall& call, Stream& stream) {
+  return stream.seek(call.path.constant(0, 64)), Value{};
+}
+
+std::optional<Value> tell(LibraryCall& call, Stream& stream) {
+  return call.result(stream.offset());
+}
+
+std::optional<Value> hasEnded(LibraryCall& call, Stream& stream) {
+  return call.result(stream.endFlag().resize(32));
+}
+
+std::optional<Value> hasFailed(LibraryCall& call, Stream&) { return call.result(0); }
+
+std::optional<Value> clearFlags(LibraryCall&, Stream& stream) {
+  return stream.clearEndFlag(), Value{};
 }
 
 std::optional<Value> readsNatively(LibraryCall& call) {
@@ -141,22 +216,49 @@ std::optional<Value> seed(LibraryCall&) { return Value{}; }
 
 constexpr taint::LibraryEffect givesInput{.readsInput = true};
 constexpr taint::LibraryEffect fillsFirst{.readsInput = true, .writes = 0, .pointsInto = 0};
+constexpr taint::LibraryEffect growsFirst{
+    .readsInput = true, .writes = 0, .writesRest = true, .allocates = true};
 
 constexpr LibraryFunction rows[] = {
-    {"read", 3, modelRead, {{.readsInput = true, .writes = 1, .byteCount = 2}}},
-    {"fread fread_unlocked", 4, modelFread, {{.readsInput = true, .writes = 0}}},
-    {"fgets fgets_unlocked", 3, modelFgets, fillsFirst},
-    {"getchar getchar_unlocked", 0, modelGetchar, givesInput},
-    {"getc fgetc getc_unlocked fgetc_unlocked _IO_getc", 1, modelGetc, givesInput},
-    {"feof feof_unlocked", 1, modelFeof, givesInput},
-    {"ferror ferror_unlocked", 1, modelFerror, onlyReads},
-    {"scanf __isoc99_scanf vscanf __isoc99_vscanf gets getwchar wscanf __isoc99_wscanf",
+    {"read",
+     "Reads a block.",
+     3,
+     onDescriptor<readBytes>,
+     {{.readsInput = true, .writes = 1, .byteCount = 2}}},
+    {"fread fread_unlocked",
+     "Reads a block.",
+     4,
+     onFile<readItems, 3>,
+     {{.readsInput = true, .writes = 0}}},
+    {"fgets fgets_unlocked", "Forks on whether the input has ended.", 3, onFile<readLimitedLine, 2>,
+     fillsFirst},
+    {"gets", "As `fgets`, with no limit.", 1, onStandardInput<readWholeLine>, fillsFirst},
+    {"getline", "Forks on how often the buffer doubles.", 3, onFile<readGrowingLine<false>, 2>,
+     growsFirst},
+    {"getdelim", "As `getline`.", 4, onFile<readGrowingLine<true>, 3>, growsFirst},
+    {"getchar getchar_unlocked", "A byte or `EOF`, with no fork.", 0,
+     onStandardInput<readCharacter>, givesInput},
+    {"getc fgetc getc_unlocked fgetc_unlocked _IO_getc", "As `getchar`.", 1,
+     onFile<readCharacter, 0>, givesInput},
+    {"ungetc", "Any one byte, after one was read.", 2, onFile<unreadCharacter, 1>, givesInput},
+    {"feof feof_unlocked", "Whether a read met the end.", 1, onFile<hasEnded, 0>, givesInput},
+    {"ferror ferror_unlocked", "Reading input never fails.", 1, onFile<hasFailed, 0>, onlyReads},
+    {"clearerr clearerr_unlocked", "Clears what `feof` tells.", 1, onFile<clearFlags, 0>,
+     givesInput},
+    {"fseek fseeko fseeko64", "To any offset, also past the end.", 3, onFile<seekFile, 0>,
+     givesInput},
+    {"lseek lseek64", "As `fseek`.", 3, onDescriptor<seekDescriptor>, givesInput},
+    {"rewind", "As `fseek`.", 1, onFile<rewindFile, 0>, givesInput},
+    {"ftell ftello ftello64", "The offset, which may depend on input.", 1, onFile<tell, 0>,
+     givesInput},
+    {"scanf __isoc99_scanf vscanf __isoc99_vscanf getwchar wscanf __isoc99_wscanf",
+     "Native. What they read is fixed.",
      0,
      readsNatively,
-     {{.readsInput = true, .writes = 0, .writesRest = true, .pointsInto = 0}}},
-    {"rand random lrand48 rand_r", 0, randomNumber<31>, givesInput},
-    {"mrand48", 0, randomNumber<32>, givesInput},
-    {"srand srandom srand48", 0, seed, onlyReads},
+     {{.readsInput = true, .writes = 0, .writesRest = true}}},
+    {"rand random lrand48 rand_r", "31 bits of input.", 0, randomNumber<31>, givesInput},
+    {"mrand48", "32 bits of input.", 0, randomNumber<32>, givesInput},
+    {"srand srandom srand48", "The seed has no effect.", 0, seed, onlyReads},
 };
 
 } // namespace

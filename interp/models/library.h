@@ -67,6 +67,8 @@ enum class Exposure : uint8_t {
 struct LibraryFunction {
   /// Symbols, separated by spaces.
   std::string_view names;
+  /// For docs/library.md.
+  std::string_view summary;
   /// A call with fewer arguments runs natively.
   unsigned arity = 0;
   Model model = nullptr;

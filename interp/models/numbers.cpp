@@ -102,9 +102,9 @@ std::optional<Value> stringToInteger(LibraryCall& call) {
 constexpr taint::LibraryEffect setsEnd{.writes = 1, .pointsInto = 0};
 
 constexpr LibraryFunction rows[] = {
-    {"atoi atol atoll", 1, asciiToInteger, onlyReads},
-    {"strtol strtoll strtoq strtoimax", 3, stringToInteger<true>, setsEnd},
-    {"strtoul strtoull strtouq strtoumax", 3, stringToInteger<false>, setsEnd},
+    {"atoi atol atoll", "", 1, asciiToInteger, onlyReads},
+    {"strtol strtoll strtoq strtoimax", "", 3, stringToInteger<true>, setsEnd},
+    {"strtoul strtoull strtouq strtoumax", "", 3, stringToInteger<false>, setsEnd},
 };
 
 } // namespace

@@ -2,6 +2,7 @@
 // arguments stay symbolic. Only the buffers are checked, and the count is worked out if it is used.
 #include "interp/models/library.h"
 #include "interp/models/text.h"
+#include "interp/models/units.h"
 #include "interp/semantics/accesses.h"
 #include "interp/semantics/pointers.h"
 
@@ -16,8 +17,6 @@ bool isStandardOutput(const LibraryCall& call, size_t index) {
   const debugger::LibraryAddresses& library = call.path.engine.process.library();
   return call.is(index, library.standardOutput) || call.is(index, library.standardError);
 }
-
-Term greaterOf(Term left, Term right) { return (left < right).choose(right, left); }
 
 /// The arguments that follow a format.
 struct Printing {
@@ -152,16 +151,16 @@ std::optional<Value> modelPerror(LibraryCall& call) {
 }
 
 constexpr LibraryFunction rows[] = {
-    {"printf", 1, modelPrintf, onlyReads},
-    {"fprintf", 2, modelFprintf, onlyReads},
-    {"puts", 1, modelPuts, onlyReads},
-    {"fputs fputs_unlocked", 2, modelFputs, onlyReads},
-    {"putchar putchar_unlocked", 1, modelPutchar, onlyReads},
-    {"fputc putc fputc_unlocked putc_unlocked _IO_putc", 2, modelFputc, onlyReads},
-    {"fwrite fwrite_unlocked", 4, modelFwrite, onlyReads},
-    {"write", 3, modelWrite, onlyReads},
-    {"fflush fflush_unlocked", 1, modelFflush, onlyReads},
-    {"perror", 1, modelPerror, onlyReads},
+    {"printf", "", 1, modelPrintf, onlyReads},
+    {"fprintf", "", 2, modelFprintf, onlyReads},
+    {"puts", "", 1, modelPuts, onlyReads},
+    {"fputs fputs_unlocked", "", 2, modelFputs, onlyReads},
+    {"putchar putchar_unlocked", "", 1, modelPutchar, onlyReads},
+    {"fputc putc fputc_unlocked putc_unlocked _IO_putc", "", 2, modelFputc, onlyReads},
+    {"fwrite fwrite_unlocked", "", 4, modelFwrite, onlyReads},
+    {"write", "", 3, modelWrite, onlyReads},
+    {"fflush fflush_unlocked", "", 1, modelFflush, onlyReads},
+    {"perror", "", 1, modelPerror, onlyReads},
 };
 
 } // namespace

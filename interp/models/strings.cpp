@@ -45,13 +45,14 @@ std::optional<Value> limitedLength(LibraryCall& call) {
 
 constexpr LibraryFunction rows[] = {
     {"memcpy memmove",
+     "",
      3,
      memoryMove,
      {{.writes = 0, .copiesFrom = 1, .pointsInto = 0, .byteCount = 2}}},
-    {"memset", 3, memorySet, {{.writes = 0, .pointsInto = 0, .byteCount = 2}}},
-    {"strlen", 1, length, onlyReads},
-    {"strnlen", 2, limitedLength, onlyReads},
-    {"strtok putenv setvbuf setbuf fmemopen open_memstream", 0, nullptr, std::nullopt,
+    {"memset", "", 3, memorySet, {{.writes = 0, .pointsInto = 0, .byteCount = 2}}},
+    {"strlen", "", 1, length, onlyReads},
+    {"strnlen", "", 2, limitedLength, onlyReads},
+    {"strtok putenv setvbuf setbuf fmemopen open_memstream", "", 0, nullptr, std::nullopt,
      Exposure::Keeps},
 };
 

@@ -40,7 +40,9 @@ public:
   void store(uint64_t skip, unsigned size, const Value& value,
              Prediction prediction = Prediction::Exact);
   /// Changes the byte only for inputs that meet `when`. Never forks.
-  void storeByteIf(Term when, uint64_t skip, Term byte);
+  void storeByteIf(Term when, uint64_t skip, Term byte) { storeIf(when, skip, byte); }
+  /// The same for a word of whole bytes.
+  void storeIf(Term when, uint64_t skip, Term word);
 
   /// Forks until the offset is a constant.
   void settleOffset();

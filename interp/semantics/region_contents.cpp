@@ -201,12 +201,12 @@ void Region::store(uint64_t skip, unsigned size, const Value& value, Prediction 
     path_.state.memory.store(*address() + skip, size, value, prediction);
 }
 
-void Region::storeByteIf(Term when, uint64_t skip, Term byte) {
+void Region::storeIf(Term when, uint64_t skip, Term word) {
   if (when.isFalse()) return;
   if (pointer_.expr)
-    storeAny(when, skip, 1, Value::of(byte.expr()));
+    storeAny(when, skip, word.width() / 8, Value::of(word.expr()));
   else if (pointer_.bits + skip < extent_.capacity)
-    storeAtIf(when, pointer_.bits + skip, 1, Value::of(byte.expr()));
+    storeAtIf(when, pointer_.bits + skip, word.width() / 8, Value::of(word.expr()));
 }
 
 void Region::storeAny(Term when, uint64_t skip, unsigned size, const Value& value) {

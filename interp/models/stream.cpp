@@ -1,0 +1,126 @@
+#include "interp/models/stream.h"
+
+#include "interp/models/units.h"
+
+#include <unistd.h>
+
+namespace breakpath::interp {
+
+std::optional<Stream> Stream::standardInput(Path& path, Through through) {
+  if (Note(path, Note::Redirection, STDIN_FILENO).isSet()) return std::nullopt;
+  const Inputs& inputs = path.engine.inputs;
+  InputState& taken = path.state.input;
+  return Stream(path, 0, inputs.bytes(), inputs.length(), taken.position, taken.endOfFileFlag,
+                through);
+}
+
+std::optional<Stream> Stream::standardInput(Path& path) {
+  return standardInput(path, Through::File);
+}
+
+std::optional<Stream> Stream::ofFile(const LibraryCall& call, size_t argument) {
+  if (!call.is(argument, call.path.engine.process.library().standardInput)) return std::nullopt;
+  return standardInput(call.path);
+}
+
+std::optional<Stream> Stream::ofDescriptor(const LibraryCall& call, size_t argument) {
+  Path& path = call.path;
+  if (!path.decide(call.integer(argument, 32) == STDIN_FILENO)) return std::nullopt;
+  std::optional<Stream> stream = standardInput(path, Through::Descriptor);
+  if (stream && path.decide(stream->holdsByte()))
+    path.abandon(Gap::Unsupported, "a descriptor is used while stdio holds a byte from it");
+  return stream;
+}
+
+Term Stream::byteAt(uint64_t index) const {
+  if (index >= bytes_.size()) return path_.constant(0, 8);
+  return (placeOf(ReplacedPlace) == index + 1)
+      .choose(note(Replacement).term().resize(8), path_.term(bytes_[index]));
+}
+
+Term Stream::holdsByte() const {
+  const Term place = placeOf(HeldPlace);
+  return place != 0 && place == position() + 1;
+}
+
+Term Stream::has(uint64_t ahead) const {
+  return ahead < bytes_.size() ? position() + ahead < length_ : path_.boolean(false);
+}
+
+Term Stream::left() const {
+  return has(0).choose(length_ - position(), length_.like(0)).resize(64);
+}
+
+std::vector<Term> Stream::peek(uint64_t count) const {
+  const uint64_t first = position().least();
+  if (first >= bytes_.size() || count == 0) return {};
+  count = std::min(count, bytes_.size() - first);
+  std::vector<Term> bytes;
+  for (uint64_t at = first; at < std::min(bytes_.size(), position().greatest() + count); ++at)
+    bytes.push_back(byteAt(at));
+  return unitsFrom(bytes, position() - first, count);
+}
+
+Term Stream::offset() const {
+  return lesserOf(position(), length_).resize(64) + note(SoughtPastEnd).term();
+}
+
+void Stream::setPosition(Term position) {
+  position_ = position.expr();
+  path_.state.input.anyTaken = true;
+  path_.state.workAtLastInputUse = path_.state.work;
+}
+
+void Stream::forgetPushedByte(Term when) {
+  for (const Detail detail : {HeldPlace, ReplacedPlace, Replacement})
+    if (const Term old = note(detail).term(); old.greatest() > 0)
+      note(detail).set(when.choose(old.like(0), old));
+}
+
+void Stream::consume(Term wanted) {
+  // Anything past the end is as good as one past it, and that keeps the sum from wrapping.
+  const uint64_t beyond = bytes_.size() + 1;
+  const Term step = lesserOf(wanted, wanted.like(beyond)).resize(length_.width());
+  const Term next = lesserOf(position() + step, step.like(beyond));
+  if (through_ == Through::File) endFlag_ = (endFlag() || (step != 0 && next > length_)).expr();
+  forgetPushedByte(step != 0);
+  setPosition(next);
+}
+
+void Stream::moveTo(Term to, Term lookedAhead) {
+  const Term stays = to == position();
+  const Term holds = (lookedAhead && to < length_) || (stays && holdsByte());
+  endFlag_ = (endFlag() || (lookedAhead && to >= length_)).expr();
+  forgetPushedByte(!stays);
+  note(HeldPlace).set(holds.choose(to + 1, to.like(0)));
+  setPosition(to);
+}
+
+void Stream::pushBack(Term when, Term byte) {
+  const Term here = lesserOf(position(), length_);
+  if (path_.decide(when && (holdsByte() || here == 0 || note(SoughtPastEnd).term() != 0)))
+    path_.abandon(Gap::Unsupported, "a byte is pushed back, but not right after one was read");
+  // After `ungetc(getc(f), f)` all is as before for every input, also for those that had ended.
+  const bool stepsBack =
+      position().least() > 0 && !path_.isPossible(when != (position() <= length_));
+  const Term held = when.choose(here, placeOf(HeldPlace));
+  setPosition(stepsBack ? position() - 1 : when.choose(here - 1, position()));
+  endFlag_ = (endFlag() && !when).expr();
+  note(HeldPlace).set(held);
+  const std::vector<Term> own = peek(1);
+  if (own.empty() || !path_.isPossible(when && byte != own[0])) return;
+  note(ReplacedPlace).set(when.choose(here, placeOf(ReplacedPlace)));
+  note(Replacement).set(when.choose(byte, note(Replacement).term().resize(8)));
+}
+
+void Stream::seek(Term offset) {
+  if (through_ == Through::Descriptor && path_.decide(endFlag()))
+    path_.abandon(Gap::Unsupported, "a descriptor is moved after stdio has met its end");
+  const Term length = length_.resize(64);
+  note(SoughtPastEnd).set((offset > length).choose(offset - length, offset.like(0)));
+  forgetPushedByte(path_.boolean(true));
+  clearEndFlag();
+  setPosition(lesserOf(offset, offset.like(bytes_.size())).resize(length_.width()));
+}
+
+} // namespace breakpath::interp
