@@ -40,11 +40,31 @@ static void insert(int key) {
   add_tree(node);
 }
 
-static void erase(int key) {
-  struct node *node = find(trees, RANKS, key);
-  if (!node) return;
-  for (; node->parent; node = node->parent) node->key = node->parent->key;
+static struct node *least_root(void) {
+  struct node *least = NULL;
+  for (int rank = 0; rank < RANKS; rank++)
+    if (trees[rank] && (!least || trees[rank]->key < least->key)) least = trees[rank];
+  return least;
+}
+
+static void decrease_key(struct node *node, int key) {
+  for (; node->parent && key < node->parent->key; node = node->parent)
+    node->key = node->parent->key;
+  node->key = key;
+}
+
+static void remove_least(void) {
+  struct node *node = least_root();
   trees[node->rank] = NULL;
   for (int rank = 0; rank < node->rank; rank++) add_tree(node->child[rank]);
   free(node);
+}
+
+// The textbook's way: make it the least, then remove the least. It goes wrong for INT_MIN.
+static void erase(int key) {
+  struct node *node = find(trees, RANKS, key);
+  if (node) {
+    decrease_key(node, least_root()->key - 1);
+    remove_least();
+  }
 }
