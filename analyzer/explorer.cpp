@@ -112,10 +112,13 @@ std::optional<std::string> Explorer::reachedLimit() {
   return fmt::format("the limit of {} was reached (--max-memory)", formatSize(limits.memory));
 }
 
-uint64_t Explorer::effort() const {
-  // Counts, not time, so that two runs take the same turns.
-  return forks_ + work_ / 10'000 +
-         10 * (solver_.statistics().solverCalls + process_.statistics().stops);
+uint64_t Explorer::effort() {
+  // Counts, not time, so that two runs take the same turns. A merge needs finished subtrees, so a
+  // search that merges is left alone for longer, though not for ever.
+  const uint64_t spent = forks_ + work_ / 4000 + 10 * solver_.statistics().solverCalls;
+  const bool mergesOften = ledger_.results().statistics.merged * 4 > forks_;
+  eighths_ += (spent - std::exchange(spent_, spent)) * (mergesOften ? 1 : 8);
+  return eighths_ / 8;
 }
 
 void Explorer::updateStatistics() {

@@ -30,7 +30,7 @@ private:
   void endPath(OpenPath& path, const interp::Ending& ending);
   void reportWrongMerge(const std::string& what, const std::optional<ir::Place>& place);
   std::optional<std::string> reachedLimit();
-  uint64_t effort() const;
+  uint64_t effort();
   void updateStatistics();
 
   const RunOptions& options_;
@@ -49,6 +49,9 @@ private:
   bool mergedAtLoop_ = false;
   uint64_t forks_ = 0;
   uint64_t work_ = 0;
+  /// Effort as it is, and as the frontier is told of it.
+  uint64_t spent_ = 0;
+  uint64_t eighths_ = 0;
   Cancellation::Clock::time_point nextLook_;
 };
 
