@@ -1,0 +1,5 @@
+add_library(program_generator STATIC generator/generator.cpp)
+target_link_libraries(program_generator PUBLIC breakpath_support)
+target_compile_options(program_generator PRIVATE -O0)
+
+breakpath_tests(merge program_generator engine_harness breakpath_analyzer)
