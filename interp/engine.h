@@ -67,6 +67,9 @@ struct Engine {
   uint64_t lastUniqueState = 0;
   /// Parsed formats, by their text.
   std::map<std::string, std::optional<std::vector<taint::PrintDirective>>> printFormats;
+  std::map<std::string, std::optional<std::vector<taint::ScanDirective>>> scanFormats;
+  /// Whether the program names a function that prints wide characters, once that was asked.
+  std::optional<bool> mayPrintWide;
 
 private:
   const Routine& makeRoutine(ir::FunctionId function);

@@ -21,6 +21,7 @@ constexpr auto kinds = std::to_array<KindRow>({
     {"invalid-free", 590},
     {"division-by-zero", 369},
     {"division-overflow", 190},
+    {"oversized-limit", 805},
     {"assertion", 617},
     {"abort", 617},
     {"crash", 248},

@@ -21,6 +21,7 @@ enum class BugKind : uint8_t {
   InvalidFree,
   DivisionByZero,
   DivisionOverflow,
+  OversizedLimit,
   Assertion,
   Abort,
   Crash,

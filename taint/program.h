@@ -326,6 +326,7 @@ struct File {
 
 struct Unit {
   FileId file = none;
+  bool isGcc = false;
   /// Compiled with `-fwrapv` or `-fno-strict-overflow`.
   bool signedOverflowWraps = false;
   /// GCC compiled it, but it parses only with Clang's answers to `#if __GNUC__` and the like. Code

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <cwchar>
 
 namespace breakpath::runtime {
 
@@ -54,6 +55,12 @@ ssize_t breakpathGetdelim(char** line, size_t* size, int delimiter, FILE* stream
 
 ssize_t breakpathGetline(char** line, size_t* size, FILE* stream) {
   return breakpathGetdelim(line, size, '\n', stream);
+}
+
+BREAKPATH_EXPORT wchar_t* wcsdup(const wchar_t* text) noexcept {
+  const size_t size = (wcslen(text) + 1) * sizeof(wchar_t);
+  void* copy = malloc(size);
+  return static_cast<wchar_t*>(copy ? memcpy(copy, text, size) : nullptr);
 }
 
 } // namespace breakpath::runtime

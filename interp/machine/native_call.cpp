@@ -91,6 +91,8 @@ void callNatively(Path& path, const Routine* callee) {
 
 void takeNativeResult(Path& path) {
   const Frame& frame = path.frame();
+  if (frame.callsBack)
+    return keepCallbackResult(path, scalarResult(path, {ir::Type::Integer, 32}), 32);
   const ir::Call& call = frame.function().calls[frame.node().index];
   if (call.resultAddress != ir::none)
     storeAggregateResult(path, call.result, frame.registers[call.resultAddress]);

@@ -2,6 +2,7 @@
 // addresses.
 #include "interp/models/allocation.h"
 
+#include "interp/models/units.h"
 #include "interp/semantics/accesses.h"
 #include "interp/semantics/checks.h"
 #include "interp/semantics/pointers.h"
@@ -139,9 +140,7 @@ std::optional<Value> modelValloc(LibraryCall& call) {
 std::optional<Value> modelPosixMemalign(LibraryCall& call) {
   const uint64_t alignment = alignmentOf(call, 1);
   if (alignment < sizeof(void*) || !std::has_single_bit(alignment)) return call.result(EINVAL);
-  Region holder(call.path, call[0], Access::Write);
-  holder.check({sizeof(void*)});
-  holder.settleOffset();
+  Region holder = pointerHolder(call.path, call[0]);
   const Value block = allocateAligned(call, call.integer(2, 64), alignment);
   if (block.object) holder.store(0, sizeof(void*), block);
   return call.result(block.object ? 0 : ENOMEM);

@@ -58,6 +58,7 @@ std::optional<Value> longJump(LibraryCall& call) {
   Frame& frame = path.frame();
   frame.pc = target.call;
   frame.statement = target.statement;
+  frame.callsBack = false;
   // This makes `setjmp` the call that returns.
   return Value::of((value == 0).choose(value.like(1), value).expr());
 }
@@ -70,14 +71,27 @@ std::optional<Value> errorNumberLocation(LibraryCall& call) {
 }
 
 constexpr LibraryFunction rows[] = {
-    {"exit", "", 1, modelExit<true>, {{.alwaysStops = true}}, Exposure::None},
-    {"_exit _Exit", "", 1, modelExit<false>, onlyReads, Exposure::None},
-    {"abort", "", 0, modelAbort, onlyReads},
-    {"__assert_fail __assert", "", 1, assertionFails, onlyReads},
-    {"__builtin_trap", "", 0, trap, onlyReads},
-    {"setjmp _setjmp __sigsetjmp sigsetjmp", "", 1, setJump, {{.writes = 0, .alwaysStops = true}}},
-    {"longjmp _longjmp siglongjmp __longjmp_chk", "", 2, longJump, {{.alwaysStops = true}}},
-    {"__errno_location", "", 0, errorNumberLocation},
+    {"exit",
+     "Ends the path, after any handlers.",
+     1,
+     modelExit<true>,
+     {{.alwaysStops = true}},
+     Exposure::None},
+    {"_exit _Exit", "Ends the path.", 1, modelExit<false>, onlyReads, Exposure::None},
+    {"abort", "Reports `abort`.", 0, modelAbort, onlyReads},
+    {"__assert_fail __assert", "Reports `assertion`.", 1, assertionFails, onlyReads},
+    {"__builtin_trap", "Reports `crash`.", 0, trap, onlyReads},
+    {"setjmp _setjmp __sigsetjmp sigsetjmp",
+     "Notes where to come back.",
+     1,
+     setJump,
+     {{.writes = 0, .alwaysStops = true}}},
+    {"longjmp _longjmp siglongjmp __longjmp_chk",
+     "Ends the frames in between.",
+     2,
+     longJump,
+     {{.alwaysStops = true}}},
+    {"__errno_location", "Behind `errno`.", 0, errorNumberLocation},
 };
 
 } // namespace

@@ -1,6 +1,5 @@
 // Reading input: streams and random numbers. What is no Stream is read natively.
 #include "interp/machine/catch_up.h"
-#include "interp/machine/exposure.h"
 #include "interp/models/allocation.h"
 #include "interp/models/stream.h"
 #include "interp/models/units.h"
@@ -9,8 +8,6 @@
 
 #include <cerrno>
 #include <cstdio>
-
-#include <fmt/core.h>
 
 namespace breakpath::interp {
 namespace {
@@ -131,9 +128,7 @@ std::optional<Value> readGrowingLine(LibraryCall& call, Stream& stream) {
   Path& path = call.path;
   if (isNull(path, call[0]) || isNull(path, call[1]))
     return call.setErrorNumber(path.boolean(true), EINVAL), call.result(-1);
-  Region holder(path, call[0], Access::Write);
-  holder.check({sizeOf(pointerType)});
-  holder.settleOffset();
+  Region holder = pointerHolder(path, call[0]);
   Value buffer = load(path, holder.pointer(), pointerType);
   const Value oldSize = isNull(path, buffer) ? Value{} : load(path, call[1], sizeType);
   path.relyOn(oldSize);
@@ -202,11 +197,6 @@ std::optional<Value> clearFlags(LibraryCall&, Stream& stream) {
   return stream.clearEndFlag(), Value{};
 }
 
-std::optional<Value> readsNatively(LibraryCall& call) {
-  fixPlaceInStandardInput(call.path, fmt::format("what `{}` reads", call.function.name));
-  return std::nullopt;
-}
-
 template <unsigned width>
 std::optional<Value> randomNumber(LibraryCall& call) {
   return call.result(takeResult(call.path, call.function.linkName, width).resize(32));
@@ -251,11 +241,6 @@ constexpr LibraryFunction rows[] = {
     {"rewind", "As `fseek`.", 1, onFile<rewindFile, 0>, givesInput},
     {"ftell ftello ftello64", "The offset, which may depend on input.", 1, onFile<tell, 0>,
      givesInput},
-    {"scanf __isoc99_scanf vscanf __isoc99_vscanf getwchar wscanf __isoc99_wscanf",
-     "Native. What they read is fixed.",
-     0,
-     readsNatively,
-     {{.readsInput = true, .writes = 0, .writesRest = true}}},
     {"rand random lrand48 rand_r", "31 bits of input.", 0, randomNumber<31>, givesInput},
     {"mrand48", "32 bits of input.", 0, randomNumber<32>, givesInput},
     {"srand srandom srand48", "The seed has no effect.", 0, seed, onlyReads},

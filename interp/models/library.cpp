@@ -2,6 +2,7 @@
 
 #include "interp/semantics/arithmetic.h"
 #include "interp/semantics/calls.h"
+#include "interp/semantics/checks.h"
 #include "interp/semantics/region.h"
 
 #include <unordered_map>
@@ -13,8 +14,7 @@ using Index = std::unordered_map<std::string_view, const LibraryFunction*>;
 
 Index makeIndex() {
   Index index;
-  for (const auto rows : {allocationFunctions(), controlFunctions(), inputFunctions(),
-                          numberFunctions(), outputFunctions(), stringFunctions()}) {
+  for (const auto& [title, rows] : librarySubjects()) {
     for (const LibraryFunction& row : rows) {
       for (std::string_view names = row.names; !names.empty();) {
         const std::string_view name = names.substr(0, names.find(' '));
@@ -63,6 +63,42 @@ void LibraryCall::setErrorNumber(Term when, int number) const {
   // Calls that we only model, such as `printf`, may change the real one.
   path.state.memory.store(address, sizeof(int),
                           Value::of(when.choose(old.like(number), old).expr()), Prediction::Loose);
+}
+
+bool isExpandedInPlace(const LibraryCall& call) {
+  const Frame& frame = call.path.frame();
+  const bool isDirect = frame.function().calls[frame.node().index].callee != ir::none;
+  return isDirect && frame.routine->code && !frame.routine->code->calls[frame.node().index];
+}
+
+bool isCompiledByGcc(const LibraryCall& call) {
+  return call.path.engine.program.units[call.path.frame().function().unit].isGcc;
+}
+
+void checkFortified(LibraryCall& call, Term lacksRoom) {
+  checkFatal(call.path, BugKind::Abort, lacksRoom,
+             "`" + call.function.name + "` detects a buffer overflow");
+}
+
+std::vector<LibrarySubject> librarySubjects() {
+  return {
+      {"Filling and copying", copyingFunctions()},
+      {"Measuring and comparing", stringFunctions()},
+      {"Searching and splitting", searchingFunctions()},
+      {"Characters and the locale", characterFunctions()},
+      {"Text to numbers", numberFunctions()},
+      {"Integers", bitFunctions()},
+      {"Floats", floatFunctions()},
+      {"Allocation", allocationFunctions()},
+      {"Sorting", sortingFunctions()},
+      {"Input", inputFunctions()},
+      {"Scanning", scanningFunctions()},
+      {"Output", outputFunctions()},
+      {"Printing into memory", stringPrintingFunctions()},
+      {"The standard streams", standardStreamFunctions()},
+      {"Exits and jumps", controlFunctions()},
+      {"Native, with a known effect", nativeFunctions()},
+  };
 }
 
 const LibraryFunction* findLibraryFunction(std::string_view symbol) {

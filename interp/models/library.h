@@ -80,16 +80,42 @@ struct LibraryFunction {
 const LibraryFunction* findLibraryFunction(std::string_view symbol);
 std::optional<Value> applyModel(Path& path, const Routine& callee);
 
+/// For the model of the innermost frame's call, which runs again now that its callback has
+/// returned.
+void keepCallbackResult(Path& path, const Value& result, unsigned width);
+
 /// The next result of an input function, as a variable of this width.
 Term takeResult(Path& path, const std::string& function, unsigned width);
 
+/// Whether the compiler did the work itself, or called another function instead.
+bool isExpandedInPlace(const LibraryCall& call);
+bool isCompiledByGcc(const LibraryCall& call);
+/// For a `_chk` spelling, which aborts for the inputs that meet `lacksRoom`.
+void checkFortified(LibraryCall& call, Term lacksRoom);
+
+struct LibrarySubject {
+  std::string_view title;
+  std::span<const LibraryFunction> rows;
+};
+std::vector<LibrarySubject> librarySubjects();
+
 // The rows, by subject.
 std::span<const LibraryFunction> allocationFunctions();
+std::span<const LibraryFunction> bitFunctions();
+std::span<const LibraryFunction> characterFunctions();
 std::span<const LibraryFunction> controlFunctions();
+std::span<const LibraryFunction> copyingFunctions();
+std::span<const LibraryFunction> floatFunctions();
 std::span<const LibraryFunction> inputFunctions();
+std::span<const LibraryFunction> nativeFunctions();
 std::span<const LibraryFunction> numberFunctions();
 std::span<const LibraryFunction> outputFunctions();
+std::span<const LibraryFunction> scanningFunctions();
+std::span<const LibraryFunction> searchingFunctions();
+std::span<const LibraryFunction> sortingFunctions();
+std::span<const LibraryFunction> standardStreamFunctions();
 std::span<const LibraryFunction> stringFunctions();
+std::span<const LibraryFunction> stringPrintingFunctions();
 
 /// The effect of a function that only reads.
 inline constexpr taint::LibraryEffect onlyReads{};

@@ -29,6 +29,7 @@ public:
   Note(Path& path, Subject subject, uint64_t owner = 0, uint64_t index = 0)
       : path_(path), address_(area(subject, owner) + index * size) {}
 
+  uint64_t address() const { return address_; }
   Value get() const {
     Value value;
     const auto result = path_.state.memory.load(path_.engine.context, address_, size, value);

@@ -1,166 +1,174 @@
 // Writing to standard output and standard error. The program cannot see what it wrote there, so its
 // arguments stay symbolic. Only the buffers are checked, and the count is worked out if it is used.
-#include "interp/models/library.h"
+#include "interp/models/notes.h"
+#include "interp/models/printing.h"
 #include "interp/models/text.h"
-#include "interp/models/units.h"
-#include "interp/semantics/accesses.h"
 #include "interp/semantics/pointers.h"
 
 #include <algorithm>
+#include <cstdio>
+#include <unistd.h>
 
 namespace breakpath::interp {
 namespace {
 
-using taint::PrintDirective;
+/// Stands for the argument of a function that always writes to `stdout`.
+constexpr size_t implied = ~size_t{0};
 
-bool isStandardOutput(const LibraryCall& call, size_t index) {
-  const debugger::LibraryAddresses& library = call.path.engine.process.library();
-  return call.is(index, library.standardOutput) || call.is(index, library.standardError);
+bool isUntouched(Path& path, int descriptor) {
+  return !Note(path, Note::Redirection, descriptor).isSet();
 }
 
-/// The arguments that follow a format.
-struct Printing {
-  LibraryCall& call;
-  size_t first;
+/// The FILE, if it is `stdout` or `stderr` and still goes where it did at the start.
+std::optional<uint64_t> outletOf(const LibraryCall& call, size_t argument) {
+  const debugger::LibraryAddresses& library = call.path.engine.process.library();
+  if (argument == implied || call.is(argument, library.standardOutput)) {
+    if (isUntouched(call.path, STDOUT_FILENO)) return library.standardOutput.value;
+  } else if (call.is(argument, library.standardError) && isUntouched(call.path, STDERR_FILENO)) {
+    return library.standardError.value;
+  }
+  return std::nullopt;
+}
 
-  Term number(unsigned argument, unsigned width) const {
-    return call.integer(first + argument, width);
+bool isOutlet(LibraryCall& call, size_t argument) {
+  const Term descriptor = call.integer(argument, 32);
+  for (const int outlet : {STDOUT_FILENO, STDERR_FILENO})
+    if (call.path.decide(descriptor == outlet)) return isUntouched(call.path, outlet);
+  return false;
+}
+
+bool mayPrintWide(Engine& engine) {
+  const auto printsWide = [](const ir::Function& function) {
+    const std::string& name = function.linkName;
+    return !function.hasSource() && (name.ends_with("wprintf") || name.starts_with("putw") ||
+                                     name.starts_with("fputw") || name == "fwide");
+  };
+  if (!engine.mayPrintWide)
+    engine.mayPrintWide = std::ranges::any_of(engine.program.functions, printsWide);
+  return *engine.mayPrintWide;
+}
+
+/// A FILE takes only the kind of character that it was first given. Where a program knows just one
+/// kind, that is not followed, so that paths do not differ in whether they have printed yet.
+class Orientation {
+public:
+  Orientation(Path& path, uint64_t file, unsigned unit)
+      : path_(path), address_(file + offsetof(FILE, _mode)), wanted_(unit == wide ? 1 : -1),
+        current_(mayPrintWide(path.engine)
+                     ? static_cast<int>(loadPlain(path, {}, address_, sizeof(int)).bits)
+                     : wanted_) {}
+
+  bool refuses() const { return current_ == -wanted_; }
+  void settle() const {
+    if (current_ == 0)
+      path_.state.memory.store(address_, sizeof(int), {static_cast<unsigned>(wanted_)},
+                               Prediction::Loose);
   }
-  /// Negative if there is none.
-  Term amount(const PrintDirective::Amount& amount, int otherwise) const {
-    if (amount.argument) return number(*amount.argument, 32).resize(64, true);
-    return call.path.constant(amount.constant ? *amount.constant : int64_t{otherwise}, 64);
-  }
+
+private:
+  Path& path_;
+  uint64_t address_;
+  int wanted_;
+  int current_;
 };
 
-Term integerLength(const Printing& printing, const PrintDirective& directive) {
-  const char conversion = directive.conversion;
-  const bool isSigned = conversion == 'd' || conversion == 'i';
-  const unsigned base = conversion == 'o' ? 8 : conversion == 'u' || isSigned ? 10 : 16;
-  const Term value = printing.number(*directive.argument, directive.bits).resize(64, isSigned);
-  const Term isNegative = isSigned ? value.isNegative() : printing.call.path.boolean(false);
-  const Term magnitude = isNegative.choose(-value, value);
-  Term digits = value.like(0);
-  uint64_t count = 0;
-  for (Bits power = 1; power >> directive.bits == 0; power *= base)
-    digits = (magnitude >= value.like(power)).choose(value.like(++count), digits);
-  if (directive.alternative && base == 8) digits = digits + 1;
-  const Term precision = printing.amount(directive.precision, 1);
-  Term length = greaterOf(digits, precision.isNegative().choose(value.like(1), precision));
-  if (directive.alternative && base == 16) length = (value == 0).choose(length, length + 2);
-  const bool alwaysHasSign = isSigned && (directive.plusSign || directive.spaceSign);
-  return alwaysHasSign ? length + 1 : isNegative.choose(length + 1, length);
+/// What a function returns when its stream is of the other kind. With `Varies`, that depends on
+/// what is buffered.
+enum class Refusal : bool { MinusOne, Varies };
+
+template <Model writer, size_t argument, unsigned unit = narrow,
+          Refusal refusal = Refusal::MinusOne>
+std::optional<Value> onFile(LibraryCall& call) {
+  const std::optional<uint64_t> file = outletOf(call, argument);
+  if (!file) return std::nullopt;
+  const Orientation orientation(call.path, *file, unit);
+  if (orientation.refuses() && refusal == Refusal::MinusOne) return call.result(-1);
+  if (orientation.refuses() && call.resultIsUsed()) return std::nullopt;
+  const std::optional<Value> result = writer(call);
+  if (result) orientation.settle();
+  return result;
 }
 
-Term textLength(const Printing& printing, const PrintDirective& directive) {
-  Path& path = printing.call.path;
-  const Value& text = printing.call[printing.first + *directive.argument];
-  // A negative precision is a huge limit, which is as good as none.
-  const Term limit = printing.amount(directive.precision, -1);
-  if (isNull(path, text)) return (limit >= 6).choose(limit.like(6), limit.like(0));
-  return stringLength(path, text, limit);
+template <Model writer>
+std::optional<Value> onDescriptor(LibraryCall& call) {
+  return isOutlet(call, 0) ? writer(call) : std::nullopt;
 }
 
-bool isInteger(const PrintDirective& directive) {
-  return std::string_view("diouxX").find(directive.conversion) != std::string_view::npos;
+template <size_t format, Passed passed, unsigned unit = narrow>
+std::optional<Value> print(LibraryCall& call) {
+  const std::optional<Text> text =
+      printedText(call, format, passed, unit, call.resultIsUsed() ? Needs::Text : Needs::Checks);
+  return text ? std::optional(call.result(text->length)) : std::nullopt;
 }
 
-bool canBeModelled(const Printing& printing, const PrintDirective& directive) {
-  for (const auto argument :
-       {directive.argument, directive.width.argument, directive.precision.argument})
-    if (argument && printing.first + *argument >= printing.call.size()) return false;
-  const char conversion = directive.conversion;
-  const bool isNarrowText = (conversion == 's' || conversion == 'c') && directive.bits == 32;
-  if (isNarrowText || conversion == 0 || conversion == '%') return true;
-  if (conversion == 'n' || conversion == 's' || conversion == 'S') return false;
-  return !printing.call.resultIsUsed() || (isInteger(directive) && !directive.groupsThousands);
-}
-
-std::optional<Value> print(LibraryCall& call, size_t formatIndex) {
-  Path& path = call.path;
-  const std::optional<std::string> format = constantString(path, call[formatIndex]);
-  if (!format) return std::nullopt;
-  const auto [parsed, isNew] = path.engine.printFormats.try_emplace(*format);
-  if (isNew) parsed->second = taint::parsePrintFormat(*format);
-  const Printing printing{call, formatIndex + 1};
-  const auto isKnown = [&](const PrintDirective& each) { return canBeModelled(printing, each); };
-  if (!parsed->second || !std::ranges::all_of(*parsed->second, isKnown)) return std::nullopt;
-
-  Term total = path.constant(0, 64);
-  for (const PrintDirective& directive : *parsed->second) {
-    Term length = total.like(directive.conversion != 0);
-    if (directive.conversion == 's') length = textLength(printing, directive);
-    if (!call.resultIsUsed()) continue;
-    if (isInteger(directive)) length = integerLength(printing, directive);
-    const Term width = printing.amount(directive.width, 0);
-    total = total + directive.textBefore.size() +
-            greaterOf(length, width.isNegative().choose(-width, width));
-  }
-  return call.result(total);
-}
-
-std::optional<Value> modelPrintf(LibraryCall& call) { return print(call, 0); }
-
-std::optional<Value> modelFprintf(LibraryCall& call) {
-  return isStandardOutput(call, 0) ? print(call, 1) : std::nullopt;
-}
-
-std::optional<Value> modelPuts(LibraryCall& call) {
+std::optional<Value> putLine(LibraryCall& call) {
   return call.result(stringLength(call.path, call[0]) + 1);
 }
 
-std::optional<Value> modelFputs(LibraryCall& call) {
-  if (!isStandardOutput(call, 1)) return std::nullopt;
-  stringLength(call.path, call[0]);
+template <unsigned unit>
+std::optional<Value> putString(LibraryCall& call) {
+  stringLength(call.path, call[0], unit);
   return call.result(1);
 }
 
-std::optional<Value> modelPutchar(LibraryCall& call) {
-  return call.result(call.integer(0, 8).resize(32));
+template <unsigned unit>
+std::optional<Value> putCharacter(LibraryCall& call) {
+  return call.resultIsUsed() ? call.result(call.integer(0, 8 * unit).resize(32)) : Value{};
 }
 
-std::optional<Value> modelFputc(LibraryCall& call) {
-  return isStandardOutput(call, 1) ? modelPutchar(call) : std::nullopt;
-}
-
-void checkWritten(LibraryCall& call, const Value& buffer, Term length) {
-  if (length.greatest() > 0)
-    Region(call.path, buffer, Access::Read).check(length, call.path.boolean(true));
-}
-
-std::optional<Value> modelFwrite(LibraryCall& call) {
-  if (!isStandardOutput(call, 3)) return std::nullopt;
+std::optional<Value> putItems(LibraryCall& call) {
   const Term size = call.integer(1, 64);
-  checkWritten(call, call[0], size * call.integer(2, 64));
+  checkedRegion(call.path, call[0], size * call.integer(2, 64), Access::Read);
   return call.result((size == 0).choose(size, call.integer(2, 64)));
 }
 
-std::optional<Value> modelWrite(LibraryCall& call) {
-  if (!call.path.decide(call.integer(0, 32) - 1 <= 1)) return std::nullopt;
-  checkWritten(call, call[1], call.integer(2, 64));
+std::optional<Value> putBytes(LibraryCall& call) {
+  checkedRegion(call.path, call[1], call.integer(2, 64), Access::Read);
   return call.result(call.integer(2, 64));
 }
 
-std::optional<Value> modelFflush(LibraryCall& call) {
-  return isStandardOutput(call, 0) ? std::optional(call.result(0)) : std::nullopt;
-}
-
-std::optional<Value> modelPerror(LibraryCall& call) {
+std::optional<Value> printError(LibraryCall& call) {
+  if (!isUntouched(call.path, STDERR_FILENO)) return std::nullopt;
   if (!isNull(call.path, call[0])) stringLength(call.path, call[0]);
   return Value{};
 }
 
+using enum Passed;
+using enum Refusal;
+
 constexpr LibraryFunction rows[] = {
-    {"printf", "", 1, modelPrintf, onlyReads},
-    {"fprintf", "", 2, modelFprintf, onlyReads},
-    {"puts", "", 1, modelPuts, onlyReads},
-    {"fputs fputs_unlocked", "", 2, modelFputs, onlyReads},
-    {"putchar putchar_unlocked", "", 1, modelPutchar, onlyReads},
-    {"fputc putc fputc_unlocked putc_unlocked _IO_putc", "", 2, modelFputc, onlyReads},
-    {"fwrite fwrite_unlocked", "", 4, modelFwrite, onlyReads},
-    {"write", "", 3, modelWrite, onlyReads},
-    {"fflush fflush_unlocked", "", 1, modelFflush, onlyReads},
-    {"perror", "", 1, modelPerror, onlyReads},
+    {"printf", "Checks the strings. Counts only if the result is used.", 1,
+     onFile<print<0, Directly>, implied>, onlyReads},
+    {"vprintf", "As `printf`.", 2, onFile<print<0, InList>, implied>, onlyReads},
+    {"fprintf", "As `printf`.", 2, onFile<print<1, Directly>, 0>, onlyReads},
+    {"vfprintf", "As `printf`.", 3, onFile<print<1, InList>, 0>, onlyReads},
+    {"dprintf", "As `printf`.", 2, onDescriptor<print<1, Directly>>, onlyReads},
+    {"vdprintf", "As `printf`.", 3, onDescriptor<print<1, InList>>, onlyReads},
+    {"wprintf", "As `printf`. It fails on a stream that has taken bytes.", 1,
+     onFile<print<0, Directly, wide>, implied, wide>, onlyReads},
+    {"vwprintf", "As `wprintf`.", 2, onFile<print<0, InList, wide>, implied, wide>, onlyReads},
+    {"fwprintf", "As `wprintf`.", 2, onFile<print<1, Directly, wide>, 0, wide>, onlyReads},
+    {"vfwprintf", "As `wprintf`.", 3, onFile<print<1, InList, wide>, 0, wide>, onlyReads},
+    {"__printf_chk", "As `printf`.", 2, onFile<print<1, Directly>, implied>, onlyReads},
+    {"__vprintf_chk", "As `printf`.", 3, onFile<print<1, InList>, implied>, onlyReads},
+    {"__fprintf_chk", "As `printf`.", 3, onFile<print<2, Directly>, 0>, onlyReads},
+    {"__vfprintf_chk", "As `printf`.", 4, onFile<print<2, InList>, 0>, onlyReads},
+    {"puts", "Checks the string.", 1, onFile<putLine, implied, narrow, Varies>, onlyReads},
+    {"fputs fputs_unlocked", "Checks the string.", 2, onFile<putString<narrow>, 1, narrow, Varies>,
+     onlyReads},
+    {"fputws", "Checks the string.", 2, onFile<putString<wide>, 1, wide, Varies>, onlyReads},
+    {"putchar putchar_unlocked", "Gives the byte.", 1,
+     onFile<putCharacter<narrow>, implied, narrow, Varies>, onlyReads},
+    {"fputc putc fputc_unlocked putc_unlocked _IO_putc", "Gives the byte.", 2,
+     onFile<putCharacter<narrow>, 1, narrow, Varies>, onlyReads},
+    {"putwchar", "Gives the character.", 1, onFile<putCharacter<wide>, implied, wide, Varies>,
+     onlyReads},
+    {"fputwc putwc", "Gives the character.", 2, onFile<putCharacter<wide>, 1, wide, Varies>,
+     onlyReads},
+    {"fwrite fwrite_unlocked", "Checks the block.", 4, onFile<putItems, 3, narrow, Varies>,
+     onlyReads},
+    {"write", "Checks the block.", 3, onDescriptor<putBytes>, onlyReads},
+    {"perror", "Checks the string.", 1, printError, onlyReads},
 };
 
 } // namespace

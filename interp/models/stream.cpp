@@ -113,6 +113,12 @@ void Stream::pushBack(Term when, Term byte) {
   note(Replacement).set(when.choose(byte, note(Replacement).term().resize(8)));
 }
 
+void Stream::close() {
+  path_.note({TraceEvent::UsesInput});
+  consume(holdsByte().resize(64));
+  clearEndFlag();
+}
+
 void Stream::seek(Term offset) {
   if (through_ == Through::Descriptor && path_.decide(endFlag()))
     path_.abandon(Gap::Unsupported, "a descriptor is moved after stdio has met its end");

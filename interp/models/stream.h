@@ -48,8 +48,11 @@ public:
   void moveTo(Term position, Term lookedAhead);
   /// For the inputs that meet `when`. It may fork first.
   void pushBack(Term when, Term byte);
+  void forgetPushedByte(Term when);
   /// To an offset of 64 bits that is not negative. It may fork first.
   void seek(Term offset);
+  /// stdio drops the byte that it holds, and its flag.
+  void close();
   void clearEndFlag() { endFlag_ = path_.boolean(false).expr(); }
 
 private:
@@ -67,7 +70,6 @@ private:
 
   Note note(Detail detail) const { return {path_, Note::Streams, number_, detail}; }
   Term placeOf(Detail detail) const { return note(detail).term().resize(length_.width()); }
-  void forgetPushedByte(Term when);
   void setPosition(Term position);
 
   Path& path_;

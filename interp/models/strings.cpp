@@ -1,59 +1,111 @@
-// string.h
-#include "interp/models/library.h"
+// The functions of string.h, strings.h and wchar.h that measure and compare.
+#include "interp/models/characters.h"
 #include "interp/models/text.h"
-#include "interp/semantics/accesses.h"
 
 namespace breakpath::interp {
 namespace {
 
-/// The machine moves large blocks far faster than we can predict them.
-bool isForMachine(LibraryCall& call, std::initializer_list<Access> accesses) {
-  constexpr uint64_t large = 1 << 20;
-  const Value length = call.length(2);
-  if (length.expr || length.bits < large) return false;
-  size_t index = 0;
-  for (const Access access : accesses) {
-    Region region(call.path, call[index++], access);
-    region.check(length);
-    const Extent extent = extentOf(call.path, region.pointer().object);
-    if (!region.address() ||
-        !call.path.state.memory.shadows(extent.address, extent.capacity).empty())
-      return false;
-  }
-  return !call[1].expr;
-}
+enum class Compared : uint8_t { Memory, Strings, StringsOfAnyCase };
 
-std::optional<Value> memoryMove(LibraryCall& call) {
-  if (isForMachine(call, {Access::Write, Access::Read})) return std::nullopt;
-  copyBytes(call.path, call[0], call[1], call.length(2));
-  return call[0];
-}
-
-std::optional<Value> memorySet(LibraryCall& call) {
-  if (isForMachine(call, {Access::Write})) return std::nullopt;
-  fillBytes(call.path, call[0], Value::of(call.integer(1, 8).expr()), call.length(2));
-  return call[0];
-}
-
+template <unsigned unit>
 std::optional<Value> length(LibraryCall& call) {
-  return call.result(stringLength(call.path, call[0]));
+  return call.result(stringLength(call.path, call[0], unit));
 }
 
+template <unsigned unit>
 std::optional<Value> limitedLength(LibraryCall& call) {
-  return call.result(stringLength(call.path, call[0], call.integer(1, 64)));
+  return call.result(stringLength(call.path, call[0], unit, call.integer(1, 64)));
+}
+
+/// A compiler that compares two constants itself says only -1, 0 or 1. For GCC, those are literals.
+bool wasFolded(LibraryCall& call) {
+  const auto isConstant = [&](const Value& pointer) {
+    return pointer.object.kind() == ObjectId::Literal ||
+           (pointer.object.kind() == ObjectId::Global && !isCompiledByGcc(call) &&
+            !call.path.state.memory.isWritable(extentOf(call.path, pointer.object).address, 1));
+  };
+  return isExpandedInPlace(call) && isConstant(call[0]) && isConstant(call[1]);
+}
+
+Value compare(LibraryCall& call, unsigned unit, Compared compared, Term limit) {
+  Path& path = call.path;
+  if (touchesNothing(path, call[0], limit) || touchesNothing(path, call[1], limit))
+    return call.result(0);
+  TextReader leftText(path, call[0], unit);
+  TextReader rightText(path, call[1], unit);
+  // The last pair that is looked at decides.
+  Term lastLeft = path.constant(0, 8 * unit);
+  Term lastRight = lastLeft;
+  for (Term goesOn = limit > 0;;) {
+    std::optional<Term> left = leftText.next(goesOn);
+    std::optional<Term> right = rightText.next(goesOn);
+    if (!left || !right) break;
+    if (compared == Compared::StringsOfAnyCase)
+      left = lowerCase(path, *left), right = lowerCase(path, *right);
+    lastLeft = goesOn.choose(*left, lastLeft);
+    lastRight = goesOn.choose(*right, lastRight);
+    goesOn = goesOn && *left == *right && limit > leftText.count();
+    if (compared != Compared::Memory) goesOn = goesOn && (right->constant() ? *right : *left) != 0;
+  }
+  leftText.finish();
+  rightText.finish();
+  const Term left = lastLeft.resize(32);
+  const Term right = lastRight.resize(32);
+  if (unit == narrow && !((left - right).constant() && wasFolded(call)))
+    return call.result(left - right);
+  const Term sign = left.apply(solver::Op::SLess, right).choose(left.like(-1), left.like(1));
+  return call.result((left == right).choose(left.like(0), sign));
+}
+
+template <unsigned unit, Compared compared = Compared::Strings>
+std::optional<Value> compareWhole(LibraryCall& call) {
+  return compare(call, unit, compared, call.path.constant(-1, 64));
+}
+
+template <unsigned unit, Compared compared = Compared::Strings>
+std::optional<Value> compareStart(LibraryCall& call) {
+  call.path.relyOn(call[2]);
+  return compare(call, unit, compared, call.integer(2, 64));
+}
+
+template <unsigned unit>
+std::optional<Value> compareMemory(LibraryCall& call) {
+  Path& path = call.path;
+  const Term bytes = bytesOf(call.integer(2, 64), unit);
+  if (isForMachine(path, Value::of(bytes.expr()),
+                   {{call[0], Access::Read}, {call[1], Access::Read}}))
+    return std::nullopt;
+  // It may read all of both, wherever they first differ.
+  checkedRegion(path, call[0], bytes, Access::Read);
+  checkedRegion(path, call[1], bytes, Access::Read);
+  return compareStart<unit, Compared::Memory>(call);
+}
+
+template <unsigned unit>
+std::optional<Value> collate(LibraryCall& call) {
+  return isInCLocale(call.path) ? compareWhole<unit>(call) : std::nullopt;
 }
 
 constexpr LibraryFunction rows[] = {
-    {"memcpy memmove",
-     "",
+    {"strlen", "No fork.", 1, length<narrow>, onlyReads},
+    {"strnlen", "As `strlen`.", 2, limitedLength<narrow>, onlyReads},
+    {"wcslen", "As `strlen`.", 1, length<wide>, onlyReads},
+    {"wcsnlen", "As `strlen`.", 2, limitedLength<wide>, onlyReads},
+    {"strcmp", "The difference of the first bytes that differ.", 2, compareWhole<narrow>,
+     onlyReads},
+    {"strncmp", "As `strcmp`.", 3, compareStart<narrow>, onlyReads},
+    {"strcasecmp", "As `strcmp`.", 2, compareWhole<narrow, Compared::StringsOfAnyCase>, onlyReads},
+    {"strncasecmp", "As `strcmp`.", 3, compareStart<narrow, Compared::StringsOfAnyCase>, onlyReads},
+    {"strcoll", "As `strcmp`, in the C locale.", 2, collate<narrow>, onlyReads},
+    {"memcmp bcmp",
+     "As `strcmp`. Both blocks are checked whole.",
      3,
-     memoryMove,
-     {{.writes = 0, .copiesFrom = 1, .pointsInto = 0, .byteCount = 2}}},
-    {"memset", "", 3, memorySet, {{.writes = 0, .pointsInto = 0, .byteCount = 2}}},
-    {"strlen", "", 1, length, onlyReads},
-    {"strnlen", "", 2, limitedLength, onlyReads},
-    {"strtok putenv setvbuf setbuf fmemopen open_memstream", "", 0, nullptr, std::nullopt,
-     Exposure::Keeps},
+     compareMemory<narrow>,
+     {{.byteCount = 2}}},
+    {"wcscmp", "-1, 0 or 1.", 2, compareWhole<wide>, onlyReads},
+    {"wcsncmp", "As `wcscmp`.", 3, compareStart<wide>, onlyReads},
+    {"wcscoll", "As `wcscmp`, in the C locale.", 2, collate<wide>, onlyReads},
+    {"wmemcmp", "As `wcscmp`. Both blocks are checked whole.", 3, compareMemory<wide>, onlyReads},
 };
 
 } // namespace

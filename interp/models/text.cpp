@@ -1,60 +1,151 @@
 #include "interp/models/text.h"
 
+#include <bit>
+
 namespace breakpath::interp {
+namespace {
 
-TextReader::TextReader(Path& path, const Value& pointer)
-    : path_(path), region_(path, pointer, Access::Read), room_(region_.room()),
-      bytesRead_(path.constant(0, 64)) {}
-
-std::optional<Term> TextReader::next(Term reached) {
-  if (reached.isFalse()) return std::nullopt;
-  if (count_ >= room_) {
-    bytesRead_ = reached.choose(bytesRead_.like(count_ + 1), bytesRead_);
-    return std::nullopt;
+/// Checks the first unit, and gives the lowest pointer of the object that `region` may start at.
+Value lowestStart(Path& path, Region& region, unsigned unit, const std::optional<Term>& limit) {
+  constexpr uint64_t fewPlaces = 512;
+  if (!region.pointer().expr) return region.pointer();
+  region.check(path.constant(unit, 64), limit ? *limit != 0 : path.boolean(true));
+  if (!region.pointer().object ||
+      (region.pointer().expr && (1U << region.pointer().expr.trailingZeros()) < unit))
+    region.settleOffset();
+  const Value& pointer = region.pointer();
+  if (!pointer.expr) return pointer;
+  const Term offset = path.term(pointer.expr);
+  const bool isSmall = extentOf(path, pointer.object).capacity <= fewPlaces;
+  uint64_t least = isSmall ? offset.least() : path.rangeOf(offset, fewPlaces).least;
+  Value lowest = pointer;
+  if (pointer.window) {
+    const Value& begin = path.engine.windows[pointer.window].begin;
+    if (begin.expr) lowest.window = 0;
+    if (!begin.expr) least = std::max(least, begin.bits);
   }
-  // A long buffer mostly ends in bytes that no input reaches, and that nothing has written.
-  const bool isWorthAsking = count_ >= 128 && (count_ & (count_ - 1)) == 0;
-  const bool isFirstGarbage = !readsGarbage_ && region_.isUninitialized(count_);
-  if ((isWorthAsking || isFirstGarbage) && !path_.isPossible(reached)) return std::nullopt;
-  readsGarbage_ |= isFirstGarbage;
-  bytesRead_ = reached.choose(bytesRead_.like(count_ + 1), bytesRead_);
-  const Term byte = region_.byte(count_++);
-  if (!byte.constant()) path_.state.workAtLastInputUse = path_.state.work;
-  return byte;
+  return lowest.at(offset.like((least + unit - 1) / unit * unit).expr());
 }
 
-void TextReader::finish() {
-  region_.check(bytesRead_, path_.boolean(true));
-  if (readsGarbage_) path_.noteUninitialized();
-}
-
-Term stringLength(Path& path, const Value& pointer, std::optional<Term> limit) {
-  TextReader text(path, pointer);
-  Term length = path.constant(0, 64);
-  Term goesOn = limit ? *limit > 0 : path.boolean(true);
-  while (const auto byte = text.next(goesOn)) {
-    goesOn = goesOn && *byte != 0;
-    length = goesOn.choose(length.like(text.count()), length);
-    if (limit) goesOn = goesOn && *limit > text.count();
+/// The usual case, with no formula. Nothing if anything about the string needs one.
+std::optional<uint64_t> plainLength(Path& path, const Value& pointer, unsigned unit,
+                                    uint64_t limit) {
+  if (pointer.expr) return std::nullopt;
+  Region region(path, pointer, Access::Read);
+  const uint64_t start = *region.address();
+  const uint64_t room = region.room() / unit;
+  uint64_t length = 0;
+  for (Value value; length < limit; ++length) {
+    if (length >= room ||
+        path.state.memory.load(path.engine.context, start + length * unit, unit, value) !=
+            Memory::Load::Done ||
+        value.expr || value.indeterminate)
+      return std::nullopt;
+    if (value.bits == 0) break;
   }
-  text.finish();
+  region.check({std::min(length + 1, limit) * unit});
   return length;
 }
 
-std::optional<std::string> constantString(Path& path, const Value& pointer) {
-  if (pointer.object.kind() == ObjectId::Literal && !pointer.expr) {
+} // namespace
+
+TextReader::TextReader(Path& path, const Value& pointer, unsigned unit)
+    : path_(path), region_(path, pointer, Access::Read), unit_(unit), room_(region_.room() / unit),
+      bytesRead_(path.constant(0, 64)) {}
+
+bool TextReader::isPastEnd() const {
+  if (region_.pointer().object) return count_ >= room_;
+  return !path_.state.memory.isMapped(path_.evaluate(region_.pointer()) + count_ * unit_, unit_);
+}
+
+std::optional<Term> TextReader::next(Term reached, std::optional<Term> startsLater) {
+  const Term isNeeded = startsLater ? reached || *startsLater : reached;
+  if (isNeeded.isFalse()) return std::nullopt;
+  const Term read = reached.choose(bytesRead_.like((count_ + 1) * unit_), bytesRead_);
+  if (isPastEnd()) return bytesRead_ = read, std::nullopt;
+  // A long buffer mostly ends in bytes that no input reaches, and that nothing has written.
+  const bool isWorthAsking = count_ >= 128 && std::has_single_bit(count_);
+  const bool isFirstGarbage = !readsGarbage_ && region_.isUninitialized(count_ * unit_);
+  if ((isWorthAsking || isFirstGarbage) && !path_.isPossible(isNeeded)) return std::nullopt;
+  if (isFirstGarbage && isNeeded.expr() != reached.expr() && !path_.isPossible(reached))
+    return ++count_, path_.constant(0, 8 * unit_);
+  readsGarbage_ |= isFirstGarbage;
+  bytesRead_ = read;
+  const Value unit = region_.load(count_++ * unit_, unit_);
+  if (unit.expr) path_.state.workAtLastInputUse = path_.state.work;
+  return path_.term(unit, 8 * unit_);
+}
+
+void TextReader::finish(Region& start, Term skipped) {
+  start.check(bytesRead_ - skipped, bytesRead_ > skipped);
+  if (readsGarbage_) path_.noteUninitialized();
+}
+
+TextScan::TextScan(Path& path, const Value& pointer, unsigned unit, std::optional<Term> limit)
+    : unit_(unit), limit_(limit), region_(path, pointer, Access::Read),
+      base_(lowestStart(path, region_, unit, limit)), reader_(path, base_, unit),
+      start_((path.term(region_.pointer(), 64) - base_.bits) >> std::countr_zero(unit)),
+      stop_(start_), isHere_(path.boolean(false)), goesOn_(isHere_) {}
+
+std::optional<Term> TextScan::next() {
+  const uint64_t place = reader_.count();
+  const bool allHaveStarted = place > start_.greatest();
+  isHere_ = allHaveStarted ? goesOn_ : goesOn_ || start_ == place;
+  if (limit_ && place >= limit_->least())
+    isHere_ = isHere_ && start_.like(place) - start_ < *limit_;
+  return allHaveStarted ? reader_.next(isHere_) : reader_.next(isHere_, start_ > place);
+}
+
+void TextScan::stopIf(Term condition) {
+  goesOn_ = isHere_ && !condition;
+  stop_ = goesOn_.choose(stop_.like(reader_.count()), stop_);
+}
+
+Term TextScan::finish() {
+  reader_.finish(region_, start_ * unit_);
+  return stop_ - start_;
+}
+
+Value TextScan::pointerTo(Term place) const {
+  return region_.pointer().at((place * unit_ + base_.bits).expr());
+}
+
+Term stringLength(Path& path, const Value& pointer, unsigned unit, std::optional<Term> limit) {
+  if (limit && touchesNothing(path, pointer, *limit)) return limit->like(0);
+  if (const auto most = limit ? limit->constant() : ~uint64_t{0})
+    if (const auto length = plainLength(path, pointer, unit, *most))
+      return path.constant(*length, 64);
+  TextScan scan(path, pointer, unit, limit);
+  while (const auto next = scan.next()) scan.stopIf(*next == 0);
+  return scan.finish();
+}
+
+Text readString(Path& path, const Value& pointer, unsigned unit, std::optional<Term> limit) {
+  if (limit && touchesNothing(path, pointer, *limit)) return {{}, limit->like(0)};
+  TextScan scan(path, pointer, unit, limit);
+  std::vector<Term> units;
+  while (const auto next = scan.next()) {
+    units.push_back(*next);
+    scan.stopIf(*next == 0);
+  }
+  const Term length = scan.finish();
+  if (units.empty()) return {{}, length.like(0)};
+  return {unitsFrom(units, scan.start(), std::min(length.greatest(), units.size())), length};
+}
+
+std::optional<std::string> constantString(Path& path, const Value& pointer, unsigned unit) {
+  if (pointer.object.kind() == ObjectId::Literal && !pointer.expr && unit == narrow) {
     const std::string& literal = path.engine.program.literals[pointer.object.number()];
     if (pointer.bits < literal.size()) return literal.c_str() + pointer.bits;
   }
-  TextReader text(path, pointer);
-  std::string bytes;
-  while (const auto byte = text.next(path.boolean(true))) {
-    if (!byte->constant()) return std::nullopt;
-    if (*byte->constant() == 0) break;
-    bytes += static_cast<char>(*byte->constant());
+  const Text text = readString(path, pointer, unit);
+  if (!text.length.constant()) return std::nullopt;
+  std::string characters;
+  for (const Term each : text.units) {
+    if (!each.constant() || (unit == wide && each.least() > 0x7f)) return std::nullopt;
+    characters += static_cast<char>(each.least());
   }
-  text.finish();
-  return bytes;
+  return characters;
 }
 
 } // namespace breakpath::interp

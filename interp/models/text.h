@@ -1,45 +1,88 @@
-// Reading a string whose bytes, and so whose end, may depend on input.
+// Reading a string whose start, characters and end may all depend on input.
 //
-//   TextReader text(path, pointer);
-//   for (Term goesOn = path.boolean(true); auto byte = text.next(goesOn);)
-//     goesOn = goesOn && *byte != 0;
-//   text.finish();
+//   TextScan scan(path, pointer);
+//   while (const auto unit = scan.next()) scan.stopIf(*unit == 0);
+//   const Term length = scan.finish();
 #pragma once
 
-#include "interp/semantics/region.h"
+#include "interp/models/units.h"
 
 #include <optional>
 #include <string>
 
 namespace breakpath::interp {
 
+/// Gives the units from a pointer on, one by one. It serves to walk two strings in step.
 class TextReader {
 public:
-  TextReader(Path& path, const Value& pointer);
+  TextReader(Path& path, const Value& pointer, unsigned unit = narrow);
 
-  /// The next byte, which the real function reads for the inputs that meet `reached`; each call's
-  /// condition implies the one before. Nothing once no input reads on within the object.
-  std::optional<Term> next(Term reached);
-  /// How many bytes next() has given.
+  /// The next unit, which the real function reads for the inputs that meet `reached`. Nothing once
+  /// no input reads on within the object, now or, for those that meet `startsLater`, later.
+  std::optional<Term> next(Term reached, std::optional<Term> startsLater = std::nullopt);
+  /// How many units next() has given.
   uint64_t count() const { return count_; }
-  /// How many bytes the real function reads.
-  Term bytesRead() const { return bytesRead_; }
   /// Reports the inputs that read past the object.
-  void finish();
+  void finish() { finish(region_, bytesRead_.like(0)); }
+  /// The same for a function that starts at `start`, which lies `skipped` bytes on.
+  void finish(Region& start, Term skipped);
 
 private:
+  bool isPastEnd() const;
+
   Path& path_;
   Region region_;
+  unsigned unit_;
   uint64_t room_;
   uint64_t count_ = 0;
   Term bytesRead_;
   bool readsGarbage_ = false;
 };
 
-/// As `strnlen`, with 64 bits.
-Term stringLength(Path& path, const Value& pointer, std::optional<Term> limit = std::nullopt);
+/// Walks one string up to where the caller stops. It visits the places of the object, not the
+/// indices of the string, so a start that depends on input costs no look-up for each unit.
+class TextScan {
+public:
+  /// It reads at most `limit` units. See touchesNothing for a limit of zero.
+  TextScan(Path& path, const Value& pointer, unsigned unit = narrow,
+           std::optional<Term> limit = std::nullopt);
 
-/// Nothing if the string depends on input.
-std::optional<std::string> constantString(Path& path, const Value& pointer);
+  std::optional<Term> next();
+  /// The inputs for which the scan starts at the unit that next() gave, and those that reach it.
+  Term startsHere() const { return start_ == index(); }
+  Term isHere() const { return isHere_; }
+  /// The place of that unit.
+  uint64_t index() const { return reader_.count() - 1; }
+  /// To be called once for each unit.
+  void stopIf(Term condition);
+
+  /// Reports the inputs that read past the object. Gives how many units lie before the stop.
+  Term finish();
+  /// The places where the scan starts and stops.
+  Term start() const { return start_; }
+  Term stop() const { return stop_; }
+  Value pointerTo(Term place) const;
+
+private:
+  unsigned unit_;
+  std::optional<Term> limit_;
+  Region region_;
+  /// Place zero.
+  Value base_;
+  TextReader reader_;
+  Term start_;
+  Term stop_;
+  Term isHere_;
+  Term goesOn_;
+};
+
+/// As `strnlen`, with 64 bits.
+Term stringLength(Path& path, const Value& pointer, unsigned unit = narrow,
+                  std::optional<Term> limit = std::nullopt);
+/// Without its terminator.
+Text readString(Path& path, const Value& pointer, unsigned unit = narrow,
+                std::optional<Term> limit = std::nullopt);
+/// Nothing if the string depends on input, or is wide and not all ASCII.
+std::optional<std::string> constantString(Path& path, const Value& pointer, unsigned unit = narrow);
 
 } // namespace breakpath::interp

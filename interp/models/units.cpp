@@ -66,6 +66,25 @@ std::optional<Region> checkedRegion(Path& path, const Value& pointer, Term bytes
   return region;
 }
 
+Region pointerHolder(Path& path, const Value& place) {
+  Region holder(path, place, Access::Write);
+  holder.check({sizeof(void*)});
+  holder.settleOffset();
+  return holder;
+}
+
+bool isForMachine(Path& path, const Value& bytes,
+                  std::initializer_list<std::pair<Value, Access>> blocks) {
+  constexpr uint64_t large = 1 << 20;
+  if (bytes.expr || bytes.bits < large) return false;
+  return std::ranges::all_of(blocks, [&](const auto& block) {
+    Region region(path, block.first, block.second);
+    region.check(bytes);
+    const Extent extent = extentOf(path, region.pointer().object);
+    return region.address() && path.state.memory.shadows(extent.address, extent.capacity).empty();
+  });
+}
+
 void storeUnits(Region& target, std::span<const Term> units, Term count) {
   if (units.empty()) return;
   const unsigned unit = units[0].width() / 8;

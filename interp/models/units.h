@@ -38,6 +38,14 @@ bool touchesNothing(Path& path, const Value& pointer, Term count);
 /// touch. It may fork.
 std::optional<Region> checkedRegion(Path& path, const Value& pointer, Term bytes, Access access);
 
+/// Where a function is to store a pointer, checked and at a constant offset. It may fork.
+Region pointerHolder(Path& path, const Value& place);
+
+/// Checks large blocks, and says whether to leave them to the machine, which is far faster at them.
+/// That takes that they hold only plain bytes.
+bool isForMachine(Path& path, const Value& bytes,
+                  std::initializer_list<std::pair<Value, Access>> blocks);
+
 /// Stores the first `count` of `units`. A store for only some inputs may look at the process, so a
 /// model that cannot be started again half-way calls prepareToCatchUp first.
 void storeUnits(Region& target, std::span<const Term> units, Term count);

@@ -137,14 +137,23 @@ void call(Path& path) {
   if (callee && callee->source->hasSource() && !callee->returnsInput) return enter(path, *callee);
 
   const size_t counter = callCounterOf(frame);
+  const bool wasCounted = frame.callsBack;
   std::optional<Value> result;
   if (callee && callee->returnsInput)
     result = inputFunctionResult(path, *callee->source);
   else if (callee && callee->library)
     result = applyModel(path, *callee);
   if (!result) return callNatively(path, callee);
-  path.state.itinerary.visits.increment(counter);
-  finishCall(path, *result);
+  if (!wasCounted) path.state.itinerary.visits.increment(counter);
+  if (&path.frame() == &frame) finishCall(path, *result);
+}
+
+void callBack(Path& path, const Routine& callee, std::span<const Value> pointers) {
+  path.frame().callsBack = true;
+  const Frame& frame = pushFrame(path, callee);
+  const auto& parameters = callee.source->parameters;
+  for (size_t i = 0; i < parameters.size(); ++i)
+    path.state.memory.store(frame.localAddresses[parameters[i].local], sizeof(void*), pointers[i]);
 }
 
 void finishCall(Path& path, const Value& result, ir::Register returned) {
@@ -157,6 +166,7 @@ void finishCall(Path& path, const Value& result, ir::Register returned) {
                .value = result});
   }
   frame.awaits = Frame::Awaits::Nothing;
+  frame.callsBack = false;
   ++frame.pc;
 }
 
@@ -169,6 +179,12 @@ void returnFromFunction(Path& path, const Value& result) {
   const ir::Call& call = caller.function().calls[caller.node().index];
   const ir::Passing& passing = path.frame().function().result;
   const bool hasValue = path.frame().node().a != ir::none;
+  if (caller.callsBack) {
+    path.noteOperands();
+    const Value kept = hasValue ? result : Value{.indeterminate = true};
+    popFrame(path);
+    return keepCallbackResult(path, kept, passing.type.bits);
+  }
   Value scalar;
   if (!hasValue) {
     scalar = Value::of(path.constant(0, std::max<unsigned>(call.result.type.bits, 1)).expr());

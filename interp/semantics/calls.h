@@ -9,6 +9,9 @@ namespace breakpath::interp {
 void call(Path& path);
 /// For a Return node.
 void returnFromFunction(Path& path, const Value& result);
+/// For a model: enters a function whose parameters are all pointers. The model's result is then
+/// ignored, and it runs again once the function has returned.
+void callBack(Path& path, const Routine& callee, std::span<const Value> pointers);
 /// Moves the innermost frame past its Call node. `returned` is the callee's register that held the
 /// result, if it was interpreted.
 void finishCall(Path& path, const Value& result, ir::Register returned = ir::none);

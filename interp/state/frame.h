@@ -99,6 +99,8 @@ struct Frame {
   debugger::Address spAtCall;
   /// How often that call has called the program back.
   uint32_t callbacks = 0;
+  /// The model of that call has called the program back, and runs again when that returns.
+  bool callsBack = false;
   /// That call is `exit`, which runs whatever was registered.
   bool isExiting = false;
   /// The rest of `statement` runs natively although input may reach it.

@@ -50,6 +50,7 @@ LoweredUnit UnitLowering::lower() {
   const SourceManager& sources = context_.getSourceManager();
   const SourceLocation start = sources.getLocForStartOfFile(sources.getMainFileID());
   unit_.unit.file = file(sources.getPresumedLoc(start, false), start);
+  unit_.unit.isGcc = isGcc();
   unit_.unit.signedOverflowWraps = context_.getLangOpts().isSignedOverflowDefined();
 
   for (const Decl* declaration : context_.getTranslationUnitDecl()->decls())

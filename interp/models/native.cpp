@@ -1,0 +1,50 @@
+// Functions that run natively, and of which only the effect is known. That keeps the static pass
+// from assuming the worst of them.
+#include "interp/models/library.h"
+
+namespace breakpath::interp {
+namespace {
+
+constexpr LibraryFunction native(std::string_view names, std::string_view summary,
+                                 taint::LibraryEffect effect) {
+  return {names, summary, 0, nullptr, effect};
+}
+
+constexpr LibraryFunction pure(std::string_view names, std::string_view summary,
+                               taint::LibraryEffect effect) {
+  return {names, summary, 0, nullptr, effect, Exposure::Pure};
+}
+
+constexpr LibraryFunction rows[] = {
+    pure("sqrt sqrtf sqrtl cbrt cbrtf hypot hypotf pow powf powl exp expf expl exp2 expm1 log logf "
+         "logl log2 log2f log10 log10f log1p sin sinf cos cosf tan tanf asin asinf acos acosf atan "
+         "atanf atan2 atan2f sinh cosh tanh tanhf asinh acosh atanh erf erfc tgamma fmod fmodf "
+         "remainder fma fmaf ldexp ldexpf scalbn rint rintf nearbyint lrint llrint lround llround "
+         "floorl ceill truncl roundl div ldiv lldiv",
+         "Compute from their arguments.", onlyReads),
+    pure("frexp frexpf modf modff", "Write through their second argument.", {.writes = 1}),
+    native("iswalnum iswalpha iswblank iswcntrl iswdigit iswgraph iswlower iswprint iswpunct "
+           "iswspace iswupper iswxdigit towlower towupper btowc wctob wcwidth mblen wcscasecmp "
+           "wcsncasecmp strverscmp fnmatch",
+           "Classify or compare text.", onlyReads),
+    native("mbstowcs wcstombs mbtowc wctomb strxfrm strftime",
+           "Write through their first argument.", {.writes = 0}),
+    native("strerror strsignal gai_strerror", "Give the library's own text.", onlyReads),
+    native("getpid getppid getuid geteuid getgid getegid getpagesize sysconf isatty clock difftime "
+           "sleep usleep umask access unlink remove rename mkdir rmdir chdir chmod fchmod fsync "
+           "ftruncate dup",
+           "Only read their arguments.", onlyReads),
+    native("stat lstat fstat stat64 lstat64 fstat64 nanosleep getrusage getrlimit",
+           "Write through their second argument.", {.writes = 1}),
+    native("pipe uname getcwd gethostname mktime timegm sigemptyset sigfillset sigaddset sigdelset",
+           "Write through their first argument.", {.writes = 0}),
+    native("localtime_r gmtime_r", "Fill their second argument.", {.writes = 1}),
+    {"putenv fmemopen open_memstream", "Go on using the memory that they are given.", 0, nullptr,
+     std::nullopt, Exposure::Keeps},
+};
+
+} // namespace
+
+std::span<const LibraryFunction> nativeFunctions() { return rows; }
+
+} // namespace breakpath::interp

@@ -1,0 +1,16 @@
+// The text that a `printf` format stands for.
+#pragma once
+
+#include "interp/models/formats.h"
+#include "interp/models/units.h"
+
+namespace breakpath::interp {
+
+/// What the caller needs. With only checks, the text is left empty, and more formats can be served.
+enum class Needs : bool { Checks, Text };
+
+/// Checks the strings that are printed, and changes nothing. Nothing if the call must run natively.
+std::optional<Text> printedText(LibraryCall& call, size_t format, Passed passed, unsigned unit,
+                                Needs needs);
+
+} // namespace breakpath::interp

@@ -1,0 +1,59 @@
+#include "interp/models/library.h"
+#include "support/files.h"
+
+#include <doctest/doctest.h>
+
+#include <cstdlib>
+#include <set>
+#include <sstream>
+
+namespace breakpath::interp {
+namespace {
+
+std::vector<std::string> namesOf(const LibraryFunction& row) {
+  std::vector<std::string> names;
+  std::istringstream words{std::string(row.names)};
+  for (std::string name; words >> name;) names.push_back(name);
+  return names;
+}
+
+std::string tables() {
+  std::string text;
+  for (const auto& [title, rows] : librarySubjects()) {
+    text += "\n### " + std::string(title) + "\n\n| Functions | Treatment |\n| --- | --- |\n";
+    for (const LibraryFunction& row : rows) {
+      text += "|";
+      for (const std::string& name : namesOf(row)) text += " `" + name + "`";
+      text += " | " + std::string(row.summary) + " |\n";
+    }
+  }
+  return text;
+}
+
+TEST_CASE("each name has one row, and each row a summary") {
+  std::set<std::string> seen;
+  for (const auto& [title, rows] : librarySubjects()) {
+    for (const LibraryFunction& row : rows) {
+      INFO(row.names);
+      CHECK(row.summary.ends_with('.'));
+      for (const std::string& name : namesOf(row)) {
+        CHECK(seen.insert(name).second);
+        CHECK(findLibraryFunction(name) == &row);
+      }
+    }
+  }
+}
+
+TEST_CASE("docs/library.md lists the rows as they are") {
+  constexpr std::string_view file = BREAKPATH_SOURCES "/docs/library.md";
+  constexpr std::string_view marker = "<!-- The rest is generated from interp/models. -->\n";
+  const std::string page = readFile(file);
+  const size_t start = page.find(marker);
+  REQUIRE(start != std::string::npos);
+  const std::string current = page.substr(0, start + marker.size()) + tables();
+  if (std::getenv("BREAKPATH_UPDATE_DOCS")) writeFile(file, current);
+  CHECK_MESSAGE((readFile(file) == current), "run this test with BREAKPATH_UPDATE_DOCS=1");
+}
+
+} // namespace
+} // namespace breakpath::interp
