@@ -166,7 +166,7 @@ void Explorer::endedAtBug(const interp::State& state, interp::BugKind kind, cons
   // In a system header, one node has a different place for each caller.
   if (const interp::Frame* frame = state.frames.empty() ? nullptr : &*state.frames.back();
       frame && frame->awaits == interp::Frame::Awaits::Nothing && frame->place().file == place.file)
-    merger_.bugFound({&frame->node(), kind});
+    merger_.bugFound(*frame, kind);
 }
 
 } // namespace breakpath::analyzer

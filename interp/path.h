@@ -99,6 +99,7 @@ private:
     if (state.frames.empty()) return event;
     event.depth = state.frames.size() - 1;
     event.node = &state.frames.back()->node();
+    if (event.kind == TraceEvent::Decision) event.size = state.frames.back()->pc;
     return event;
   }
   std::optional<solver::Model> solve(Term condition, std::vector<Expr>& core);

@@ -24,6 +24,8 @@ struct PendingGuard {
   Condition holds;
   /// Latest first.
   std::vector<Condition> premises;
+  /// The last of those is the fork that the piece starts with.
+  bool restsOnFork = false;
 };
 
 class Walk {
@@ -56,6 +58,7 @@ private:
   Dataflow flow_;
   std::vector<PendingGuard> guards_;
   size_t newGuards_ = 0;
+  bool isAtFork_ = false;
   /// The variables of input functions' results that the piece made.
   std::vector<Expr> drawn_;
 };
@@ -86,7 +89,7 @@ bool Walk::inherit(Guard guard) {
 }
 
 void Walk::require(Condition holds, std::vector<Expr> core, std::optional<Check> check) {
-  if (check && coverage_ == Coverage::Branch) return;
+  if (check && check->bug && coverage_ == Coverage::Branch) return;
   ++newGuards_;
   guards_.push_back({{{}, std::move(core), check}, std::move(holds)});
 }
@@ -102,6 +105,7 @@ void Walk::weaken(Expr condition, const Condition& premise) {
     if (std::erase(pending.guard.core, condition) == 0) continue;
     pending.premises.push_back(premise);
     pending.guard.wasWeakened = true;
+    pending.restsOnFork = isAtFork_;
   }
 }
 
@@ -124,7 +128,10 @@ void Walk::decision(const TraceEvent& event) {
   if (event.forked)
     weaken(fact->condition, goesThisWay);
   else
-    require(goesThisWay, fact ? fact->core : std::vector<Expr>());
+    require(goesThisWay, fact ? fact->core : std::vector<Expr>(),
+            callStraightAfter(event.node, event.size, !event.outcome)
+                ? std::optional(Check{event.node, {}, !event.outcome})
+                : std::nullopt);
 }
 
 bool Walk::requireBounds(const TraceEvent& event, const TraceEvent& bounds,
@@ -199,6 +206,7 @@ bool Walk::run() {
     const TraceEvent& event = piece_.events[at];
     const ByteSet::Range bytes = bytesAt(event.address, event.size);
     const RegisterName name{event.depth, event.index};
+    isAtFork_ = at == 0 && event.forked;
     switch (event.kind) {
     case TraceEvent::Node: node(at); break;
     case TraceEvent::Bounds: break;
@@ -239,7 +247,11 @@ Summary Walk::finish() {
   for (PendingGuard& pending : guards_) {
     Guard& guard = pending.guard;
     Term formula = pending.holds();
-    for (const Condition& premise : pending.premises) formula = !premise() || formula;
+    guard.conclusion = {};
+    for (const Condition& premise : pending.premises) {
+      if (pending.restsOnFork && drawn_.empty()) guard.conclusion = formula.expr();
+      formula = !premise() || formula;
+    }
     if (formula.isTrue()) continue;
     guard.formula = formula.expr();
     if (!drawn_.empty())
@@ -253,6 +265,24 @@ Summary Walk::finish() {
 }
 
 } // namespace
+
+const ir::Node* callStraightAfter(const ir::Node* branch, ir::NodeId index, bool side) {
+  constexpr int mostNodes = 32;
+  if (branch->op != ir::Op::Branch) return nullptr;
+  const ir::Node* first = branch - index;
+  const ir::Node* node = first + (side ? branch->index : branch->immediate);
+  for (int left = mostNodes; left > 0; --left) {
+    switch (node->op) {
+    case ir::Op::Call: return node;
+    case ir::Op::Jump: node = first + node->index; break;
+    case ir::Op::Statement:
+    case ir::Op::Constant:
+    case ir::Op::LiteralAddress: ++node; break;
+    default: return nullptr;
+    }
+  }
+  return nullptr;
+}
 
 std::optional<Summary> carryBack(Summary after, const Piece& piece, Coverage coverage,
                                  Vocabulary& vocabulary, const interp::Windows& windows) {

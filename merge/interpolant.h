@@ -18,6 +18,10 @@ struct Piece {
   const interp::State& end;
 };
 
+/// The call that this side of a Branch, node `index` of its function, comes to with nothing but
+/// constants on the way, as a failing `assert` does. Null if there is none.
+const ir::Node* callStraightAfter(const ir::Node* branch, ir::NodeId index, bool side);
+
 /// What must hold before the piece for it to go the same way and for `after` to hold after it.
 /// Nothing if that cannot be said.
 std::optional<Summary> carryBack(Summary after, const Piece& piece, Coverage coverage,

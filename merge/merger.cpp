@@ -84,6 +84,15 @@ bool Merger::mergesAtLoop(Trail& trail, interp::Path& path) {
   return coverage_ != Coverage::Path && recurrences_.hasOccurred(path, trail.turns);
 }
 
+void Merger::bugFound(const interp::Frame& frame, interp::BugKind kind) {
+  found_.insert({&frame.node(), kind});
+  const bool alwaysFails = kind == interp::BugKind::Assertion || kind == interp::BugKind::Abort;
+  if (!alwaysFails || frame.lastBranch == ir::none) return;
+  const ir::Node* branch = &frame.function().nodes[frame.lastBranch];
+  if (callStraightAfter(branch, frame.lastBranch, frame.lastSide) == &frame.node())
+    found_.insert({branch, {}, frame.lastSide});
+}
+
 void Merger::finish(Trail& trail, const interp::State& state, Summary after) {
   std::shared_ptr<Junction> junction = std::move(trail.junction);
   if (!junction) return;

@@ -52,8 +52,8 @@ public:
   /// The path proves nothing.
   static void spoil(Trail& trail) { trail.trace.add({interp::TraceEvent::Unexplainable}); }
 
-  /// The guards which say that this check cannot fail are void from now on.
-  void bugFound(const Check& check) { found_.insert(check); }
+  /// The frame's current node has this bug. Guards that only rule it out are void from now on.
+  void bugFound(const interp::Frame& frame, interp::BugKind kind);
 
 private:
   /// What a place has cost and saved so far.

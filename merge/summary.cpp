@@ -1,6 +1,7 @@
 #include "merge/summary.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace breakpath::merge {
 
@@ -30,7 +31,28 @@ void Summary::join(Summary other) {
   for (const RegisterName name : other.pins.registers) pins.pin(name);
   pins.input |= other.pins.input;
   pins.library |= other.pins.library;
-  std::ranges::move(other.guards, std::back_inserter(guards));
+  // What both sides need is needed whichever is taken. Without this, a loop would leave a guard for
+  // each way through it.
+  const auto conclusionOf = [](const Guard& guard) {
+    return guard.conclusion ? guard.conclusion : guard.formula;
+  };
+  const size_t ownCount = guards.size();
+  for (Guard& theirs : other.guards) {
+    const auto ours =
+        std::find_if(guards.begin(), guards.begin() + ownCount, [&](const Guard& guard) {
+          return conclusionOf(guard) == conclusionOf(theirs) && guard.check == theirs.check &&
+                 guard.futures == theirs.futures;
+        });
+    if (ours == guards.begin() + ownCount) {
+      guards.push_back(std::move(theirs));
+    } else if (ours->conclusion && !theirs.conclusion) {
+      *ours = std::move(theirs);
+    } else if (ours->conclusion) {
+      ours->formula = std::exchange(ours->conclusion, {});
+      for (const Expr condition : theirs.core)
+        if (std::ranges::count(ours->core, condition) == 0) ours->core.push_back(condition);
+    }
+  }
 }
 
 } // namespace breakpath::merge

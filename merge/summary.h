@@ -14,10 +14,11 @@
 
 namespace breakpath::merge {
 
-/// One check of one node.
+/// Something that a node may or may not do: have a bug, or take one side of a Branch.
 struct Check {
   const ir::Node* node = nullptr;
-  interp::BugKind kind = interp::BugKind::Crash;
+  std::optional<interp::BugKind> bug;
+  bool side = false;
   auto operator<=>(const Check&) const = default;
 };
 
@@ -27,12 +28,16 @@ struct Guard {
   /// one of them, the guard becomes "if that side is taken, then ...". A core only decides how
   /// general a guard is; the guard is sufficient either way.
   std::vector<Expr> core;
-  /// Set if it says that this check cannot fail. It is void once that bug is found.
+  /// Set if it says that this cannot happen. It is void once that bug is found, or once that side
+  /// is
+  /// known to lead straight to a bug that was found, as an `assert` does.
   std::optional<Check> check;
   /// How many Futures it has used.
   uint32_t futures = 0;
   /// Since the solver was last asked whether it holds in every state.
   bool wasWeakened = false;
+  /// If the fork that it has just come back to weakened it, what it was before.
+  Expr conclusion;
 };
 
 struct Pins {
@@ -54,7 +59,7 @@ struct Summary {
   Pins pins;
   std::vector<Guard> guards;
 
-  /// Makes this require what `other` does too.
+  /// Makes this require what the other side of the fork does too.
   void join(Summary other);
 };
 

@@ -1,5 +1,7 @@
 #include "merge/tidy.h"
 
+#include "merge/intervals.h"
+
 #include <algorithm>
 
 namespace breakpath::merge {
@@ -25,6 +27,7 @@ void removeDuplicates(std::vector<Guard>& guards) {
 } // namespace
 
 bool Tidier::tidy(Summary& summary, const interp::State& state) {
+  foldIntoIntervals(summary, state, vocabulary_);
   do {
     fillInPins(summary, state);
     std::erase_if(summary.guards, [&](Guard& guard) { return isNeedless(guard); });
@@ -70,8 +73,16 @@ bool Tidier::pinCommonestConstant(Summary& summary, const interp::State& state) 
 
 bool Tidier::isNeedless(Guard& guard) {
   if (guard.formula.isTrue() || (guard.check && found_.contains(*guard.check))) return true;
-  // With no core, it held whatever the path. That may be because it is true of all values.
-  if (!guard.core.empty() || !std::exchange(guard.wasWeakened, false)) return false;
+  // Its premises may be all that it needs. That shows once they speak of memory, not of the
+  // register that held the decision. A formula over one path's input is too dear to ask about while
+  // a core says that it probably needs more.
+  const auto isReady = [&](Expr variable) {
+    const Atom* atom = vocabulary_.atomOf(variable);
+    return atom ? atom->kind != Atom::Register : guard.core.empty();
+  };
+  if (!guard.wasWeakened || !std::ranges::all_of(vocabulary_.variablesIn(guard.formula), isReady))
+    return false;
+  guard.wasWeakened = false;
   const auto [valid, isNew] = isValid_.try_emplace(guard.formula);
   if (isNew) {
     const Expr fails = vocabulary_.context().unary(solver::Op::Not, guard.formula);

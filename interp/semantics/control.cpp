@@ -98,6 +98,8 @@ void branch(Path& path, Frame& frame, const ir::Node& node) {
   } else {
     path.note({.kind = TraceEvent::Decision, .outcome = holds});
   }
+  frame.lastBranch = frame.pc;
+  frame.lastSide = holds;
   take(path, frame, holds ? node.index : static_cast<ir::NodeId>(node.immediate));
 }
 

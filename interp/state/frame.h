@@ -80,6 +80,9 @@ struct Frame {
   ir::NodeId pc = 0;
   ir::StatementId statement = ir::none;
   Waypoint lastAnchor;
+  /// The last Branch, and its side.
+  ir::NodeId lastBranch = ir::none;
+  bool lastSide = false;
 
   boost::container::small_vector<Value, 12> registers;
   /// Provisional until the local is found in the process.

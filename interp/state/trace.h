@@ -40,7 +40,8 @@ struct TraceEvent {
     Return,
     /// `value.expr` is a new variable for an input function's result.
     Draw,
-    /// The Branch or Switch `node` asked whether to go one way, and the answer was `outcome`.
+    /// The Branch or Switch `node`, whose NodeId is `size`, asked whether to go one way, and the
+    /// answer was `outcome`.
     Decision,
     /// The condition of `facts[index]` is impossible.
     Refuted,
