@@ -95,7 +95,7 @@ std::optional<Summary> FormulaTable::findImplied(interp::Path& path, uint64_t& c
 std::optional<Summary> FormulaTable::ifImplied(interp::Path& path, const Summary& summary,
                                                uint64_t& cost) {
   constexpr uint64_t costOfQuery = 4;
-  constexpr uint64_t costOfZ3 = 200;
+  constexpr uint64_t costOfHardQuery = 50;
   std::vector<std::pair<const Guard*, interp::Term>> instances;
   for (const Guard& guard : summary.guards) {
     if (guard.check && found_.contains(*guard.check)) continue;
@@ -110,10 +110,10 @@ std::optional<Summary> FormulaTable::ifImplied(interp::Path& path, const Summary
   for (const auto& [guard, instance] : instances) {
     implied.guards.push_back(*guard);
     if (instance.isTrue()) continue;
-    const uint64_t callsBefore = solver.statistics().solverCalls;
+    const uint64_t hardBefore = solver.statistics().hardQueries;
     solver::Answer answer =
         solver.check(path.state.condition, (!instance).expr(), path.state.model);
-    cost += costOfQuery + costOfZ3 * (solver.statistics().solverCalls - callsBefore);
+    cost += costOfQuery + costOfHardQuery * (solver.statistics().hardQueries - hardBefore);
     auto* refuted = std::get_if<solver::Unsat>(&answer);
     if (!refuted) return std::nullopt;
     implied.guards.back().core = std::move(refuted->core);

@@ -74,6 +74,8 @@ const std::string& Context::nameOf(VariableId variable) const {
   return *tables_->names.at(variable);
 }
 
+size_t Context::variableCount() const { return tables_->names.size(); }
+
 Expr Context::unary(Op op, Expr operand) {
   require(op == Op::Not || op == Op::Negate, "not a unary operation");
   return op == Op::Not ? tables_->simplifier.invert(operand) : tables_->simplifier.negate(operand);

@@ -182,6 +182,7 @@ public:
   /// The same name gives the same variable.
   Expr variable(std::string_view name, unsigned width);
   const std::string& nameOf(VariableId variable) const;
+  size_t variableCount() const;
 
   Expr unary(Op op, Expr operand);
   Expr binary(Op op, Expr left, Expr right);

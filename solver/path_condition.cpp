@@ -25,10 +25,10 @@ PathCondition PathCondition::with(Expr condition) const {
 
 size_t PathCondition::size() const { return last_ ? last_->size : 0; }
 
-std::vector<Expr> PathCondition::conditions() const {
-  std::vector<Expr> result(size());
-  for (const Link* link = last_.get(); link != nullptr; link = link->previous.get())
-    result[link->size - 1] = link->condition;
+std::vector<Expr> PathCondition::conditions(size_t skipped) const {
+  std::vector<Expr> result(size() > skipped ? size() - skipped : 0);
+  const Link* link = last_.get();
+  for (size_t i = result.size(); i-- > 0; link = link->previous.get()) result[i] = link->condition;
   return result;
 }
 

@@ -57,8 +57,7 @@ struct Solver::Stack {
     LayerPointer layer = z3Layer(options.timeLimit, cancellation, counts.solverCalls);
     if (on.search) layer = searchLayer(tools, cancellation, std::move(layer));
     if (on.models) layer = modelLayer(tools, std::move(layer));
-    if (on.store)
-      layer = storeLayer(tools, context, options, stores, counts.storeHits, std::move(layer));
+    if (on.store) layer = storeLayer(tools, context, options, stores, counts, std::move(layer));
     if (on.intervals) layer = intervalLayer(tools, std::move(layer));
     if (on.subsets) layer = subsetLayer(std::move(layer));
     if (on.ranges) layer = rangeLayer(tools, std::move(layer));
@@ -74,6 +73,7 @@ struct Solver::Stack {
     Answer answer = solveSlices(path, query, current);
     statistics.solverCalls += counts.solverCalls != 0 ? 1 : 0;
     statistics.storeHits += counts.solverCalls == 0 && counts.storeHits != 0 ? 1 : 0;
+    statistics.hardQueries += counts.hardQueries != 0 ? 1 : 0;
     const auto* sat = std::get_if<Sat>(&answer);
     if (sat != nullptr && options.verify &&
         !satisfies(evaluate, sat->model, path.with(query).conditions()))

@@ -19,8 +19,8 @@ class PathCondition {
 public:
   [[nodiscard]] PathCondition with(Expr condition) const;
   size_t size() const;
-  /// As they were given to with(), oldest first.
-  std::vector<Expr> conditions() const;
+  /// As they were given to with(), oldest first, less the `skipped` oldest.
+  std::vector<Expr> conditions(size_t skipped = 0) const;
 
 private:
   friend class Slicer;
@@ -66,6 +66,8 @@ struct SolverLayers {
 /// Reads `all`, `none`, or the names of the layers to keep, with commas between. Throws UserError.
 SolverLayers parseSolverLayers(std::string_view list);
 
+class Notebook;
+
 struct SolverOptions {
   std::chrono::milliseconds timeLimit{10'000};
   /// Paths and redis:// addresses, nearest first.
@@ -76,6 +78,8 @@ struct SolverOptions {
   /// The size in bytes past which a store in a file drops its oldest records.
   uint64_t storeLimit = uint64_t{256} << 20;
   SolverLayers layers;
+  /// If there is one, it must outlive the solver.
+  Notebook* notebook = nullptr;
 };
 
 struct SolverStatistics {
@@ -84,6 +88,8 @@ struct SolverStatistics {
   uint64_t solverCalls = 0;
   /// Queries that a store or the cache in memory answered.
   uint64_t storeHits = 0;
+  /// Queries that got as far as the store. Unlike the two above, it is the same whatever is stored.
+  uint64_t hardQueries = 0;
   std::chrono::nanoseconds time{0};
 };
 

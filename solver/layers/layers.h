@@ -33,7 +33,7 @@ LayerPointer intervalLayer(Tools& tools, LayerPointer next);
 
 /// Looks the problem's canonical form up in the stores, and keeps there what `next` answers.
 LayerPointer storeLayer(Tools& tools, Context& context, const SolverOptions& options,
-                        StoreChain& stores, uint64_t& hits, LayerPointer next);
+                        StoreChain& stores, SolverStatistics& counts, LayerPointer next);
 
 /// Tries the models of earlier problems.
 LayerPointer modelLayer(Tools& tools, LayerPointer next);

@@ -1,5 +1,6 @@
 #include "solver/layers/canonizer.h"
 #include "solver/layers/layers.h"
+#include "solver/notebook.h"
 #include "solver/stores/chain.h"
 
 #include <algorithm>
@@ -16,11 +17,13 @@ Key keyOfForm(const CanonicalForm& form) { return keyFor("satisfiability", form.
 class StoreLayer : public Layer {
 public:
   StoreLayer(Tools& tools, Context& context, const SolverOptions& options, StoreChain& stores,
-             uint64_t& hits, LayerPointer next)
-      : context_(context), options_(options), stores_(stores), hits_(hits), next_(std::move(next)),
-        canonizer_(context, options.layers.canonization), evaluate_(tools.evaluate) {}
+             SolverStatistics& counts, LayerPointer next)
+      : context_(context), options_(options), stores_(stores), counts_(counts),
+        next_(std::move(next)), canonizer_(context, options.layers.canonization),
+        evaluate_(tools.evaluate) {}
 
   Answer solve(const Problem& problem) override {
+    ++counts_.hardQueries;
     const CanonicalForm form = canonizer_.canonize(problem.conditions);
     const Key key = keyOfForm(form);
     std::optional<Answer> stored;
@@ -28,25 +31,41 @@ public:
       stored = decode(record, form, problem);
       if (!stored) return Verdict::Wrong;
       const auto* unsat = std::get_if<Unsat>(&*stored);
-      if (unsat == nullptr || isFromThisRun || !options_.verify) return Verdict::Accepted;
-      const Verdict verdict = solveAgain(unsat->core, problem);
+      const bool isBelieved = unsat == nullptr || isFromThisRun || !options_.verify;
+      const Verdict verdict = isBelieved ? Verdict::Accepted : solveAgain(unsat->core, problem);
       if (verdict != Verdict::Accepted) stored.reset();
+      if (stored && options_.notebook) options_.notebook->note(key, std::string(record));
       return verdict;
     });
     if (stored) {
-      ++hits_;
+      ++counts_.storeHits;
       return std::move(*stored);
     }
-    Answer answer = next_->solve(problem);
-    if (const auto* unsat = std::get_if<Unsat>(&answer)) stores_.put(key, encode(*unsat, form));
+    Answer answer = solveAnew(problem);
+    if (const auto* unsat = std::get_if<Unsat>(&answer)) keep(key, encode(*unsat, form));
     if (const auto* sat = std::get_if<Sat>(&answer)) {
-      stores_.put(key, encode(sat->model, form));
+      keep(key, encode(sat->model, form));
       if (options_.layers.concrete && stores_.outlivesTheRun()) keepOtherSide(problem);
     }
     return answer;
   }
 
 private:
+  Answer solveAnew(const Problem& problem) {
+    const Model* known =
+        options_.notebook ? options_.notebook->suggest(problem.conditions) : nullptr;
+    if (known == nullptr) return next_->solve(problem);
+    Model model = problem.start;
+    for (const Expr variable : problem.variables)
+      model.set(variable.variable(), (*known)[variable.variable()] & lowBits(variable.width()));
+    return Sat{std::move(model)};
+  }
+
+  void keep(const Key& key, const std::string& record) {
+    stores_.put(key, record);
+    if (options_.notebook) options_.notebook->note(key, record);
+  }
+
   /// A run that comes here with another model will ask for the side that this one took.
   void keepOtherSide(const Problem& problem) {
     if (problem.query().size() != 1) return;
@@ -115,7 +134,7 @@ private:
   Context& context_;
   const SolverOptions& options_;
   StoreChain& stores_;
-  uint64_t& hits_;
+  SolverStatistics& counts_;
   LayerPointer next_;
   Canonizer canonizer_;
   Evaluator& evaluate_;
@@ -124,8 +143,8 @@ private:
 } // namespace
 
 LayerPointer storeLayer(Tools& tools, Context& context, const SolverOptions& options,
-                        StoreChain& stores, uint64_t& hits, LayerPointer next) {
-  return std::make_unique<StoreLayer>(tools, context, options, stores, hits, std::move(next));
+                        StoreChain& stores, SolverStatistics& counts, LayerPointer next) {
+  return std::make_unique<StoreLayer>(tools, context, options, stores, counts, std::move(next));
 }
 
 } // namespace breakpath::solver

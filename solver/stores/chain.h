@@ -1,4 +1,4 @@
-// This run's results in memory, and behind them the stores of SolverOptions, nearest first.
+// This run's results in memory, and behind them the notebook and the stores, nearest first.
 // Warnings are given on the caller's thread, one for each store at most.
 #pragma once
 
@@ -35,6 +35,7 @@ private:
   void passOnComplaints();
 
   std::function<void(const std::string&)> warn_;
+  Notebook* notebook_;
   std::unordered_map<Key, std::string> memory_;
   size_t memoryBytes_ = 0;
   std::vector<std::unique_ptr<GuardedStore>> stores_;
