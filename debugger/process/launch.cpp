@@ -120,6 +120,7 @@ Launch::Launch(const LaunchOptions& options, Mode mode)
   checked(shared == MAP_FAILED ? -1 : 0, "mmap");
   control_.reset(static_cast<runtime::Control*>(shared));
   control_->supervisor = getpid();
+  control_->isBatch = mode == Batched;
   const std::string scratch = scratch_.path();
   if (scratch.size() >= sizeof control_->scratchFolder)
     throw UserError("the path of the temporary folder is too long", "set TMPDIR to a shorter one");
@@ -149,7 +150,7 @@ void Launch::start(Variables variables) {
   listModules();
   inputFunctions_.planPatches(modules_, runtimePath_, *control_);
   passTurn();
-  if (mode_ == Replayed) awaitTurn();
+  if (mode_ != Debugged) awaitTurn();
 }
 
 /// LD_PRELOAD has no way to quote.
@@ -170,8 +171,8 @@ void Launch::spawn(const Variables& variables) {
   spawner.give(standardInput_, STDIN_FILENO);
   spawner.give(theirEnd, runtime::channelDescriptor);
   spawner.give(controlFile_, runtime::controlDescriptor);
-  if (mode_ == Debugged) {
-    spawner.give(nowhere, STDOUT_FILENO);
+  if (mode_ != Replayed) {
+    spawner.give(mode_ == Batched ? loaderErrors_ : nowhere, STDOUT_FILENO);
     spawner.give(loaderErrors_, STDERR_FILENO);
     spawner.fixAddresses();
   }
@@ -185,6 +186,13 @@ int Launch::forkChild() {
   passTurn();
   awaitTurn();
   return control_->child;
+}
+
+std::optional<int> Launch::runChild(std::chrono::milliseconds patience) {
+  passTurn();
+  if (!becomesReadable(channel_, patience)) return std::nullopt;
+  awaitTurn();
+  return control_->childStatus;
 }
 
 std::optional<int> Launch::awaitEnd(std::chrono::milliseconds patience) {

@@ -13,7 +13,7 @@ namespace breakpath::debugger {
 
 class Launch {
 public:
-  enum Mode : uint8_t { Debugged, Replayed };
+  enum Mode : uint8_t { Debugged, Replayed, Batched };
   using Variables = std::map<std::string, std::string>;
 
   /// What /proc calls the program's standard input.
@@ -28,6 +28,10 @@ public:
   void start(Variables variables = {});
   /// Ends the last child of the pristine process, and gives a new one that waits for the debugger.
   int forkChild();
+  /// Runs a fork of a batched program to its end, and says how it ended as awaitEnd() does.
+  std::optional<int> runChild(std::chrono::milliseconds patience);
+  /// Where a batched program writes.
+  int output() const { return loaderErrors_.get(); }
   /// How the program ended, as `waitpid` puts it, or nothing if it still runs after `patience`.
   std::optional<int> awaitEnd(std::chrono::milliseconds patience);
 

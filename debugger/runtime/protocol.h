@@ -119,6 +119,8 @@ struct Control {
   // Written by breakpath.
   int supervisor;
   bool attached;
+  /// A replayed program waits, and for each further byte runs a fork of itself and then answers.
+  bool isBatch;
   /// This many variables at the start of the environment are not the user's.
   unsigned ownVariables;
   char scratchFolder[2048];
@@ -132,6 +134,7 @@ struct Control {
 
   // Written by the runtime.
   int child;
+  int childStatus;
   /// The step that the runtime's start failed at, and its errno.
   char failure[64];
   int failureCode;

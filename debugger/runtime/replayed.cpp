@@ -4,6 +4,7 @@
 #include <csignal>
 #include <pthread.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 
 /// Every sanitizer has it.
 extern "C" __attribute__((weak)) void __sanitizer_set_death_callback(void (*)());
@@ -37,6 +38,22 @@ bool fits(const char* path, const char* pattern, bool folder) {
   return !*path && (folder || !*pattern);
 }
 
+/// Returns only in a child.
+void serveBatch() {
+  constexpr rlimit noCore{0, 0};
+  constexpr rlimit mostOutput{64 << 20, 64 << 20};
+  kernel(SYS_setrlimit, RLIMIT_CORE, &noCore);
+  kernel(SYS_setrlimit, RLIMIT_FSIZE, &mostOutput);
+  while (awaitTurn()) {
+    const long child = kernel(SYS_fork);
+    if (child < 0) failToStart("fork", child);
+    if (child == 0) return dieWithParent();
+    kernel(SYS_wait4, child, &control().childStatus);
+    passTurn();
+  }
+  kernel(SYS_exit_group, 0);
+}
+
 __attribute__((constructor)) void startReplayed(int, char**, char** environment) {
   // If breakpath is gone already, start() finds out.
   dieWithParent();
@@ -50,6 +67,7 @@ __attribute__((constructor)) void startReplayed(int, char**, char** environment)
   if (!profilePattern || !contains(profilePattern, "%p")) disguiseProcessNumber();
   installFilter(reinterpret_cast<uint64_t>(__sanitizer_set_death_callback));
   passTurn();
+  if (control().isBatch) serveBatch();
   kernel(SYS_close, channelDescriptor);
 }
 

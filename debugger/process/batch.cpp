@@ -1,0 +1,45 @@
+#include "debugger/batch.h"
+
+#include "debugger/process/launch.h"
+
+#include <sys/wait.h>
+
+namespace breakpath::debugger {
+namespace {
+
+std::string takeContents(int file) {
+  std::string contents(checked(lseek(file, 0, SEEK_END), "lseek"), '\0');
+  if (contents.empty()) return contents;
+  contents.resize(checked(pread(file, contents.data(), contents.size(), 0), "pread"));
+  checked(ftruncate(file, 0), "ftruncate");
+  lseek(file, 0, SEEK_SET);
+  return contents;
+}
+
+} // namespace
+
+Batch::Batch(LaunchOptions options) : options_(std::move(options)) {}
+
+Batch::~Batch() = default;
+
+std::optional<Batch::Run> Batch::run(const Input& input, std::chrono::milliseconds patience) {
+  if (!launch_) {
+    launch_ = std::make_unique<Launch>(options_, Launch::Batched);
+    // Symbols are then looked up once, and not in every fork.
+    launch_->start({{"LD_BIND_NOW", "1"}});
+  }
+  if (std::exchange(launch_->control().touchedFiles, false))
+    for (const auto& entry : std::filesystem::directory_iterator(launch_->scratchFolder()))
+      std::filesystem::remove_all(entry);
+  launch_->setInput(input);
+  lseek(launch_->standardInput(), 0, SEEK_SET);
+  const std::optional<int> status = launch_->runChild(patience);
+  if (!status) {
+    launch_.reset();
+    return std::nullopt;
+  }
+  return Run{WIFSIGNALED(*status) ? WTERMSIG(*status) : 0,
+             WIFEXITED(*status) ? WEXITSTATUS(*status) : 0, takeContents(launch_->output())};
+}
+
+} // namespace breakpath::debugger
