@@ -97,18 +97,20 @@ void Path::fork(Term condition, solver::Model whenTrue, solver::Model whenFalse,
   // The copy takes a frame of its own, so that references to ours stay good.
   if (!other.frames.empty()) other.frames.back().edit();
   other.coversNewBranch = false;
-  const auto takeSide = [&](State& side, Term holds, solver::Model& model, Trace* sideTrace) {
+  // The listener may give either side another input of its own.
+  other.model = std::move(whenFalse);
+  state.model = std::move(whenTrue);
+  const auto takeSide = [&](State& side, Term holds, Trace* sideTrace) {
     side.condition = side.condition.with(holds.expr());
-    side.model = std::move(model);
     fact.condition = holds.expr();
     event.forked = true;
     event.outcome = &side == &state;
     if (sideTrace) sideTrace->add(event, fact);
   };
   Trace otherTrace;
-  takeSide(other, !condition, whenFalse, trace ? &otherTrace : nullptr);
+  takeSide(other, !condition, trace ? &otherTrace : nullptr);
   engine.listener.forked(std::move(other), std::move(otherTrace));
-  takeSide(state, condition, whenTrue, trace);
+  takeSide(state, condition, trace);
 }
 
 void Path::noteOperands() {
@@ -121,10 +123,12 @@ uint64_t Path::splitOn(Term term, uint64_t limit, std::string_view what) {
   if (const auto constant = term.constant()) return *constant;
   const solver::Interval range = rangeOf(term, limit);
   if (range.greatest - range.least >= limit) return fix(term, what);
-  auto least = static_cast<uint64_t>(range.least);
-  for (auto greatest = static_cast<uint64_t>(range.greatest); least < greatest;) {
+  // `range` depends on the current input. The halves must not, or a range of paths would not be
+  // found again under another.
+  auto least = static_cast<uint64_t>(term.expr().range().least);
+  for (auto greatest = static_cast<uint64_t>(term.expr().range().greatest); least < greatest;) {
     const uint64_t middle = least + (greatest - least) / 2;
-    if (decide(term <= middle))
+    if (middle >= range.greatest || (middle >= range.least && decide(term <= middle)))
       greatest = middle;
     else
       least = middle + 1;

@@ -162,6 +162,9 @@ Value Region::loadAny(uint64_t skip, unsigned size) {
     tried.flip();
     for (uint64_t i = 0; i < places.count; ++i) {
       if (tried[i]) continue;
+      // In a large table the candidates depend on the current input, and the order must not.
+      const bool isLarge = extent_.capacity / places.step > fewCandidates;
+      if (isLarge && i + 1 < places.count && !path_.isPossible(offset == places[i])) continue;
       result = values[i];
       Term isThisTarget = path_.boolean(false);
       for (uint64_t j = i; j < places.count; ++j)
