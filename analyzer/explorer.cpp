@@ -1,9 +1,9 @@
 #include "analyzer/explorer.h"
 
+#include "analyzer/limits.h"
 #include "support/size.h"
 
 #include <fmt/core.h>
-#include <sys/resource.h>
 
 namespace breakpath::analyzer {
 namespace {
@@ -15,49 +15,87 @@ using interp::Gap;
 constexpr uint32_t forksAtATime = 16;
 constexpr uint64_t workAtATime = 1 << 21;
 constexpr int forksOfAudit = 32;
+/// They only spare the solver after a change, so a suite need not keep all.
+constexpr uint64_t mostMergedInputs = 10'000;
 
-uint64_t peakMemory() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return static_cast<uint64_t>(usage.ru_maxrss) * 1024;
+solver::SolverOptions withNotebook(solver::SolverOptions options, solver::Notebook& notebook) {
+  options.notebook = &notebook;
+  return options;
 }
 
 } // namespace
 
-Explorer::Explorer(const RunOptions& options, const debugger::Sources& sources,
-                   const taint::Analysis& analysis, debugger::Process& process, Ledger& ledger,
-                   Observer& observer, const Cancellation& cancellation)
-    : options_(options), process_(process), ledger_(ledger), observer_(observer),
-      cancellation_(cancellation), solver_(context_, options.solver, cancellation),
-      interpreter_(sources, analysis, process, context_, solver_, options.interpreter, *this,
-                   cancellation),
-      merger_(options.coverage, context_, solver_, interpreter_.windows()) {}
+Explorer::Explorer(const Exploration& exploration, const Range& range,
+                   const debugger::Sources& sources, const taint::Analysis& analysis,
+                   debugger::Process& process, Ledger& ledger)
+    : options_(exploration.options), process_(process), ledger_(ledger),
+      observer_(exploration.observer), cancellation_(exploration.cancellation),
+      guide_(context_, options_.interpreter.input, exploration.earlier, range,
+             ledger.suite().answers,
+             [this] {
+               leftGap({Gap::Unsupported, "an unfinished path was not found again where it was"});
+             }),
+      solver_(context_, withNotebook(options_.solver, guide_), cancellation_),
+      interpreter_(sources, analysis, process, context_, solver_, options_.interpreter, *this,
+                   cancellation_),
+      merger_(options_.coverage, context_, solver_, interpreter_.windows()) {}
 
-void Explorer::explore() {
-  frontier_.push({interpreter_.start()});
-  while (!frontier_.empty()) {
-    if (const auto limit = reachedLimit()) {
-      leftGap({Gap::Limit,
-               fmt::format("{}, with {} unfinished", *limit, counted(frontier_.size(), "path"))});
-      break;
-    }
-    follow(frontier_.pop(effort()));
+void Explorer::add(std::vector<Subtree> subtrees) {
+  OpenPath root{interpreter_.start()};
+  root.bearings = guide_.start(root.state, std::move(subtrees));
+  frontier_.push(std::move(root));
+}
+
+std::optional<std::string> Explorer::explore(const std::function<bool()>& pauses) {
+  std::optional<std::string> limit;
+  while (!frontier_.empty() && !(limit = reachedLimit())) {
+    follow(frontier_.pop(effort()), forksAtATime);
+    if (pauses && pauses()) break;
   }
+  updateStatistics();
+  // Audits find nothing new, and cannot be resumed.
+  if (limit && open().empty())
+    leftGap({Gap::Limit, *std::exchange(limit, {}) + " during --verify"});
+  return limit;
+}
+
+void Explorer::spread(size_t count) {
+  while (!frontier_.empty() && frontier_.size() < count && !reachedLimit())
+    follow(frontier_.takeShallowest(), 1);
   updateStatistics();
 }
 
-void Explorer::follow(OpenPath path) {
+std::vector<Subtree> Explorer::open() const {
+  std::vector<Subtree> subtrees;
+  frontier_.forEach([&](const OpenPath& path) {
+    if (!path.audit)
+      std::ranges::move(guide_.subtreesOf(path.bearings, path.state), std::back_inserter(subtrees));
+  });
+  return subtrees;
+}
+
+std::vector<Subtree> Explorer::giveAway() {
+  // Its fork never hears of it again, and so gets no merge formula.
+  OpenPath path = frontier_.takeShallowest();
+  if (!path.audit) return guide_.subtreesOf(path.bearings, path.state);
+  frontier_.push(std::move(path));
+  return {};
+}
+
+void Explorer::follow(OpenPath path, uint32_t forks) {
   interp::State& state = path.state;
   const uint64_t workBefore = state.work;
-  const interp::Bounds bounds{std::min(state.depth + forksAtATime, options_.limits.depth),
+  const interp::Bounds bounds{std::min(state.depth + forks, options_.limits.depth),
                               state.work + workAtATime};
   current_ = &path;
+  guide_.attend(path.bearings, state);
   isTraced_ = merger_.wantsTraces() && !path.audit;
   // Only what follows a traced fork is carried back.
   if (!isTraced_) path.trail.junction.reset();
   if (!path.trail.junction)
     path.trail = {.trace = {.isRecording = false}, .turns = path.trail.turns};
   const Ending ending = interpreter_.follow(state, bounds, isTraced_ ? &path.trail.trace : nullptr);
+  guide_.catchUp();
   current_ = nullptr;
   work_ += state.work - workBefore;
 
@@ -77,13 +115,40 @@ void Explorer::endPath(OpenPath& path, const Ending& ending) {
     if (state.coversNewBranch) reportWrongMerge("takes a branch that no other path has", {});
     return;
   }
-  if (ending.reason == Ending::Exited)
-    ledger_.addExit(state, interpreter_.inputOf(state), ending.exitStatus);
-  if (ending.reason == Ending::Exited || ending.reason == Ending::Bug)
-    merger_.finish(path.trail, state);
-  if (ending.reason != Ending::Merged) return;
-  ledger_.addMerge(state, state.coversNewBranch ? std::optional(interpreter_.inputOf(state))
-                                                : std::nullopt);
+  if (ending.reason == Ending::Abandoned) return;
+  const Guide::Leaf leaf = guide_.leaf();
+  if (ending.reason == Ending::Merged) return endAtMerge(path, leaf);
+  if (ending.reason == Ending::Exited && leaf.isWanted) {
+    debugger::Input own = interpreter_.inputOf(state);
+    std::optional<debugger::Input> old = oldInputOf(state, leaf);
+    const bool isOwn = !old || *old == own;
+    ledger_.addExit(state, std::move(isOwn ? own : *old), isOwn ? ending.exitStatus : std::nullopt);
+  }
+  if (leaf.isWanted) merger_.finish(path.trail, state);
+}
+
+/// That of the old test which ends at this leaf, if it is still a test that this run could write.
+std::optional<debugger::Input> Explorer::oldInputOf(const interp::State& state,
+                                                    const Guide::Leaf& leaf) {
+  if (leaf.test == nullptr) return std::nullopt;
+  interp::State seeded = state;
+  seeded.model = guide_.seeds().model(*leaf.seed);
+  Test test = ledger_.blank();
+  test.input = interpreter_.inputOf(seeded);
+  // Results that are not drawn do no harm, and those that are missing are zero.
+  test.input.results = leaf.test->input.results;
+  test.outcome = leaf.test->outcome;
+  return test == *leaf.test ? std::optional(std::move(test.input)) : std::nullopt;
+}
+
+void Explorer::endAtMerge(OpenPath& path, const Guide::Leaf& leaf) {
+  interp::State& state = path.state;
+  std::optional<debugger::Input> input = oldInputOf(state, leaf);
+  if (!input && state.coversNewBranch) input = interpreter_.inputOf(state);
+  if (Seeds& seeds = guide_.seeds(); ++merges_ <= mostMergedInputs && !input)
+    ledger_.suite().mergedInputs.insert(
+        seeds.assignmentOf(leaf.seed ? seeds.model(*leaf.seed) : state.model));
+  ledger_.addMerge(state, std::move(input));
   // A path that merged at a loop rests on a turn that is still being explored, so it is no fault if
   // it gets somewhere first.
   if (options_.interpreter.verify && !std::exchange(mergedAtLoop_, false)) {
@@ -97,54 +162,59 @@ void Explorer::reportWrongMerge(const std::string& what, const std::optional<ir:
 }
 
 std::optional<std::string> Explorer::reachedLimit() {
-  const Limits& limits = options_.limits;
-  if (cancellation_.interrupted()) return "the run was interrupted";
+  const uint64_t paths = ledger_.results().statistics.paths;
+  if (auto limit = analyzer::reachedLimit(options_.limits, cancellation_, paths)) return limit;
   const auto now = Cancellation::Clock::now();
-  if (now >= cancellation_.deadline())
-    return fmt::format("the limit of {} s was reached (--max-time)", limits.seconds);
-  if (ledger_.results().statistics.paths >= limits.paths)
-    return fmt::format("the limit of {} was reached (--max-paths)", counted(limits.paths, "path"));
   if (now < nextLook_) return std::nullopt;
   nextLook_ = now + std::chrono::milliseconds(50);
   updateStatistics();
   observer_.progressed(ledger_.results(), frontier_.size());
-  if (peakMemory() < limits.memory) return std::nullopt;
-  return fmt::format("the limit of {} was reached (--max-memory)", formatSize(limits.memory));
+  return reachedMemoryLimit(options_.limits);
 }
 
 uint64_t Explorer::effort() {
   // Counts, not time, so that two runs take the same turns. A merge needs finished subtrees, so a
   // search that merges is left alone for longer, though not for ever.
-  const uint64_t spent = forks_ + work_ / 4000 + 10 * solver_.statistics().solverCalls;
-  const bool mergesOften = ledger_.results().statistics.merged * 4 > forks_;
+  const uint64_t spent = forks_ + work_ / 4000 + 4 * solver_.statistics().hardQueries;
+  const bool mergesOften = merges_ * 4 > forks_;
   eighths_ += (spent - std::exchange(spent_, spent)) * (mergesOften ? 1 : 8);
   return eighths_ / 8;
 }
 
 void Explorer::updateStatistics() {
-  Statistics& statistics = ledger_.results().statistics;
-  statistics.stops = process_.statistics().stops;
-  statistics.launches = process_.statistics().launches - interpreter_.confirmingLaunches();
-  statistics.queries = solver_.statistics().queries;
-  statistics.solverCalls = solver_.statistics().solverCalls;
-  statistics.storeHits = solver_.statistics().storeHits;
+  const solver::SolverStatistics& solved = solver_.statistics();
+  const Statistics now{.stops = process_.statistics().stops,
+                       .launches =
+                           process_.statistics().launches - interpreter_.confirmingLaunches(),
+                       .queries = solved.queries,
+                       .solverCalls = solved.solverCalls,
+                       .storeHits = solved.storeHits};
+  for (const auto& [name, count] : statisticNames)
+    ledger_.results().statistics.*count += now.*count - booked_.*count;
+  booked_ = now;
 }
 
 void Explorer::forked(interp::State other, interp::Trace firstEvent) {
   ++forks_;
   if (current_->audit) --*current_->audit;
+  Guide::Fork fork = guide_.split(other);
+  // A side that is not followed never ends, so no fork above it gets a merge formula.
   merge::Trail trail = merger_.fork(current_->trail, isTraced_, other, std::move(firstEvent));
-  frontier_.push({std::move(other), std::move(trail), current_->audit});
+  if (fork.falseSide)
+    frontier_.push(
+        {std::move(other), std::move(trail), current_->audit, std::move(*fork.falseSide)});
+  if (!fork.wantsTrueSide) throw Ending{Ending::Abandoned};
 }
 
 bool Explorer::mergesAtDecision(interp::Path& path) {
   // Where the audit's own forks are used up and no formula fits, it goes on until one does.
-  return (!current_->audit || *current_->audit <= 0) &&
+  return (!current_->audit || *current_->audit <= 0) && guide_.catchUp().isInside() &&
          merger_.mergesAtDecision(current_->trail, path);
 }
 
 bool Explorer::mergesAtLoop(interp::Path& path) {
-  return !current_->audit && (mergedAtLoop_ = merger_.mergesAtLoop(current_->trail, path));
+  return !current_->audit && guide_.catchUp().isInside() &&
+         (mergedAtLoop_ = merger_.mergesAtLoop(current_->trail, path));
 }
 
 void Explorer::leftGap(const Gap& gap) {
@@ -153,7 +223,8 @@ void Explorer::leftGap(const Gap& gap) {
 }
 
 bool Explorer::isNew(interp::BugKind kind, const ir::Place& place) {
-  return ledger_.wantsFinding(kind, place);
+  // Whoever came this way first has seen to it.
+  return guide_.catchUp().goals.empty() && ledger_.wantsFinding(kind, place);
 }
 
 void Explorer::endedAtBug(const interp::State& state, interp::BugKind kind, const ir::Place& place,
@@ -161,7 +232,15 @@ void Explorer::endedAtBug(const interp::State& state, interp::BugKind kind, cons
   if (current_->audit && !finding) return;
   if (current_->audit && options_.coverage != merge::Coverage::Branch)
     reportWrongMerge("has a bug that no other path has", place);
-  ledger_.addBug(state, interpreter_.inputOf(state), kind, place, std::move(finding));
+  // What `state` has met beyond the path is the failing check, and then wishes for its input.
+  const std::vector<solver::Expr> own =
+      state.condition.conditions(current_->state.condition.size());
+  const Guide::Leaf leaf = guide_.leaf(own.empty() ? solver::Expr{} : own.front());
+  // A finding is described and confirmed for its own input, so no old test can stand in.
+  std::optional<debugger::Input> input = finding ? std::nullopt : oldInputOf(state, leaf);
+  ledger_.addBug(state, input ? std::move(*input) : interpreter_.inputOf(state), kind, place,
+                 std::move(finding), leaf.isWanted);
+  if (leaf.isEndOfRange) throw Ending{Ending::Abandoned};
   if (!ledger_.isConfirmed(kind, place)) return merge::Merger::spoil(current_->trail);
   // In a system header, one node has a different place for each caller.
   if (const interp::Frame* frame = state.frames.empty() ? nullptr : &*state.frames.back();

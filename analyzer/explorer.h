@@ -1,6 +1,7 @@
-// Follows every path of a launched program, until none is left or a limit is reached.
+// Follows the paths of a launched program, until none is left or a limit is reached.
 #pragma once
 
+#include "analyzer/exploration.h"
 #include "analyzer/frontier.h"
 #include "analyzer/ledger.h"
 #include "analyzer/options.h"
@@ -10,11 +11,21 @@ namespace breakpath::analyzer {
 class Explorer final : private interp::Listener {
 public:
   /// All arguments must outlive it.
-  Explorer(const RunOptions& options, const debugger::Sources& sources,
-           const taint::Analysis& analysis, debugger::Process& process, Ledger& ledger,
-           Observer& observer, const Cancellation& cancellation);
+  Explorer(const Exploration& exploration, const Range& range, const debugger::Sources& sources,
+           const taint::Analysis& analysis, debugger::Process& process, Ledger& ledger);
 
-  void explore();
+  /// They must not overlap. `Subtree{}` is the whole tree.
+  void add(std::vector<Subtree> subtrees);
+  /// Gives the limit that stopped it, if one did. `pauses` is asked often, and ends it too.
+  std::optional<std::string> explore(const std::function<bool()>& pauses = {});
+  /// Explores breadth first, until this many paths wait.
+  void spread(size_t count);
+
+  size_t waiting() const { return frontier_.size(); }
+  /// All that is left to explore.
+  std::vector<Subtree> open() const;
+  /// Leaves the shallowest path that waits to someone else.
+  std::vector<Subtree> giveAway();
 
 private:
   void forked(interp::State other, interp::Trace firstEvent) override;
@@ -26,8 +37,10 @@ private:
   void leftGap(const interp::Gap& gap) override;
   void leftUnchecked(ir::StatementId statement) override { ledger_.addUnchecked(statement); }
 
-  void follow(OpenPath path);
+  void follow(OpenPath path, uint32_t forks);
   void endPath(OpenPath& path, const interp::Ending& ending);
+  void endAtMerge(OpenPath& path, const Guide::Leaf& leaf);
+  std::optional<debugger::Input> oldInputOf(const interp::State& state, const Guide::Leaf& leaf);
   void reportWrongMerge(const std::string& what, const std::optional<ir::Place>& place);
   std::optional<std::string> reachedLimit();
   uint64_t effort();
@@ -39,6 +52,7 @@ private:
   Observer& observer_;
   const Cancellation& cancellation_;
   solver::Context context_;
+  Guide guide_;
   solver::Solver solver_;
   interp::Interpreter interpreter_;
   merge::Merger merger_;
@@ -48,10 +62,13 @@ private:
   bool isTraced_ = false;
   bool mergedAtLoop_ = false;
   uint64_t forks_ = 0;
+  uint64_t merges_ = 0;
   uint64_t work_ = 0;
   /// Effort as it is, and as the frontier is told of it.
   uint64_t spent_ = 0;
   uint64_t eighths_ = 0;
+  /// The counts that the ledger has been given so far.
+  Statistics booked_;
   Cancellation::Clock::time_point nextLook_;
 };
 

@@ -1,5 +1,7 @@
 #include "analyzer/frontier.h"
 
+#include <algorithm>
+
 namespace breakpath::analyzer {
 
 OpenPath Frontier::pop(uint64_t effort) {
@@ -17,6 +19,17 @@ OpenPath Frontier::pop(uint64_t effort) {
   OpenPath next = std::move(stack_.back());
   stack_.pop_back();
   return next;
+}
+
+OpenPath Frontier::takeShallowest() {
+  const auto lowest =
+      std::ranges::min_element(stack_, {}, [](const OpenPath& path) { return path.state.depth; });
+  if (lowest == stack_.end() ||
+      (!setAside_.empty() && setAside_.begin()->first <= lowest->state.depth))
+    return std::move(setAside_.extract(setAside_.begin()).mapped());
+  OpenPath path = std::move(*lowest);
+  stack_.erase(lowest);
+  return path;
 }
 
 } // namespace breakpath::analyzer

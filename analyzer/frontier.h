@@ -6,6 +6,7 @@
 // No path is followed twice, paths still reach their ends, and every path gets its turn.
 #pragma once
 
+#include "analyzer/guide.h"
 #include "interp/state/state.h"
 #include "merge/merger.h"
 
@@ -20,6 +21,7 @@ struct OpenPath {
   /// Set on a path that was merged and is followed all the same, to check that. It is how many more
   /// forks it and its offspring get before they may merge again.
   std::shared_ptr<int> audit;
+  Bearings bearings;
 };
 
 class Frontier {
@@ -28,6 +30,15 @@ public:
 
   /// `effort` is all that the search has spent, in forks or their equal.
   OpenPath pop(uint64_t effort);
+
+  /// Out of turn. It is likely to have the most work below it.
+  OpenPath takeShallowest();
+
+  template <typename Visit>
+  void forEach(Visit visit) const {
+    for (const auto& [rank, path] : setAside_) visit(path);
+    for (const OpenPath& path : stack_) visit(path);
+  }
 
   size_t size() const { return stack_.size() + setAside_.size(); }
   bool empty() const { return size() == 0; }

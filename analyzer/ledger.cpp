@@ -1,6 +1,7 @@
 #include "analyzer/ledger.h"
 
 #include <array>
+#include <fstream>
 
 namespace breakpath::analyzer {
 namespace {
@@ -8,6 +9,15 @@ namespace {
 /// In the order of Gap::Kind.
 constexpr std::array gapNames{"fixed-value",         "solver", "divergence",  "unconfirmed-finding",
                               "uninitialized-value", "hang",   "unsupported", "limit"};
+
+std::string sourceLineAt(const Location& location) {
+  std::ifstream file(location.file);
+  std::string line;
+  for (uint32_t number = 0; number < location.caret.line; ++number)
+    if (!std::getline(file, line)) return "";
+  std::erase_if(line, [](char c) { return c == ' ' || c == '\t' || c == '\r'; });
+  return line;
+}
 
 Bug describe(const ir::Program& program, interp::Finding finding) {
   Bug bug{std::string(nameOf(finding.kind)), finding.cwe, locate(program, finding.place),
@@ -19,6 +29,7 @@ Bug describe(const ir::Program& program, interp::Finding finding) {
   for (const interp::Finding::Call& call : finding.stack)
     bug.stack.push_back({call.function, locate(program, call.place)});
   bug.input = std::move(finding.input);
+  bug.sourceLine = sourceLineAt(bug.location);
   return bug;
 }
 
@@ -30,59 +41,66 @@ bool Ledger::wantsFinding(interp::BugKind kind, const ir::Place& place) {
   return !confirmed_.contains(key) && attempts_[key]++ < mostAttempts;
 }
 
-bool Ledger::countPath(const interp::State& state, uint64_t ending) {
-  if (state.forkedOutsideSource && !splitPaths_.insert(state.decisions + ending).second)
-    return false;
-  ++results_.statistics.paths;
-  return true;
+bool Ledger::isNewPath(const interp::State& state, uint64_t ending) {
+  return !state.forkedOutsideSource || splitPaths_.insert(state.decisions + ending).second;
+}
+
+void Ledger::countPath(const interp::State& state, uint64_t ending, SplitPath path) {
+  ++results().statistics.paths;
+  results().statistics.merged += path.isMerged;
+  if (state.forkedOutsideSource)
+    suite_.progress.splitPaths.emplace(state.decisions + ending, std::move(path));
 }
 
 std::string Ledger::addTest(debugger::Input input, Outcome outcome) {
   Test test = blank_;
   test.input = std::move(input);
   test.outcome = std::move(outcome);
-  std::string name = suite_.add(test);
-  results_.statistics.tests = results_.statistics.testsAdded = suite_.size();
-  return name;
+  return suite_.add(std::move(test));
 }
 
 void Ledger::addExit(const interp::State& state, debugger::Input input, std::optional<int> status) {
-  if (countPath(state, 0)) addTest(std::move(input), {status});
+  if (isNewPath(state, 0)) countPath(state, 0, {addTest(std::move(input), {status})});
 }
 
 void Ledger::addBug(const interp::State& state, debugger::Input input, interp::BugKind kind,
-                    const ir::Place& place, std::optional<interp::Finding> finding) {
+                    const ir::Place& place, std::optional<interp::Finding> finding,
+                    bool isInRange) {
   const BugKey key{kind, place.file, place.caret.line};
-  const bool isNewPath =
-      countPath(state, uint64_t{place.caret.line} << 32 | place.caret.column << 8 | uint64_t(kind));
+  const uint64_t ending =
+      uint64_t{place.caret.line} << 32 | place.caret.column << 8 | uint64_t(kind);
+  const bool counts = isInRange && isNewPath(state, ending);
   if (finding) confirmed_.insert(key);
-  if (!finding && (!isNewPath || !confirmed_.contains(key))) return;
-  std::string test = addTest(std::move(input), {.bug = std::string(nameOf(kind))});
+  std::string test;
+  if (finding || (counts && confirmed_.contains(key)))
+    test = addTest(std::move(input), {.bug = std::string(nameOf(kind))});
+  if (counts) countPath(state, ending, {test});
   if (!finding) return;
-  results_.bugs.push_back(describe(program_, std::move(*finding)));
-  results_.bugs.back().test = std::move(test);
-  observer_.found(results_.bugs.back());
+  results().bugs.push_back(describe(program_, std::move(*finding)));
+  results().bugs.back().test = std::move(test);
+  observer_.found(results().bugs.back());
 }
 
 void Ledger::addMerge(const interp::State& state, std::optional<debugger::Input> input) {
-  results_.statistics.merged += countPath(state, 1);
   if (input) addTest(std::move(*input), {});
+  // A test that covers a new branch stays, even if another part has the same path.
+  if (isNewPath(state, 1)) countPath(state, 1, {.isMerged = true});
 }
 
 void Ledger::addGap(const interp::Gap& gap) {
   const bool isDivergence = gap.kind == interp::Gap::Divergence;
-  results_.statistics.divergences += isDivergence;
+  results().statistics.divergences += isDivergence;
   const ir::Place place = gap.place.value_or(ir::Place{});
   if (!gaps_.emplace(gap.kind, isDivergence ? "" : gap.what, place.file, place.caret.line).second)
     return;
-  results_.shortfalls.push_back({gapNames.at(gap.kind), gap.what});
-  if (gap.place) results_.shortfalls.back().location = locate(program_, place);
+  results().shortfalls.push_back({gapNames.at(gap.kind), gap.what});
+  if (gap.place) results().shortfalls.back().location = locate(program_, place);
 }
 
 void Ledger::addUnchecked(ir::StatementId statement) {
   const ir::Place& place = program_.statements[statement].place;
   if (uncheckedLines_.emplace(place.file, place.begin.line).second)
-    results_.unchecked.push_back(locate(program_, place));
+    results().unchecked.push_back(locate(program_, place));
 }
 
 } // namespace breakpath::analyzer

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/results.h"
-#include "analyzer/suite/suite.h"
+#include "analyzer/suite/contents.h"
 #include "interp/interpreter.h"
 
 #include <map>
@@ -15,7 +15,7 @@ namespace breakpath::analyzer {
 class Ledger {
 public:
   /// `blank` is what all tests of this run have in common.
-  Ledger(const ir::Program& program, Test blank, SuiteWriter& suite, Observer& observer)
+  Ledger(const ir::Program& program, Test blank, Suite& suite, Observer& observer)
       : program_(program), blank_(std::move(blank)), suite_(suite), observer_(observer) {}
 
   /// A bug that the process keeps failing to show is given up after a few tries.
@@ -25,27 +25,30 @@ public:
   }
 
   void addExit(const interp::State& state, debugger::Input input, std::optional<int> status);
+  /// A path that lies outside the range is not counted, though its finding is kept.
   void addBug(const interp::State& state, debugger::Input input, interp::BugKind kind,
-              const ir::Place& place, std::optional<interp::Finding> finding);
+              const ir::Place& place, std::optional<interp::Finding> finding, bool isInRange);
   /// With its input if it deserves a test.
   void addMerge(const interp::State& state, std::optional<debugger::Input> input);
   void addGap(const interp::Gap& gap);
   void addUnchecked(ir::StatementId statement);
 
-  Results& results() { return results_; }
+  Suite& suite() { return suite_; }
+  Results& results() { return suite_.results; }
+  const Test& blank() const { return blank_; }
 
 private:
   using BugKey = std::tuple<interp::BugKind, ir::FileId, uint32_t>;
 
   /// False if another path made the same decisions in the source.
-  bool countPath(const interp::State& state, uint64_t ending);
+  bool isNewPath(const interp::State& state, uint64_t ending);
+  void countPath(const interp::State& state, uint64_t ending, SplitPath path);
   std::string addTest(debugger::Input input, Outcome outcome);
 
   const ir::Program& program_;
   Test blank_;
-  SuiteWriter& suite_;
+  Suite& suite_;
   Observer& observer_;
-  Results results_;
   std::map<BugKey, unsigned> attempts_;
   std::set<BugKey> confirmed_;
   std::set<std::tuple<interp::Gap::Kind, std::string, ir::FileId, uint32_t>> gaps_;

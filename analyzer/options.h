@@ -7,6 +7,8 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -21,6 +23,9 @@ struct Limits {
   uint64_t memory = uint64_t{4} << 30;
 };
 
+/// The values of each flag as the user gave them, which a suite keeps for later runs.
+using Flags = std::map<std::string, std::vector<std::string>>;
+
 struct RunOptions {
   /// One binary, or source files.
   std::vector<std::filesystem::path> targets;
@@ -31,6 +36,14 @@ struct RunOptions {
   merge::Coverage coverage = merge::Coverage::Error;
   Limits limits;
   std::filesystem::path out = "breakpath-out";
+  /// Tests that bound the paths to follow, the second excluded. Either may be empty.
+  std::filesystem::path rangeFrom;
+  std::filesystem::path rangeTo;
+  /// Go on with the suite in `out`.
+  bool resumes = false;
+  unsigned jobs = 1;
+  Flags flags;
+  std::function<void(const std::string&)> warn = [](const std::string&) {};
 };
 
 } // namespace breakpath::analyzer

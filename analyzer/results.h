@@ -4,6 +4,7 @@
 #include "debugger/input.h"
 #include "taint/program.h"
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -41,6 +42,8 @@ struct Bug {
   debugger::Input input;
   /// Relative to the suite.
   std::string test;
+  /// Without its blanks. The bug is known by it when lines have moved.
+  std::string sourceLine;
 };
 
 /// Why the exploration is not complete.
@@ -66,12 +69,32 @@ struct Statistics {
   uint64_t testsDropped = 0;
 };
 
+/// As in reports.
+inline constexpr auto statisticNames =
+    std::to_array<std::pair<const char*, uint64_t Statistics::*>>(
+        {{"paths", &Statistics::paths},
+         {"merged", &Statistics::merged},
+         {"tests", &Statistics::tests},
+         {"stops", &Statistics::stops},
+         {"launches", &Statistics::launches},
+         {"divergences", &Statistics::divergences},
+         {"queries", &Statistics::queries},
+         {"solver_calls", &Statistics::solverCalls},
+         {"store_hits", &Statistics::storeHits},
+         {"tests_kept", &Statistics::testsKept},
+         {"tests_added", &Statistics::testsAdded},
+         {"tests_dropped", &Statistics::testsDropped}});
+
 struct Results {
   std::vector<Bug> bugs;
   std::vector<Shortfall> shortfalls;
   /// Statements whose accesses ran natively, past their budget.
   std::vector<Location> unchecked;
   Statistics statistics;
+  /// Only a range of paths, or one job of several, was asked for.
+  bool isPartial = false;
+  /// It stopped with paths left, and can go on.
+  bool isResumable = false;
 
   bool isComplete() const { return shortfalls.empty(); }
 };

@@ -1,7 +1,8 @@
 #include "analyzer/run.h"
 
 #include "analyzer/explorer.h"
-#include "analyzer/target.h"
+#include "analyzer/suite/suite.h"
+#include "analyzer/update/behaviours.h"
 #include "support/error.h"
 
 #include <algorithm>
@@ -43,34 +44,95 @@ debugger::LaunchOptions launchOptionsFor(const Target& target, const RunOptions&
   return {target.binary(), options.arguments, options.interpreter.input.functions};
 }
 
+/// Tells of each bug once, when its test is there to be replayed.
+class Announcer final : public Observer {
+public:
+  Announcer(Observer& next, SuiteWriter& writer, Test blank)
+      : next_(next), writer_(writer), blank_(std::move(blank)) {}
+
+  void found(const Bug& bug) override {
+    if (std::ranges::any_of(told_, [&](const Bug& told) { return isSameBug(told, bug); })) return;
+    told_.push_back(bug);
+    Test test = blank_;
+    test.input = bug.input;
+    test.outcome.bug = bug.kind;
+    writer_.preview(test);
+    next_.found(bug);
+  }
+  void progressed(const Results& results, size_t waiting) override {
+    next_.progressed(results, waiting);
+  }
+
+private:
+  Observer& next_;
+  SuiteWriter& writer_;
+  Test blank_;
+  std::vector<Bug> told_;
+};
+
+Suite readToResume(const RunOptions& options, const Progress& fresh) {
+  StoredSuite suite = readSuite(options.out, options.warn);
+  const std::string name = options.out.string();
+  if (!suite.damaged.empty())
+    throw UserError(fmt::format("{} cannot go on without its damaged tests", name),
+                    "restore them, or use `breakpath update`");
+  if (suite.progress.jobs > 0 && suite.progress.job == 0)
+    throw UserError(fmt::format("{} was split into jobs", name),
+                    "resume each job in it, and then use `breakpath gather`");
+  if (suite.progress.program.empty())
+    throw UserError(fmt::format("{} has no unfinished paths", name),
+                    "use `breakpath update` if the program or a limit has changed");
+  if (suite.progress.program != fresh.program)
+    throw UserError(fmt::format("{} was started on another build of the program", name),
+                    "resume with the same binary, or use `breakpath update`");
+  return suite;
+}
+
 } // namespace
 
-Results run(const RunOptions& options, Observer& observer, Cancellation& cancellation) {
-  cancellation.setDeadline(Cancellation::Clock::now() +
-                           std::chrono::duration_cast<Cancellation::Clock::duration>(
-                               std::chrono::duration<double>(options.limits.seconds)));
-  const Target target(options.targets, options.sources.flags);
-  debugger::checkExecutable(target.binary());
-  SuiteWriter suite(options.out);
+Test blankTest(const RunOptions& options) {
+  return {options.arguments, options.interpreter.input.functions};
+}
 
+void withExplorer(const Exploration& exploration, const Range& range, Suite& found,
+                  const std::function<void(Explorer&)>& use) {
+  const RunOptions& options = exploration.options;
+  const Target& target = exploration.target;
   // Clang parses while LLDB starts. What is wrong with the sources is the better message.
   auto parsing = std::async(std::launch::async,
                             [&] { return std::make_unique<StaticPass>(target.binary(), options); });
   std::optional<debugger::Process> process;
   try {
-    process.emplace(launchOptionsFor(target, options), cancellation);
+    process.emplace(launchOptionsFor(target, options), exploration.cancellation);
   } catch (const UserError&) {
     parsing.get();
     throw;
   }
   const std::unique_ptr<StaticPass> pass = parsing.get();
 
-  Ledger ledger(pass->sources.program, {options.arguments, options.interpreter.input.functions},
-                suite, observer);
-  Explorer(options, pass->sources, pass->analysis, *process, ledger, observer, cancellation)
-      .explore();
-  suite.commit(ledger.results(), options);
-  return std::move(ledger.results());
+  Ledger ledger(pass->sources.program, blankTest(options), found, exploration.observer);
+  Explorer explorer(exploration, range, pass->sources, pass->analysis, *process, ledger);
+  use(explorer);
+}
+
+Results run(const RunOptions& options, Observer& observer, Cancellation& cancellation) {
+  const auto start = Cancellation::Clock::now();
+  const Target target = prepare(options, cancellation);
+  Suite suite = unexplored(options, target);
+  SuiteWriter writer(options.out);
+  Suite earlier;
+  if (options.resumes) suite = earlier = readToResume(options, suite.progress);
+
+  Announcer announcer(observer, writer, blankTest(options));
+  for (const Bug& bug : suite.results.bugs) announcer.found(bug);
+  explore({options, target, earlier, announcer, cancellation}, suite);
+
+  // Running a test can cost more than finding it. What there is no time for, `update` records.
+  const std::chrono::duration<double> spent = Cancellation::Clock::now() - start;
+  const std::chrono::duration<double> budget(std::clamp(spent.count() / 2, 0.15, 10.0));
+  BehaviourRecorder(target.binary(), budget, cancellation).recordMissing(suite);
+  writer.commit(suite, options);
+  return reportedResults(suite);
 }
 
 std::vector<SiteListing> listSites(const RunOptions& options) {

@@ -1,5 +1,6 @@
 #include "cli/arguments.h"
 
+#include "cli/saved_flags.h"
 #include "cli/values.h"
 #include "solver/store.h"
 #include "support/error.h"
@@ -111,6 +112,113 @@ void addRunFlags(CLI::App& command, RunOptions& options) {
                  "Exit status: 0 complete and no bug, 1 a bug, 2 could not start, 3 incomplete.");
 }
 
+void addJobsFlag(CLI::App& command, RunOptions& options) {
+  addValue(command, "--jobs", "N", "Explore in this many worker processes [1]",
+           [&](const std::string& text) { options.jobs = parseAmount("--jobs", text, 1024); });
+}
+
+CLI::Option* addRangeFlag(CLI::App& command, RunOptions& options) {
+  return addValue(command, "--range", "FROM_TEST..TO_TEST",
+                  "Follow only the paths from one test's up to another's, which is excluded",
+                  [&](const std::string& text) {
+                    std::tie(options.rangeFrom, options.rangeTo) = parseRange(text);
+                  });
+}
+
+/// The program's arguments are in `options` already.
+void noteFlags(const CLI::App& command, RunOptions& options) {
+  for (const CLI::Option* option : command.get_options())
+    if (option->count() > 0 && isSaved(option->get_name()))
+      options.flags[option->get_name()] = option->results();
+  if (!options.arguments.empty()) options.flags["--"] = options.arguments;
+}
+
+/// Reads into `options` the flags that `suite` has and `options` lacks.
+void inheritFlags(const std::filesystem::path& suite, RunOptions& options, bool isResuming) {
+  std::vector<std::string> words = wordsFromSuite(suite, options.flags, isResuming);
+  const auto dashes = std::ranges::find(words, "--");
+  if (dashes != words.end()) options.arguments.assign(dashes + 1, words.end());
+  CLI::App command;
+  addRunFlags(command, options);
+  command.get_option("TARGET")->required(false);
+  // The stores are chosen already.
+  command.parse_complete_callback({});
+  try {
+    command.parse(std::vector(std::make_reverse_iterator(dashes), words.rend()));
+  } catch (const CLI::ParseError& error) {
+    throw UserError("the flags in " + suite.string() + " cannot be used: " + error.what(),
+                    "use the version of breakpath that wrote it, or a later one");
+  }
+  noteFlags(command, options);
+}
+
+void addRunCommand(CLI::App& app, RunOptions& options, Action& action) {
+  CLI::App& command =
+      *app.add_subcommand("run", "Explore the program, report bugs, write a test suite");
+  addRunFlags(command, options);
+  addJobsFlag(command, options);
+  command.add_flag("--resume", options.resumes, "Go on with the unfinished suite in --out")
+      ->excludes(addRangeFlag(command, options));
+  command.callback([&] {
+    noteFlags(command, options);
+    if (options.resumes) inheritFlags(options.out, options, true);
+    action = [options] { return runCommand(options); };
+  });
+}
+
+void addUpdateCommand(CLI::App& app, RunOptions& options, Action& action) {
+  const auto flags = std::make_shared<UpdateFlags>();
+  CLI::App& command = *app.add_subcommand("update", "Bring a suite up to date with the program");
+  command.add_option("--from", flags->from, "The old suite, which also gives the other flags")
+      ->required()
+      ->type_name("SUITE");
+  command.add_flag("--check", flags->onlyChecks, "Write nothing, and fail if it is out of date");
+  addValue(command, "--fail-on", "any|new", "Which bugs give exit status 1 [any]",
+           [flags](const std::string& text) {
+             flags->failsOnlyOnNewBugs =
+                 parseChoice("--fail-on", text, std::array<std::string_view, 2>{"any", "new"}) == 1;
+           });
+  addRunFlags(command, options);
+  addJobsFlag(command, options);
+  command.get_option("--out")->description("The folder for the new suite [that of the old]");
+  command.callback([&, flags] {
+    noteFlags(command, options);
+    inheritFlags(flags->from, options, false);
+    if (command.count("--out") == 0) options.out = flags->from;
+    action = [options, flags] { return updateCommand(options, *flags); };
+  });
+}
+
+void addSplitCommand(CLI::App& app, RunOptions& options, Action& action) {
+  const auto parts = std::make_shared<uint64_t>();
+  CLI::App& command = *app.add_subcommand("split", "Cut a run into jobs for many machines");
+  addValue(command, "--parts", "N", "The number of jobs", [parts](const std::string& text) {
+    *parts = parseAmount("--parts", text, 10'000);
+  })->required();
+  addRunFlags(command, options);
+  addRangeFlag(command, options);
+  command.get_option("--out")->description("The folder for the jobs [breakpath-jobs]");
+  command.footer("The program's own arguments go after --.");
+  command.callback([&, parts] {
+    noteFlags(command, options);
+    if (command.count("--out") == 0) options.out = "breakpath-jobs";
+    action = [options, parts] { return splitCommand(options, *parts); };
+  });
+}
+
+void addGatherCommand(CLI::App& app, RunOptions& options, Action& action) {
+  const auto plan = std::make_shared<std::filesystem::path>();
+  CLI::App& command = *app.add_subcommand("gather", "Join the results of jobs into one suite");
+  command.add_option("JOBS", *plan, "The folder that split wrote")->required()->type_name("");
+  command.add_option("--out", options.out, "The folder for the suite [breakpath-out]")
+      ->type_name("DIR");
+  command.callback([&, plan] {
+    inheritFlags(*plan, options, false);
+    options.targets = {"PROGRAM"};
+    action = [options, plan] { return gatherCommand(*plan, options); };
+  });
+}
+
 void addReplayFlags(CLI::App& command, ReplayOptions& options) {
   command.add_option("TEST_OR_SUITE", options.testOrSuite, "A test's file, or a suite's folder")
       ->required()
@@ -157,9 +265,8 @@ Action parseArguments(int argc, char** argv) {
   char** const end = argv + argc;
   char** const dashes = std::find(argv, end, std::string_view("--"));
   if (dashes != end) run.arguments.assign(dashes + 1, end);
-  addRunFlags(*app.add_subcommand("run", "Explore the program, report bugs, write a test suite")
-                   ->callback([&] { action = [run] { return runCommand(run); }; }),
-              run);
+  addRunCommand(app, run, action);
+  addUpdateCommand(app, run, action);
   addTargetFlags(*app.add_subcommand("sites", "List the breakpoints that the static pass picks")
                       ->callback([&] { action = [run] { return sitesCommand(run); }; }),
                  run);
@@ -168,6 +275,8 @@ Action parseArguments(int argc, char** argv) {
     action = [replay] { return replayCommand(replay); };
   }),
                  replay);
+  addSplitCommand(app, run, action);
+  addGatherCommand(app, run, action);
   addSolveCommand(app, action);
   addStoreCommand(app, action);
 

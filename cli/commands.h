@@ -10,6 +10,16 @@ enum ExitStatus : int { clean = 0, foundBug = 1, cannotStart = 2, incomplete = 3
 int runCommand(analyzer::RunOptions options);
 int sitesCommand(analyzer::RunOptions options);
 
+struct UpdateFlags {
+  std::filesystem::path from;
+  bool onlyChecks = false;
+  bool failsOnlyOnNewBugs = false;
+};
+int updateCommand(analyzer::RunOptions options, const UpdateFlags& flags);
+
+int splitCommand(analyzer::RunOptions options, uint64_t parts);
+int gatherCommand(const std::filesystem::path& plan, analyzer::RunOptions options);
+
 struct ReplayOptions {
   std::filesystem::path testOrSuite;
   std::vector<std::filesystem::path> targets;

@@ -93,7 +93,7 @@ std::string formatBug(const analyzer::Bug& bug, const std::string& replayCommand
                         styled(stdout, Style::Bold, shownLocation(*bug.object->declared) + ":"),
                         styled(stdout, Style::Faint, "note:"), excerpt(*bug.object->declared));
   return text + field("stack:", stackLines(bug)) + field("input:", inputLines(bug.input)) +
-         field("replay:", {replayCommand});
+         (replayCommand.empty() ? "" : field("replay:", {replayCommand}));
 }
 
 } // namespace breakpath::cli

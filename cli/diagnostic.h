@@ -7,7 +7,7 @@
 
 namespace breakpath::cli {
 
-/// For standard output. `replayCommand` is already quoted.
+/// For standard output. `replayCommand` is already quoted, or empty.
 std::string formatBug(const analyzer::Bug& bug, const std::string& replayCommand);
 
 } // namespace breakpath::cli

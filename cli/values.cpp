@@ -59,6 +59,16 @@ size_t parseChoice(std::string_view flag, const std::string& text,
   refuse(flag, text, "one of: " + list);
 }
 
+std::pair<std::string, std::string> parseRange(const std::string& text) {
+  // A path may have dots of its own, as in ../a.json..../b.json.
+  const size_t extension = text.find(".json..");
+  const size_t dots = extension == std::string::npos ? 0 : extension + 5;
+  if (text.compare(dots, 2, "..") != 0)
+    throw UserError("--range cannot be '" + text + "'",
+                    "give the files of two tests as FROM..TO, FROM.. or ..TO");
+  return {text.substr(0, dots), text.substr(dots + 2)};
+}
+
 std::pair<std::string, std::string> parseSourceMap(const std::string& text) {
   const size_t sign = text.find('=');
   if (sign == std::string::npos || sign == 0) refuse("--source-map", text, "two paths, as OLD=NEW");

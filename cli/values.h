@@ -21,6 +21,8 @@ interp::SizeRange parseInputSize(std::string_view flag, const std::string& text)
 /// The index of the choice.
 size_t parseChoice(std::string_view flag, const std::string& text,
                    std::span<const std::string_view> choices);
+/// FROM..TO, of which either may be empty.
+std::pair<std::string, std::string> parseRange(const std::string& text);
 std::pair<std::string, std::string> parseSourceMap(const std::string& text);
 /// As a shell would, with no expansion.
 std::vector<std::string> splitFlags(const std::string& text);

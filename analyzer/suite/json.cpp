@@ -1,7 +1,6 @@
 #include "analyzer/suite/json.h"
 
 #include "support/error.h"
-#include "support/files.h"
 
 #include <fmt/core.h>
 
@@ -22,6 +21,13 @@ bool nestsTooDeep(std::string_view text) {
       depth += (text[i] == '[' || text[i] == '{') - (text[i] == ']' || text[i] == '}');
   }
   return depth > deepest;
+}
+
+template <typename Maybe>
+Maybe need(const Fields& fields, llvm::StringRef key, Maybe maybe) {
+  if (!maybe)
+    failAsDamaged(fields.file, fields.what, fmt::format("`{}` is missing or malformed", key.str()));
+  return maybe;
 }
 
 } // namespace
@@ -57,8 +63,8 @@ std::string asText(const std::string& text) {
   return llvm::json::isUTF8(text) ? text : llvm::json::fixUTF8(text);
 }
 
-llvm::json::Object readVersionedObject(const std::filesystem::path& file, std::string_view what) {
-  const std::string contents = readFile(file);
+llvm::json::Object parseVersionedObject(std::string_view contents,
+                                        const std::filesystem::path& file, std::string_view what) {
   llvm::StringRef text = contents;
   text.consume_front("\xef\xbb\xbf");
   if (nestsTooDeep(text)) failAsDamaged(file, what, "it nests too deep");
@@ -78,6 +84,38 @@ void failAsDamaged(const std::filesystem::path& file, std::string_view what,
                    const std::string& why) {
   throw UserError(fmt::format("{} is not a valid {}: {}", file.string(), what, why),
                   "restore it, or write the suite anew with `breakpath run`");
+}
+
+bool Fields::truth(llvm::StringRef key) const { return *need(*this, key, object.getBoolean(key)); }
+
+uint64_t Fields::number(llvm::StringRef key) const {
+  return *need(*this, key, need(*this, key, object.get(key))->getAsUINT64());
+}
+
+std::string Fields::text(llvm::StringRef key) const {
+  return need(*this, key, object.getString(key))->str();
+}
+
+std::string Fields::bytes(llvm::StringRef key) const {
+  return *need(*this, key, readBytes(*need(*this, key, object.get(key))));
+}
+
+std::vector<std::string> Fields::list(llvm::StringRef key) const {
+  std::vector<std::string> items;
+  for (const llvm::json::Value& item : *need(*this, key, object.getArray(key)))
+    items.push_back(*need(*this, key, readBytes(item)));
+  return items;
+}
+
+Fields Fields::child(llvm::StringRef key) const {
+  return {*need(*this, key, object.getObject(key)), file, what};
+}
+
+std::vector<Fields> Fields::objects(llvm::StringRef key) const {
+  std::vector<Fields> items;
+  for (const llvm::json::Value& item : *need(*this, key, object.getArray(key)))
+    items.push_back({*need(*this, key, item.getAsObject()), file, what});
+  return items;
 }
 
 } // namespace breakpath::analyzer

@@ -5,6 +5,7 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 namespace breakpath::analyzer {
 
@@ -18,9 +19,34 @@ std::optional<std::string> readBytes(const llvm::json::Value& value);
 /// Text that may not be valid UTF-8, such as a path.
 std::string asText(const std::string& text);
 
-/// `what` is "test" or "report". Throws UserError if the file is not an object of a known format.
-llvm::json::Object readVersionedObject(const std::filesystem::path& file, std::string_view what);
+template <typename Items, typename Write>
+void writeObjects(llvm::json::OStream& out, llvm::StringRef key, const Items& items, Write write) {
+  out.attributeArray(key, [&] {
+    for (const auto& item : items) out.object([&] { write(out, item); });
+  });
+}
+
+/// `what` is such as "test". Throws UserError if the text is not an object of a known format.
+llvm::json::Object parseVersionedObject(std::string_view contents,
+                                        const std::filesystem::path& file, std::string_view what);
 [[noreturn]] void failAsDamaged(const std::filesystem::path& file, std::string_view what,
                                 const std::string& why);
+
+/// The members of an object in a file. One that is missing or malformed throws UserError.
+struct Fields {
+  const llvm::json::Object& object;
+  const std::filesystem::path& file;
+  std::string_view what;
+
+  bool has(llvm::StringRef key) const { return object.get(key) != nullptr; }
+  bool truth(llvm::StringRef key) const;
+  uint64_t number(llvm::StringRef key) const;
+  std::string text(llvm::StringRef key) const;
+  std::string bytes(llvm::StringRef key) const;
+  /// Of bytes.
+  std::vector<std::string> list(llvm::StringRef key) const;
+  Fields child(llvm::StringRef key) const;
+  std::vector<Fields> objects(llvm::StringRef key) const;
+};
 
 } // namespace breakpath::analyzer

@@ -1,7 +1,6 @@
 #include "analyzer/suite/report.h"
 
 #include "analyzer/suite/json.h"
-#include "analyzer/suite/test.h"
 
 #include <fmt/core.h>
 
@@ -16,17 +15,17 @@ void writeLocation(json::OStream& out, const Location& location) {
   out.attribute("column", location.caret.column);
 }
 
-template <typename Items, typename Write>
-void writeObjects(json::OStream& out, llvm::StringRef key, const Items& items, Write write) {
-  out.attributeArray(key, [&] {
-    for (const auto& item : items) out.object([&] { write(out, item); });
-  });
-}
-
 void writeBug(json::OStream& out, const Bug& bug) {
   out.attribute("kind", bug.kind);
   out.attribute("cwe", bug.cwe);
   writeLocation(out, bug.location);
+  out.attributeObject("span", [&] {
+    out.attribute("line", bug.location.begin.line);
+    out.attribute("column", bug.location.begin.column);
+    out.attribute("end_line", bug.location.end.line);
+    out.attribute("end_column", bug.location.end.column);
+  });
+  out.attribute("source", asText(bug.sourceLine));
   out.attribute("test", bug.test);
   out.attribute("message", asText(bug.message));
   if (bug.object)
@@ -48,18 +47,7 @@ void writeShortfall(json::OStream& out, const Shortfall& shortfall) {
 }
 
 void writeStatistics(json::OStream& out, const Statistics& statistics) {
-  out.attribute("paths", statistics.paths);
-  out.attribute("merged", statistics.merged);
-  out.attribute("tests", statistics.tests);
-  out.attribute("stops", statistics.stops);
-  out.attribute("launches", statistics.launches);
-  out.attribute("divergences", statistics.divergences);
-  out.attribute("queries", statistics.queries);
-  out.attribute("solver_calls", statistics.solverCalls);
-  out.attribute("store_hits", statistics.storeHits);
-  out.attribute("tests_kept", statistics.testsKept);
-  out.attribute("tests_added", statistics.testsAdded);
-  out.attribute("tests_dropped", statistics.testsDropped);
+  for (const auto& [name, count] : statisticNames) out.attribute(name, statistics.*count);
 }
 
 void writeOptions(json::OStream& out, const RunOptions& options) {
@@ -82,39 +70,34 @@ void writeOptions(json::OStream& out, const RunOptions& options) {
   out.attribute("max_memory", options.limits.memory);
 }
 
+void writeFlags(json::OStream& out, const Flags& flags) {
+  for (const auto& flag : flags)
+    out.attributeArray(flag.first, [&] {
+      for (const std::string& value : flag.second) writeBytes(out, value);
+    });
+}
+
 } // namespace
 
-std::string formatReport(const Results& results, const RunOptions& options,
-                         const std::vector<std::string>& tests) {
+std::string formatReport(const Report& report, const RunOptions& options) {
+  const Results& results = report.results;
   std::string text;
   llvm::raw_string_ostream stream(text);
   json::OStream out(stream, 2);
   out.object([&] {
     out.attribute("format", formatVersion);
     out.attribute("complete", results.isComplete());
+    out.attribute("partial", results.isPartial);
+    out.attribute("has_progress", report.hasProgress);
     writeObjects(out, "incomplete_because", results.shortfalls, writeShortfall);
     writeObjects(out, "unchecked", results.unchecked, writeLocation);
     writeObjects(out, "bugs", results.bugs, writeBug);
     out.attributeObject("stats", [&] { writeStatistics(out, results.statistics); });
     out.attributeObject("options", [&] { writeOptions(out, options); });
-    out.attribute("tests", json::Array(tests));
+    out.attributeObject("flags", [&] { writeFlags(out, report.flags); });
+    out.attribute("tests", json::Array(report.tests));
   });
   return text + '\n';
-}
-
-std::vector<std::string> readTestList(const std::filesystem::path& report) {
-  const json::Object object = readVersionedObject(report, "report");
-  const json::Array* list = object.getArray("tests");
-  if (!list || !object.getBoolean("complete"))
-    failAsDamaged(report, "report", "it lacks `tests` or `complete`");
-  std::vector<std::string> tests;
-  for (const json::Value& item : *list) {
-    llvm::StringRef name = item.getAsString().value_or("");
-    tests.push_back(name.str());
-    if (!name.consume_front("tests/") || !isTestFileName(name.str()))
-      failAsDamaged(report, "report", "`tests` holds something that is not the name of a test");
-  }
-  return tests;
 }
 
 std::string formatRange(const interp::SizeRange& range) {

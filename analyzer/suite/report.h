@@ -10,12 +10,17 @@
 
 namespace breakpath::analyzer {
 
-/// `tests` are relative to the suite.
-std::string formatReport(const Results& results, const RunOptions& options,
-                         const std::vector<std::string>& tests);
+struct Report {
+  Results results;
+  /// Relative to the suite.
+  std::vector<std::string> tests;
+  Flags flags;
+  bool hasProgress = false;
+};
 
-/// Throws UserError if the file is not a report of a known format.
-std::vector<std::string> readTestList(const std::filesystem::path& report);
+std::string formatReport(const Report& report, const RunOptions& options);
+/// Throws UserError, naming `file`, if the text is not a report of a known format.
+Report parseReport(std::string_view text, const std::filesystem::path& file);
 
 /// "4" or "0..64".
 std::string formatRange(const interp::SizeRange& range);

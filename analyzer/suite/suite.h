@@ -1,13 +1,14 @@
-// A suite is a folder: report.json, and in tests/ the tests that it lists.
+// A suite is a folder: report.json, in tests/ the tests that it lists, and in records/ what lets a
+// later run repeat or go on with this one. Other files in the folder are the user's, and are left
+// alone.
 //
-// Tests are named by their content, so writing new ones does no harm to an older suite in the same
-// folder. The new suite takes its place at once, when the report is renamed. Other files in the
-// folder are the user's, and are left alone.
+// A new suite replaces an old one at once. The files that differ are written to a draft folder, and
+// the renaming of that folder is the moment of change. They are then moved to their places. If that
+// is cut short, readers look in the renamed folder first, and the next writer finishes the job.
 #pragma once
 
-#include "analyzer/options.h"
-#include "analyzer/results.h"
-#include "analyzer/suite/test.h"
+#include "analyzer/suite/contents.h"
+#include "analyzer/suite/records.h"
 
 #include <filesystem>
 #include <set>
@@ -25,26 +26,36 @@ public:
   SuiteWriter(const SuiteWriter&) = delete;
   SuiteWriter& operator=(const SuiteWriter&) = delete;
 
-  /// Gives its path within the suite.
-  std::string add(const Test& test);
-  size_t size() const { return names_.size(); }
-
-  void commit(const Results& results, const RunOptions& options);
+  /// Writes one test ahead of its suite, so that it can be replayed while the run goes on.
+  void preview(const Test& test);
+  void commit(const Suite& suite, const RunOptions& options);
 
 private:
-  void checkIsSuite() const;
+  std::set<std::string> listOwnFiles() const;
   void lock();
+  void finishCommit() const;
 
   std::filesystem::path folder_;
   bool isNewFolder_ = false;
   int lock_ = -1;
-  std::set<std::string> names_;
-  std::set<std::string> oldNames_;
-  /// Tests that the older suite has too. They change, if they must, only with the report.
-  std::vector<std::pair<std::string, std::string>> shared_;
+  /// Those that go unless the new suite has them too.
+  std::set<std::string> oldFiles_;
 };
+
+struct StoredSuite : Suite {
+  /// The tests that it lists and that could not be used.
+  std::vector<std::string> damaged;
+};
+
+/// Names each damaged test or record to `warn`, and uses the rest. Throws UserError if the folder
+/// is not a suite of a known format.
+StoredSuite readSuite(const std::filesystem::path& folder, const Warn& warn);
+Flags readFlags(const std::filesystem::path& folder);
 
 /// The test itself, or those that a suite lists.
 std::vector<std::filesystem::path> testsIn(const std::filesystem::path& testOrSuite);
+
+/// The results as a report has them: with the reason why the run stopped, if it did.
+Results reportedResults(const Suite& suite);
 
 } // namespace breakpath::analyzer

@@ -1,6 +1,7 @@
 #include "analyzer/suite/test.h"
 
 #include "analyzer/suite/json.h"
+#include "support/files.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/BLAKE3.h>
@@ -25,13 +26,12 @@ void writeList(json::OStream& out, llvm::StringRef key, const std::vector<std::s
 void writeOutcome(json::OStream& out, const Outcome& outcome) {
   if (outcome.exitStatus) out.attribute("exit_status", *outcome.exitStatus);
   if (outcome.bug) out.attribute("bug", *outcome.bug);
-  if (outcome.outputHash) out.attribute("output_hash", *outcome.outputHash);
 }
 
 class Reader {
 public:
-  explicit Reader(const std::filesystem::path& file)
-      : file_(file), object_(readVersionedObject(file, "test")) {}
+  Reader(std::string_view text, const std::filesystem::path& file)
+      : file_(file), object_(parseVersionedObject(text, file, "test")) {}
 
   Test read() const {
     Test test{list("arguments"), list("input_functions")};
@@ -47,7 +47,6 @@ public:
       const json::Object& outcome = need(value->getAsObject(), "outcome");
       test.outcome.exitStatus = outcome.getInteger("exit_status");
       if (const auto bug = outcome.getString("bug")) test.outcome.bug = bug->str();
-      if (const auto hash = outcome.getString("output_hash")) test.outcome.outputHash = hash->str();
     }
     return test;
   }
@@ -96,7 +95,11 @@ std::string formatTest(const Test& test) {
   return text + '\n';
 }
 
-Test readTest(const std::filesystem::path& file) { return Reader(file).read(); }
+Test readTest(const std::filesystem::path& file) { return parseTest(readFile(file), file); }
+
+Test parseTest(std::string_view text, const std::filesystem::path& file) {
+  return Reader(text, file).read();
+}
 
 std::string fileNameOf(const Test& test) {
   const std::string text = formatTest({test.arguments, test.inputFunctions, test.input});

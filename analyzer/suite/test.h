@@ -16,7 +16,6 @@ struct Outcome {
   std::optional<int> exitStatus;
   /// The kind of the bug that the run ends at.
   std::optional<std::string> bug;
-  std::optional<std::string> outputHash;
 
   bool operator==(const Outcome&) const = default;
 };
@@ -34,6 +33,7 @@ struct Test {
 std::string formatTest(const Test& test);
 /// Throws UserError, naming the file, if it is damaged or of a later format.
 Test readTest(const std::filesystem::path& file);
+Test parseTest(std::string_view text, const std::filesystem::path& file);
 
 /// A hash of all but the outcome, with the extension.
 std::string fileNameOf(const Test& test);

@@ -1,0 +1,27 @@
+#include "analyzer/limits.h"
+
+#include "support/size.h"
+
+#include <fmt/core.h>
+#include <sys/resource.h>
+
+namespace breakpath::analyzer {
+
+std::optional<std::string> reachedLimit(const Limits& limits, const Cancellation& cancellation,
+                                        uint64_t paths) {
+  if (cancellation.interrupted()) return "the run was interrupted";
+  if (cancellation.requested())
+    return fmt::format("the limit of {} s was reached (--max-time)", limits.seconds);
+  if (paths >= limits.paths)
+    return fmt::format("the limit of {} was reached (--max-paths)", counted(limits.paths, "path"));
+  return std::nullopt;
+}
+
+std::optional<std::string> reachedMemoryLimit(const Limits& limits) {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  if (static_cast<uint64_t>(usage.ru_maxrss) * 1024 < limits.memory) return std::nullopt;
+  return fmt::format("the limit of {} was reached (--max-memory)", formatSize(limits.memory));
+}
+
+} // namespace breakpath::analyzer

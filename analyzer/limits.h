@@ -1,0 +1,17 @@
+#pragma once
+
+#include "analyzer/options.h"
+#include "support/cancellation.h"
+
+#include <optional>
+#include <string>
+
+namespace breakpath::analyzer {
+
+/// Why a run that has followed this many paths must stop, memory aside.
+std::optional<std::string> reachedLimit(const Limits& limits, const Cancellation& cancellation,
+                                        uint64_t paths);
+/// Takes a system call.
+std::optional<std::string> reachedMemoryLimit(const Limits& limits);
+
+} // namespace breakpath::analyzer

@@ -1,0 +1,165 @@
+#include "analyzer/parallel/coordinator.h"
+
+#include "analyzer/limits.h"
+#include "analyzer/parallel/worker.h"
+#include "support/error.h"
+
+#include <algorithm>
+#include <csignal>
+#include <list>
+#include <system_error>
+
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace breakpath::analyzer {
+namespace {
+
+/// Past this many for each worker, it is the work that kills them.
+constexpr unsigned mostDeaths = 2;
+
+struct WorkerProcess {
+  WorkerProcess(pid_t pid, Line line) : pid(pid), line(std::move(line)) {}
+  WorkerProcess(const WorkerProcess&) = delete;
+  WorkerProcess& operator=(const WorkerProcess&) = delete;
+  ~WorkerProcess() {
+    kill(pid, SIGKILL);
+    TEMP_FAILURE_RETRY(waitpid(pid, nullptr, 0));
+  }
+
+  bool isIdle() const { return held.empty(); }
+
+  pid_t pid;
+  Line line;
+  std::vector<Subtree> held;
+  bool isAsked = false;
+};
+
+class Coordinator {
+public:
+  Coordinator(const Exploration& exploration, Suite& suite)
+      : exploration_(exploration), options_(exploration.options), suite_(suite),
+        pool_(suite.progress.open), pathsBefore_(suite.results.statistics.paths) {}
+
+  void run() {
+    for (unsigned i = 0; i < options_.jobs; ++i) startWorker();
+    while (!workers_.empty()) {
+      const uint64_t paths = suite_.results.statistics.paths - pathsBefore_;
+      if (auto limit = reachedLimit(options_.limits, exploration_.cancellation, paths))
+        stop(std::move(limit));
+      if (waiting() == 0) stop({});
+      if (!isStopping_) distribute();
+      awaitReports();
+      exploration_.observer.progressed(suite_.results, waiting());
+    }
+    if (pool_.empty()) suite_.progress.stoppedBecause.reset();
+  }
+
+private:
+  size_t waiting() const {
+    size_t count = pool_.size();
+    for (const WorkerProcess& worker : workers_) count += worker.held.size();
+    return count;
+  }
+
+  void startWorker() {
+    auto [ours, theirs] = Line::makePair();
+    const pid_t parent = getpid();
+    std::fflush(nullptr);
+    const pid_t pid = fork();
+    if (pid < 0) throw std::system_error(errno, std::system_category(), "fork");
+    if (pid > 0) {
+      workers_.emplace_back(pid, std::move(ours));
+      ++started_;
+      return;
+    }
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    RunOptions options = options_;
+    // What is wrong with the sources is said once.
+    if (started_ > 0) options.sources.warn = [](const std::string&) {};
+    Observer nobody;
+    if (getppid() == parent)
+      work({options, exploration_.target, exploration_.earlier, nobody, exploration_.cancellation},
+           suite_.progress.range, theirs);
+    // This is a copy of the coordinator, whose files are not ours to clean up.
+    _exit(0);
+  }
+
+  void stop(std::optional<std::string> reason) {
+    if (std::exchange(isStopping_, true)) return;
+    suite_.progress.stoppedBecause = std::move(reason);
+    for (const WorkerProcess& worker : workers_) worker.line.send({Message::Stop});
+  }
+
+  void distribute() {
+    size_t idle = std::ranges::count_if(workers_, &WorkerProcess::isIdle);
+    for (WorkerProcess& worker : workers_) {
+      if (!worker.isIdle() || pool_.empty()) continue;
+      const auto share = pool_.begin() + pool_.size() - (pool_.size() + idle - 1) / idle;
+      worker.held.assign(share, pool_.end());
+      pool_.erase(share, pool_.end());
+      worker.line.send({Message::Work, worker.held});
+      worker.isAsked = false;
+      --idle;
+    }
+    if (idle == 0) return;
+    for (WorkerProcess& worker : workers_)
+      if (!worker.isIdle() && !std::exchange(worker.isAsked, true))
+        worker.line.send({Message::Share});
+  }
+
+  void awaitReports() {
+    std::vector<pollfd> requests;
+    requests.reserve(workers_.size());
+    for (const WorkerProcess& worker : workers_)
+      requests.push_back({worker.line.socket(), POLLIN, 0});
+    poll(requests.data(), requests.size(), 50);
+    const size_t gone = workers_.remove_if(
+        [&](WorkerProcess& worker) { return worker.line.hasNews() && !hear(worker); });
+    for (size_t i = 0; i < gone && !isStopping_; ++i) {
+      options_.warn("a worker died, and its work was handed on");
+      if (started_ >= options_.jobs * (1 + mostDeaths))
+        stop("workers kept dying");
+      else
+        startWorker();
+    }
+  }
+
+  /// False if it is gone.
+  bool hear(WorkerProcess& worker) {
+    std::optional<Message> message = worker.line.receive();
+    if (message && message->kind == Message::Failure)
+      throw UserError(message->cause, message->remedy);
+    std::ranges::move(message ? message->subtrees : worker.held, std::back_inserter(pool_));
+    if (!message) return false;
+    if (!message->subtrees.empty()) worker.isAsked = false;
+    Progress& progress = message->found.progress;
+    worker.held = std::move(progress.open);
+    if (progress.stoppedBecause) stop(progress.stoppedBecause);
+    const size_t known = suite_.results.bugs.size();
+    suite_.absorb(std::move(message->found));
+    for (const Bug& bug : std::span(suite_.results.bugs).subspan(known))
+      exploration_.observer.found(bug);
+    return true;
+  }
+
+  const Exploration& exploration_;
+  const RunOptions& options_;
+  Suite& suite_;
+  /// The open subtrees that no worker has.
+  std::vector<Subtree>& pool_;
+  uint64_t pathsBefore_;
+  std::list<WorkerProcess> workers_;
+  unsigned started_ = 0;
+  bool isStopping_ = false;
+};
+
+} // namespace
+
+void exploreInWorkers(const Exploration& exploration, Suite& suite) {
+  Coordinator(exploration, suite).run();
+}
+
+} // namespace breakpath::analyzer

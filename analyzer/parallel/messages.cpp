@@ -1,0 +1,125 @@
+#include "analyzer/parallel/messages.h"
+
+#include "analyzer/suite/progress.h"
+#include "analyzer/suite/records.h"
+#include "analyzer/suite/report.h"
+
+#include <array>
+#include <cerrno>
+#include <stdexcept>
+#include <system_error>
+
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+// A message is a series of parts, each with its size before it. The parts are the files that a
+// suite would have, so there is one format to keep up.
+
+namespace breakpath::analyzer {
+namespace {
+
+constexpr const char* origin = "a worker's message";
+
+void append(std::string& bytes, std::string_view part) {
+  const uint64_t size = part.size();
+  bytes.append(reinterpret_cast<const char*>(&size), sizeof size).append(part);
+}
+
+std::string_view takePart(std::string_view& bytes) {
+  uint64_t size = 0;
+  bytes.copy(reinterpret_cast<char*>(&size), sizeof size);
+  const std::string_view part = bytes.substr(sizeof size, size);
+  bytes.remove_prefix(sizeof size + part.size());
+  return part;
+}
+
+void appendSuite(std::string& bytes, const Suite& suite) {
+  append(bytes, formatReport({suite.results}, {}));
+  append(bytes, formatProgress(suite.progress));
+  for (const RecordFile& file : recordFiles) append(bytes, file.format(suite));
+  for (const auto& [name, test] : suite.tests) {
+    append(bytes, name);
+    append(bytes, formatTest(test));
+  }
+}
+
+Suite takeSuite(std::string_view bytes) {
+  Suite suite{parseReport(takePart(bytes), origin).results};
+  suite.progress = parseProgress(takePart(bytes), origin);
+  for (const RecordFile& file : recordFiles)
+    file.parse(takePart(bytes), origin, suite,
+               [](const std::string& damage) { throw std::runtime_error(damage); });
+  while (!bytes.empty()) {
+    const std::string name(takePart(bytes));
+    suite.tests[name] = parseTest(takePart(bytes), origin);
+  }
+  for (Bug& bug : suite.results.bugs) bug.input = suite.tests.at(bug.test).input;
+  return suite;
+}
+
+bool receiveAll(int socket, char* bytes, size_t size) {
+  while (size > 0) {
+    const ssize_t count = TEMP_FAILURE_RETRY(recv(socket, bytes, size, 0));
+    if (count <= 0) return false;
+    bytes += count;
+    size -= count;
+  }
+  return true;
+}
+
+} // namespace
+
+std::pair<Line, Line> Line::makePair() {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    throw std::system_error(errno, std::system_category(), "socketpair");
+  return {Line(ends[0]), Line(ends[1])};
+}
+
+Line::~Line() {
+  if (socket_ >= 0) close(socket_);
+}
+
+void Line::send(const Message& message) const {
+  std::string body(1, message.kind);
+  append(body, formatProgress({.open = message.subtrees}));
+  append(body, message.cause);
+  append(body, message.remedy);
+  if (message.kind == Message::Report) appendSuite(body, message.found);
+  std::string bytes;
+  append(bytes, body);
+  for (std::string_view left = bytes; !left.empty();) {
+    const ssize_t count =
+        TEMP_FAILURE_RETRY(::send(socket_, left.data(), left.size(), MSG_NOSIGNAL));
+    if (count < 0) return;
+    left.remove_prefix(count);
+  }
+}
+
+std::optional<std::string> Line::receivePart() const {
+  uint64_t size = 0;
+  if (!receiveAll(socket_, reinterpret_cast<char*>(&size), sizeof size)) return std::nullopt;
+  std::string part(size, '\0');
+  if (!receiveAll(socket_, part.data(), size)) return std::nullopt;
+  return part;
+}
+
+std::optional<Message> Line::receive() const {
+  const std::optional<std::string> body = receivePart();
+  if (!body) return std::nullopt;
+  Message message{static_cast<Message::Kind>(body->at(0))};
+  std::string_view bytes = std::string_view(*body).substr(1);
+  message.subtrees = parseProgress(takePart(bytes), origin).open;
+  message.cause = takePart(bytes);
+  message.remedy = takePart(bytes);
+  if (message.kind == Message::Report) message.found = takeSuite(bytes);
+  return message;
+}
+
+bool Line::hasNews() const {
+  pollfd request{socket_, POLLIN, 0};
+  return poll(&request, 1, 0) > 0;
+}
+
+} // namespace breakpath::analyzer

@@ -1,0 +1,87 @@
+#include "analyzer/parallel/worker.h"
+
+#include "analyzer/explorer.h"
+#include "support/error.h"
+
+namespace breakpath::analyzer {
+namespace {
+
+using Clock = Cancellation::Clock;
+using namespace std::chrono_literals;
+
+class Worker {
+public:
+  Worker(Explorer& explorer, Suite& found, const Line& line)
+      : explorer_(explorer), found_(found), line_(line) {}
+
+  void run() {
+    while (!stops_) {
+      if (explorer_.waiting() == 0) {
+        listen();
+        continue;
+      }
+      std::optional<std::string> limit = explorer_.explore([this] { return shouldReport(); });
+      stops_ |= limit.has_value();
+      report(std::move(limit));
+    }
+  }
+
+private:
+  void listen() {
+    std::optional<Message> message = line_.receive();
+    stops_ = !message || message->kind == Message::Stop;
+    if (stops_) return;
+    isAsked_ = message->kind == Message::Share;
+    if (message->kind == Message::Work) explorer_.add(std::move(message->subtrees));
+  }
+
+  bool canShare() const { return isAsked_ && !stops_ && explorer_.waiting() > 1; }
+
+  bool shouldReport() {
+    const Clock::time_point now = Clock::now();
+    if (now >= nextListen_) {
+      while (!stops_ && line_.hasNews()) listen();
+      nextListen_ = now + 500us;
+    }
+    return stops_ || canShare() || now >= nextReport_ || !found_.results.bugs.empty();
+  }
+
+  void report(std::optional<std::string> limit) {
+    const Clock::time_point start = Clock::now();
+    Message message{Message::Report};
+    if (canShare()) {
+      message.subtrees = explorer_.giveAway();
+      isAsked_ = false;
+    }
+    message.found = std::exchange(found_, {});
+    message.found.progress.open = explorer_.open();
+    message.found.progress.stoppedBecause = std::move(limit);
+    line_.send(message);
+    // A report lists all open paths, so a wide search reports less often.
+    nextReport_ = Clock::now() + std::max<Clock::duration>(100ms, 20 * (Clock::now() - start));
+  }
+
+  Explorer& explorer_;
+  Suite& found_;
+  const Line& line_;
+  bool isAsked_ = false;
+  bool stops_ = false;
+  Clock::time_point nextListen_;
+  Clock::time_point nextReport_;
+};
+
+} // namespace
+
+void work(const Exploration& exploration, const Range& range, const Line& line) {
+  try {
+    Suite found;
+    withExplorer(exploration, range, found,
+                 [&](Explorer& explorer) { Worker(explorer, found, line).run(); });
+  } catch (const UserError& error) {
+    line.send({.kind = Message::Failure, .cause = error.what(), .remedy = error.remedy()});
+  } catch (const std::exception& error) {
+    line.send({.kind = Message::Failure, .cause = error.what()});
+  }
+}
+
+} // namespace breakpath::analyzer

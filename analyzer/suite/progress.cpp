@@ -1,0 +1,82 @@
+#include "analyzer/suite/progress.h"
+
+#include "analyzer/suite/json.h"
+
+namespace breakpath::analyzer {
+namespace {
+
+namespace json = llvm::json;
+
+/// Pairs and not an object, as a name may hold any bytes.
+void writeAssignment(json::OStream& out, llvm::StringRef key, const Assignment& input) {
+  out.attributeArray(key, [&] {
+    for (const auto& variable : input)
+      out.object([&] {
+        out.attributeBegin("name");
+        writeBytes(out, variable.first);
+        out.attributeEnd();
+        out.attribute("value", variable.second);
+      });
+  });
+}
+
+Assignment readAssignment(const Fields& fields, llvm::StringRef key) {
+  Assignment input;
+  for (const Fields& variable : fields.objects(key))
+    input[variable.bytes("name")] = variable.number("value");
+  return input;
+}
+
+void writeSubtree(json::OStream& out, const Subtree& subtree) {
+  writeAssignment(out, "input", subtree.input);
+  out.attribute("conditions", subtree.conditions);
+  out.attribute("route", subtree.route);
+  out.attribute("covers_new_branch", subtree.coversNewBranch);
+}
+
+void writeSplitPath(json::OStream& out, const std::pair<const uint64_t, SplitPath>& path) {
+  out.attribute("id", path.first);
+  out.attribute("test", path.second.test);
+  out.attribute("merged", path.second.isMerged);
+}
+
+} // namespace
+
+std::string formatProgress(const Progress& progress) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  json::OStream out(stream);
+  out.object([&] {
+    out.attribute("format", formatVersion);
+    out.attribute("program", progress.program);
+    out.attribute("plan", progress.plan);
+    out.attribute("jobs", progress.jobs);
+    out.attribute("job", progress.job);
+    if (progress.range.from) writeAssignment(out, "from", *progress.range.from);
+    if (progress.range.to) writeAssignment(out, "to", *progress.range.to);
+    if (progress.stoppedBecause) out.attribute("stopped", asText(*progress.stoppedBecause));
+    writeObjects(out, "open", progress.open, writeSubtree);
+    writeObjects(out, "split_paths", progress.splitPaths, writeSplitPath);
+  });
+  return text + '\n';
+}
+
+Progress parseProgress(std::string_view text, const std::filesystem::path& file) {
+  const json::Object object = parseVersionedObject(text, file, "record of progress");
+  const Fields fields{object, file, "record of progress"};
+  Progress progress{.program = fields.text("program"),
+                    .plan = fields.text("plan"),
+                    .jobs = fields.number("jobs"),
+                    .job = fields.number("job")};
+  if (fields.has("from")) progress.range.from = readAssignment(fields, "from");
+  if (fields.has("to")) progress.range.to = readAssignment(fields, "to");
+  if (fields.has("stopped")) progress.stoppedBecause = fields.text("stopped");
+  for (const Fields& subtree : fields.objects("open"))
+    progress.open.push_back({readAssignment(subtree, "input"), subtree.number("conditions"),
+                             subtree.number("route"), subtree.truth("covers_new_branch")});
+  for (const Fields& path : fields.objects("split_paths"))
+    progress.splitPaths[path.number("id")] = {path.text("test"), path.truth("merged")};
+  return progress;
+}
+
+} // namespace breakpath::analyzer

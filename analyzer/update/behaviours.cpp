@@ -1,0 +1,65 @@
+#include "analyzer/update/behaviours.h"
+
+#include "analyzer/suite/records.h"
+
+#include <cstring>
+
+#include <fmt/core.h>
+
+namespace breakpath::analyzer {
+namespace {
+
+using Clock = Cancellation::Clock;
+
+/// A program that prints its own name behaves the same wherever it was built.
+std::string without(std::string_view output, std::string_view name) {
+  std::string rest;
+  for (size_t at = 0; (at = output.find(name)) != std::string::npos;
+       output.remove_prefix(at + name.size()))
+    rest += output.substr(0, at);
+  return rest.append(output);
+}
+
+std::string describeSignal(int signal) {
+  const char* name = sigabbrev_np(signal);
+  return name ? fmt::format("SIG{}", name) : fmt::format("signal {}", signal);
+}
+
+} // namespace
+
+std::string describeExit(int status) { return fmt::format("exit status {}", status); }
+
+BehaviourRecorder::BehaviourRecorder(std::filesystem::path binary,
+                                     std::chrono::duration<double> budget,
+                                     const Cancellation& cancellation)
+    : binary_(std::filesystem::absolute(std::move(binary))),
+      end_(Clock::now() + std::chrono::duration_cast<Clock::duration>(budget)),
+      cancellation_(cancellation) {}
+
+std::optional<BehaviourRecorder::Observed> BehaviourRecorder::observe(const Test& test) {
+  const auto left = std::chrono::ceil<std::chrono::milliseconds>(end_ - Clock::now());
+  if (left.count() <= 0 || cancellation_.interrupted()) return std::nullopt;
+  if (!batch_ || launch_.arguments != test.arguments ||
+      launch_.inputFunctions != test.inputFunctions) {
+    launch_ = {binary_, test.arguments, test.inputFunctions};
+    batch_.emplace(launch_);
+  }
+  const auto run = batch_->run(test.input, std::min(left, launch_.hangLimit));
+  if (!run) return left < launch_.hangLimit ? std::nullopt : std::optional(Observed{{"a hang"}});
+  // A failed assertion prints its line, which moves.
+  if (run->signal != 0) return Observed{{describeSignal(run->signal)}};
+  return Observed{
+      {describeExit(run->exitStatus), shortHash(without(run->output, binary_.native()))},
+      run->exitStatus};
+}
+
+void BehaviourRecorder::recordMissing(Suite& suite) {
+  for (const auto& [name, test] : suite.tests) {
+    if (test.outcome.bug || suite.behaviours.contains(name)) continue;
+    std::optional<Observed> observed = observe(test);
+    if (!observed) return;
+    suite.behaviours[name] = std::move(observed->behaviour);
+  }
+}
+
+} // namespace breakpath::analyzer

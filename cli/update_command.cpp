@@ -1,0 +1,78 @@
+#include "analyzer/update/update.h"
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/diagnostic.h"
+#include "cli/terminal.h"
+#include "support/size.h"
+#include "support/text.h"
+
+#include <fmt/core.h>
+
+namespace breakpath::cli {
+namespace {
+
+void printBugChanges(const analyzer::Update& update) {
+  const analyzer::BugChanges& bugs = update.bugs;
+  // Only a complete exploration shows that a bug is gone.
+  const char* gone =
+      update.results.isComplete() && !update.results.isPartial ? "fixed" : "not found again";
+  fmt::print("Bugs: {} new, {} {}, {} still there\n", bugs.added.size(), bugs.gone.size(), gone,
+             bugs.remaining.size());
+  const auto list = [](std::string_view label, const std::vector<analyzer::Bug>& some) {
+    for (const analyzer::Bug& bug : some)
+      fmt::print("  {}: {}: {}\n", label, shownLocation(bug.location), forTerminal(bug.kind));
+  };
+  list("new", bugs.added);
+  list(gone, bugs.gone);
+  list("still there", bugs.remaining);
+}
+
+void printBehaviourChanges(const analyzer::Update& update) {
+  fmt::print("Behaviour: {} changed\n", counted(update.behaviours.size(), "test"));
+  for (const analyzer::BehaviourChange& change : update.behaviours)
+    fmt::print("  {}{}: {}\n", change.test, change.isKept ? "" : " (dropped)",
+               change.before == change.after
+                   ? "other output"
+                   : forTerminal(fmt::format("{}, now {}", change.before, change.after)));
+  if (update.testsWithoutRecord > 0)
+    fmt::print("  {} had no output on record\n", counted(update.testsWithoutRecord, "test"));
+  if (update.testsNotRun > 0)
+    fmt::print("  {} did not run, for lack of time (--max-time)\n",
+               counted(update.testsNotRun, "test"));
+}
+
+} // namespace
+
+int updateCommand(analyzer::RunOptions options, const UpdateFlags& flags) {
+  printWarningsOf(options);
+  Console console(options);
+  const analyzer::Update update =
+      analyzer::update(options, {flags.from, flags.onlyChecks}, console, cancellationBySignals());
+  console.clearProgress();
+  for (const analyzer::Bug& bug : update.bugs.added) {
+    if (flags.onlyChecks)
+      fmt::print("{}\n", formatBug(bug, ""));
+    else
+      console.found(bug);
+  }
+  const analyzer::Statistics& statistics = update.results.statistics;
+  fmt::print("Tests: {} kept, {} added, {} dropped\n", statistics.testsKept, statistics.testsAdded,
+             statistics.testsDropped);
+  printBugChanges(update);
+  printBehaviourChanges(update);
+  console.printVerdict(update.results, !flags.onlyChecks);
+  if (flags.onlyChecks)
+    fmt::print("{} {}\n", forTerminal(flags.from.string()),
+               !update.wasUpToDate ? "is out of date; update it without --check."
+               : update.results.isResumable || update.testsNotRun > 0
+                   ? "is up to date as far as it was checked."
+                   : "is up to date.");
+
+  const bool fails = flags.failsOnlyOnNewBugs ? !update.bugs.added.empty()
+                     : flags.onlyChecks       ? !update.wasUpToDate
+                                              : !update.results.bugs.empty();
+  if (fails) return foundBug;
+  return update.results.isComplete() && update.testsNotRun == 0 ? clean : incomplete;
+}
+
+} // namespace breakpath::cli
