@@ -50,6 +50,8 @@ struct FunctionCode {
   std::vector<std::optional<Slot>> locals;
   std::vector<StatementCode> statements;
   std::vector<std::optional<CallInstruction>> calls;
+  /// Parallel to its addressed labels.
+  std::vector<std::optional<Address>> labels;
 };
 
 class CodeMap {

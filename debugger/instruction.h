@@ -60,6 +60,8 @@ struct Instruction {
   std::optional<MemoryOperand> source;
   /// A string instruction that runs rcx times.
   bool repeats = false;
+  /// An integer division, which can trap.
+  bool divides = false;
 
   Address end() const { return address + size; }
 };

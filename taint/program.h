@@ -81,7 +81,8 @@ enum class Op : uint8_t {
   FunctionAddress,
   /// result = a + b * `immediate`, with b a 64-bit integer. `p - n` has a negative `immediate`.
   Index,
-  /// result = a + `immediate`: the address of a member.
+  /// result = a + `immediate`: the address of a member. With an `index`, it is instead a cast to a
+  /// pointer to a struct of that many bytes, and `immediate` is zero.
   Member,
   /// result = a, confined to the `immediate` bytes that start there: the array member called
   /// `names[index]` turns into a pointer. Not made for a struct's last member, a union's member or

@@ -98,6 +98,11 @@ struct CodeMap::Tables {
     code.cfaFollowsFramePointer = frame == FrameKind::Plain;
     code.locals = slotsOf(layout);
     mapStatements(layout, bias, result);
+    for (const ir::AddressedLabel& label : layout.function.addressedLabels) {
+      code.labels.emplace_back();
+      if (record.labels.count(label.name) == 1)
+        code.labels.back() = Address{record.labels.find(label.name)->second + bias};
+    }
     for (const uint32_t index : matchCalls(layout, sources, decoder)) {
       code.calls.emplace_back();
       if (index == ir::none) continue;

@@ -6,6 +6,7 @@
 #include "debugger/code_map.h"
 #include "taint/parse.h"
 
+#include <map>
 #include <set>
 
 namespace breakpath::debugger {
@@ -57,6 +58,8 @@ struct DebugFunction {
   /// Parameters and automatic variables, in the order of the debug info.
   std::vector<DebugVariable> locals;
   std::vector<Row> rows;
+  /// Local labels may share a name.
+  std::multimap<std::string, uint64_t> labels;
 };
 
 struct DebugUnit {

@@ -229,6 +229,10 @@ private:
       switch (die.getTag()) {
       case DW_TAG_formal_parameter:
       case DW_TAG_variable: readVariable(die, &function); break;
+      case DW_TAG_label:
+        if (const auto address = toAddress(die.find(DW_AT_low_pc)))
+          function.labels.emplace(nameOf(die), *address);
+        break;
       case DW_TAG_lexical_block: readScope(die, function); break;
       case DW_TAG_inlined_subroutine:
         noteInlined(die);

@@ -1,5 +1,6 @@
 #include "debugger/instruction.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/MC/MCAsmInfo.h>
 #include <llvm/MC/MCContext.h>
 #include <llvm/MC/MCDisassembler/MCDisassembler.h>
@@ -129,6 +130,7 @@ struct Decoder::Disassembler {
     } else {
       describeStringOperands(name, text, out);
     }
+    out.divides = name.starts_with("IDIV") || (name.starts_with("DIV") && llvm::isDigit(name[3]));
     if (out.memory) out.width = widthIn(text);
   }
 

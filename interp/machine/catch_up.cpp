@@ -92,6 +92,12 @@ Stop reachCall(Path& path, const debugger::CallInstruction& instruction, Start s
   return runOn(path, instruction.anchor, visitsToGo(path, instruction), start);
 }
 
+Stop reachCall(Path& path, const debugger::CallInstruction& instruction, uint64_t visit,
+               Start start) {
+  const Anchor anchor = instruction.anchor;
+  return runOn(path, anchor, visitsToGo(path.state.itinerary, anchor, visit, Event::Call), start);
+}
+
 const Waypoint& innermostWaypoint(const Path& path) {
   auto frame = path.state.frames.rbegin();
   while (!(*frame)->routine->code) ++frame;
@@ -113,7 +119,9 @@ void addLeg(Path& path, Anchor anchor, uint64_t visits, Event event) {
 
 void expectArrival(Path& path, const Stop& stop) {
   if (stop.reason == Stop::Arrived) return;
-  if (stop.reason != Stop::Cancelled && stop.reason != Stop::Lost && stop.reason != Stop::Hung)
+  // The interpreter makes no prediction of how much stack there is.
+  if (stop.reason != Stop::Cancelled && stop.reason != Stop::Lost && stop.reason != Stop::Hung &&
+      !isStackOverflow(path, stop))
     path.leaveGap(Gap::Divergence, "the process ended before it reached this place");
   if (stop.reason == Stop::Exited) throw Ending{Ending::Abandoned};
   endWithProcess(path, stop);

@@ -28,6 +28,9 @@ void lookAtProcess(Path& path, ObjectId object);
 /// The steps of the above. They do not judge where the process ends up.
 debugger::Stop reachWaypoint(Path& path, const Waypoint& waypoint, Start start);
 debugger::Stop reachCall(Path& path, const debugger::CallInstruction& instruction, Start start);
+/// To a visit that was counted earlier in this leg.
+debugger::Stop reachCall(Path& path, const debugger::CallInstruction& instruction, uint64_t visit,
+                         Start start);
 /// The waypoint of the innermost frame that has code.
 const Waypoint& innermostWaypoint(const Path& path);
 

@@ -69,6 +69,41 @@ bool reachStatement(Path& path) {
   return isThere;
 }
 
+/// To the return of the last call that the statement has made, if it has made one.
+bool reachLastReturn(Path& path) {
+  const Frame& frame = frameWithCode(path);
+  debugger::Process& process = path.engine.process;
+  for (ir::NodeId at = frame.pc; at-- > path.engine.program.statements[frame.statement].begin;) {
+    const ir::Node& node = frame.function().nodes[at];
+    if (node.op != ir::Op::Call) continue;
+    const auto& call = frame.routine->code->calls[node.index];
+    const uint64_t visits =
+        path.state.itinerary.visits[frame.routine->firstCallCounter + node.index];
+    const Leg& leg = *path.state.itinerary.leg;
+    const bool legEndsInCall = leg.number != frame.lastAnchor.leg && leg.event != Event::Return;
+    if (!call || (visits == 0 && !legEndsInCall)) continue;
+    const bool isAtCall = arrived(reachCall(path, *call, visits, Start::Pristine));
+    path.engine.driver.depart();
+    return isAtCall && arrived(process.runTo({call->returnAddress}, 1)) && bindFrames(path);
+  }
+  return false;
+}
+
+/// Whether the process comes to the statement with the predicted memory, and so with the predicted
+/// operands.
+bool agreesWithProcess(Path& path) {
+  return (reachLastReturn(path) || reachStatement(path)) && !reconcile(path, After::CatchUp);
+}
+
+bool hasDivisionInstruction(Path& path, const std::vector<AddressRange>& code) {
+  const debugger::Decoder decoder;
+  return std::ranges::any_of(code, [&](const AddressRange& range) {
+    std::vector<uint8_t> bytes(range.size());
+    path.engine.process.read(range.begin, bytes);
+    return std::ranges::any_of(decoder.decode(bytes, range.begin), &debugger::Instruction::divides);
+  });
+}
+
 /// The witness has one input, so there is nothing to decide about the sizes of its stack blocks.
 void settleStackBlocks(Path& path) {
   for (Block& block : path.state.rarities.edit().blocks) block.size = {path.evaluate(block.size)};
@@ -102,11 +137,25 @@ bool confirmTouch(Path& witness, const Value& pointer, uint64_t size) {
   } else if (!extentOf(witness, pointer.object).isAlive) {
     // A frame that has ended lay below this one.
     data = {{process.registers().sp().value - (1 << 20)}, process.registers().sp()};
+  } else if (isOnStack(witness.state, pointer.object) && agreesWithProcess(witness)) {
+    // No pointer to it outlives the statement, so all that can be seen is what decides the offset.
+    return true;
   } else {
     return false;
   }
   if (arrived(process.runUntilAccess(ranges, data, mostOtherAccesses))) return true;
   return reachStatement(witness) && isPassedToCall(witness, ranges, data);
+}
+
+bool confirmDivision(Path& witness) {
+  if (confirmDeath(witness)) return true;
+  const Frame& frame = frameWithCode(witness);
+  settleStackBlocks(witness);
+  return agreesWithProcess(witness) &&
+         !hasDivisionInstruction(
+             witness,
+             frame.routine->code->statements[frame.statement - frame.function().firstStatement]
+                 .ranges);
 }
 
 bool confirmEndless(Path& witness) {

@@ -15,6 +15,10 @@ bool confirmTouch(Path& witness, const Value& pointer, uint64_t size);
 /// Checks that the process dies in the current statement.
 bool confirmDeath(Path& witness);
 
+/// The same, except that a compiler may do without dividing, as GCC does for `1 / x` and `x / -1`.
+/// Then this checks that the process comes to the statement with the predicted memory.
+bool confirmDivision(Path& witness);
+
 /// Checks that the process, having come as far, is still in the current function a while later.
 bool confirmEndless(Path& witness);
 

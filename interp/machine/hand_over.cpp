@@ -1,6 +1,7 @@
 #include "interp/machine/hand_over.h"
 
 #include "interp/machine/catch_up.h"
+#include "interp/machine/deep_stack.h"
 #include "interp/machine/exposure.h"
 #include "interp/machine/native_end.h"
 #include "interp/machine/native_reads.h"
@@ -17,6 +18,10 @@ constexpr uint64_t leastBudget = 50'000;
 constexpr size_t mostFrames = 1 << 19;
 /// Past this depth a recursion is tried natively, to see whether it overflows the stack.
 constexpr size_t manyFrames = 1 << 14;
+
+NodeRange allNodesOf(const ir::Function& function) {
+  return {0, static_cast<ir::NodeId>(function.nodes.size())};
+}
 
 /// From the head to the last jump back to it.
 NodeRange loopAt(const ir::Function& function, ir::NodeId head) {
@@ -70,8 +75,7 @@ bool recursionIsHot(Path& path, const Routine& callee) {
   const auto isCallee = [&](const Cow<Frame>& frame) { return frame->routine == &callee; };
   if (quiet < leastBudget || std::none_of(state.frames.rbegin(), state.frames.rend(), isCallee))
     return false;
-  return quiet >=
-         budgetOf(path.engine, callee, {0, static_cast<ir::NodeId>(callee.source->nodes.size())});
+  return quiet >= budgetOf(path.engine, callee, allNodesOf(*callee.source));
 }
 
 bool handOver(Path& path) {
@@ -82,9 +86,7 @@ bool handOver(Path& path) {
   // The interpreter could not take this frame back, so the machine gets all of it or none.
   Frame trial = frame;
   trial.awaits = Frame::Awaits::Exit;
-  trial.delegated = frame.routine->isResumable
-                        ? range
-                        : NodeRange{0, static_cast<ir::NodeId>(frame.function().nodes.size())};
+  trial.delegated = frame.routine->isResumable ? range : allNodesOf(frame.function());
   const taint::SymbolicMemory symbolic = symbolicMemory(path);
   const Plan plan = path.engine.breakpoints.planFor(&trial, symbolic);
   const std::vector<bool>& active = path.engine.breakpoints.activeFor(symbolic);
@@ -109,15 +111,16 @@ bool handOver(Path& path) {
 
   path.state.wantsMachineFor.reset();
   catchUpWithStatement(path);
-  frame.awaits = Frame::Awaits::Exit;
-  frame.delegated = trial.delegated;
   path.state.coversNewBranch |=
       path.engine.handedOver.emplace(frame.routine->id, range.begin).second;
-  frame.ranNatively = true;
   // Its accesses were checked for a whole budget once; from now on only the cost counts.
   if (budget == path.engine.options.accessBudget) budget = leastBudget;
   path.state.work += leastBudget;
   restartLoopClock(path.state, frame, range.begin);
+  if (range.begin == 0 && leaveRecursionToMachine(path, plan, active)) return true;
+  frame.awaits = Frame::Awaits::Exit;
+  frame.delegated = trial.delegated;
+  frame.ranNatively = true;
   return true;
 }
 

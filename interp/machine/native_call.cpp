@@ -1,6 +1,7 @@
 #include "interp/machine/native_call.h"
 
 #include "interp/machine/catch_up.h"
+#include "interp/machine/deep_stack.h"
 #include "interp/machine/exposure.h"
 #include "interp/machine/native_reads.h"
 #include "interp/models/library.h"
@@ -123,6 +124,7 @@ void returnToMachine(Path& path, const Value& result) {
 }
 
 void exitUnlessMachineIsNeeded(Path& path, const Value& status, bool runsHandlers) {
+  checkStackFits(path);
   const Engine& engine = path.engine;
   if ((runsHandlers && engine.hasExitHandlers) || engine.options.verify ||
       engine.options.stops == Stops::Every)

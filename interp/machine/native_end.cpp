@@ -19,6 +19,14 @@ bool isInAssertion(Path& path) {
   });
 }
 
+/// A signal that the program sent itself arrives just after a system call.
+bool wasRaised(Path& path) {
+  constexpr std::array<uint8_t, 2> systemCall{0x0f, 0x05};
+  std::array<uint8_t, 2> before{};
+  path.engine.process.read({path.engine.process.registers().pc().value - before.size()}, before);
+  return before == systemCall;
+}
+
 std::pair<BugKind, std::string> causeOf(Path& path, const Stop& stop) {
   if (stop.reason == Stop::DoubleFree) return {BugKind::DoubleFree, "a heap block is freed twice"};
   if (stop.reason == Stop::InvalidFree)
@@ -26,13 +34,13 @@ std::pair<BugKind, std::string> causeOf(Path& path, const Stop& stop) {
   if (stop.code == SIGABRT && isInAssertion(path))
     return {BugKind::Assertion, "an assertion fails"};
   if (stop.code == SIGABRT) return {BugKind::Abort, "the program aborts"};
+  if (wasRaised(path))
+    return {BugKind::Crash, fmt::format("the program gets signal {} and dies of it", stop.code)};
   if (stop.code == SIGFPE) return {BugKind::DivisionByZero, "a division traps"};
   const uint64_t address = stop.faultAddress.value;
   if (stop.code == SIGSEGV && address < debugger::Checkpoint::pageSize)
     return {BugKind::NullDereference, "access through a null pointer"};
-  const uint64_t sp = path.engine.process.registers().sp().value;
-  if (stop.code == SIGSEGV && address + 4096 - sp < 65536)
-    return {BugKind::Crash, "the stack overflows"};
+  if (isStackOverflow(path, stop)) return {BugKind::Crash, "the stack overflows"};
   return {BugKind::Crash, fmt::format("the program dies of SIG{}", sigabbrev_np(stop.code))};
 }
 
@@ -74,6 +82,15 @@ Stop runFromPristine(Path& path) {
 bool isDeath(const Stop& stop) {
   return stop.reason == Stop::Signalled || stop.reason == Stop::DoubleFree ||
          stop.reason == Stop::InvalidFree;
+}
+
+bool isStackOverflow(Path& path, const Stop& stop) {
+  constexpr uint64_t redZone = 4096;
+  if (stop.reason != Stop::Signalled || stop.code != SIGSEGV) return false;
+  const uint64_t sp = path.engine.process.registers().sp().value;
+  const uint64_t top = path.engine.launched->registers().sp().value;
+  return sp < top && stop.faultAddress.value + redZone - sp < top - sp &&
+         !path.state.memory.isMapped(sp - redZone, 1);
 }
 
 std::vector<Finding::Call> nativeCallStack(Path& path) {

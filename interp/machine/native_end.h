@@ -15,5 +15,6 @@ namespace breakpath::interp {
 std::vector<Finding::Call> nativeCallStack(Path& path);
 
 bool isDeath(const debugger::Stop& stop);
+bool isStackOverflow(Path& path, const debugger::Stop& stop);
 
 } // namespace breakpath::interp

@@ -2,6 +2,7 @@
 
 #include "interp/machine/binding.h"
 #include "interp/machine/catch_up.h"
+#include "interp/machine/deep_stack.h"
 #include "interp/machine/exposure.h"
 #include "interp/machine/native_call.h"
 #include "interp/machine/native_end.h"
@@ -161,8 +162,21 @@ void takeOverAfterReturn(Path& path) {
   takeNativeResult(path);
 }
 
+/// A site deep in a recursion that the machine ran has made us adopt all its frames.
+void giveBackRecursion(Path& path) {
+  const Frame* waiting = waitingFrame(path);
+  if (!waiting || waiting->awaits != Awaits::NextStatement || waiting->statementIsUnwatched ||
+      !waiting->routine->isResumable)
+    return;
+  Breakpoints& breakpoints = path.engine.breakpoints;
+  const taint::SymbolicMemory symbolic = symbolicMemory(path);
+  const Plan plan = breakpoints.planFor(waiting, symbolic);
+  leaveRecursionToMachine(path, plan, breakpoints.activeFor(symbolic));
+}
+
 /// One run, from one set of breakpoints.
 void runOnce(Path& path) {
+  giveBackRecursion(path);
   Engine& engine = path.engine;
   const Frame* waiting = waitingFrame(path);
   Plan plan = engine.breakpoints.planFor(waiting, symbolicMemory(path));

@@ -1,5 +1,6 @@
 #include "interp/semantics/calls.h"
 
+#include "interp/machine/deep_stack.h"
 #include "interp/machine/hand_over.h"
 #include "interp/machine/native_call.h"
 #include "interp/models/library.h"
@@ -171,6 +172,7 @@ void finishCall(Path& path, const Value& result, ir::Register returned) {
 }
 
 void returnFromFunction(Path& path, const Value& result) {
+  checkStackFits(path);
   const auto& frames = path.state.frames;
   if (frames.size() == 1 || frames[frames.size() - 2]->awaits != Frame::Awaits::Nothing)
     return returnToMachine(path, result);

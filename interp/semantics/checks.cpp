@@ -8,6 +8,16 @@
 namespace breakpath::interp {
 namespace {
 
+bool confirm(Path& witness, BugKind kind, const std::optional<Suspicion::Touch>& touch) {
+  if (touch) return confirmTouch(witness, touch->pointer, touch->size);
+  switch (kind) {
+  case BugKind::InfiniteLoop: return confirmEndless(witness);
+  case BugKind::DivisionByZero:
+  case BugKind::DivisionOverflow: return confirmDivision(witness);
+  default: return confirmDeath(witness);
+  }
+}
+
 std::optional<Finding> confirmedFinding(Path& path, State witnessState, const Suspicion& suspicion,
                                         const ir::Place& place) {
   Path witness(path.engine, witnessState);
@@ -15,10 +25,7 @@ std::optional<Finding> confirmedFinding(Path& path, State witnessState, const Su
   const std::optional<Suspicion::Touch> touch = suspicion.describe(witness, finding);
   finding.stack = callStack(witness);
   finding.input = path.engine.inputs.valuesOf(witnessState.model, witnessState.input);
-  if (suspicion.kind == BugKind::InfiniteLoop ? confirmEndless(witness)
-      : touch                                 ? confirmTouch(witness, touch->pointer, touch->size)
-                                              : confirmDeath(witness))
-    return finding;
+  if (confirm(witness, suspicion.kind, touch)) return finding;
   path.leaveGap(
       Gap::UnconfirmedFinding,
       fmt::format("a possible {} did not happen in the real process", nameOf(finding.kind)));

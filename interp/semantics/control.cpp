@@ -2,6 +2,7 @@
 
 #include "interp/machine/catch_up.h"
 #include "interp/machine/hand_over.h"
+#include "interp/semantics/checks.h"
 #include "interp/semantics/endless.h"
 #include "interp/semantics/frames.h"
 
@@ -11,6 +12,8 @@ namespace breakpath::interp {
 namespace {
 
 constexpr uint64_t firstLabel = uint64_t{3} << 56;
+/// After this many nodes that used no input, even `--stops every` has no stop until one does.
+constexpr uint64_t longQuietWork = 1000;
 
 /// A Branch marks itself with its side, since two may share a target. Others mark their target.
 void noteCoverage(Path& path, const Frame& frame, ir::NodeId target) {
@@ -70,8 +73,9 @@ bool beginStatement(Path& path, Frame& frame, ir::StatementId statement) {
   State& state = path.state;
   frame.statement = statement;
   if (!frame.routine->anchorOf(statement)) return true;
-  const bool stopsHere =
-      path.engine.options.stops == Stops::Every && path.engine.analysis.reasonOf(statement);
+  const bool stopsHere = path.engine.options.stops == Stops::Every &&
+                         state.work - state.workAtLastInputUse < longQuietWork &&
+                         path.engine.analysis.reasonOf(statement);
   if (stopsHere || state.wantsMachineFor) prepareToCatchUp(path);
   Itinerary& itinerary = state.itinerary;
   frame.lastAnchor = {statement, itinerary.visits.increment(statement), itinerary.leg->number};
@@ -126,15 +130,21 @@ void switchOn(Path& path, Frame& frame, const ir::Node& node) {
   take(path, frame, table.otherwise);
 }
 
-Value labelAddress(ir::NodeId label) { return {.bits = firstLabel + label, .indeterminate = true}; }
+Value labelAddress(const Routine& routine, ir::NodeId label) {
+  const auto& labels = routine.source->addressedLabels;
+  for (size_t i = 0; routine.code && i < labels.size(); ++i)
+    if (labels[i].node == label && routine.code->labels[i]) return {routine.code->labels[i]->value};
+  return {.bits = firstLabel + label, .indeterminate = true};
+}
 
 void jumpToLabel(Path& path, Frame& frame, const Value& address) {
   path.noteOperands();
   const Term target = path.term(address, 64);
-  for (const ir::Node& node : frame.function().nodes)
-    if (node.op == ir::Op::LabelAddress && path.decide(target == firstLabel + node.index))
-      return take(path, frame, node.index);
-  // The address came from the machine, such as from a static table. Each value is a path.
+  for (const ir::AddressedLabel& label : frame.function().addressedLabels)
+    if (path.decide(target == labelAddress(*frame.routine, label.node).bits))
+      return take(path, frame, label.node);
+  checkFatal(path, BugKind::NullDereference, target == 0, "`goto` through a null pointer");
+  // It is no label that debug info locates. Each value is a path.
   constexpr uint64_t functionSize = 1 << 20;
   path.splitOn(target, functionSize, "the target of a `goto`");
   throw NeedsMachine{"a computed `goto`"};

@@ -14,7 +14,7 @@ void switchOn(Path& path, Frame& frame, const ir::Node& node);
 Term matchesAny(Term value, std::span<const ir::Switch::Case> labels);
 
 /// We do not know where labels are in the binary, so their addresses are our own.
-Value labelAddress(ir::NodeId label);
+Value labelAddress(const Routine& routine, ir::NodeId label);
 void jumpToLabel(Path& path, Frame& frame, const Value& address);
 
 } // namespace breakpath::interp

@@ -61,9 +61,11 @@ Value evaluate(Path& path, Frame& frame, const ir::Node& node) {
   case Op::GlobalAddress: return globalAddress(path, node.index);
   case Op::LiteralAddress: return Value::startOf({ObjectId::Literal, node.index});
   case Op::FunctionAddress: return functionAddress(path, node.index);
-  case Op::LabelAddress: return labelAddress(node.index);
+  case Op::LabelAddress: return labelAddress(*frame.routine, node.index);
   case Op::Index: return advance(path, registers[node.a], registers[node.b], node.immediate);
-  case Op::Member: return member(path, registers[node.a], node.immediate);
+  case Op::Member:
+    return node.index == ir::none ? member(path, registers[node.a], node.immediate)
+                                  : castToRecord(path, registers[node.a], node.index);
   case Op::Narrow:
     return narrowToMember(path, registers[node.a], node.immediate,
                           frame.function().names[node.index]);

@@ -44,6 +44,7 @@ Frame& pushFrame(Path& path, const Routine& routine) {
   frame.provisionalBase = base;
   frame.provisionalEnd = base + routine.frameSize;
   frame.workAtEntry = state.work;
+  state.wantsMachineFor.reset();
   return frame;
 }
 
@@ -60,8 +61,8 @@ void popFrame(Path& path) {
 }
 
 Value allocateOnStack(Path& path, const Value& size) {
-  // Linux gives a stack 8 MiB unless told otherwise. Twice that is too much whatever is on it.
-  constexpr uint64_t tooLarge = 16 << 20;
+  // Linux gives a stack 8 MiB unless told otherwise.
+  constexpr uint64_t tooLarge = 8 << 20;
   path.relyOn(size);
   const Term bytes = path.term(size, 64);
   checkFatal(path, BugKind::Crash, bytes >= tooLarge && bytes < (uint64_t{1} << 40),

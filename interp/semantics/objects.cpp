@@ -3,6 +3,7 @@
 #include "interp/machine/catch_up.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/core.h>
 
@@ -33,16 +34,19 @@ ObjectId heapObjectAt(Path& path, ObjectId::Kind kind, uint64_t address) {
   return {kind, block, (heap.generation(block) - 1) | 1};
 }
 
+ObjectId localAt(const Frame& frame, uint64_t address) {
+  for (ir::LocalId local = 0; local < frame.localAddresses.size(); ++local)
+    if (address - frame.localAddresses[local] < frame.function().locals[local].size &&
+        frame.isInScope(local))
+      return {ObjectId::Local, frame.serial, local};
+  return {};
+}
+
 ObjectId stackObjectAt(const State& state, uint64_t address) {
   for (const Block& block : state.rarities->blocks)
     if (address - block.address < block.capacity) return {ObjectId::Block, block.serial};
-  for (auto each = state.frames.rbegin(); each != state.frames.rend(); ++each) {
-    const Frame& frame = **each;
-    for (ir::LocalId local = 0; local < frame.localAddresses.size(); ++local)
-      if (address - frame.localAddresses[local] < frame.function().locals[local].size &&
-          frame.isInScope(local))
-        return {ObjectId::Local, frame.serial, local};
-  }
+  for (const Cow<Frame>& frame : framesAround(state, address) | std::views::reverse)
+    if (const ObjectId local = localAt(*frame, address)) return local;
   return {};
 }
 
@@ -97,6 +101,23 @@ Extent extentOf(Path& path, ObjectId object) {
   case ObjectId::Null: break;
   }
   return fixedExtent(0, everything);
+}
+
+std::span<const Cow<Frame>> framesAround(const State& state, uint64_t address) {
+  constexpr ptrdiff_t few = 8;
+  const auto& frames = state.frames;
+  if (std::ssize(frames) <= few) return frames;
+  const auto liesOutside = [&](const Cow<Frame>& frame) {
+    if (!isReal(address)) return frame->provisionalEnd <= address;
+    // An inlined frame lies within the nearest caller that has code.
+    const Cow<Frame>* host = &frame;
+    while (!(*host)->routine->code && host != frames.data()) --host;
+    return (*host)->native && (*host)->native->cfa.value > address;
+  };
+  // An argument that is passed on the stack lies beyond its frame.
+  const ptrdiff_t at = std::ranges::partition_point(frames, liesOutside) - frames.begin();
+  return {frames.begin() + std::max<ptrdiff_t>(at - few, 0),
+          frames.begin() + std::min(at + few, std::ssize(frames))};
 }
 
 const Block* findBlock(const State& state, uint64_t serial) {

@@ -27,6 +27,8 @@ runtime::Arena arenaOf(ObjectId object);
 
 /// A pointer without an object gets one that spans all addresses.
 Extent extentOf(Path& path, ObjectId object);
+/// The few frames that may have a local at `address`.
+std::span<const Cow<Frame>> framesAround(const State& state, uint64_t address);
 const Block* findBlock(const State& state, uint64_t serial);
 /// Gives bounds to memory that a library owns.
 ObjectId libraryBlock(Path& path, uint64_t address, uint64_t size, const char* description);

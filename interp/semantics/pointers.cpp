@@ -31,6 +31,14 @@ bool areSurelyDistinct(Path& path, const Value& left, const Value& right) {
   return isInside(left) && isInside(right);
 }
 
+/// `container_of` and its kin go from an array member back to the struct around it.
+bool isStructAroundWindow(Path& path, const Value& pointer, uint64_t leastSize) {
+  if (!pointer.window) return false;
+  const Window& window = path.engine.windows[pointer.window];
+  const auto into = (path.term(pointer, 64) - path.term(window.begin, 64)).constant();
+  return into && (static_cast<int64_t>(*into) < 0 || (*into == 0 && leastSize > window.size));
+}
+
 } // namespace
 
 Value advance(Path& path, const Value& pointer, const Value& count, int64_t scale) {
@@ -46,12 +54,13 @@ Value advance(Path& path, const Value& pointer, const Value& count, int64_t scal
 
 Value member(Path& path, const Value& pointer, uint64_t offset) {
   Value result = advance(path, pointer, {offset});
-  if (!pointer.window) return result;
-  // `container_of` and its kin go from an array member back to the struct around it.
-  const Window& window = path.engine.windows[pointer.window];
-  const auto into = (path.term(pointer, 64) - path.term(window.begin, 64)).constant();
-  if (into && (static_cast<int64_t>(*into) < 0 || (*into == 0 && offset >= window.size)))
-    result.window = 0;
+  if (isStructAroundWindow(path, pointer, offset + 1)) result.window = 0;
+  return result;
+}
+
+Value castToRecord(Path& path, const Value& pointer, uint64_t size) {
+  Value result = pointer;
+  if (isStructAroundWindow(path, pointer, size)) result.window = 0;
   return result;
 }
 

@@ -11,6 +11,8 @@ inline Value advance(Path& path, const Value& pointer, Term bytes) {
   return advance(path, pointer, Value::of(bytes.resize(64).expr()));
 }
 Value member(Path& path, const Value& pointer, uint64_t offset);
+/// To a pointer to a struct of `size` bytes.
+Value castToRecord(Path& path, const Value& pointer, uint64_t size);
 Value narrowToMember(Path& path, const Value& pointer, uint64_t size, const std::string& name);
 
 Value comparePointers(Path& path, const ir::Node& node, const Value& left, const Value& right);

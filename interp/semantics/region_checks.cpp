@@ -1,6 +1,7 @@
 // Whether memory may be touched.
 #include "interp/machine/native_reads.h"
 #include "interp/semantics/checks.h"
+#include "interp/semantics/provenance.h"
 #include "interp/semantics/region.h"
 
 #include <fmt/core.h>
@@ -42,17 +43,18 @@ Region::Region(Path& path, const Value& pointer, Access access)
     const Term address = path.term(pointer_.expr);
     checkFatal(path, BugKind::NullDereference, address == 0,
                fmt::format("{} through a null pointer", nounOf(access)));
-    // It is in the object that it is in now if it cannot leave it; otherwise it is on its own.
-    if (const Value now = withObject(path, {path.evaluate(pointer_)}); now.object) {
-      const Term offset = address - (path.evaluate(pointer_) - now.bits);
-      const bool staysClose = address.greatest() - address.least() < (1U << 20);
-      if (staysClose || !path.isPossible(offset > extentOf(path, now.object).capacity))
-        pointer_ = now.at(offset.expr());
-    }
+    pointer_ = attributeAddress(path, pointer_);
+  } else if (!pointer_.object) {
+    pointer_ = attributeStrayAddress(path, pointer_);
   }
   extent_ = extentOf(path, pointer_.object);
+  if (!extent_.isAlive && pointer_.object.isHeap()) {
+    pointer_ = followReallocation(path, pointer_);
+    extent_ = extentOf(path, pointer_.object);
+  }
   checkAlive();
-  if (path.trace && pointer.object && !extent_.size.expr && extent_.capacity >> 32 == 0)
+  if (path.trace && pointer.object && pointer.object == pointer_.object && !extent_.size.expr &&
+      extent_.capacity >> 32 == 0)
     path.note({.kind = TraceEvent::Bounds,
                .size = static_cast<uint32_t>(extent_.capacity),
                .address = extent_.address,

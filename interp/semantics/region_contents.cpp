@@ -225,6 +225,8 @@ void Region::storeAtIf(Term when, uint64_t offset, unsigned size, const Value& v
   if (when.isTrue()) return memory.store(extent_.address + offset, size, value);
   const Value old = addressOf(path_, loadAt(offset, size));
   extent_ = extentOf(path_, pointer_.object);
+  // A stack block shrinks to its real size once it is found in the process.
+  if (offset + size > extent_.capacity) return;
   bool uncertain = false;
   for (unsigned i = 0; i < size; ++i) uncertain |= memory.isUncertain(extent_.address + offset + i);
   Value mixed =

@@ -95,6 +95,8 @@ struct State {
   /// What the innermost frame should hand to the machine at its next statement.
   std::optional<NodeRange> wantsMachineFor;
   bool hasBlockWithoutHolder = false;
+  /// A stack of this many bytes is known to fit.
+  uint64_t largestStackChecked = 0;
 };
 
 } // namespace breakpath::interp

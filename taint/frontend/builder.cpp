@@ -172,6 +172,10 @@ Register Builder::member(Register base, uint64_t offset) {
                 .immediate = static_cast<int64_t>(offset)});
 }
 
+Register Builder::castToRecord(Register pointer, uint32_t size) {
+  return value({.op = Op::Member, .type = pointerType, .a = pointer, .index = size});
+}
+
 Register Builder::unary(Op op, Register a) { return value({.op = op, .type = typeOf(a), .a = a}); }
 
 Register Builder::binary(Op op, Register a, Register b) {

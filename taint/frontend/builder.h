@@ -81,6 +81,7 @@ public:
   Register constant(ir::Type type, unsigned __int128 bits);
   Register address(Op op, uint32_t index);
   Register member(Register base, uint64_t offset);
+  Register castToRecord(Register pointer, uint32_t size);
   Register unary(Op op, Register a);
   /// Arithmetic or a comparison.
   Register binary(Op op, Register a, Register b);

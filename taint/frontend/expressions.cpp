@@ -148,6 +148,14 @@ Register FunctionLowering::constant(const APValue& number, ir::Type type) {
   return builder_.constant(type, bitsOf(number.getInt().extOrTrunc(128)));
 }
 
+/// As `container_of` does. What a call returns is mostly a new block.
+static bool mayLeaveArrayMember(const CastExpr* cast) {
+  if (cast->getCastKind() != CK_BitCast || !cast->getType()->isPointerType()) return false;
+  const QualType target = cast->getType()->getPointeeType();
+  return target->isRecordType() && !target->isIncompleteType() &&
+         !isa<CallExpr>(cast->getSubExpr()->IgnoreParens());
+}
+
 Register FunctionLowering::conversion(const CastExpr* expression) {
   const Expr* operand = expression->getSubExpr();
   const QualType type = expression->getType();
@@ -175,6 +183,9 @@ Register FunctionLowering::conversion(const CastExpr* expression) {
     if (types_.isAggregate(type) || types_.isAggregate(operand->getType()))
       return machine(expression);
     if (type->isBooleanType()) return builder_.convert(truth(operand), types_.scalar(type));
+    if (mayLeaveArrayMember(expression))
+      return builder_.castToRecord(
+          value(operand), std::min<uint64_t>(types_.size(type->getPointeeType()), none - 1));
     return convert(value(operand), type);
   }
 }

@@ -4,13 +4,18 @@ target_compile_definitions(engine_harness PRIVATE BREAKPATH_PROGRAM="$<TARGET_FI
 target_compile_options(engine_harness PUBLIC -O0)
 add_dependencies(engine_harness breakpath)
 
-breakpath_tests(engine engine_harness)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
+add_executable(engine_tests ${sources})
+target_link_libraries(engine_tests PRIVATE test_main engine_harness)
+# A test for each file, so that ctest can spread them over the cores.
+foreach(source IN LISTS sources)
+  add_test(NAME engine/${source} COMMAND engine_tests --source-file=*/${source})
+endforeach()
 
 add_executable(check_programs harness/check_programs.cpp)
 target_link_libraries(check_programs PRIVATE engine_harness)
 set_target_properties(check_programs PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-# A test for each program, so that ctest can spread them over the cores.
 set(tests_folder ${PROJECT_SOURCE_DIR}/tests)
 file(GLOB_RECURSE programs CONFIGURE_DEPENDS RELATIVE ${tests_folder} ${tests_folder}/programs/*.c)
 foreach(program IN LISTS programs)

@@ -33,10 +33,6 @@ std::string listed(const std::set<std::string>& items) {
   return "[" + text + "]";
 }
 
-bool contains(const std::string& text, std::string_view part) {
-  return text.find(part) != std::string::npos;
-}
-
 bool holds(const std::string& wish, const Report& report) {
   if (wish == "complete" || wish == "incomplete") return report.complete == (wish == "complete");
   const size_t sign = wish.find_first_of("<>=");

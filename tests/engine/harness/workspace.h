@@ -31,6 +31,10 @@ struct Mismatch : std::runtime_error {
 Words operator+(Words first, const Words& second);
 Words splitWords(const std::string& text);
 
+inline bool contains(const std::string& text, std::string_view part) {
+  return text.find(part) != std::string::npos;
+}
+
 /// What one `breakpath run` printed, and its report.json.
 struct Report {
   struct Bug {

@@ -1,0 +1,100 @@
+// Every run ends, whatever the program does, and says what it left undone.
+#include "tests/engine/harness/workspace.h"
+
+#include <doctest/doctest.h>
+
+namespace breakpath::testing {
+namespace {
+
+/// Its paths are past counting, and what they compute keeps them apart.
+constexpr const char* vast = R"(#include <stdio.h>
+int main(void) {
+  unsigned long hash = 0;
+  for (int c; (c = getchar()) != EOF;) hash = c > 'm' ? hash * 3 + 1 : hash * 5 + 2;
+  return hash % 7;
+}
+)";
+const Words everyPath{"--stdin", "60", "--coverage", "path"};
+
+TEST_CASE("each limit ends the run as incomplete, and is named") {
+  const Workspace here;
+  here.build("clang-19", vast);
+  for (const Words& limit : {Words{"--max-paths", "5"}, Words{"--max-depth", "3"},
+                             Words{"--max-time", "1"}, Words{"--max-memory", "1M"}}) {
+    const Report report = here.analyze(everyPath + limit);
+    INFO(report.output);
+    CHECK(report.status == 3);
+    CHECK(report.reasons == std::set<std::string>{"limit"});
+    CHECK(contains(report.output, "(" + limit[0] + ")"));
+    if (limit[0] == "--max-paths") CHECK(report.stats.at("paths") == 5);
+  }
+}
+
+TEST_CASE("an interrupted run still writes its suite") {
+  const Workspace here;
+  here.build("clang-19", vast);
+  const CommandResult result =
+      here.run(Words{"sh", "-c",
+                     R"("$@" & until ls breakpath-out/tests/*.json >/dev/null 2>&1 || ! kill -0 $!;
+                        do sleep 0.05; done; kill -TERM $!; wait $!)",
+                     "sh", Workspace::product(), "run", "program"} +
+               everyPath);
+  CHECK(result.status == 3);
+  CHECK(contains(readFile(here / "breakpath-out/report.json"), "interrupted"));
+}
+
+TEST_CASE("a loop that input keeps going does not starve what lies beside and behind it") {
+  const Workspace here;
+  here.build("clang-19", R"(#include <stdlib.h>
+    int main(void) {
+      unsigned turns = 0;
+      if (rand() != 5) while (rand() % 3) turns += rand() % 2 ? 1 : 3;
+      else if (rand() == 6) abort();
+      if (turns == 2 && rand() == 8) abort();
+    })");
+  const Report report =
+      here.analyze({"--coverage", "path", "--max-depth", "500", "--max-time", "2"});
+  CHECK(report.findings() == std::set<std::string>{"5 abort", "6 abort"});
+  CHECK_FALSE(report.complete);
+}
+
+TEST_CASE("a deep recursion that carries input is followed to its end") {
+  const Workspace here;
+  here.build("clang-19", R"(#include <stdio.h>
+    int carry(int depth, int value) { return depth == 0 ? value : carry(depth - 1, value); }
+    int main(void) { return 9 / (carry(20000, getchar()) - 'x'); })");
+  const Report report = here.analyze();
+  CHECK(report.findings() == std::set<std::string>{"3 division-by-zero"});
+  CHECK(report.complete);
+}
+
+TEST_CASE("a program that hangs in a library is left at the time limit") {
+  const Workspace here;
+  here.build("gcc", R"(#include <semaphore.h>
+    #include <stdio.h>
+    int main(void) {
+      sem_t never;
+      if (getchar() != 'w') return 100 / getchar();
+      sem_init(&never, 0, 0);
+      sem_wait(&never);
+    })");
+  const Report report = here.analyze({"--max-time", "3"});
+  CHECK(report.findings() == std::set<std::string>{"5 division-by-zero"});
+  CHECK_FALSE(report.complete);
+}
+
+TEST_CASE("a terminal shows progress, and the line is cleared for the verdict") {
+  const Workspace here;
+  here.build("clang-19", vast);
+  const std::string command =
+      "'" + Workspace::product() + "' run program --coverage path --max-time 2";
+  // `script` gives the command a pseudo-terminal.
+  const CommandResult result = here.run({"TERM=xterm", "script", "-qec", command, "/dev/null"});
+  CHECK(result.status == 3);
+  const size_t progress = result.output.rfind(" waiting, 0 bugs\x1b[K");
+  REQUIRE(progress != std::string::npos);
+  CHECK(result.output.find("\r\x1b[K", progress) < result.output.find("No bug so far"));
+}
+
+} // namespace
+} // namespace breakpath::testing
