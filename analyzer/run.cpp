@@ -1,19 +1,20 @@
 #include "analyzer/run.h"
 
 #include "analyzer/explorer.h"
+#include "analyzer/subject.h"
 #include "analyzer/suite/suite.h"
 #include "analyzer/update/behaviours.h"
 #include "support/error.h"
 
 #include <algorithm>
 #include <array>
-#include <future>
 
 #include <fmt/core.h>
 
 namespace breakpath::analyzer {
 namespace {
 
+<<<<<<< Updated upstream
 void checkInputFunctions(const ir::Program& program, const std::vector<std::string>& names) {
   for (const std::string& name : names) {
     const auto function = std::ranges::find(program.functions, name, &ir::Function::name);
@@ -44,6 +45,8 @@ debugger::LaunchOptions launchOptionsFor(const Target& target, const RunOptions&
   return {target.binary(), options.arguments, options.interpreter.input.functions};
 }
 
+=======
+>>>>>>> Stashed changes
 /// Tells of each bug once, when its test is there to be replayed.
 class Announcer final : public Observer {
 public:
@@ -97,21 +100,10 @@ Test blankTest(const RunOptions& options) {
 void withExplorer(const Exploration& exploration, const Range& range, Suite& found,
                   const std::function<void(Explorer&)>& use) {
   const RunOptions& options = exploration.options;
-  const Target& target = exploration.target;
-  // Clang parses while LLDB starts. What is wrong with the sources is the better message.
-  auto parsing = std::async(std::launch::async,
-                            [&] { return std::make_unique<StaticPass>(target.binary(), options); });
-  std::optional<debugger::Process> process;
-  try {
-    process.emplace(launchOptionsFor(target, options), exploration.cancellation);
-  } catch (const UserError&) {
-    parsing.get();
-    throw;
-  }
-  const std::unique_ptr<StaticPass> pass = parsing.get();
-
+  Subject subject(exploration.target.binary(), options, exploration.cancellation);
+  const StaticPass* pass = subject.pass.get();
   Ledger ledger(pass->sources.program, blankTest(options), found, exploration.observer);
-  Explorer explorer(exploration, range, pass->sources, pass->analysis, *process, ledger);
+  Explorer explorer(exploration, range, pass->sources, pass->analysis, *subject.process, ledger);
   use(explorer);
 }
 

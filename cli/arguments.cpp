@@ -85,12 +85,25 @@ void addSolverFlags(CLI::App& command, solver::SolverOptions& options) {
            [&](const std::string& text) { options.layers = solver::parseSolverLayers(text); });
 }
 
-void addRunFlags(CLI::App& command, RunOptions& options) {
+void addInputFlags(CLI::App& command, RunOptions& options) {
   addTargetFlags(command, options);
   addValue(command, "--stdin", "SIZE", "Bytes of standard input: N, or MIN..MAX [0..64]",
            [&](const std::string& text) {
              options.interpreter.input.standardInput = parseInputSize("--stdin", text);
            });
+<<<<<<< Updated upstream
+=======
+  addValue(command, "--socket", "SIZE", "Bytes that each connection receives [0..64]",
+           [&](const std::string& text) {
+             options.interpreter.input.connection = parseInputSize("--socket", text);
+           });
+}
+
+void addRunFlags(CLI::App& command, RunOptions& options) {
+  addInputFlags(command, options);
+  addValue(command, "--seed", "PATH", "Start from these inputs: a file, a corpus or a suite",
+           [&](const std::string& path) { options.seeds.emplace_back(path); });
+>>>>>>> Stashed changes
   addValue(
       command, "--coverage", "LEVEL", "What is guaranteed: branch, error, context or path [error]",
       [&](const std::string& text) {
@@ -231,6 +244,14 @@ void addReplayFlags(CLI::App& command, ReplayOptions& options) {
            [&](const std::string& text) { options.seconds = parseSeconds("--max-time", text); });
 }
 
+void addCountCommand(CLI::App& app, RunOptions& options, Action& action) {
+  CLI::App& command = *app.add_subcommand("count", "Count the inputs of each path, line and bug");
+  addInputFlags(command, options);
+  addLimits(command, options);
+  addSolverFlags(command, options.solver);
+  command.callback([&] { action = [options] { return countCommand(options); }; });
+}
+
 void addSolveCommand(CLI::App& app, Action& action) {
   const auto options = std::make_shared<SolveOptions>();
   CLI::App& command = *app.add_subcommand("solve", "Answer an SMT-LIB 2 script through the store");
@@ -277,6 +298,7 @@ Action parseArguments(int argc, char** argv) {
                  replay);
   addSplitCommand(app, run, action);
   addGatherCommand(app, run, action);
+  addCountCommand(app, run, action);
   addSolveCommand(app, action);
   addStoreCommand(app, action);
 

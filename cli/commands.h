@@ -9,6 +9,7 @@ enum ExitStatus : int { clean = 0, foundBug = 1, cannotStart = 2, incomplete = 3
 
 int runCommand(analyzer::RunOptions options);
 int sitesCommand(analyzer::RunOptions options);
+int countCommand(analyzer::RunOptions options);
 
 struct UpdateFlags {
   std::filesystem::path from;

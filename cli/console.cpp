@@ -77,6 +77,15 @@ void printList(const std::vector<std::string>& lines) {
     fmt::print("  and {} more in report.json\n", lines.size() - mostLinesShown);
 }
 
+void printShortfalls(const std::vector<analyzer::Shortfall>& shortfalls) {
+  std::vector<std::string> lines;
+  lines.reserve(shortfalls.size());
+  for (const analyzer::Shortfall& shortfall : shortfalls)
+    lines.push_back((shortfall.location ? shownLocation(*shortfall.location) + ": " : "") +
+                    forTerminal(shortfall.message));
+  printList(lines);
+}
+
 void Console::printVerdict(const Results& results, bool isWritten) {
   clearProgress();
   const std::string bugs = results.bugs.empty() ? "No bug" : counted(results.bugs.size(), "bug");
@@ -90,16 +99,13 @@ void Console::printVerdict(const Results& results, bool isWritten) {
                analyzer::formatRange(options_.interpreter.input.standardInput));
   else
     fmt::print("{} The exploration is incomplete:\n", styled(stdout, style, bugs + " so far."));
-  std::vector<std::string> lines;
-  for (const analyzer::Shortfall& shortfall : results.shortfalls)
-    lines.push_back((shortfall.location ? shownLocation(*shortfall.location) + ": " : "") +
-                    forTerminal(shortfall.message));
-  printList(lines);
+  printShortfalls(results.shortfalls);
   if (results.isResumable && isWritten) fmt::print("`breakpath run --resume` goes on from here.\n");
 
   if (!results.unchecked.empty())
     fmt::print("Accesses that input does not reach ran unchecked past --access-budget:\n");
-  lines.clear();
+  std::vector<std::string> lines;
+  lines.reserve(results.unchecked.size());
   for (const analyzer::Location& location : results.unchecked)
     lines.push_back(shownLocation(location));
   printList(lines);

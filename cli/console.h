@@ -34,6 +34,7 @@ private:
 
 /// Indented, and only the first few.
 void printList(const std::vector<std::string>& lines);
+void printShortfalls(const std::vector<analyzer::Shortfall>& shortfalls);
 
 int exitStatusOf(const analyzer::Results& results);
 

@@ -65,6 +65,30 @@ std::vector<std::string> stackLines(const analyzer::Bug& bug) {
   return lines;
 }
 
+<<<<<<< Updated upstream
+=======
+std::string shownBytes(const std::string& bytes) {
+  return fmt::format("\"{}\"{} ({})", escapeBytes(bytes.substr(0, mostBytesShown)),
+                     bytes.size() > mostBytesShown ? "..." : "", counted(bytes.size(), "byte"));
+}
+
+/// An object as wide as an integer most likely is one.
+std::string shownString(const debugger::InputString& string) {
+  const std::string& bytes = string.bytes;
+  std::string line(analyzer::nameOf(string.channel));
+  if (!string.name.empty()) line += " " + forTerminal(string.name);
+  line += " " + shownBytes(bytes);
+  if (string.channel != debugger::Channel::Object || !std::has_single_bit(bytes.size()) ||
+      bytes.size() > sizeof(int64_t))
+    return line;
+  int64_t number = bytes.back() < 0 ? -1 : 0;
+  std::memcpy(&number, bytes.data(), bytes.size());
+  return fmt::format("{}, or {}", line, number);
+}
+
+} // namespace
+
+>>>>>>> Stashed changes
 std::vector<std::string> inputLines(const debugger::Input& input) {
   const std::string& bytes = input.standardInput;
   std::vector<std::string> lines;
@@ -80,8 +104,6 @@ std::vector<std::string> inputLines(const debugger::Input& input) {
   }
   return lines;
 }
-
-} // namespace
 
 std::string formatBug(const analyzer::Bug& bug, const std::string& replayCommand) {
   std::string text = fmt::format(

@@ -65,6 +65,7 @@ debugger::Input Interpreter::inputOf(const State& state) const {
 }
 
 const Windows& Interpreter::windows() const { return engine_->windows; }
+const Inputs& Interpreter::inputs() const { return engine_->inputs; }
 
 uint64_t Interpreter::confirmingLaunches() const { return engine_->driver.confirmingLaunches(); }
 

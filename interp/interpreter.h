@@ -42,6 +42,7 @@ struct Bounds {
   uint64_t work = ~uint64_t{0};
 };
 
+class Inputs;
 class Path;
 
 class Listener {
@@ -86,6 +87,7 @@ public:
 
   debugger::Input inputOf(const State& state) const;
   const Windows& windows() const;
+  const Inputs& inputs() const;
   /// How often the process was started again only to confirm a finding.
   uint64_t confirmingLaunches() const;
 

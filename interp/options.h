@@ -25,6 +25,8 @@ struct Options {
   Stops stops = Stops::Region;
   /// Run each path natively to its end, and compare.
   bool verify = false;
+  /// Keep, in each state, which statements it has reached.
+  bool notesStatements = false;
   /// How many nodes a loop or a recursion that input does not reach is interpreted for, to check
   /// its accesses, before it goes on natively.
   uint64_t accessBudget = 2'000'000;

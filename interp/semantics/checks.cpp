@@ -40,7 +40,9 @@ void report(Path& path, const Suspicion& suspicion, solver::Model model) {
   const ir::Place place = path.place().value_or(path.frame().place());
   std::optional<Finding> finding;
   if (path.engine.listener.isNew(suspicion.kind, place)) {
+    const solver::PathCondition allThatFail = witnessState.condition;
     chooseWitness(witness, suspicion.distance);
+    witnessState.condition = allThatFail;
     finding = confirmedFinding(path, witnessState, suspicion, place);
   }
   path.engine.listener.endedAtBug(witnessState, suspicion.kind, place, std::move(finding));

@@ -95,6 +95,11 @@ struct State {
   /// What the innermost frame should hand to the machine at its next statement.
   std::optional<NodeRange> wantsMachineFor;
   bool hasBlockWithoutHolder = false;
+
+  /// If the options ask: how often it reached each statement, and left it to the machine, which may
+  /// have reached it or not.
+  Counters statements;
+  Counters nativeStatements;
   /// A stack of this many bytes is known to fit.
   uint64_t largestStackChecked = 0;
 };

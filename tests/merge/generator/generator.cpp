@@ -18,11 +18,11 @@ static unsigned char in[INPUT];
 #include <setjmp.h>
 #include <stdio.h>
 static jmp_buf ended;
-static const char *bugs[100000];
-static char branches[100000];
+static const char *bugs[10000][26];
+static char branches[10000];
 static struct { unsigned *start, count, freed; } arrays[64];
 static unsigned arrayCount, heapCount, heap[32][8];
-static void fail(int line, const char *kind) { bugs[line] = kind; longjmp(ended, 1); }
+static void fail(int line, const char *kind) { bugs[line][*kind - 'a'] = kind; longjmp(ended, 1); }
 static unsigned *declare(unsigned *start, unsigned count) {
   arrays[arrayCount].start = start, arrays[arrayCount].count = count, arrays[arrayCount++].freed = 0;
   return start;
@@ -61,8 +61,8 @@ static void judge(unsigned which) { arrayCount = heapCount = 0; if (!setjmp(ende
 int main(int argc, char **argv) {
   for (unsigned n = 0; argc > 1 && n < PROGRAMS << 16; n++) in[0] = n, in[1] = n >> 8, judge(n >> 16);
   for (int which; argc == 1 && (which = getchar()) != EOF && fread(in, INPUT, 1, stdin);) judge(which);
-  for (int i = 0; i < 100000; i++) {
-    if (bugs[i]) printf("%d %s\n", i, bugs[i]);
+  for (int i = 0; i < 10000; i++) {
+    for (int k = 0; k < 26; k++) if (bugs[i][k]) printf("%d %s\n", i, bugs[i][k]);
     if (branches[i]) printf("branch %d\n", i);
   }
 }

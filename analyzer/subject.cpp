@@ -1,0 +1,56 @@
+#include "analyzer/subject.h"
+
+#include "interp/inputs.h"
+#include "interp/interpreter.h"
+#include "support/error.h"
+
+#include <algorithm>
+#include <future>
+
+#include <fmt/core.h>
+
+namespace breakpath::analyzer {
+namespace {
+
+void checkInputFunctions(const ir::Program& program, const std::vector<std::string>& names) {
+  for (const std::string& name : names) {
+    const auto function = std::ranges::find(program.functions, name, &ir::Function::name);
+    if (function == program.functions.end())
+      throw UserError(fmt::format("the program does not use a function called `{}`", name),
+                      "check the name after --input-function");
+    const ir::Passing& result = function->result;
+    if (result.type.kind == ir::Type::Void || result.type.kind == ir::Type::Pointer ||
+        result.type.bits > 64)
+      throw UserError(fmt::format("`{}` does not return a number of at most 64 bits", name),
+                      "name a function that does with --input-function");
+  }
+}
+
+} // namespace
+
+StaticPass::StaticPass(const std::filesystem::path& binary, const RunOptions& options)
+    : sources(debugger::loadSources(binary, options.sources)),
+      analysis(sources.program, interp::analysisOptionsFor(sources, options.interpreter.input)) {
+  checkInputFunctions(sources.program, options.interpreter.input.functions);
+}
+
+Subject::Subject(const std::filesystem::path& binary, const RunOptions& options,
+                 const Cancellation& cancellation) {
+  // Clang parses while LLDB starts. What is wrong with the sources is the better message.
+  auto parsing =
+      std::async(std::launch::async, [&] { return std::make_unique<StaticPass>(binary, options); });
+  const interp::InputOptions& input = options.interpreter.input;
+  try {
+    process.emplace(debugger::LaunchOptions{.program = binary,
+                                            .arguments = options.arguments,
+                                            .inputFunctions = input.functions,
+                                            .strings = interp::firstStrings(input)},
+                    cancellation);
+  } catch (const UserError&) {
+    parsing.get();
+    throw;
+  }
+  pass = parsing.get();
+}
+
+} // namespace breakpath::analyzer

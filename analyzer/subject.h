@@ -1,0 +1,30 @@
+// The program under analysis, ready to be explored.
+#pragma once
+
+#include "analyzer/options.h"
+#include "debugger/process.h"
+#include "taint/analysis.h"
+
+#include <memory>
+#include <optional>
+
+namespace breakpath::analyzer {
+
+/// The sources and what the static pass made of them.
+struct StaticPass {
+  StaticPass(const std::filesystem::path& binary, const RunOptions& options);
+
+  debugger::Sources sources;
+  taint::Analysis analysis;
+};
+
+struct Subject {
+  /// Parses the sources and launches the binary. Throws UserError if either fails.
+  Subject(const std::filesystem::path& binary, const RunOptions& options,
+          const Cancellation& cancellation);
+
+  std::optional<debugger::Process> process;
+  std::unique_ptr<StaticPass> pass;
+};
+
+} // namespace breakpath::analyzer
