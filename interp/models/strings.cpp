@@ -17,16 +17,6 @@ std::optional<Value> limitedLength(LibraryCall& call) {
   return call.result(stringLength(call.path, call[0], unit, call.integer(1, 64)));
 }
 
-/// A compiler that compares two constants itself says only -1, 0 or 1. For GCC, those are literals.
-bool wasFolded(LibraryCall& call) {
-  const auto isConstant = [&](const Value& pointer) {
-    return pointer.object.kind() == ObjectId::Literal ||
-           (pointer.object.kind() == ObjectId::Global && !isCompiledByGcc(call) &&
-            !call.path.state.memory.isWritable(extentOf(call.path, pointer.object).address, 1));
-  };
-  return isExpandedInPlace(call) && isConstant(call[0]) && isConstant(call[1]);
-}
-
 Value compare(LibraryCall& call, unsigned unit, Compared compared, Term limit) {
   Path& path = call.path;
   if (touchesNothing(path, call[0], limit) || touchesNothing(path, call[1], limit))
@@ -51,8 +41,7 @@ Value compare(LibraryCall& call, unsigned unit, Compared compared, Term limit) {
   rightText.finish();
   const Term left = lastLeft.resize(32);
   const Term right = lastRight.resize(32);
-  if (unit == narrow && !((left - right).constant() && wasFolded(call)))
-    return call.result(left - right);
+  if (unit == narrow) return call.result(left - right);
   const Term sign = left.apply(solver::Op::SLess, right).choose(left.like(-1), left.like(1));
   return call.result((left == right).choose(left.like(0), sign));
 }
