@@ -83,21 +83,23 @@ struct Line {
 };
 
 Line nextLine(Path& path, const Stream& stream, Term delimiter, Delimiter treatment, Term limit) {
-  Line line{{stream.peek(limit.greatest()), limit.like(0)}, limit.like(0)};
-  std::vector<Term>& bytes = line.text.units;
+  std::vector<Term> bytes = stream.peek(limit.greatest());
+  Term length = counterUpTo(path, bytes.size() + 1);
+  Term asked = length;
   Term inLine = path.boolean(true);
   for (uint64_t i = 0;; ++i) {
     inLine = inLine && limit > i;
-    line.asked = inLine.choose(limit.like(i + 1), line.asked);
-    if (i == bytes.size()) break;
+    asked = inLine.choose(asked.like(i + 1), asked);
+    if (i == bytes.size() || inLine.isFalse()) break;
     const Term goesOn = inLine && bytes[i] != delimiter;
     const Term isStored = (treatment == Delimiter::Kept ? inLine : goesOn) && stream.has(i);
-    line.text.length = isStored.choose(limit.like(i + 1), line.text.length);
+    length = isStored.choose(length.like(i + 1), length);
     bytes[i] = isStored.choose(bytes[i], delimiter.like(0));
     inLine = goesOn;
   }
+  bytes.resize(std::min(bytes.size(), length.greatest()), delimiter);
   bytes.push_back(delimiter.like(0));
-  return line;
+  return {{std::move(bytes), length.resize(64)}, asked.resize(64)};
 }
 
 Value storeLine(LibraryCall& call, Stream& stream, Delimiter treatment, Term limit) {

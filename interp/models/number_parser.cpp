@@ -16,7 +16,7 @@ uint64_t mostDigits(unsigned base) {
 }
 
 /// Each partial sum is only as wide as its digits can make it, which the solver repays.
-Term magnitudeOf(std::span<const Term> digits, unsigned base, unsigned width) {
+Term weightedSum(std::span<const Term> digits, unsigned base, unsigned width) {
   Term sum = digits.back().like(0);
   Bits greatest = 0;
   for (size_t i = digits.size(); i-- > 0;) {
@@ -26,6 +26,21 @@ Term magnitudeOf(std::span<const Term> digits, unsigned base, unsigned width) {
     sum = sum.resize(needed) * base + digits[i].resize(needed);
   }
   return sum.resize(width);
+}
+
+/// Asking first whether the number is short lets the solver try that case by itself, where nothing
+/// wraps around. That makes it about ten times faster.
+Term magnitudeOf(std::span<const Term> digits, unsigned base, unsigned width) {
+  size_t count = 0;
+  uint64_t power = 1;
+  for (; power * base <= ~uint32_t{0}; power *= base) ++count;
+  if (digits.size() <= count || std::has_single_bit(base)) return weightedSum(digits, base, width);
+  Term isShort = digits[count] == 0;
+  for (const Term digit : digits.subspan(count + 1)) isShort = isShort && digit == 0;
+  const Term low = weightedSum(digits.first(count), base, width);
+  const unsigned highWidth = width - std::countr_zero(power);
+  const Term high = magnitudeOf(digits.subspan(count), base, std::max(highWidth, 8U)).resize(width);
+  return isShort.choose(low, low + high * power);
 }
 
 Term exceeds(std::span<const Term> digits, unsigned base, uint64_t limit) {
@@ -79,13 +94,17 @@ Term NumberParser::step(Term unit, Term starts, Term isAvailable) {
 std::vector<Term> NumberParser::lastDigits(uint64_t count) const {
   size_t end = digits_.size();
   while (isDigit_[end - 1].isFalse()) --end;
-  Term trailing = path_.constant(0, 32);
+  Term trailing = counterUpTo(path_, end);
   for (size_t at = 0; at < end; ++at)
     trailing = isDigit_[at].choose(trailing.like(end - 1 - at), trailing);
   std::vector<Term> reversed(digits_.rend() - end, digits_.rend());
   count = std::min(count, end);
   reversed.resize(end + count, digits_[0].like(0));
-  return unitsFrom(reversed, trailing, count);
+  std::vector<Term> digits = unitsFrom(reversed, trailing, count);
+  // This changes no digit, but spares the solver from proving so through the shifter.
+  if (base_ != 0 && !std::has_single_bit(base_))
+    for (Term& digit : digits) digit = (digit < base_).choose(digit, digit.like(0));
+  return digits;
 }
 
 Term NumberParser::hasMoreDigitsThan(uint64_t count) const {

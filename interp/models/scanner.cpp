@@ -9,8 +9,6 @@ namespace {
 
 using taint::ScanDirective;
 
-constexpr unsigned placeBits = 32;
-
 bool isOneOf(const ScanDirective& directive, std::string_view conversions) {
   return conversions.find(directive.conversion) != std::string_view::npos;
 }
@@ -33,7 +31,7 @@ bool Scanner::canServe(const ScanDirective& directive) {
 
 Scanner::Scanner(Path& path, std::vector<Cell> cells)
     : path_(path), cells_(std::move(cells)), goesOn_(path.boolean(true)),
-      start_(path.constant(0, placeBits)), stop_(start_), lookedAhead_(!goesOn_),
+      start_(counterUpTo(path, cells_.size())), stop_(start_), lookedAhead_(!goesOn_),
       assigned_(path.constant(0, 32)), ranOutOfInput_(!goesOn_),
       error_(path.constant(Unchanged, 2)), sawEnd_(!goesOn_), errorAtEnd_(error_) {
   for (const Cell& cell : cells_) isAt_.push_back(cell.isStart);

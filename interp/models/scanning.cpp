@@ -71,7 +71,7 @@ std::optional<Value> scanStream(LibraryCall& call, Stream& stream, size_t format
     cells.push_back({stream.byteAt(at), length > at, position == at});
   const std::optional<Scanner> scanner = scan(call, format, passed, std::move(cells));
   if (!scanner) return std::nullopt;
-  stream.moveTo(scanner->stop() + first, scanner->lookedAhead());
+  stream.moveTo(scanner->stop().resize(length.width()) + first, scanner->lookedAhead());
   return call.result(scanner->result());
 }
 

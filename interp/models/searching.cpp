@@ -69,7 +69,7 @@ Value findLast(LibraryCall& call, unsigned unit, std::optional<Term> limit) {
   const Term wanted = call.integer(1, 8 * unit);
   TextScan scan(path, call[0], unit, limit);
   Term isFound = path.boolean(false);
-  Term last = path.constant(0, 64);
+  Term last = scan.start().like(0);
   while (const auto next = scan.next()) {
     const Term isMatch = scan.isHere() && *next == wanted;
     isFound = isFound || isMatch;

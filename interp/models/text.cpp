@@ -51,7 +51,7 @@ std::optional<uint64_t> plainLength(Path& path, const Value& pointer, unsigned u
 
 TextReader::TextReader(Path& path, const Value& pointer, unsigned unit)
     : path_(path), region_(path, pointer, Access::Read), unit_(unit), room_(region_.room() / unit),
-      bytesRead_(path.constant(0, 64)) {}
+      unitsRead_(counterUpTo(path, room_ + 1)) {}
 
 bool TextReader::isPastEnd() const {
   if (region_.pointer().object) return count_ >= room_;
@@ -61,8 +61,8 @@ bool TextReader::isPastEnd() const {
 std::optional<Term> TextReader::next(Term reached, std::optional<Term> startsLater) {
   const Term isNeeded = startsLater ? reached || *startsLater : reached;
   if (isNeeded.isFalse()) return std::nullopt;
-  const Term read = reached.choose(bytesRead_.like((count_ + 1) * unit_), bytesRead_);
-  if (isPastEnd()) return bytesRead_ = read, std::nullopt;
+  const Term read = reached.choose(unitsRead_.like(count_ + 1), unitsRead_);
+  if (isPastEnd()) return unitsRead_ = read, std::nullopt;
   // A long buffer mostly ends in bytes that no input reaches, and that nothing has written.
   const bool isWorthAsking = count_ >= 128 && std::has_single_bit(count_);
   const bool isFirstGarbage = !readsGarbage_ && region_.isUninitialized(count_ * unit_);
@@ -70,21 +70,25 @@ std::optional<Term> TextReader::next(Term reached, std::optional<Term> startsLat
   if (isFirstGarbage && isNeeded.expr() != reached.expr() && !path_.isPossible(reached))
     return ++count_, path_.constant(0, 8 * unit_);
   readsGarbage_ |= isFirstGarbage;
-  bytesRead_ = read;
+  unitsRead_ = read;
   const Value unit = region_.load(count_++ * unit_, unit_);
   if (unit.expr) path_.state.workAtLastInputUse = path_.state.work;
   return path_.term(unit, 8 * unit_);
 }
 
 void TextReader::finish(Region& start, Term skipped) {
-  start.check(bytesRead_ - skipped, bytesRead_ > skipped);
+  // What was read within the object can be out of bounds only if input decides where that ends.
+  const bool mayOverrun = !region_.holds(unitsRead_.like(unitsRead_.greatest()).resize(64) * unit_).isTrue() ||
+                          !start.pointer().object || start.pointer().window != region_.pointer().window ||
+                          (start.pointer().expr && &start == &region_);
+  if (mayOverrun) start.check((unitsRead_ - skipped).resize(64) * unit_, unitsRead_ > skipped);
   if (readsGarbage_) path_.noteUninitialized();
 }
 
 TextScan::TextScan(Path& path, const Value& pointer, unsigned unit, std::optional<Term> limit)
     : unit_(unit), limit_(limit), region_(path, pointer, Access::Read),
       base_(lowestStart(path, region_, unit, limit)), reader_(path, base_, unit),
-      start_((path.term(region_.pointer(), 64) - base_.bits) >> std::countr_zero(unit)),
+      start_(((path.term(region_.pointer(), 64) - base_.bits) >> std::countr_zero(unit)).resize(reader_.countBits())),
       stop_(start_), isHere_(path.boolean(false)), goesOn_(isHere_) {}
 
 std::optional<Term> TextScan::next() {
@@ -92,7 +96,7 @@ std::optional<Term> TextScan::next() {
   const bool allHaveStarted = place > start_.greatest();
   isHere_ = allHaveStarted ? goesOn_ : goesOn_ || start_ == place;
   if (limit_ && place >= limit_->least())
-    isHere_ = isHere_ && start_.like(place) - start_ < *limit_;
+    isHere_ = isHere_ && (start_.like(place) - start_).resize(64) < *limit_;
   return allHaveStarted ? reader_.next(isHere_) : reader_.next(isHere_, start_ > place);
 }
 
@@ -102,12 +106,12 @@ void TextScan::stopIf(Term condition) {
 }
 
 Term TextScan::finish() {
-  reader_.finish(region_, start_ * unit_);
-  return stop_ - start_;
+  reader_.finish(region_, start_);
+  return (stop_ - start_).resize(64);
 }
 
 Value TextScan::pointerTo(Term place) const {
-  return region_.pointer().at((place * unit_ + base_.bits).expr());
+  return region_.pointer().at((place.resize(64) * unit_ + base_.bits).expr());
 }
 
 Term stringLength(Path& path, const Value& pointer, unsigned unit, std::optional<Term> limit) {

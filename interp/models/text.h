@@ -22,9 +22,11 @@ public:
   std::optional<Term> next(Term reached, std::optional<Term> startsLater = std::nullopt);
   /// How many units next() has given.
   uint64_t count() const { return count_; }
+  /// The width that any such count fits in.
+  unsigned countBits() const { return unitsRead_.width(); }
   /// Reports the inputs that read past the object.
-  void finish() { finish(region_, bytesRead_.like(0)); }
-  /// The same for a function that starts at `start`, which lies `skipped` bytes on.
+  void finish() { finish(region_, unitsRead_.like(0)); }
+  /// The same for a function that starts at `start`, which lies `skipped` units on.
   void finish(Region& start, Term skipped);
 
 private:
@@ -35,7 +37,7 @@ private:
   unsigned unit_;
   uint64_t room_;
   uint64_t count_ = 0;
-  Term bytesRead_;
+  Term unitsRead_;
   bool readsGarbage_ = false;
 };
 
@@ -58,7 +60,7 @@ public:
 
   /// Reports the inputs that read past the object. Gives how many units lie before the stop.
   Term finish();
-  /// The places where the scan starts and stops.
+  /// The places where the scan starts and stops, in as few bits as they need.
   Term start() const { return start_; }
   Term stop() const { return stop_; }
   Value pointerTo(Term place) const;

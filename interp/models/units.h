@@ -5,6 +5,8 @@
 
 #include "interp/semantics/region.h"
 
+#include <algorithm>
+#include <bit>
 #include <optional>
 #include <span>
 #include <vector>
@@ -51,6 +53,11 @@ bool isForMachine(Path& path, const Value& bytes,
 void storeUnits(Region& target, std::span<const Term> units, Term count);
 /// The same with the check before it, which may fork.
 void writeUnits(Path& path, const Value& pointer, std::span<const Term> units, Term count);
+
+/// A zero with just the bits to count that far. A long chain of choices is dear in 64.
+inline Term counterUpTo(const Path& path, uint64_t most) {
+  return path.constant(0, std::max<unsigned>(std::bit_width(most), 2));
+}
 
 inline Term greaterOf(Term left, Term right) { return (left < right).choose(right, left); }
 inline Term isSpace(Term unit) { return unit == ' ' || unit - '\t' <= '\r' - '\t'; }
