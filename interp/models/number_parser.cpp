@@ -38,8 +38,9 @@ Term magnitudeOf(std::span<const Term> digits, unsigned base, unsigned width) {
   Term isShort = digits[count] == 0;
   for (const Term digit : digits.subspan(count + 1)) isShort = isShort && digit == 0;
   const Term low = weightedSum(digits.first(count), base, width);
-  const unsigned highWidth = width - std::countr_zero(power);
-  const Term high = magnitudeOf(digits.subspan(count), base, std::max(highWidth, 8U)).resize(width);
+  // The power's factors of two push some bits of the rest out of the word.
+  const int highWidth = std::max(static_cast<int>(width) - std::countr_zero(power), 8);
+  const Term high = magnitudeOf(digits.subspan(count), base, highWidth).resize(width);
   return isShort.choose(low, low + high * power);
 }
 

@@ -78,9 +78,10 @@ std::optional<Term> TextReader::next(Term reached, std::optional<Term> startsLat
 
 void TextReader::finish(Region& start, Term skipped) {
   // What was read within the object can be out of bounds only if input decides where that ends.
-  const bool mayOverrun = !region_.holds(unitsRead_.like(unitsRead_.greatest()).resize(64) * unit_).isTrue() ||
-                          !start.pointer().object || start.pointer().window != region_.pointer().window ||
-                          (start.pointer().expr && &start == &region_);
+  const bool mayOverrun =
+      !region_.holds(unitsRead_.like(unitsRead_.greatest()).resize(64) * unit_).isTrue() ||
+      !start.pointer().object || start.pointer().window != region_.pointer().window ||
+      (start.pointer().expr && &start == &region_);
   if (mayOverrun) start.check((unitsRead_ - skipped).resize(64) * unit_, unitsRead_ > skipped);
   if (readsGarbage_) path_.noteUninitialized();
 }
@@ -88,7 +89,8 @@ void TextReader::finish(Region& start, Term skipped) {
 TextScan::TextScan(Path& path, const Value& pointer, unsigned unit, std::optional<Term> limit)
     : unit_(unit), limit_(limit), region_(path, pointer, Access::Read),
       base_(lowestStart(path, region_, unit, limit)), reader_(path, base_, unit),
-      start_(((path.term(region_.pointer(), 64) - base_.bits) >> std::countr_zero(unit)).resize(reader_.countBits())),
+      start_(((path.term(region_.pointer(), 64) - base_.bits) >> std::countr_zero(unit))
+                 .resize(reader_.countBits())),
       stop_(start_), isHere_(path.boolean(false)), goesOn_(isHere_) {}
 
 std::optional<Term> TextScan::next() {

@@ -66,7 +66,7 @@ TEST_CASE("a trial fails on a library that differs from the models") {
   };
   const Difference differences[] = {
       {{"searching", 8}, "long strspn(const char* text, const char* set) { return 40; }"},
-      {{"copying", 24}, "void bcopy(const void* from, char* to, long size) { to[size] = 1; }"},
+      {{"copying", 24}, "void explicit_bzero(char* to, long size) { to[size] = 1; }"},
       {{"numbers", 8},
        "#include <errno.h>\nlong strtol(const char*, char**, int);\n"
        "long atol(const char* text) { errno = 0; return strtol(text, 0, 10); }"},
