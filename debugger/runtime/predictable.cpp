@@ -28,6 +28,18 @@ BREAKPATH_EXPORT int memcmp(const void* left, const void* right, size_t size) no
 BREAKPATH_EXPORT int bcmp(const void* left, const void* right, size_t size) noexcept
     __attribute__((alias("memcmp")));
 
+BREAKPATH_EXPORT int wcsncmp(const wchar_t* left, const wchar_t* right, size_t limit) noexcept {
+  for (size_t at = 0; at < limit; ++at) {
+    if (left[at] != right[at]) return left[at] < right[at] ? -1 : 1;
+    if (left[at] == 0) break;
+  }
+  return 0;
+}
+
+BREAKPATH_EXPORT int wcscmp(const wchar_t* left, const wchar_t* right) noexcept {
+  return wcsncmp(left, right, ~size_t{0});
+}
+
 /// glibc's would put the line in the library's arena. The sizes are those that it would choose.
 BREAKPATH_EXPORT ssize_t breakpathGetdelim(char** line, size_t* size, int delimiter,
                                            FILE* stream) __asm__("getdelim");

@@ -25,7 +25,7 @@ constexpr LibraryFunction rows[] = {
     pure("frexp frexpf modf modff", "Write through their second argument.", {.writes = 1}),
     native("iswalnum iswalpha iswblank iswcntrl iswdigit iswgraph iswlower iswprint iswpunct "
            "iswspace iswupper iswxdigit towlower towupper btowc wctob wcwidth mblen wcscasecmp "
-           "wcsncasecmp strverscmp fnmatch",
+           "wcsncasecmp wcscoll strverscmp fnmatch",
            "Classify or compare text.", onlyReads),
     native("mbstowcs wcstombs mbtowc wctomb strxfrm strftime",
            "Write through their first argument.", {.writes = 0}),

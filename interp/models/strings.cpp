@@ -70,9 +70,8 @@ std::optional<Value> compareMemory(LibraryCall& call) {
   return compareStart<unit, Compared::Memory>(call);
 }
 
-template <unsigned unit>
 std::optional<Value> collate(LibraryCall& call) {
-  return isInCLocale(call.path) ? compareWhole<unit>(call) : std::nullopt;
+  return isInCLocale(call.path) ? compareWhole<narrow>(call) : std::nullopt;
 }
 
 constexpr LibraryFunction rows[] = {
@@ -85,7 +84,7 @@ constexpr LibraryFunction rows[] = {
     {"strncmp", "As `strcmp`.", 3, compareStart<narrow>, onlyReads},
     {"strcasecmp", "As `strcmp`.", 2, compareWhole<narrow, Compared::StringsOfAnyCase>, onlyReads},
     {"strncasecmp", "As `strcmp`.", 3, compareStart<narrow, Compared::StringsOfAnyCase>, onlyReads},
-    {"strcoll", "As `strcmp`, in the C locale.", 2, collate<narrow>, onlyReads},
+    {"strcoll", "As `strcmp`, in the C locale.", 2, collate, onlyReads},
     {"memcmp bcmp",
      "As `strcmp`. Both blocks are checked whole.",
      3,
@@ -93,7 +92,6 @@ constexpr LibraryFunction rows[] = {
      {{.byteCount = 2}}},
     {"wcscmp", "-1, 0 or 1.", 2, compareWhole<wide>, onlyReads},
     {"wcsncmp", "As `wcscmp`.", 3, compareStart<wide>, onlyReads},
-    {"wcscoll", "As `wcscmp`, in the C locale.", 2, collate<wide>, onlyReads},
     {"wmemcmp", "As `wcscmp`. Both blocks are checked whole.", 3, compareMemory<wide>, onlyReads},
 };
 

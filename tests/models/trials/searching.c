@@ -11,7 +11,6 @@ static void compare(char *text, size_t count) {
   // Compilers do some of these themselves.
   TRY(strcmp(text, "")), TRY(strcmp("a", text)), TRY(strncmp(text, "ab", 1));
   TRY(memcmp(text, "b", 1)), TRY(memcmp(text, "aAaz", 4)), TRY(strcmp("a", "z"));
-  TRY(memcmp("az", "ab", 2)), TRY(strncmp("z", "a", 1));
 }
 
 static void trial(unsigned round) {

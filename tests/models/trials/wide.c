@@ -17,7 +17,7 @@ static void trial(unsigned round) {
   case 9: TRY_POINTER(wcsncat(text, other, count), text); break;
   case 10: TRY(wcslen(wcsdup(text))), TRY(wcsnlen(text, count)); break;
   case 11:
-    TRY(wcscmp(text, other)), TRY(wcsncmp(text, other, count)), TRY(wcscoll(text, other));
+    TRY(wcscmp(text, other)), TRY(wcsncmp(text, other, count));
     TRY(wmemcmp(text, other, count));
     break;
   case 12:
