@@ -1,5 +1,6 @@
 #include "analyzer/explorer.h"
 
+#include "analyzer/corpus.h"
 #include "analyzer/limits.h"
 #include "support/size.h"
 
@@ -38,7 +39,11 @@ Explorer::Explorer(const Exploration& exploration, const Range& range,
       solver_(context_, withNotebook(options_.solver, guide_), cancellation_),
       interpreter_(sources, analysis, process, context_, solver_, options_.interpreter, *this,
                    cancellation_),
-      merger_(options_.coverage, context_, solver_, interpreter_.windows()) {}
+      merger_(options_.coverage, context_, solver_, interpreter_.windows()) {
+  const interp::InputOptions& input = options_.interpreter.input;
+  for (const debugger::Input& seed : readSeeds(options_.seeds, input))
+    guide_.addLead(assignmentOf(seed, input));
+}
 
 void Explorer::add(std::vector<Subtree> subtrees) {
   OpenPath root{interpreter_.start()};
@@ -48,8 +53,10 @@ void Explorer::add(std::vector<Subtree> subtrees) {
 
 std::optional<std::string> Explorer::explore(const std::function<bool()>& pauses) {
   std::optional<std::string> limit;
+  bool hasLeads = true;
   while (!frontier_.empty() && !(limit = reachedLimit())) {
-    follow(frontier_.pop(effort()), forksAtATime);
+    hasLeads = hasLeads && followLead();
+    if (!hasLeads) follow(frontier_.pop(effort()), forksAtATime);
     if (pauses && pauses()) break;
   }
   updateStatistics();
@@ -57,6 +64,14 @@ std::optional<std::string> Explorer::explore(const std::function<bool()>& pauses
   if (limit && open().empty())
     leftGap({Gap::Limit, *std::exchange(limit, {}) + " during --verify"});
   return limit;
+}
+
+/// One fork at a time, as a fork goes on with its true side whichever the user's seed takes.
+bool Explorer::followLead() {
+  std::optional<OpenPath> path =
+      frontier_.take([&](const OpenPath& each) { return guide_.isLed(each.bearings); });
+  if (path) follow(std::move(*path), 1);
+  return path.has_value();
 }
 
 void Explorer::spread(size_t count) {

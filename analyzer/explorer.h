@@ -37,6 +37,7 @@ private:
   void leftGap(const interp::Gap& gap) override;
   void leftUnchecked(ir::StatementId statement) override { ledger_.addUnchecked(statement); }
 
+  bool followLead();
   void follow(OpenPath path, uint32_t forks);
   void endPath(OpenPath& path, const interp::Ending& ending);
   void endAtMerge(OpenPath& path, const Guide::Leaf& leaf);

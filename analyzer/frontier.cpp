@@ -32,4 +32,12 @@ OpenPath Frontier::takeShallowest() {
   return path;
 }
 
+std::optional<OpenPath> Frontier::take(const std::function<bool(const OpenPath&)>& isWanted) {
+  const auto found = std::find_if(stack_.rbegin(), stack_.rend(), isWanted);
+  if (found == stack_.rend()) return std::nullopt;
+  OpenPath path = std::move(*found);
+  stack_.erase(found.base() - 1);
+  return path;
+}
+
 } // namespace breakpath::analyzer

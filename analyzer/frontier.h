@@ -30,6 +30,8 @@ public:
 
   /// `effort` is all that the search has spent, in forks or their equal.
   OpenPath pop(uint64_t effort);
+  /// The newest of this round that is wanted, out of its turn.
+  std::optional<OpenPath> take(const std::function<bool(const OpenPath&)>& isWanted);
 
   /// Out of turn. It is likely to have the most work below it.
   OpenPath takeShallowest();

@@ -35,6 +35,11 @@ Guide::Guide(const solver::Context& context, const interp::InputOptions& input,
   if (range.to) root_.to = seeds_.add(*range.to);
 }
 
+void Guide::addLead(const Assignment& input) {
+  root_.seeds.push_back(seeds_.add(input));
+  if (!firstLead_) firstLead_ = root_.seeds.back();
+}
+
 Bearings Guide::start(interp::State& root, std::vector<Subtree> subtrees) {
   Bearings bearings = root_;
   for (Subtree& subtree : subtrees) {
@@ -90,7 +95,10 @@ void Guide::enterIfArrived() {
 
 /// A value that has to be fixed is then fixed as it was when the subtree was first reached.
 void Guide::steer(const Bearings& bearings, interp::State& state) {
-  if (!bearings.goals.empty()) state.model = seeds_.model(bearings.goals.front().seed);
+  if (!bearings.goals.empty())
+    state.model = seeds_.model(bearings.goals.front().seed);
+  else if (isLed(bearings))
+    state.model = seeds_.model(bearings.seeds.back());
 }
 
 Guide::Fork Guide::split(interp::State& falseSide) {

@@ -43,6 +43,12 @@ public:
   Guide(const solver::Context& context, const interp::InputOptions& input, const Suite& earlier,
         const Range& range, Answers& answers, std::function<void()> onLost);
 
+  /// An input of the user's, whose path is to be followed before others. Call it before start().
+  void addLead(const Assignment& input);
+  bool isLed(const Bearings& bearings) const {
+    return firstLead_ && !bearings.seeds.empty() && bearings.seeds.back() >= *firstLead_;
+  }
+
   Bearings start(interp::State& root, std::vector<Subtree> subtrees);
   /// The members below are about this path, until another is named.
   void attend(Bearings& bearings, interp::State& state);
@@ -87,6 +93,7 @@ private:
   std::function<void()> onLost_;
   /// By seed.
   std::vector<const Test*> tests_;
+  std::optional<SeedId> firstLead_;
   Bearings root_;
   Bearings* bearings_ = nullptr;
   interp::State* state_ = nullptr;

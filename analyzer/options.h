@@ -36,6 +36,7 @@ struct RunOptions {
   merge::Coverage coverage = merge::Coverage::Error;
   Limits limits;
   std::filesystem::path out = "breakpath-out";
+  std::vector<std::filesystem::path> seeds;
   /// Tests that bound the paths to follow, the second excluded. Either may be empty.
   std::filesystem::path rangeFrom;
   std::filesystem::path rangeTo;

@@ -14,39 +14,6 @@
 namespace breakpath::analyzer {
 namespace {
 
-<<<<<<< Updated upstream
-void checkInputFunctions(const ir::Program& program, const std::vector<std::string>& names) {
-  for (const std::string& name : names) {
-    const auto function = std::ranges::find(program.functions, name, &ir::Function::name);
-    if (function == program.functions.end())
-      throw UserError(fmt::format("the program does not use a function called `{}`", name),
-                      "check the name after --input-function");
-    const ir::Passing& result = function->result;
-    if (result.type.kind == ir::Type::Void || result.type.kind == ir::Type::Pointer ||
-        result.type.bits > 64)
-      throw UserError(fmt::format("`{}` does not return a number of at most 64 bits", name),
-                      "name a function that does with --input-function");
-  }
-}
-
-/// The sources and what the static pass made of them.
-struct StaticPass {
-  StaticPass(const std::filesystem::path& binary, const RunOptions& options)
-      : sources(debugger::loadSources(binary, options.sources)),
-        analysis(sources.program, interp::analysisOptionsFor(sources, options.interpreter.input)) {
-    checkInputFunctions(sources.program, options.interpreter.input.functions);
-  }
-
-  debugger::Sources sources;
-  taint::Analysis analysis;
-};
-
-debugger::LaunchOptions launchOptionsFor(const Target& target, const RunOptions& options) {
-  return {target.binary(), options.arguments, options.interpreter.input.functions};
-}
-
-=======
->>>>>>> Stashed changes
 /// Tells of each bug once, when its test is there to be replayed.
 class Announcer final : public Observer {
 public:

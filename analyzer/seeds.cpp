@@ -1,21 +1,8 @@
 #include "analyzer/seeds.h"
 
-#include <algorithm>
-
-#include <fmt/core.h>
+#include "interp/inputs.h"
 
 namespace breakpath::analyzer {
-namespace {
-
-void addBytes(Assignment& values, const std::string& channel, std::string_view bytes,
-              const interp::SizeRange& size) {
-  const uint64_t length = std::clamp<uint64_t>(bytes.size(), size.least, size.greatest);
-  values[channel + ".length"] = length - size.least;
-  for (uint64_t i = 0; i < std::min<uint64_t>(length, bytes.size()); ++i)
-    values[fmt::format("{}[{}]", channel, i)] = static_cast<uint8_t>(bytes[i]);
-}
-
-} // namespace
 
 SeedId Seeds::add(const Assignment& input) {
   const auto seed = static_cast<SeedId>(models_.size());
@@ -47,11 +34,7 @@ Assignment Seeds::assignmentOf(const solver::Model& model) const {
 }
 
 Assignment assignmentOf(const debugger::Input& input, const interp::InputOptions& options) {
-  Assignment values;
-  addBytes(values, "stdin", input.standardInput, options.standardInput);
-  for (const auto& [function, results] : input.results)
-    for (size_t call = 0; call < results.size(); ++call)
-      values[fmt::format("{}#{}", function, call)] = results[call];
+  Assignment values = interp::variablesOf(input, options);
   std::erase_if(values, [](const auto& variable) { return variable.second == 0; });
   return values;
 }

@@ -1,5 +1,6 @@
 #include "analyzer/target.h"
 
+#include "debugger/harness.h"
 #include "support/command.h"
 #include "support/error.h"
 
@@ -38,8 +39,14 @@ Target::Target(const std::vector<std::filesystem::path>& names,
       "-Wno-error=incompatible-function-pointer-types"};
   for (const auto& name : names) command.push_back(std::filesystem::absolute(name));
   command.insert(command.end(), flags.begin(), flags.end());
-  command.insert(command.end(), {"-g", "-O0", "-lm", "-o", binary_});
-  if (const CommandResult result = runCommand(command); result.status != 0)
+  const std::filesystem::path headers = debugger::harnessIncludeFolder();
+  command.insert(command.end(), {"-g", "-O0", "-idirafter", headers, "-lm", "-Wl,--as-needed",
+                                 debugger::harnessLibrary(), "-o", binary_});
+  const CommandResult result = runCommand(command);
+  // What lacks only `main` may be a harness for libFuzzer.
+  command.insert(command.begin() + 1, headers / "breakpath/fuzzer_main.c");
+  if (result.status != 0 &&
+      (result.output.find("main'") == std::string::npos || runCommand(command).status != 0))
     throw UserError("the sources do not compile:\n" + result.output,
                     "pass include folders, macros and libraries with --cflags, or build with "
                     "-g -O0 and name the binary");

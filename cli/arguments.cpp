@@ -34,6 +34,18 @@ void addCompilerFlags(CLI::App& command, std::vector<std::string>& flags) {
            });
 }
 
+void addStringFlags(CLI::App& command, interp::InputOptions& input) {
+  const auto add = [&](const char* flag, const char* type, debugger::Channel channel,
+                       const char* help) {
+    addValue(command, flag, type, help, [&input, flag, channel](const std::string& text) {
+      addInputString(flag, channel, text, input.strings);
+    });
+  };
+  add("--arg", "SIZE", debugger::Channel::Argument, "One more argument is input");
+  add("--env", "NAME:SIZE", debugger::Channel::Variable, "This variable's value is input");
+  add("--file", "PATH:SIZE", debugger::Channel::File, "This file's contents are input");
+}
+
 void addTargetFlags(CLI::App& command, RunOptions& options) {
   command.add_option("TARGET", options.targets, "A binary built with -g -O0, or source files")
       ->required()
@@ -46,6 +58,7 @@ void addTargetFlags(CLI::App& command, RunOptions& options) {
       [&](const std::string& text) { options.sources.sourceMap.push_back(parseSourceMap(text)); });
   addValue(command, "--input-function", "NAME", "This function's result is input, as rand's is",
            [&](const std::string& name) { options.interpreter.input.functions.push_back(name); });
+  addStringFlags(command, options.interpreter.input);
 }
 
 void addLimits(CLI::App& command, RunOptions& options) {
@@ -91,8 +104,6 @@ void addInputFlags(CLI::App& command, RunOptions& options) {
            [&](const std::string& text) {
              options.interpreter.input.standardInput = parseInputSize("--stdin", text);
            });
-<<<<<<< Updated upstream
-=======
   addValue(command, "--socket", "SIZE", "Bytes that each connection receives [0..64]",
            [&](const std::string& text) {
              options.interpreter.input.connection = parseInputSize("--socket", text);
@@ -103,7 +114,6 @@ void addRunFlags(CLI::App& command, RunOptions& options) {
   addInputFlags(command, options);
   addValue(command, "--seed", "PATH", "Start from these inputs: a file, a corpus or a suite",
            [&](const std::string& path) { options.seeds.emplace_back(path); });
->>>>>>> Stashed changes
   addValue(
       command, "--coverage", "LEVEL", "What is guaranteed: branch, error, context or path [error]",
       [&](const std::string& text) {

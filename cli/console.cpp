@@ -24,6 +24,14 @@ constexpr size_t mostLinesShown = 10;
 /// A signal handler has no other way to reach it.
 Cancellation interruptible;
 
+std::string describeSizes(const interp::InputOptions& input) {
+  std::string text = analyzer::formatRange(input.standardInput) + " bytes of standard input";
+  for (const interp::StringOption& string : input.strings)
+    text += fmt::format(", {} of {}", analyzer::formatRange(string.size),
+                        string.name.empty() ? "an argument" : forTerminal(string.name));
+  return text;
+}
+
 } // namespace
 
 Cancellation& cancellationBySignals() {
@@ -93,10 +101,9 @@ void Console::printVerdict(const Results& results, bool isWritten) {
                       : results.isComplete() ? Style::Good
                                              : Style::Warning;
   if (results.isComplete())
-    fmt::print("{} The exploration is complete for {}{} bytes of standard input.\n",
-               styled(stdout, style, bugs + "."),
+    fmt::print("{} The exploration is complete for {}{}.\n", styled(stdout, style, bugs + "."),
                results.isPartial ? "this part of the paths, with " : "",
-               analyzer::formatRange(options_.interpreter.input.standardInput));
+               describeSizes(options_.interpreter.input));
   else
     fmt::print("{} The exploration is incomplete:\n", styled(stdout, style, bugs + " so far."));
   printShortfalls(results.shortfalls);

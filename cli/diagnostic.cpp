@@ -1,10 +1,13 @@
 #include "cli/diagnostic.h"
 
+#include "analyzer/suite/test.h"
 #include "cli/terminal.h"
 #include "support/size.h"
 #include "support/text.h"
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 #include <fstream>
 
 #include <fmt/core.h>
@@ -65,8 +68,6 @@ std::vector<std::string> stackLines(const analyzer::Bug& bug) {
   return lines;
 }
 
-<<<<<<< Updated upstream
-=======
 std::string shownBytes(const std::string& bytes) {
   return fmt::format("\"{}\"{} ({})", escapeBytes(bytes.substr(0, mostBytesShown)),
                      bytes.size() > mostBytesShown ? "..." : "", counted(bytes.size(), "byte"));
@@ -88,14 +89,13 @@ std::string shownString(const debugger::InputString& string) {
 
 } // namespace
 
->>>>>>> Stashed changes
 std::vector<std::string> inputLines(const debugger::Input& input) {
-  const std::string& bytes = input.standardInput;
   std::vector<std::string> lines;
-  if (!bytes.empty() || input.results.empty())
-    lines.push_back(fmt::format("stdin \"{}\"{} ({})", escapeBytes(bytes.substr(0, mostBytesShown)),
-                                bytes.size() > mostBytesShown ? "..." : "",
-                                counted(bytes.size(), "byte")));
+  if (!input.standardInput.empty() || (input.results.empty() && input.strings.empty()))
+    lines.push_back("stdin " + shownBytes(input.standardInput));
+  for (size_t i = 0; i < std::min(input.strings.size(), mostItemsShown); ++i)
+    lines.push_back(shownString(input.strings[i]));
+  if (input.strings.size() > mostItemsShown) lines.emplace_back("...");
   for (const auto& [function, values] : input.results) {
     std::string line = forTerminal(function) + "() returns";
     for (size_t i = 0; i < std::min(values.size(), mostItemsShown); ++i)

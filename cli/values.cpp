@@ -15,6 +15,8 @@ namespace breakpath::cli {
 namespace {
 
 constexpr uint64_t largestInput = 1 << 20;
+/// Linux takes no argument or variable of twice this size.
+constexpr uint64_t largestText = 64 << 10;
 
 [[noreturn]] void refuse(std::string_view flag, const std::string& text,
                          const std::string& wanted) {
@@ -47,6 +49,27 @@ interp::SizeRange parseInputSize(std::string_view flag, const std::string& text)
     refuse(flag, text, "a number of bytes, or a range such as 0..64");
   if (*greatest > largestInput) refuse(flag, text, "at most " + formatSize(largestInput));
   return {*least, *greatest};
+}
+
+void addInputString(std::string_view flag, debugger::Channel channel, const std::string& text,
+                    std::vector<interp::StringOption>& strings) {
+  using debugger::Channel;
+  interp::StringOption added{channel};
+  const size_t colon = channel == Channel::Argument ? std::string::npos : text.rfind(':');
+  if (colon != std::string::npos) added.name = text.substr(0, colon);
+  if (channel == Channel::File && added.name.empty())
+    refuse(flag, text, "a path and a size, such as data.txt:0..64");
+  if (channel == Channel::Variable &&
+      (added.name.empty() || added.name.find('=') != std::string::npos))
+    refuse(flag, text, "a name and a size, such as HOME:0..16");
+  added.size = parseInputSize(flag, text.substr(colon + 1));
+  if (channel != Channel::File && added.size.greatest > largestText)
+    refuse(flag, text, "at most " + formatSize(largestText));
+  for (const interp::StringOption& other : strings)
+    if (other.channel == channel && !added.name.empty() && other.name == added.name)
+      refuse(flag, text, added.name + " only once");
+  strings.insert(std::ranges::upper_bound(strings, channel, {}, &interp::StringOption::channel),
+                 std::move(added));
 }
 
 size_t parseChoice(std::string_view flag, const std::string& text,

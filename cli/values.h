@@ -18,6 +18,9 @@ uint64_t parseAmount(std::string_view flag, const std::string& text,
 double parseSeconds(std::string_view flag, const std::string& text);
 /// N or MIN..MAX.
 interp::SizeRange parseInputSize(std::string_view flag, const std::string& text);
+/// Reads SIZE for an argument, or else NAME:SIZE, and puts it in its place among `strings`.
+void addInputString(std::string_view flag, debugger::Channel channel, const std::string& text,
+                    std::vector<interp::StringOption>& strings);
 /// The index of the choice.
 size_t parseChoice(std::string_view flag, const std::string& text,
                    std::span<const std::string_view> choices);

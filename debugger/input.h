@@ -1,5 +1,7 @@
 #pragma once
 
+#include "debugger/channel.h"
+
 #include <cstdint>
 #include <map>
 #include <string>
@@ -7,12 +9,24 @@
 
 namespace breakpath::debugger {
 
+struct InputString {
+  Channel channel = Channel::Argument;
+  /// Of a variable, a file or an object.
+  std::string name;
+  std::string bytes;
+
+  bool operator==(const InputString&) const = default;
+};
+
 /// All that one run of the program gets from the world.
 struct Input {
   std::string standardInput;
   /// What each input function returns, call after call, as the bits of its result. Later calls
   /// return zero.
   std::map<std::string, std::vector<uint64_t>> results;
+  /// Sorted by channel, and within one in the order in which the program gets them. The index of
+  /// any but an object is the number of its source.
+  std::vector<InputString> strings;
 
   bool operator==(const Input&) const = default;
 };

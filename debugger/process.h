@@ -28,6 +28,9 @@ struct LaunchOptions {
   std::chrono::milliseconds hangLimit{10'000};
   /// A debugged program that touches more memory than this is Lost.
   uint64_t memoryLimit = uint64_t{2} << 30;
+  /// The arguments, variables and files that are input, each as long as it will ever be. Whoever
+  /// changes an argument or a variable later writes it to the process.
+  std::vector<InputString> strings;
 };
 
 struct Module {
@@ -104,6 +107,8 @@ public:
   virtual bool isWritable(Address address) const = 0;
   virtual const Registers& registers() const = 0;
   virtual const InputProgress& progress() const = 0;
+  /// Not if the program held a pipe, or had a signal pending.
+  virtual bool canBeRestored() const { return true; }
 };
 
 /// Where the C library keeps what models need.
@@ -117,6 +122,14 @@ struct LibraryAddresses {
   Address characterClasses;
   Address lowerCaseTable;
   Address upperCaseTable;
+  /// Of `environ`.
+  Address environment;
+  /// Holds the lists that `argv` and `environ` first point to.
+  AddressRange vectors;
+  /// Of the arguments and variables that are input, by their source. A variable's name comes first.
+  std::vector<Address> strings;
+  /// Of the runtime's `Openings`.
+  Address openings;
 };
 
 /// A block of the program's arena that sets aside more than its size, because input decides that.
@@ -174,8 +187,7 @@ public:
 
   std::shared_ptr<const Checkpoint> checkpoint();
   /// Takes the process back, or forward, to `checkpoint`, after any Stop. False if that cannot be
-  /// done because of state outside the process; then restart() is needed. A checkpoint at which
-  /// the program held a pipe or had a signal pending cannot be restored even then.
+  /// done because of state outside the process; then restart() is needed.
   [[nodiscard]] bool restore(const std::shared_ptr<const Checkpoint>& checkpoint);
   /// A new process, at the same point and with the same addresses as after the constructor.
   void restart();
@@ -184,6 +196,8 @@ public:
 
   /// What the program tried since this was last asked and was kept from doing, such as "connect".
   std::vector<std::string> takeRefusals();
+  /// A bit for each source that the program has taken from since this was last asked.
+  uint64_t takeUsedSources();
 
 private:
   struct Session;

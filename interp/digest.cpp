@@ -71,9 +71,17 @@ void Digest::addContext() {
 }
 
 void Digest::addInput() {
-  const auto& [position, endOfFileFlag, calls, anyTaken] = state_.input;
+  const auto& [position, endOfFileFlag, calls, anyTaken, openSources, fixedSources, connections,
+               objects] = state_.input;
   add(position);
   add(endOfFileFlag);
+  add(fixedSources);
+  for (const OpenSource& open : openSources) {
+    add(uint64_t{open.serial} << 32 | open.source);
+    add(open.file);
+    add(open.position);
+    add(open.endOfFileFlag);
+  }
 }
 
 bool Digest::addEverything(Path& path, uint64_t mostBytes) {

@@ -1,6 +1,7 @@
 #include "interp/engine.h"
 
-#include "interp/models/library.h"
+#include "debugger/harness.h"
+#include "interp/models/channels.h"
 
 #include <algorithm>
 
@@ -49,8 +50,8 @@ Engine::Engine(const debugger::Sources& sources, const taint::Analysis& analysis
     : sources(sources), program(sources.program), analysis(analysis), process(process),
       context(context), solver(solver), options(options), listener(listener),
       cancellation(cancellation), launched(process.checkpoint()),
-      code(sources, process.modules(), launched), inputs(context, options.input), literals(program),
-      driver(process, inputs, evaluator), breakpoints(*this),
+      code(sources, process.modules(), launched), inputs(context, options.input, program),
+      literals(program), driver(process, inputs, evaluator), breakpoints(*this),
       hasExitHandlers(sources.hasCodeWithoutSource ||
                       std::ranges::any_of(program.functions, mayRunAtExit)),
       takenBranches(program.functions.size()), routines_(program.functions.size()),
@@ -62,12 +63,14 @@ const Routine& Engine::makeRoutine(ir::FunctionId function) {
   routine->id = function;
   takenBranches[function].resize(source.nodes.size());
   routine->source = &source;
-  routine->returnsInput = std::ranges::count(options.input.functions, source.name) > 0;
+  const LibraryFunction* clock = findClockAsInput(options.input, source.name);
+  routine->returnsInput = !clock && !debugger::isHarnessFunction(source.name) &&
+                          std::ranges::count(options.input.functions, source.name) > 0;
   if (source.hasSource()) {
     routine->code = code.codeOf(function);
     routine->isResumable = isResumable(program, *routine);
   } else {
-    routine->library = findLibraryFunction(source.linkName);
+    routine->library = clock ? clock : findLibraryFunction(source.linkName);
   }
   for (const ir::Local& local : source.locals) {
     routine->localOffsets.push_back(routine->frameSize);

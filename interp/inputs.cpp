@@ -1,56 +1,162 @@
 #include "interp/inputs.h"
 
+#include "debugger/runtime/protocol.h"
+
+#include <algorithm>
 #include <bit>
 
 #include <fmt/core.h>
 
 namespace breakpath::interp {
+namespace {
 
-Inputs::Inputs(solver::Context& context, const InputOptions& options)
-    : context_(context), size_(options.standardInput),
-      length_(context.constant(size_.least, positionBits)) {
-  if (size_.least != size_.greatest) {
-    lengthVariable_ =
-        context.variable("stdin.length", std::bit_width(size_.greatest - size_.least));
-    length_ = (length() + Term(context, lengthVariable_).resize(positionBits)).expr();
+using debugger::Channel;
+
+constexpr char textFiller = 'a';
+
+std::string valueOf(const SymbolicString& string, const solver::Model& model) {
+  const Expr extra = string.lengthVariable;
+  std::string bytes(string.option.size.least + (extra ? model[extra.variable()] : 0), '\0');
+  for (size_t i = 0; i < bytes.size(); ++i)
+    bytes[i] = static_cast<char>(model[string.bytes[i].variable()]);
+  return bytes;
+}
+
+StringOption standardInputOf(const InputOptions& options) {
+  return {Channel::File, "", options.standardInput};
+}
+
+std::vector<StringOption> sourcesOf(const InputOptions& options, bool hasSockets) {
+  std::vector<StringOption> sources = options.strings;
+  sources.resize(sources.size() + (hasSockets ? debugger::mostConnections : 0),
+                 {Channel::Connection, "", options.connection});
+  return sources;
+}
+
+// The names of variables. Suites keep them.
+constexpr std::string_view standardInputLabel = "stdin";
+std::string labelOf(size_t source) { return fmt::format("source{}", source); }
+std::string lengthName(std::string_view label) { return fmt::format("{}.length", label); }
+std::string byteName(std::string_view label, uint64_t at) {
+  return fmt::format("{}[{}]", label, at);
+}
+std::string resultName(std::string_view function, uint64_t ordinal) {
+  return fmt::format("{}#{}", function, ordinal);
+}
+
+void addVariables(std::map<std::string, uint64_t>& values, std::string_view label,
+                  const StringOption& option, std::string_view given) {
+  const auto [least, greatest] = option.size;
+  std::string bytes(option.isText() ? given.substr(0, given.find('\0')) : given);
+  const uint64_t length = std::clamp(bytes.size(), least, greatest);
+  values[lengthName(label)] = length - least;
+  // Not even the bytes past its length may be zero.
+  if (option.isText()) bytes.resize(greatest, textFiller);
+  for (uint64_t i = 0; i < std::min(bytes.size(), greatest); ++i)
+    values[byteName(label, i)] = static_cast<uint8_t>(bytes[i]);
+}
+
+/// A file or a variable is found by its name, and the others by their order.
+std::optional<std::string_view> takeMatch(std::vector<const debugger::InputString*>& given,
+                                          const StringOption& option) {
+  const auto found = std::ranges::find_if(given, [&](const debugger::InputString* each) {
+    return each && each->channel == option.channel && each->name == option.name;
+  });
+  if (found == given.end()) return std::nullopt;
+  return std::exchange(*found, nullptr)->bytes;
+}
+
+} // namespace
+
+std::vector<debugger::InputString> firstStrings(const InputOptions& options) {
+  std::vector<debugger::InputString> strings;
+  strings.reserve(options.strings.size());
+  for (const auto& [channel, name, size] : options.strings)
+    strings.push_back(
+        {channel, name, std::string(size.greatest, channel == Channel::File ? '\0' : textFiller)});
+  return strings;
+}
+
+std::map<std::string, uint64_t> variablesOf(const debugger::Input& input,
+                                            const InputOptions& options) {
+  std::map<std::string, uint64_t> values;
+  addVariables(values, standardInputLabel, standardInputOf(options), input.standardInput);
+  std::vector<const debugger::InputString*> given;
+  uint64_t objectBytes = 0;
+  for (const debugger::InputString& string : input.strings) {
+    given.push_back(&string);
+    if (string.channel != Channel::Object) continue;
+    for (const char byte : string.bytes)
+      values[resultName(runtime::objectFunction, objectBytes++)] = static_cast<uint8_t>(byte);
   }
-  for (uint64_t i = 0; i < size_.greatest; ++i)
-    bytes_.push_back(context.variable(fmt::format("stdin[{}]", i), 8));
+  size_t number = 0;
+  for (const StringOption& source : sourcesOf(options, true))
+    addVariables(values, labelOf(number++), source, takeMatch(given, source).value_or(""));
+  for (const auto& [function, results] : input.results)
+    for (size_t call = 0; call < results.size(); ++call)
+      values[resultName(function, call)] = results[call];
+  return values;
+}
+
+Inputs::Inputs(solver::Context& context, const InputOptions& options, const ir::Program& program)
+    : context_(context), standardInput_(makeString(standardInputOf(options), standardInputLabel)) {
+  // Every variable makes every model larger, and few programs have sockets.
+  const bool hasSockets =
+      std::ranges::count(program.functions, "socket", &ir::Function::linkName) > 0;
+  for (const StringOption& option : sourcesOf(options, hasSockets))
+    sources_.push_back(makeString(option, labelOf(sources_.size())));
+}
+
+SymbolicString Inputs::makeString(const StringOption& option, std::string_view label) const {
+  const auto [least, greatest] = option.size;
+  SymbolicString string{option};
+  Term length(context_, context_.constant(least, positionBits));
+  if (least != greatest) {
+    string.lengthVariable = context_.variable(lengthName(label), std::bit_width(greatest - least));
+    length = length + length.with(string.lengthVariable).resize(positionBits);
+  }
+  string.length = length.expr();
+  for (uint64_t i = 0; i < greatest; ++i)
+    string.bytes.push_back(context_.variable(byteName(label, i), 8));
+  return string;
 }
 
 void Inputs::start(State& state) const {
   state.input.position = context_.constant(0, positionBits);
   state.input.endOfFileFlag = context_.boolean(false);
   state.input.calls.edit();
-  if (!lengthVariable_) return;
-  const uint64_t extra = size_.greatest - size_.least;
-  state.model.set(lengthVariable_.variable(), extra);
-  if (const Term fits = Term(context_, lengthVariable_) <= extra; !fits.isTrue())
-    state.condition = state.condition.with(fits.expr());
-}
-
-Term Inputs::byteAt(Term position) const {
-  const uint64_t first = position.least();
-  if (first >= bytes_.size()) return {context_, context_.constant(0, 8)};
-  const uint64_t count = std::min<uint64_t>(position.greatest(), bytes_.size() - 1) - first + 1;
-  if (count == 1) return {context_, bytes_[first]};
-  return {context_,
-          context_.lookup(std::span(bytes_).subspan(first, count), (position - first).expr())};
+  state.input.objects.edit();
+  const auto require = [&](Term holds) {
+    if (!holds.isTrue()) state.condition = state.condition.with(holds.expr());
+  };
+  const auto bound = [&](const SymbolicString& string) {
+    if (string.lengthVariable) {
+      const uint64_t extra = string.option.size.greatest - string.option.size.least;
+      state.model.set(string.lengthVariable.variable(), extra);
+      require(Term(context_, string.lengthVariable) <= extra);
+    }
+    if (!string.option.isText()) return;
+    for (const Expr byte : string.bytes) {
+      state.model.set(byte.variable(), textFiller);
+      require(Term(context_, byte) != 0);
+    }
+  };
+  bound(standardInput_);
+  std::ranges::for_each(sources_, bound);
 }
 
 Term Inputs::result(const std::string& function, uint64_t ordinal, unsigned width) {
   std::vector<Expr>& results = results_[function];
   while (results.size() <= ordinal)
-    results.push_back(context_.variable(fmt::format("{}#{}", function, results.size()), width));
+    results.push_back(context_.variable(resultName(function, results.size()), width));
   resultVariables_.insert(results[ordinal]);
   return {context_, results[ordinal]};
 }
 
 debugger::Input Inputs::valuesOf(const solver::Model& model) const {
-  debugger::Input input;
-  const uint64_t length = size_.least + (lengthVariable_ ? model[lengthVariable_.variable()] : 0);
-  for (uint64_t i = 0; i < length; ++i)
-    input.standardInput += static_cast<char>(model[bytes_[i].variable()]);
+  debugger::Input input{valueOf(standardInput_, model)};
+  for (const SymbolicString& source : sources_)
+    input.strings.push_back({source.option.channel, source.option.name, valueOf(source, model)});
   for (const auto& [function, variables] : results_)
     for (const Expr variable : variables)
       input.results[function].push_back(model[variable.variable()]);
@@ -61,6 +167,15 @@ debugger::Input Inputs::valuesOf(const solver::Model& model, const InputState& t
   debugger::Input input = valuesOf(model);
   std::erase_if(input.results, [&](const auto& row) { return !taken.calls->contains(row.first); });
   for (auto& [function, values] : input.results) values.resize(taken.calls->at(function));
+  if (!sources_.empty() && sources_.back().option.channel == Channel::Connection)
+    input.strings.resize(sources_.size() - debugger::mostConnections + taken.connections);
+
+  const auto objects = input.results.extract(runtime::objectFunction);
+  if (!objects) return input;
+  for (const NamedObject& object : *taken.objects) {
+    const auto bytes = std::span(objects.mapped()).subspan(object.firstByte, object.size);
+    input.strings.push_back({Channel::Object, object.name, {bytes.begin(), bytes.end()}});
+  }
   return input;
 }
 

@@ -13,39 +13,58 @@
 
 namespace breakpath::interp {
 
+/// Standard input, or an argument, a variable, a file or a connection.
+struct SymbolicString {
+  StringOption option;
+  /// As many as it can have. Those past the length mean nothing.
+  std::vector<Expr> bytes;
+  /// Unless the length is fixed, it is the least plus this.
+  Expr lengthVariable;
+  Expr length;
+};
+
+/// What the process is launched with: the first input, less its connections.
+std::vector<debugger::InputString> firstStrings(const InputOptions& options);
+
+/// The variables, by name, of the input that is nearest to `input` among those that `options`
+/// allow. Strings are cut or padded to fit. Some that are zero may be left out.
+std::map<std::string, uint64_t> variablesOf(const debugger::Input& input,
+                                            const InputOptions& options);
+
 class Inputs {
 public:
   /// The width of lengths and positions.
   static constexpr unsigned positionBits = 32;
 
-  Inputs(solver::Context& context, const InputOptions& options);
+  Inputs(solver::Context& context, const InputOptions& options, const ir::Program& program);
 
-  /// Gives `state` the first input, the longest and all zero, and the bounds of the lengths.
+  /// Gives `state` the first input, the longest and all zero or `a`, and the bounds of all input.
   void start(State& state) const;
 
-  const std::vector<Expr>& bytes() const { return bytes_; }
-  Term length() const { return {context_, length_}; }
-  /// Anything, past the greatest length.
-  Term byteAt(Term position) const;
+  const SymbolicString& standardInput() const { return standardInput_; }
+  // Of standard input.
+  const std::vector<Expr>& bytes() const { return standardInput_.bytes; }
+  Term length() const { return {context_, standardInput_.length}; }
+  /// All other strings, by the numbers under which the runtime knows them.
+  const std::vector<SymbolicString>& sources() const { return sources_; }
+  /// Whether a descriptor can lead to one of them.
+  bool hasOpenableSources() const { return !sources_.empty() && !sources_.back().option.isText(); }
+
   /// The result of a function's call number `ordinal`.
   Term result(const std::string& function, uint64_t ordinal, unsigned width);
-
   bool isResult(Expr variable) const { return resultVariables_.contains(variable); }
 
-  /// The input that `model` stands for, with as many results as `taken` has used.
+  /// The input that `model` stands for, with as many results and connections as `taken` has used.
   debugger::Input valuesOf(const solver::Model& model, const InputState& taken) const;
-  /// The same with every result that any path has used.
+  /// The same with all that any path has used.
   debugger::Input valuesOf(const solver::Model& model) const;
 
-  /// The variable behind the length, unless that is fixed. The length is the least plus its value.
-  Expr lengthVariable() const { return lengthVariable_; }
-
 private:
+  SymbolicString makeString(const StringOption& option, std::string_view label) const;
+
   solver::Context& context_;
-  SizeRange size_;
-  std::vector<Expr> bytes_;
-  Expr lengthVariable_;
-  Expr length_;
+  SymbolicString standardInput_;
+  std::vector<SymbolicString> sources_;
   std::map<std::string, std::vector<Expr>> results_;
   std::unordered_set<Expr> resultVariables_;
 };

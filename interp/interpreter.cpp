@@ -2,19 +2,25 @@
 
 #include "interp/machine/hand_over.h"
 #include "interp/machine/native_run.h"
-#include "interp/models/library.h"
+#include "interp/models/channels.h"
 #include "interp/semantics/execute.h"
+#include "interp/sources.h"
 
 namespace breakpath::interp {
 
 taint::AnalysisOptions analysisOptionsFor(const debugger::Sources& sources,
                                           const InputOptions& input) {
   taint::AnalysisOptions options;
-  options.effectOf = [](const std::string& name) {
-    const LibraryFunction* function = findLibraryFunction(name);
+  options.effectOf = [input](const std::string& name) {
+    const LibraryFunction* clock = findClockAsInput(input, name);
+    const LibraryFunction* function = clock ? clock : findLibraryFunction(name);
     return function ? function->effect : std::nullopt;
   };
   options.inputFunctions = input.functions;
+  std::erase_if(options.inputFunctions,
+                [&](const std::string& name) { return findClockAsInput(input, name); });
+  options.argumentsAreInput =
+      !input.strings.empty() && input.strings.front().channel != debugger::Channel::File;
   options.outsideReachesGlobals = sources.hasCodeWithoutSource;
   return options;
 }
@@ -35,8 +41,9 @@ State Interpreter::start() {
   Itinerary& itinerary = state.itinerary;
   itinerary.leg = std::make_shared<Leg>();
   itinerary.reservations.edit();
-  itinerary.latest = itinerary.patchable = itinerary.pristine =
-      std::make_shared<ResumePoint>(ResumePoint{engine_->launched, itinerary.leg, state.model});
+  Path path(*engine_, state);
+  itinerary.latest = itinerary.patchable = itinerary.pristine = std::make_shared<ResumePoint>(
+      ResumePoint{engine_->launched, itinerary.leg, state.model, placeStrings(path)});
   return state;
 }
 

@@ -31,6 +31,8 @@ struct Ending {
     Cancelled,
     /// The Listener found that nothing new lies ahead.
     Merged,
+    /// A harness has ruled out every input that is left.
+    Excluded,
   };
   Reason reason = Exited;
   /// Of a path that exited, for the state's input. Unknown if it comes from uninitialised memory.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "debugger/channel.h"
+
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -12,10 +14,23 @@ struct SizeRange {
   uint64_t greatest = 0;
 };
 
+struct StringOption {
+  debugger::Channel channel = debugger::Channel::Argument;
+  /// Of a variable or a file.
+  std::string name;
+  SizeRange size;
+
+  /// It has no zero inside, and one at its end.
+  bool isText() const { return channel <= debugger::Channel::Variable; }
+};
+
 struct InputOptions {
   SizeRange standardInput{0, 64};
   /// Besides `rand` and its kin.
   std::vector<std::string> functions;
+  /// Arguments, then variables, then files.
+  std::vector<StringOption> strings;
+  SizeRange connection{0, 64};
 };
 
 enum class Stops : uint8_t { Region, Every };

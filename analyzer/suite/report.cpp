@@ -1,6 +1,7 @@
 #include "analyzer/suite/report.h"
 
 #include "analyzer/suite/json.h"
+#include "analyzer/suite/test.h"
 
 #include <fmt/core.h>
 
@@ -58,6 +59,14 @@ void writeOptions(json::OStream& out, const RunOptions& options) {
   };
   writeList("arguments", options.arguments);
   out.attribute("stdin", formatRange(options.interpreter.input.standardInput));
+  writeObjects(out, "inputs", options.interpreter.input.strings,
+               [](json::OStream& item, const interp::StringOption& string) {
+                 item.attribute("kind", std::string(nameOf(string.channel)));
+                 if (!string.name.empty()) item.attribute("name", asText(string.name));
+                 item.attribute("size", formatRange(string.size));
+               });
+  out.attribute("socket", formatRange(options.interpreter.input.connection));
+  writeList("seeds", {options.seeds.begin(), options.seeds.end()});
   writeList("input_functions", options.interpreter.input.functions);
   writeList("cflags", options.sources.flags);
   out.attribute("coverage",

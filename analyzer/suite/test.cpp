@@ -6,6 +6,9 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/BLAKE3.h>
 
+#include <algorithm>
+#include <array>
+
 #include <fmt/core.h>
 
 namespace breakpath::analyzer {
@@ -15,12 +18,26 @@ namespace json = llvm::json;
 
 constexpr size_t nameBytes = 8;
 constexpr std::string_view extension = ".json";
+/// In the order of Channel.
+constexpr std::array<std::string_view, 5> channelNames{"argument", "variable", "file", "connection",
+                                                       "object"};
 
 void writeList(json::OStream& out, llvm::StringRef key, const std::vector<std::string>& list) {
   if (list.empty()) return;
   out.attributeArray(key, [&] {
     for (const std::string& item : list) writeBytes(out, item);
   });
+}
+
+void writeString(json::OStream& out, const debugger::InputString& string) {
+  const auto write = [&](llvm::StringRef key, std::string_view bytes) {
+    out.attributeBegin(key);
+    writeBytes(out, bytes);
+    out.attributeEnd();
+  };
+  write("kind", nameOf(string.channel));
+  if (!string.name.empty()) write("name", string.name);
+  write("bytes", string.bytes);
 }
 
 void writeOutcome(json::OStream& out, const Outcome& outcome) {
@@ -43,6 +60,9 @@ public:
         for (const json::Value& value : need(values.getAsArray(), "results"))
           test.input.results[function.str()].push_back(
               value.getAsUINT64() ? *value.getAsUINT64() : need(value.getAsInteger(), "results"));
+    if (const json::Value* strings = object_.get("inputs"))
+      for (const json::Value& item : need(strings->getAsArray(), "inputs"))
+        test.input.strings.push_back(string(need(item.getAsObject(), "inputs")));
     if (const json::Value* value = object_.get("outcome")) {
       const json::Object& outcome = need(value->getAsObject(), "outcome");
       test.outcome.exitStatus = outcome.getInteger("exit_status");
@@ -59,6 +79,17 @@ private:
     return *maybe;
   }
 
+  debugger::InputString string(const json::Object& item) const {
+    const auto bytesAt = [&](llvm::StringRef key) {
+      const json::Value* value = item.get(key);
+      return need(value ? readBytes(*value) : std::nullopt, key);
+    };
+    const auto* kind = std::ranges::find(channelNames, bytesAt("kind"));
+    if (kind == channelNames.end()) failAsDamaged(file_, "test", "an input has an unknown `kind`");
+    return {static_cast<debugger::Channel>(kind - channelNames.begin()),
+            item.get("name") ? bytesAt("name") : "", bytesAt("bytes")};
+  }
+
   std::vector<std::string> list(llvm::StringRef key) const {
     std::vector<std::string> items;
     if (const json::Value* value = object_.get(key))
@@ -73,6 +104,10 @@ private:
 
 } // namespace
 
+std::string_view nameOf(debugger::Channel channel) {
+  return channelNames.at(static_cast<size_t>(channel));
+}
+
 std::string formatTest(const Test& test) {
   std::string text;
   llvm::raw_string_ostream stream(text);
@@ -84,6 +119,11 @@ std::string formatTest(const Test& test) {
     out.attributeBegin("stdin");
     writeBytes(out, test.input.standardInput);
     out.attributeEnd();
+    if (!test.input.strings.empty())
+      out.attributeArray("inputs", [&] {
+        for (const debugger::InputString& string : test.input.strings)
+          out.object([&] { writeString(out, string); });
+      });
     if (!test.input.results.empty())
       out.attributeObject("results", [&] {
         for (const auto& [function, values] : test.input.results)

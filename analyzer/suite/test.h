@@ -30,6 +30,9 @@ struct Test {
   bool operator==(const Test&) const = default;
 };
 
+/// Such as "argument".
+std::string_view nameOf(debugger::Channel channel);
+
 std::string formatTest(const Test& test);
 /// Throws UserError, naming the file, if it is damaged or of a later format.
 Test readTest(const std::filesystem::path& file);

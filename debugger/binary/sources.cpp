@@ -1,6 +1,7 @@
 #include "debugger/sources.h"
 
 #include "debugger/binary/agreement.h"
+#include "debugger/harness.h"
 #include "support/error.h"
 
 #include <algorithm>
@@ -188,6 +189,9 @@ bool linksCodeWithoutSource(const ir::Program& program, const DebugInfo& info) {
 bool needsOwnLibrary(const ElfFile& binary) {
   return std::ranges::any_of(binary.libraries(), [](const fs::path& name) {
     std::error_code ignored;
+    // The runtime's functions come before all of these two.
+    for (const char* harness : {"libbreakpath-harness.", "libkleeRuntest."})
+      if (name.filename().string().starts_with(harness)) return false;
     for (const fs::path folder :
          {"/usr/lib/x86_64-linux-gnu", "/lib/x86_64-linux-gnu", "/usr/lib64", "/usr/lib"})
       if (!name.has_parent_path() && fs::exists(folder / name, ignored)) return false;
@@ -203,7 +207,10 @@ Sources loadSources(const fs::path& binary, const SourceOptions& options) {
   for (const DebugUnit& unit : info->units)
     if (isUsable(unit)) info->unitRecords.push_back(&unit);
 
-  SourceFinder finder(*info, options);
+  // Line tables do not show a header that only declares.
+  SourceOptions withHarness = options;
+  withHarness.flags.insert(withHarness.flags.end(), {"-idirafter", harnessIncludeFolder()});
+  SourceFinder finder(*info, withHarness);
   Sources sources{taint::parseProgram(finder.find(info->unitRecords)), info};
   ir::Program& program = sources.program;
   relateFiles(program, finder, *info);
@@ -213,7 +220,8 @@ Sources loadSources(const fs::path& binary, const SourceOptions& options) {
   checkAgreement(sources, finder, options);
 
   const auto strips = [&](ir::FunctionId id) {
-    return runsOtherCode(program.functions[id], info->functionRecords[id], *info);
+    return isHarnessFunction(program.functions[id].name) ||
+           runsOtherCode(program.functions[id], info->functionRecords[id], *info);
   };
   stripSource(program, strips);
   sources.hasCodeWithoutSource = info->unitRecords.size() < info->units.size() ||

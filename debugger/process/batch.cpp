@@ -16,6 +16,16 @@ std::string takeContents(int file) {
   return contents;
 }
 
+/// What is settled when the program starts.
+std::vector<InputString> startingStrings(const Input& input) {
+  std::vector<InputString> strings;
+  for (const InputString& each : input.strings)
+    if (each.channel <= Channel::File)
+      strings.push_back(each.channel == Channel::File ? InputString{each.channel, each.name}
+                                                      : each);
+  return strings;
+}
+
 } // namespace
 
 Batch::Batch(LaunchOptions options) : options_(std::move(options)) {}
@@ -23,8 +33,11 @@ Batch::Batch(LaunchOptions options) : options_(std::move(options)) {}
 Batch::~Batch() = default;
 
 std::optional<Batch::Run> Batch::run(const Input& input, std::chrono::milliseconds patience) {
-  if (!launch_) {
+  if (std::vector<InputString> strings = startingStrings(input);
+      !launch_ || strings != options_.strings) {
+    options_.strings = std::move(strings);
     launch_ = std::make_unique<Launch>(options_, Launch::Batched);
+    launch_->setInput(input);
     // Symbols are then looked up once, and not in every fork.
     launch_->start({{"LD_BIND_NOW", "1"}});
   }

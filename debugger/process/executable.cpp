@@ -57,6 +57,33 @@ void refuseInlined(const ElfFile& elf, const std::filesystem::path& file,
   }
 }
 
+struct FunctionSymbol {
+  llvm::StringRef name;
+  /// What follows a dot, as in `parse.constprop.0`.
+  llvm::StringRef suffix;
+  uint64_t address = 0;
+  bool isIndirect = false;
+};
+
+std::vector<FunctionSymbol> functionsOf(const ElfFile& elf) {
+  std::vector<FunctionSymbol> functions;
+  for (const auto& symbol :
+       elf.symbols().empty() ? elf.getDynamicSymbolIterators() : elf.symbols()) {
+    const bool indirect = symbol.getELFType() == llvm::ELF::STT_GNU_IFUNC;
+    if (symbol.getELFType() != llvm::ELF::STT_FUNC && !indirect) continue;
+    if (valueOrDefault(symbol.getFlags()) & llvm::object::SymbolRef::SF_Undefined) continue;
+    const auto [name, suffix] = valueOrDefault(symbol.getName()).split('@').first.split('.');
+    functions.push_back({name, suffix, valueOrDefault(symbol.getAddress()), indirect});
+  }
+  return functions;
+}
+
+bool hasRoomForJump(const FunctionSymbol& function, const std::vector<FunctionSymbol>& all) {
+  return std::ranges::none_of(all, [&](const FunctionSymbol& other) {
+    return other.address > function.address && other.address < function.address + jumpSize;
+  });
+}
+
 } // namespace
 
 void checkPreloadable(const std::filesystem::path& program) {
@@ -73,29 +100,33 @@ void checkPreloadable(const std::filesystem::path& program) {
                     "use a copy without those bits");
 }
 
+std::vector<FunctionDefinition> findFunctions(const std::filesystem::path& file,
+                                              bool (*isWanted)(std::string_view)) {
+  const auto binary = openElf(file);
+  const std::vector<FunctionSymbol> all = functionsOf(*llvm::cast<ElfFile>(binary.getBinary()));
+  std::vector<FunctionDefinition> found;
+  for (const FunctionSymbol& each : all)
+    if (each.suffix.empty() && isWanted(each.name) && hasRoomForJump(each, all))
+      found.push_back({each.name.str(), each.address});
+  return found;
+}
+
 std::vector<FunctionDefinition> findReplaceable(const std::filesystem::path& file,
                                                 std::span<const std::string> names) {
   const auto binary = openElf(file);
   const auto& elf = *llvm::cast<ElfFile>(binary.getBinary());
   refuseInlined(elf, file, names);
 
+  const std::vector<FunctionSymbol> all = functionsOf(elf);
   std::vector<FunctionDefinition> found;
-  std::vector<uint64_t> starts;
-  for (const auto& symbol :
-       elf.symbols().empty() ? elf.getDynamicSymbolIterators() : elf.symbols()) {
-    const bool indirect = symbol.getELFType() == llvm::ELF::STT_GNU_IFUNC;
-    if (symbol.getELFType() != llvm::ELF::STT_FUNC && !indirect) continue;
-    if (valueOrDefault(symbol.getFlags()) & llvm::object::SymbolRef::SF_Undefined) continue;
-    starts.push_back(valueOrDefault(symbol.getAddress()));
-    const auto [name, suffix] = valueOrDefault(symbol.getName()).split('@').first.split('.');
-    if (suffix.starts_with("cold") || std::ranges::count(names, name.str()) == 0) continue;
-    if (indirect) refuse(name, file, "the loader chooses its code");
-    if (!suffix.empty()) refuse(name, file, "the compiler made copies of it");
-    found.push_back({name.str(), starts.back()});
+  for (const FunctionSymbol& each : all) {
+    const llvm::StringRef name = each.name;
+    if (each.suffix.starts_with("cold") || std::ranges::count(names, name.str()) == 0) continue;
+    if (each.isIndirect) refuse(name, file, "the loader chooses its code");
+    if (!each.suffix.empty()) refuse(name, file, "the compiler made copies of it");
+    if (!hasRoomForJump(each, all)) refuse(name, file, "it is too short");
+    found.push_back({name.str(), each.address});
   }
-  for (const auto& [name, address] : found)
-    for (const uint64_t start : starts)
-      if (start > address && start < address + jumpSize) refuse(name, file, "it is too short");
   return found;
 }
 

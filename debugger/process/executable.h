@@ -15,6 +15,10 @@ struct FunctionDefinition {
   uint64_t address = 0;
 };
 
+/// The functions that `file` defines, has room for a jump in, and `isWanted` picks by name.
+std::vector<FunctionDefinition> findFunctions(const std::filesystem::path& file,
+                                              bool (*isWanted)(std::string_view));
+
 /// Every function of `file` with one of these names, static ones too. Throws UserError if replacing
 /// one at its symbol would not catch all of its calls.
 std::vector<FunctionDefinition> findReplaceable(const std::filesystem::path& file,

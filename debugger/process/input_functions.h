@@ -19,6 +19,10 @@ public:
 
 private:
   unsigned numberOf(const std::string& name) const;
+  /// Those that the program defines are to jump to the runtime's.
+  void replaceHarnessFunctions(const std::vector<Module>& modules,
+                               const std::filesystem::path& runtime,
+                               runtime::Control& control) const;
 
   std::vector<std::string> named_;
   std::vector<std::string> all_;

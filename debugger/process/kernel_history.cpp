@@ -82,6 +82,11 @@ struct KernelImage::Signals {
 
 int KernelImage::freeDescriptor() const { return firstFree(files->open); }
 
+bool KernelImage::canBeRestored() const {
+  const auto canBeReopened = [](const auto& entry) { return entry.second.canBeReopened(); };
+  return signals->pending == 0 && std::ranges::all_of(files->open, canBeReopened);
+}
+
 KernelHistory::KernelHistory(int pid, runtime::Control& control, fs::path scratchFolder)
     : pid_(pid), control_(control), scratchFolder_(std::move(scratchFolder)) {
   std::ranges::fill(control.actions, runtime::SignalAction{});
@@ -137,6 +142,7 @@ std::shared_ptr<const KernelImage::Signals> KernelHistory::captureSignals() cons
 }
 
 void KernelHistory::planRestore(const KernelImage& target, Errands& errands) {
+  if (!target.canBeRestored()) return errands.giveUp();
   capture();
   if (last_.files != target.files) {
     const KernelImage::Files& wanted = *target.files;
@@ -161,8 +167,6 @@ void KernelHistory::restoreScratchFiles(const KernelImage::Files& target) const 
 
 void KernelHistory::planDescriptors(const KernelImage::Files& target, Errands& errands) const {
   OpenFiles open = last_.files->open;
-  const auto canBeReopened = [](const auto& entry) { return entry.second.canBeReopened(); };
-  if (!std::ranges::all_of(target.open, canBeReopened)) return errands.giveUp();
   if (open == target.open) return;
   std::erase_if(open, [&](const auto& entry) {
     const auto& [number, file] = entry;
@@ -186,7 +190,7 @@ void KernelHistory::planDescriptors(const KernelImage::Files& target, Errands& e
 
 void KernelHistory::planSignals(const KernelImage::Signals& target, Errands& errands) {
   const KernelImage::Signals& now = *last_.signals;
-  if (now.pending != 0 || target.pending != 0) return errands.giveUp();
+  if (now.pending != 0) return errands.giveUp();
   constexpr size_t maskSize = sizeof target.blocked;
   for (int signal = 1; signal <= runtime::Control::signalCount; ++signal) {
     const runtime::SignalAction& action = control_.actions[signal] = target.actions[signal];

@@ -18,6 +18,7 @@ struct KernelImage {
 
   /// The one that the process would open next.
   int freeDescriptor() const;
+  bool canBeRestored() const;
 };
 
 class KernelHistory {

@@ -15,6 +15,7 @@
 #include <sys/mman.h>
 #include <sys/personality.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 namespace breakpath::debugger {
@@ -36,13 +37,16 @@ std::string pathOf(const Descriptor& descriptor) {
   return fmt::format("/proc/{}/fd/{}", getpid(), descriptor.get());
 }
 
-std::vector<std::string> environmentWith(const Launch::Variables& variables) {
+std::vector<std::string> environmentWith(const Launch::Variables& variables,
+                                         const InputStrings& strings) {
   std::vector<std::string> entries;
-  for (const auto& [name, value] : variables) entries.push_back(fmt::format("{}={}", name, value));
   for (char** entry = environ; *entry; ++entry) {
     const bool overridden = variables.contains(std::string(*entry, strcspn(*entry, "=")));
     entries.push_back(fmt::format("{}{}", overridden ? runtime::savedVariablePrefix : "", *entry));
   }
+  strings.addVariables(entries);
+  for (const auto& [name, value] : variables)
+    entries.insert(entries.begin(), fmt::format("{}={}", name, value));
   return entries;
 }
 
@@ -114,6 +118,7 @@ Launch::Launch(const LaunchOptions& options, Mode mode)
       standardInput_(lifted(open(pathOf(inputFile_).c_str(), O_RDONLY | O_CLOEXEC), "open")),
       loaderErrors_(memoryFile("breakpath-errors")) {
   checkPreloadable(options.program);
+  checked(fchmod(inputFile_.get(), runtime::inputPermissions), "fchmod");
   checked(ftruncate(controlFile_.get(), sizeof(runtime::Control)), "ftruncate");
   void* shared = mmap(nullptr, sizeof(runtime::Control), PROT_READ | PROT_WRITE, MAP_SHARED,
                       controlFile_.get(), 0);
@@ -178,7 +183,8 @@ void Launch::spawn(const Variables& variables) {
   }
   std::vector<std::string> words{options_.program};
   words.insert(words.end(), options_.arguments.begin(), options_.arguments.end());
-  pid_ = spawner.spawn(std::move(words), environmentWith(variables));
+  strings_.addArguments(words, mode_ == Debugged ? runtime::savedVariablePrefix : "");
+  pid_ = spawner.spawn(std::move(words), environmentWith(variables, strings_));
 }
 
 int Launch::forkChild() {
@@ -214,6 +220,7 @@ void Launch::setInput(const Input& input) {
     done += checked(pwrite(inputFile_.get(), &bytes[done], bytes.size() - done, done), "pwrite");
   checked(ftruncate(inputFile_.get(), bytes.size()), "ftruncate");
   inputFunctions_.serve(input, *control_);
+  strings_.serve(input, *control_);
 }
 
 void Launch::passTurn() { send(channel_.get(), "", 1, MSG_NOSIGNAL); }

@@ -4,6 +4,7 @@
 #include "debugger/process.h"
 #include "debugger/process/descriptor.h"
 #include "debugger/process/input_functions.h"
+#include "debugger/process/input_strings.h"
 #include "debugger/runtime/protocol.h"
 #include "support/files.h"
 
@@ -59,6 +60,7 @@ private:
   LaunchOptions options_;
   Mode mode_;
   InputFunctions inputFunctions_;
+  InputStrings strings_;
   std::filesystem::path runtimePath_;
   TemporaryFolder scratch_;
   Descriptor controlFile_, inputFile_, standardInput_, loaderErrors_, runtimeFile_, channel_;

@@ -29,6 +29,7 @@ struct Snapshot final : Checkpoint {
   }
   const Registers& registers() const override { return processor.registers; }
   const InputProgress& progress() const override { return input; }
+  bool canBeRestored() const override { return kernel.canBeRestored(); }
 };
 
 /// One fork of the pristine process.
@@ -53,9 +54,13 @@ std::vector<AddressRange> privateRanges(const runtime::Description& description)
 }
 
 LibraryAddresses libraryOf(const runtime::Description& found) {
-  return {{found.errorNumber},   {found.streams[0]},       {found.streams[1]},
-          {found.streams[2]},    {found.characterClasses}, {found.lowerCaseTable},
-          {found.upperCaseTable}};
+  std::vector<Address> strings;
+  for (const uint64_t address : found.strings) strings.push_back({address});
+  return {
+      {found.errorNumber},    {found.streams[0]},       {found.streams[1]},
+      {found.streams[2]},     {found.characterClasses}, {found.lowerCaseTable},
+      {found.upperCaseTable}, {found.environment},      {{found.vectors[0]}, {found.vectors[1]}},
+      std::move(strings),     {found.openings}};
 }
 
 } // namespace
@@ -64,10 +69,12 @@ struct Process::Session {
   Session(const LaunchOptions& options, const Cancellation& cancellation)
       : cancellation(cancellation), launch(options, Launch::Debugged),
         watchdog(options, cancellation) {
+    launch.setInput({.strings = options.strings});
     launch.start();
-    library = libraryOf(launch.control().description);
     layouts.emplace(privateRanges(launch.control().description), launch.scratchFolder());
     startChild();
+    // Only now has the runtime described all of it.
+    library = libraryOf(launch.control().description);
   }
 
   void startChild() {
@@ -220,6 +227,10 @@ void Process::moveStandardInput(uint64_t offset, bool endOfFileFlag) {
 std::vector<std::string> Process::takeRefusals() {
   runtime::Control& control = session_->launch.control();
   return {control.refusals, control.refusals + std::exchange(control.refusalCount, 0)};
+}
+
+uint64_t Process::takeUsedSources() {
+  return std::exchange(session_->launch.control().usedSources, 0);
 }
 
 } // namespace breakpath::debugger

@@ -10,7 +10,8 @@ add_compile_options(-U_FORTIFY_SOURCE
   "$<$<COMPILE_LANGUAGE:CXX>:-fno-omit-frame-pointer;-fno-stack-protector>")
 
 add_library(runtime_common OBJECT
-  clock.cpp files.cpp filter.cpp inputs.cpp signals.cpp start.cpp system_calls.cpp stubs.S)
+  clock.cpp descriptors.cpp files.cpp filter.cpp harness.cpp inputs.cpp sockets.cpp strings.cpp
+  signals.cpp start.cpp system_calls.cpp stubs.S)
 
 function(breakpath_preloaded name)
   add_library(${name} MODULE ${ARGN} $<TARGET_OBJECTS:runtime_common>)
@@ -25,3 +26,13 @@ breakpath_preloaded(breakpath-runtime allocator.cpp debugged.cpp predictable.cpp
 target_link_options(breakpath-runtime PRIVATE LINKER:-z,initfirst)
 # This one defines no malloc, which would come before a sanitizer's.
 breakpath_preloaded(breakpath-replay replayed.cpp)
+
+# What a harness is built with.
+add_library(breakpath-harness MODULE harness_stubs.c)
+set_target_properties(breakpath-harness PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(breakpath-replay breakpath-harness)
+install(TARGETS breakpath-harness DESTINATION lib/breakpath)
+foreach(file include/klee/klee.h include/breakpath/fuzzer_main.c)
+  configure_file(${PROJECT_SOURCE_DIR}/${file} ${PROJECT_BINARY_DIR}/${file} COPYONLY)
+endforeach()
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include DESTINATION lib/breakpath)

@@ -34,6 +34,13 @@ timespec readClock(clockid_t clock) {
   return {originOf(clock) + now / billion, now % billion};
 }
 
+/// The test's next reading, if the function is input. `unit` is that of its fraction.
+timespec readClockAs(unsigned function, clockid_t clock, int64_t unit) {
+  if (!control().resultsOf[function].isNamed) return readClock(clock);
+  const auto next = [&] { return static_cast<int64_t>(breakpathNextInput(function)); };
+  return {next(), unit == billion ? 0 : next() * unit};
+}
+
 void advance(int64_t seconds, int64_t nanoseconds) {
   if (seconds < -longestSleepSeconds) return;
   if (seconds > longestSleepSeconds) seconds = longestSleepSeconds;
@@ -100,7 +107,7 @@ BREAKPATH_EXPORT pid_t getppid() noexcept {
 }
 
 BREAKPATH_EXPORT int clock_gettime(clockid_t clock, timespec* now) noexcept {
-  *now = readClock(clock);
+  *now = readClockAs(numberOf("clock_gettime"), clock, 1);
   return 0;
 }
 
@@ -111,7 +118,7 @@ BREAKPATH_EXPORT int timespec_get(timespec* now, int base) noexcept {
 }
 
 BREAKPATH_EXPORT time_t time(time_t* result) noexcept {
-  const time_t now = readClock(CLOCK_REALTIME).tv_sec;
+  const time_t now = readClockAs(numberOf("time"), CLOCK_REALTIME, billion).tv_sec;
   if (result) *result = now;
   return now;
 }
@@ -119,7 +126,7 @@ BREAKPATH_EXPORT time_t time(time_t* result) noexcept {
 // Under another name, because the header promises that `now` is not null and the kernel does not.
 BREAKPATH_EXPORT int timeOfDay(timeval* now, struct timezone* zone) __asm__("gettimeofday");
 int timeOfDay(timeval* now, struct timezone* zone) {
-  const timespec exact = readClock(CLOCK_REALTIME);
+  const timespec exact = readClockAs(numberOf("gettimeofday"), CLOCK_REALTIME, 1000);
   if (now) *now = {exact.tv_sec, exact.tv_nsec / 1000};
   if (zone) *zone = {};
   return 0;

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <fcntl.h>
 #include <link.h>
 #include <linux/userfaultfd.h>
@@ -27,6 +28,7 @@ __attribute__((weak)) void __asan_init();
 __attribute__((weak)) void __msan_init();
 __attribute__((weak)) void __tsan_init();
 [[noreturn]] void __chk_fail();
+off_t __lseek(int descriptor, off_t offset, int whence);
 ssize_t __read(int descriptor, void* buffer, size_t size);
 }
 
@@ -68,6 +70,8 @@ void describeLibrary() {
   description.runErrands = addressOf(breakpathRunErrands);
   description.stopped = addressOf(breakpathStopped);
   description.consumption = addressOf(&consumption());
+  description.openings = addressOf(&openings());
+  description.environment = addressOf(&environ);
   description.threadPointer = addressOf(__builtin_thread_pointer());
   description.errorNumber = addressOf(&errno);
   description.streams[0] = addressOf(stdin);
@@ -123,10 +127,11 @@ void forkOnRequest() {
   kernel(SYS_exit_group, 0);
 }
 
-__attribute__((constructor)) void startDebugged(int, char**, char** environment) {
+__attribute__((constructor)) void startDebugged(int, char** arguments, char** environment) {
   describeLibrary();
   mapArenas();
   start(environment);
+  describeStrings(arguments, environment);
   // Standard error was a file until now, to catch the loader's complaints.
   kernel(SYS_dup2, STDOUT_FILENO, STDERR_FILENO);
   kernel(SYS_dup2, STDIN_FILENO, control().description.firstOwnDescriptor);
@@ -177,6 +182,25 @@ BREAKPATH_EXPORT ssize_t read(int descriptor, void* buffer, size_t size) {
   if (descriptor == STDIN_FILENO) ++consumption().readCalls;
   return __read(descriptor, buffer, size);
 }
+
+/// The filter cannot tell this from the seeks that stdio makes for itself.
+BREAKPATH_EXPORT off_t lseek(int descriptor, off_t offset, int whence) noexcept {
+  if (const Opening opening = openingOf(descriptor); opening.isInput()) noteUse(opening.source);
+  return __lseek(descriptor, offset, whence);
+}
+BREAKPATH_EXPORT off_t lseek64(int, off_t, int) noexcept __attribute__((alias("lseek")));
+
+BREAKPATH_EXPORT char* getenv(const char* name) noexcept {
+  for (char** entry = environ; entry && *entry && *name; ++entry) {
+    const char* rest = after(*entry, name);
+    if (!rest || *rest != '=') continue;
+    for (unsigned number = 0; number < control().sourceCount; ++number)
+      if (control().description.strings[number] == addressOf(*entry)) noteUse(number);
+    return const_cast<char*>(rest + 1);
+  }
+  return nullptr;
+}
+BREAKPATH_EXPORT char* secure_getenv(const char*) noexcept __attribute__((alias("getenv")));
 
 BREAKPATH_EXPORT ssize_t __read_chk(int descriptor, void* buffer, size_t size, size_t room) {
   if (size > room) __chk_fail();

@@ -13,6 +13,8 @@ namespace breakpath::runtime {
 namespace {
 
 uint64_t namelessFiles;
+/// The keys of the files that are input, by their source.
+uint64_t inputKeys[maxSources];
 
 class ScratchFile {
 public:
@@ -34,11 +36,13 @@ public:
     constexpr uint64_t prime = 0x100000001b3;
     uint64_t key = (parent.st_dev * prime ^ parent.st_ino) * prime;
     for (; *last; ++last) key = (key ^ static_cast<uint8_t>(*last)) * prime;
-    name(key);
+    name(key_ = key);
   }
 
   /// Why there can be no such file, or zero.
   long error() const { return error_; }
+  /// The same for all paths to one file, or zero.
+  uint64_t key() const { return key_; }
   bool shadowsRealFile() const { return shadowsRealFile_; }
   bool exists() const { return !error_ && kernel(SYS_access, path_, F_OK) == 0; }
   const char* path() const { return path_; }
@@ -53,9 +57,36 @@ private:
   }
 
   char path_[PATH_MAX + 2];
+  uint64_t key_ = 0;
   long error_ = 0;
   bool shadowsRealFile_ = false;
 };
+
+/// The source that `path` names, or -1. Its folder need not exist.
+int findInputFile(const ScratchFile& scratch, const char* path) {
+  for (unsigned number = 0; number < control().sourceCount; ++number) {
+    const Source& source = control().sources[number];
+    if (source.channel != Channel::File || scratch.error() == -EFAULT) continue;
+    if (equal(path, source.name) || (scratch.key() && scratch.key() == inputKeys[number]))
+      return static_cast<int>(number);
+  }
+  return -1;
+}
+
+long openInputFile(unsigned source, int flags) {
+  if ((flags & O_CREAT) && (flags & O_EXCL)) return -EEXIST;
+  if ((flags & O_ACCMODE) != O_RDONLY || (flags & O_TRUNC))
+    return refuse("open for writing", EACCES);
+  return openSource(source, Opening::File, flags & ~O_CREAT);
+}
+
+void noteUseThroughProc(const char* path) {
+  const char* name = after(path, "/proc/");
+  for (const char* at = name; at && *at; ++at)
+    if (*at == '/') name = at + 1;
+  if (name && equal(name, "cmdline")) noteUseOfStrings(Channel::Argument);
+  if (name && equal(name, "environ")) noteUseOfStrings(Channel::Variable);
+}
 
 long openNoise() {
   const ScratchFile noise(0);
@@ -86,6 +117,9 @@ long openFile(int folder, const char* path, int flags, int mode) {
   control().touchedFiles = true;
   const ScratchFile scratch(folder, path);
   if (scratch.error() == -EFAULT) return -EFAULT;
+  if (const int source = findInputFile(scratch, path); source >= 0)
+    return openInputFile(source, flags);
+  noteUseThroughProc(path);
   if (const int standard = standardDescriptor(path); standard >= 0)
     return kernel(SYS_dup, standard);
   if (equal(path, "/dev/urandom") || equal(path, "/dev/random")) return openNoise();
@@ -106,12 +140,20 @@ long inspectFile(const SystemCall& call, int folder, unsigned pathArgument) {
   const ScratchFile scratch(folder, call.pointer<const char>(pathArgument));
   SystemCall redirected = call;
   if (scratch.exists()) redirected.arguments[pathArgument] = reinterpret_cast<long>(scratch.path());
+  if (const int source = findInputFile(scratch, call.pointer<const char>(pathArgument));
+      source >= 0) {
+    redirected.arguments[pathArgument] = reinterpret_cast<long>(control().sources[source].file);
+    const bool tellsSize =
+        call.number != SYS_access && call.number != SYS_faccessat && call.number != SYS_faccessat2;
+    if (tellsSize) noteUse(source);
+  }
   return redirected.run();
 }
 
 long removeFile(int folder, const char* path) {
   const ScratchFile scratch(folder, path);
-  if (scratch.shadowsRealFile()) return refuse("unlink", EACCES);
+  if (scratch.shadowsRealFile() || findInputFile(scratch, path) >= 0)
+    return refuse("unlink", EACCES);
   if (scratch.error()) return scratch.error();
   control().touchedFiles = true;
   // It may still be open, and only a file with a name can be opened again after a rewind.
@@ -121,7 +163,9 @@ long removeFile(int folder, const char* path) {
 long renameFile(int fromFolder, const char* from, int toFolder, const char* to) {
   const ScratchFile source(fromFolder, from);
   const ScratchFile target(toFolder, to);
-  if (source.shadowsRealFile() || target.shadowsRealFile()) return refuse("rename", EACCES);
+  if (source.shadowsRealFile() || target.shadowsRealFile() || findInputFile(source, from) >= 0 ||
+      findInputFile(target, to) >= 0)
+    return refuse("rename", EACCES);
   if (source.error() || target.error()) return source.error() ? source.error() : target.error();
   control().touchedFiles = true;
   return kernel(SYS_rename, source.path(), target.path());
@@ -132,6 +176,12 @@ long makeFolder(const SystemCall& call, const char* path) {
   const long found = kernel(SYS_faccessat, folder, path, F_OK);
   if (found != -ENOENT) return found == 0 ? -EEXIST : found;
   return isCoverageOutput(path, true) ? call.run() : refuse("mkdir", EACCES);
+}
+
+void locateInputFiles() {
+  for (unsigned number = 0; number < control().sourceCount; ++number)
+    if (const Source& source = control().sources[number]; source.channel == Channel::File)
+      inputKeys[number] = ScratchFile(AT_FDCWD, source.name).key();
 }
 
 void removeScratchFolder() {

@@ -36,6 +36,15 @@ constexpr unsigned harmlessInReplay[] = {
     SYS_mmap, SYS_munmap, SYS_mprotect, SYS_mremap, SYS_madvise, SYS_brk, SYS_close, SYS_close_range,
     SYS_dup, SYS_dup2, SYS_dup3, SYS_fcntl, SYS_sigaltstack, SYS_rt_sigtimedwait, SYS_exit, SYS_fork,
     SYS_vfork};
+
+/// Of those two lists, what matters on a descriptor that leads to input.
+constexpr unsigned onDescriptor[] = {
+    SYS_read, SYS_readv, SYS_pread64, SYS_preadv, SYS_write, SYS_writev, SYS_pwrite64, SYS_pwritev,
+    SYS_lseek, SYS_fstat, SYS_newfstatat, SYS_copy_file_range, SYS_ftruncate, SYS_recvfrom,
+    SYS_recvmsg, SYS_shutdown, SYS_getsockname, SYS_getpeername, SYS_getsockopt, SYS_setsockopt,
+    SYS_close, SYS_dup, SYS_fcntl};
+/// The same for those that have more than one.
+constexpr unsigned onDescriptors[] = {SYS_sendfile, SYS_epoll_ctl, SYS_dup2, SYS_dup3};
 // clang-format on
 
 constexpr uint32_t numberField = offsetof(seccomp_data, nr);
@@ -78,7 +87,8 @@ public:
     const sock_fprog program{size_, code_};
     kernel(SYS_prctl, PR_SET_NO_NEW_PRIVS, 1);
     // Some kernels would otherwise slow the program down to guard it against speculation.
-    return kernel(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, &program);
+    return kernel(SYS_seccomp, SECCOMP_SET_MODE_FILTER,
+                  SECCOMP_FILTER_FLAG_SPEC_ALLOW | SECCOMP_FILTER_FLAG_TSYNC, &program);
   }
 
 private:
@@ -110,7 +120,42 @@ void onSystemCall(int, siginfo_t* info, void* interrupted) {
                               context});
 }
 
+/// Filters add up, and the strictest verdict counts.
+void installFilterFor(long descriptor) {
+  Filter filter;
+  const auto gate = reinterpret_cast<uint64_t>(breakpathAfterSystemCall);
+  filter.decideIfCallerIn({gate, gate + 1}, SECCOMP_RET_ALLOW);
+  // A sanitizer's symbolizer inherits the filter, but not our handler or our addresses.
+  if (!isDebugged()) {
+    filter.decideIfCallerIn({0, libraryCode().begin}, SECCOMP_RET_ALLOW);
+    filter.decideIfCallerIn({libraryCode().end, ~uint64_t{0}}, SECCOMP_RET_ALLOW);
+  }
+  filter.load(numberField);
+  for (const unsigned number : onDescriptors) filter.decideIfEqual(number, SECCOMP_RET_TRAP);
+  filter.load(argumentField(0));
+  filter.test(BPF_JEQ, descriptor, 1, 0);
+  filter.decide(SECCOMP_RET_ALLOW);
+  filter.load(numberField);
+  for (const unsigned number : onDescriptor) filter.decideIfEqual(number, SECCOMP_RET_TRAP);
+  filter.decide(SECCOMP_RET_ALLOW);
+  if (filter.install() < 0) refuse("one more descriptor for input", 0);
+}
+
 } // namespace
+
+void watchDescriptor(long descriptor) {
+  // The children of a replayed program share the Control, but not their later filters.
+  static bool isWatchedInReplay[maxDescriptors];
+  bool& isWatched = (isDebugged() ? control().isWatched : isWatchedInReplay)[descriptor];
+  if (!isWatched) installFilterFor(descriptor);
+  isWatched = true;
+}
+
+bool isWatchedCall(long number) {
+  for (const unsigned each : onDescriptor)
+    if (each == number) return true;
+  return number == SYS_sendfile || number == SYS_epoll_ctl;
+}
 
 void installFilter(uint64_t sanitizer) {
   constexpr uint64_t hasRestorer = 0x04000000;
@@ -146,6 +191,9 @@ void installFilter(uint64_t sanitizer) {
   filter.decide(sanitizer ? SECCOMP_RET_ALLOW : SECCOMP_RET_TRAP);
   const long error = filter.install();
   if (error < 0) failToStart("install a seccomp filter", error);
+  // A new launch may be taken to a checkpoint of an earlier one.
+  for (int descriptor = 0; descriptor < maxDescriptors; ++descriptor)
+    if (control().isWatched[descriptor]) installFilterFor(descriptor);
 }
 
 } // namespace breakpath::runtime

@@ -13,9 +13,6 @@ namespace {
 
 Consumption consumed;
 
-/// In the order of servedFunctions.
-enum Served : unsigned { Rand, Random, Lrand48, Mrand48, RandR };
-
 } // namespace
 
 Consumption& consumption() { return consumed; }
@@ -28,12 +25,20 @@ extern "C" uint64_t breakpathNextInput(unsigned function) {
   return call < results.count ? control().results[results.first + call] : 0;
 }
 
-BREAKPATH_EXPORT int rand() noexcept { return static_cast<int>(breakpathNextInput(Rand)); }
-BREAKPATH_EXPORT long random() noexcept { return static_cast<long>(breakpathNextInput(Random)); }
-BREAKPATH_EXPORT long lrand48() noexcept { return static_cast<long>(breakpathNextInput(Lrand48)); }
-BREAKPATH_EXPORT long mrand48() noexcept { return static_cast<long>(breakpathNextInput(Mrand48)); }
+BREAKPATH_EXPORT int rand() noexcept {
+  return static_cast<int>(breakpathNextInput(numberOf("rand")));
+}
+BREAKPATH_EXPORT long random() noexcept {
+  return static_cast<long>(breakpathNextInput(numberOf("random")));
+}
+BREAKPATH_EXPORT long lrand48() noexcept {
+  return static_cast<long>(breakpathNextInput(numberOf("lrand48")));
+}
+BREAKPATH_EXPORT long mrand48() noexcept {
+  return static_cast<long>(breakpathNextInput(numberOf("mrand48")));
+}
 BREAKPATH_EXPORT int rand_r(unsigned*) noexcept {
-  return static_cast<int>(breakpathNextInput(RandR));
+  return static_cast<int>(breakpathNextInput(numberOf("rand_r")));
 }
 
 BREAKPATH_EXPORT int setvbuf(FILE* stream, char* buffer, int mode, size_t size) noexcept {

@@ -9,9 +9,15 @@
 // further byte ends its last child and forks a new one, which answers and waits for the debugger.
 #pragma once
 
+#include "debugger/channel.h"
+#include "debugger/runtime/harness_names.h"
+
 #include <cstdint>
 
 namespace breakpath::runtime {
+
+using debugger::Channel;
+using debugger::mostConnections;
 
 inline constexpr int channelDescriptor = 3;
 inline constexpr int controlDescriptor = 4;
@@ -31,9 +37,55 @@ inline constexpr int64_t startSeconds = 1'700'000'000;
 inline constexpr int64_t clockTickNanoseconds = 1'000'000;
 inline constexpr int processId = 4'200'000;
 
+/// The objects of a harness are served byte by byte, as results of this function.
+inline constexpr char objectFunction[] = "klee_make_symbolic";
+inline constexpr char nondetPrefix[] = "__VERIFIER_nondet_";
+/// These are input only if they are named. A reading takes one result, or two with a fraction.
+inline constexpr const char* clockFunctions[] = {"time", "gettimeofday", "clock_gettime"};
+
+#define BREAKPATH_NAME(name) #name,
+#define BREAKPATH_NONDET_NAME(type) "__VERIFIER_nondet_" #type,
 /// The first input functions, in this order.
-inline constexpr const char* servedFunctions[] = {"rand", "random", "lrand48", "mrand48", "rand_r"};
+inline constexpr const char* servedFunctions[] = {
+    "rand",         "random",
+    "lrand48",      "mrand48",
+    "rand_r",       "time",
+    "gettimeofday", "clock_gettime",
+    objectFunction, BREAKPATH_NONDET_TYPES(BREAKPATH_NONDET_NAME)};
+inline constexpr const char* harnessActions[] = {BREAKPATH_HARNESS_ACTIONS(BREAKPATH_NAME)};
+#undef BREAKPATH_NAME
+#undef BREAKPATH_NONDET_NAME
 inline constexpr unsigned maxInputFunctions = 128;
+
+inline constexpr unsigned maxSources = 64;
+inline constexpr int maxDescriptors = 1024;
+inline constexpr unsigned inputPermissions = 0644;
+/// At the other end of every connection, as a `sockaddr_in`: port 49152 of 127.0.0.1.
+inline constexpr uint8_t peerAddress[16] = {2, 0, 0xc0, 0, 127, 0, 0, 1};
+
+/// One of the input's strings.
+struct Source {
+  Channel channel;
+  /// What the program calls a file, and where its contents or those of a connection really are.
+  char name[4096], file[4096];
+};
+
+/// What a descriptor leads to. Copies of a descriptor have the same.
+struct Opening {
+  enum Kind : uint16_t { None, Socket, File, Connection };
+  Kind kind;
+  uint16_t source;
+  /// Counts from one.
+  uint32_t serial;
+
+  bool isInput() const { return kind == File || kind == Connection; }
+};
+
+/// Lies in the process's ordinary memory, so that it is rewound.
+struct Openings {
+  uint32_t count, connections;
+  Opening descriptors[maxDescriptors];
+};
 
 /// Why the runtime stopped the process. It is in rdi, and a detail is in rsi.
 enum class Event : uint64_t {
@@ -77,7 +129,10 @@ struct Description {
 
   uint64_t nearPages[2];
   uint64_t serveInput, resume, resumeEnd, runErrands, stopped;
-  uint64_t consumption, threadPointer;
+  uint64_t consumption, openings, threadPointer;
+  /// Where `environ` is, where the lists of arguments and variables begin and end, and where those
+  /// are that are sources.
+  uint64_t environment, vectors[2], strings[maxSources];
   uint64_t errorNumber, streams[3], characterClasses, lowerCaseTable, upperCaseTable;
   /// Descriptors from here on are the runtime's. The first is a copy of standard input.
   int firstOwnDescriptor;
@@ -128,7 +183,9 @@ struct Control {
   Patch patches[maxPatches];
   struct {
     uint64_t first, count;
+    bool isNamed;
   } resultsOf[maxInputFunctions];
+  unsigned sourceCount;
   uint64_t reservationCount;
   unsigned errandCount;
 
@@ -139,6 +196,10 @@ struct Control {
   char failure[64];
   int failureCode;
   bool touchedMappings, touchedFiles, touchedSignals;
+  /// A bit for each source that the program has taken from.
+  uint64_t usedSources;
+  /// The descriptors that have a filter, which no rewind takes away.
+  bool isWatched[maxDescriptors];
   /// A sanitizer ends the process without the C library.
   bool exitedThroughLibrary;
   SignalAction actions[signalCount + 1];
@@ -148,6 +209,7 @@ struct Control {
   Description description;
 
   // Large, and touched only as far as they are used.
+  Source sources[maxSources];
   Errand errands[maxErrands];
   char errandData[1 << 20];
   uint64_t results[maxResults];

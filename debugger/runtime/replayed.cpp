@@ -54,11 +54,12 @@ void serveBatch() {
   kernel(SYS_exit_group, 0);
 }
 
-__attribute__((constructor)) void startReplayed(int, char**, char** environment) {
+__attribute__((constructor)) void startReplayed(int, char** arguments, char** environment) {
   // If breakpath is gone already, start() finds out.
   dieWithParent();
   pthread_atfork(nullptr, nullptr, dieWithParent);
   start(environment);
+  moveStringsToHeap(arguments, environment);
   for (char** entry = environment; *entry; ++entry) {
     if (const char* value = after(*entry, "LLVM_PROFILE_FILE=")) profilePattern = value;
     if (const char* value = after(*entry, "GCOV_PREFIX=")) gcovPrefix = value;

@@ -7,6 +7,8 @@
 
 #include "debugger/runtime/protocol.h"
 
+#include <optional>
+
 #include <sys/syscall.h>
 #include <ucontext.h>
 
@@ -81,6 +83,30 @@ CodeRange loaderCode();
 // inputs.cpp
 Consumption& consumption();
 void unbufferStandardInput();
+extern "C" uint64_t breakpathNextInput(unsigned function);
+
+// strings.cpp
+void describeStrings(char** arguments, char** environment);
+/// Gives each a block of its exact size, whose ends a sanitizer guards.
+void moveStringsToHeap(char** arguments, char** environment);
+void noteUseOfStrings(Channel channel);
+
+// descriptors.cpp
+Openings& openings();
+Opening openingOf(long descriptor);
+void setOpening(long descriptor, Opening opening);
+long openSource(unsigned source, Opening::Kind kind, int flags);
+void noteUse(unsigned source);
+/// Notes the source that a call takes from, if there is one.
+void noteUseBy(const SystemCall& call);
+/// After a call that may have copied or closed one.
+void followDescriptors(const SystemCall& call, long result);
+/// Whether it is `fstat`, in any spelling.
+bool inspectsDescriptor(const SystemCall& call);
+
+// sockets.cpp
+/// Nothing if the call is not about a socket of ours.
+std::optional<long> serveSocket(const SystemCall& call);
 
 // clock.cpp
 long sleepAtOnce(const SystemCall& call);
@@ -92,6 +118,9 @@ void disguiseProcessNumber();
 /// `sanitizer` is an address in one, or zero. A sanitizer makes its own system calls and runs its
 /// symbolizer, so beside one, code outside the C library is only kept from the network.
 void installFilter(uint64_t sanitizer);
+/// From now on, calls on this descriptor are stopped even if they are harmless.
+void watchDescriptor(long descriptor);
+bool isWatchedCall(long number);
 
 // system_calls.cpp
 long serve(const SystemCall& call);
@@ -107,6 +136,8 @@ long removeFile(int folder, const char* path);
 long renameFile(int fromFolder, const char* from, int toFolder, const char* to);
 long makeFolder(const SystemCall& call, const char* path);
 void removeScratchFolder();
+/// Before the program can change its working folder.
+void locateInputFiles();
 
 // signals.cpp
 long setSignalAction(const SystemCall& call);
@@ -121,14 +152,19 @@ void mapArenas();
 // A sanitizer would check the C library's string functions against its shadow of our stack.
 
 /// What follows `prefix` in `text`, or null if it does not start so.
-inline const char* after(const char* text, const char* prefix) {
+constexpr const char* after(const char* text, const char* prefix) {
   for (; *prefix; ++text, ++prefix)
     if (*text != *prefix) return nullptr;
   return text;
 }
-inline bool equal(const char* left, const char* right) {
+constexpr bool equal(const char* left, const char* right) {
   const char* rest = after(left, right);
   return rest && !*rest;
+}
+consteval unsigned numberOf(const char* servedFunction) {
+  unsigned number = 0;
+  while (!equal(servedFunctions[number], servedFunction)) ++number;
+  return number;
 }
 /// Copies as much as fits, and gives the new end.
 inline char* copyText(char* to, const char* from, uint64_t room) {

@@ -119,6 +119,7 @@ void start(char** environment) {
   Description& description = control().description;
   removeTraces(environment);
   unbufferStandardInput();
+  locateInputFiles();
   dl_iterate_phdr(describeModule, nullptr);
   // The address of a function could be a stub in the program; that of this text cannot.
   library = moduleHolding(reinterpret_cast<uint64_t>(gnu_get_libc_version()));

@@ -90,6 +90,7 @@ long moveBreak(uint64_t wanted) {
 }
 
 long changeDescriptors(SystemCall call) {
+  if (!isDebugged()) return call.run();
   control().touchedFiles = true;
   const auto firstOwn = static_cast<unsigned>(control().description.firstOwnDescriptor);
   const auto isOwn = [&](unsigned argument) {
@@ -135,7 +136,7 @@ long refuse(const char* name, int error) {
   return -error;
 }
 
-long serve(const SystemCall& call) {
+static long serveByNumber(const SystemCall& call) {
   const auto number = [&](unsigned index) { return static_cast<int>(call.arguments[index]); };
   const auto path = [&](unsigned index) { return call.pointer<const char>(index); };
   // clang-format off
@@ -190,7 +191,15 @@ long serve(const SystemCall& call) {
   default: break;
   }
   // clang-format on
-  return refuseByNumber(call.number);
+  return isWatchedCall(call.number) ? call.run() : refuseByNumber(call.number);
+}
+
+long serve(const SystemCall& call) {
+  if (const std::optional<long> result = serveSocket(call)) return *result;
+  noteUseBy(call);
+  const long result = inspectsDescriptor(call) ? call.run() : serveByNumber(call);
+  followDescriptors(call, result);
+  return result;
 }
 
 // The filter would stop these too, but could not tell their names.

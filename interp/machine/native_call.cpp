@@ -7,6 +7,7 @@
 #include "interp/models/library.h"
 #include "interp/semantics/calls.h"
 #include "interp/semantics/region.h"
+#include "interp/sources.h"
 
 #include <algorithm>
 
@@ -30,6 +31,7 @@ void fixArguments(Path& path, const Routine* callee, const std::vector<Value>& a
   const std::string what = "an argument of " + name;
   const Reach reach = isLibrary ? Reach::Arguments : Reach::Everything;
   fixWhatIsReachable(path, arguments, reach, what);
+  fixSourcesPassedTo(path, callee ? callee->source->linkName : std::string(), arguments, reach);
   noteNativeCall(path, arguments, reach, exposure == Exposure::Pure);
   for (const Value& argument : arguments) {
     const ObjectId object = withObject(path, argument).object;

@@ -9,6 +9,7 @@
 #include "interp/machine/native_reads.h"
 #include "interp/machine/reconcile.h"
 #include "interp/semantics/frames.h"
+#include "interp/sources.h"
 
 #include <algorithm>
 
@@ -203,8 +204,11 @@ void runOnce(Path& path) {
     return takeOverAt(path, plan.stops.at(here));
   }
   engine.driver.depart();
+  // What the process took while it caught up, models have seen.
+  engine.process.takeUsedSources();
   for (uint64_t returns = 0;;) {
     const Stop stop = engine.process.runToAny(breakpoints);
+    adoptSourceProgress(path);
     for (const std::string& refusal : engine.process.takeRefusals())
       path.leaveGap(Gap::Unsupported, fmt::format("the program was kept from `{}`", refusal));
     if (stop.reason != Stop::Arrived) endWithProcess(path, stop);

@@ -179,7 +179,10 @@ void keepResumePoint(Path& path) {
   State& state = path.state;
   Itinerary& itinerary = state.itinerary;
   ResumePoint point{state.memory.sharedCheckpoint(), itinerary.leg, state.model};
-  bool isPatchable = !point.checkpoint->progress().hasPushedBackByte;
+  if (!point.checkpoint->canBeRestored()) return;
+  // What stdio has read ahead from a file or a connection cannot be patched.
+  bool isPatchable =
+      !point.checkpoint->progress().hasPushedBackByte && state.input.openSources.empty();
   for (const Shadow& shadow : state.memory.shadows()) {
     if (!shadow.value.isSymbolic()) continue;
     isPatchable &= isReal(shadow.address) && (!shadow.value.object || shadow.isWholePointer());

@@ -1,5 +1,6 @@
 #include "interp/models/library.h"
 
+#include "interp/models/channels.h"
 #include "interp/semantics/arithmetic.h"
 #include "interp/semantics/calls.h"
 #include "interp/semantics/checks.h"
@@ -92,6 +93,8 @@ std::vector<LibrarySubject> librarySubjects() {
       {"Allocation", allocationFunctions()},
       {"Sorting", sortingFunctions()},
       {"Input", inputFunctions()},
+      {"The environment, files and sockets", channelFunctions()},
+      {"Harnesses", harnessFunctions()},
       {"Scanning", scanningFunctions()},
       {"Output", outputFunctions()},
       {"Printing into memory", stringPrintingFunctions()},

@@ -34,8 +34,7 @@ constexpr LibraryFunction rows[] = {
            "sleep usleep umask access unlink remove rename mkdir rmdir chdir chmod fchmod fsync "
            "ftruncate dup",
            "Only read their arguments.", onlyReads),
-    native("stat lstat fstat stat64 lstat64 fstat64 nanosleep getrusage getrlimit",
-           "Write through their second argument.", {.writes = 1}),
+    native("nanosleep getrusage getrlimit", "Write through their second argument.", {.writes = 1}),
     native("pipe uname getcwd gethostname mktime timegm sigemptyset sigfillset sigaddset sigdelset",
            "Write through their first argument.", {.writes = 0}),
     native("localtime_r gmtime_r", "Fill their second argument.", {.writes = 1}),

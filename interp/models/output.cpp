@@ -1,5 +1,6 @@
 // Writing to standard output and standard error. The program cannot see what it wrote there, so its
 // arguments stay symbolic. Only the buffers are checked, and the count is worked out if it is used.
+#include "interp/models/channels.h"
 #include "interp/models/notes.h"
 #include "interp/models/printing.h"
 #include "interp/models/text.h"
@@ -91,7 +92,7 @@ std::optional<Value> onFile(LibraryCall& call) {
 
 template <Model writer>
 std::optional<Value> onDescriptor(LibraryCall& call) {
-  return isOutlet(call, 0) ? writer(call) : std::nullopt;
+  return isConnection(call, 0) || isOutlet(call, 0) ? writer(call) : std::nullopt;
 }
 
 template <size_t format, Passed passed, unsigned unit = narrow>

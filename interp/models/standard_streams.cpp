@@ -40,7 +40,8 @@ std::optional<Value> reopenFile(LibraryCall& call) {
 std::optional<Value> closeFile(LibraryCall& call) {
   const std::optional<int> descriptor = standardStreamAt(call, 0);
   if (!descriptor) return std::nullopt;
-  if (*descriptor == STDIN_FILENO) Stream::standardInput(call.path)->close();
+  if (*descriptor == STDIN_FILENO)
+    if (std::optional<Stream> stream = Stream::standardInput(call.path)) stream->close();
   noteRedirection(call.path, *descriptor);
   return call.result(0);
 }

@@ -1,13 +1,17 @@
 #include "interp/models/stream.h"
 
 #include "interp/models/units.h"
+#include "interp/sources.h"
 
+#include <cstdio>
 #include <unistd.h>
 
 namespace breakpath::interp {
 
 std::optional<Stream> Stream::standardInput(Path& path, Through through) {
-  if (Note(path, Note::Redirection, STDIN_FILENO).isSet()) return std::nullopt;
+  if (Note(path, Note::Redirection, STDIN_FILENO).isSet() ||
+      openingOf(path, STDIN_FILENO).isInput())
+    return std::nullopt;
   const Inputs& inputs = path.engine.inputs;
   InputState& taken = path.state.input;
   return Stream(path, 0, inputs.bytes(), inputs.length(), taken.position, taken.endOfFileFlag,
@@ -18,13 +22,36 @@ std::optional<Stream> Stream::standardInput(Path& path) {
   return standardInput(path, Through::File);
 }
 
+std::optional<Stream> Stream::ofSource(Path& path, uint64_t descriptor, uint64_t file) {
+  OpenSource* open = findOpenSource(path, descriptor, file);
+  if (!open) return std::nullopt;
+  const SymbolicString& source = path.engine.inputs.sources()[open->source];
+  return Stream(path, open->serial, source.bytes, path.term(source.length), open->position,
+                open->endOfFileFlag, file ? Through::File : Through::Descriptor);
+}
+
 std::optional<Stream> Stream::ofFile(const LibraryCall& call, size_t argument) {
-  if (!call.is(argument, call.path.engine.process.library().standardInput)) return std::nullopt;
-  return standardInput(call.path);
+  constexpr uint64_t isWriteOnly = 4;
+  Path& path = call.path;
+  if (call.is(argument, path.engine.process.library().standardInput)) return standardInput(path);
+  if (!path.engine.inputs.hasOpenableSources()) return std::nullopt;
+  const Value file = withObject(path, call[argument]);
+  if (file.object.kind() != ObjectId::LibraryHeap || file.expr || file.bits != 0)
+    return std::nullopt;
+  const Extent extent = extentOf(path, file.object);
+  const auto member = [&](size_t offset) {
+    return loadPlain(path, file.object, offset, sizeof(int)).bits;
+  };
+  if (!extent.isAlive || extent.capacity < sizeof(FILE) ||
+      (member(offsetof(FILE, _flags)) & isWriteOnly))
+    return std::nullopt;
+  return ofSource(path, member(offsetof(FILE, _fileno)), extent.address);
 }
 
 std::optional<Stream> Stream::ofDescriptor(const LibraryCall& call, size_t argument) {
   Path& path = call.path;
+  if (const auto descriptor = call.integer(argument, 32).constant())
+    if (std::optional<Stream> stream = ofSource(path, *descriptor, 0)) return stream;
   if (!path.decide(call.integer(argument, 32) == STDIN_FILENO)) return std::nullopt;
   std::optional<Stream> stream = standardInput(path, Through::Descriptor);
   if (stream && path.decide(stream->holdsByte()))

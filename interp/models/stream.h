@@ -1,7 +1,7 @@
 // One source of input bytes, as the functions that read it see it.
 //
-// Models of reading know nothing else of where input comes from. stdio does not buffer such a
-// stream, so a FILE and its descriptor are at the same place, but for one byte that was pushed
+// Models of reading know nothing else of where input comes from. stdio does not buffer standard
+// input, so its FILE and its descriptor are at the same place, but for one byte that was pushed
 // back. A Stream is a view of the path's state, made for one call.
 #pragma once
 
@@ -67,6 +67,7 @@ private:
       : path_(path), number_(number), bytes_(bytes), length_(length), position_(position),
         endFlag_(endFlag), through_(through) {}
   static std::optional<Stream> standardInput(Path& path, Through through);
+  static std::optional<Stream> ofSource(Path& path, uint64_t descriptor, uint64_t file);
 
   Note note(Detail detail) const { return {path_, Note::Streams, number_, detail}; }
   Term placeOf(Detail detail) const { return note(detail).term().resize(length_.width()); }

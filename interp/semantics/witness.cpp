@@ -60,10 +60,9 @@ void tryPrintableBytes(Path& path, std::span<const Expr> bytes) {
     if (!tryAll(bytes.subspan(i, 1), 'a')) tryAll(bytes.subspan(i, 1), '\n');
 }
 
-void makePrintable(Path& path, Wishes& wishes) {
+void makePrintable(Path& path, Wishes& wishes, const SymbolicString& string) {
   constexpr size_t mostSingleWishes = 4;
-  const Inputs& inputs = path.engine.inputs;
-  const auto bytes = std::span(inputs.bytes()).first(path.evaluate(inputs.length()));
+  const auto bytes = std::span(string.bytes).first(path.evaluate(path.term(string.length)));
   tryPrintableBytes(path, bytes);
   Term all = path.boolean(true);
   std::vector<Term> unmet;
@@ -86,12 +85,19 @@ void chooseWitness(Path& path, const std::optional<Term>& distance) {
   if (distance && !distance->constant()) wishes.minimize(*distance, 0, 0, 12);
   for (const Expr preference : path.state.rarities->preferences)
     wishes.grant(path.term(preference));
-  const Term length = path.engine.inputs.length();
-  if (!length.constant()) {
+  std::vector<const SymbolicString*> strings{&path.engine.inputs.standardInput()};
+  uint32_t connections = 0;
+  for (const SymbolicString& source : path.engine.inputs.sources())
+    if (source.option.channel != debugger::Channel::Connection ||
+        connections++ < path.state.input.connections)
+      strings.push_back(&source);
+  for (const SymbolicString* string : strings) {
+    const Term length = path.term(string->length);
+    if (length.constant()) continue;
     wishes.minimize(length, length.least(), length.least() + 3, 6);
     wishes.grant(length == length.like(path.evaluate(length)));
   }
-  makePrintable(path, wishes);
+  for (const SymbolicString* string : strings) makePrintable(path, wishes, *string);
 }
 
 } // namespace breakpath::interp

@@ -34,6 +34,25 @@ struct Block {
   std::optional<Holder> holder;
 };
 
+/// A file or connection that is open and that models have read from.
+struct OpenSource {
+  /// Of the runtime's `Opening`.
+  uint32_t serial = 0;
+  uint32_t source = 0;
+  /// The FILE that it is read through, if any.
+  uint64_t file = 0;
+  /// As those of standard input.
+  Expr position;
+  Expr endOfFileFlag;
+};
+
+/// What a harness calls some of the bytes that it has taken.
+struct NamedObject {
+  std::string name;
+  uint64_t firstByte = 0;
+  uint64_t size = 0;
+};
+
 /// What a path has taken from the world.
 struct InputState {
   /// How many bytes of standard input were asked for. It may pass the length: the end stays the
@@ -43,6 +62,12 @@ struct InputState {
   /// How often each input function was called.
   Cow<std::map<std::string, uint64_t>> calls;
   bool anyTaken = false;
+  std::vector<OpenSource> openSources;
+  /// A bit for each source that native code has taken from.
+  uint64_t fixedSources = 0;
+  /// These two only say what goes into the test.
+  uint32_t connections = 0;
+  Cow<std::vector<NamedObject>> objects;
 };
 
 /// Where a `longjmp` to a buffer lands.

@@ -136,7 +136,7 @@ TEST_CASE("the program changes no file, opens no socket and runs no command") {
       EXPECT(!fopen("kept", "w") && errno == EACCES && !fopen("kept", "r+"));
       EXPECT(syscall(SYS_unlink, "kept") == -1 && rename("kept", "moved") && truncate("kept", 0));
       EXPECT(mkdir("folder", 0700) && chmod("kept", 0));
-      EXPECT(socket(AF_INET, SOCK_STREAM, 0) == -1 && errno == EACCES);
+      EXPECT(syscall(SYS_socket, AF_INET, SOCK_STREAM, 0) == -1 && errno == EACCES);
       EXPECT(system("touch ran") == -1 && !popen("touch piped", "r"));
       EXPECT(posix_spawnp(&child, "touch", 0, 0, touch, environ) == EACCES);
       EXPECT(kill(atoi(argv[2]), 0) == -1 && errno == EPERM);

@@ -1,0 +1,84 @@
+// Which descriptors lead to input files and connections, and when the program takes from them.
+//
+// Each source is a real file that breakpath fills. The interpreter reads the table below to know a
+// descriptor's source, so opening, copying and closing need no model.
+#include "debugger/runtime/runtime.h"
+
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+namespace breakpath::runtime {
+namespace {
+
+Openings table;
+
+bool isInTable(long descriptor) { return descriptor >= 0 && descriptor < maxDescriptors; }
+
+void noteUseOf(long descriptor) {
+  const Opening opening = openingOf(descriptor);
+  if (opening.isInput()) noteUse(opening.source);
+}
+
+} // namespace
+
+Openings& openings() { return table; }
+
+Opening openingOf(long descriptor) {
+  descriptor = static_cast<int>(descriptor);
+  return isInTable(descriptor) ? table.descriptors[descriptor] : Opening{};
+}
+
+void setOpening(long descriptor, Opening opening) {
+  descriptor = static_cast<int>(descriptor);
+  if (!isInTable(descriptor)) return;
+  table.descriptors[descriptor] = opening;
+  if (opening.kind != Opening::None) watchDescriptor(descriptor);
+}
+
+void noteUse(unsigned source) { control().usedSources |= uint64_t{1} << source; }
+
+long openSource(unsigned source, Opening::Kind kind, int flags) {
+  control().touchedFiles = true;
+  const long descriptor = kernel(SYS_open, control().sources[source].file, flags);
+  setOpening(descriptor, {kind, static_cast<uint16_t>(source), ++table.count});
+  return descriptor;
+}
+
+bool inspectsDescriptor(const SystemCall& call) {
+  if (call.number != SYS_newfstatat && call.number != SYS_statx) return call.number == SYS_fstat;
+  const char* path = call.pointer<const char>(1);
+  return (call.arguments[call.number == SYS_statx ? 2 : 3] & AT_EMPTY_PATH) && (!path || !*path);
+}
+
+void noteUseBy(const SystemCall& call) {
+  const long* words = call.arguments;
+  if (inspectsDescriptor(call)) return noteUseOf(words[0]);
+  // clang-format off
+  switch (call.number) {
+  case SYS_read: case SYS_readv: case SYS_pread64: case SYS_preadv: case SYS_copy_file_range:
+    return noteUseOf(words[0]);
+  case SYS_sendfile: return noteUseOf(words[1]);
+  case SYS_mmap: return noteUseOf(words[4]);
+  case SYS_ioctl: if (static_cast<unsigned>(words[1]) == FIONREAD) noteUseOf(words[0]); break;
+  // At the exit, stdio steps back over what it has read ahead. That takes nothing.
+  case SYS_lseek: if (words[2] != SEEK_CUR || words[1] >= 0) noteUseOf(words[0]); break;
+  default: break;
+  }
+  // clang-format on
+}
+
+void followDescriptors(const SystemCall& call, long result) {
+  if (result < 0 || table.count == 0) return;
+  const long* words = call.arguments;
+  const int command = static_cast<int>(words[1]);
+  if (call.number == SYS_close) setOpening(words[0], {});
+  if (call.number == SYS_close_range && words[2] == 0)
+    for (unsigned each = words[0]; isInTable(each) && each <= unsigned(words[1]); ++each)
+      setOpening(each, {});
+  if (call.number == SYS_dup || call.number == SYS_dup2 || call.number == SYS_dup3 ||
+      (call.number == SYS_fcntl && (command == F_DUPFD || command == F_DUPFD_CLOEXEC)))
+    setOpening(result, openingOf(words[0]));
+}
+
+} // namespace breakpath::runtime

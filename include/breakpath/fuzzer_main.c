@@ -1,0 +1,27 @@
+/* A main function for a libFuzzer harness. Its data is standard input, in a heap block of exactly
+   that size. Compile it with the harness, at -g -O0. */
+#include <stdint.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size);
+
+/* The harness's own takes the place of this one. */
+__attribute__((weak)) int LLVMFuzzerInitialize(int* argc, char*** argv) {
+  (void)argc;
+  (void)argv;
+  return 0;
+}
+
+int main(int argc, char** argv) {
+  off_t size = lseek(STDIN_FILENO, 0, SEEK_END);
+  uint8_t* data;
+  /* breakpath always gives it a file, but a shell may give it a pipe. */
+  if (lseek(STDIN_FILENO, 0, SEEK_SET) != 0) return 2;
+  LLVMFuzzerInitialize(&argc, &argv);
+  data = (uint8_t*)malloc((size_t)size);
+  if (read(STDIN_FILENO, data, (size_t)size) != size) return 2;
+  LLVMFuzzerTestOneInput(data, (size_t)size);
+  free(data);
+  return 0;
+}

@@ -1,0 +1,28 @@
+// Where arguments, variables, files and connections meet a path.
+//
+// Arguments and variables lie in the path's memory from its start. Files and connections are opened
+// and closed natively, and the runtime's table says what each descriptor leads to. When native code
+// takes from a source, all of that source is fixed, and from then on it is read natively.
+#pragma once
+
+#include "debugger/runtime/protocol.h"
+#include "interp/machine/exposure.h"
+
+namespace breakpath::interp {
+
+/// Puts the arguments and variables in the memory of a new path. Gives what the launched process
+/// needs to hold the same.
+std::vector<ResumePoint::Patch> placeStrings(Path& path);
+
+runtime::Opening openingOf(Path& path, uint64_t descriptor);
+/// What the path has read through a descriptor, or through `file` unless that is zero. Null if it
+/// leads to no input, or is to be read natively.
+OpenSource* findOpenSource(Path& path, uint64_t descriptor, uint64_t file);
+
+/// Before this function runs natively. The runtime cannot see what it takes from stdio's buffers.
+void fixSourcesPassedTo(Path& path, std::string_view function, std::span<const Value> arguments,
+                        Reach reach);
+/// After native code has run.
+void adoptSourceProgress(Path& path);
+
+} // namespace breakpath::interp

@@ -1,0 +1,169 @@
+// What tests/programs/inputs cannot say: how harnesses are built, seeds, flags and printed
+// findings.
+#include "tests/engine/harness/workspace.h"
+
+#include <doctest/doctest.h>
+
+namespace breakpath::testing {
+namespace {
+
+bool has(const std::string& text, std::string_view part) {
+  return text.find(part) != std::string::npos;
+}
+
+std::string besideProduct(const std::string& name) {
+  return std::filesystem::path(Workspace::product()).parent_path() / name;
+}
+
+constexpr std::string_view kleeHarness = R"(#include <klee/klee.h>
+unsigned char __VERIFIER_nondet_uchar(void);
+int main(void) {
+  short count;
+  klee_make_symbolic(&count, sizeof count, "count");
+  klee_assume(count < 0);
+  if (klee_int("mode") != 3) klee_silent_exit(0);
+  if (__VERIFIER_nondet_uchar() == 200) klee_assert(count != -300);
+  return 0;
+}
+)";
+
+constexpr std::string_view fuzzerHarness = R"(#include <stddef.h>
+int LLVMFuzzerTestOneInput(const unsigned char* data, size_t size) {
+  return size > 0 && data[0] == 'F' ? data[1] : 0;
+}
+)";
+
+/// The search that takes true sides first has thousands of paths to go before this bug.
+constexpr std::string_view haystack = R"(#include <stdio.h>
+int main(int argc, char** argv) {
+  FILE* file = argc > 1 ? fopen(argv[1], "r") : stdin;
+  int others = 0, byte;
+  while ((byte = getc(file)) != EOF)
+    if (byte != 'z') ++others;
+  return 10 / (others + 12 - (int)ftell(file));
+}
+)";
+
+} // namespace
+
+TEST_CASE("a harness for KLEE works as a source file, and linked with our library") {
+  const Workspace here;
+  const Words harness{"-I" + besideProduct("include"), besideProduct("libbreakpath-harness.so")};
+  here.build("gcc", kleeHarness, harness);
+  const Report report = here.analyze({"--verify"});
+  CHECK(report.complete);
+  REQUIRE(report.findings() == std::set<std::string>{"8 assertion"});
+  CHECK(report.stats.at("tests") <= 3);
+  CHECK(has(report.output, "assertion `count != -300` fails"));
+  CHECK(has(report.output, "object count \"\\xd4\\xfe\" (2 bytes), or -300"));
+  CHECK(has(here.run({"./program"}).output, "works only under"));
+
+  CHECK(has(here.breakpath({"run", "program.c"}).output, "1 bug. The exploration is complete"));
+  here.build("clang-19", kleeHarness, harness + Words{"-O2", "-fsanitize=address"});
+  CHECK(has(here.breakpath({"replay", report.bugs[0].test, "program"}).output, "SIGABRT"));
+}
+
+TEST_CASE("a harness for libFuzzer gets its data in a block of exactly its size") {
+  const Workspace here;
+  const std::string main = besideProduct("include/breakpath/fuzzer_main.c");
+  here.build("gcc", fuzzerHarness, {main});
+  const Report report = here.analyze({"--verify"});
+  CHECK(report.complete);
+  REQUIRE(report.findings() == std::set<std::string>{"3 out-of-bounds-read"});
+  CHECK(has(report.output, "stdin \"F\" (1 byte)"));
+  CHECK(has(here.breakpath({"run", "program.c"}).output, "1 bug. The exploration is complete"));
+  here.build("gcc", fuzzerHarness, {main, "-fsanitize=address"});
+  CHECK(has(here.breakpath({"replay", report.bugs[0].test, "program"}).output, "sanitizer report"));
+}
+
+TEST_CASE("seeds are followed first") {
+  const Workspace here;
+  here.build("gcc", haystack);
+  here.write("fuzzed/default/queue/id:000000", "zzzzzzzzzzzz and what is cut off");
+  here.write("fuzzed/default/fuzzer_stats", "no input");
+  const Words brief{"--coverage", "path", "--max-paths", "3"};
+  const Words piped = brief + Words{"--stdin", "12"};
+  CHECK(here.analyze(piped).bugs.empty());
+  CHECK(here.analyze(piped + Words{"--seed", "fuzzed"}, "first").bugs.size() == 1);
+  CHECK(here.analyze(piped + Words{"--seed", "first"}).bugs.size() == 1);
+  CHECK(
+      here.analyze(brief + Words{"--file", "in:12", "--seed", "fuzzed", "--", "in"}).bugs.size() ==
+      1);
+}
+
+TEST_CASE("seeds change nothing of a complete exploration") {
+  const Workspace here;
+  here.build("gcc", haystack);
+  here.write("corpus/one", "za");
+  here.write("corpus/same", "zb");
+  here.write("corpus/empty", "");
+  const Words flags{"--coverage", "path", "--stdin", "0..3"};
+  const Report seeded = here.analyze(flags + Words{"--seed", "corpus"});
+  CHECK(seeded.complete);
+  CHECK(seeded.stats.at("paths") == 1 + 2 + 4 + 8);
+}
+
+TEST_CASE("a finding shows short, printable input, and the user's file is left alone") {
+  const Workspace here;
+  here.write("notes", "precious");
+  here.build("gcc", R"(#include <stdio.h>
+    #include <stdlib.h>
+    int main(int argc, char** argv) {
+      if (*argv[1] == '-' && *getenv("KEY") == 'k' && getc(fopen("./notes", "r")) == 'n') abort();
+    })");
+  const Report report =
+      here.analyze({"--file", "notes:0..9", "--env", "KEY:0..9", "--arg", "2..9"});
+  CHECK(report.complete);
+  for (const char* line : {"argument \"-a\"", "variable KEY \"k\"", "file notes \"n\""})
+    CHECK_MESSAGE(has(report.output, line), report.output);
+  CHECK(has(readFile(here / "out/report.json"), "\"size\": \"2..9\""));
+  CHECK(readFile(here / "notes") == "precious");
+}
+
+TEST_CASE("what native code takes from a file or a connection leaves a gap") {
+  const Workspace here;
+  here.build("gcc", R"(#include <fcntl.h>
+    #include <stdio.h>
+    #include <stdlib.h>
+    #include <sys/mman.h>
+    #include <sys/socket.h>
+    #include <sys/uio.h>
+    #include <unistd.h>
+    int main(int argc, char** argv) {
+      char byte;
+      struct iovec part = {&byte, 1};
+      FILE* file = fopen("in", "r");
+      switch (*argv[1]) {
+      case 'p': return pread(fileno(file), &byte, 1, 0);
+      case 'm': return *(char*)mmap(0, 1, PROT_READ, MAP_PRIVATE, fileno(file), 0);
+      case 'b': return getc(file), getw(file);
+      case 'r': return getc(file), read(fileno(file), &byte, 1);
+      case 's': return access("in", R_OK) + fclose(file);
+      case 'c': return readv(socket(AF_INET, SOCK_DGRAM, 0), &part, 1);
+      case 'l': for (int listener = socket(AF_INET, SOCK_STREAM, 0);;) close(accept(listener, 0, 0));
+      }
+    })");
+  const auto analyze = [&](const std::string& mode) {
+    return here.analyze({"--file", "in:8", "--", mode});
+  };
+  for (const char* mode : {"p", "m", "b", "r"}) CHECK(has(analyze(mode).output, "the file in"));
+  CHECK(has(analyze("c").output, "takes from a connection"));
+  CHECK(has(analyze("l").output, "one more connection"));
+  CHECK(analyze("s").complete);
+}
+
+TEST_CASE("input that is asked for wrongly is refused") {
+  const Workspace here;
+  here.build("gcc", "int main(void) { return 0; }");
+  const auto refusal = [&](const Words& flags) {
+    const CommandResult result = here.breakpath(Words{"run", "program"} + flags);
+    return result.status == 2 ? result.output : "";
+  };
+  CHECK(has(refusal({"--env", "8"}), "a name and a size"));
+  CHECK(has(refusal({"--file", "in"}), "a path and a size"));
+  CHECK(has(refusal({"--file", "in:1", "--file", "in:2"}), "only once"));
+  CHECK(has(refusal({"--arg", "1M"}), "at most"));
+  CHECK(has(refusal({"--seed", "missing"}), "missing"));
+}
+
+} // namespace breakpath::testing
