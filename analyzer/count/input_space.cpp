@@ -24,7 +24,7 @@ bool isAmong(const SymbolicString& string, const Variables& variables) {
 }
 
 BigInteger valuesOf(const SymbolicString& string) {
-  const BigInteger values = debugger::isText(string.option.channel) ? 255 : 256;
+  const BigInteger values = string.option.isText() ? 255 : 256;
   const auto [least, greatest] = string.option.size;
   return (BigInteger(pow(values, greatest + 1)) - BigInteger(pow(values, least))) / (values - 1);
 }
@@ -89,8 +89,7 @@ solver::Count InputSpace::overLengths(std::span<const SymbolicString* const> str
     std::vector<Expr> variables = counted;
     for (const Expr byte : std::span(string.bytes).first(length)) {
       variables.push_back(byte);
-      if (debugger::isText(string.option.channel))
-        narrowed.push_back((interp::Term(context_, byte) != 0).expr());
+      if (string.option.isText()) narrowed.push_back((interp::Term(context_, byte) != 0).expr());
     }
     const solver::Count part = overLengths(strings.subspan(1), narrowed, variables);
     if (std::holds_alternative<solver::Unknown>(part)) return part;
