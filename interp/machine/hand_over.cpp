@@ -78,6 +78,13 @@ bool recursionIsHot(Path& path, const Routine& callee) {
   return quiet >= budgetOf(path.engine, callee, allNodesOf(*callee.source));
 }
 
+bool isDearToReach(Path& path, ir::StatementId statement) {
+  constexpr uint32_t roomForCounter = 5;
+  constexpr uint64_t manyStops = 32;
+  return path.engine.routineOf(statement).anchorOf(statement)->room < roomForCounter &&
+         path.state.itinerary.visits[statement] > manyStops;
+}
+
 bool handOver(Path& path) {
   Frame& frame = path.frame();
   NodeRange range = *path.state.wantsMachineFor;
@@ -100,7 +107,8 @@ bool handOver(Path& path) {
        std::ranges::any_of(path.engine.breakpoints.statementsIn(*frame.routine, trial.delegated),
                            isActive));
   uint64_t& budget = budgetOf(path.engine, *frame.routine, range);
-  if (isUnsafe || stopsAt(frame.statement)) {
+  if (isUnsafe || stopsAt(frame.statement) ||
+      (isDearToReach(path, frame.statement) && frame.refusedHandOvers < 8)) {
     // Try the next statement of the loop, but not for ever.
     if (isUnsafe || ++frame.refusedHandOvers % 16 == 0) {
       path.state.wantsMachineFor.reset();

@@ -14,6 +14,10 @@ void askForMachineIfHot(Path& path, const Frame& frame, Frame::Loop& loop);
 /// Whether a call of `callee` from the innermost frame is part of a hot recursion.
 bool recursionIsHot(Path& path, const Routine& callee);
 
+/// Whether the process would have to stop at each of many visits of a statement's anchor, to get to
+/// the latest.
+bool isDearToReach(Path& path, ir::StatementId statement);
+
 /// At a statement with an anchor, once the machine was asked for. False if it cannot take over
 /// here.
 bool handOver(Path& path);

@@ -76,7 +76,8 @@ bool beginStatement(Path& path, Frame& frame, ir::StatementId statement) {
   if (!frame.routine->anchorOf(statement)) return true;
   const bool stopsHere = path.engine.options.stops == Stops::Every &&
                          state.work - state.workAtLastInputUse < longQuietWork &&
-                         path.engine.analysis.reasonOf(statement);
+                         path.engine.analysis.reasonOf(statement) &&
+                         !isDearToReach(path, statement);
   if (stopsHere || state.wantsMachineFor) prepareToCatchUp(path);
   Itinerary& itinerary = state.itinerary;
   frame.lastAnchor = {statement, itinerary.visits.increment(statement), itinerary.leg->number};

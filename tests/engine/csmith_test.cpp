@@ -66,7 +66,7 @@ TEST_CASE("generated programs neither diverge nor get a false report") {
   for (const unsigned seed : seeds(1, 8)) {
     const Workspace here;
     const std::string source =
-        withGlobalsAsInput(here.must({"csmith", "--seed", std::to_string(seed), "--max-funcs", "4",
+        withGlobalsAsInput(here.must({"csmith", "--seed", std::to_string(seed), "--max-funcs", "8",
                                       "--no-argc", "--no-checksum", "--concise"}));
     const std::string& compiler = compilers[seed % 2];
     INFO("seed ", seed, " with ", compiler);
