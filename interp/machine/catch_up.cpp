@@ -21,7 +21,7 @@ uint64_t visitsToGo(const Itinerary& itinerary, Anchor anchor, uint64_t counted,
 }
 
 Stop runOn(Path& path, Anchor anchor, uint64_t visits, Start start) {
-  const Stop stop = path.engine.driver.resume(path.state, start);
+  Stop stop = path.engine.driver.resume(path.state, start);
   if (stop.reason != Stop::Arrived || visits == 0) return stop;
   path.engine.driver.depart();
   return path.engine.process.runTo(anchor, visits);
@@ -81,7 +81,7 @@ Stop reachWaypoint(Path& path, const Waypoint& waypoint, Start start) {
   const uint64_t visits = visitsToGo(path, waypoint);
   if (visits == 0) return path.engine.driver.resume(path.state, start);
   const Routine& routine = path.engine.routineOf(waypoint.statement);
-  const Stop stop = runOn(path, *routine.anchorOf(waypoint.statement), visits, start);
+  Stop stop = runOn(path, *routine.anchorOf(waypoint.statement), visits, start);
   const bool isInPrologue = waypoint.statement == routine.source->firstStatement &&
                             routine.code->body != routine.code->range.begin;
   if (stop.reason != Stop::Arrived || !isInPrologue) return stop;

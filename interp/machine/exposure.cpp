@@ -70,13 +70,13 @@ void addOwner(Path& path, ObjectId object, taint::SymbolicMemory& owners) {
 
 /// For an address that no live object holds.
 bool isInEndedScope(const State& state, uint64_t address) {
-  return !isReal(address) ||
-         std::ranges::any_of(framesAround(state, address), [&](const Cow<Frame>& frame) {
-           for (ir::LocalId local = 0; local < frame->localAddresses.size(); ++local)
-             if (address - frame->localAddresses[local] < frame->function().locals[local].size)
-               return true;
-           return false;
-         });
+  if (!isReal(address)) return true;
+  return std::ranges::any_of(framesAround(state, address), [&](const Cow<Frame>& frame) {
+    for (ir::LocalId local = 0; local < frame->localAddresses.size(); ++local)
+      if (address - frame->localAddresses[local] < frame->function().locals[local].size)
+        return true;
+    return false;
+  });
 }
 
 /// The symbolic bytes of each object. An input-dependent size lies in the allocator's records,

@@ -45,7 +45,7 @@ std::pair<BugKind, std::string> causeOf(Path& path, const Stop& stop) {
 }
 
 Stop runFromPristine(Path& path) {
-  const Stop stop = path.engine.driver.resume(path.state, Start::Pristine);
+  Stop stop = path.engine.driver.resume(path.state, Start::Pristine);
   path.engine.driver.depart();
   return stop.reason == Stop::Arrived ? path.engine.process.runToAny({}) : stop;
 }

@@ -20,7 +20,8 @@ void noteReads(Path& path, std::vector<Value> roots, Reach reach, bool mayAlloca
 
   uint64_t total = 0;
   const auto read = [&](uint64_t address, uint64_t size) {
-    if ((total += size) > mostBytes) return false;
+    total += size;
+    if (total > mostBytes) return false;
     path.trace->addBytes(TraceEvent::Read, address, size);
     digest.addMemory(address, size);
     return true;

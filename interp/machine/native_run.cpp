@@ -193,6 +193,7 @@ void runOnce(Path& path) {
 
   const auto awaited = awaitedReturn(waiting);
   std::vector<Address> breakpoints;
+  breakpoints.reserve(plan.stops.size() + 1);
   for (const auto& [address, statement] : plan.stops) breakpoints.push_back(address);
   if (awaited && !plan.stops.contains(awaited->first)) breakpoints.push_back(awaited->first);
 

@@ -9,6 +9,8 @@
 #include "interp/semantics/checks.h"
 #include "interp/semantics/frames.h"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 namespace breakpath::interp {

@@ -143,6 +143,7 @@ private:
 
     Tracer() = default;
     Tracer(const Tracer&) {}
+    // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it copies nothing
     Tracer& operator=(const Tracer&) { return *this; }
   };
 
