@@ -116,6 +116,7 @@ auto parse(std::string_view format, Parser parser)
   const char* end = format.data() + format.size();
   Collector collector;
   collector.textStart = format.data();
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it is given the end too.
   if (parser(collector, format.data(), end, clang::LangOptions(), *target)) return std::nullopt;
   collector.directives.push_back({std::string(collector.textStart, end)});
   return std::move(collector.directives);
