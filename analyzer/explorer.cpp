@@ -61,9 +61,10 @@ std::optional<std::string> Explorer::explore(const std::function<bool()>& pauses
   }
   updateStatistics();
   // Audits find nothing new, and cannot be resumed.
-  if (limit && open().empty())
-    leftGap({Gap::Limit, *std::exchange(limit, {}) + " during --verify"});
-  return limit;
+  if (!limit || !open().empty()) return limit;
+  leftGap({Gap::Limit, *limit + " during --verify"});
+  frontier_ = {};
+  return std::nullopt;
 }
 
 /// One fork at a time, as a fork goes on with its true side whichever the user's seed takes.

@@ -89,7 +89,7 @@ Results run(const RunOptions& options, Observer& observer, Cancellation& cancell
   // Running a test can cost more than finding it. What there is no time for, `update` records.
   const std::chrono::duration<double> spent = Cancellation::Clock::now() - start;
   const std::chrono::duration<double> budget(std::clamp(spent.count() / 2, 0.15, 10.0));
-  BehaviourRecorder(target.binary(), budget, cancellation).recordMissing(suite);
+  BehaviourRecorder(target.binary(), budget, cancellation, options.warn).recordMissing(suite);
   writer.commit(suite, options);
   return reportedResults(suite);
 }

@@ -182,10 +182,16 @@ void addRunCommand(CLI::App& app, RunOptions& options, Action& action) {
   addJobsFlag(command, options);
   command.add_flag("--resume", options.resumes, "Go on with the unfinished suite in --out")
       ->excludes(addRangeFlag(command, options));
+  addValue(command, "--cluster", "slurm", "Run the --jobs as a job array, and gather them",
+           [](const std::string& text) {
+             parseChoice("--cluster", text, std::array<std::string_view, 1>{"slurm"});
+           })
+      ->excludes("--resume");
   command.callback([&] {
     noteFlags(command, options);
     if (options.resumes) inheritFlags(options.out, options, true);
-    action = [options] { return runCommand(options); };
+    const auto start = command.count("--cluster") > 0 ? slurmCommand : runCommand;
+    action = [options, start] { return start(options); };
   });
 }
 

@@ -18,6 +18,7 @@ struct UpdateFlags {
 };
 int updateCommand(analyzer::RunOptions options, const UpdateFlags& flags);
 
+int slurmCommand(analyzer::RunOptions options);
 int splitCommand(analyzer::RunOptions options, uint64_t parts);
 int gatherCommand(const std::filesystem::path& plan, analyzer::RunOptions options);
 

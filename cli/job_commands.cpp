@@ -1,7 +1,7 @@
 #include "analyzer/parallel/jobs.h"
+#include "analyzer/parallel/slurm.h"
 #include "cli/commands.h"
 #include "cli/console.h"
-#include "cli/diagnostic.h"
 #include "support/size.h"
 #include "support/text.h"
 
@@ -10,6 +10,21 @@
 #include <fmt/core.h>
 
 namespace breakpath::cli {
+namespace {
+
+int printGathered(Console& console, const analyzer::Results& results) {
+  for (const analyzer::Bug& bug : results.bugs) console.found(bug);
+  console.printVerdict(results);
+  return exitStatusOf(results);
+}
+
+} // namespace
+
+int slurmCommand(analyzer::RunOptions options) {
+  printWarningsOf(options);
+  Console console(options);
+  return printGathered(console, analyzer::runOnSlurm(options, cancellationBySignals()));
+}
 
 int splitCommand(analyzer::RunOptions options, uint64_t parts) {
   printWarningsOf(options);
@@ -29,10 +44,7 @@ int splitCommand(analyzer::RunOptions options, uint64_t parts) {
 int gatherCommand(const std::filesystem::path& plan, analyzer::RunOptions options) {
   printWarningsOf(options);
   Console console(options);
-  const analyzer::Results results = analyzer::gather(plan, options);
-  for (const analyzer::Bug& bug : results.bugs) console.found(bug);
-  console.printVerdict(results);
-  return exitStatusOf(results);
+  return printGathered(console, analyzer::gather(plan, options));
 }
 
 } // namespace breakpath::cli

@@ -12,9 +12,9 @@ namespace breakpath::cli {
 namespace {
 
 /// These are about one run on one machine. The address of a store may hold a password, too.
-constexpr std::array<std::string_view, 11> unsaved{"--out",     "--store",  "--jobs", "--verify",
+constexpr std::array<std::string_view, 12> unsaved{"--out",     "--store",  "--jobs", "--verify",
                                                    "--range",   "--resume", "--from", "--check",
-                                                   "--fail-on", "--parts",  "--seed"};
+                                                   "--fail-on", "--parts",  "--seed", "--cluster"};
 
 bool leavesPathsAlone(const std::string& flag) {
   return flag.starts_with("--max-") || flag.starts_with("--solver-") || flag == "-p" ||

@@ -11,11 +11,12 @@
 namespace breakpath::cli {
 namespace {
 
-void printBugChanges(const analyzer::Update& update) {
+void printBugChanges(const analyzer::Update& update, merge::Coverage coverage) {
   const analyzer::BugChanges& bugs = update.bugs;
-  // Only a complete exploration shows that a bug is gone.
-  const char* gone =
-      update.results.isComplete() && !update.results.isPartial ? "fixed" : "not found again";
+  // Only a complete search for bugs shows that a bug is gone.
+  const char* gone = update.results.isComplete() && coverage != merge::Coverage::Branch
+                         ? "fixed"
+                         : "not found again";
   fmt::print("Bugs: {} new, {} {}, {} still there\n", bugs.added.size(), bugs.gone.size(), gone,
              bugs.remaining.size());
   const auto list = [](std::string_view label, const std::vector<analyzer::Bug>& some) {
@@ -37,8 +38,7 @@ void printBehaviourChanges(const analyzer::Update& update) {
   if (update.testsWithoutRecord > 0)
     fmt::print("  {} had no output on record\n", counted(update.testsWithoutRecord, "test"));
   if (update.testsNotRun > 0)
-    fmt::print("  {} did not run, for lack of time (--max-time)\n",
-               counted(update.testsNotRun, "test"));
+    fmt::print("  {} did not run in time (--max-time)\n", counted(update.testsNotRun, "test"));
 }
 
 } // namespace
@@ -58,7 +58,7 @@ int updateCommand(analyzer::RunOptions options, const UpdateFlags& flags) {
   const analyzer::Statistics& statistics = update.results.statistics;
   fmt::print("Tests: {} kept, {} added, {} dropped\n", statistics.testsKept, statistics.testsAdded,
              statistics.testsDropped);
-  printBugChanges(update);
+  printBugChanges(update, options.coverage);
   printBehaviourChanges(update);
   console.printVerdict(update.results, !flags.onlyChecks);
   if (flags.onlyChecks)

@@ -46,7 +46,7 @@ void split(const RunOptions& options, uint64_t count, Cancellation& cancellation
                  progress.open = explorer.open();
                });
   plan.absorb(std::move(found));
-  BehaviourRecorder(target.binary(), timeToRecord, cancellation).recordMissing(plan);
+  BehaviourRecorder(target.binary(), timeToRecord, cancellation, options.warn).recordMissing(plan);
 
   progress.jobs = count;
   std::string identity = formatProgress(progress);

@@ -53,8 +53,11 @@ private:
       message.subtrees = explorer_.giveAway();
       isAsked_ = false;
     }
+    std::vector<Subtree> open = explorer_.open();
+    // With only the audits of --verify left, a report would pass for that of an idle worker.
+    if (open.empty() && explorer_.waiting() > 0 && message.subtrees.empty() && !stops_) return;
     message.found = std::exchange(found_, {});
-    message.found.progress.open = explorer_.open();
+    message.found.progress.open = std::move(open);
     message.found.progress.stoppedBecause = std::move(limit);
     line_.send(message);
     // A report lists all open paths, so a wide search reports less often.

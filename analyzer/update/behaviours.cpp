@@ -1,6 +1,6 @@
 #include "analyzer/update/behaviours.h"
 
-#include "analyzer/suite/records.h"
+#include "support/error.h"
 
 #include <cstring>
 
@@ -31,10 +31,10 @@ std::string describeExit(int status) { return fmt::format("exit status {}", stat
 
 BehaviourRecorder::BehaviourRecorder(std::filesystem::path binary,
                                      std::chrono::duration<double> budget,
-                                     const Cancellation& cancellation)
+                                     const Cancellation& cancellation, Warn warn)
     : binary_(std::filesystem::absolute(std::move(binary))),
       end_(Clock::now() + std::chrono::duration_cast<Clock::duration>(budget)),
-      cancellation_(cancellation) {}
+      cancellation_(cancellation), warn_(std::move(warn)) {}
 
 std::optional<BehaviourRecorder::Observed> BehaviourRecorder::observe(const Test& test) {
   const auto left = std::chrono::ceil<std::chrono::milliseconds>(end_ - Clock::now());
@@ -44,7 +44,15 @@ std::optional<BehaviourRecorder::Observed> BehaviourRecorder::observe(const Test
     launch_ = {binary_, test.arguments, test.inputFunctions};
     batch_.emplace(launch_);
   }
-  const auto run = batch_->run(test.input, std::min(left, launch_.hangLimit));
+  std::optional<debugger::Batch::Run> run;
+  try {
+    run = batch_->run(test.input, std::min(left, launch_.hangLimit));
+  } catch (const UserError& error) {
+    // What the exploration found is still worth writing.
+    warn_(fmt::format("the tests cannot run natively: {}", error.what()));
+    end_ = Clock::now();
+    return std::nullopt;
+  }
   if (!run) return left < launch_.hangLimit ? std::nullopt : std::optional(Observed{{"a hang"}});
   // A failed assertion prints its line, which moves.
   if (run->signal != 0) return Observed{{describeSignal(run->signal)}};

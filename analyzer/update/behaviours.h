@@ -1,7 +1,7 @@
 // Runs tests natively, to record or compare what they do.
 #pragma once
 
-#include "analyzer/suite/contents.h"
+#include "analyzer/suite/records.h"
 #include "debugger/batch.h"
 #include "support/cancellation.h"
 
@@ -9,9 +9,10 @@ namespace breakpath::analyzer {
 
 class BehaviourRecorder {
 public:
-  /// It runs nothing once `budget` is spent or the user has interrupted.
+  /// It runs nothing once `budget` is spent or the user has interrupted, nor after the
+  /// program could not be started, which `warn` is told.
   BehaviourRecorder(std::filesystem::path binary, std::chrono::duration<double> budget,
-                    const Cancellation& cancellation);
+                    const Cancellation& cancellation, Warn warn);
 
   struct Observed {
     Behaviour behaviour;
@@ -26,6 +27,7 @@ private:
   std::filesystem::path binary_;
   Cancellation::Clock::time_point end_;
   const Cancellation& cancellation_;
+  Warn warn_;
   /// What the batch was started with.
   debugger::LaunchOptions launch_;
   std::optional<debugger::Batch> batch_;

@@ -97,7 +97,7 @@ Update update(const RunOptions& options, const UpdateOptions& how, Observer& obs
 
   Update update;
   BehaviourRecorder recorder(target.binary(), std::chrono::duration<double>(options.limits.seconds),
-                             cancellation);
+                             cancellation, options.warn);
   for (const auto& [name, test] : old.tests)
     if (!test.outcome.bug) compare(name, old, suite, recorder, update);
   if (writer) recorder.recordMissing(suite);

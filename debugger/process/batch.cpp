@@ -38,8 +38,7 @@ std::optional<Batch::Run> Batch::run(const Input& input, std::chrono::millisecon
     options_.strings = std::move(strings);
     launch_ = std::make_unique<Launch>(options_, Launch::Batched);
     launch_->setInput(input);
-    // Symbols are then looked up once, and not in every fork.
-    launch_->start({{"LD_BIND_NOW", "1"}});
+    launch_->start();
   }
   if (std::exchange(launch_->control().touchedFiles, false))
     for (const auto& entry : std::filesystem::directory_iterator(launch_->scratchFolder()))
