@@ -93,9 +93,13 @@ std::vector<Subtree> Explorer::open() const {
 std::vector<Subtree> Explorer::giveAway() {
   // Its fork never hears of it again, and so gets no merge formula.
   OpenPath path = frontier_.takeShallowest();
-  if (!path.audit) return guide_.subtreesOf(path.bearings, path.state);
-  frontier_.push(std::move(path));
-  return {};
+  if (path.audit) {
+    frontier_.push(std::move(path));
+    return {};
+  }
+  std::vector<Subtree> subtrees = guide_.subtreesOf(path.bearings, path.state);
+  subtrees.front().siblings = guide_.siblingsOf(path.bearings);
+  return subtrees;
 }
 
 void Explorer::follow(OpenPath path, uint32_t forks) {

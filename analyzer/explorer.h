@@ -26,6 +26,7 @@ public:
   std::vector<Subtree> open() const;
   /// Leaves the shallowest path that waits to someone else.
   std::vector<Subtree> giveAway();
+  void learn(Answers answers) { guide_.learn(std::move(answers)); }
 
 private:
   void forked(interp::State other, interp::Trace firstEvent) override;

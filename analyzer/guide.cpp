@@ -15,6 +15,14 @@ void moveIf(std::vector<Item>& from, std::vector<Item>& to, Moves moves) {
   std::erase_if(from, [&](const Item& item) { return moves(item) && (to.push_back(item), true); });
 }
 
+void addSibling(Bearings& bearings, const solver::Model& model) {
+  constexpr uint32_t mostSiblings = 128;
+  const uint32_t count = bearings.siblings ? bearings.siblings->count : 0;
+  if (count < mostSiblings)
+    bearings.siblings = std::make_shared<Bearings::Sibling>(
+        Bearings::Sibling{model, std::move(bearings.siblings), count + 1});
+}
+
 uint64_t siteOf(const interp::State& state) {
   if (state.frames.empty()) return 0;
   return uint64_t{state.frames.back()->routine->id} << 32 | state.frames.back()->pc;
@@ -44,6 +52,8 @@ Bearings Guide::start(interp::State& root, std::vector<Subtree> subtrees) {
   Bearings bearings = root_;
   for (Subtree& subtree : subtrees) {
     const SeedId seed = seeds_.add(subtree.input);
+    for (const Assignment& sibling : std::exchange(subtree.siblings, {}))
+      bearings.seeds.push_back(seeds_.add(sibling));
     bearings.goals.push_back({std::make_shared<Subtree>(std::move(subtree)), seed});
   }
   attend(bearings, root);
@@ -107,6 +117,9 @@ Guide::Fork Guide::split(interp::State& falseSide) {
   const uint64_t route = solver::mixHash(own.route, siteOf(falseSide));
   own.route = solver::mixHash(route, 1);
   Bearings other{.conditionsSeen = ++own.conditionsSeen, .route = solver::mixHash(route, 0)};
+  other.siblings = own.siblings;
+  addSibling(other, state_->model);
+  addSibling(own, falseSide.model);
   if (own.seeds.empty() && own.isInside()) return {true, std::move(other)};
 
   const Expr condition = falseSide.condition.conditions(other.conditionsSeen - 1).front();
@@ -152,9 +165,17 @@ std::vector<Subtree> Guide::subtreesOf(const Bearings& bearings, const interp::S
   return subtrees;
 }
 
+std::vector<Assignment> Guide::siblingsOf(const Bearings& bearings) const {
+  std::vector<Assignment> inputs;
+  for (const auto* each = bearings.siblings.get(); each != nullptr; each = each->earlier.get())
+    inputs.push_back(seeds_.assignmentOf(each->model));
+  return inputs;
+}
+
 const std::string* Guide::find(const std::string& key) {
-  const auto found = earlier_.answers.find(key);
-  return found == earlier_.answers.end() ? nullptr : &found->second;
+  for (const Answers* known : {&earlier_.answers, &std::as_const(learned_)})
+    if (const auto found = known->find(key); found != known->end()) return &found->second;
+  return nullptr;
 }
 
 const solver::Model* Guide::suggest(std::span<const Expr> conditions) {

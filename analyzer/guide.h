@@ -21,6 +21,13 @@ struct Bearings {
     SeedId seed = 0;
   };
 
+  /// An input for the side that was not taken, at each of the path's first forks.
+  struct Sibling {
+    solver::Model model;
+    std::shared_ptr<const Sibling> earlier;
+    uint32_t count = 0;
+  };
+
   /// The old inputs that take the path, tests first.
   std::vector<SeedId> seeds;
   /// The subtrees that lie ahead. With none, the path is inside one.
@@ -31,6 +38,7 @@ struct Bearings {
   /// How many of the path's conditions all these were held against.
   size_t conditionsSeen = 0;
   uint64_t route = 0;
+  std::shared_ptr<const Sibling> siblings;
 
   /// Whether all that lies ahead is to be explored.
   bool isInside() const { return goals.empty() && !from && !to; }
@@ -77,6 +85,9 @@ public:
   Seeds& seeds() { return seeds_; }
   /// What is left to explore of a path that waits.
   std::vector<Subtree> subtreesOf(const Bearings& bearings, const interp::State& state) const;
+  std::vector<Assignment> siblingsOf(const Bearings& bearings) const;
+  /// Answers that other workers have found.
+  void learn(Answers answers) { learned_.merge(answers); }
 
 private:
   const std::string* find(const std::string& key) override;
@@ -89,6 +100,7 @@ private:
 
   Seeds seeds_;
   const Suite& earlier_;
+  Answers learned_;
   Answers& answers_;
   std::function<void()> onLost_;
   /// By seed.

@@ -34,6 +34,8 @@ struct WorkerProcess {
   pid_t pid;
   Line line;
   std::vector<Subtree> held;
+  /// What the others have solved since it was last given work.
+  Answers news;
   bool isAsked = false;
 };
 
@@ -100,7 +102,7 @@ private:
       const auto share = pool_.begin() + pool_.size() - (pool_.size() + idle - 1) / idle;
       worker.held.assign(share, pool_.end());
       pool_.erase(share, pool_.end());
-      worker.line.send({Message::Work, worker.held});
+      worker.line.send({Message::Work, worker.held, {.answers = std::exchange(worker.news, {})}});
       worker.isAsked = false;
       --idle;
     }
@@ -138,6 +140,9 @@ private:
     Progress& progress = message->found.progress;
     worker.held = std::move(progress.open);
     if (progress.stoppedBecause) stop(progress.stoppedBecause);
+    const Answers& answers = message->found.answers;
+    for (WorkerProcess& other : workers_)
+      if (&other != &worker) other.news.insert(answers.begin(), answers.end());
     const size_t known = suite_.results.bugs.size();
     suite_.absorb(std::move(message->found));
     for (const Bug& bug : std::span(suite_.results.bugs).subspan(known))

@@ -86,7 +86,7 @@ void Line::send(const Message& message) const {
   append(body, formatProgress({.open = message.subtrees}));
   append(body, message.cause);
   append(body, message.remedy);
-  if (message.kind == Message::Report) appendSuite(body, message.found);
+  appendSuite(body, message.found);
   std::string bytes;
   append(bytes, body);
   for (std::string_view left = bytes; !left.empty();) {
@@ -113,7 +113,7 @@ std::optional<Message> Line::receive() const {
   message.subtrees = parseProgress(takePart(bytes), origin).open;
   message.cause = takePart(bytes);
   message.remedy = takePart(bytes);
-  if (message.kind == Message::Report) message.found = takeSuite(bytes);
+  message.found = takeSuite(bytes);
   return message;
 }
 

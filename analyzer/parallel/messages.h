@@ -9,7 +9,7 @@ namespace breakpath::analyzer {
 
 struct Message {
   enum Kind : char {
-    /// To a worker that is idle: explore `subtrees`.
+    /// To a worker that is idle: explore `subtrees`. `found` has the answers that are new to it.
     Work = 'w',
     /// Give up some work with the next report.
     Share = 's',

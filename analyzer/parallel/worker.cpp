@@ -32,6 +32,7 @@ private:
     stops_ = !message || message->kind == Message::Stop;
     if (stops_) return;
     isAsked_ = message->kind == Message::Share;
+    explorer_.learn(std::move(message->found.answers));
     if (message->kind == Message::Work) explorer_.add(std::move(message->subtrees));
   }
 

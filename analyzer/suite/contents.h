@@ -23,6 +23,8 @@ struct Subtree {
   /// A hash of the forks on the way, by which it is known to be the same subtree.
   uint64_t route = 0;
   bool coversNewBranch = false;
+  /// Inputs for the other sides of those forks, if they are known. They spare the solver.
+  std::vector<Assignment> siblings;
 };
 
 /// The paths from that of one input up to that of another, which is excluded.

@@ -32,6 +32,17 @@ void writeSubtree(json::OStream& out, const Subtree& subtree) {
   out.attribute("conditions", subtree.conditions);
   out.attribute("route", subtree.route);
   out.attribute("covers_new_branch", subtree.coversNewBranch);
+  writeObjects(out, "siblings", subtree.siblings, [](json::OStream& each, const Assignment& input) {
+    writeAssignment(each, "input", input);
+  });
+}
+
+Subtree readSubtree(const Fields& fields) {
+  Subtree subtree{readAssignment(fields, "input"), fields.number("conditions"),
+                  fields.number("route"), fields.truth("covers_new_branch")};
+  for (const Fields& sibling : fields.objects("siblings"))
+    subtree.siblings.push_back(readAssignment(sibling, "input"));
+  return subtree;
 }
 
 void writeSplitPath(json::OStream& out, const std::pair<const uint64_t, SplitPath>& path) {
@@ -72,8 +83,7 @@ Progress parseProgress(std::string_view text, const std::filesystem::path& file)
   if (fields.has("to")) progress.range.to = readAssignment(fields, "to");
   if (fields.has("stopped")) progress.stoppedBecause = fields.text("stopped");
   for (const Fields& subtree : fields.objects("open"))
-    progress.open.push_back({readAssignment(subtree, "input"), subtree.number("conditions"),
-                             subtree.number("route"), subtree.truth("covers_new_branch")});
+    progress.open.push_back(readSubtree(subtree));
   for (const Fields& path : fields.objects("split_paths"))
     progress.splitPaths[path.number("id")] = {path.text("test"), path.truth("merged")};
   return progress;

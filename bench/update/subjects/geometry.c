@@ -1,6 +1,6 @@
 // Says on which side of each edge of a triangle a point lies, by cross products.
 // run: --stdin 8 --coverage path
-// edit: return 30; => return 31;
+// edit: 30 : 20 => 31 : 20
 // edit: area > 9000 => area > 9500
 // edit: p[6] == p[0] => p[6] == p[2]
 // edit: onEdges == 1 => onEdges == 2
