@@ -2,6 +2,9 @@
 // from assuming the worst of them.
 #include "interp/models/library.h"
 
+#include <fmt/core.h>
+#include <sys/mman.h>
+
 namespace breakpath::interp {
 namespace {
 
@@ -15,7 +18,34 @@ constexpr LibraryFunction pure(std::string_view names, std::string_view summary,
   return {names, summary, 0, nullptr, effect, Exposure::Pure};
 }
 
+/// These can see standard input without moving in it, so the process would not give them away.
+template <size_t descriptor>
+std::optional<Value> fixStandardInputIfGiven(LibraryCall& call) {
+  Path& path = call.path;
+  if (!path.decide(call.integer(descriptor, 32) == 0)) return std::nullopt;
+  const auto isAsNow = [&](Term term) { return term == term.like(path.evaluate(term)); };
+  const Term length = path.engine.inputs.length();
+  Term holdsNow = isAsNow(length);
+  for (const Expr byte : std::span(path.engine.inputs.bytes()).first(path.evaluate(length)))
+    holdsNow = holdsNow && isAsNow(path.term(byte));
+  path.state.input.anyTaken = true;
+  path.pin(holdsNow, fmt::format("what `{}` sees of standard input", call.function.name));
+  return std::nullopt;
+}
+
+std::optional<Value> mapMemory(LibraryCall& call) {
+  if (call.path.decide((call.integer(3, 32) & MAP_ANONYMOUS) != 0)) return std::nullopt;
+  return fixStandardInputIfGiven<4>(call);
+}
+
+constexpr std::string_view fixesStandardInput = "Fix standard input, if they are given it.";
+
 constexpr LibraryFunction rows[] = {
+    {"pread pread64 __pread_chk __pread64_chk preadv preadv64 preadv2 ioctl dup splice tee "
+     "copy_file_range",
+     fixesStandardInput, 1, fixStandardInputIfGiven<0>},
+    {"sendfile sendfile64", fixesStandardInput, 2, fixStandardInputIfGiven<1>},
+    {"mmap mmap64", fixesStandardInput, 5, mapMemory},
     pure("sqrt sqrtf sqrtl cbrt cbrtf hypot hypotf pow powf powl exp expf expl exp2 expm1 log logf "
          "logl log2 log2f log10 log10f log1p sin sinf cos cosf tan tanf asin asinf acos acosf atan "
          "atanf atan2 atan2f sinh cosh tanh tanhf asinh acosh atanh erf erfc tgamma fmod fmodf "
@@ -32,7 +62,7 @@ constexpr LibraryFunction rows[] = {
     native("strerror strsignal gai_strerror", "Give the library's own text.", onlyReads),
     native("getpid getppid getuid geteuid getgid getegid getpagesize sysconf isatty clock difftime "
            "sleep usleep umask access unlink remove rename mkdir rmdir chdir chmod fchmod fsync "
-           "ftruncate dup",
+           "ftruncate",
            "Only read their arguments.", onlyReads),
     native("nanosleep getrusage getrlimit", "Write through their second argument.", {.writes = 1}),
     native("pipe uname getcwd gethostname mktime timegm sigemptyset sigfillset sigaddset sigdelset",

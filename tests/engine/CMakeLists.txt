@@ -5,7 +5,7 @@ target_compile_options(engine_harness PUBLIC -O0)
 add_dependencies(engine_harness breakpath)
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
-add_executable(engine_tests ${sources})
+add_executable(engine_tests ${sources} ../solver/redis_server.cpp)
 target_link_libraries(engine_tests PRIVATE test_main engine_harness)
 # A test for each file, so that ctest can spread them over the cores.
 foreach(source IN LISTS sources)

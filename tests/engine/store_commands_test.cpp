@@ -1,6 +1,9 @@
 #include "tests/engine/harness/workspace.h"
+#include "tests/solver/redis_server.h"
 
 #include <doctest/doctest.h>
+
+#include <future>
 
 namespace breakpath::testing {
 namespace {
@@ -44,6 +47,34 @@ TEST_CASE("the store spares Z3, and nothing that befalls it changes the verdict"
   CHECK(has(shown.output, "near: "));
   CHECK(here.breakpath({"store", "--store", "far", "--clear"}).status == 0);
   CHECK(has(here.breakpath({"store", "--store", "far"}).output, "far: 0 records"));
+}
+
+TEST_CASE("a Redis that dies during a run costs one warning") {
+  const Workspace here;
+  // The loop keeps the process busy between two questions to the store.
+  here.build("clang-19", R"(#include <unistd.h>
+int main(void) {
+  unsigned short v[2];
+  if (read(0, v, sizeof v) != sizeof v || (v[0] & v[1]) > (v[0] | v[1])) return 0;
+  for (volatile unsigned i = 0; i < 1000000000; i++) continue;
+  return v[0] + v[1] < (v[0] ^ v[1]);
+}
+)");
+  solver::RedisServer redis;
+  auto running = std::async(std::launch::async, [&, address = redis.address()] {
+    return here.analyze(
+        {"--stdin", "4", "--store", address, "--solver-layers", "slicing,canonization,store"});
+  });
+  while (has(redis.command({"info", "stats"}), "keyspace_misses:0") &&
+         running.wait_for(std::chrono::milliseconds(5)) != std::future_status::ready)
+    continue;
+  redis.kill();
+  const Report report = running.get();
+  INFO(report.output);
+  CHECK(report.status == 0);
+  CHECK(report.stats.at("paths") == 1);
+  CHECK(has(report.output, "warning:"));
+  CHECK(report.output.find("warning:") == report.output.rfind("warning:"));
 }
 
 TEST_CASE("four analyses share one new store") {
