@@ -5,12 +5,19 @@
 namespace breakpath::analyzer {
 
 OpenPath Frontier::pop(uint64_t effort) {
+  const auto putAside = [&](OpenPath& path) {
+    // A path that loops without forking sinks too, or it would be the shallowest for ever.
+    const uint32_t rank = path.state.depth + static_cast<uint32_t>(path.state.work >> 22);
+    setAside_.emplace(rank, std::move(path));
+  };
+  // A round's bound on depth leaves it the effort to finish some of the paths that it opens.
+  while (!stack_.empty() &&
+         stack_.back().state.depth > stack_.front().state.depth + roundLength_ / 4) {
+    putAside(stack_.back());
+    stack_.pop_back();
+  }
   if (effort >= roundEnd_) {
-    for (OpenPath& path : stack_) {
-      // A path that loops without forking sinks too, or it would be the shallowest for ever.
-      const uint32_t rank = path.state.depth + static_cast<uint32_t>(path.state.work >> 22);
-      setAside_.emplace(rank, std::move(path));
-    }
+    std::ranges::for_each(stack_, putAside);
     stack_.clear();
     roundLength_ += firstRound / 8;
     roundEnd_ = effort + roundLength_;
