@@ -46,7 +46,8 @@ std::vector<std::string> wordsFromSuite(const std::filesystem::path& suite,
       throw UserError(fmt::format("{} has the flag {}, which no suite keeps", suite.string(), flag),
                       "remove it from `flags` in report.json");
     for (const std::string& value : values)
-      if (!value.empty()) words.push_back(flag + (flag.starts_with("--") ? "=" : "") + value);
+      if (!value.empty())
+        words.push_back(fmt::format("{}{}{}", flag, flag.starts_with("--") ? "=" : "", value));
   }
   if (!arguments) return words;
   words.emplace_back("--");

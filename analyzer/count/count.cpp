@@ -79,8 +79,8 @@ void Census::explore() {
   frontier_.push({std::move(first)});
   while (!frontier_.empty()) {
     auto limit = reachedLimit(options_.limits, cancellation_, leaves_.size());
-    if (limit || (limit = reachedMemoryLimit(options_.limits)))
-      return leftGap({Gap::Limit, *limit});
+    if (!limit) limit = reachedMemoryLimit(options_.limits);
+    if (limit) return leftGap({Gap::Limit, *limit});
     State state = frontier_.pop(effort_).state;
     const Ending ending = interpreter_.follow(state, {options_.limits.depth}, nullptr);
     if (ending.reason == Ending::Exited)

@@ -31,7 +31,7 @@ std::string pathInSuite(const Test& test) { return "tests/" + fileNameOf(test); 
 
 std::string Suite::add(Test test) {
   std::string name = pathInSuite(test);
-  tests.try_emplace(name, std::move(test));
+  tests.insert({name, std::move(test)});
   return name;
 }
 

@@ -29,10 +29,10 @@ std::string describeSignal(int signal) {
 
 std::string describeExit(int status) { return fmt::format("exit status {}", status); }
 
-BehaviourRecorder::BehaviourRecorder(std::filesystem::path binary,
+BehaviourRecorder::BehaviourRecorder(const std::filesystem::path& binary,
                                      std::chrono::duration<double> budget,
                                      const Cancellation& cancellation, Warn warn)
-    : binary_(std::filesystem::absolute(std::move(binary))),
+    : binary_(std::filesystem::absolute(binary)),
       end_(Clock::now() + std::chrono::duration_cast<Clock::duration>(budget)),
       cancellation_(cancellation), warn_(std::move(warn)) {}
 

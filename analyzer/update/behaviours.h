@@ -11,7 +11,7 @@ class BehaviourRecorder {
 public:
   /// It runs nothing once `budget` is spent or the user has interrupted, nor after the
   /// program could not be started, which `warn` is told.
-  BehaviourRecorder(std::filesystem::path binary, std::chrono::duration<double> budget,
+  BehaviourRecorder(const std::filesystem::path& binary, std::chrono::duration<double> budget,
                     const Cancellation& cancellation, Warn warn);
 
   struct Observed {
