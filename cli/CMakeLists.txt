@@ -2,8 +2,6 @@ find_package(CLI11 REQUIRED)
 
 breakpath_library(cli EXCLUDE main.cpp PUBLIC breakpath_analyzer PRIVATE CLI11::CLI11 vendor_llvm)
 target_compile_definitions(breakpath_cli PRIVATE BREAKPATH_VERSION="${PROJECT_VERSION}")
-# CLI11 is slow to compile and runs once.
-set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 add_executable(breakpath main.cpp)
 target_link_libraries(breakpath PRIVATE breakpath_cli)
