@@ -55,7 +55,7 @@ Report readReport(const fs::path& folder) {
   const fs::path file = fileOf(folder, reportName);
   if (std::error_code ignored; !fs::exists(file, ignored))
     throw UserError(fmt::format("{} is not a suite: it has no {}", folder.string(), reportName),
-                    "name the folder that `breakpath run` wrote");
+                    "name the folder that `breakpath run` wrote; `replay` also takes one test");
   return parseReport(readFile(file), file);
 }
 

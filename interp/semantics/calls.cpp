@@ -141,6 +141,7 @@ void call(Path& path) {
 
   const size_t counter = callCounterOf(frame);
   const bool wasCounted = frame.callsBack;
+  const size_t depth = path.state.frames.size();
   std::optional<Value> result;
   if (callee && callee->returnsInput)
     result = inputFunctionResult(path, *callee->source);
@@ -148,7 +149,8 @@ void call(Path& path) {
     result = applyModel(path, *callee);
   if (!result) return callNatively(path, callee);
   if (!wasCounted) path.state.itinerary.visits.increment(counter);
-  if (&path.frame() == &frame) finishCall(path, *result);
+  // A model that has called back is not done yet. One that has jumped out finishes another call.
+  if (path.state.frames.size() <= depth) finishCall(path, *result);
 }
 
 void callBack(Path& path, const Routine& callee, std::span<const Value> pointers) {
