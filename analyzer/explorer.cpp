@@ -183,7 +183,9 @@ void Explorer::reportWrongMerge(const std::string& what, const std::optional<ir:
 
 std::optional<std::string> Explorer::reachedLimit() {
   const uint64_t paths = ledger_.results().statistics.paths;
-  if (auto limit = analyzer::reachedLimit(options_.limits, cancellation_, paths)) return limit;
+  const uint64_t tests = paths - std::min(paths, merges_);
+  if (auto limit = analyzer::reachedLimit(options_.limits, cancellation_, paths, tests))
+    return limit;
   const auto now = Cancellation::Clock::now();
   if (now < nextLook_) return std::nullopt;
   nextLook_ = now + std::chrono::milliseconds(50);

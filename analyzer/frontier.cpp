@@ -17,10 +17,13 @@ OpenPath Frontier::pop(uint64_t effort) {
     stack_.pop_back();
   }
   if (effort >= roundEnd_) {
-    std::ranges::for_each(stack_, putAside);
-    stack_.clear();
+    breadthEnd_ = effort + firstRound / 4;
     roundLength_ += firstRound / 8;
     roundEnd_ = effort + roundLength_;
+  }
+  if (effort < breadthEnd_) {
+    std::ranges::for_each(stack_, putAside);
+    stack_.clear();
   }
   if (stack_.empty()) return std::move(setAside_.extract(setAside_.begin()).mapped());
   OpenPath next = std::move(stack_.back());

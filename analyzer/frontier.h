@@ -53,6 +53,8 @@ private:
   std::multimap<uint32_t, OpenPath> setAside_;
   uint64_t roundLength_ = firstRound;
   uint64_t roundEnd_ = firstRound;
+  /// Each later round begins breadth first, or it would serve only one of the shallow paths.
+  uint64_t breadthEnd_ = 0;
 };
 
 } // namespace breakpath::analyzer

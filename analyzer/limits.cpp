@@ -8,9 +8,10 @@
 namespace breakpath::analyzer {
 
 std::optional<std::string> reachedLimit(const Limits& limits, const Cancellation& cancellation,
-                                        uint64_t paths) {
+                                        uint64_t paths, uint64_t tests) {
+  constexpr std::chrono::microseconds timeToWriteTest(60);
   if (cancellation.interrupted()) return "the run was interrupted";
-  if (cancellation.requested())
+  if (Cancellation::Clock::now() + timeToWriteTest * tests >= cancellation.deadline())
     return fmt::format("the limit of {} s was reached (--max-time)", limits.seconds);
   if (paths >= limits.paths)
     return fmt::format("the limit of {} was reached (--max-paths)", counted(limits.paths, "path"));

@@ -8,9 +8,10 @@
 
 namespace breakpath::analyzer {
 
-/// Why a run that has followed this many paths must stop, memory aside.
+/// Why a run that has followed this many paths must stop, memory aside. It stops early enough to
+/// write that many tests within its time.
 std::optional<std::string> reachedLimit(const Limits& limits, const Cancellation& cancellation,
-                                        uint64_t paths);
+                                        uint64_t paths, uint64_t tests = 0);
 /// Takes a system call.
 std::optional<std::string> reachedMemoryLimit(const Limits& limits);
 

@@ -88,7 +88,8 @@ Results run(const RunOptions& options, Observer& observer, Cancellation& cancell
 
   // Running a test can cost more than finding it. What there is no time for, `update` records.
   const std::chrono::duration<double> spent = Cancellation::Clock::now() - start;
-  const std::chrono::duration<double> budget(std::clamp(spent.count() / 2, 0.15, 10.0));
+  const double seconds = suite.progress.stoppedBecause ? 0 : spent.count() / 2;
+  const std::chrono::duration<double> budget(std::clamp(seconds, 0.15, 10.0));
   BehaviourRecorder(target.binary(), budget, cancellation, options.warn).recordMissing(suite);
   writer.commit(suite, options);
   return reportedResults(suite);

@@ -162,8 +162,9 @@ bool Walk::access(size_t& at) {
   const bool isLoad = node.op == ir::Op::Load;
   std::vector<Expr> core;
   size_t start = at;
-  while (start > 0 && piece_.events[--start].kind != TraceEvent::Bounds) {
-    const TraceEvent& inner = piece_.events[start];
+  while (start > 0) {
+    const TraceEvent& inner = piece_.events[--start];
+    if (inner.kind == TraceEvent::Bounds) break;
     if (inner.kind == TraceEvent::Refuted && piece_.facts[inner.index].bug)
       core = piece_.facts[inner.index].core;
     else if (inner.kind != TraceEvent::Read && inner.kind != TraceEvent::Refuted &&
@@ -222,7 +223,7 @@ bool Walk::run() {
     case TraceEvent::Refuted: {
       const Fact& fact = piece_.facts[event.index];
       require([this, &fact] { return !term(fact.condition); }, fact.core,
-              fact.bug ? std::optional(Check{event.node, *fact.bug}) : std::nullopt);
+              fact.bug ? std::optional(Check{event.node, fact.bug}) : std::nullopt);
       break;
     }
     case TraceEvent::Narrowed: {

@@ -171,7 +171,9 @@ void Merger::addLiveConditions(Summary& summary, const Junction& junction) {
 }
 
 void Merger::charge(uint64_t cost) {
-  if (restingForks_ > 0 || (credit_ -= static_cast<int64_t>(cost)) >= 0) return;
+  if (restingForks_ > 0) return;
+  credit_ -= static_cast<int64_t>(cost);
+  if (credit_ >= 0) return;
   // Each rest is longer, so that the share of the time that merging takes in vain goes to zero.
   restingForks_ = std::exchange(forksSinceRest_, 0) * std::min<uint64_t>(++rests_ * 4, 32);
   credit_ = creditAfterRest;

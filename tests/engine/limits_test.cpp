@@ -32,14 +32,16 @@ TEST_CASE("each limit ends the run as incomplete, and is named") {
 
 TEST_CASE("an interrupted run still writes its suite") {
   const Workspace here;
-  here.build("clang-19", vast);
+  // A bug's test is written at once, which shows that the exploration is under way.
+  std::string source = vast;
+  here.build("clang-19", source.insert(source.find("unsigned"), "int share = 9 / getchar();"));
   const CommandResult result =
       here.run(Words{"sh", "-c",
                      R"("$@" & until ls breakpath-out/tests/*.json >/dev/null 2>&1 || ! kill -0 $!;
                         do sleep 0.05; done; kill -TERM $!; wait $!)",
                      "sh", Workspace::product(), "run", "program"} +
                everyPath);
-  CHECK(result.status == 3);
+  CHECK(result.status == 1);
   CHECK(contains(readFile(here / "breakpath-out/report.json"), "interrupted"));
 }
 
@@ -53,7 +55,7 @@ TEST_CASE("a loop that input keeps going does not starve what lies beside and be
       if (turns == 2 && rand() == 8) abort();
     })");
   const Report report =
-      here.analyze({"--coverage", "path", "--max-depth", "500", "--max-time", "2"});
+      here.analyze({"--coverage", "path", "--max-depth", "500", "--max-paths", "6000"});
   CHECK(report.findings() == std::set<std::string>{"5 abort", "6 abort"});
   CHECK_FALSE(report.complete);
 }

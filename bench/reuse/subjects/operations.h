@@ -10,11 +10,15 @@ static void insert(int key);
 static void erase(int key);
 
 int main(void) {
-  struct { int inserts, key; } steps[OPERATIONS];
+  struct {
+    int inserts, key;
+  } steps[OPERATIONS];
   if (read(0, steps, sizeof steps) != sizeof steps) return 0;
   for (int i = 0; i < OPERATIONS; i++) {
-    if (steps[i].inserts) insert(steps[i].key);
-    else erase(steps[i].key);
+    if (steps[i].inserts)
+      insert(steps[i].key);
+    else
+      erase(steps[i].key);
   }
   return 0;
 }

@@ -53,26 +53,26 @@ static uint64_t anyNumber(void) {
 }
 
 static void record(long value) { results[resultCount++] = value; }
-static void recordPointer(const void *pointer, const void *base) {
-  record(pointer ? (const char *)pointer - (const char *)base : -1);
+static void recordPointer(const void* pointer, const void* base) {
+  record(pointer ? (const char*)pointer - (const char*)base : -1);
 }
 
 /// A copy in a block of its own, perhaps at an offset that depends on input.
-static char *knownText(const char *text) {
-  char *block = memset(malloc(ROOM), '#', ROOM);
+static char* knownText(const char* text) {
+  char* block = memset(malloc(ROOM), '#', ROOM);
   const unsigned skip = below(3);
   for (size_t i = 0; i == 0 || text[i - 1]; ++i) block[skip + i] = knownByte(text[i]);
   return block + (below(2) ? skip : knownByte(skip));
 }
-static wchar_t *knownWideText(const char *text) {
-  wchar_t *block = memset(malloc(ROOM * sizeof *block), '#', ROOM * sizeof *block);
+static wchar_t* knownWideText(const char* text) {
+  wchar_t* block = memset(malloc(ROOM * sizeof *block), '#', ROOM * sizeof *block);
   const unsigned skip = below(3);
   for (size_t i = 0; i == 0 || text[i - 1]; ++i) block[skip + i] = (signed char)knownByte(text[i]);
   return block + (below(2) ? skip : knownByte(skip));
 }
 
 /// Valid until the next call.
-static const char *anyText(const char *alphabet, unsigned longest) {
+static const char* anyText(const char* alphabet, unsigned longest) {
   static char text[ROOM];
   const unsigned length = below(longest + 1), choices = strlen(alphabet);
   for (unsigned i = 0; i < length; ++i) text[i] = alphabet[below(choices)];
