@@ -133,9 +133,13 @@ def main() -> int:
 
     results = compare_family(options) if options.suite else []
     print(HEADER)
-    costs = [compare(options, file.name, [file], [], "16") for file in sorted(UNMERGEABLE.glob("*.c"))]
+    costs = [
+        compare(options, file.name, [file], [], "16") for file in sorted(UNMERGEABLE.glob("*.c"))
+    ]
     faults = [fault for each in results + costs for fault in each.faults()]
-    faults += [f"{each.name}: merging costs too much" for each in costs if each.ratio > GREATEST_COST]
+    faults += [
+        f"{each.name}: merging costs too much" for each in costs if each.ratio > GREATEST_COST
+    ]
     for fault in faults:
         print(fault, file=sys.stderr)
     return 1 if faults else 0

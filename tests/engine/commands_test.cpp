@@ -42,8 +42,9 @@ TEST_CASE("a finding reads like a compiler's, with the input nearest to the edge
   INFO(report.output);
   REQUIRE(report.bugs.size() == 1);
   for (const std::string& part :
-       Words{"program.c:4:3: error: write of 4 bytes at offset 40 (index 10) of `seats`, which has "
-             "40",
+       Words{std::string("program.c:4:3: error: write of 4 bytes at offset 40 (index 10) of "
+                         "`seats`, which has "
+                         "40"),
              "    4 |   seats[seat] = 1;\n      |   ^~~~~~~~~~~\n",
              "program.c:2:12: note: the object is declared here",
              "book at program.c:4:3\n          main at program.c:10:3", "stdin \":\" (1 byte)",
