@@ -1,5 +1,13 @@
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Werror)
 
+set(standard_headers
+  <algorithm> <array> <chrono> <deque> <filesystem> <functional> <map> <memory> <optional> <ranges>
+  <set> <span> <sstream> <string> <unordered_map> <unordered_set> <variant> <vector> <fmt/core.h>
+  <boost/container/small_vector.hpp>)
+
+# Without a time stamp, a precompiled header is the same each time, and ccache can serve its users.
+add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+
 # The library of the current folder, from all of its C++ files, less those that match EXCLUDE.
 function(breakpath_library name)
   cmake_parse_arguments(ARG "" "EXCLUDE" "PUBLIC;PRIVATE" ${ARGN})
@@ -10,4 +18,9 @@ function(breakpath_library name)
   add_library(breakpath_${name} STATIC ${sources})
   target_include_directories(breakpath_${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(breakpath_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+  if(name STREQUAL support)
+    target_precompile_headers(breakpath_support PRIVATE ${standard_headers})
+  else()
+    target_precompile_headers(breakpath_${name} REUSE_FROM breakpath_support)
+  endif()
 endfunction()

@@ -21,3 +21,5 @@ endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Files are compiled without waiting for the libraries that they will be linked with.
+set(CMAKE_OPTIMIZE_DEPENDENCIES ON)

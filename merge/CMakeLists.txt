@@ -1,2 +1,1 @@
 breakpath_library(merge PUBLIC breakpath_interp)
-target_precompile_headers(breakpath_merge REUSE_FROM breakpath_interp)

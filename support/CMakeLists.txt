@@ -1,1 +1,1 @@
-breakpath_library(support PUBLIC fmt::fmt)
+breakpath_library(support PUBLIC fmt::fmt Boost::headers)

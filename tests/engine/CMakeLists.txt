@@ -7,6 +7,7 @@ add_dependencies(engine_harness breakpath)
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
 add_executable(engine_tests ${sources} ../solver/redis_server.cpp)
 target_link_libraries(engine_tests PRIVATE test_main engine_harness)
+breakpath_compile_quickly(engine_tests)
 # A test for each file, so that ctest can spread them over the cores.
 foreach(source IN LISTS sources)
   add_test(NAME engine/${source} COMMAND engine_tests --source-file=*/${source})
