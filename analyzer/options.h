@@ -43,6 +43,7 @@ struct RunOptions {
   /// Go on with the suite in `out`.
   bool resumes = false;
   unsigned jobs = 1;
+  bool showsStatistics = false;
   Flags flags;
   std::function<void(const std::string&)> warn = [](const std::string&) {};
 };

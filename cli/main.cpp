@@ -1,4 +1,5 @@
-#include "cli/arguments.h"
+#include "cli/arguments/parser.h"
+#include "cli/commands.h"
 #include "cli/terminal.h"
 #include "support/error.h"
 
@@ -10,7 +11,7 @@ int main(int argc, char** argv) {
   using namespace breakpath;
   int status = cli::cannotStart;
   try {
-    status = cli::parseArguments(argc, argv)();
+    status = cli::runCommandLine(argc, argv);
   } catch (const UserError& error) {
     cli::printError(error.what(), error.remedy());
   } catch (const std::exception& error) {

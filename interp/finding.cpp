@@ -26,6 +26,10 @@ constexpr auto kinds = std::to_array<KindRow>({
     {"abort", 617},
     {"crash", 248},
     {"infinite-loop", 835},
+    {"signed-overflow", 190},
+    {"shift", 1335},
+    {"leak", 401},
+    {"uninitialized-read", 457},
 });
 
 } // namespace

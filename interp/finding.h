@@ -26,6 +26,10 @@ enum class BugKind : uint8_t {
   Abort,
   Crash,
   InfiniteLoop,
+  SignedOverflow,
+  Shift,
+  Leak,
+  UninitializedRead,
 };
 
 /// As in reports.

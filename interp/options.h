@@ -35,9 +35,18 @@ struct InputOptions {
 
 enum class Stops : uint8_t { Region, Every };
 
+/// The kinds of bug that are looked for only on request.
+struct Checks {
+  bool signedOverflow = false;
+  bool shift = false;
+  bool leak = false;
+  bool uninitializedRead = false;
+};
+
 struct Options {
   InputOptions input;
   Stops stops = Stops::Region;
+  Checks checks;
   /// Run each path natively to its end, and compare.
   bool verify = false;
   /// Keep, in each state, which statements it has reached.

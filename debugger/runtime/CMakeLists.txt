@@ -5,7 +5,7 @@ string(REGEX REPLACE "-f(no-)?sanitize[^ ]*|--coverage" "" CMAKE_C_FLAGS "${CMAK
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_IMPLICIT_LINK_LIBRARIES "")
 include_directories(${PROJECT_SOURCE_DIR})
-add_compile_options(-U_FORTIFY_SOURCE
+add_compile_options(-O2 -U_FORTIFY_SOURCE
   "$<$<COMPILE_LANGUAGE:CXX>:-fvisibility=hidden;-fno-exceptions;-fno-rtti;-fno-builtin>"
   "$<$<COMPILE_LANGUAGE:CXX>:-fno-omit-frame-pointer;-fno-stack-protector>")
 

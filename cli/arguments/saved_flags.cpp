@@ -1,4 +1,4 @@
-#include "cli/saved_flags.h"
+#include "cli/arguments/saved_flags.h"
 
 #include "analyzer/suite/suite.h"
 #include "support/error.h"
@@ -13,7 +13,7 @@ namespace {
 
 /// These are about one run on one machine. The address of a store may hold a password, too.
 constexpr std::array<std::string_view, 12> unsaved{"--out",     "--store",  "--jobs", "--verify",
-                                                   "--range",   "--resume", "--from", "--check",
+                                                   "--range",   "--resume", "--from", "--stats",
                                                    "--fail-on", "--parts",  "--seed", "--cluster"};
 
 bool leavesPathsAlone(const std::string& flag) {

@@ -24,6 +24,9 @@ void addInputString(std::string_view flag, debugger::Channel channel, const std:
 /// The index of the choice.
 size_t parseChoice(std::string_view flag, const std::string& text,
                    std::span<const std::string_view> choices);
+/// Kinds with commas between them.
+void addChecks(const std::string& text, interp::Checks& checks);
+bool isListOfChecks(const std::string& text);
 /// FROM..TO, of which either may be empty.
 std::pair<std::string, std::string> parseRange(const std::string& text);
 std::pair<std::string, std::string> parseSourceMap(const std::string& text);

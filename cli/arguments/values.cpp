@@ -1,4 +1,4 @@
-#include "cli/values.h"
+#include "cli/arguments/values.h"
 
 #include "support/error.h"
 #include "support/size.h"
@@ -7,7 +7,9 @@
 #include <llvm/Support/StringSaver.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
+#include <sstream>
 
 #include <fmt/core.h>
 
@@ -80,6 +82,25 @@ size_t parseChoice(std::string_view flag, const std::string& text,
   for (const std::string_view choice : choices)
     list += (list.empty() ? "" : ", ") + std::string(choice);
   refuse(flag, text, "one of: " + list);
+}
+
+void addChecks(const std::string& text, interp::Checks& checks) {
+  constexpr std::array<std::string_view, 5> names{"signed-overflow", "shift", "leak",
+                                                  "uninitialized-read", "none"};
+  const std::array switches{&checks.signedOverflow, &checks.shift, &checks.leak,
+                            &checks.uninitializedRead};
+  std::istringstream list(text);
+  for (std::string name; std::getline(list, name, ',');)
+    if (const size_t kind = parseChoice("--check", name, names); kind < switches.size())
+      *switches[kind] = true;
+}
+
+bool isListOfChecks(const std::string& text) try {
+  interp::Checks unused;
+  addChecks(text, unused);
+  return true;
+} catch (const UserError&) {
+  return false;
 }
 
 std::pair<std::string, std::string> parseRange(const std::string& text) {

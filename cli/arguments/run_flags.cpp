@@ -1,0 +1,183 @@
+#include "cli/arguments/run_flags.h"
+
+#include "cli/arguments/parser.h"
+#include "cli/arguments/saved_flags.h"
+#include "cli/arguments/values.h"
+#include "solver/store.h"
+#include "support/error.h"
+
+#include <algorithm>
+#include <array>
+
+namespace breakpath::cli {
+namespace {
+
+using analyzer::RunOptions;
+
+void addStringFlags(Command& command, interp::InputOptions& input) {
+  const auto add = [&](const char* flag, const char* type, debugger::Channel channel,
+                       const char* help) {
+    command.addValue(flag, type, help, [&input, flag, channel](const std::string& text) {
+      addInputString(flag, channel, text, input.strings);
+    });
+  };
+  add("--arg", "SIZE", debugger::Channel::Argument, "One more argument is input");
+  add("--env", "NAME:SIZE", debugger::Channel::Variable, "This variable's value is input");
+  add("--file", "PATH:SIZE", debugger::Channel::File, "This file's contents are input");
+}
+
+void noteFlags(const Given& given, RunOptions& options) {
+  for (auto [flag, values] : given.values) {
+    std::erase(values, "");
+    if (isSaved(flag) && !values.empty()) options.flags[flag] = std::move(values);
+  }
+  if (!given.programArguments.empty())
+    options.flags["--"] = options.arguments = given.programArguments;
+}
+
+} // namespace
+
+void addCompilerFlags(Command& command, std::vector<std::string>& flags) {
+  command.addValue("--cflags", "FLAGS", "Compiler flags that the sources need, such as -I and -D",
+                   [&](const std::string& text) {
+                     std::ranges::copy(splitFlags(text), std::back_inserter(flags));
+                   });
+}
+
+void addTargetFlags(Command& command, RunOptions& options) {
+  command
+      .addOperand("TARGET", "A binary built with -g -O0, or source files",
+                  [&](const std::string& path) { options.targets.emplace_back(path); })
+      .takesMany = true;
+  command.addValue("-p", "BUILD_DIR", "The folder of compile_commands.json",
+                   [&](const std::string& path) { options.sources.buildDirectory = path; });
+  addCompilerFlags(command, options.sources.flags);
+  command.addValue(
+      "--source-map", "OLD=NEW", "Sources that were under OLD are now under NEW",
+      [&](const std::string& text) { options.sources.sourceMap.push_back(parseSourceMap(text)); });
+  command.addValue(
+      "--input-function", "NAME", "This function's result is input, as rand's is",
+      [&](const std::string& name) { options.interpreter.input.functions.push_back(name); });
+  addStringFlags(command, options.interpreter.input);
+}
+
+void addCheckFlag(Command& command, interp::Options& options) {
+  command.addValue("--check", "LIST",
+                   "Further checks: signed-overflow, shift, leak, uninitialized-read; or none",
+                   [&](const std::string& text) { addChecks(text, options.checks); });
+}
+
+void addLimits(Command& command, RunOptions& options) {
+  analyzer::Limits& limits = options.limits;
+  command.addValue(
+      "--max-time", "SECONDS", "Stop after this long [60]",
+      [&](const std::string& text) { limits.seconds = parseSeconds("--max-time", text); });
+  command.addValue(
+      "--max-depth", "N", "Cut a path after this many forks [10000]",
+      [&](const std::string& text) { limits.depth = parseAmount("--max-depth", text, 1 << 30); });
+  command.addValue(
+      "--max-paths", "N", "Stop after this many paths [1000000]",
+      [&](const std::string& text) { limits.paths = parseAmount("--max-paths", text); });
+  command.addValue(
+      "--max-memory", "SIZE", "Stop when breakpath takes this much memory [4G]",
+      [&](const std::string& text) { limits.memory = parseAmount("--max-memory", text); });
+  command.addValue("--access-budget", "N",
+                   "Nodes for which a loop that input does not reach is checked [2000000]",
+                   [&](const std::string& text) {
+                     options.interpreter.accessBudget = parseAmount("--access-budget", text);
+                   });
+}
+
+void addStoreFlag(Command& command, std::vector<std::string>& stores) {
+  command.addValue(
+      "--store", "PATH|redis://...|none",
+      "Where answers are kept, nearest first; repeatable [BREAKPATH_STORE, or the cache folder]",
+      [&](const std::string& address) { stores.push_back(address); });
+}
+
+void addSolverFlags(Command& command, solver::SolverOptions& options) {
+  addStoreFlag(command, options.stores);
+  command.addValue("--solver-time", "SECONDS", "Give up on a query after this long [10]",
+                   [&](const std::string& text) {
+                     const std::chrono::duration<double> limit(parseSeconds("--solver-time", text));
+                     options.timeLimit = std::chrono::ceil<std::chrono::milliseconds>(limit);
+                   });
+  command.addValue(
+      "--solver-layers", "LIST", "Keep only these layers, to measure them [all]",
+      [&](const std::string& text) { options.layers = solver::parseSolverLayers(text); });
+}
+
+void addInputFlags(Command& command, RunOptions& options) {
+  addTargetFlags(command, options);
+  command.addValue("--stdin", "SIZE", "Bytes of standard input: N, or MIN..MAX [0..64]",
+                   [&](const std::string& text) {
+                     options.interpreter.input.standardInput = parseInputSize("--stdin", text);
+                   });
+  command.addValue("--socket", "SIZE", "Bytes that each connection receives [0..64]",
+                   [&](const std::string& text) {
+                     options.interpreter.input.connection = parseInputSize("--socket", text);
+                   });
+}
+
+void addRunFlags(Command& command, RunOptions& options) {
+  addInputFlags(command, options);
+  command.addValue("--seed", "PATH", "Start from these inputs: a file, a corpus or a suite",
+                   [&](const std::string& path) { options.seeds.emplace_back(path); });
+  command.addValue(
+      "--coverage", "LEVEL", "What is guaranteed: branch, error, context or path [error]",
+      [&](const std::string& text) {
+        options.coverage = merge::Coverage(parseChoice("--coverage", text, merge::coverageNames));
+      });
+  command.addValue("--stops", "region|every", "One stop for a run of sites, or for each [region]",
+                   [&](const std::string& text) {
+                     options.interpreter.stops = interp::Stops(parseChoice(
+                         "--stops", text, std::array<std::string_view, 2>{"region", "every"}));
+                   });
+  addCheckFlag(command, options.interpreter);
+  command.addSwitch(
+      "--verify",
+      "Run each path natively too, and check every merge and every answer of the solver",
+      [&] { options.interpreter.verify = options.solver.verify = true; });
+  addLimits(command, options);
+  command.addValue("--out", "DIR", "The folder for the suite [breakpath-out]",
+                   [&](const std::string& path) { options.out = path; });
+  command.addSwitch("--stats", "Say where the time went", [&] { options.showsStatistics = true; });
+  addSolverFlags(command, options.solver);
+  command.footer = "The program's own arguments go after --.\n"
+                   "Exit status: 0 complete and no bug, 1 a bug, 2 could not start, 3 incomplete.";
+}
+
+void addJobsFlag(Command& command, RunOptions& options) {
+  command.addValue(
+      "--jobs", "N", "Explore in this many worker processes [1]",
+      [&](const std::string& text) { options.jobs = parseAmount("--jobs", text, 1024); });
+}
+
+Flag& addRangeFlag(Command& command, RunOptions& options) {
+  return command.addValue(
+      "--range", "FROM_TEST..TO_TEST",
+      "Follow only the paths from one test's up to another's, which is excluded",
+      [&](const std::string& text) {
+        std::tie(options.rangeFrom, options.rangeTo) = parseRange(text);
+      });
+}
+
+void completeOptions(const Given& given, RunOptions& options) {
+  options.solver.stores = solver::chooseStores(options.solver.stores);
+  noteFlags(given, options);
+}
+
+void inheritFlags(const std::filesystem::path& suite, RunOptions& options, bool isResuming) {
+  std::vector<std::string> words = wordsFromSuite(suite, options.flags, isResuming);
+  Command command;
+  addRunFlags(command, options);
+  command.flag("TARGET").isRequired = false;
+  try {
+    noteFlags(readFlags(command, std::move(words)), options);
+  } catch (const UserError& error) {
+    throw UserError("the flags in " + suite.string() + " cannot be used: " + error.what(),
+                    "use the version of breakpath that wrote it, or a later one");
+  }
+}
+
+} // namespace breakpath::cli

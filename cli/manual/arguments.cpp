@@ -1,0 +1,7 @@
+#include "cli/arguments/command_line.h"
+
+namespace breakpath::cli {
+
+void addManualCommands(Commands&) {}
+
+} // namespace breakpath::cli
