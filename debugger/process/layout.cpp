@@ -52,16 +52,17 @@ const uint8_t* Region::untouchedPage(Address address) const {
   return offset < file->bytes.size() ? &file->bytes[offset] : nullptr;
 }
 
-const Region* Layout::find(Address address) const {
+const Region* AddressSpace::find(Address address) const {
   const auto found = std::ranges::partition_point(
       regions, [&](const Region& region) { return region.range.end <= address; });
   return found != regions.end() && found->range.contains(address) ? &*found : nullptr;
 }
 
-void Layout::planChangeTo(const Layout& target, int freeDescriptor, Errands& errands) const {
+void AddressSpace::planChangeTo(const AddressSpace& target, int freeDescriptor,
+                                Errands& errands) const {
   // The kernel merges neighbours, so regions are compared piece by piece.
   std::vector<Address> borders;
-  for (const Layout* layout : {this, &target})
+  for (const AddressSpace* layout : {this, &target})
     for (const Region& region : layout->regions)
       borders.insert(borders.end(), {region.range.begin, region.range.end});
   std::ranges::sort(borders);
@@ -84,8 +85,8 @@ LayoutReader::LayoutReader(std::vector<AddressRange> hidden, std::string changin
   std::ranges::sort(hidden_, {}, &AddressRange::begin);
 }
 
-Layout LayoutReader::read(int pid) {
-  Layout layout;
+AddressSpace LayoutReader::read(int pid) {
+  AddressSpace layout;
   std::istringstream lines(readProcFile(pid, "maps"));
   for (std::string line; std::getline(lines, line);) {
     Region region;
@@ -125,7 +126,7 @@ std::shared_ptr<const MappedFile> LayoutReader::mapFile(const std::string& path,
   return known = mapped;
 }
 
-void LayoutReader::addVisibleParts(Region region, Layout& layout) const {
+void LayoutReader::addVisibleParts(Region region, AddressSpace& layout) const {
   for (const AddressRange& hidden : hidden_) {
     if (!hidden.overlaps(region.range)) continue;
     if (region.range.begin < hidden.begin) {

@@ -34,13 +34,13 @@ struct Region {
   const uint8_t* untouchedPage(Address address) const;
 };
 
-struct Layout {
+struct AddressSpace {
   /// In order.
   std::vector<Region> regions;
 
   const Region* find(Address address) const;
   /// `freeDescriptor` is the one that the process would open next.
-  void planChangeTo(const Layout& target, int freeDescriptor, Errands& errands) const;
+  void planChangeTo(const AddressSpace& target, int freeDescriptor, Errands& errands) const;
 };
 
 class LayoutReader {
@@ -48,11 +48,11 @@ public:
   /// The files in `changingFolder` are opaque.
   LayoutReader(std::vector<AddressRange> hidden, std::string changingFolder);
 
-  Layout read(int pid);
+  AddressSpace read(int pid);
 
 private:
   std::shared_ptr<const MappedFile> mapFile(const std::string& path, uint64_t inode);
-  void addVisibleParts(Region region, Layout& layout) const;
+  void addVisibleParts(Region region, AddressSpace& layout) const;
 
   std::vector<AddressRange> hidden_;
   std::string changingFolder_;

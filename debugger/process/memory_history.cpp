@@ -63,10 +63,10 @@ bool MemoryHistory::restore(const MemoryImage& target) {
 
 void MemoryHistory::refreshLayout() {
   if (std::exchange(control_.touchedMappings, false) || !last_.layout)
-    adopt(std::make_shared<Layout>(layouts_.read(memory_.pid())));
+    adopt(std::make_shared<AddressSpace>(layouts_.read(memory_.pid())));
 }
 
-void MemoryHistory::adopt(std::shared_ptr<const Layout> layout) {
+void MemoryHistory::adopt(std::shared_ptr<const AddressSpace> layout) {
   Address gap;
   for (const Region& region : layout->regions) {
     last_.pages.erase({gap, region.range.begin});

@@ -9,7 +9,7 @@
 namespace breakpath::debugger {
 
 struct MemoryImage {
-  std::shared_ptr<const Layout> layout;
+  std::shared_ptr<const AddressSpace> layout;
   /// A page that is not here is as it was when it was mapped.
   PageTable pages;
 
@@ -30,7 +30,7 @@ public:
 
 private:
   void refreshLayout();
-  void adopt(std::shared_ptr<const Layout> layout);
+  void adopt(std::shared_ptr<const AddressSpace> layout);
   bool mayHaveChanged(const Region& region) const;
   /// The pages that may differ from `last_`, once it has forgotten those that were dropped.
   std::vector<Address> suspectPages();
