@@ -5,8 +5,8 @@
 #include "interp/interpreter.h"
 #include "interp/machine/breakpoints.h"
 #include "interp/machine/driver.h"
-#include "interp/state/windows.h"#include "interp/step/watcher.h"
-
+#include "interp/state/windows.h"
+#include "interp/step/watcher.h"
 #include "taint/format.h"
 
 #include <map>
@@ -70,9 +70,9 @@ struct Engine {
   std::map<std::string, std::optional<std::vector<taint::PrintDirective>>> printFormats;
   std::map<std::string, std::optional<std::vector<taint::ScanDirective>>> scanFormats;
   /// Whether the program names a function that prints wide characters, once that was asked.
-  std::optional<bool> mayPrintWide;  /// Set while someone steps through the path.
+  std::optional<bool> mayPrintWide;
+  /// Set while someone steps through the path.
   Watcher* watcher = nullptr;
-
 
 private:
   const Routine& makeRoutine(ir::FunctionId function);

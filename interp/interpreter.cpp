@@ -57,8 +57,8 @@ Ending Interpreter::follow(State& state, const Bounds& bounds, Trace* trace) {
       } catch (const NeedsMachine& need) {
         handOverStatement(path, need);
       }
-      runNatively(path);      if (engine_->watcher) engine_->watcher->tookOver(path);
-
+      runNatively(path);
+      if (engine_->watcher) engine_->watcher->tookOver(path);
     }
   } catch (const Ending& ending) {
     // A node that ends at a bug is never done, so the trace does not have its operands yet.

@@ -91,9 +91,9 @@ public:
   const Windows& windows() const;
   const Inputs& inputs() const;
   /// How often the process was started again only to confirm a finding.
-  uint64_t confirmingLaunches() const;  /// For those who look into a state, or pause it.
+  uint64_t confirmingLaunches() const;
+  /// For those who look into a state, or pause it.
   Engine& engine() { return *engine_; }
-
 
 private:
   std::unique_ptr<Engine> engine_;
