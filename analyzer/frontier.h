@@ -15,6 +15,8 @@
 
 namespace breakpath::analyzer {
 
+struct Stretch;
+
 struct OpenPath {
   interp::State state;
   merge::Trail trail;
@@ -22,6 +24,8 @@ struct OpenPath {
   /// forks it and its offspring get before they may merge again.
   std::shared_ptr<int> audit;
   Bearings bearings;
+  /// Its place in the execution tree. An audit has none.
+  std::shared_ptr<Stretch> stretch;
 };
 
 class Frontier {

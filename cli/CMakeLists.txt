@@ -2,6 +2,7 @@ find_package(CLI11 REQUIRED)
 
 breakpath_library(cli EXCLUDE main.cpp PUBLIC breakpath_analyzer PRIVATE CLI11::CLI11 vendor_llvm)
 target_compile_definitions(breakpath_cli PRIVATE BREAKPATH_VERSION="${PROJECT_VERSION}")
+include(report/Page.cmake OPTIONAL)
 
 add_executable(breakpath main.cpp)
 target_link_libraries(breakpath PRIVATE breakpath_cli)

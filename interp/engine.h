@@ -64,6 +64,10 @@ struct Engine {
   std::map<std::pair<ir::FunctionId, ir::NodeId>, uint64_t> loopBudgets;
   /// For each function, a mask for each node of the ways that any path has gone from or to it.
   std::vector<std::vector<uint8_t>> takenBranches;
+  /// For each statement, whether any path has interpreted it, and whether any has let the machine
+  /// run where it may have been reached.
+  std::vector<uint8_t> interpretedStatements = std::vector<uint8_t>(program.statements.size());
+  std::vector<uint8_t> delegatedStatements = interpretedStatements;
   std::set<std::pair<ir::FunctionId, ir::NodeId>> handedOver;
   uint64_t lastUniqueState = 0;
   /// Parsed formats, by their text.

@@ -16,6 +16,7 @@
 #include "taint/analysis.h"
 
 #include <memory>
+#include <span>
 
 namespace breakpath::interp {
 
@@ -67,6 +68,15 @@ public:
   virtual void leftGap(const Gap& gap) = 0;
   /// Accesses of this statement that do not depend on input ran natively.
   virtual void leftUnchecked(ir::StatementId statement) = 0;
+
+  /// The current Branch asks about its condition, or the current Switch about `labels`, and input
+  /// has a say. The path has no input for any answer but `onlyAnswer`. If there is none, it forks.
+  virtual void asks(std::span<const ir::Switch::Case> /*labels*/,
+                    std::optional<bool> /*onlyAnswer*/) {}
+  /// The path goes on with only the inputs that meet `holds`, although it had others.
+  virtual void fixes(Expr /*holds*/) {}
+  /// The path takes the next result of an input function.
+  virtual void draws(const std::string& /*function*/) {}
 };
 
 struct Engine;
@@ -90,6 +100,7 @@ public:
   debugger::Input inputOf(const State& state) const;
   const Windows& windows() const;
   const Inputs& inputs() const;
+  const Engine& engine() const { return *engine_; }
   /// How often the process was started again only to confirm a finding.
   uint64_t confirmingLaunches() const;
   /// For those who look into a state, or pause it.

@@ -75,6 +75,8 @@ bool Path::decide(Term condition, TraceEvent event, Fact fact) {
   std::optional<solver::Model> other = solve(opposite, fact.core);
   if (other && state.depth >= bounds.depth) throw Ending{Ending::Suspended};
   if (!condition.constant()) state.settled.push_back(condition.expr());
+  if (event.kind == TraceEvent::Decision && !condition.constant())
+    engine.listener.asks(fact.labels, other ? std::nullopt : std::optional(holds));
   if (other) {
     fork(condition, holds ? state.model : *other, holds ? *other : state.model, event,
          std::move(fact));
@@ -139,6 +141,7 @@ uint64_t Path::splitOn(Term term, uint64_t limit, std::string_view what) {
 void Path::pin(Term holdsNow, std::string_view what) {
   if (!isPossible(!holdsNow)) return;
   leaveGap(Gap::FixedValue, fmt::format("{} depends on input and was fixed", what));
+  engine.listener.fixes(holdsNow.expr());
   narrow(holdsNow, state.model);
 }
 

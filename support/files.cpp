@@ -1,6 +1,7 @@
 #include "support/files.h"
 
 #include "support/error.h"
+#include "support/size.h"
 
 #include <array>
 #include <cerrno>
@@ -9,6 +10,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 namespace breakpath {
@@ -23,14 +25,23 @@ namespace {
 
 } // namespace
 
-std::string readFile(const std::filesystem::path& path) {
+std::string readFile(const std::filesystem::path& path, uint64_t limit) {
   const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (file < 0) fail("read", path, file);
+  const auto refuseIfOver = [&](uint64_t size) {
+    if (size <= limit) return;
+    close(file);
+    throw UserError(fmt::format("{} is larger than {}, the limit for such a file", path.string(),
+                                formatSize(limit)),
+                    "check that it is the file you mean");
+  };
+  if (struct stat status{}; fstat(file, &status) == 0) refuseIfOver(status.st_size);
   std::string contents;
   std::array<char, 65536> block;
   while (const ssize_t count = read(file, block.data(), block.size())) {
     if (count < 0 && errno != EINTR) fail("read", path, file);
     if (count > 0) contents.append(block.data(), count);
+    refuseIfOver(contents.size());
   }
   close(file);
   return contents;

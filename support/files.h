@@ -1,13 +1,15 @@
 // Whole files and scratch folders. Failures are UserErrors that name the path.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <string_view>
 
 namespace breakpath {
 
-std::string readFile(const std::filesystem::path& path);
+/// A file that is larger than `limit` is refused, and one whose size is known before it is read.
+std::string readFile(const std::filesystem::path& path, uint64_t limit = ~uint64_t{0});
 void writeFile(const std::filesystem::path& path, std::string_view contents);
 
 /// A new, private folder that is removed with all it holds when this object dies.

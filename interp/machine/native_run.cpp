@@ -38,6 +38,7 @@ void reportUnchecked(Path& path, const Plan& plan) {
   Engine& engine = path.engine;
   const auto report = [&](ir::StatementId statement) {
     if (engine.analysis.hasUnprovenAccess(statement)) engine.listener.leftUnchecked(statement);
+    engine.delegatedStatements[statement] = true;
     if (engine.options.notesStatements) path.state.nativeStatements.increment(statement);
   };
   if (const Frame* frame = waitingFrame(path); frame && frame->awaits == Awaits::Exit)
@@ -148,6 +149,7 @@ void takeOverAt(Path& path, ir::StatementId statement) {
   reconcile(path, After::NativeRun);
   if (isEntry && routine.isResumable) markLocalsUndefined(path, frame);
   keepResumePoint(path);
+  engine.interpretedStatements[statement] = true;
   if (engine.options.notesStatements) path.state.statements.increment(statement);
   // The process is at this visit of the statement, so it is not counted.
   ++frame.pc;

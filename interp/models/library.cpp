@@ -131,6 +131,7 @@ Term takeResult(Path& path, const std::string& function, unsigned width) {
   state.workAtLastInputUse = state.work;
   const Term result =
       path.engine.inputs.result(function, state.input.calls.edit()[function]++, width);
+  path.engine.listener.draws(function);
   path.note({.kind = TraceEvent::Draw, .value = Value::of(result.expr())});
   return result;
 }

@@ -72,6 +72,7 @@ Term matchesAny(Term value, std::span<const ir::Switch::Case> labels) {
 bool beginStatement(Path& path, Frame& frame, ir::StatementId statement) {
   State& state = path.state;
   frame.statement = statement;
+  path.engine.interpretedStatements[statement] = true;
   if (path.engine.options.notesStatements) state.statements.increment(statement);
   if (!frame.routine->anchorOf(statement)) return true;
   const bool stopsHere = path.engine.options.stops == Stops::Every &&
