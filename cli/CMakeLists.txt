@@ -1,6 +1,8 @@
 find_package(CLI11 REQUIRED)
+find_library(EDIT_LIBRARY edit REQUIRED)
 
-breakpath_library(cli EXCLUDE main.cpp PUBLIC breakpath_analyzer PRIVATE CLI11::CLI11 vendor_llvm)
+breakpath_library(cli EXCLUDE main.cpp PUBLIC breakpath_analyzer 
+                  PRIVATE CLI11::CLI11 vendor_llvm ${EDIT_LIBRARY})
 target_compile_definitions(breakpath_cli PRIVATE BREAKPATH_VERSION="${PROJECT_VERSION}")
 include(report/Page.cmake OPTIONAL)
 

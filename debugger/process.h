@@ -145,6 +145,14 @@ struct ProcessStatistics {
   uint64_t rewinds = 0;
 };
 
+/// What LLDB says to a command of the user's.
+struct Reply {
+  std::string text;
+  bool isError = false;
+  /// The command may have changed the process in ways that a rewind does not undo.
+  bool mayHaveChangedProcess = false;
+};
+
 class Process {
 public:
   /// Starts the program and stops it once its libraries are loaded, before its own constructors.
@@ -198,6 +206,9 @@ public:
   std::vector<std::string> takeRefusals();
   /// A bit for each source that the program has taken from since this was last asked.
   uint64_t takeUsedSources();
+  /// Passes a command to LLDB, unless it would run or end the process. After one that may have
+  /// changed the process, restore() fails until restart().
+  Reply askDebugger(const std::string& command);
 
 private:
   struct Session;

@@ -13,6 +13,27 @@
 
 namespace breakpath::solver {
 
+namespace {
+
+class TimedLayer final : public Layer {
+public:
+  TimedLayer(std::chrono::nanoseconds& total, LayerPointer next)
+      : total_(total), next_(std::move(next)) {}
+
+  Answer solve(const Problem& problem) override {
+    const auto start = std::chrono::steady_clock::now();
+    Answer answer = next_->solve(problem);
+    total_ += std::chrono::steady_clock::now() - start;
+    return answer;
+  }
+
+private:
+  std::chrono::nanoseconds& total_;
+  LayerPointer next_;
+};
+
+} // namespace
+
 SolverLayers parseSolverLayers(std::string_view list) {
   using Switch = std::pair<std::string_view, bool SolverLayers::*>;
   constexpr std::array<Switch, 10> switches{{{"concrete", &SolverLayers::concrete},
@@ -55,6 +76,8 @@ struct Solver::Stack {
   LayerPointer assemble(const Cancellation& cancellation) {
     const SolverLayers& on = options.layers;
     LayerPointer layer = z3Layer(options.timeLimit, cancellation, counts.solverCalls);
+    layer = std::make_unique<TimedLayer>(statistics.z3Time, std::move(layer));
+
     if (on.search) layer = searchLayer(tools, cancellation, std::move(layer));
     if (on.models) layer = modelLayer(tools, std::move(layer));
     if (on.store) layer = storeLayer(tools, context, options, stores, counts, std::move(layer));

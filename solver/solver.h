@@ -91,6 +91,8 @@ struct SolverStatistics {
   /// Queries that got as far as the store. Unlike the two above, it is the same whatever is stored.
   uint64_t hardQueries = 0;
   std::chrono::nanoseconds time{0};
+  /// The part of that which Z3 took.
+  std::chrono::nanoseconds z3Time{0};
 };
 
 class Solver {

@@ -229,6 +229,14 @@ std::vector<std::string> Process::takeRefusals() {
   return {control.refusals, control.refusals + std::exchange(control.refusalCount, 0)};
 }
 
+Reply Process::askDebugger(const std::string& command) {
+  // This also brings LLDB's registers and frames up to date.
+  backtrace(1);
+  Reply reply = session_->tracer.ask(command);
+  session_->child->isTorn |= reply.mayHaveChangedProcess;
+  return reply;
+}
+
 uint64_t Process::takeUsedSources() {
   return std::exchange(session_->launch.control().usedSources, 0);
 }

@@ -13,6 +13,7 @@
 #include <lldb/API/SBTarget.h>
 #include <lldb/API/SBThread.h>
 #include <lldb/API/SBUnixSignals.h>
+#include <llvm/Support/Regex.h>
 
 #include <csignal>
 #include <cstring>
@@ -40,6 +41,12 @@ constexpr const char* settings[] = {
     "settings set plugin.process.gdb-remote.use-g-packet-for-reading true",
     "settings set plugin.process.gdb-remote.packet-timeout 60",
     "settings set script-lang none"};
+
+/// How the full names start of commands that would take the process, or the terminal, from us.
+constexpr const char* refusedCommands =
+    "^(process (a|c|d|h|i|k|l|si)|thread (step|continue|until|jump|return)|"
+    "target (create|delete|select|stop-hook)|_regexp-(t?break|jump|attach)|"
+    "breakpoint|watchpoint|...-remote|command|script|gui|quit)";
 
 constexpr const char* generalNames[] = {"rax", "rdx", "rcx", "rbx", "rsi", "rdi",
                                         "rbp", "rsp", "r8",  "r9",  "r10", "r11",
@@ -234,6 +241,30 @@ std::vector<NativeFrame> Tracer::backtrace(Address pc, size_t limit) {
   }
   lldb_->command("settings set target.process.disable-memory-cache false");
   return frames;
+}
+
+Reply Tracer::ask(const std::string& command) {
+  lldb::SBCommandInterpreter interpreter = lldb_->debugger.GetCommandInterpreter();
+  lldb::SBCommandReturnObject resolved;
+  interpreter.ResolveCommand(command.c_str(), resolved);
+  const std::string full = resolved.Succeeded() && resolved.GetOutput() ? resolved.GetOutput() : "";
+  const auto starts = [&](std::string_view name) { return full.starts_with(name); };
+  // An `expression` with nothing to evaluate would wait for lines of its own.
+  if (llvm::Regex(refusedCommands).match(full) ||
+      (starts("expression") && (full == "expression" || full.ends_with("--"))))
+    return {"breakpath runs the process and keeps its breakpoints, so LLDB may only look", true};
+
+  const uint32_t stop = lldb_->process.GetStopID(/*include_expression_stops=*/true);
+  lldb_->command("settings set target.process.disable-memory-cache true");
+  lldb::SBCommandReturnObject result;
+  interpreter.HandleCommand(command.c_str(), result);
+  lldb_->command("settings set target.process.disable-memory-cache false");
+  const auto textOf = [](const char* text) { return std::string(text ? text : ""); };
+  const bool mayWrite = starts("expression") || starts("register write") ||
+                        starts("memory write") ||
+                        (starts("dwim-print") && full.find_first_of("=+-(", 14) != full.npos);
+  return {textOf(result.GetOutput()) + textOf(result.GetError()), !result.Succeeded(),
+          mayWrite || stop != lldb_->process.GetStopID(true)};
 }
 
 } // namespace breakpath::debugger

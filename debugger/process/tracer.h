@@ -53,6 +53,7 @@ public:
   void setPc(Address pc);
   void setRegistersButPc(const Registers& registers);
   std::vector<NativeFrame> backtrace(Address pc, size_t limit);
+  Reply ask(const std::string& command);
 
 private:
   struct Lldb;

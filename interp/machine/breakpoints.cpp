@@ -17,7 +17,9 @@ const std::vector<bool>& Breakpoints::activeFor(const taint::SymbolicMemory& mem
   constexpr size_t mostRemembered = 4096;
   if (const auto known = active_.find(memory); known != active_.end()) return known->second;
   if (active_.size() >= mostRemembered) active_.clear();
-  return active_[memory] = engine_.analysis.breakpointsFor(memory);
+  std::vector<bool>& active = active_[memory] = engine_.analysis.breakpointsFor(memory);
+  for (const ir::StatementId statement : watched_) active[statement] = true;
+  return active;
 }
 
 std::vector<ir::StatementId> Breakpoints::statementsIn(const Routine& routine,

@@ -30,6 +30,11 @@ public:
   explicit Breakpoints(Engine& engine) : engine_(engine) {}
 
   const std::vector<bool>& activeFor(const taint::SymbolicMemory& memory);
+  /// These statements are active from now on, whatever is symbolic.
+  void watch(std::vector<ir::StatementId> statements) {
+    watched_ = std::move(statements);
+    active_.clear();
+  }
 
   /// For a frame that awaits something, or for none before and after `main`.
   Plan planFor(const Frame* waiting, const taint::SymbolicMemory& memory);
@@ -53,6 +58,7 @@ private:
 
   Engine& engine_;
   std::map<taint::SymbolicMemory, std::vector<bool>> active_;
+  std::vector<ir::StatementId> watched_;
 };
 
 } // namespace breakpath::interp

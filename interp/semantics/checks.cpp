@@ -41,7 +41,9 @@ void report(Path& path, const Suspicion& suspicion, solver::Model model) {
   std::optional<Finding> finding;
   if (path.engine.listener.isNew(suspicion.kind, place)) {
     const solver::PathCondition allThatFail = witnessState.condition;
-    chooseWitness(witness, suspicion.distance);
+    // Whoever steps wants to hear what their own input does.
+    if (!path.engine.watcher || !witnessState.model.isSameAs(path.state.model))
+      chooseWitness(witness, suspicion.distance);
     witnessState.condition = allThatFail;
     finding = confirmedFinding(path, witnessState, suspicion, place);
   }

@@ -115,6 +115,7 @@ void executeFrame(Path& path) {
     if (state.work % nodesBetweenChecks == 0) checkBounds(path);
     switch (node.op) {
     case Op::Statement:
+      if (path.engine.watcher) path.engine.watcher->reaches(path);
       if (!beginStatement(path, frame, node.index)) return;
       break;
     case Op::StoreLocal:
@@ -136,8 +137,11 @@ void executeFrame(Path& path) {
     case Op::Switch: switchOn(path, frame, node), ++state.work; continue;
     case Op::IndirectJump: jumpToLabel(path, frame, registers[node.a]), ++state.work; continue;
     case Op::Call: return call(path);
-    case Op::Return:
-      return returnFromFunction(path, node.a == ir::none ? Value{} : registers[node.a]);
+    case Op::Return: {
+      const Value result = node.a == ir::none ? Value{} : registers[node.a];
+      if (path.engine.watcher) path.engine.watcher->returns(path, result);
+      return returnFromFunction(path, result);
+    }
     case Op::Machine: leaveToMachine(frame, node);
     default: {
       const Value result = evaluate(path, frame, node);
@@ -157,6 +161,7 @@ void execute(Path& path) {
   while (!frames.empty() && frames.back()->awaits == Frame::Awaits::Nothing) {
     executeFrame(path);
     ++path.state.work;
+    if (path.engine.watcher) path.engine.watcher->calledOrReturned(path);
   }
 }
 
