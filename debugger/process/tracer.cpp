@@ -13,6 +13,7 @@
 #include <lldb/API/SBTarget.h>
 #include <lldb/API/SBThread.h>
 #include <lldb/API/SBUnixSignals.h>
+#include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Regex.h>
 
 #include <csignal>
