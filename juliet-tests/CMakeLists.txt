@@ -1,0 +1,1 @@
+breakpath_library(juliet EXCLUDE suite/ PUBLIC breakpath_analyzer PRIVATE vendor_llvm)

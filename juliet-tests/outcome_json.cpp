@@ -1,0 +1,57 @@
+#include "juliet-tests/outcome_json.h"
+
+namespace breakpath::juliet {
+namespace {
+
+using analyzer::asText;
+
+Analysis readAnalysis(const analyzer::Fields& fields) {
+  Analysis analysis{.error = fields.has("error") ? fields.text("error") : "",
+                    .milliseconds = fields.number("milliseconds")};
+  for (const analyzer::Fields& finding : fields.objects("findings"))
+    analysis.findings.push_back({finding.text("kind"), finding.text("function"),
+                                 finding.text("file"), finding.number("line")});
+  for (const analyzer::Fields& gap : fields.objects("incomplete_because"))
+    analysis.incompleteBecause.push_back(gap.text("message"));
+  return analysis;
+}
+
+} // namespace
+
+void writeAnalysis(llvm::json::OStream& json, const Analysis& analysis) {
+  if (!analysis.error.empty()) json.attribute("error", asText(analysis.error));
+  analyzer::writeObjects(json, "findings", analysis.findings, [](auto& out, const Finding& each) {
+    out.attribute("kind", each.kind);
+    out.attribute("function", asText(each.function));
+    out.attribute("file", asText(each.file));
+    out.attribute("line", each.line);
+  });
+  analyzer::writeObjects(
+      json, "incomplete_because", analysis.incompleteBecause,
+      [](auto& out, const std::string& each) { out.attribute("message", asText(each)); });
+  json.attribute("milliseconds", analysis.milliseconds);
+}
+
+void writeOutcome(llvm::json::OStream& json, const Outcome& outcome) {
+  json.attributeObject("bad", [&] { writeAnalysis(json, outcome.bad); });
+  json.attributeObject("good", [&] { writeAnalysis(json, outcome.good); });
+  json.attribute("cpu_milliseconds", outcome.cpuMilliseconds);
+}
+
+Outcome readOutcome(const analyzer::Fields& fields) {
+  return {readAnalysis(fields.child("bad")), readAnalysis(fields.child("good")),
+          fields.number("cpu_milliseconds")};
+}
+
+std::string jsonLine(const std::function<void(llvm::json::OStream&)>& write) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  llvm::json::OStream json(stream);
+  json.object([&] {
+    json.attribute("format", analyzer::formatVersion);
+    write(json);
+  });
+  return text + '\n';
+}
+
+} // namespace breakpath::juliet

@@ -1,0 +1,19 @@
+// An outcome as JSON: from a forked analysis, in the journal, and in juliet.json.
+#pragma once
+
+#include "analyzer/suite/json.h"
+#include "juliet-tests/outcome.h"
+
+namespace breakpath::juliet {
+
+/// These write into an object that is open.
+void writeAnalysis(llvm::json::OStream& json, const Analysis& analysis);
+void writeOutcome(llvm::json::OStream& json, const Outcome& outcome);
+
+/// Throws UserError if a field is missing.
+Outcome readOutcome(const analyzer::Fields& fields);
+
+/// An object on one line, with the format's version and what `write` adds.
+std::string jsonLine(const std::function<void(llvm::json::OStream&)>& write);
+
+} // namespace breakpath::juliet
