@@ -1,1 +1,1 @@
-breakpath_library(interp PUBLIC breakpath_debugger breakpath_solver PRIVATE vendor_llvm)
+breakpath_library(interp PUBLIC breakpath_debugger breakpath_solver PRIVATE vendor_llvm HEADERS path.h)

@@ -1,1 +1,1 @@
-breakpath_library(support PUBLIC fmt::fmt Boost::headers)
+breakpath_library(support PUBLIC fmt::fmt Boost::headers HEADERS <chrono>)

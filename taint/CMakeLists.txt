@@ -7,5 +7,5 @@ target_precompile_headers(taint_frontend PRIVATE ${standard_headers}
   <clang/Basic/Builtins.h> <clang/Basic/SourceManager.h>)
 
 breakpath_library(taint EXCLUDE frontend/
-  PUBLIC breakpath_support PRIVATE vendor_clang vendor_llvm Threads::Threads)
+  PUBLIC breakpath_support PRIVATE vendor_clang vendor_llvm Threads::Threads HEADERS program.h)
 target_sources(breakpath_taint PRIVATE $<TARGET_OBJECTS:taint_frontend>)
