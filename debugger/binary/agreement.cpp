@@ -53,8 +53,10 @@ private:
   bool mayBeEdited(const ir::File& file) const {
     if (file.isSystemHeader || file.md5.empty() || verified_.contains(file.path)) return false;
     std::error_code ignored;
-    return fs::last_write_time(file.path, ignored) >
-           fs::last_write_time(info_.binary.path(), ignored);
+    auto built = fs::last_write_time(info_.binary.path(), ignored);
+    for (const ElfFile::Part& library : info_.binary.parts())
+      built = std::max(built, fs::last_write_time(library.file->path(), ignored));
+    return fs::last_write_time(file.path, ignored) > built;
   }
 
   [[noreturn]] void refuse(const std::string& path, uint32_t line, const std::string& what) const {

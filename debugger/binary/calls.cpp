@@ -142,9 +142,13 @@ Callee calleeOf(const Sources& sources, ir::FunctionId function) {
 
 Callee calleeOf(const Instruction& call, const ElfFile& binary, const Decoder& decoder) {
   const auto importThrough = [&](const Instruction& instruction) {
-    return binary.importAt(fixedOperand(instruction).value_or(0));
+    const std::string_view name = binary.importAt(fixedOperand(instruction).value_or(0));
+    // A library that is a part of the program may define it.
+    const Symbol* symbol = binary.symbol(name);
+    return symbol && symbol->isExported && symbol->kind == Symbol::Code ? Callee{symbol->address}
+                                                                        : Callee{0, name};
   };
-  if (!call.target) return {0, importThrough(call)};
+  if (!call.target) return importThrough(call);
   const Section* section = binary.sectionAt(call.target->value);
   if (section && section->name.starts_with(".plt")) {
     constexpr size_t entrySize = 16;
@@ -152,7 +156,7 @@ Callee calleeOf(const Instruction& call, const ElfFile& binary, const Decoder& d
     for (const Instruction& instruction :
          decoder.decode(bytes.first(std::min(bytes.size(), entrySize)), *call.target)) {
       if (instruction.flow != Instruction::Jump) continue;
-      if (const auto name = importThrough(instruction); !name.empty()) return {0, name};
+      if (const Callee callee = importThrough(instruction); callee != Callee{}) return callee;
       break;
     }
   }

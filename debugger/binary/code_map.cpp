@@ -62,14 +62,34 @@ std::vector<std::optional<Slot>> slotsOf(const Layout& layout) {
   return slots;
 }
 
+/// Empty unless the compilers put literals there.
+std::string_view literalsIn(const Section& section) {
+  if (section.name != ".rodata") return {};
+  return {reinterpret_cast<const char*>(section.bytes.data()), section.bytes.size()};
+}
+
+/// Best is a copy that is neither part of a variable nor the tail of another string.
+std::optional<uint64_t> findLiteral(const ElfFile& binary, const Section& section,
+                                    const std::string& bytes) {
+  const std::string_view data = literalsIn(section);
+  std::optional<uint64_t> tail;
+  for (size_t at = data.find(bytes); at != std::string_view::npos; at = data.find(bytes, at + 1)) {
+    if (binary.symbolAt(section.address + at)) continue;
+    if (at == 0 || data[at - 1] == '\0') return section.address + at;
+    if (!tail) tail = section.address + at;
+  }
+  // GCC makes a variable of `__func__`.
+  const size_t first = data.find(bytes);
+  return tail || first == std::string_view::npos ? tail : section.address + first;
+}
+
 } // namespace
 
 struct CodeMap::Tables {
   Tables(const Sources& sources, const std::vector<Module>& modules,
          std::shared_ptr<const Checkpoint> loaded)
       : sources(sources), info(*sources.debugInfo),
-        modules(info.binary, modules, std::move(loaded)), bias(modules.front().bias),
-        mapped(sources.program.functions.size()) {
+        modules(info.binary, modules, std::move(loaded)), mapped(sources.program.functions.size()) {
     for (ir::FunctionId id = 0; id < mapped.size(); ++id)
       if (hasCode(id)) functionFrom.emplace(info.functionRecords[id]->begin, id);
   }
@@ -88,6 +108,7 @@ struct CodeMap::Tables {
   MappedFunction map(ir::FunctionId id) const {
     const Layout layout(sources, id, decoder);
     const DebugFunction& record = layout.record;
+    const uint64_t bias = modules.biasAt(record.begin);
     MappedFunction result;
     FunctionCode& code = result.code;
     code.range = {{record.begin + bias}, {record.end + bias}};
@@ -112,18 +133,11 @@ struct CodeMap::Tables {
     return result;
   }
 
-  /// Where the compilers put literals. Empty if the program has none.
-  std::pair<uint64_t, std::string_view> readOnlyData() const {
-    const Section* section = info.binary.section(".rodata");
-    if (!section) return {};
-    return {section->address,
-            {reinterpret_cast<const char*>(section->bytes.data()), section->bytes.size()}};
-  }
+  Address inProcess(uint64_t address) const { return {address + modules.biasAt(address)}; }
 
   const Sources& sources;
   const DebugInfo& info;
   LoadedModules modules;
-  uint64_t bias;
   Decoder decoder;
   /// By the addresses of the file.
   std::map<uint64_t, ir::FunctionId> functionFrom;
@@ -146,7 +160,7 @@ const FunctionCode* CodeMap::codeOf(ir::FunctionId function) {
 }
 
 std::optional<ir::FunctionId> CodeMap::functionContaining(Address pc) const {
-  const uint64_t address = pc.value - tables_->bias;
+  const uint64_t address = tables_->modules.inProgram(pc);
   const auto after = tables_->functionFrom.upper_bound(address);
   if (after == tables_->functionFrom.begin()) return std::nullopt;
   const ir::FunctionId function = std::prev(after)->second;
@@ -162,9 +176,13 @@ std::optional<ir::StatementId> CodeMap::statementContaining(Address pc) {
 
 std::optional<Address> CodeMap::pointerTo(ir::FunctionId function) {
   const Callee callee = calleeOf(tables_->sources, function);
-  if (callee.address) return Address{callee.address + tables_->bias};
-  if (tables_->sources.program.functions[function].isStatic) return std::nullopt;
-  return tables_->modules.importedFunction(callee.import);
+  const ir::Function& source = tables_->sources.program.functions[function];
+  // A program that is not position-independent has a stand-in for a library's function.
+  const Import* import = source.isStatic ? nullptr : tables_->info.binary.import(source.linkName);
+  if (callee.address && !(import && import->canonicalAddress))
+    return tables_->inProcess(callee.address);
+  if (source.isStatic) return std::nullopt;
+  return tables_->modules.importedFunction(source.linkName);
 }
 
 std::optional<ir::FunctionId> CodeMap::functionAt(Address pointer) {
@@ -194,8 +212,7 @@ std::optional<AddressRange> CodeMap::global(ir::GlobalId global) {
   if (!variable.isStatic && variable.function == ir::none) {
     range = tables_->modules.variable(variable.linkName);
   } else if (record && record->address) {
-    const Address base =
-        record->isThreadLocal ? tables_->modules.program().threadLocals : Address{tables_->bias};
+    const Address base{tables_->modules.biasAt(*record->address, record->isThreadLocal)};
     range = {base + *record->address, base + *record->address + record->size.value_or(0)};
   }
   if (range && variable.size != 0) range->end = range->begin + variable.size;
@@ -219,34 +236,27 @@ std::optional<ir::GlobalId> CodeMap::globalContaining(Address address) {
 
 std::optional<Address> CodeMap::literal(ir::LiteralId literal) {
   const std::string& bytes = tables_->sources.program.literals[literal];
-  const auto [start, data] = tables_->readOnlyData();
-  // Best is a copy that is neither part of a variable nor the tail of another string.
-  std::optional<Address> tail;
-  for (size_t at = data.find(bytes); at != std::string_view::npos; at = data.find(bytes, at + 1)) {
-    if (tables_->info.binary.symbolAt(start + at)) continue;
-    const Address address{start + at + tables_->bias};
-    if (at == 0 || data[at - 1] == '\0') return address;
-    if (!tail) tail = address;
-  }
-  if (tail) return tail;
-  // GCC makes a variable of `__func__`.
-  const size_t at = data.find(bytes);
-  if (at == std::string_view::npos) return std::nullopt;
-  return Address{start + at + tables_->bias};
+  const ElfFile& binary = tables_->info.binary;
+  for (const Section& section : binary.sections())
+    if (const auto copy = findLiteral(binary, section, bytes)) return tables_->inProcess(*copy);
+  return std::nullopt;
 }
 
 std::optional<std::pair<ir::LiteralId, Address>> CodeMap::literalContaining(Address address) {
   const std::vector<std::string>& literals = tables_->sources.program.literals;
-  const auto [start, data] = tables_->readOnlyData();
-  const uint64_t offset = address.value - tables_->bias - start;
-  if (offset >= data.size() || globalContaining(address)) return std::nullopt;
+  const uint64_t inProgram = tables_->modules.inProgram(address);
+  const Section* section = tables_->info.binary.sectionAt(inProgram);
+  const std::string_view data = section ? literalsIn(*section) : "";
+  if (data.empty() || globalContaining(address)) return std::nullopt;
+  const uint64_t offset = inProgram - section->address;
   std::optional<std::pair<ir::LiteralId, Address>> longest;
   for (ir::LiteralId id = 0; id < literals.size(); ++id) {
     const size_t size = literals[id].size();
     if (size == 0 || (longest && size <= literals[longest->first].size())) continue;
     const size_t from = offset - std::min(offset, size - 1);
     const size_t at = data.substr(from, offset + size - from).find(literals[id]);
-    if (at != std::string_view::npos) longest = {id, {start + from + at + tables_->bias}};
+    if (at != std::string_view::npos)
+      longest = {id, tables_->inProcess(section->address + from + at)};
   }
   return longest;
 }

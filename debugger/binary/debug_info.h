@@ -85,11 +85,16 @@ class DebugInfo {
 public:
   /// Throws UserError as checkExecutable does.
   explicit DebugInfo(const std::filesystem::path& path);
+  /// Of a shared library, with no units read yet.
+  struct OfLibrary {};
+  DebugInfo(const std::filesystem::path& path, OfLibrary) : binary(path) {}
 
   ElfFile binary;
   std::unique_ptr<ElfFile> separateFile;
   std::vector<DebugFile> files;
   std::vector<DebugUnit> units;
+  /// Those that are parts of `binary`. Their files and units were moved here.
+  std::vector<std::unique_ptr<DebugInfo>> libraries;
 
   // How all this relates to the Program. loadSources fills it in.
 

@@ -14,6 +14,8 @@ namespace breakpath::debugger {
 namespace elf = llvm::ELF;
 namespace fs = std::filesystem;
 
+constexpr uint64_t partSpacing = uint64_t{1} << 40;
+
 class ElfReader {
 public:
   explicit ElfReader(ElfFile& file)
@@ -31,8 +33,7 @@ public:
     for (const Header& header : headers) {
       if (header.sh_type == elf::SHT_SYMTAB || header.sh_type == elf::SHT_DYNSYM)
         readSymbols(header);
-      if (header.sh_type == elf::SHT_RELA && (header.sh_flags & elf::SHF_ALLOC) &&
-          file_.kind_ == ElfFile::Executable)
+      if (header.sh_type == elf::SHT_RELA && (header.sh_flags & elf::SHF_ALLOC))
         readRelocations(header);
       if (header.sh_type == elf::SHT_DYNAMIC && file_.kind_ == ElfFile::Executable)
         readLibraries(header);
@@ -133,15 +134,17 @@ private:
     const llvm::StringRef names = take(elf_.getStringTableForSymtab(*table));
     for (const auto& relocation : take(elf_.relas(header))) {
       const auto* symbol = take(elf_.getRelocationSymbol(relocation, table));
-      if (!symbol || !symbol->isUndefined() || relocation.r_addend != 0) continue;
+      if (!symbol || relocation.r_addend != 0) continue;
       const std::string_view name = take(symbol->getName(names));
-      Import& import = file_.imports_[name];
       const uint32_t type = relocation.getType(false);
+      // A library reaches even its own functions through the GOT.
+      if (type == elf::R_X86_64_JUMP_SLOT || type == elf::R_X86_64_GLOB_DAT)
+        file_.gotEntries_[relocation.r_offset] = name;
+      if (!symbol->isUndefined()) continue;
+      Import& import = file_.imports_[name];
       if (type == elf::R_X86_64_JUMP_SLOT) import.jumpSlot = relocation.r_offset;
       if (type == elf::R_X86_64_GLOB_DAT || (type == elf::R_X86_64_64 && !import.pointerSlot))
         import.pointerSlot = relocation.r_offset;
-      if (type == elf::R_X86_64_JUMP_SLOT || type == elf::R_X86_64_GLOB_DAT)
-        file_.gotEntries_[relocation.r_offset] = name;
     }
   }
 
@@ -218,6 +221,31 @@ const Symbol* ElfFile::symbolAt(uint64_t address) const {
 void ElfFile::addSymbolsOf(const ElfFile& other) {
   symbols_.insert(symbols_.end(), other.symbols_.begin(), other.symbols_.end());
   indexSymbols();
+}
+
+uint64_t ElfFile::addPart(const ElfFile& library) {
+  const uint64_t shift = (parts_.size() + 1) * partSpacing;
+  parts_.push_back({&library, shift});
+  for (Section section : library.sections_) {
+    section.address += shift;
+    if (section.isLoaded) sections_.push_back(section);
+  }
+  for (Symbol symbol : library.symbols_) {
+    symbol.address += shift;
+    symbols_.push_back(symbol);
+  }
+  for (const auto& [address, name] : library.gotEntries_) gotEntries_[address + shift] = name;
+  for (const auto& [name, import] : library.imports_) {
+    Import& known = imports_[name];
+    if (!known.pointerSlot && import.pointerSlot) known.pointerSlot = import.pointerSlot + shift;
+  }
+  indexSymbols();
+  return shift;
+}
+
+const ElfFile::Part* ElfFile::partAt(uint64_t address) const {
+  const uint64_t index = address / partSpacing - 1;
+  return index < parts_.size() ? &parts_[index] : nullptr;
 }
 
 const Import* ElfFile::import(std::string_view name) const {

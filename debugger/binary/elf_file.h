@@ -61,6 +61,7 @@ public:
   std::pair<uint64_t, uint64_t> extent() const { return extent_; }
 
   const Section* section(std::string_view name) const;
+  std::span<const Section> sections() const { return sections_; }
   const Section* sectionAt(uint64_t address) const;
   /// From `address` to the end of its section. Empty if the file has no bytes there.
   std::span<const uint8_t> bytesAt(uint64_t address) const;
@@ -72,6 +73,17 @@ public:
   const Symbol* symbolAt(uint64_t address) const;
   /// Takes over the symbols of the file's separate debug file, which must outlive it.
   void addSymbolsOf(const ElfFile& other);
+
+  /// A shared library that was made a part of the program, at its own addresses plus `shift`.
+  struct Part {
+    const ElfFile* file = nullptr;
+    uint64_t shift = 0;
+  };
+  /// Takes over its sections, symbols and GOT, and gives its shift. It must outlive this file.
+  uint64_t addPart(const ElfFile& library);
+  const std::vector<Part>& parts() const { return parts_; }
+  /// Null for an address of the program itself.
+  const Part* partAt(uint64_t address) const;
 
   /// The names of the shared libraries that a program needs.
   const std::vector<std::string_view>& libraries() const { return libraries_; }
@@ -94,6 +106,7 @@ private:
   std::vector<std::string_view> libraries_;
   std::unordered_map<std::string_view, Import> imports_;
   std::map<uint64_t, std::string_view> gotEntries_;
+  std::vector<Part> parts_;
 };
 
 /// The file that holds `binary`'s debug info if that was split off, found by build id or debug link

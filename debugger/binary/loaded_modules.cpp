@@ -26,7 +26,35 @@ std::unique_ptr<ElfFile> openIfReadable(const std::filesystem::path& path) {
 
 LoadedModules::LoadedModules(const ElfFile& program, std::vector<Module> modules,
                              std::shared_ptr<const Checkpoint> loaded)
-    : program_(program), modules_(std::move(modules)), loaded_(std::move(loaded)) {}
+    : program_(program), modules_(std::move(modules)), loaded_(std::move(loaded)) {
+  for (const ElfFile::Part& part : program.parts()) {
+    const auto module = std::ranges::find_if(modules_, [&](const Module& each) {
+      std::error_code ignored;
+      return std::filesystem::equivalent(each.path, part.file->path(), ignored);
+    });
+    if (module == modules_.end())
+      throw UserError("the program did not load " + part.file->path().string(),
+                      "check that `ldd` lists the libraries that it runs with");
+    partModules_.push_back(*module);
+  }
+}
+
+uint64_t LoadedModules::biasAt(uint64_t address, bool isThreadLocal) const {
+  const ElfFile::Part* part = program_.partAt(address);
+  const Module& module = part ? partModules_[part - program_.parts().data()] : program();
+  return (isThreadLocal ? module.threadLocals.value : module.bias) - (part ? part->shift : 0);
+}
+
+uint64_t LoadedModules::inProgram(Address address) const {
+  for (size_t index = 0; index < partModules_.size(); ++index) {
+    const ElfFile::Part& part = program_.parts()[index];
+    if (const uint64_t offset = address.value - partModules_[index].bias;
+        offset < part.file->extent().second)
+      return offset + part.shift;
+  }
+  const uint64_t offset = address.value - program().bias;
+  return offset < program_.extent().second ? offset : 0;
+}
 
 const ElfFile* LoadedModules::fileOf(size_t module) const {
   if (module == 0) return &program_;
@@ -58,7 +86,7 @@ std::optional<Address> LoadedModules::loadedWord(uint64_t addressInProgram) cons
   if (addressInProgram == 0 || !loaded_) return std::nullopt;
   Address word;
   for (unsigned byte = 0; byte < sizeof word.value; ++byte) {
-    const uint64_t address = program().bias + addressInProgram + byte;
+    const uint64_t address = biasAt(addressInProgram) + addressInProgram + byte;
     const uint64_t offset = address % Checkpoint::pageSize;
     const uint8_t* page = loaded_->page({address - offset});
     if (!page) return std::nullopt;
@@ -83,7 +111,10 @@ std::optional<Address> LoadedModules::importedFunction(std::string_view name) co
 std::optional<AddressRange> LoadedModules::variable(std::string_view name) const {
   // The program has its own copy of most library variables that it uses.
   const Symbol* own = program_.symbol(name);
-  if (own && !(own->isLocal && program_.import(name))) return rangeOf(*own, program());
+  if (own && !(own->isLocal && program_.import(name))) {
+    const Address begin{own->address + biasAt(own->address, own->kind == Symbol::ThreadLocal)};
+    return AddressRange{begin, begin + own->size};
+  }
   const auto [symbol, module] = exported(name);
   if (!symbol || (symbol->kind == Symbol::ThreadLocal && module->threadLocals == Address{}))
     return std::nullopt;

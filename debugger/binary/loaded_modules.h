@@ -1,5 +1,5 @@
 // The symbols of the program and its libraries, at the addresses that they have in the process.
-// A library's file is opened when it is first needed, and its debug info never.
+// A library's file is opened when it is first needed, and its debug info not here.
 #pragma once
 
 #include "debugger/binary/elf_file.h"
@@ -14,6 +14,11 @@ public:
                 std::shared_ptr<const Checkpoint> loaded);
 
   const Module& program() const { return modules_.front(); }
+  /// What to add to this address of the program or a part of it, for the process's. For a
+  /// thread-local variable, it leads to this thread's copy.
+  uint64_t biasAt(uint64_t address, bool isThreadLocal = false) const;
+  /// The reverse, for an address of code or data.
+  uint64_t inProgram(Address address) const;
 
   /// What the program gets when it takes the address of a library's function.
   std::optional<Address> importedFunction(std::string_view name) const;
@@ -32,6 +37,8 @@ private:
 
   const ElfFile& program_;
   std::vector<Module> modules_;
+  /// The module of each of the program's parts.
+  std::vector<Module> partModules_;
   std::shared_ptr<const Checkpoint> loaded_;
   mutable std::map<size_t, std::unique_ptr<ElfFile>> libraries_;
 };

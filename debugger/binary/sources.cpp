@@ -1,6 +1,7 @@
 #include "debugger/sources.h"
 
 #include "debugger/binary/agreement.h"
+#include "debugger/binary/own_libraries.h"
 #include "debugger/harness.h"
 #include "support/error.h"
 
@@ -185,25 +186,7 @@ bool linksCodeWithoutSource(const ir::Program& program, const DebugInfo& info) {
   });
 }
 
-/// A library that the system does not provide is the user's own.
-bool needsOwnLibrary(const ElfFile& binary) {
-  return std::ranges::any_of(binary.libraries(), [](const fs::path& name) {
-    std::error_code ignored;
-    // The runtime's functions come before all of these two.
-    for (const char* harness : {"libbreakpath-harness.", "libkleeRuntest."})
-      if (name.filename().string().starts_with(harness)) return false;
-    for (const fs::path folder :
-         {"/usr/lib/x86_64-linux-gnu", "/lib/x86_64-linux-gnu", "/usr/lib64", "/usr/lib"})
-      if (!name.has_parent_path() && fs::exists(folder / name, ignored)) return false;
-    return true;
-  });
-}
-
-} // namespace
-
-Sources loadSources(const fs::path& binary, const SourceOptions& options) {
-  const auto info = std::make_shared<DebugInfo>(binary);
-  requireMain(*info);
+Sources loadUnits(const std::shared_ptr<DebugInfo>& info, const SourceOptions& options) {
   for (const DebugUnit& unit : info->units)
     if (isUsable(unit)) info->unitRecords.push_back(&unit);
 
@@ -225,9 +208,31 @@ Sources loadSources(const fs::path& binary, const SourceOptions& options) {
   };
   stripSource(program, strips);
   sources.hasCodeWithoutSource = info->unitRecords.size() < info->units.size() ||
-                                 needsOwnLibrary(info->binary) ||
+
                                  linksCodeWithoutSource(program, *info);
   return sources;
+}
+
+} // namespace
+
+Sources loadSources(const fs::path& binary, const SourceOptions& options) {
+  const auto info = std::make_shared<DebugInfo>(binary);
+  requireMain(*info);
+  const std::vector<fs::path> libraries = ownLibrariesOf(info->binary);
+  if (libraries.empty()) return loadUnits(info, options);
+  try {
+    for (const fs::path& library : libraries) addLibrary(*info, library, isUsable);
+    Sources sources = loadUnits(info, options);
+    sources.hasCodeWithoutSource |= info->libraries.size() < libraries.size();
+    return sources;
+  } catch (const UserError& error) {
+    // If the program's own sources are at fault, this throws again.
+    Sources sources = loadUnits(std::make_shared<DebugInfo>(binary), options);
+    sources.hasCodeWithoutSource = true;
+    if (options.warn)
+      options.warn(std::string("shared libraries run natively, because ") + error.what());
+    return sources;
+  }
 }
 
 } // namespace breakpath::debugger

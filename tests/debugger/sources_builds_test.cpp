@@ -158,7 +158,7 @@ int main(void) { return fast(1) + raw() + hook() + tuned(2) + plain(3); }
 TEST_CASE("the user's libraries and objects count as code without source, and libc does not") {
   const ScratchProject project;
   project.write("part.c", "int part(void) { return 1; }\n");
-  project.shell("gcc -g -shared -fPIC part.c -o libpart.so");
+  project.shell("gcc -shared -fPIC part.c -o libpart.so");
   project.write("main.c", "int part(void);\nint main(void) { return part(); }\n");
   project.shell("gcc -g main.c -L. -lpart -o program");
   CHECK(project.load().hasCodeWithoutSource);
