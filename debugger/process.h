@@ -143,6 +143,9 @@ struct ProcessStatistics {
   uint64_t stops = 0;
   uint64_t launches = 0;
   uint64_t rewinds = 0;
+  /// Spent in running, looking at and rewinding the process, and the program's own part of that.
+  std::chrono::nanoseconds time{0};
+  std::chrono::nanoseconds nativeTime{0};
 };
 
 /// What LLDB says to a command of the user's.

@@ -5,6 +5,7 @@
 #include "solver/stores/chain.h"
 #include "solver/z3/z3_layer.h"
 #include "support/error.h"
+#include "support/stopwatch.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -21,10 +22,8 @@ public:
       : total_(total), next_(std::move(next)) {}
 
   Answer solve(const Problem& problem) override {
-    const auto start = std::chrono::steady_clock::now();
-    Answer answer = next_->solve(problem);
-    total_ += std::chrono::steady_clock::now() - start;
-    return answer;
+    const Stopwatch stopwatch(total_);
+    return next_->solve(problem);
   }
 
 private:

@@ -5,6 +5,7 @@
 #include "debugger/process/memory_history.h"
 #include "debugger/process/runner.h"
 #include "support/error.h"
+#include "support/stopwatch.h"
 
 #include <algorithm>
 #include <cstdio>
@@ -153,10 +154,12 @@ void Process::setReservations(std::span<const Reservation> reservations) {
 }
 
 Stop Process::runTo(Anchor anchor, uint64_t visit) {
+  const Stopwatch stopwatch(session_->statistics.time);
   return visit == 0 ? Stop{} : session_->child->runner.runTo(anchor, visit);
 }
 
 Stop Process::runToAny(std::span<const Address> breakpoints) {
+  const Stopwatch stopwatch(session_->statistics.time);
   return session_->child->runner.runToAny(breakpoints);
 }
 
@@ -169,6 +172,7 @@ Stop Process::runFor(std::chrono::milliseconds time) {
 
 Stop Process::runUntilAccess(std::span<const AddressRange> code, AddressRange data,
                              uint64_t patience) {
+  const Stopwatch stopwatch(session_->statistics.time);
   return session_->child->runner.runUntilAccess(code, data, patience);
 }
 
@@ -183,6 +187,7 @@ unsigned __int128 Process::longDoubleResult() {
 }
 
 std::vector<NativeFrame> Process::backtrace(size_t limit) {
+  const Stopwatch stopwatch(session_->statistics.time);
   return session_->child->runner.processor().backtrace(limit);
 }
 
@@ -195,6 +200,7 @@ bool Process::write(Address address, std::span<const uint8_t> bytes) {
 }
 
 std::shared_ptr<const Checkpoint> Process::checkpoint() {
+  const Stopwatch stopwatch(session_->statistics.time);
   Child& child = *session_->child;
   auto snapshot = std::make_shared<Snapshot>();
   snapshot->memory = child.memoryHistory.capture();
@@ -206,13 +212,17 @@ std::shared_ptr<const Checkpoint> Process::checkpoint() {
 }
 
 bool Process::restore(const std::shared_ptr<const Checkpoint>& checkpoint) {
+  const Stopwatch stopwatch(session_->statistics.time);
   Child& child = *session_->child;
   if (child.isTorn || child.runner.isSpent()) return false;
   child.isTorn = !session_->restore(static_cast<const Snapshot&>(*checkpoint));
   return !child.isTorn;
 }
 
-void Process::restart() { session_->startChild(); }
+void Process::restart() {
+  const Stopwatch stopwatch(session_->statistics.time);
+  session_->startChild();
+}
 
 void Process::moveStandardInput(uint64_t offset, bool endOfFileFlag) {
   lseek(session_->launch.standardInput(), static_cast<off_t>(offset), SEEK_SET);

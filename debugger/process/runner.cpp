@@ -4,6 +4,7 @@
 #include "debugger/process/proc_files.h"
 
 #include <csignal>
+#include <ctime>
 
 namespace breakpath::debugger {
 namespace {
@@ -15,6 +16,14 @@ constexpr size_t breakpointsPerStop = 4;
 
 Stop lost(std::string detail) { return {.reason = Stop::Lost, .detail = std::move(detail)}; }
 Stop cannotBreak() { return lost("the debugger cannot set a breakpoint"); }
+
+/// Zero once the process is gone.
+std::chrono::nanoseconds processorTimeOf(int pid) {
+  clockid_t clock = 0;
+  timespec time{};
+  if (clock_getcpuclockid(pid, &clock) == 0) clock_gettime(clock, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
 
 bool endsByDefault(int signal) {
   constexpr uint64_t harmless = signalBit(SIGCHLD) | signalBit(SIGURG) | signalBit(SIGWINCH) |
@@ -219,7 +228,9 @@ void Runner::leave(const Detour& detour) {
 }
 
 Tracer::Halt Runner::resume(int signal) {
+  const std::chrono::nanoseconds before = processorTimeOf(memory_.pid());
   Tracer::Halt halt = context_.tracer.resume(signal);
+  context_.statistics.nativeTime += std::max(processorTimeOf(memory_.pid()), before) - before;
   ++context_.statistics.stops;
   if (halt.kind == Tracer::Halt::Gone)
     spent_ = true;
