@@ -2,6 +2,7 @@
 
 #include "analyzer/corpus.h"
 #include "analyzer/limits.h"
+#include "interp/engine.h"
 #include "support/size.h"
 
 #include <fmt/core.h>
@@ -56,7 +57,7 @@ std::optional<std::string> Explorer::explore(const std::function<bool()>& pauses
   bool hasLeads = true;
   while (!frontier_.empty() && !(limit = reachedLimit())) {
     hasLeads = hasLeads && followLead();
-    if (!hasLeads) follow(frontier_.pop(effort()), forksAtATime);
+    if (!hasLeads) follow(frontier_.pop(effort(), interpreter_.engine().waysTaken), forksAtATime);
     if (pauses && pauses()) break;
   }
   updateStatistics();
@@ -126,7 +127,7 @@ void Explorer::follow(OpenPath path, uint32_t forks) {
     leftGap({Gap::Limit, fmt::format("a path has more than {} (--max-depth)",
                                      counted(options_.limits.depth, "fork"))});
   else
-    frontier_.push(std::move(path));
+    frontier_.putBack(std::move(path));
 }
 
 void Explorer::endPath(OpenPath& path, const Ending& ending) {
@@ -266,7 +267,8 @@ void Explorer::endedAtBug(const interp::State& state, interp::BugKind kind, cons
   if (!ledger_.isConfirmed(kind, place)) return merge::Merger::spoil(current_->trail);
   // In a system header, one node has a different place for each caller.
   if (const interp::Frame* frame = state.frames.empty() ? nullptr : &*state.frames.back();
-      frame && frame->awaits == interp::Frame::Awaits::Nothing && frame->place().file == place.file)
+      frame && kind != interp::BugKind::Leak && frame->awaits == interp::Frame::Awaits::Nothing &&
+      frame->place().file == place.file)
     merger_.bugFound(*frame, kind);
 }
 

@@ -4,26 +4,49 @@
 
 namespace breakpath::analyzer {
 
-OpenPath Frontier::pop(uint64_t effort) {
-  const auto putAside = [&](OpenPath& path) {
-    // A path that loops without forking sinks too, or it would be the shallowest for ever.
-    const uint32_t rank = path.state.depth + static_cast<uint32_t>(path.state.work >> 22);
-    setAside_.emplace(rank, std::move(path));
-  };
+void Frontier::putBack(OpenPath path) {
+  push(std::move(path));
+  goesOn_ = true;
+}
+
+void Frontier::putAside(OpenPath& path) {
+  // A path that loops without forking sinks too, or it would be the shallowest for ever.
+  const uint32_t rank = path.state.depth + static_cast<uint32_t>(path.state.work >> 22);
+  const Novelty::Ticket ticket{rank, nextSerial_++};
+  novelty_.add(path.state, ticket);
+  setAside_.emplace(ticket, std::move(path));
+}
+
+void Frontier::startRound(uint64_t effort) {
+  const bool findsNews = lastNews_ >= effort / 4;
+  roundLength_ += firstRound / 8;
+  spellEnd_ = effort + (findsNews ? 4 * roundLength_ : roundLength_ / 4);
+  roundEnd_ = spellEnd_ + (findsNews ? roundLength_ / 4 : roundLength_);
+}
+
+OpenPath Frontier::startProbe() {
+  constexpr uint64_t shallowestOneIn = 8;
+  if (++probes_ % shallowestOneIn != 0)
+    while (const auto ticket = novelty_.next())
+      if (auto found = setAside_.extract(*ticket)) return std::move(found.mapped());
+  return std::move(setAside_.extract(setAside_.begin()).mapped());
+}
+
+OpenPath Frontier::choose(uint64_t effort) {
   // A round's bound on depth leaves it the effort to finish some of the paths that it opens.
   while (!stack_.empty() &&
-         stack_.back().state.depth > stack_.front().state.depth + roundLength_ / 4) {
+         stack_.back().state.depth > stack_.front().state.depth + roundLength_ / 2) {
     putAside(stack_.back());
     stack_.pop_back();
+    goesOn_ = false;
   }
-  if (effort >= roundEnd_) {
-    breadthEnd_ = effort + firstRound / 4;
-    roundLength_ += firstRound / 8;
-    roundEnd_ = effort + roundLength_;
-  }
-  if (effort < breadthEnd_) {
-    std::ranges::for_each(stack_, putAside);
+  if (effort >= roundEnd_) startRound(effort);
+  if (effort < spellEnd_ && !(goesOn_ && effort < probeEnd_)) {
+    for (OpenPath& path : stack_) putAside(path);
     stack_.clear();
+    goesOn_ = false;
+    probeEnd_ = effort + firstRound / 4;
+    return startProbe();
   }
   if (stack_.empty()) return std::move(setAside_.extract(setAside_.begin()).mapped());
   OpenPath next = std::move(stack_.back());
@@ -31,11 +54,21 @@ OpenPath Frontier::pop(uint64_t effort) {
   return next;
 }
 
+OpenPath Frontier::pop(uint64_t effort, uint64_t coverage) {
+  if (std::exchange(coverage_, coverage) != coverage) {
+    lastNews_ = effort;
+    novelty_.reward();
+  }
+  OpenPath next = choose(effort);
+  if (!std::exchange(goesOn_, false)) novelty_.noteTurn(next.state);
+  return next;
+}
+
 OpenPath Frontier::takeShallowest() {
   const auto lowest =
       std::ranges::min_element(stack_, {}, [](const OpenPath& path) { return path.state.depth; });
   if (lowest == stack_.end() ||
-      (!setAside_.empty() && setAside_.begin()->first <= lowest->state.depth))
+      (!setAside_.empty() && setAside_.begin()->first.first <= lowest->state.depth))
     return std::move(setAside_.extract(setAside_.begin()).mapped());
   OpenPath path = std::move(*lowest);
   stack_.erase(lowest);

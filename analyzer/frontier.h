@@ -1,12 +1,15 @@
 // The paths that wait, and which goes next.
 //
-// The search is depth-first, true side first. Left alone, that would never come back from a loop
-// that input can keep going. So it works in rounds: when a round's effort is spent, the rest of its
-// stack is set aside, and the next round starts from the shallowest path that was ever set aside.
-// No path is followed twice, paths still reach their ends, and every path gets its turn.
+// The search is depth-first, true side first, which finishes subtrees, as merging needs. Left
+// alone, that would never come back from a loop that input can keep going. So it works in rounds:
+// when a round's effort is spent, the rest of its stack is set aside, and a spell of probes
+// follows. A probe takes a path that Novelty picks, or the shallowest, to its end, and sets its
+// forks aside. Spells get most of the effort for as long as new branches turn up. No path is
+// followed twice.
 #pragma once
 
 #include "analyzer/guide.h"
+#include "analyzer/novelty.h"
 #include "interp/state/state.h"
 #include "merge/merger.h"
 
@@ -32,8 +35,12 @@ class Frontier {
 public:
   void push(OpenPath path) { stack_.push_back(std::move(path)); }
 
-  /// `effort` is all that the search has spent, in forks or their equal.
-  OpenPath pop(uint64_t effort);
+  /// For the path that was followed last, if it has not ended.
+  void putBack(OpenPath path);
+
+  /// `effort` is all that the search has spent, in forks or their equal, and `coverage` how many
+  /// sides of branches it has taken.
+  OpenPath pop(uint64_t effort, uint64_t coverage);
   /// The newest of this round that is wanted, out of its turn.
   std::optional<OpenPath> take(const std::function<bool(const OpenPath&)>& isWanted);
 
@@ -50,15 +57,28 @@ public:
   bool empty() const { return size() == 0; }
 
 private:
-  static constexpr uint64_t firstRound = 4000;
+  static constexpr uint64_t firstRound = 2000;
+
+  void putAside(OpenPath& path);
+  void startRound(uint64_t effort);
+  OpenPath startProbe();
+  OpenPath choose(uint64_t effort);
 
   std::vector<OpenPath> stack_;
   /// By depth, and then oldest first.
-  std::multimap<uint32_t, OpenPath> setAside_;
+  std::map<Novelty::Ticket, OpenPath> setAside_;
+  Novelty novelty_;
+  uint64_t nextSerial_ = 0;
+  /// The top of the stack is the path that was followed last.
+  bool goesOn_ = false;
+  uint64_t coverage_ = 0;
+  // In effort.
+  uint64_t lastNews_ = 0;
   uint64_t roundLength_ = firstRound;
   uint64_t roundEnd_ = firstRound;
-  /// Each later round begins breadth first, or it would serve only one of the shallow paths.
-  uint64_t breadthEnd_ = 0;
+  uint64_t spellEnd_ = 0;
+  uint64_t probeEnd_ = 0;
+  uint64_t probes_ = 0;
 };
 
 } // namespace breakpath::analyzer

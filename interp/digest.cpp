@@ -35,7 +35,7 @@ void Digest::add(const Value& value) {
   add(value.bits);
   add(value.expr);
   add(value.object);
-  add(uint64_t{value.window} << 1 | value.indeterminate);
+  add(uint64_t{value.window} << 2 | value.isUnset << 1 | value.indeterminate);
 }
 
 void Digest::addMemory(uint64_t address, uint64_t size) {
@@ -56,7 +56,7 @@ void Digest::addContext() {
     for (const Value& argument : frame->variadicArguments) add(argument);
   }
   // Naming every member makes this fail to compile when one is added.
-  const auto& [blocks, jumpTargets, escaped, preferences] = *state_.rarities;
+  const auto& [blocks, jumpTargets, escaped, preferences, allocations] = *state_.rarities;
   for (const Block& block : blocks) {
     add(block.address);
     add(block.size);
@@ -68,6 +68,10 @@ void Digest::addContext() {
     add(depthOf(state_, target.frame) << 32 | target.call);
   }
   for (const ObjectId object : escaped) add(object);
+  for (const auto& [block, allocation] : allocations) {
+    add(block << 1 | allocation.mayBeKept);
+    add(uint64_t{allocation.place.file} << 32 | allocation.place.caret.line);
+  }
 }
 
 void Digest::addInput() {

@@ -12,6 +12,7 @@
 #include <map>
 #include <memory>
 #include <set>
+#include <unordered_map>
 #include <vector>
 
 namespace breakpath::interp {
@@ -64,12 +65,16 @@ struct Engine {
   std::map<std::pair<ir::FunctionId, ir::NodeId>, uint64_t> loopBudgets;
   /// For each function, a mask for each node of the ways that any path has gone from or to it.
   std::vector<std::vector<uint8_t>> takenBranches;
+  /// How many ways those masks hold.
+  uint64_t waysTaken = 0;
   /// For each statement, whether any path has interpreted it, and whether any has let the machine
   /// run where it may have been reached.
   std::vector<uint8_t> interpretedStatements = std::vector<uint8_t>(program.statements.size());
   std::vector<uint8_t> delegatedStatements = interpretedStatements;
   std::set<std::pair<ir::FunctionId, ir::NodeId>> handedOver;
   uint64_t lastUniqueState = 0;
+  /// For bytes that only some inputs have set: those that have not, by what the bytes hold.
+  std::unordered_map<Expr, Expr> unsetWhen;
   /// Parsed formats, by their text.
   std::map<std::string, std::optional<std::vector<taint::PrintDirective>>> printFormats;
   std::map<std::string, std::optional<std::vector<taint::ScanDirective>>> scanFormats;

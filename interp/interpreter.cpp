@@ -37,6 +37,7 @@ Interpreter::~Interpreter() = default;
 State Interpreter::start() {
   State state{Memory(engine_->launched, engine_->literals.bytes)};
   state.rarities.edit();
+  if (engine_->options.checks.uninitializedRead) state.memory.tracksUnset();
   engine_->inputs.start(state);
   Itinerary& itinerary = state.itinerary;
   itinerary.leg = std::make_shared<Leg>();

@@ -41,6 +41,8 @@ struct Checks {
   bool shift = false;
   bool leak = false;
   bool uninitializedRead = false;
+
+  bool concernNodes() const { return signedOverflow || shift || uninitializedRead; }
 };
 
 struct Options {

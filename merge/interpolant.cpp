@@ -1,6 +1,7 @@
 #include "merge/interpolant.h"
 
 #include "interp/semantics/control.h"
+#include "interp/semantics/overflow.h"
 #include "interp/semantics/region.h"
 #include "merge/dataflow.h"
 
@@ -48,6 +49,7 @@ private:
   void weaken(Expr condition, const Condition& premise);
   void decision(const TraceEvent& event);
   void node(size_t& at);
+  void safeArithmetic(const TraceEvent& event);
   bool access(size_t& at);
   bool requireBounds(const TraceEvent& event, const TraceEvent& bounds, std::vector<Expr> core);
 
@@ -202,6 +204,22 @@ void Walk::node(size_t& at) {
   if ((op != ir::Op::Load && op != ir::Op::Store) || !access(at)) flow_.node(event);
 }
 
+void Walk::safeArithmetic(const TraceEvent& event) {
+  const ir::Node* node = event.node;
+  const RegisterName first{event.depth, node->a};
+  const RegisterName second{event.depth, node->b == ir::none ? node->a : node->b};
+  if (!generalizes()) flow_.pins.pin(first), flow_.pins.pin(second);
+  const DemandId left = flow_.demands.ofRegister(first, node->type.bits);
+  const DemandId right = flow_.demands.ofRegister(second, node->type.bits);
+  require(
+      [=, this] {
+        return !interp::isUndefinedFor(*node, flow_.demands.termOf(left),
+                                       flow_.demands.termOf(right));
+      },
+      event.index == ir::none ? std::vector<Expr>() : piece_.facts[event.index].core,
+      Check{node, static_cast<interp::BugKind>(event.size)});
+}
+
 bool Walk::run() {
   for (size_t at = piece_.events.size(); at-- > 0;) {
     const TraceEvent& event = piece_.events[at];
@@ -226,6 +244,7 @@ bool Walk::run() {
               fact.bug ? std::optional(Check{event.node, fact.bug}) : std::nullopt);
       break;
     }
+    case TraceEvent::Safe: safeArithmetic(event); break;
     case TraceEvent::Narrowed: {
       const Expr condition = piece_.facts[event.index].condition;
       weaken(condition, [this, condition] { return term(condition); });

@@ -88,6 +88,8 @@ struct ScanCollector : Collector<ScanDirective> {
     ScanDirective& directive = add(start, length + isSet);
     if (specifier.consumesDataArgument()) directive.argument = specifier.getArgIndex();
     directive.bits = bitsOf(specifier.getLengthModifier());
+    directive.isLongDouble =
+        specifier.getLengthModifier().getKind() == format::LengthModifier::AsLongDouble;
     directive.width = amountOf(specifier.getFieldWidth()).constant;
     if (directive.width == 0U) directive.width.reset();
     if (isSet) {

@@ -45,6 +45,7 @@ struct ScanDirective {
   std::optional<unsigned> argument;
   /// Of an integer, by its length modifier. It is 64 for `%ls` and `%ms`.
   unsigned bits = 32;
+  bool isLongDouble = false;
   std::optional<unsigned> width;
   /// The bytes that a `[` takes.
   std::bitset<256> set;

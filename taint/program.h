@@ -86,7 +86,7 @@ enum class Op : uint8_t {
   Member,
   /// result = a, confined to the `immediate` bytes that start there: the array member called
   /// `names[index]` turns into a pointer. Not made for a struct's last member, a union's member or
-  /// an array of no length.
+  /// an array of no length. With an empty name, it is a row of an array that is subscripted.
   Narrow,
   /// result = (a - b) / `immediate`, a signed 64-bit integer.
   PointerDifference,
@@ -162,6 +162,9 @@ enum class Op : uint8_t {
   /// may write or read. `result`, if any, stands for a value that is never computed.
   Machine,
 };
+
+/// The `immediate` of a ShiftLeft that may push bits out of a signed value.
+inline constexpr int64_t wraps = 1;
 
 struct Node {
   Op op = Op::Statement;

@@ -81,7 +81,7 @@ void Census::explore() {
     auto limit = reachedLimit(options_.limits, cancellation_, leaves_.size());
     if (!limit) limit = reachedMemoryLimit(options_.limits);
     if (limit) return leftGap({Gap::Limit, *limit});
-    State state = frontier_.pop(effort_).state;
+    State state = frontier_.pop(effort_, 0).state;
     const Ending ending = interpreter_.follow(state, {options_.limits.depth}, nullptr);
     if (ending.reason == Ending::Exited)
       addLeaf(state, ending.exitStatus ? fmt::format("exit {}", *ending.exitStatus) : "exit");

@@ -1,6 +1,8 @@
 #include "interp/machine/breakpoints.h"
 
 #include "interp/engine.h"
+#include "interp/models/library.h"
+#include "interp/semantics/overflow.h"
 
 #include <algorithm>
 #include <numeric>
@@ -54,10 +56,26 @@ std::vector<ir::FunctionId> Breakpoints::closureOf(std::vector<ir::FunctionId> r
   return found;
 }
 
-bool Breakpoints::hasUnprovenAccess(const std::vector<ir::StatementId>& statements) const {
-  const auto isUnproven = [&](ir::StatementId id) {
-    return engine_.analysis.hasUnprovenAccess(id);
+bool Breakpoints::needsChecking(ir::StatementId id) const {
+  if (engine_.analysis.hasUnprovenAccess(id)) return true;
+  const Checks& checks = engine_.options.checks;
+  if (!checks.concernNodes() && !checks.leak) return false;
+  const ir::Statement& statement = engine_.program.statements[id];
+  const ir::Function& function = engine_.program.functions[statement.function];
+  const auto allocates = [&](ir::FunctionId callee) {
+    const LibraryFunction* row = engine_.routine(callee).library;
+    return row && row->effect && row->effect->allocates;
   };
+  return (checks.leak && std::ranges::any_of(engine_.analysis.calleesOf(id), allocates)) ||
+         std::any_of(&function.nodes[statement.begin], function.nodes.data() + statement.end,
+                     [&](const ir::Node& node) {
+                       return (checks.uninitializedRead && node.op == ir::Op::Load) ||
+                              arithmeticCheckOf(engine_, function, node);
+                     });
+}
+
+bool Breakpoints::needsChecking(const std::vector<ir::StatementId>& statements) const {
+  const auto isUnproven = [&](ir::StatementId id) { return needsChecking(id); };
   for (const ir::FunctionId callee : closureOf(calleesOf(statements))) {
     const ir::Function& function = engine_.program.functions[callee];
     for (auto id = function.firstStatement; id < function.endStatement; ++id)

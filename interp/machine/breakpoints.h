@@ -44,8 +44,10 @@ public:
 
   /// The statements that begin within the range.
   std::vector<ir::StatementId> statementsIn(const Routine& routine, NodeRange range) const;
-  /// Whether the statements, or anything that they call, make an access that may be out of bounds.
-  bool hasUnprovenAccess(const std::vector<ir::StatementId>& statements) const;
+  /// Whether it makes an access that may be out of bounds, or has work for one of `--check`.
+  bool needsChecking(ir::StatementId statement) const;
+  /// The same of any of the statements, or of anything that they call.
+  bool needsChecking(const std::vector<ir::StatementId>& statements) const;
 
 private:
   std::vector<ir::FunctionId> calleesOf(const std::vector<ir::StatementId>& statements) const;

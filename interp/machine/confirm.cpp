@@ -150,12 +150,28 @@ bool confirmTouch(Path& witness, const Value& pointer, uint64_t size) {
 bool confirmDivision(Path& witness) {
   if (confirmDeath(witness)) return true;
   const Frame& frame = frameWithCode(witness);
-  settleStackBlocks(witness);
-  return agreesWithProcess(witness) &&
+  return confirmOperands(witness) &&
          !hasDivisionInstruction(
              witness,
              frame.routine->code->statements[frame.statement - frame.function().firstStatement]
                  .ranges);
+}
+
+bool confirmOperands(Path& witness) {
+  settleStackBlocks(witness);
+  return agreesWithProcess(witness);
+}
+
+bool confirmStillAllocated(Path& witness, uint64_t block) {
+  debugger::Process& process = witness.engine.process;
+  Stop stop = witness.engine.driver.resume(witness.state, Start::Pristine);
+  witness.engine.driver.depart();
+  if (arrived(stop)) stop = process.runToAny({});
+  if (arrived(stop) || stop.reason != Stop::Exited) return false;
+  uint64_t generation = 0;
+  process.read({runtime::programArena.record(block) + offsetof(runtime::HeapBlock, generation)},
+               {reinterpret_cast<uint8_t*>(&generation), sizeof generation});
+  return generation % 2 == 1;
 }
 
 bool confirmEndless(Path& witness) {

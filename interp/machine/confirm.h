@@ -19,6 +19,12 @@ bool confirmDeath(Path& witness);
 /// Then this checks that the process comes to the statement with the predicted memory.
 bool confirmDivision(Path& witness);
 
+/// For a bug that leaves no trace: the process comes to the statement with the predicted memory.
+bool confirmOperands(Path& witness);
+
+/// Checks that the process exits with this block of its heap not freed.
+bool confirmStillAllocated(Path& witness, uint64_t block);
+
 /// Checks that the process, having come as far, is still in the current function a while later.
 bool confirmEndless(Path& witness);
 

@@ -39,8 +39,7 @@ NodeRange loopAt(const ir::Function& function, ir::NodeId head) {
 uint64_t& budgetOf(Engine& engine, const Routine& routine, NodeRange range) {
   const auto [budget, isNew] =
       engine.loopBudgets.try_emplace({routine.id, range.begin}, leastBudget);
-  if (isNew &&
-      engine.breakpoints.hasUnprovenAccess(engine.breakpoints.statementsIn(routine, range)))
+  if (isNew && engine.breakpoints.needsChecking(engine.breakpoints.statementsIn(routine, range)))
     budget->second = std::max(leastBudget, engine.options.accessBudget);
   return budget->second;
 }

@@ -6,6 +6,7 @@
 #include "interp/machine/native_reads.h"
 #include "interp/models/library.h"
 #include "interp/semantics/calls.h"
+#include "interp/semantics/leaks.h"
 #include "interp/semantics/region.h"
 #include "interp/sources.h"
 
@@ -35,6 +36,7 @@ void fixArguments(Path& path, const Routine* callee, const std::vector<Value>& a
   noteNativeCall(path, arguments, reach, exposure == Exposure::Pure);
   for (const Value& argument : arguments) {
     const ObjectId object = withObject(path, argument).object;
+    if (!callee || !callee->library || !callee->library->effect) noteMayKeep(path, argument);
     if (exposure == Exposure::Keeps && object) path.state.rarities.edit().escaped.push_back(object);
     if (!object && argument.bits == path.engine.process.library().standardInput.value)
       fixPlaceInStandardInput(path, fmt::format("what {} reads", name));
@@ -128,6 +130,8 @@ void returnToMachine(Path& path, const Value& result) {
 void exitUnlessMachineIsNeeded(Path& path, const Value& status, bool runsHandlers) {
   checkStackFits(path);
   const Engine& engine = path.engine;
+  if (runsHandlers && !engine.hasExitHandlers)
+    checkForLeaks(path, path.frame().node().op == ir::Op::Return ? Stack::Gone : Stack::Alive);
   if ((runsHandlers && engine.hasExitHandlers) || engine.options.verify ||
       engine.options.stops == Stops::Every)
     return;

@@ -1,5 +1,8 @@
 #include "interp/machine/native_end.h"
 
+#include "interp/machine/reconcile.h"
+#include "interp/semantics/leaks.h"
+
 #include <algorithm>
 #include <csignal>
 #include <cstring>
@@ -119,6 +122,12 @@ void endWithProcess(Path& path, const Stop& stop) {
   const auto& frames = path.state.frames;
   if (!frames.empty() && !frames.back()->isExiting && !path.state.rarities->jumpTargets.empty())
     path.leaveGap(Gap::Unsupported, "code without source may have left by `longjmp`, unwatched");
+  const bool ranHandlers =
+      path.engine.hasExitHandlers && (frames.empty() || frames.back()->isExiting);
+  if (ranHandlers && !path.state.rarities->allocations.empty()) {
+    reconcile(path, After::NativeRun);
+    checkForLeaks(path, Stack::Alive);
+  }
   throw Ending{Ending::Exited, stop.code & 0xff};
 }
 

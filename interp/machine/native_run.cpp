@@ -9,6 +9,7 @@
 #include "interp/machine/native_reads.h"
 #include "interp/machine/reconcile.h"
 #include "interp/semantics/frames.h"
+#include "interp/semantics/unset.h"
 #include "interp/sources.h"
 
 #include <algorithm>
@@ -37,7 +38,7 @@ std::optional<std::pair<Address, Address>> awaitedReturn(const Frame* frame) {
 void reportUnchecked(Path& path, const Plan& plan) {
   Engine& engine = path.engine;
   const auto report = [&](ir::StatementId statement) {
-    if (engine.analysis.hasUnprovenAccess(statement)) engine.listener.leftUnchecked(statement);
+    if (engine.breakpoints.needsChecking(statement)) engine.listener.leftUnchecked(statement);
     engine.delegatedStatements[statement] = true;
     if (engine.options.notesStatements) path.state.nativeStatements.increment(statement);
   };
@@ -189,6 +190,7 @@ void runOnce(Path& path) {
   if (plan.isBlind)
     path.leaveGap(Gap::Unsupported, "inlined code that input may reach ran natively");
   reportUnchecked(path, plan);
+  if (engine.options.checks.uninitializedRead) assumeSetByMachine(path);
   noteNativeRun(path, plan);
   expectArrival(path, engine.driver.resume(path.state, Start::Nearest));
   forgetLocalsWithoutSlot(path);

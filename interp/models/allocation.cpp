@@ -5,6 +5,7 @@
 #include "interp/models/units.h"
 #include "interp/semantics/accesses.h"
 #include "interp/semantics/checks.h"
+#include "interp/semantics/leaks.h"
 #include "interp/semantics/pointers.h"
 
 #include <bit>
@@ -16,6 +17,9 @@ namespace breakpath::interp {
 namespace {
 
 enum class Contents : bool { Fresh, Zero };
+
+/// Of a larger block, the rest counts as set.
+constexpr uint64_t mostUnsetBytes = 1 << 20;
 
 /// How much to set aside so that the block lies at the same address for every input of the path.
 /// Nothing if the allocation fails. It makes decisions, and changes nothing.
@@ -50,6 +54,9 @@ Value allocate(LibraryCall& call, Term size, std::optional<uint64_t> reserve, Co
     memory.fill(heap.address(block), runtime::freshByte,
                 std::min(*reserve, runtime::freshByteCount),
                 size.constant() ? Prediction::Exact : Prediction::Loose);
+  if (contents == Contents::Fresh && path.engine.options.checks.uninitializedRead)
+    memory.markUnset(heap.address(block), std::min(*reserve, mostUnsetBytes));
+  noteAllocation(path, block);
   return Value::startOf({ObjectId::Heap, block, heap.generation(block)});
 }
 
@@ -71,6 +78,7 @@ void release(Path& path, ObjectId object) {
   Heap heap(words, arenaOf(object));
   path.state.memory.forget(heap.address(object.number()), heap.capacity(object.number()));
   heap.release(object.number());
+  noteRelease(path, object.number());
 }
 
 Value outOfMemory(LibraryCall& call) {

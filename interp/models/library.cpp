@@ -94,6 +94,7 @@ std::vector<LibrarySubject> librarySubjects() {
       {"Sorting", sortingFunctions()},
       {"Input", inputFunctions()},
       {"The environment, files and sockets", channelFunctions()},
+      {"The command line", commandLineFunctions()},
       {"Harnesses", harnessFunctions()},
       {"Scanning", scanningFunctions()},
       {"Output", outputFunctions()},

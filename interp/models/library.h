@@ -103,6 +103,7 @@ std::vector<LibrarySubject> librarySubjects();
 std::span<const LibraryFunction> allocationFunctions();
 std::span<const LibraryFunction> bitFunctions();
 std::span<const LibraryFunction> characterFunctions();
+std::span<const LibraryFunction> commandLineFunctions();
 std::span<const LibraryFunction> controlFunctions();
 std::span<const LibraryFunction> copyingFunctions();
 std::span<const LibraryFunction> floatFunctions();

@@ -19,6 +19,7 @@ public:
     Streams,
     /// By the depth of the frame whose call is calling back.
     Callbacks,
+    Options,
   };
 
   /// Each subject has room for 2^20 owners, and each of those for 4 GiB.

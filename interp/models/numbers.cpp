@@ -1,5 +1,6 @@
 // Text to numbers.
 #include "interp/models/characters.h"
+#include "interp/models/decimal_parser.h"
 #include "interp/models/number_parser.h"
 #include "interp/models/text.h"
 #include "interp/semantics/accesses.h"
@@ -50,6 +51,30 @@ std::optional<Value> stringToInteger(LibraryCall& call) {
                       call[1]);
 }
 
+template <unsigned unit>
+std::optional<Value> stringToFloat(LibraryCall& call) {
+  Path& path = call.path;
+  const ir::Type type = path.frame().node().type;
+  if (type.kind != ir::Type::Float || type.bits > 80 || !isInCLocale(path)) return std::nullopt;
+  DecimalParser parser(path, type.bits);
+  TextScan scan(path, call[0], unit);
+  Term inSpaces = path.boolean(false);
+  Term end = scan.start();
+  while (const auto next = scan.next()) {
+    const Term starts = inSpaces || scan.startsHere();
+    const Term isTaken = parser.step(*next, starts, path.boolean(true));
+    inSpaces = starts && isSpace(*next);
+    end = (isTaken && parser.hasDigits()).choose(end.like(scan.index() + 1), end);
+    scan.stopIf(!inSpaces && !isTaken);
+  }
+  scan.finish();
+  if (!path.decide(!parser.isNotPlain())) return std::nullopt;
+  const Term value = parser.value();
+  if (call.size() > 1 && !isNull(path, call[1]))
+    store(path, call[1], {ir::Type::Pointer, 64}, scan.pointerTo(end));
+  return Value::of(value.expr());
+}
+
 constexpr taint::LibraryEffect setsEnd{.writes = 1, .pointsInto = 0};
 
 constexpr LibraryFunction rows[] = {
@@ -60,8 +85,11 @@ constexpr LibraryFunction rows[] = {
      setsEnd},
     {"wcstol wcstoll", "As `strtol`, in the C locale.", 3, stringToInteger<wide, true>, setsEnd},
     {"wcstoul wcstoull", "As `strtol`, in the C locale.", 3, stringToInteger<wide, false>, setsEnd},
-    {"strtod strtof strtold wcstod wcstof wcstold", "Native.", 0, nullptr, setsEnd},
-    {"atof", "Native.", 0, nullptr, onlyReads},
+    {"atof", "A formula for up to nine digits with a sign and a point. Native for other forms.", 1,
+     stringToFloat<narrow>, onlyReads},
+    {"strtod strtof strtold", "As `atof`, with the end. For a `float`, up to seven digits.", 2,
+     stringToFloat<narrow>, setsEnd},
+    {"wcstod wcstof wcstold", "As `strtod`.", 2, stringToFloat<wide>, setsEnd},
 };
 
 } // namespace

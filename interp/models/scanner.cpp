@@ -1,5 +1,7 @@
 #include "interp/models/scanner.h"
 
+#include "interp/models/characters.h"
+#include "interp/models/decimal_parser.h"
 #include "interp/models/number_parser.h"
 
 #include <cstdio>
@@ -12,6 +14,8 @@ using taint::ScanDirective;
 bool isOneOf(const ScanDirective& directive, std::string_view conversions) {
   return conversions.find(directive.conversion) != std::string_view::npos;
 }
+
+constexpr std::string_view floatConversions = "aAeEfFgG";
 
 Term isMember(Term byte, const std::bitset<256>& set) {
   Term isInside = byte != byte;
@@ -26,6 +30,7 @@ Term isMember(Term byte, const std::bitset<256>& set) {
 
 bool Scanner::canServe(const ScanDirective& directive) {
   if (isOneOf(directive, "cs[")) return directive.bits == 32;
+  if (isOneOf(directive, floatConversions)) return !directive.width;
   return directive.conversion == 0 || isOneOf(directive, "diouxXn%");
 }
 
@@ -136,6 +141,18 @@ Term Scanner::readInteger(const ScanDirective& directive) {
   return integer.value;
 }
 
+Term Scanner::readFloat(const ScanDirective& directive) {
+  const unsigned width = directive.isLongDouble ? 80 : directive.bits;
+  DecimalParser parser(path_, width);
+  walk(std::nullopt, LooksPastWidth::Yes, [&](Term byte, Term isFirst, Term isAvailable) {
+    return parser.step(byte, isFirst, isAvailable);
+  });
+  noteLook(goesOn_, error_);
+  failIf(!parser.hasDigits());
+  needsMachine_ = !isInCLocale(path_) || !path_.decide(!parser.isNotPlain());
+  return needsMachine_ || !directive.argument ? path_.constant(0, width) : parser.value();
+}
+
 Text Scanner::readCharacters(const ScanDirective& directive) {
   const char conversion = directive.conversion;
   const std::optional<unsigned> width =
@@ -167,14 +184,15 @@ void Scanner::convert(const ScanDirective& directive) {
   const Term one = path_.constant(1, 64);
   Text text = counts                      ? Text{{(stop_ - start_).resize(directive.bits)}, one}
               : isOneOf(directive, "cs[") ? readCharacters(directive)
-                                          : Text{{readInteger(directive)}, one};
+              : isOneOf(directive, floatConversions) ? Text{{readFloat(directive)}, one}
+                                                     : Text{{readInteger(directive)}, one};
   if (!directive.argument) return;
   text.length = goesOn_.choose(text.length, one.like(0));
   assignments_.push_back({*directive.argument, std::move(text)});
   if (!counts) assigned_ = goesOn_.choose(assigned_.like(++conversions_), assigned_);
 }
 
-void Scanner::scan(std::span<const ScanDirective> directives) {
+bool Scanner::scan(std::span<const ScanDirective> directives) {
   for (const ScanDirective& directive : directives) {
     bool followsSpace = false;
     for (const char character : directive.textBefore) {
@@ -183,9 +201,12 @@ void Scanner::scan(std::span<const ScanDirective> directives) {
       if (!isBlank) match(character);
       followsSpace = isBlank;
     }
-    if (followsSpace || isOneOf(directive, "diouxXs%")) skipSpaces(directive.conversion != 0);
+    if (followsSpace || isOneOf(directive, "diouxXs%") || isOneOf(directive, floatConversions))
+      skipSpaces(directive.conversion != 0);
     if (directive.conversion != 0) convert(directive);
+    if (needsMachine_) return false;
   }
+  return true;
 }
 
 Term Scanner::result() const {

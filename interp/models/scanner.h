@@ -28,8 +28,9 @@ public:
 
   Scanner(Path& path, std::vector<Cell> cells);
 
-  /// Changes nothing of the path.
-  void scan(std::span<const taint::ScanDirective> directives);
+  /// It may fork, and changes nothing else of the path. False if a float is in a form that only the
+  /// machine can read.
+  bool scan(std::span<const taint::ScanDirective> directives);
 
   const std::vector<Assignment>& assignments() const { return assignments_; }
   /// What `scanf` returns.
@@ -57,6 +58,7 @@ private:
   void match(char character);
   void convert(const taint::ScanDirective& directive);
   Term readInteger(const taint::ScanDirective& directive);
+  Term readFloat(const taint::ScanDirective& directive);
   Text readCharacters(const taint::ScanDirective& directive);
 
   Path& path_;
@@ -70,6 +72,7 @@ private:
   Term error_, sawEnd_, errorAtEnd_;
   std::vector<Assignment> assignments_;
   unsigned conversions_ = 0;
+  bool needsMachine_ = false;
 };
 
 } // namespace breakpath::interp

@@ -32,7 +32,7 @@ std::optional<Scanner> scan(LibraryCall& call, size_t format, Passed passed,
   if (!directives || !std::ranges::all_of(*directives, canServe)) return std::nullopt;
 
   Scanner scanner(path, std::move(cells));
-  scanner.scan(*directives);
+  if (!scanner.scan(*directives)) return std::nullopt;
   std::vector<std::pair<Region, const Text*>> stores;
   for (const auto& [argument, text] : scanner.assignments()) {
     if (text.units.empty()) continue;
@@ -101,7 +101,8 @@ constexpr taint::LibraryEffect writesAll{.writes = 2, .writesRest = true};
 using enum Passed;
 
 constexpr LibraryFunction rows[] = {
-    {"scanf __isoc99_scanf", "Integers, `%s`, `%c`, `%[` and `%n`, with no fork.", 1,
+    {"scanf __isoc99_scanf",
+     "Integers, `%s`, `%c`, `%[` and `%n`, with no fork. Floats as `strtod`.", 1,
      scanStandardInput<Directly>, readsIntoAll},
     {"vscanf __isoc99_vscanf", "As `scanf`.", 2, scanStandardInput<InList>, readsIntoAll},
     {"fscanf __isoc99_fscanf", "As `scanf`.", 2, scanFile<Directly>, readsFileIntoAll},

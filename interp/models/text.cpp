@@ -1,5 +1,7 @@
 #include "interp/models/text.h"
 
+#include "interp/semantics/unset.h"
+
 #include <bit>
 
 namespace breakpath::interp {
@@ -39,7 +41,7 @@ std::optional<uint64_t> plainLength(Path& path, const Value& pointer, unsigned u
     if (length >= room ||
         path.state.memory.load(path.engine.context, start + length * unit, unit, value) !=
             Memory::Load::Done ||
-        value.expr || value.indeterminate)
+        value.expr || value.indeterminate || path.state.memory.isUnset(start + length * unit))
       return std::nullopt;
     if (value.bits == 0) break;
   }
@@ -51,7 +53,7 @@ std::optional<uint64_t> plainLength(Path& path, const Value& pointer, unsigned u
 
 TextReader::TextReader(Path& path, const Value& pointer, unsigned unit)
     : path_(path), region_(path, pointer, Access::Read), unit_(unit), room_(region_.room() / unit),
-      unitsRead_(counterUpTo(path, room_ + 1)) {}
+      unitsRead_(counterUpTo(path, room_ + 1)), readsUnset_(path.boolean(false)) {}
 
 bool TextReader::isPastEnd() const {
   if (region_.pointer().object) return count_ >= room_;
@@ -71,19 +73,22 @@ std::optional<Term> TextReader::next(Term reached, std::optional<Term> startsLat
     return ++count_, path_.constant(0, 8 * unit_);
   readsGarbage_ |= isFirstGarbage;
   unitsRead_ = read;
+  if (const auto start = region_.address(); start && path_.engine.options.checks.uninitializedRead)
+    readsUnset_ = readsUnset_ || (reached && isUnset(path_, *start + count_ * unit_, unit_));
   const Value unit = region_.load(count_++ * unit_, unit_);
   if (unit.expr) path_.state.workAtLastInputUse = path_.state.work;
   return path_.term(unit, 8 * unit_);
 }
 
 void TextReader::finish(Region& start, Term skipped) {
+  reportUnset(path_, readsUnset_, region_.pointer().object);
   // What was read within the object can be out of bounds only if input decides where that ends.
   const bool mayOverrun =
       !region_.holds(unitsRead_.like(unitsRead_.greatest()).resize(64) * unit_).isTrue() ||
       !start.pointer().object || start.pointer().window != region_.pointer().window ||
       (start.pointer().expr && &start == &region_);
   if (mayOverrun) start.check((unitsRead_ - skipped).resize(64) * unit_, unitsRead_ > skipped);
-  if (readsGarbage_) path_.noteUninitialized();
+  if (readsGarbage_ && readsUnset_.isFalse()) path_.noteUninitialized();
 }
 
 TextScan::TextScan(Path& path, const Value& pointer, unsigned unit, std::optional<Term> limit)

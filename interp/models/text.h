@@ -38,6 +38,8 @@ private:
   uint64_t room_;
   uint64_t count_ = 0;
   Term unitsRead_;
+  /// The inputs that read a unit which nothing has set, if that is checked.
+  Term readsUnset_;
   bool readsGarbage_ = false;
 };
 

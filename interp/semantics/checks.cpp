@@ -14,6 +14,9 @@ bool confirm(Path& witness, BugKind kind, const std::optional<Suspicion::Touch>&
   case BugKind::InfiniteLoop: return confirmEndless(witness);
   case BugKind::DivisionByZero:
   case BugKind::DivisionOverflow: return confirmDivision(witness);
+  case BugKind::SignedOverflow:
+  case BugKind::Shift:
+  case BugKind::UninitializedRead: return confirmOperands(witness);
   default: return confirmDeath(witness);
   }
 }

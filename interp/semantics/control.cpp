@@ -22,6 +22,7 @@ void noteCoverage(Path& path, const Frame& frame, ir::NodeId target) {
   const uint8_t way = !isBranch ? 4 : target == node.index ? 1 : 2;
   uint8_t& taken = path.engine.takenBranches[frame.routine->id][isBranch ? frame.pc : target];
   path.state.coversNewBranch |= !(taken & way);
+  path.engine.waysTaken += !(taken & way);
   taken |= way;
 }
 

@@ -5,7 +5,9 @@
 #include "interp/semantics/calls.h"
 #include "interp/semantics/control.h"
 #include "interp/semantics/frames.h"
+#include "interp/semantics/overflow.h"
 #include "interp/semantics/pointers.h"
+#include "interp/semantics/unset.h"
 
 #include <fmt/core.h>
 
@@ -86,6 +88,14 @@ Value evaluate(Path& path, Frame& frame, const ir::Node& node) {
   }
 }
 
+Value evaluateWithChecks(Path& path, Frame& frame, const ir::Node& node) {
+  checkArithmetic(path, frame);
+  const bool isUnset = path.engine.options.checks.uninitializedRead && checkLoadIsSet(path, frame);
+  Value result = evaluate(path, frame, node);
+  result.isUnset = isUnset;
+  return result;
+}
+
 void noteDone(Path& path, const Frame& frame, const ir::Node& node) {
   TraceEvent event;
   if (node.result != ir::none) event.value = frame.registers[node.result];
@@ -110,6 +120,7 @@ void executeFrame(Path& path) {
   Frame& frame = path.frame();
   const ir::Node* nodes = frame.function().nodes.data();
   Value* registers = frame.registers.data();
+  const bool hasChecks = path.engine.options.checks.concernNodes();
   while (true) {
     const ir::Node& node = nodes[frame.pc];
     if (state.work % nodesBetweenChecks == 0) checkBounds(path);
@@ -144,7 +155,8 @@ void executeFrame(Path& path) {
     }
     case Op::Machine: leaveToMachine(frame, node);
     default: {
-      const Value result = evaluate(path, frame, node);
+      const Value result =
+          hasChecks ? evaluateWithChecks(path, frame, node) : evaluate(path, frame, node);
       if (node.result != ir::none) registers[node.result] = result;
     }
     }

@@ -168,7 +168,9 @@ void Region::reportOverrun(Term length, Term happens) {
         window && !witness.evaluate(fits(offset - begin, length, offset.like(window->size)));
     const auto at = static_cast<int64_t>(witness.evaluate(inMember ? offset - begin : offset));
     if (inMember) {
-      finding.object->name = fmt::format("member `{}` of {}", *window->name, finding.object->name);
+      finding.object->name = window->name->empty() ? "a row of " + finding.object->name
+                                                   : fmt::format("member `{}` of {}", *window->name,
+                                                                 finding.object->name);
       finding.object->size = window->size;
     }
     const uint64_t size = finding.object->size;

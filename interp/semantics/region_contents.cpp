@@ -1,6 +1,7 @@
 // What memory holds, at offsets that may depend on input.
 #include "interp/machine/catch_up.h"
 #include "interp/semantics/region.h"
+#include "interp/semantics/unset.h"
 
 #include <algorithm>
 
@@ -39,7 +40,10 @@ void defineBytes(Path& path, ObjectId object, uint64_t offset, unsigned size) {
   for (unsigned i = 0; i < size; ++i)
     if (Value byte;
         memory.load(path.engine.context, address + i, 1, byte) == Memory::Load::Undefined)
-      memory.store(address + i, 1, {.bits = runtime::freshByte, .indeterminate = true});
+      memory.store(address + i, 1,
+                   {.bits = runtime::freshByte,
+                    .indeterminate = true,
+                    .isUnset = path.engine.options.checks.uninitializedRead});
 }
 
 } // namespace
@@ -229,11 +233,14 @@ void Region::storeAtIf(Term when, uint64_t offset, unsigned size, const Value& v
   if (offset + size > extent_.capacity) return;
   bool uncertain = false;
   for (unsigned i = 0; i < size; ++i) uncertain |= memory.isUncertain(extent_.address + offset + i);
-  Value mixed =
-      Value::of(when.choose(path_.term(value, size * 8), path_.term(old, size * 8)).expr());
+  const Term stored = path_.term(value, size * 8);
+  const Term choice = when.choose(stored, path_.term(old, size * 8));
+  Value mixed = path_.engine.options.checks.uninitializedRead
+                    ? partlySet(path_, extent_.address + offset, when, stored, choice)
+                    : Value::of(choice.expr());
   mixed.indeterminate = value.indeterminate;
   memory.store(extent_.address + offset, size, mixed,
-               uncertain ? Prediction::Loose : Prediction::Exact);
+               uncertain || mixed.isUnset ? Prediction::Loose : Prediction::Exact);
 }
 
 } // namespace breakpath::interp

@@ -23,7 +23,8 @@ auto findPage(Pages& pages, uint64_t start) {
 } // namespace
 
 void Memory::Line::clear(uint64_t mask) {
-  for (uint64_t* bits : {&written, &shadowed, &loose, &undefined, &indeterminate}) *bits &= ~mask;
+  for (uint64_t* bits : {&written, &shadowed, &loose, &undefined, &indeterminate, &unset})
+    *bits &= ~mask;
 }
 
 Memory::Memory(std::shared_ptr<const debugger::Checkpoint> checkpoint,
@@ -156,6 +157,7 @@ void Memory::poke(uint64_t address, unsigned size, const Value& value, Predictio
     line.written |= mask;
     if (prediction == Prediction::Loose) line.loose |= mask;
     if (value.indeterminate) line.indeterminate |= mask;
+    if (value.isUnset) line.unset |= mask;
     if (shadowed) {
       line.shadowed |= mask;
       auto& cells = line.cells.edit();
@@ -203,6 +205,7 @@ void Memory::copy(uint64_t to, uint64_t from, uint64_t size, Prediction predicti
     target.loose |= prediction == Prediction::Loose ? mask : moved(source.loose);
     target.undefined |= moved(source.undefined);
     target.indeterminate |= moved(source.indeterminate);
+    target.unset |= moved(source.unset);
     std::memcpy(&target.bytes[targetAt], &source.bytes[sourceAt], count);
     if (moved(source.shadowed))
       std::copy_n(&(*source.cells)[sourceAt], count, &target.cells.edit()[targetAt]);
@@ -248,6 +251,30 @@ bool Memory::isUncertain(uint64_t address) const {
   return (line->loose | line->undefined | line->indeterminate) >> address % lineSize & 1;
 }
 
+bool Memory::isUnset(uint64_t address) const {
+  const Line* line = findLine(address);
+  return line ? (line->undefined | line->unset) >> address % lineSize & 1
+              : address >= provisionalStart;
+}
+
+void Memory::markUnset(uint64_t address, uint64_t size) {
+  for (const uint64_t end = address + size; address < end; address += lineSize - address % lineSize)
+    editLine(address).unset |=
+        maskOf(address % lineSize, std::min(end - address, lineSize - address % lineSize));
+}
+
+bool Memory::markSet(uint64_t address, uint64_t size) {
+  bool anyWasUnset = false;
+  for (const uint64_t start : linesWithin(address, size)) {
+    const uint64_t first = std::max(address, start) - start;
+    const uint64_t mask = maskOf(first, std::min(address + size - start, lineSize) - first);
+    if (!(findLine(start)->unset & mask)) continue;
+    editLine(start).unset &= ~mask;
+    anyWasUnset = true;
+  }
+  return anyWasUnset;
+}
+
 std::vector<Shadow> Memory::shadows(uint64_t address, uint64_t size) const {
   std::vector<Shadow> found;
   for (const uint64_t start : linesWithin(address, size)) {
@@ -286,6 +313,7 @@ bool Memory::appendPlainBytes(uint64_t address, uint64_t size,
       bytes[std::countr_zero(left) - at] = 0;
     std::for_each_n(words.begin(), (count + 7) / 8, take);
     take(uncertain);
+    if (tracksUnset_) take((line.unset | line.undefined) & maskOf(at, count));
     hasShadow |= shadowed != 0;
     address += count;
   }
@@ -307,6 +335,7 @@ void Memory::learnUndefined(const std::function<bool(uint64_t, std::span<uint8_t
     Line& line = editLine(start);
     for (unsigned at = 0; at < lineSize; ++at)
       if (line.undefined >> at & 1) line.bytes[at] = actual[at];
+    if (tracksUnset_) line.unset |= line.undefined;
     line.indeterminate |= std::exchange(line.undefined, 0);
   }
 }
@@ -330,14 +359,16 @@ void Memory::rebase(std::shared_ptr<const debugger::Checkpoint> checkpoint, bool
   for (const uint64_t start : linesWithin(0, literalStart)) {
     const Line& old = *findLine(start);
     const uint64_t indeterminate = nativeCodeRan ? 0 : old.indeterminate | old.undefined;
+    const uint64_t unset = old.unset | (tracksUnset_ && !nativeCodeRan ? old.undefined : 0);
     const uint8_t* bytes = backing(start);
-    if (!bytes || !(old.shadowed | indeterminate | old.loose)) {
+    if (!bytes || !(old.shadowed | indeterminate | old.loose | unset)) {
       dropLine(start);
-    } else if (old.written || old.indeterminate != indeterminate ||
+    } else if (old.written || old.indeterminate != indeterminate || old.unset != unset ||
                std::memcmp(old.bytes.data(), bytes, lineSize) != 0) {
       Line& line = editLine(start);
       std::memcpy(line.bytes.data(), bytes, lineSize);
       line.indeterminate = indeterminate;
+      line.unset = unset;
       line.written = line.undefined = 0;
     }
   }

@@ -81,6 +81,13 @@ public:
   /// Whether a byte is padding, or was never initialised.
   bool isUncertain(uint64_t address) const;
 
+  // For the check `uninitialized-read`. Until tracksUnset(), only undefined bytes are unset.
+  void tracksUnset() { tracksUnset_ = true; }
+  bool isUnset(uint64_t address) const;
+  void markUnset(uint64_t address, uint64_t size);
+  /// True if any byte was unset.
+  bool markSet(uint64_t address, uint64_t size);
+
   /// In the order of their addresses.
   std::vector<Shadow> shadows(uint64_t address = 0, uint64_t size = ~uint64_t{0}) const;
 
@@ -115,6 +122,7 @@ private:
     uint64_t loose = 0;
     uint64_t undefined = 0;
     uint64_t indeterminate = 0;
+    uint64_t unset = 0;
     Cow<std::array<Cell, lineSize>> cells;
 
     void clear(uint64_t mask);
@@ -164,6 +172,7 @@ private:
   std::vector<std::pair<uint64_t, Cow<Page>>> pages_;
   OwnedLines owned_;
   Tracer tracer_;
+  bool tracksUnset_ = false;
 };
 
 } // namespace breakpath::interp

@@ -77,6 +77,14 @@ struct JumpTarget {
   ir::StatementId statement = ir::none;
 };
 
+/// A live heap block, for the check `leak`.
+struct Allocation {
+  ir::Place place;
+  std::shared_ptr<const std::vector<Finding::Call>> stack;
+  /// A library may hold a pointer to it.
+  bool mayBeKept = false;
+};
+
 /// What few paths have, and fewer change.
 struct Rarities {
   std::vector<Block> blocks;
@@ -85,6 +93,8 @@ struct Rarities {
   std::vector<ObjectId> escaped;
   /// A finding's input should meet these if it can, to reproduce on other builds.
   std::vector<Expr> preferences;
+  /// By the number of the block.
+  std::map<uint64_t, Allocation> allocations;
 };
 
 struct State {

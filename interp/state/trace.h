@@ -45,6 +45,8 @@ struct TraceEvent {
     Decision,
     /// The condition of `facts[index]` is impossible.
     Refuted,
+    /// The arithmetic `node` cannot have the BugKind `size`, by `facts[index]` if there is one.
+    Safe,
     /// The path goes on with only the inputs that meet the condition of `facts[index]`.
     Narrowed,
     /// It depends on how much input was taken.

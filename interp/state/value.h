@@ -66,6 +66,8 @@ struct Value {
   WindowId window = 0;
   /// Computed from memory that nothing initialised.
   bool indeterminate = false;
+  /// A copy of memory that nothing set. Only the check `uninitialized-read` follows this.
+  bool isUnset = false;
 
   static Value of(Expr expr) {
     if (expr.isConstant() && expr.width() <= 64) return {static_cast<uint64_t>(expr.value())};

@@ -2,6 +2,8 @@
 #include "taint/frontend/function.h"
 #include "taint/frontend/gcc_folding.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 namespace breakpath::taint::frontend {
 
 using namespace clang;
@@ -199,7 +201,10 @@ Register FunctionLowering::convert(Register value, QualType type) {
 Register FunctionLowering::unary(const UnaryOperator* expression) {
   const Expr* operand = expression->getSubExpr();
   switch (expression->getOpcode()) {
-  case UO_AddrOf: return addressOf(object(operand));
+  case UO_AddrOf: {
+    const llvm::SaveAndRestore onlyAddress(onlyTakesAddress_, true);
+    return addressOf(object(operand));
+  }
   case UO_Deref: return load(object(expression));
   case UO_Plus: return value(operand);
   case UO_Real:
@@ -262,7 +267,13 @@ Register FunctionLowering::pointerArithmetic(const BinaryOperator* expression) {
 }
 
 Register FunctionLowering::arithmetic(BinaryOperatorKind kind, Register left, Register right) {
-  return operate(opFor(kind), left, builder_.convert(right, builder_.typeOf(left)));
+  const ir::Type type = builder_.typeOf(left);
+  right = builder_.convert(right, type);
+  const LangOptions& language = context_.getLangOpts();
+  if (kind == BO_Shl && (language.CPlusPlus || language.isSignedOverflowDefined()))
+    return builder_.value(
+        {.op = Op::ShiftLeft, .type = type, .a = left, .b = right, .immediate = ir::wraps});
+  return operate(opFor(kind), left, right);
 }
 
 /// Cuts an unsigned value down to the precision of the wider of the expressions.

@@ -212,6 +212,8 @@ private:
   std::vector<OpenSwitch> switches_;
   std::vector<Cleanup> cleanups_;
   clang::SourceLocation scopeEnd_;
+  /// Within the operand of `&`.
+  bool onlyTakesAddress_ = false;
 };
 
 } // namespace breakpath::taint::frontend

@@ -14,6 +14,17 @@ bool confines(const FieldDecl* field) {
   return std::next(self) != field->getParent()->field_end();
 }
 
+/// The row that `base` decays from, as `grid[i]` in `grid[i][j]`. One within a member is left out,
+/// since a pointer has only one confinement, and the member's is worth more.
+const Expr* rowBehind(const Expr* base) {
+  const auto* row = dyn_cast<ArraySubscriptExpr>(base->IgnoreParenImpCasts());
+  if (!row || !row->getType()->isConstantArrayType()) return nullptr;
+  const Expr* root = row;
+  while (const auto* outer = dyn_cast<ArraySubscriptExpr>(root))
+    root = outer->getBase()->IgnoreParenImpCasts();
+  return isa<MemberExpr>(root) && root->getType()->isArrayType() ? nullptr : row;
+}
+
 /// Without the conversions that change no bit and that GCC does not count as operations.
 const Expr* withoutPointerCasts(const Expr* expression) {
   expression = expression->IgnoreParens();
@@ -129,7 +140,16 @@ Register FunctionLowering::subscript(const ArraySubscriptExpr* expression) {
   const Expr* base = expression->getBase();
   const bool indexFirst = base != expression->getLHS() && !unit_.isGcc();
   Register index = indexFirst ? offset(expression->getIdx()) : none;
-  const Register start = base->getType()->isPointerType() ? value(base) : addressOf(object(base));
+  Register start = base->getType()->isPointerType() ? value(base) : addressOf(object(base));
+  // `&grid[0][0]` and `grid[0]` serve to walk the whole array, so only an access is confined.
+  const Expr* row =
+      onlyTakesAddress_ || expression->getType()->isArrayType() ? nullptr : rowBehind(base);
+  if (const auto size = static_cast<int64_t>(row ? types_.size(row->getType()) : 0))
+    start = builder_.value({.op = Op::Narrow,
+                            .type = pointerType,
+                            .a = start,
+                            .index = builder_.addName(""),
+                            .immediate = size});
   if (!indexFirst) index = offset(expression->getIdx());
   return advance(start, expression->getType(), index, false);
 }

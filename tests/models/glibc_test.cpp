@@ -53,6 +53,8 @@ TEST_CASE("comparing and searching agree with glibc") { expectAgreement({"search
 TEST_CASE("wide strings agree with glibc") { expectAgreement({"wide", 120}); }
 TEST_CASE("characters agree with glibc") { expectAgreement({"characters", 120}); }
 TEST_CASE("text to numbers agrees with glibc") { expectAgreement({"numbers", 140}); }
+TEST_CASE("decimals agree with glibc") { expectAgreement({"decimals", 120}); }
+TEST_CASE("options agree with glibc") { expectAgreement({"options", 200}); }
 TEST_CASE("integers and floats agree with glibc") { expectAgreement({"arithmetic", 120}); }
 TEST_CASE("printing agrees with glibc") { expectAgreement({"printing", 300}); }
 TEST_CASE("scanning agrees with glibc") { expectAgreement({"scanning", 300}); }

@@ -1,0 +1,20 @@
+// The check `leak`: at the exit, a heap block that nothing leads to, as LeakSanitizer has it.
+#pragma once
+
+#include "interp/path.h"
+
+namespace breakpath::interp {
+
+// These do nothing unless the user has asked for the check.
+
+void noteAllocation(Path& path, uint64_t block);
+void noteRelease(Path& path, uint64_t block);
+/// A library function of which nothing is known may keep the pointers that it is given.
+void noteMayKeep(Path& path, const Value& pointer);
+
+enum class Stack : bool { Gone, Alive };
+
+/// Ends the path if it has a leak. Each is reported where it was allocated.
+void checkForLeaks(Path& path, Stack stack);
+
+} // namespace breakpath::interp

@@ -1,0 +1,123 @@
+#include "interp/semantics/unset.h"
+
+#include "interp/machine/exposure.h"
+#include "interp/semantics/calls.h"
+#include "interp/semantics/checks.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+namespace breakpath::interp {
+namespace {
+
+using ir::Op;
+
+/// Whether the rest of the statement does nothing with the result of the node but store it.
+bool isOnlyCopied(const ir::Program& program, const Frame& frame) {
+  const ir::Function& function = frame.function();
+  const ir::Register loaded = frame.node().result;
+  for (ir::NodeId at = frame.pc + 1; at < program.statements[frame.statement].end; ++at) {
+    const ir::Node& node = function.nodes[at];
+    if (node.op == Op::StoreLocal || (node.op == Op::Store && node.a != loaded)) continue;
+    bool isUsed = false;
+    ir::forEachOperand(function, node, [&](ir::Register each) { isUsed |= each == loaded; });
+    if (isUsed) return false;
+  }
+  return true;
+}
+
+Term isUnsetBehind(Path& path, const Value& pointer, unsigned size) {
+  constexpr uint64_t mostPlaces = 4096;
+  const Extent extent = extentOf(path, pointer.object);
+  if (!pointer.expr) return isUnset(path, extent.address + pointer.bits, size);
+  const Term offset = path.term(pointer.expr);
+  const uint64_t step = uint64_t{1} << std::min(pointer.expr.trailingZeros(), 12U);
+  const solver::Interval range = path.rangeOf(offset, mostPlaces * step);
+  const uint64_t last = std::min<Bits>(range.greatest, extent.capacity - size);
+  Term any = path.boolean(false);
+  if (!pointer.object || range.least > last) return any;
+  for (uint64_t at = (range.least + step - 1) / step * step; at <= last; at += step)
+    if (const Term unset = isUnset(path, extent.address + at, size); !unset.isFalse())
+      any = any || (offset == at && unset);
+  return any;
+}
+
+} // namespace
+
+Term isUnset(Path& path, uint64_t address, unsigned size) {
+  const Memory& memory = path.state.memory;
+  if (path.trace) path.trace->addBytes(TraceEvent::Read, address, size);
+  Term any = path.boolean(false);
+  for (uint64_t at = address; at < address + size; ++at) {
+    if (!memory.isUnset(at)) continue;
+    const std::vector<Shadow> shadows = memory.shadows(at, 1);
+    const auto& known = path.engine.unsetWhen;
+    const auto found = shadows.empty() ? known.end() : known.find(shadows[0].value.expr);
+    if (found == known.end()) return path.boolean(true);
+    any = any || path.term(found->second);
+  }
+  return any;
+}
+
+bool checkLoadIsSet(Path& path, const Frame& frame) {
+  const ir::Node& node = frame.node();
+  if (node.op != Op::Load && node.op != Op::LoadLocal && node.op != Op::LoadBits) return false;
+  const unsigned size =
+      node.op == Op::LoadBits ? (node.immediate + node.index + 7) / 8 : sizeOf(node.type);
+  Value pointer = Value::startOf({ObjectId::Local, frame.serial, node.index});
+  if (node.op != Op::LoadLocal) {
+    path.noteUse(node.a);
+    Region source(path, frame.registers[node.a], Access::Read);
+    source.check({size});
+    pointer = source.pointer();
+  } else if (frame.ranNatively && !isReal(frame.localAddresses[node.index])) {
+    return false;
+  }
+  const Term happens = isUnsetBehind(path, pointer, size);
+  if (happens.isFalse()) return false;
+  if (node.op != Op::LoadBits && isOnlyCopied(path.engine.program, frame))
+    return path.decide(happens);
+  reportUnset(path, happens, pointer.object);
+  return false;
+}
+
+void reportUnset(Path& path, Term happens, ObjectId source) {
+  if (happens.isFalse()) return;
+  check(path, {BugKind::UninitializedRead, happens, [&](Path& witness, Finding& finding) {
+                 if (source) finding.object = describe(witness, source);
+                 finding.message = fmt::format("read of {} where nothing has set it",
+                                               source ? finding.object->name : "memory");
+                 return std::nullopt;
+               }});
+}
+
+Value partlySet(Path& path, uint64_t address, Term when, Term value, Term mixed) {
+  const Term wasUnset = isUnset(path, address, value.width() / 8);
+  if (wasUnset.isFalse()) return Value::of(mixed.expr());
+  // What lay there may be the very value, and then `mixed` is no formula to know the bytes by.
+  if (mixed.expr() == value.expr()) mixed = when.choose(value, ~value);
+  path.engine.unsetWhen[mixed.expr()] = (wasUnset && !when).expr();
+  return {.expr = mixed.expr(), .isUnset = true};
+}
+
+void assumeSetByMachine(Path& path) {
+  State& state = path.state;
+  if (state.frames.empty()) return void(state.memory.markSet(0, literalStart));
+  const Frame& waiting = *state.frames.back();
+  bool anyWasUnset = false;
+  const auto markSet = [&](uint64_t address, uint64_t size) {
+    anyWasUnset |= state.memory.markSet(address, size);
+    return true;
+  };
+  if (waiting.awaits != Frame::Awaits::CallResult)
+    markSet(0, literalStart);
+  else
+    forEachReachable(path, argumentsOf(waiting),
+                     path.engine.sources.hasCodeWithoutSource ? Reach::Everything
+                                                              : Reach::Arguments,
+                     markSet, [](const Value&) {});
+  if (anyWasUnset) path.engine.listener.leftUnchecked(waiting.statement);
+}
+
+} // namespace breakpath::interp
