@@ -63,6 +63,8 @@ public:
 
   /// Null if the function has no source, or no code of its own, or if it was inlined anywhere.
   const FunctionCode* codeOf(ir::FunctionId function);
+  /// The code of a library's function, if the program holds it.
+  std::optional<AddressRange> ownCopyOf(ir::FunctionId function) const;
   /// The function with source whose code holds `pc`.
   std::optional<ir::FunctionId> functionContaining(Address pc) const;
   /// The innermost statement whose code holds `pc`, or else the nearest before it.
@@ -76,6 +78,8 @@ public:
   /// does not know it. Nothing for a static that Clang left out because it folded every use, as of
   /// `static const char* const name = "x"`, or for a compound literal at file scope.
   std::optional<AddressRange> global(ir::GlobalId global);
+  /// Of one that no source need declare.
+  std::optional<AddressRange> variable(std::string_view symbol) const;
   std::optional<ir::GlobalId> globalContaining(Address address);
 
   /// A copy of the literal in the program's read-only data, and the reverse: the longest literal

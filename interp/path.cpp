@@ -17,13 +17,17 @@ const Frame* Path::findFrame(uint64_t serial) const {
 const ir::Place& Path::placeOf(const Frame& frame) const {
   const bool betweenNodes =
       frame.awaits == Frame::Awaits::Exit || frame.awaits == Frame::Awaits::NextStatement;
-  return betweenNodes ? engine.program.statements[frame.statement].place : frame.place();
+  // A default argument lies where it was written.
+  const bool isElsewhere = frame.function().isCpp && !engine.program.isUsersOwn(frame.place());
+  return betweenNodes || isElsewhere ? engine.program.statements[frame.statement].place
+                                     : frame.place();
 }
 
 std::optional<ir::Place> Path::place() const {
   for (auto frame = state.frames.rbegin(); frame != state.frames.rend(); ++frame) {
+    if ((*frame)->function().isLibrary) continue;
     const ir::Place& place = placeOf(**frame);
-    if (place.file != ir::none && !engine.program.files[place.file].isSystemHeader) return place;
+    if (engine.program.isUsersOwn(place)) return place;
   }
   return std::nullopt;
 }

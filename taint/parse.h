@@ -23,10 +23,12 @@ struct SourceUnit {
   Compiler compiler = Compiler::Clang;
   /// What the unit's own code sees in `__GNUC__` and its kin, if GCC compiled it.
   std::string gccVersion = "12.2.0";
+  /// Whatever its name and flags suggest.
+  bool isCpp = false;
 };
 
-/// Unit N of the result is `units[N]`. Throws UserError, with Clang's first errors, if one does not
-/// parse.
+/// Unit N of the result is `units[N]`. One more follows if they use what lives inside libstdc++.
+/// Throws UserError, with Clang's first errors, if one does not parse.
 ir::Program parseProgram(const std::vector<SourceUnit>& units);
 
 /// Looks `file` up in `buildDirectory/compile_commands.json`. Throws UserError if that is damaged.

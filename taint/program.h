@@ -97,7 +97,7 @@ enum class Op : uint8_t {
   StoreLocal,
   /// result = *a.
   Load,
-  /// *a = b.
+  /// *a = b. With an `immediate`, the compiler may have done without the store.
   Store,
   /// result = the `index` bits that start `immediate` bits (0 to 7) past a, extended to `type`.
   LoadBits,
@@ -204,6 +204,12 @@ struct Call {
   /// The address where an aggregate result is put.
   Register resultAddress = none;
   NodeId node = none;
+  /// Where an exception that leaves the callee goes, if this function has a part in it.
+  NodeId landing = none;
+  /// The `type_info` of each handler around the call, or `none` for one that takes everything.
+  std::vector<GlobalId> catches;
+  /// It runs only while an exception passes.
+  bool isUnwinding = false;
 };
 
 struct Switch {
@@ -231,6 +237,8 @@ struct Local {
   bool addressTaken = false;
   /// Holds the address of a variable-length array, not the array.
   bool isVariableLength = false;
+  /// Holds the address of an object of a class, which the caller made room for.
+  bool isIndirect = false;
 };
 
 /// A label whose address is taken, by a node or by the initializer of a static local.
@@ -255,9 +263,11 @@ struct Statement {
   NodeId end = 0;
   /// A condition's place includes the parentheses of its `if`, `while` or `switch`.
   Place place;
-  /// The statements that may run next in this function.
+  /// The statements that may run next in this function, unless an exception is thrown.
   std::vector<StatementId> successors;
   bool mayReturn = false;
+  /// C++ does it without being told, as it calls destructors. Compilers place such code freely.
+  bool isImplicit = false;
 };
 
 struct Function {
@@ -293,6 +303,21 @@ struct Function {
   std::vector<std::vector<Register>> machineOperands;
   /// Where an IndirectJump may go.
   std::vector<AddressedLabel> addressedLabels;
+
+  /// The first node of each `try`'s handlers.
+  std::vector<NodeId> handlers;
+  bool isCpp = false;
+  /// Its first parameter says where to make its result.
+  bool returnsIndirectly = false;
+  /// No exception may leave it.
+  bool isNoexcept = false;
+  /// The user did not write it: it is from a system header of C++, the compiler made it, or it
+  /// stands for a function inside libstdc++.
+  bool isLibrary = false;
+  /// The binary need not call it as often as the source does, so the two never meet inside it.
+  bool isInterpretedOnly = false;
+  /// Compilers number the lambdas in `linkName` each in their own way.
+  bool hasUncertainName = false;
 
   bool hasSource() const { return !nodes.empty(); }
 };
@@ -333,6 +358,7 @@ struct Unit {
   /// GCC compiled it, but it parses only with Clang's answers to `#if __GNUC__` and the like. Code
   /// under such conditions may not be the binary's.
   bool hasOtherCompilersMacros = false;
+  bool isCpp = false;
 };
 
 /// All units, linked: an external name is one function or global, whoever declares it.
@@ -344,6 +370,14 @@ struct Program {
   /// The bytes of each distinct string literal, with its terminator.
   std::vector<std::string> literals;
   std::vector<Statement> statements;
+
+  bool hasCpp = false;
+  /// It defines the global `operator new` or `operator delete` itself.
+  bool replacesNew = false;
+
+  bool isUsersOwn(const Place& place) const {
+    return place.file != none && !files[place.file].isSystemHeader;
+  }
 };
 
 /// Calls `visit` with each register that `node` reads.

@@ -110,8 +110,8 @@ private:
       if (function.hasSource() && !function.isStatic) defined.insert(function.name);
     for (const DebugUnit* unit : info_.unitRecords)
       for (const DebugFunction& record : unit->functions)
-        if (record.isExternal && !record.isOptimised && !defined.contains(record.name) &&
-            !isInSystemHeader(record.position))
+        if (record.isExternal && !record.isOptimised && !unit->isCpp &&
+            !defined.contains(record.name) && !isInSystemHeader(record.position))
           refuse(record.position, "`" + record.name + "` is defined in the program only");
   }
 
@@ -125,11 +125,12 @@ private:
   void checkFunction(ir::FunctionId id) const {
     const ir::Function& function = program_.functions[id];
     const DebugFunction* record = info_.functionRecords[id];
-    if (!function.hasSource() || !record || record->isOptimised || record->name != function.name ||
-        isInSystemHeader(record->position))
+    if (!function.hasSource() || !record || record->isOptimised ||
+        (record->name != function.name && !function.isCpp) || isInSystemHeader(record->position))
       return;
-    if (!info_.isInFile(record->position, function.place.file) ||
-        record->position.at.line != function.place.caret.line)
+    // Members, lambdas and templates are given the line of one declaration or another.
+    if (record->name == function.name && (!info_.isInFile(record->position, function.place.file) ||
+                                          record->position.at.line != function.place.caret.line))
       refuse(function.place, "the program has `" + function.name + "` at line " +
                                  std::to_string(record->position.at.line));
     // Other columns mean an edit. Without a sign of one, an odd column is the compiler's doing.
@@ -148,7 +149,10 @@ private:
       const ir::Local& local = function.locals[index];
       declared.emplace(local.name, local.place.caret.line);
       const DebugVariable* match = matches[index];
-      if (!match) continue;
+      if (!match || isHiddenLocal(local.name) || local.isIndirect ||
+          (function.isCpp && match->isIndirect))
+        continue;
+      if (function.isCpp && !local.typeName.ends_with(']')) continue;
       if (match->size && !local.isVariableLength && *match->size != local.size)
         refuse(local.place, sizes(local.name, local.size, *match->size));
       const ir::Position built = match->position.at;
@@ -156,8 +160,9 @@ private:
         refuse(local.place, "the program has `" + local.name + "` in another column");
     }
     // The macros of each compiler's own headers declare variables with reserved names.
+    // In C++ there are records of captures, bindings and results too.
     for (const DebugVariable& variable : record.locals)
-      if (variable.slot && !variable.name.starts_with('_') &&
+      if (variable.slot && !function.isCpp && !variable.name.starts_with('_') &&
           !declared.contains({variable.name, variable.position.at.line}))
         refuse(variable.position, "`" + variable.name + "` is declared here in the program only");
   }

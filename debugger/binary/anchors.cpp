@@ -56,7 +56,7 @@ private:
 
   void propose(uint32_t id) {
     const Group& group = layout_.groups[id];
-    if (!startsOnlyAtFirst(group)) return;
+    if (!startsOnlyAtFirst(group) || isImplicit(id)) return;
     const uint32_t statement = group.statements.front();
     std::vector<uint32_t> work;
     std::ranges::copy_if(group.steps, std::back_inserter(work),
@@ -72,6 +72,21 @@ private:
     if (first != 0 && !followsStrayEffect(first) && !followsOpenLoad(first) &&
         hasOneEntry(id, first, work))
       place(statement, first);
+  }
+
+  bool isImplicit(uint32_t group) const {
+    return std::ranges::any_of(layout_.groups[group].statements, [&](uint32_t statement) {
+      return layout_.statements[statement].isImplicit;
+    });
+  }
+
+  /// The ways out of a scope share its destructors, and part again by a flag that each has set.
+  bool mayPartAfterCleanup(uint32_t step) const {
+    const uint32_t owner = layout_.owners[step];
+    const Step& jump = steps_[step];
+    return layout_.function.isCpp &&
+           (jump.flow == Step::ConditionalJump || jump.jumpsTo.size() > 1) &&
+           (owner == ir::none || owner == layout_.groupOf.back() || isImplicit(owner));
   }
 
   bool isBareReturn(uint32_t statement) const {
@@ -208,7 +223,7 @@ private:
       const uint32_t index = pending.back();
       const Step& step = steps_[index];
       pending.pop_back();
-      if (isDecidedInSource(layout_.owners[index])) continue;
+      if (isDecidedInSource(layout_.owners[index]) || mayPartAfterCleanup(index)) continue;
       if (step.flow == Step::Return) next.insert(leaving);
       std::ranges::for_each(step.jumpsTo, reach);
       // A call that is followed by a label may be one that never returns.

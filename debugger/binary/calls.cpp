@@ -30,7 +30,7 @@ private:
     std::map<Callee, Candidates> byCallee;
     for (const uint32_t statement : group.statements)
       for (const ir::Node& node : layout_.nodesOf(statement)) {
-        if (node.op != ir::Op::Call) continue;
+        if (node.op != ir::Op::Call || layout_.function.calls[node.index].isUnwinding) continue;
         const ir::FunctionId callee = layout_.function.calls[node.index].callee;
         byCallee[callee == ir::none ? Callee{} : calleeOf(sources_, callee)].calls.push_back(
             node.index);
@@ -133,7 +133,8 @@ Callee calleeOf(const Sources& sources, ir::FunctionId function) {
   const DebugInfo& info = *sources.debugInfo;
   if (const DebugFunction* record = info.functionRecords[function]) return {record->begin};
   const ir::Function& declaration = sources.program.functions[function];
-  const Symbol* symbol = info.binary.symbol(declaration.linkName);
+  const Symbol* symbol =
+      declaration.hasUncertainName ? nullptr : info.binary.symbol(declaration.linkName);
   const bool isHidden = symbol && symbol->isLocal && info.binary.import(declaration.linkName);
   if (symbol && symbol->kind == Symbol::Code && (declaration.isStatic || !isHidden))
     return {symbol->address};

@@ -76,9 +76,12 @@ public:
       if (!step.row || step.row->isInlined || (!step.writes && step.flow != Step::Call) ||
           !layout_.info.isInFile(step.row->position, layout_.function.place.file))
         continue;
+      // C++ puts the code of default arguments and initializers where those are written.
+      if (layout_.function.isCpp && !layout_.info.isIn(step.row->position, layout_.function.place))
+        continue;
       const uint32_t line = step.row->position.at.line;
       if (layout_.owners[index] == ir::none && !isInstrumentation(step) &&
-          isUnexplained(step.row->position, byColumn))
+          isUnexplained(step.row->position, byColumn && !layout_.function.isCpp))
         return at(line, "the program has code here that the source has not");
       if (const auto name = unexplainedCall(index); !name.empty())
         return at(line, "`" + std::string(name) + "` is called here in the program only");
@@ -140,7 +143,7 @@ private:
     if (step.flow != Step::Call || layout_.owners[index] == ir::none) return {};
     const Callee callee = calleeOf(step, layout_.info.binary, decoder_);
     const std::string_view name = nameOf(callee);
-    if (isHelper(name)) return {};
+    if (isHelper(name) || layout_.function.isCpp) return {};
     const auto explains = [&](const ir::Node& node) {
       if (node.op == ir::Op::Machine) return true;
       if (node.op != ir::Op::Call) return false;
@@ -176,6 +179,11 @@ private:
     if (call.callee == ir::none) return false;
     const ir::Function& callee = program_.functions[call.callee];
     if (layout_.info.inlinedFunctions.contains(call.callee)) return false;
+    if (callee.linkName.starts_with("_Z"))
+      return !callee.isInterpretedOnly && callee.hasSource() &&
+             callee.name.find("::operator") == std::string::npos &&
+             call.result.type.kind == ir::Type::Void &&
+             callee.endStatement - callee.firstStatement > 2;
     if (isOneOf(callee.linkName, {"puts", "putchar", "printf", "fprintf"})) return true;
     // A function with a result may be pure, and an empty one may have been inlined without trace.
     const bool isEmpty = callee.hasSource() && !layout_.info.functionRecords[call.callee] &&
@@ -197,6 +205,7 @@ private:
       return false;
     return std::ranges::any_of(nodes, [&](const ir::Node& node) {
       if (node.op == ir::Op::Call) return cannotVanish(layout_.function.calls[node.index]);
+      if (layout_.function.isCpp) return false;
       const bool isNamed =
           node.op == ir::Op::StoreLocal && !layout_.function.locals[node.index].name.empty();
       if (!isNamed && (node.op != ir::Op::Store || countOf(nodes, ir::Op::LocalAddress) > 0))
@@ -241,7 +250,7 @@ private:
     for (uint32_t from = 0; from < layout_.statements.size(); ++from)
       for (const ir::StatementId id : layout_.statements[from].successors) {
         const uint32_t next = id - layout_.function.firstStatement;
-        if (layout_.groupOf[next] == ir::none ||
+        if (layout_.groupOf[next] == ir::none || layout_.statements[next].isImplicit ||
             !layout_.groups[layout_.groupOf[next]].steps.empty())
           continue;
         const ir::Place& place = layout_.statements[next].place;

@@ -51,14 +51,29 @@ void mapStatements(const Layout& layout, uint64_t bias, MappedFunction& mapped) 
   }
 }
 
+/// Debug info does not know the address of the result, which the prologue saves from rdi.
+std::optional<Slot> slotOfResult(const Layout& layout) {
+  for (const Step& step :
+       std::span(layout.steps).first(std::min<size_t>(layout.body, layout.steps.size()))) {
+    const std::span<const uint8_t> bytes = layout.info.binary.bytesAt(step.address.value);
+    if (step.size > 3 && bytes[0] == 0x48 && bytes[1] == 0x89 &&
+        (bytes[2] == 0x7d || bytes[2] == 0xbd))
+      return Slot{Slot::FramePointer, step.memory->displacement};
+  }
+  return std::nullopt;
+}
+
 std::vector<std::optional<Slot>> slotsOf(const Layout& layout) {
   std::vector<std::optional<Slot>> slots;
   for (const DebugVariable* record : matchLocals(layout.function, layout.record)) {
     const ir::Local& local = layout.function.locals[slots.size()];
-    const bool fits = record && record->isIndirect == local.isVariableLength &&
-                      (local.isVariableLength || record->size.value_or(local.size) == local.size);
+    const bool fits = record &&
+                      record->isIndirect == (local.isVariableLength || local.isIndirect) &&
+                      (record->isIndirect || record->size.value_or(local.size) == local.size);
     slots.push_back(fits ? record->slot : std::nullopt);
   }
+  if (layout.function.returnsIndirectly)
+    slots[layout.function.parameters.front().local] = slotOfResult(layout);
   return slots;
 }
 
@@ -197,9 +212,22 @@ std::optional<AddressRange> CodeMap::global(ir::GlobalId global) {
     const Address base =
         record->isThreadLocal ? tables_->modules.program().threadLocals : Address{tables_->bias};
     range = {base + *record->address, base + *record->address + record->size.value_or(0)};
+  } else if (variable.linkName.starts_with("_Z")) {
+    range = tables_->modules.variable(variable.linkName);
   }
   if (range && variable.size != 0) range->end = range->begin + variable.size;
   return range;
+}
+
+std::optional<AddressRange> CodeMap::variable(std::string_view symbol) const {
+  return tables_->modules.variable(symbol);
+}
+
+std::optional<AddressRange> CodeMap::ownCopyOf(ir::FunctionId function) const {
+  const uint64_t address = calleeOf(tables_->sources, function).address;
+  const Symbol* symbol = address != 0 ? tables_->info.binary.symbolAt(address) : nullptr;
+  if (!symbol) return std::nullopt;
+  return AddressRange{{address + tables_->bias}, {address + symbol->size + tables_->bias}};
 }
 
 std::optional<ir::GlobalId> CodeMap::globalContaining(Address address) {

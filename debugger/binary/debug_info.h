@@ -1,5 +1,5 @@
 // The program's DWARF as plain records, so that nothing else needs LLVM's reader. Addresses are
-// those of the file. Only C units are read in depth.
+// those of the file. Only C and C++ units are read in depth.
 #pragma once
 
 #include "debugger/binary/elf_file.h"
@@ -48,6 +48,13 @@ struct DebugVariable {
   std::string function;
 };
 
+/// An exception that leaves a call between `begin` and `end` goes to `pad`.
+struct LandingPad {
+  uint64_t begin = 0;
+  uint64_t end = 0;
+  uint64_t pad = 0;
+};
+
 struct DebugFunction {
   std::string name;
   DebugPosition position;
@@ -60,6 +67,9 @@ struct DebugFunction {
   std::vector<Row> rows;
   /// Local labels may share a name.
   std::multimap<std::string, uint64_t> labels;
+  std::vector<LandingPad> landingPads;
+  /// From a system header of C++. Only its name and addresses are read.
+  bool isLibrary = false;
 };
 
 struct DebugUnit {
@@ -68,7 +78,9 @@ struct DebugUnit {
   taint::Compiler compiler = taint::Compiler::Clang;
   /// What the compiler recorded of its command line.
   std::vector<std::string> flags;
+  /// C or C++.
   bool isC = false;
+  bool isCpp = false;
   bool isOptimised = false;
   /// False if it has line tables only.
   bool describesVariables = false;
@@ -116,6 +128,18 @@ public:
 
 /// Fills in `info.files` and `info.units` from the DWARF in `file`.
 void readDwarf(const ElfFile& file, DebugInfo& info);
+
+/// Fills in the landing pads of the functions of `info.units`, from the binary's unwind tables.
+void readLandingPads(DebugInfo& info);
+
+/// Finds the record of each C++ function of the user's.
+void relateCppFunctions(const ir::Program& program, DebugInfo& info);
+
+/// Whether C++ declares a local of this name itself. Debug info gives those no reliable line.
+inline bool isHiddenLocal(std::string_view name) {
+  return name == "this" || name == "__range" || name == "__begin" || name == "__end" ||
+         name == "__bound";
+}
 
 /// The hexadecimal MD5 of `text`, as DWARF records it.
 std::string md5Of(std::string_view text);

@@ -53,7 +53,11 @@ std::optional<uint64_t> sizeOf(DWARFDie type) {
   uint64_t count = 1;
   for (int depth = 0; type && depth < deepestType; ++depth, type = typeOf(type)) {
     if (const auto size = toUnsigned(type.find(DW_AT_byte_size))) return count * *size;
-    if (type.getTag() == DW_TAG_pointer_type) return count * sizeof(uint64_t);
+    if (llvm::is_contained(
+            {DW_TAG_pointer_type, DW_TAG_reference_type, DW_TAG_rvalue_reference_type},
+            type.getTag()))
+      return count * sizeof(uint64_t);
+    if (type.getTag() == DW_TAG_ptr_to_member_type) break;
     // The compilers pad atomic types and vectors without saying so.
     if (type.getTag() == DW_TAG_atomic_type || type.find(DW_AT_GNU_vector)) break;
     if (type.getTag() != DW_TAG_array_type) continue;
@@ -77,8 +81,9 @@ public:
     unit_.file = intern(nameOf(root_), "");
     unit_.compiler = compilerOf(producer);
     unit_.flags = recordedFlags(producer);
-    unit_.isC = language == DW_LANG_C || language == DW_LANG_C89 || language == DW_LANG_C99 ||
-                language == DW_LANG_C11 || language == DW_LANG_C17;
+    unit_.isCpp = isCPlusPlus(static_cast<SourceLanguage>(language));
+    unit_.isC = unit_.isCpp || language == DW_LANG_C || language == DW_LANG_C89 ||
+                language == DW_LANG_C99 || language == DW_LANG_C11 || language == DW_LANG_C17;
     unit_.isOptimised = asksForOptimisation(unit_.flags);
     if (!isGcc() && language == DW_LANG_C89) unit_.flags.insert(unit_.flags.begin(), "-std=gnu89");
     if (!isGcc() && language == DW_LANG_C99) unit_.flags.insert(unit_.flags.begin(), "-std=gnu99");
@@ -193,6 +198,25 @@ private:
           (isGcc() ? hasFlag("-g") && !hasFlag("-g1") : die.find(DW_AT_external).has_value());
     if (die.getTag() == DW_TAG_variable) readVariable(die, nullptr);
     if (die.getTag() == DW_TAG_subprogram && !die.find(DW_AT_declaration)) readFunction(die);
+    if (unit_.isCpp) readNested(die);
+  }
+
+  /// C++ defines functions in namespaces and classes, and classes in functions.
+  void readNested(const DWARFDie& scope) {
+    for (const DWARFDie& die : scope.children()) {
+      if (die.getTag() == DW_TAG_variable && scope.getTag() == DW_TAG_namespace)
+        readVariable(die, nullptr);
+      if (!die.hasChildren() && die.getTag() != DW_TAG_subprogram) continue;
+      if (die.getTag() == DW_TAG_subprogram && die.find(DW_AT_low_pc)) readFunction(die);
+      readNested(die);
+    }
+  }
+
+  bool isInLibrary(const DebugPosition& position) const {
+    if (!unit_.isCpp || position.file == ir::none) return false;
+    const std::string& path = info_.files[position.file].path.native();
+    return path.starts_with("/usr/") && path.find("/include/") != std::string::npos &&
+           path.find("/c++/") != std::string::npos;
   }
 
   void readFunction(const DWARFDie& die) {
@@ -210,6 +234,15 @@ private:
     // Clang describes call sites when it optimises, and only then.
     if (!isGcc() && die.find({DW_AT_call_all_calls, DW_AT_GNU_all_call_sites}))
       unit_.isOptimised = true;
+    if (unit_.isCpp && !hasCode && !die.find(DW_AT_ranges)) return;
+    if (isInLibrary(function.position)) {
+      unit_.functions.push_back({.name = function.name,
+                                 .begin = function.begin,
+                                 .end = function.end,
+                                 .isOptimised = false,
+                                 .isLibrary = true});
+      return;
+    }
     frameBase_ = frameBaseOf(die);
     readScope(die, function);
     if (!hasCode && !die.find(DW_AT_ranges)) return;
@@ -233,6 +266,7 @@ private:
         if (const auto address = toAddress(die.find(DW_AT_low_pc)))
           function.labels.emplace(nameOf(die), *address);
         break;
+      case DW_TAG_GNU_formal_parameter_pack:
       case DW_TAG_lexical_block: readScope(die, function); break;
       case DW_TAG_inlined_subroutine:
         noteInlined(die);
@@ -244,7 +278,8 @@ private:
   }
 
   void noteInlined(const DWARFDie& die) {
-    if (die.getTag() == DW_TAG_inlined_subroutine) unit_.inlinedFunctions.push_back(nameOf(die));
+    if (die.getTag() == DW_TAG_inlined_subroutine && !isInLibrary(declarationOf(die)))
+      unit_.inlinedFunctions.push_back(nameOf(die));
     for (const DWARFDie& child : die.children()) noteInlined(child);
   }
 
@@ -262,7 +297,10 @@ private:
 
   void readVariable(const DWARFDie& die, DebugFunction* function) {
     DebugVariable variable{nameOf(die), declarationOf(die), sizeOf(typeOf(die))};
-    if (variable.name.empty() || die.find(DW_AT_declaration) || die.find(DW_AT_artificial)) return;
+    const bool isHidden = function && unit_.isCpp && nameHiddenLocal(variable, die);
+    if (!isHidden && (variable.name.empty() || die.find(DW_AT_declaration) ||
+                      die.findRecursively(DW_AT_artificial)))
+      return;
     if (const auto location = die.find(DW_AT_location)) {
       if (const auto block = location->getAsBlock())
         locate(variable, decode(*block));
@@ -274,6 +312,24 @@ private:
     if (function && !variable.address) return function->locals.push_back(std::move(variable));
     if (function) variable.function = function->name;
     unit_.globals.push_back(std::move(variable));
+  }
+
+  /// Gives what C++ declares itself one name, whichever compiler it was. False for any other.
+  static bool nameHiddenLocal(DebugVariable& variable, const DWARFDie& die) {
+    const bool isParameter = die.getTag() == DW_TAG_formal_parameter;
+    std::string& name = variable.name;
+    // GCC numbers the elements of a pack.
+    name = name.substr(0, name.find('#'));
+    if (isParameter) {
+      if (name == "__closure") name = "this";
+      return name == "this";
+    }
+    if (name.starts_with("__for_")) name.erase(2, 4);
+    if (name.empty()) name = "__bound";
+    const std::string stem = llvm::StringRef(name).rtrim("0123456789 ").str();
+    if (stem == "this" || !isHiddenLocal(stem)) return false;
+    name = stem;
+    return true;
   }
 
   static std::vector<Operation> decode(llvm::ArrayRef<uint8_t> bytes) {

@@ -89,6 +89,7 @@ void checkExecutable(const fs::path& binary) {
 DebugInfo::DebugInfo(const fs::path& path)
     : binary(requireFile(path)), separateFile(check(binary)) {
   readDwarf(separateFile ? *separateFile : binary, *this);
+  readLandingPads(*this);
 }
 
 } // namespace breakpath::debugger

@@ -94,12 +94,27 @@ public:
       assign(index, owner);
     }
     if (layout_.compiler == taint::Compiler::Clang) adoptLoopTests();
+    if (!layout_.record.landingPads.empty()) disownUnwinding();
   }
 
 private:
   void assign(uint32_t step, uint32_t group) {
     layout_.owners[step] = group;
     if (group != ir::none) layout_.groups[group].steps.push_back(step);
+  }
+
+  /// The code that destroys a statement's temporaries when an exception passes has its position.
+  void disownUnwinding() {
+    const std::vector<uint32_t> depths = unwindingDepths(layout_.steps, layout_.record);
+    for (Group& group : layout_.groups) {
+      uint32_t least = ir::none;
+      for (const uint32_t step : group.steps)
+        if (!layout_.steps[step].isGlue) least = std::min(least, depths[step]);
+      std::erase_if(group.steps, [&](uint32_t step) {
+        if (depths[step] > least) layout_.owners[step] = ir::none;
+        return depths[step] > least;
+      });
+    }
   }
 
   bool comesFromElsewhere(uint32_t label, uint32_t owner) const {
@@ -199,10 +214,12 @@ std::vector<const DebugVariable*> matchLocals(const ir::Function& function,
   std::map<std::pair<std::string_view, uint32_t>, Namesakes> byNameAndLine;
   for (ir::LocalId id = 0; id < function.locals.size(); ++id) {
     const ir::Local& local = function.locals[id];
-    byNameAndLine[{local.name, local.place.caret.line}].locals.push_back(id);
+    byNameAndLine[{local.name, isHiddenLocal(local.name) ? 0 : local.place.caret.line}]
+        .locals.push_back(id);
   }
   for (const DebugVariable& variable : record.locals)
-    byNameAndLine[{variable.name, variable.position.at.line}].records.push_back(&variable);
+    byNameAndLine[{variable.name, isHiddenLocal(variable.name) ? 0 : variable.position.at.line}]
+        .records.push_back(&variable);
 
   std::vector<const DebugVariable*> matches(function.locals.size());
   for (auto& [key, namesakes] : byNameAndLine) {

@@ -167,6 +167,10 @@ std::vector<Step> decodeFunction(const DebugFunction& function, const ElfFile& b
         {instruction, row, row && row->address == address, isGlue, movesStack(encoding)});
   }
   JumpLinker(steps, binary).link();
+  for (const LandingPad& each : function.landingPads)
+    if (const auto pad = std::ranges::lower_bound(steps, Address{each.pad}, {}, &Step::address);
+        pad != steps.end())
+      pad->isLabel = true;
   return steps;
 }
 

@@ -38,6 +38,10 @@ struct Step : Instruction {
 std::vector<Step> decodeFunction(const DebugFunction& function, const ElfFile& binary,
                                  const Decoder& decoder);
 
+/// For each instruction, how many exceptions it takes to get there, or more where that is in doubt.
+std::vector<uint32_t> unwindingDepths(const std::vector<Step>& steps,
+                                      const DebugFunction& function);
+
 /// The address that a memory operand names without the help of a register.
 std::optional<uint64_t> fixedOperand(const Instruction& instruction);
 

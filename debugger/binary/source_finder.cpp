@@ -181,6 +181,7 @@ std::vector<taint::SourceUnit> SourceFinder::find(const std::vector<const DebugU
     const DebugUnit& unit = *units[index];
     taint::SourceUnit& source = found[index];
     const auto command = findCommand(unit, source.file);
+    source.isCpp = unit.isCpp;
     source.directory = locate(command ? command->directory : unit.directory);
     if (!isPresent(source.directory)) source.directory = source.file.parent_path();
     source.flags = relocated(command ? command->flags : unit.flags);

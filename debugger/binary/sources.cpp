@@ -20,7 +20,7 @@ bool isUsable(const DebugUnit& unit) {
 [[noreturn]] void refuseUnit(const DebugInfo& info, const DebugUnit& unit) {
   const std::string name = info.files[unit.file].path.lexically_normal().string();
   if (!unit.isC)
-    throw UserError(name + " is not written in C", "name a program whose main function is in C");
+    throw UserError(name + " is not written in C or C++", "name a program whose main function is");
   if (!unit.describesVariables)
     throw UserError("the debug info of " + name + " has line tables only",
                     "build it with -g -O0, and without -g1 or -gline-tables-only");
@@ -95,13 +95,17 @@ void relateFunctions(const ir::Program& program, DebugInfo& info) {
     const Name name{function.isStatic ? function.unit : ir::none, function.name};
     const DebugFunction* record = nullptr;
     // Of a weak and a strong definition, the symbol says which one the linker took.
-    if (function.isStatic)
-      record = records[name];
+    if (function.isLibrary)
+      record = nullptr;
+    else if (function.isStatic)
+      record = function.isCpp ? nullptr : records[name];
     else if (const Symbol* symbol = info.binary.symbol(function.linkName))
       record = byAddress[symbol->address];
     info.functionRecords.push_back(record);
-    if (inlined.contains(name)) info.inlinedFunctions.insert(id);
+    const std::string_view ownName = name.second.substr(name.second.find_last_of(':') + 1);
+    if (inlined.contains({name.first, ownName})) info.inlinedFunctions.insert(id);
   }
+  if (program.hasCpp) relateCppFunctions(program, info);
 }
 
 void relateGlobals(const ir::Program& program, DebugInfo& info) {
@@ -111,13 +115,17 @@ void relateGlobals(const ir::Program& program, DebugInfo& info) {
   std::map<Name, std::vector<ir::GlobalId>> globals;
   for (ir::UnitId unit = 0; unit < info.unitRecords.size(); ++unit)
     for (const DebugVariable& record : info.unitRecords[unit]->globals) {
-      const uint32_t line = record.function.empty() ? 0 : record.position.at.line;
-      records[{unit, record.function, record.name, line}].push_back(&record);
+      const bool isCpp = info.unitRecords[unit]->isCpp;
+      const uint32_t line = record.function.empty() && !isCpp ? 0 : record.position.at.line;
+      records[{unit, isCpp ? std::string_view() : record.function, record.name, line}].push_back(
+          &record);
     }
   for (ir::GlobalId id = 0; id < program.globals.size(); ++id) {
     const ir::Global& global = program.globals[id];
     Name name{global.unit, {}, global.name, 0};
-    if (global.function != ir::none)
+    if (global.unit != ir::none && program.units[global.unit].isCpp)
+      name = {global.unit, {}, global.name, global.place.caret.line};
+    else if (global.function != ir::none)
       name = {global.unit, program.functions[global.function].name, global.name,
               global.place.caret.line};
     globals[name].push_back(id);
@@ -126,6 +134,8 @@ void relateGlobals(const ir::Program& program, DebugInfo& info) {
   for (const auto& [name, ids] : globals) {
     const auto& candidates = records[name];
     if (candidates.size() != ids.size()) continue;
+    // The instances of a template come in no known order.
+    if (ids.size() > 1 && program.units[std::get<0>(name)].isCpp) continue;
     for (size_t index = 0; index < ids.size(); ++index)
       info.globalRecords[ids[index]] = candidates[index];
   }
@@ -134,6 +144,8 @@ void relateGlobals(const ir::Program& program, DebugInfo& info) {
 /// Whether what runs under the function's name is not its source compiled with -O0.
 bool runsOtherCode(const ir::Function& function, const DebugFunction* record,
                    const DebugInfo& info) {
+  if (function.isInterpretedOnly) return false;
+  if (function.isCpp && (record || function.hasUncertainName)) return record && record->isOptimised;
   if (record) return record->isOptimised || record->name != function.name;
   return !function.isStatic && info.binary.symbol(function.linkName) != nullptr;
 }
@@ -174,7 +186,8 @@ bool linksCodeWithoutSource(const ir::Program& program, const DebugInfo& info) {
       described.insert(function.begin);
     }
   std::set<std::string_view> declared;
-  for (const ir::Function& function : program.functions) declared.insert(function.linkName);
+  for (const ir::Function& function : program.functions)
+    if (!function.isLibrary) declared.insert(function.linkName);
   // What the linker adds from the toolchain has one of these names, a reserved one, or no size.
   const std::set<std::string_view> fromLibrary{"atexit", "at_quick_exit", "pthread_atfork"};
   return std::ranges::any_of(info.binary.symbols(), [&](const Symbol& symbol) {

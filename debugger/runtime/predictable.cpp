@@ -75,4 +75,8 @@ BREAKPATH_EXPORT wchar_t* wcsdup(const wchar_t* text) noexcept {
   return static_cast<wchar_t*>(copy ? memcpy(copy, text, size) : nullptr);
 }
 
+/// The standard streams of C++ stay on top of stdio, which takes no more input than is asked for.
+BREAKPATH_EXPORT bool syncWithStdio(bool) __asm__("_ZNSt8ios_base15sync_with_stdioEb");
+BREAKPATH_EXPORT bool syncWithStdio(bool) { return true; }
+
 } // namespace breakpath::runtime

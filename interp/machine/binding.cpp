@@ -20,18 +20,34 @@ Address readWord(debugger::Process& process, Address at) {
   return word;
 }
 
+/// Without the frames of C++'s library, which the path does not bind.
+std::vector<NativeFrame> backtrace(Engine& engine, size_t count) {
+  if (!engine.program.hasCpp) return engine.process.backtrace(count);
+  for (size_t limit = count + 16;; limit *= 4) {
+    std::vector<NativeFrame> found = engine.process.backtrace(limit);
+    const bool isAll = found.size() < limit;
+    std::erase_if(
+        found, [&](const NativeFrame& each) { return !engine.code.functionContaining(each.pc); });
+    if (isAll || found.size() >= count) return found;
+  }
+}
+
 /// `frames` is innermost first. Following rbp spares LLDB's unwinder.
-std::vector<NativeFrame> unwind(debugger::Process& process, std::span<Frame* const> frames) {
+std::vector<NativeFrame> unwind(Engine& engine, std::span<Frame* const> frames) {
   const auto isPlain = [](const Frame* frame) {
     return frame->routine->code->hasFramePointer && frame->routine->code->cfaFollowsFramePointer;
   };
-  if (!std::ranges::all_of(frames, isPlain)) return process.backtrace(frames.size());
+  if (!std::ranges::all_of(frames, isPlain)) return backtrace(engine, frames.size());
+  debugger::Process& process = engine.process;
   const debugger::Registers& registers = process.registers();
   NativeFrame next{registers.pc(), registers.sp(), {registers[debugger::Gpr::Rbp]}};
   std::vector<NativeFrame> found;
   while (found.size() < frames.size()) {
     next.cfa = next.framePointer + 16;
-    found.push_back(next);
+    if (!engine.program.hasCpp || engine.code.functionContaining(next.pc))
+      found.push_back(next);
+    else if (next.framePointer < next.sp || engine.code.isSystemCode(next.pc))
+      return backtrace(engine, frames.size());
     next = {readWord(process, next.framePointer + 8), next.cfa,
             readWord(process, next.framePointer)};
   }
@@ -70,7 +86,7 @@ bool bindFrames(Path& path) {
     if ((*frame)->routine->code) unbound.push_back(&frame->edit());
   if (unbound.empty()) return true;
   retireDeadLocals(path);
-  const std::vector<NativeFrame> natives = unwind(path.engine.process, unbound);
+  const std::vector<NativeFrame> natives = unwind(path.engine, unbound);
   for (size_t i = 0; i < unbound.size(); ++i) {
     if (i >= natives.size() || !unbound[i]->routine->code->range.contains(natives[i].pc))
       return false;
@@ -114,6 +130,33 @@ void bindObject(Path& path, ObjectId object, uint64_t address) {
                  })->edit();
   move(state.memory, frame.localAddresses[object.part()], address,
        frame.function().locals[object.part()].size);
+}
+
+void bindThroughConstantLocals(Path& path) {
+  for (size_t depth = 0; depth < path.state.frames.size(); ++depth) {
+    if (!path.state.frames[depth]->function().isCpp || !path.state.frames[depth]->native) continue;
+    for (ir::LocalId local = 0; local < path.state.frames[depth]->localAddresses.size(); ++local) {
+      const Frame& frame = *path.state.frames[depth];
+      const ir::Local& declared = frame.function().locals[local];
+      const uint64_t slot = frame.localAddresses[local];
+      const bool isConstant =
+          declared.isIndirect || declared.name == "this" || declared.typeName.ends_with('&');
+      if (!isConstant || !isReal(slot) || !frame.isInScope(local)) continue;
+      // The process is at the frame's last anchor at least.
+      const bool isParameter =
+          std::ranges::count(frame.function().parameters, local, &ir::Parameter::local) > 0;
+      if (!isParameter &&
+          (frame.lastAnchor.statement == ir::none ||
+           declared.place.caret >=
+               path.engine.program.statements[frame.lastAnchor.statement].place.begin))
+        continue;
+      Value pointer;
+      path.state.memory.peek(path.engine.context, slot, sizeof(void*), pointer);
+      if (!pointer.expr && isProvisional(path, pointer.object))
+        bindObject(path, pointer.object,
+                   readWord(path.engine.process, {slot}).value - pointer.bits);
+    }
+  }
 }
 
 void markLocalsUndefined(Path& path, const Frame& frame) {

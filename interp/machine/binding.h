@@ -13,6 +13,10 @@ void bindFrame(Path& path, Frame& frame, const debugger::NativeFrame& native);
 void bindObject(Path& path, ObjectId object, uint64_t address);
 bool isProvisional(Path& path, ObjectId object);
 
+/// Binds the temporaries that references and hidden parameters lead to. The process may lag behind,
+/// as those never change.
+void bindThroughConstantLocals(Path& path);
+
 /// For a frame that the machine has only just made: all but its parameters are uninitialised.
 void markLocalsUndefined(Path& path, const Frame& frame);
 /// Forgets what lies in locals that are out of scope, as the compiler may reuse their space.

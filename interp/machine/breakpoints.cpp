@@ -79,6 +79,15 @@ std::vector<ir::FunctionId> Breakpoints::entriesFor(const Frame* waiting) const 
             : isCallback && std::ranges::count(engine_.analysis.calleesOf(waiting->statement), id))
       entries.push_back(id);
   }
+  // What has no code of its own to stop in is passed, to the first functions that have.
+  for (size_t next = 0; next < entries.size(); ++next) {
+    const ir::Function& function = functions[entries[next]];
+    if (!function.isInterpretedOnly) continue;
+    for (auto id = function.firstStatement; id < function.endStatement; ++id)
+      for (const ir::FunctionId callee : engine_.analysis.calleesOf(id))
+        if (functions[callee].hasSource() && std::ranges::count(entries, callee) == 0)
+          entries.push_back(callee);
+  }
   return entries;
 }
 
@@ -128,6 +137,18 @@ void Breakpoints::stopAfter(Plan& plan, const Routine& routine,
     plan.unwatched.push_back(statement);
     std::ranges::copy(all[statement].successors, std::back_inserter(next));
   }
+}
+
+void Breakpoints::stopInHandlers(Plan& plan, const Frame& frame) {
+  const ir::Function& function = frame.function();
+  if (!frame.routine->code || function.handlers.empty()) return;
+  std::vector<ir::StatementId> handlers;
+  handlers.reserve(function.handlers.size());
+  for (const ir::NodeId node : function.handlers) handlers.push_back(function.nodes[node].index);
+  Plan reached;
+  stopAfter(reached, *frame.routine, handlers,
+            frame.awaits == Frame::Awaits::Exit ? frame.delegated : NodeRange{});
+  plan.stops.merge(reached.stops);
 }
 
 bool Breakpoints::stopsAtCallbacks(const Frame& waiting) {

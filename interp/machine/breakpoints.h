@@ -39,6 +39,8 @@ public:
   /// For a frame that awaits something, or for none before and after `main`.
   Plan planFor(const Frame* waiting, const taint::SymbolicMemory& memory);
 
+  /// Native code may throw, and the frame may catch that.
+  void stopInHandlers(Plan& plan, const Frame& frame);
   /// Whether the plan for a frame in a native call stops at the entry of every callback.
   static bool stopsAtCallbacks(const Frame& waiting);
 

@@ -207,6 +207,7 @@ void lookAtProcess(Path& path, ObjectId object) {
   };
   expectArrival(path, reachWaypoint(path, innermostWaypoint(path), Start::Nearest));
   expectSameStack(path);
+  bindThroughConstantLocals(path);
   learnUndefined();
   const Block* block = isBlock ? findBlock(path.state, object.number()) : nullptr;
   if (!block || !block->holder || isReal(block->address)) return;

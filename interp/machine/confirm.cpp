@@ -7,6 +7,7 @@
 #include "interp/semantics/objects.h"
 
 #include <algorithm>
+#include <csignal>
 
 namespace breakpath::interp {
 namespace {
@@ -52,14 +53,25 @@ bool isPassedToCall(Path& path, const std::vector<AddressRange>& code, AddressRa
     for (const debugger::Instruction& instruction : decoder.decode(bytes, range.begin))
       if (instruction.flow == debugger::Instruction::Call) calls.push_back(instruction.address);
   }
-  for (size_t left = calls.size(); left > 0 && arrived(process.runToAny(calls)); --left) {
+  const bool mayRepeat = path.frame().function().isInterpretedOnly;
+  for (size_t left = mayRepeat && !calls.empty() ? mostOtherAccesses : calls.size();
+       left > 0 && arrived(process.runToAny(calls)); --left) {
     const debugger::Registers& registers = process.registers();
     for (const debugger::Gpr pointer : {debugger::Gpr::Rdi, debugger::Gpr::Rsi}) {
       const Address start{registers[pointer]};
       if (AddressRange{start, start + registers[debugger::Gpr::Rdx]}.overlaps(data)) return true;
+      if (path.engine.program.hasCpp && start == data.begin) return true;
     }
   }
   return false;
+}
+
+/// The code of the innermost function, which is C++'s library or the compiler's work. Nothing if
+/// the process does that inside libstdc++, or in a copy that cannot be told.
+std::optional<AddressRange> libraryCode(Path& path) {
+  for (auto frame = path.state.frames.rbegin(); !(*frame)->routine->code; ++frame)
+    if (!path.engine.code.ownCopyOf((*frame)->routine->id)) return std::nullopt;
+  return path.engine.code.ownCopyOf(path.frame().routine->id);
 }
 
 bool reachStatement(Path& path) {
@@ -125,8 +137,18 @@ bool confirmTouch(Path& witness, const Value& pointer, uint64_t size) {
            !reconcile(witness, After::CatchUp);
   }
 
-  const std::vector<AddressRange> ranges =
+  std::vector<AddressRange> ranges =
       code.statements[frame.statement - frame.function().firstStatement].ranges;
+  const bool isInLibrary = &frame != &witness.frame() && (witness.frame().function().isCpp ||
+                                                          witness.frame().function().isLibrary);
+  if (isInLibrary) {
+    const std::optional<AddressRange> copy = libraryCode(witness);
+    if (!copy) return reachStatement(witness);
+    ranges = {*copy};
+  } else if (frame.function().isCpp &&
+             (witness.engine.program.statements[frame.statement].isImplicit || ranges.empty())) {
+    ranges = {code.range};
+  }
   if (pointer.object.kind() == ObjectId::Block && isProvisional(witness, pointer.object))
     lookAtProcess(witness, pointer.object);
   if (!reachStatement(witness)) return false;
@@ -137,7 +159,8 @@ bool confirmTouch(Path& witness, const Value& pointer, uint64_t size) {
   } else if (!extentOf(witness, pointer.object).isAlive) {
     // A frame that has ended lay below this one.
     data = {{process.registers().sp().value - (1 << 20)}, process.registers().sp()};
-  } else if (isOnStack(witness.state, pointer.object) && agreesWithProcess(witness)) {
+  } else if (isOnStack(witness.state, pointer.object) &&
+             (isInLibrary || frame.function().isCpp || agreesWithProcess(witness))) {
     // No pointer to it outlives the statement, so all that can be seen is what decides the offset.
     return true;
   } else {
@@ -182,6 +205,10 @@ bool confirmDeath(Path& witness) {
   // A call through a wild pointer leaves no frame to tell where it came from.
   const bool isWildCall = frame.node().op == ir::Op::Call &&
                           stop.faultAddress == witness.engine.process.registers().pc();
+  // Destructors run at a brace, and `std::terminate` perhaps only after some of them.
+  if (frame.function().isCpp &&
+      (stop.code == SIGABRT || (!stack.empty() && stack[0].function == frame.function().name)))
+    return true;
   return isWildCall || (!stack.empty() && stack[0].place.file == expected.file &&
                         stack[0].place.begin.line <= expected.end.line &&
                         stack[0].place.end.line >= expected.begin.line);

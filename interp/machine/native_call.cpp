@@ -6,6 +6,7 @@
 #include "interp/machine/native_reads.h"
 #include "interp/models/library.h"
 #include "interp/semantics/calls.h"
+#include "interp/semantics/frames.h"
 #include "interp/semantics/region.h"
 #include "interp/sources.h"
 
@@ -41,6 +42,28 @@ void fixArguments(Path& path, const Routine* callee, const std::vector<Value>& a
   }
 }
 
+/// A substitute has met a case that it does not know, such as a stream on a file. Nothing has
+/// changed yet, so the user's call is made again, natively. Gives its callee.
+const Routine* leaveLibraryCall(Path& path) {
+  const auto& frames = path.state.frames;
+  size_t first = frames.size() - 1;
+  bool isUntouched = true;
+  while (frames[first - 1]->function().isLibrary) {
+    const std::string& name = frames[--first]->function().name;
+    const std::string_view own = std::string_view(name).substr(name.find_last_of(':') + 1);
+    constexpr std::array wrappers{"operator<<", "operator>>", "endl",    "flush",
+                                  "get",        "getline",    "setstate"};
+    isUntouched &= std::ranges::count(wrappers, own) > 0;
+  }
+  const Routine* callee = frames[first]->routine;
+  const Frame& caller = *frames[first - 1];
+  if (!isUntouched || !caller.routine->code || !caller.routine->code->calls[caller.node().index])
+    throw NeedsMachine{fmt::format("`{}`", callee->source->name), argumentsOf(caller)};
+  while (frames.size() > first) popFrame(path);
+  path.state.itinerary.visits.takeBack(callCounterOf(path.frame()));
+  return callee;
+}
+
 Value scalarResult(Path& path, ir::Type type) {
   debugger::Process& process = path.engine.process;
   const debugger::Registers& registers = process.registers();
@@ -73,6 +96,7 @@ void storeAggregateResult(Path& path, const ir::Passing& passing, const Value& t
 } // namespace
 
 void callNatively(Path& path, const Routine* callee) {
+  if (callee && callee->source->linkName == "__breakpath_native") callee = leaveLibraryCall(path);
   Frame& frame = path.frame();
   const std::string name =
       callee ? fmt::format("`{}`", callee->source->name) : "an unknown function";

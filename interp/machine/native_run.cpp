@@ -8,6 +8,7 @@
 #include "interp/machine/native_end.h"
 #include "interp/machine/native_reads.h"
 #include "interp/machine/reconcile.h"
+#include "interp/models/cpp/exceptions.h"
 #include "interp/semantics/frames.h"
 #include "interp/sources.h"
 
@@ -59,7 +60,10 @@ void forgetLocalsWithoutSlot(Path& path) {
     const ir::Local& declared = frame->function().locals[local];
     const uint64_t address = frame->localAddresses[local];
     // Input in such a local was fixed if the machine was to touch it.
-    if (!isReal(address) && !declared.name.empty() &&
+    const ir::Statement& current = path.engine.program.statements[frame->statement];
+    const bool isExtended =
+        frame->function().isCpp && declared.addressTaken && declared.scopeBegin < current.begin;
+    if (!isReal(address) && (!declared.name.empty() || isExtended) &&
         std::ranges::none_of(path.state.memory.shadows(address, declared.size),
                              [](const Shadow& shadow) { return shadow.value.isSymbolic(); }))
       path.state.memory.forget(address, declared.size);
@@ -67,7 +71,7 @@ void forgetLocalsWithoutSlot(Path& path) {
 }
 
 /// The frames with source that the process has made since the waiting one, outermost first. Ends
-/// those of the path that the process has left by a `longjmp`.
+/// those of the path that the process has left by a `longjmp` or an exception.
 std::vector<NativeFrame> newNativeFrames(Path& path) {
   debugger::Process& process = path.engine.process;
   std::vector<NativeFrame> natives;
@@ -81,7 +85,12 @@ std::vector<NativeFrame> newNativeFrames(Path& path) {
       return native.cfa == frame.native->cfa && frame.routine->code->range.contains(native.pc);
     });
   };
-  while ((waiting = waitingFrame(path)) && !isAlive(*waiting)) popFrame(path);
+  const size_t depth = path.state.frames.size();
+  while ((waiting = waitingFrame(path)) && (!isAlive(*waiting) || !waiting->routine->code))
+    popFrame(path);
+  if (path.engine.program.hasCpp && path.state.frames.size() < depth &&
+      symbolicMemory(path) != taint::SymbolicMemory{})
+    path.leaveGap(Gap::Unsupported, "an exception passed through destructors that ran natively");
   std::erase_if(natives, [&](const NativeFrame& native) {
     return (waiting && native.cfa >= waiting->native->cfa) ||
            !path.engine.code.functionContaining(native.pc);
@@ -185,9 +194,19 @@ void runOnce(Path& path) {
   Engine& engine = path.engine;
   const Frame* waiting = waitingFrame(path);
   Plan plan = engine.breakpoints.planFor(waiting, symbolicMemory(path));
+  if (engine.program.hasCpp) {
+    for (const Cow<Frame>& frame : path.state.frames)
+      engine.breakpoints.stopInHandlers(plan, *frame);
+    if (waiting && waiting->awaits == Awaits::NextStatement &&
+        engine.program.statements[waiting->statement].isImplicit)
+      forgetExceptionsInFlight(path);
+  }
   fixWhatIsTouched(path, plan.unwatched, "a value that a statement without a breakpoint uses");
   if (plan.isBlind)
-    path.leaveGap(Gap::Unsupported, "inlined code that input may reach ran natively");
+    path.leaveGap(Gap::Unsupported,
+                  engine.program.hasCpp
+                      ? "inlined or library code that input may reach ran natively"
+                      : "inlined code that input may reach ran natively");
   reportUnchecked(path, plan);
   noteNativeRun(path, plan);
   expectArrival(path, engine.driver.resume(path.state, Start::Nearest));

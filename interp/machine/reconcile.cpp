@@ -97,6 +97,15 @@ bool tookSameInput(Path& path, const debugger::InputProgress& actual) {
 /// A value that input decides may wait in a register or a spill slot while the frame is in a call.
 bool mayHoldInputOutsideMemory(const Path& path, const Frame& frame) {
   if (std::ranges::any_of(frame.variadicArguments, &Value::isSymbolic)) return true;
+  // Clang keeps `this` and the address of the result at hand for all of the function.
+  for (const ir::Parameter& parameter : frame.function().parameters) {
+    const ir::Local& local = frame.function().locals[parameter.local];
+    if ((local.name == "this" || local.isIndirect) &&
+        std::ranges::any_of(
+            path.state.memory.shadows(frame.localAddresses[parameter.local], local.size),
+            [](const Shadow& each) { return each.value.isSymbolic(); }))
+      return true;
+  }
   if (frame.awaits == Frame::Awaits::Exit || frame.awaits == Frame::Awaits::NextStatement ||
       frame.node().op == ir::Op::Statement)
     return false;

@@ -2,6 +2,8 @@
 // addresses.
 #include "interp/models/allocation.h"
 
+#include "interp/models/notes.h"
+
 #include "interp/models/units.h"
 #include "interp/semantics/accesses.h"
 #include "interp/semantics/checks.h"
@@ -50,10 +52,29 @@ Value allocate(LibraryCall& call, Term size, std::optional<uint64_t> reserve, Co
     memory.fill(heap.address(block), runtime::freshByte,
                 std::min(*reserve, runtime::freshByteCount),
                 size.constant() ? Prediction::Exact : Prediction::Loose);
-  return Value::startOf({ObjectId::Heap, block, heap.generation(block)});
+  const ObjectId object(ObjectId::Heap, block, heap.generation(block));
+  noteAllocator(path, object, Allocator::Malloc);
+  return Value::startOf(object);
 }
 
-void checkFreeable(Path& path, const Value& pointer) {
+/// A block that native code allocated has no note of its generation.
+void checkAllocator(Path& path, const Value& pointer, Allocator expected) {
+  if (!path.engine.program.hasCpp || pointer.object.kind() != ObjectId::Heap) return;
+  const uint64_t noted = Note(path, Note::Allocators, 0, pointer.object.number()).get().bits;
+  const uint8_t actual = noted & 0xff;
+  if (noted >> 8 != pointer.object.part() || actual == static_cast<uint8_t>(expected)) return;
+  constexpr std::array makers{"`malloc`", "`new`", "`new[]`"};
+  constexpr std::array takers{"`free`", "`delete`", "`delete[]`"};
+  check(path, {BugKind::InvalidFree, path.boolean(true), [&](Path& witness, Finding& finding) {
+                 finding.cwe = 762;
+                 finding.object = describe(witness, pointer.object);
+                 finding.message = fmt::format("a block from {} is given to {}", makers[actual],
+                                               takers[static_cast<uint8_t>(expected)]);
+                 return Suspicion::Touch{pointer, 1};
+               }});
+}
+
+void checkFreeable(Path& path, const Value& pointer, Allocator allocator = Allocator::Malloc) {
   const ObjectId object = pointer.object;
   if (!object.isHeap()) {
     const std::string name =
@@ -64,6 +85,7 @@ void checkFreeable(Path& path, const Value& pointer) {
              "what is freed is not the start of a heap block");
   if (!extentOf(path, object).isAlive)
     failFatally(path, BugKind::DoubleFree, "a heap block is freed twice");
+  checkAllocator(path, pointer, allocator);
 }
 
 void release(Path& path, ObjectId object) {
@@ -98,17 +120,7 @@ std::optional<Value> modelCalloc(LibraryCall& call) {
 }
 
 std::optional<Value> modelFree(LibraryCall& call) {
-  if (isNull(call.path, call[0])) return Value{};
-  const Value pointer = withObject(call.path, call[0]);
-  checkFreeable(call.path, pointer);
-  // What the library allocated for a call that we only modelled is not in our view of its arena.
-  if (pointer.object.kind() == ObjectId::LibraryHeap) {
-    const Extent extent = extentOf(call.path, pointer.object);
-    call.path.state.memory.forget(extent.address, extent.capacity);
-    return std::nullopt;
-  }
-  release(call.path, pointer.object);
-  return Value{};
+  return freeBlock(call.path, call[0], Allocator::Malloc);
 }
 
 std::optional<Value> modelRealloc(LibraryCall& call) {
@@ -161,6 +173,26 @@ constexpr LibraryFunction rows[] = {
 };
 
 } // namespace
+
+void noteAllocator(Path& path, ObjectId block, Allocator allocator) {
+  if (path.engine.program.hasCpp)
+    Note(path, Note::Allocators, 0, block.number())
+        .set(Value{uint64_t{block.part()} << 8 | static_cast<uint8_t>(allocator)});
+}
+
+std::optional<Value> freeBlock(Path& path, const Value& given, Allocator allocator) {
+  if (isNull(path, given)) return Value{};
+  const Value pointer = withObject(path, given);
+  checkFreeable(path, pointer, allocator);
+  // What the library allocated for a call that we only modelled is not in our view of its arena.
+  if (pointer.object.kind() == ObjectId::LibraryHeap) {
+    const Extent extent = extentOf(path, pointer.object);
+    path.state.memory.forget(extent.address, extent.capacity);
+    return std::nullopt;
+  }
+  release(path, pointer.object);
+  return Value{};
+}
 
 Value allocateBlock(LibraryCall& call, Term size, uint64_t alignment) {
   return allocate(call, size, reserveFor(call.path, size), Contents::Fresh, alignment);

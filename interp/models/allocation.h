@@ -5,10 +5,17 @@
 
 namespace breakpath::interp {
 
+/// Each has its own way to give a block back.
+enum class Allocator : uint8_t { Malloc, New, NewArray };
+
+void noteAllocator(Path& path, ObjectId block, Allocator allocator);
+
 // Each may fork before it changes anything.
 
 /// As `malloc`.
 Value allocateBlock(LibraryCall& call, Term size, uint64_t alignment = 16);
+/// As `free`. Nothing for a block that the library allocated.
+std::optional<Value> freeBlock(Path& path, const Value& pointer, Allocator allocator);
 /// As `realloc`. Nothing, with nothing changed, for a block that the library allocated.
 std::optional<Value> reallocateBlock(LibraryCall& call, const Value& pointer, Term size);
 

@@ -100,6 +100,9 @@ std::vector<LibrarySubject> librarySubjects() {
       {"Printing into memory", stringPrintingFunctions()},
       {"The standard streams", standardStreamFunctions()},
       {"Exits and jumps", controlFunctions()},
+      {"C++: objects and streams", cppObjectFunctions()},
+      {"C++: exceptions", cppExceptionFunctions()},
+      {"C++: what libstdc++ throws", cppThrowingFunctions()},
       {"Native, with a known effect", nativeFunctions()},
   };
 }

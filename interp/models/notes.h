@@ -19,6 +19,10 @@ public:
     Streams,
     /// By the depth of the frame whose call is calling back.
     Callbacks,
+    /// The exceptions that are thrown or being handled.
+    Exceptions,
+    /// What allocated each heap block.
+    Allocators,
   };
 
   /// Each subject has room for 2^20 owners, and each of those for 4 GiB.

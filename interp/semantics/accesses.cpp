@@ -35,10 +35,11 @@ Value load(Path& path, const Value& pointer, ir::Type type) {
   return asType(path, source.load(0, sizeOf(type)), type);
 }
 
-void store(Path& path, const Value& pointer, ir::Type type, const Value& value) {
+void store(Path& path, const Value& pointer, ir::Type type, const Value& value,
+           Prediction prediction) {
   Region target(path, pointer, Access::Write);
   target.check({sizeOf(type)});
-  target.store(0, sizeOf(type), value);
+  target.store(0, sizeOf(type), value, prediction);
 }
 
 Value loadBits(Path& path, const Value& pointer, const ir::Node& node) {

@@ -6,7 +6,8 @@
 namespace breakpath::interp {
 
 Value load(Path& path, const Value& pointer, ir::Type type);
-void store(Path& path, const Value& pointer, ir::Type type, const Value& value);
+void store(Path& path, const Value& pointer, ir::Type type, const Value& value,
+           Prediction prediction = Prediction::Exact);
 
 /// For a LoadBits or StoreBits node.
 Value loadBits(Path& path, const Value& pointer, const ir::Node& node);

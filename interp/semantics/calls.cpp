@@ -24,6 +24,7 @@ const Routine* resolvePointer(Path& path, const Value& pointer) {
   Engine& engine = path.engine;
   path.relyOn(pointer);
   path.noteUse(path.frame().function().calls[path.frame().node().index].pointer);
+  if (pointer.object.kind() == ObjectId::Function) return &engine.routine(pointer.object.number());
   const Term address = path.term(addressOf(path, pointer), 64);
   if (!address.constant())
     for (const ir::FunctionId candidate : engine.analysis.calleesOf(path.frame().statement))
@@ -150,7 +151,8 @@ void call(Path& path) {
   if (!result) return callNatively(path, callee);
   if (!wasCounted) path.state.itinerary.visits.increment(counter);
   // A model that has called back is not done yet. One that has jumped out finishes another call.
-  if (path.state.frames.size() <= depth) finishCall(path, *result);
+  if (path.state.frames.size() <= depth && !std::exchange(path.frame().hasLanded, false))
+    finishCall(path, *result);
 }
 
 void callBack(Path& path, const Routine& callee, std::span<const Value> pointers) {

@@ -77,7 +77,8 @@ void failFatally(Path& path, BugKind kind, const std::string& message) {
 std::vector<Finding::Call> callStack(const Path& path) {
   std::vector<Finding::Call> stack;
   for (auto frame = path.state.frames.rbegin(); frame != path.state.frames.rend(); ++frame)
-    stack.push_back({(*frame)->function().name, path.placeOf(**frame)});
+    if (!(*frame)->function().isLibrary)
+      stack.push_back({(*frame)->function().name, path.placeOf(**frame)});
   return stack;
 }
 

@@ -30,6 +30,9 @@ Value globalAddress(Path& path, ir::GlobalId global) {
 Value functionAddress(Path& path, ir::FunctionId function) {
   const auto address = path.engine.code.pointerTo(function);
   if (address) return {address->value};
+  if (const ir::Function& source = path.engine.program.functions[function];
+      source.hasSource() && (source.isCpp || source.isLibrary))
+    return Value::startOf({ObjectId::Function, function});
   throw NeedsMachine{
       fmt::format("the address of `{}`", path.engine.program.functions[function].name)};
 }
@@ -121,7 +124,10 @@ void executeFrame(Path& path) {
     case Op::StoreLocal:
       state.memory.poke(frame.localAddresses[node.index], sizeOf(node.type), registers[node.a]);
       break;
-    case Op::Store: store(path, registers[node.a], node.type, registers[node.b]); break;
+    case Op::Store:
+      store(path, registers[node.a], node.type, registers[node.b],
+            node.immediate != 0 ? Prediction::Loose : Prediction::Exact);
+      break;
     case Op::StoreBits: storeBits(path, registers[node.a], node, registers[node.b]); break;
     case Op::CopyBytes:
       // A compiler need not copy padding.

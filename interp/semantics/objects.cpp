@@ -11,6 +11,7 @@ namespace breakpath::interp {
 namespace {
 
 constexpr uint64_t everything = uint64_t{1} << 63;
+constexpr uint64_t unlocatedFunctions = uint64_t{4} << 56;
 
 Extent fixedExtent(uint64_t address, uint64_t size) { return {address, {size}, size}; }
 
@@ -97,6 +98,7 @@ Extent extentOf(Path& path, ObjectId object) {
     return block ? Extent{block->address, block->size, block->capacity} : dead;
   }
   case ObjectId::Arguments: throw NeedsMachine{"a look inside a `va_list`"};
+  case ObjectId::Function: return fixedExtent(unlocatedFunctions + object.number(), 0);
   case ObjectId::None:
   case ObjectId::Null: break;
   }

@@ -1,5 +1,7 @@
 #include "interp/semantics/pointers.h"
 
+#include "interp/machine/binding.h"
+
 #include "interp/semantics/arithmetic.h"
 #include "interp/semantics/objects.h"
 
@@ -23,6 +25,19 @@ bool areSurelyDistinct(Path& path, const Value& left, const Value& right) {
     const Extent extent = extentOf(path, pointer.object);
     return !extent.size.expr && pointer.bits < extent.size.bits && extent.isAlive;
   };
+  // The library of C++ keeps its pointers within their objects, and compares them often.
+  const bool areLiterals =
+      left.object.kind() == ObjectId::Literal && right.object.kind() == ObjectId::Literal;
+  if (path.frame().function().isLibrary && !areLiterals) {
+    const Value first = withObject(path, left);
+    const Value second = withObject(path, right);
+    // A plain address may have been given the object that begins where its own ends.
+    const bool isCertain = (left.object && right.object) || isProvisional(path, first.object) ||
+                           isProvisional(path, second.object);
+    if (isCertain && first.object != second.object && pointsIntoObject(first) &&
+        pointsIntoObject(second))
+      return true;
+  }
   if (isPlainNull(left)) return pointsIntoObject(right);
   if (isPlainNull(right)) return pointsIntoObject(left);
   // The linker lets one literal share the end of another.

@@ -61,6 +61,7 @@ public:
     if (chunk >= chunks_.size()) chunks_.resize(chunk + 1);
     return ++chunks_[chunk].edit()[index % chunkSize];
   }
+  void takeBack(size_t index) { --chunks_[index / chunkSize].edit()[index % chunkSize]; }
   void clear() { chunks_.clear(); }
 
 private:

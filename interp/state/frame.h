@@ -104,6 +104,8 @@ struct Frame {
   uint32_t callbacks = 0;
   /// The model of that call has called the program back, and runs again when that returns.
   bool callsBack = false;
+  /// A model has brought an exception to `pc`.
+  bool hasLanded = false;
   /// That call is `exit`, which runs whatever was registered.
   bool isExiting = false;
   /// The rest of `statement` runs natively although input may reach it.

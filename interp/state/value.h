@@ -32,6 +32,8 @@ public:
     Block,
     /// The serial number of a frame. The offset counts its variadic arguments.
     Arguments,
+    /// A function whose code cannot be told in the binary.
+    Function,
   };
   static constexpr unsigned partBits = 22;
   static constexpr uint64_t partMask = (uint64_t{1} << partBits) - 1;

@@ -53,6 +53,8 @@ void Breakpoints::markMakers() {
       addUser(users[memory.objectOfCell(cell)], regionUsers[region]);
 
   for (const auto& [maker, object] : flows_.makers) {
+    // No breakpoint can lie there, and its temporaries end with the call.
+    if (program_.functions[program_.statements[maker].function].isLibrary) continue;
     if (memory.object(object).hasEscaped) addUser(users[object], users[Memory::outside]);
     if (users[object] != none && (users[object] != maker || isBlock(memory.object(object))))
       always_[maker] = true;

@@ -66,7 +66,8 @@ void Calls::openToOutside() {
   for (ir::FunctionId id = 0; id < program_.functions.size(); ++id) {
     const ir::Function& function = program_.functions[id];
     if (!function.hasSource()) continue;
-    if (options_.outsideReachesGlobals && !function.isStatic) escape(builder_.objectOfFunction(id));
+    if (options_.outsideReachesGlobals && !function.isStatic && !function.isLibrary)
+      escape(builder_.objectOfFunction(id));
     if (function.name != "main" && !function.runsAtStart) continue;
     for (size_t position = 1; position < function.parameters.size(); ++position)
       if (function.parameters[position].passing.aggregateSize == 0)

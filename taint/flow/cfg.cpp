@@ -18,6 +18,10 @@ std::vector<Edge> jumpsOf(const ir::Function& function) {
     switch (node.op) {
     case Op::Branch: jumps.emplace_back(id, node.immediate); [[fallthrough]];
     case Op::Jump: jumps.emplace_back(id, node.index); break;
+    case Op::Call:
+      if (const ir::NodeId landing = function.calls[node.index].landing; landing != none)
+        jumps.emplace_back(id, landing);
+      break;
     case Op::Switch:
       for (const ir::Switch::Case& label : function.switches[node.index].cases)
         jumps.emplace_back(id, label.target);

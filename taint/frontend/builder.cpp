@@ -196,6 +196,10 @@ void Builder::store(Register address, Register value) {
   effect({.op = Op::Store, .type = typeOf(value), .a = address, .b = value});
 }
 
+void Builder::storeLoosely(Register address, Register value) {
+  effect({.op = Op::Store, .type = typeOf(value), .a = address, .b = value, .immediate = 1});
+}
+
 void Builder::copy(Register to, Register from) {
   effect({.op = Op::Copy, .type = typeOf(to), .result = to, .a = from});
 }
@@ -253,6 +257,8 @@ void Builder::resolveLabels() {
       node.index = labels_[node.index];
     if (node.op == Op::Branch) node.immediate = labels_[node.immediate];
   }
+  for (ir::Call& call : function().calls)
+    if (call.landing != none) call.landing = labels_[call.landing];
   for (ir::Switch& table : function().switches) {
     for (ir::Switch::Case& label : table.cases) label.target = labels_[label.target];
     table.otherwise = labels_[table.otherwise];

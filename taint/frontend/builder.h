@@ -55,6 +55,9 @@ public:
   /// Pairs may nest, as in a statement expression. Only the outermost makes a statement.
   void beginStatement();
   void endStatement();
+  /// Of the statement that is open.
+  void markImplicit() { body_.statements.back().isImplicit = true; }
+  bool isInStatement() const { return statementDepth_ > 0; }
 
   void beginScope();
   void endScope();
@@ -88,6 +91,8 @@ public:
   Register convert(Register value, ir::Type type);
   Register load(ir::Type type, Register address);
   void store(Register address, Register value);
+  /// One that the compiler may do without.
+  void storeLoosely(Register address, Register value);
   void copy(Register to, Register from);
   void copyBytes(Register to, Register from, uint64_t size);
   void zeroBytes(Register address, uint64_t size);
@@ -99,7 +104,7 @@ public:
   void jump(Label target);
   void branch(Register condition, Label ifTrue, Label ifFalse);
 
-  /// Replaces each label by its node, in `nodes`, `switches` and `addressedLabels`.
+  /// Replaces each label by its node, in `nodes`, `calls`, `switches` and `addressedLabels`.
   Body finish();
 
 private:

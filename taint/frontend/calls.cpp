@@ -31,6 +31,7 @@ std::optional<Op> atomicOperation(StringRef name) {
 } // namespace
 
 Register FunctionLowering::call(const CallExpr* expression, const CallOptions& options) {
+  if (unit_.isCpp()) return cppCall(expression, options);
   if (expression->getBuiltinCallee() != 0) {
     if (const std::optional<Register> result = builtin(expression, options.use)) return *result;
   }

@@ -4,6 +4,7 @@
 #include "support/text.h"
 #include "taint/frontend/flags.h"
 #include "taint/frontend/unit.h"
+#include "taint/substitutes/text.h"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Basic/TargetInfo.h>
@@ -13,7 +14,10 @@
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
+#include <algorithm>
+#include <array>
 #include <optional>
+#include <stdexcept>
 #include <utility>
 
 namespace breakpath::taint::frontend {
@@ -100,9 +104,34 @@ private:
   bool isWorn_ = false;
 };
 
+/// Has the members of `std::string` instantiated here, although the binary calls libstdc++'s
+/// copies.
+class StringInstantiation : public clang::PPCallbacks {
+public:
+  explicit StringInstantiation(clang::Preprocessor& preprocessor) : preprocessor_(preprocessor) {}
+
+  void MacroDefined(const clang::Token& name, const clang::MacroDirective*) override {
+    if (name.getIdentifierInfo()->getName() != "_GLIBCXX_EXTERN_TEMPLATE") return;
+    std::array<clang::Token, 2> minusOne;
+    for (clang::Token& token : minusOne) token.startToken();
+    minusOne[0].setKind(clang::tok::minus);
+    minusOne[1].setKind(clang::tok::numeric_constant);
+    preprocessor_.CreateString("-", minusOne[0]);
+    preprocessor_.CreateString("1", minusOne[1]);
+    clang::MacroInfo* macro = preprocessor_.AllocateMacroInfo(minusOne[0].getLocation());
+    macro->setTokens(minusOne, preprocessor_.getPreprocessorAllocator());
+    macro->setDefinitionEndLoc(minusOne[1].getLocation());
+    preprocessor_.appendDefMacroDirective(name.getIdentifierInfo(), macro);
+  }
+
+private:
+  clang::Preprocessor& preprocessor_;
+};
+
 class LowerAction : public clang::ASTFrontendAction {
 public:
-  LowerAction(const SourceUnit& unit, bool isDisguised) : unit_(unit), isDisguised_(isDisguised) {}
+  LowerAction(const SourceUnit& unit, bool isDisguised, const Names* wanted)
+      : unit_(unit), isDisguised_(isDisguised), wanted_(wanted) {}
 
   std::optional<LoweredUnit> result;
 
@@ -117,24 +146,36 @@ private:
     clang::Preprocessor& preprocessor = compiler.getPreprocessor();
     if (isDisguised_)
       preprocessor.addPPCallbacks(std::make_unique<GccDisguise>(preprocessor, unit_.gccVersion));
+    if (compiler.getLangOpts().CPlusPlus)
+      preprocessor.addPPCallbacks(std::make_unique<StringInstantiation>(preprocessor));
     ASTFrontendAction::ExecuteAction();
     if (!compiler.getDiagnostics().hasErrorOccurred())
-      result = UnitLowering(compiler.getASTContext(), unit_).lower();
+      result = UnitLowering(compiler.getASTContext(), unit_, wanted_).lower();
   }
 
   const SourceUnit& unit_;
   bool isDisguised_;
+  const Names* wanted_;
 };
 
-std::optional<LoweredUnit> run(const SourceUnit& unit, bool isDisguised, FirstErrors& errors) {
+constexpr const char* substitutesPath = "/breakpath/libstdc++.c";
+
+/// With `wanted`, the unit is the substitutes.
+std::optional<LoweredUnit> run(const SourceUnit& unit, bool isDisguised, FirstErrors& errors,
+                               const Names* wanted = nullptr) {
   const std::vector<std::string> arguments = driverArguments(unit);
   std::vector<const char*> words;
   words.reserve(arguments.size());
   for (const std::string& argument : arguments) words.push_back(argument.c_str());
 
   // Unlike the default one, this file system has a working directory of its own.
-  const llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files(
+  llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files(
       llvm::vfs::createPhysicalFileSystem().release());
+  if (wanted) {
+    auto embedded = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+    embedded->addFile(substitutesPath, 0, llvm::MemoryBuffer::getMemBuffer(substitutesText));
+    files = std::move(embedded);
+  }
   if (files->setCurrentWorkingDirectory(unit.directory.native())) {
     throw UserError("The folder " + forTerminal(unit.directory.string()) + ", where " +
                         forTerminal(unit.file.string()) + " was compiled, does not exist.",
@@ -160,9 +201,14 @@ std::optional<LoweredUnit> run(const SourceUnit& unit, bool isDisguised, FirstEr
   compiler.setInvocation(std::move(invocation));
   compiler.createDiagnostics(&errors, false);
   compiler.createFileManager(files);
-  LowerAction action(unit, isDisguised);
+  LowerAction action(unit, isDisguised, wanted);
   compiler.ExecuteAction(action);
   return std::move(action.result);
+}
+
+bool namesStandard(const SourceUnit& unit) {
+  return std::ranges::any_of(unit.flags,
+                             [](const std::string& flag) { return flag.starts_with("-std="); });
 }
 
 } // namespace
@@ -173,6 +219,14 @@ LoweredUnit compile(const SourceUnit& given) {
   const bool isGcc = unit.compiler == Compiler::Gcc;
   FirstErrors errors;
   std::optional<LoweredUnit> lowered = run(unit, isGcc, errors);
+  // Clang does not record which standard of C++ it was given.
+  for (const char* standard : {"-std=gnu++20", "-std=gnu++23", "-std=gnu++14"}) {
+    if (lowered || !unit.isCpp || namesStandard(unit)) break;
+    SourceUnit other = unit;
+    other.flags.emplace_back(standard);
+    FirstErrors ignored;
+    lowered = run(other, isGcc, ignored);
+  }
   if (!lowered && isGcc) {
     FirstErrors ignored;
     lowered = run(unit, false, ignored);
@@ -182,6 +236,15 @@ LoweredUnit compile(const SourceUnit& given) {
   throw UserError("Cannot parse " + forTerminal(unit.file.string()) + ":" + errors.text(),
                   "Give the flags that it was compiled with, by --cflags or in a "
                   "compile_commands.json.");
+}
+
+LoweredUnit compileSubstitutes(const Names& wanted) {
+  FirstErrors errors;
+  std::optional<LoweredUnit> lowered =
+      run({substitutesPath, "/", {"-fno-builtin"}}, false, errors, &wanted);
+  if (!lowered) throw std::logic_error("the substitutes do not parse:" + errors.text());
+  for (ir::File& file : lowered->files) file = {file.path, true};
+  return std::move(*lowered);
 }
 
 } // namespace breakpath::taint::frontend

@@ -9,4 +9,7 @@ namespace breakpath::taint::frontend {
 /// Throws UserError, with Clang's first errors, if the unit does not parse.
 LoweredUnit compile(const SourceUnit& unit);
 
+/// Those of the functions in taint/substitutes that are wanted, with what they need.
+LoweredUnit compileSubstitutes(const Names& wanted);
+
 } // namespace breakpath::taint::frontend

@@ -91,6 +91,7 @@ Register FunctionLowering::truth(const Expr* expression, bool negated) {
       !types_.isAggregate(compared->getRHS()->getType()))
     return comparison(compared);
 
+  if (expression->getType()->isMemberPointerType()) return isMemberPointerSet(expression, negated);
   const Register tested = value(expression);
   if (types_.isAggregate(expression->getType()))
     return builder_.machine("a test of " + types_.name(expression->getType()), {tested},

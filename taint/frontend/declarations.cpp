@@ -33,6 +33,8 @@ void FunctionLowering::declarations(const DeclStmt* code) {
 }
 
 void FunctionLowering::variable(const VarDecl* declaration) {
+  if (unit_.isCpp() && !declaration->getType()->isVariableArrayType())
+    return cppVariable(declaration);
   const QualType type = declaration->getType();
   const Expr* initializer = declaration->getInit();
   if (!declaration->hasLocalStorage()) {
@@ -54,7 +56,20 @@ void FunctionLowering::variable(const VarDecl* declaration) {
       if (initializer) builder_.machine("clearing a variable-length array", {block, size});
     });
   }
-  if (UnitLowering::cleanupOf(declaration)) cleanups_.push_back({declaration, scopeEnd_});
+  addCleanupAttribute(declaration);
+}
+
+void FunctionLowering::addCleanupAttribute(const VarDecl* variable) {
+  const FunctionDecl* function = UnitLowering::cleanupOf(variable);
+  if (!function) return;
+  const auto run = [this, variable, function] {
+    ir::Call call{.callee = unit_.function(function),
+                  .arguments = {{addressOf(variableObject(variable)), {.type = pointerType}}},
+                  .result = types_.passing(function->getReturnType())};
+    if (call.result.aggregateSize != 0) call.resultAddress = temporary(function->getReturnType());
+    emitCall(std::move(call), Use::Discarded);
+  };
+  cleanups_.push_back({run, variable, {variable->getLocation(), scopeEnd_}});
 }
 
 ir::LocalId FunctionLowering::addLocal(const VarDecl* declaration) {
@@ -157,6 +172,7 @@ Register FunctionLowering::compoundLiteral(const CompoundLiteralExpr* literal) {
 
 void FunctionLowering::initialize(const Object& target, const Expr* initializer, bool isZeroed) {
   initializer = initializer->IgnoreParens();
+  if (unit_.isCpp() && cppInitialize(target, initializer, isZeroed)) return;
   const bool isAggregate = types_.isAggregate(target.type);
   const uint64_t size = types_.size(target.type);
   const auto* list = dyn_cast<InitListExpr>(initializer);

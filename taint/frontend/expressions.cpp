@@ -70,7 +70,7 @@ void FunctionLowering::discard(const Expr* expression) {
   const auto* single = dyn_cast<UnaryOperator>(expression);
   const auto* pair = dyn_cast<BinaryOperator>(expression);
 
-  if (cast && !cast->getType()->isVariablyModifiedType() &&
+  if (cast && !isa<CXXDynamicCastExpr>(cast) && !cast->getType()->isVariablyModifiedType() &&
       !cast->getSubExpr()->getType().isVolatileQualified()) {
     discard(cast->getSubExpr());
   } else if (expression->isGLValue()) {
@@ -87,6 +87,12 @@ void FunctionLowering::discard(const Expr* expression) {
 }
 
 Register FunctionLowering::evaluate(const Expr* expression, Use use) {
+  if (unit_.isCpp())
+    if (const std::optional<Register> result = cppValue(expression, use)) return *result;
+  return evaluateAsInC(expression, use);
+}
+
+Register FunctionLowering::evaluateAsInC(const Expr* expression, Use use) {
   if (const auto* cast = dyn_cast<CastExpr>(expression)) return conversion(cast);
   switch (expression->getStmtClass()) {
   case Stmt::UnaryOperatorClass: {
@@ -135,8 +141,9 @@ std::optional<APValue> FunctionLowering::folded(const Expr* expression) const {
     return std::nullopt;
   // As in a constant context, `__builtin_constant_p` says no when in doubt; so it does at -O0.
   Expr::EvalResult result;
-  if (!expression->EvaluateAsRValue(result, context_, true) || result.HasSideEffects)
+  if (!expression->EvaluateAsRValue(result, context_, !unit_.isCpp()) || result.HasSideEffects)
     return std::nullopt;
+  if (unit_.isCpp() && callsCountedFunction(expression)) return std::nullopt;
   // An overflow is left for the checks to find.
   if (result.Val.isFloat() || (result.Val.isInt() && !result.HasUndefinedBehavior))
     return std::move(result.Val);

@@ -60,9 +60,12 @@ constexpr std::string_view keptPrefixes[] = {"-std=",
 
 /// Each after `-f` or `-fno-`.
 constexpr std::string_view keptFeatures[] = {
-    "signed-char",     "unsigned-char", "short-enums", "short-wchar",           "wrapv",
-    "strict-overflow", "builtin",       "common",      "gnu89-inline",          "ms-extensions",
-    "pack-struct",     "asm",           "fast-math",   "dollars-in-identifiers"};
+    "signed-char",    "unsigned-char",          "short-enums", "short-wchar",
+    "wrapv",          "strict-overflow",        "builtin",     "common",
+    "gnu89-inline",   "ms-extensions",          "pack-struct", "asm",
+    "fast-math",      "dollars-in-identifiers", "exceptions",  "rtti",
+    "char8_t",        "sized-deallocation",     "aligned-new", "elide-constructors",
+    "access-control", "operator-names"};
 
 constexpr std::string_view cppExtensions[] = {".cpp", ".cc", ".cxx", ".c++",
                                               ".cp",  ".C",  ".CPP", ".ii"};
@@ -79,8 +82,6 @@ bool startsWithAny(Table table, std::string_view word) {
 bool isKept(std::string_view word) {
   if (word.starts_with("-f") && isIn(keptFeatures, word.substr(word.starts_with("-fno-") ? 5 : 2)))
     return true;
-  // GCC lets a standard of C++ pass when it compiles C.
-  if (word.starts_with("-std=") && word.find("++") != std::string_view::npos) return false;
   return isIn(keptAlone, word) || startsWithAny(keptPrefixes, word) ||
          startsWithAny(keptWithValue, word);
 }
@@ -127,7 +128,7 @@ std::vector<std::string> driverArguments(const SourceUnit& unit) {
                   "-fbracket-depth=2048"};
   if (unit.compiler == Compiler::Gcc) arguments.emplace_back("-D_Float128=__float128");
 
-  bool isCpp = isIn(cppExtensions, unit.file.extension().native());
+  bool isCpp = unit.isCpp || isIn(cppExtensions, unit.file.extension().native());
   const Words words = unwrapped(unit);
   for (size_t i = 0; i < words.size(); ++i) {
     const std::string& word = words[i];
@@ -148,11 +149,13 @@ std::vector<std::string> driverArguments(const SourceUnit& unit) {
       arguments.push_back(word);
     }
   }
-  if (isCpp) {
-    throw UserError(forTerminal(unit.file.string()) + " is C++, and C++ is not supported yet.",
-                    "Analyze a program that is written in C.");
-  }
-  arguments.insert(arguments.end(), {"-x", "c", "--", spellingOfFile(unit, words)});
+  // GCC lets a standard of the other language pass.
+  std::erase_if(arguments, [&](const std::string& word) {
+    return word.starts_with("-std=") && (word.find("++") != std::string::npos) != isCpp;
+  });
+  // Later versions of Clang mangle some templates as GCC does not.
+  if (isCpp && unit.compiler == Compiler::Gcc) arguments.emplace_back("-fclang-abi-compat=17");
+  arguments.insert(arguments.end(), {"-x", isCpp ? "c++" : "c", "--", spellingOfFile(unit, words)});
   return arguments;
 }
 

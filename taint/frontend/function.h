@@ -6,20 +6,21 @@
 #include "taint/frontend/unit.h"
 
 #include <clang/AST/ASTContext.h>
-#include <clang/AST/Expr.h>
-#include <clang/AST/Stmt.h>
+#include <clang/AST/BaseSubobject.h>
+#include <clang/AST/ExprCXX.h>
+#include <clang/AST/StmtCXX.h>
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLFunctionalExtras.h>
 
+#include <functional>
 #include <optional>
 #include <vector>
 
 namespace breakpath::taint::frontend {
 
 /// `declared` is what is known of the function without its body.
-Body lowerFunction(UnitLowering& unit, const clang::FunctionDecl* definition,
-                   ir::Function declared);
+Body lowerFunction(UnitLowering& unit, const Origin& origin, ir::Function declared);
 
 /// The low 128 bits, extended with zeros.
 inline unsigned __int128 bitsOf(const llvm::APInt& number) {
@@ -32,8 +33,9 @@ public:
   using Variables = llvm::DenseSet<const clang::VarDecl*>;
 
   /// Each scalar whose address turns out to be needed is added to `addressed`.
-  FunctionLowering(UnitLowering& unit, const clang::FunctionDecl* definition, Variables& addressed)
-      : unit_(unit), context_(unit.context()), types_(unit.types()), definition_(definition),
+  FunctionLowering(UnitLowering& unit, const Origin& origin, Variables& addressed)
+      : unit_(unit), context_(unit.context()), types_(unit.types()), origin_(origin),
+        definition_(dyn_cast<clang::FunctionDecl>(origin.declaration.getDecl())),
         addressed_(addressed) {}
 
   Body lower(ir::Function declared);
@@ -75,9 +77,25 @@ private:
     size_t cleanups = 0;
   };
 
+  /// What must be done on the way out of a scope or a full expression.
   struct Cleanup {
+    /// Null for a `try`, which only has handlers.
+    std::function<void()> run;
     const clang::VarDecl* variable = nullptr;
-    clang::SourceLocation scopeEnd;
+    /// A `goto` to between these does not leave it. Invalid if none can.
+    clang::SourceRange scope;
+    bool onlyOnThrow = false;
+    const clang::CXXTryStmt* attempt = nullptr;
+    /// Made when the first call needs it.
+    std::optional<Label> landing;
+  };
+
+  /// How an object of a class is made or destroyed.
+  struct Part {
+    /// It is this base of the current function's class, and no whole object.
+    const clang::CXXRecordDecl* base = nullptr;
+    /// Another constructor of the current function's class makes it.
+    bool isDelegated = false;
   };
 
   struct OpenSwitch {
@@ -107,13 +125,14 @@ private:
   void assembly(const clang::AsmStmt* code);
   Register statementExpression(const clang::StmtExpr* code, Use use);
   void leave(const Exit& exit);
-  void runCleanups(size_t remaining);
+  void runCleanups(size_t remaining, const clang::VarDecl* spared = nullptr);
   Label labelOf(const clang::LabelDecl* label);
   void findAddressedLabels(const clang::Stmt* code);
 
   // declarations.cpp
   void declarations(const clang::DeclStmt* code);
   void variable(const clang::VarDecl* declaration);
+  void addCleanupAttribute(const clang::VarDecl* variable);
   ir::LocalId addLocal(const clang::VarDecl* declaration);
   Register allocate(Register size, const std::string& name);
   Register temporary(QualType type);
@@ -153,6 +172,7 @@ private:
   Register offset(const Expr* expression);
   void discard(const Expr* expression);
   Register evaluate(const Expr* expression, Use use);
+  Register evaluateAsInC(const Expr* expression, Use use);
   std::optional<clang::APValue> folded(const Expr* expression) const;
   Register constant(const clang::APValue& number, ir::Type type);
   Register conversion(const clang::CastExpr* expression);
@@ -196,9 +216,14 @@ private:
   Register swapIfEqual(const Object& target, Register old, Register expected, Register desired,
                        Register failureAddress);
 
+  // The files of cpp/
+#include "taint/frontend/cpp/methods.inc"
+
   UnitLowering& unit_;
   clang::ASTContext& context_;
   const Types& types_;
+  const Origin origin_;
+  /// Null for the initializer or finalizer of a variable.
   const clang::FunctionDecl* definition_;
   Variables& addressed_;
   Builder builder_;
@@ -212,6 +237,26 @@ private:
   std::vector<OpenSwitch> switches_;
   std::vector<Cleanup> cleanups_;
   clang::SourceLocation scopeEnd_;
+
+  // The hidden parameters of C++.
+  ir::LocalId resultLocal_ = none;
+  ir::LocalId thisLocal_ = none;
+  ir::LocalId vtablesLocal_ = none;
+  llvm::DenseMap<const clang::ValueDecl*, clang::FieldDecl*> captures_;
+  clang::FieldDecl* capturedThis_ = nullptr;
+  /// The aggregate whose default member initializers are being evaluated.
+  Register aggregateThis_ = none;
+  /// The counter of the array that is being copied element by element.
+  Register arrayIndex_ = none;
+  /// For each temporary that only some ways through its expression make: was it made?
+  llvm::DenseMap<const Expr*, Register> madeFlags_;
+  /// Of the temporaries that live as long as the variable that is being initialised.
+  std::vector<Cleanup> extended_;
+  /// While a cleanup runs, only those below it are pending.
+  std::optional<size_t> runningCleanup_;
+  bool isUnwinding_ = false;
+  /// An assignment is an lvalue in C++.
+  Object lastAssigned_;
 };
 
 } // namespace breakpath::taint::frontend

@@ -95,6 +95,7 @@ private:
       files.push_back(entry->second);
     }
     program_.units.push_back(unit.unit);
+    program_.hasCpp |= unit.unit.isCpp;
     program_.units.back().file = files[unit.unit.file];
 
     functions_.addUnit(unit.functionSymbols);
@@ -125,8 +126,11 @@ private:
       default: break;
       }
     }
-    for (ir::Call& call : function.calls)
+    for (ir::Call& call : function.calls) {
       if (call.callee != none) call.callee = functions_.numberOf(unit, call.callee);
+      for (ir::GlobalId& type : call.catches)
+        if (type != none) type = globals_.numberOf(unit, type);
+    }
   }
 
   void addFunction(ir::UnitId unit, uint32_t index) {
@@ -134,6 +138,8 @@ private:
     const ir::FunctionId id = program_.functions.size();
     ir::Function& function = program_.functions.emplace_back(std::exchange(body.function, {}));
     function.unit = unit;
+    program_.replacesNew |=
+        function.hasSource() && (function.linkName == "_Znwm" || function.linkName == "_ZdlPv");
     function.firstStatement = program_.statements.size();
     function.endStatement = function.firstStatement + body.statements.size();
     renumber(unit, function.place);

@@ -5,6 +5,7 @@
 #include "taint/program.h"
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,8 @@ struct LoweredUnit {
   SymbolTable functionSymbols;
   SymbolTable globalSymbols;
 };
+
+using Names = std::set<std::string>;
 
 ir::Program link(std::vector<LoweredUnit> units);
 

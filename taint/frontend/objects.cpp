@@ -10,6 +10,8 @@ namespace {
 /// Programs run past the end of a last member on purpose, and the members of a union overlap.
 bool confines(const FieldDecl* field) {
   if (field->getParent()->isUnion()) return false;
+  if (field->getParent()->isInStdNamespace() && field->getParent()->getName() == "array")
+    return true;
   const RecordDecl::field_iterator self{DeclContext::decl_iterator(const_cast<FieldDecl*>(field))};
   return std::next(self) != field->getParent()->field_end();
 }
@@ -30,6 +32,8 @@ const Expr* withoutPointerCasts(const Expr* expression) {
 FunctionLowering::Object FunctionLowering::object(const Expr* expression) {
   expression = expression->IgnoreParens();
   const auto here = at(expression);
+  if (unit_.isCpp())
+    if (const std::optional<Object> found = cppObject(expression)) return *found;
   if (const auto* reference = dyn_cast<DeclRefExpr>(expression)) {
     if (const auto* variable = dyn_cast<VarDecl>(reference->getDecl()))
       return variableObject(variable);
@@ -68,7 +72,8 @@ Register FunctionLowering::locate(const Expr* expression) {
     return compoundLiteral(cast<CompoundLiteralExpr>(expression));
   case Stmt::PredefinedExprClass:
     // In C, GCC's `__PRETTY_FUNCTION__` is the plain name too.
-    if (!unit_.isGcc()) return stringAddress(cast<PredefinedExpr>(expression)->getFunctionName());
+    if (!unit_.isGcc() || unit_.isCpp())
+      return stringAddress(cast<PredefinedExpr>(expression)->getFunctionName());
     return builder_.address(Op::LiteralAddress,
                             unit_.literal(definition_->getNameAsString() + '\0'));
   case Stmt::UnaryOperatorClass: {
@@ -103,7 +108,7 @@ FunctionLowering::Object FunctionLowering::variableObject(const VarDecl* declara
 
   const ir::LocalId id = known->second;
   const ir::Local& local = builder_.function().locals[id];
-  if (local.isVariableLength)
+  if (local.isVariableLength || local.isIndirect)
     return objectAt(builder_.value({.op = Op::LoadLocal, .type = pointerType, .index = id}), type);
   if (local.addressTaken) return objectAt(builder_.address(Op::LocalAddress, id), type);
   return {.type = type, .place = builder_.currentPlace(), .variable = declaration};
@@ -153,7 +158,8 @@ Register FunctionLowering::decay(const Expr* array) {
   const Register address = addressOf(object(array));
   const auto* member = dyn_cast<MemberExpr>(array->IgnoreParens());
   if (!member) return address;
-  const auto* field = cast<FieldDecl>(member->getMemberDecl());
+  const auto* field = dyn_cast<FieldDecl>(member->getMemberDecl());
+  if (!field || field->getType()->isReferenceType()) return address;
   const auto size = static_cast<int64_t>(types_.size(field->getType()));
   if (size == 0 || !confines(field)) return address;
   return builder_.value({.op = Op::Narrow,
@@ -218,6 +224,7 @@ void FunctionLowering::store(const Object& object, Register value) {
 
 Register FunctionLowering::storeAndYield(const Object& object, Register value, Use use) {
   store(object, value);
+  lastAssigned_ = object;
   if (use == Use::Discarded) return none;
   const bool readsBack = object.bitWidth != 0 || types_.isAggregate(object.type);
   return builder_.hide(readsBack ? load(object) : value);
@@ -233,7 +240,8 @@ Register FunctionLowering::assignment(const BinaryOperator* expression, Use use)
   const auto* read = dyn_cast<ImplicitCastExpr>(source);
   const auto* called = dyn_cast<CallExpr>(source);
   // GCC finds the target just before the last step of the right side, if that is a call or a load.
-  const bool interleaves = unit_.isGcc() && !expression->getLHS()->refersToBitField();
+  const bool interleaves =
+      unit_.isGcc() && !unit_.isCpp() && !expression->getLHS()->refersToBitField();
 
   Register assigned = none;
   if (interleaves && called && !folded(called)) {

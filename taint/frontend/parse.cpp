@@ -9,6 +9,29 @@
 
 namespace breakpath::taint {
 
+namespace {
+
+/// The functions that the units call and that may be inside libstdc++.
+frontend::Names libraryCalls(const std::vector<frontend::LoweredUnit>& units) {
+  frontend::Names names;
+  for (const frontend::LoweredUnit& unit : units) {
+    for (const frontend::Body& body : unit.functions) {
+      const ir::Function& function = body.function;
+      if (function.isCpp && function.isLibrary && !function.hasSource() &&
+          (function.linkName.starts_with("_Z") || function.linkName == "__cxa_end_catch"))
+        names.insert(function.linkName);
+    }
+  }
+  // These have models, and many programs need nothing else.
+  std::erase_if(names, [](const std::string& name) {
+    return name.starts_with("_Zn") || name.starts_with("_Zd") ||
+           name.find("__throw_") != std::string::npos;
+  });
+  return names;
+}
+
+} // namespace
+
 ir::Program parseProgram(const std::vector<SourceUnit>& units) {
   std::vector<frontend::LoweredUnit> lowered(units.size());
   std::vector<std::exception_ptr> failures(units.size());
@@ -31,6 +54,8 @@ ir::Program parseProgram(const std::vector<SourceUnit>& units) {
   // Units are taken in order, so the first failure is the same on every run.
   for (const std::exception_ptr& failure : failures)
     if (failure) std::rethrow_exception(failure);
+  if (const frontend::Names wanted = libraryCalls(lowered); !wanted.empty())
+    lowered.push_back(frontend::compileSubstitutes(wanted));
   return frontend::link(std::move(lowered));
 }
 

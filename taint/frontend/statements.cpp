@@ -6,16 +6,17 @@ namespace breakpath::taint::frontend {
 
 using namespace clang;
 
-Body lowerFunction(UnitLowering& unit, const FunctionDecl* definition, ir::Function declared) {
+Body lowerFunction(UnitLowering& unit, const Origin& origin, ir::Function declared) {
   // Whether a local needs an address is known only at the end, so such functions take two passes.
   FunctionLowering::Variables addressed;
-  Body body = FunctionLowering(unit, definition, addressed).lower(declared);
+  Body body = FunctionLowering(unit, origin, addressed).lower(declared);
   if (addressed.empty()) return body;
-  return FunctionLowering(unit, definition, addressed).lower(std::move(declared));
+  return FunctionLowering(unit, origin, addressed).lower(std::move(declared));
 }
 
 Body FunctionLowering::lower(ir::Function declared) {
   builder_.function() = std::move(declared);
+  if (unit_.isCpp()) return lowerCpp();
   const auto* body = cast<CompoundStmt>(definition_->getBody());
   scopeEnd_ = body->getRBracLoc();
   builder_.beginScope();
@@ -52,8 +53,7 @@ void FunctionLowering::inScope(const Stmt* block, llvm::function_ref<void()> bod
   body();
   if (cleanups_.size() > outerCleanups) {
     const auto here = at(scopeEnd_, scopeEnd_);
-    runCleanups(outerCleanups);
-    cleanups_.resize(outerCleanups);
+    popCleanups(outerCleanups);
   }
   builder_.endScope();
   scopeEnd_ = outerEnd;
@@ -100,6 +100,12 @@ void FunctionLowering::statement(const Stmt* code) {
       builder_.effect({.op = Op::IndirectJump, .type = pointerType, .a = target});
     });
   case Stmt::ReturnStmtClass: return returnStatement(cast<ReturnStmt>(code)->getRetValue());
+  case Stmt::CXXForRangeStmtClass:
+    return inScope(code, [&] { rangeLoop(cast<CXXForRangeStmt>(code)); });
+  case Stmt::CXXTryStmtClass: {
+    const auto* attempt = cast<CXXTryStmt>(code);
+    return tryStatement(attempt, [&] { statement(attempt->getTryBlock()); });
+  }
   case Stmt::GCCAsmStmtClass: return inStatement([&] { assembly(cast<AsmStmt>(code)); });
   default: return inStatement([&] { builder_.machine(code->getStmtClassName(), {}); });
   }
@@ -153,6 +159,15 @@ void FunctionLowering::decision(const Expr* test, SourceRange range, Label ifTru
 }
 
 void FunctionLowering::ifStatement(const IfStmt* code) {
+  if (code->getInit()) statement(code->getInit());
+  if (code->getConditionVariable()) statement(code->getConditionVariableDeclStmt());
+  if (code->isConstexpr() || code->isConsteval()) {
+    const bool isThen = code->isConsteval()
+                            ? code->isNegatedConsteval()
+                            : code->getCond()->EvaluateKnownConstInt(context_).getBoolValue();
+    if (const Stmt* kept = isThen ? code->getThen() : code->getElse()) subStatement(kept);
+    return;
+  }
   const Label then = builder_.newLabel();
   const Label otherwise = builder_.newLabel();
   decision(code->getCond(), {code->getLParenLoc(), code->getRParenLoc()}, then, otherwise);
@@ -176,6 +191,9 @@ void FunctionLowering::loopBody(const Stmt* body, Label done, Label next) {
 }
 
 void FunctionLowering::whileLoop(const WhileStmt* loop) {
+  if (loop->getConditionVariable())
+    return declaringLoop(loop, loop->getConditionVariableDeclStmt(), loop->getCond(),
+                         loop->getBody(), nullptr);
   const Label test = builder_.newLabel();
   const Label body = builder_.newLabel();
   const Label done = builder_.newLabel();
@@ -202,6 +220,9 @@ void FunctionLowering::forLoop(const ForStmt* loop) {
   const Label body = builder_.newLabel();
   const Label done = builder_.newLabel();
   if (loop->getInit()) statement(loop->getInit());
+  if (loop->getConditionVariable())
+    return declaringLoop(loop, loop->getConditionVariableDeclStmt(), loop->getCond(),
+                         loop->getBody(), loop->getInc());
   builder_.bind(test);
   if (const Expr* condition = loop->getCond())
     decision(condition, condition->getSourceRange(), body, done);
@@ -213,6 +234,8 @@ void FunctionLowering::forLoop(const ForStmt* loop) {
 }
 
 void FunctionLowering::switchStatement(const SwitchStmt* code) {
+  if (code->getInit()) statement(code->getInit());
+  if (code->getConditionVariable()) statement(code->getConditionVariableDeclStmt());
   const Label done = builder_.newLabel();
   const Expr* subject = code->getCond();
   OpenSwitch open{.index = static_cast<uint32_t>(builder_.function().switches.size())};
@@ -241,13 +264,15 @@ void FunctionLowering::gotoStatement(const GotoStmt* code) {
   const SourceManager& sources = context_.getSourceManager();
   const SourceLocation target = code->getLabel()->getStmt()->getIdentLoc();
   const auto survives = [&](const Cleanup& cleanup) {
-    return sources.isBeforeInTranslationUnit(cleanup.variable->getLocation(), target) &&
-           sources.isBeforeInTranslationUnit(target, cleanup.scopeEnd);
+    return cleanup.scope.isInvalid() ||
+           (sources.isBeforeInTranslationUnit(cleanup.scope.getBegin(), target) &&
+            sources.isBeforeInTranslationUnit(target, cleanup.scope.getEnd()));
   };
   leave({labelOf(code->getLabel()), static_cast<size_t>(llvm::count_if(cleanups_, survives))});
 }
 
 void FunctionLowering::returnStatement(const Expr* result) {
+  if (unit_.isCpp() && result) return cppReturn(result);
   const QualType type = definition_->getReturnType();
   const ir::Passing passing = builder_.function().result;
   inStatement([&] {
@@ -306,18 +331,9 @@ void FunctionLowering::leave(const Exit& exit) {
   builder_.jump(target);
 }
 
-void FunctionLowering::runCleanups(size_t remaining) {
-  for (size_t i = cleanups_.size(); i-- > remaining;) {
-    const VarDecl* variable = cleanups_[i].variable;
-    const FunctionDecl* function = UnitLowering::cleanupOf(variable);
-    inStatement([&] {
-      ir::Call call{.callee = unit_.function(function),
-                    .arguments = {{addressOf(variableObject(variable)), {.type = pointerType}}},
-                    .result = types_.passing(function->getReturnType())};
-      if (call.result.aggregateSize != 0) call.resultAddress = temporary(function->getReturnType());
-      emitCall(std::move(call), Use::Discarded);
-    });
-  }
+void FunctionLowering::runCleanups(size_t remaining, const VarDecl* spared) {
+  for (size_t i = cleanups_.size(); i-- > remaining;)
+    if (!cleanups_[i].onlyOnThrow && (!spared || cleanups_[i].variable != spared)) runCleanup(i);
 }
 
 Label FunctionLowering::labelOf(const LabelDecl* label) {

@@ -1,7 +1,9 @@
 #include "taint/frontend/unit.h"
 
 #include <clang/AST/ASTContext.h>
+#include <clang/AST/DeclCXX.h>
 #include <clang/AST/Expr.h>
+#include <clang/AST/RecordLayout.h>
 
 namespace breakpath::taint::frontend {
 namespace {
@@ -25,7 +27,16 @@ struct Classes {
     if (type->isIncompleteType()) return;
     const uint64_t bits = context.getTypeSize(type);
     if (bits == 0) return;
-    if (const clang::RecordDecl* record = type->getAsRecordDecl()) {
+    if (type->isMemberFunctionPointerType()) {
+      mark(firstBit, bits, ir::Type::Integer);
+    } else if (const clang::RecordDecl* record = type->getAsRecordDecl()) {
+      if (const auto* derived = dyn_cast<clang::CXXRecordDecl>(record)) {
+        for (const clang::CXXBaseSpecifier& base : derived->bases()) {
+          const clang::CharUnits offset = context.getASTRecordLayout(derived).getBaseClassOffset(
+              base.getType()->getAsCXXRecordDecl());
+          add(context, base.getType(), firstBit + context.toBits(offset));
+        }
+      }
       for (const clang::FieldDecl* field : record->fields()) {
         const uint64_t at = firstBit + context.getFieldOffset(field);
         if (!field->isBitField())
@@ -61,7 +72,11 @@ constexpr uint64_t largestInRegisters = 16;
 
 ir::Type Types::scalar(QualType type) const {
   type = type.getAtomicUnqualifiedType();
-  if (type->isPointerType() || type->isNullPtrType()) return pointerType;
+  if (const auto* enumeration = type->getAs<clang::EnumType>();
+      enumeration && context_.getLangOpts().CPlusPlus)
+    type = enumeration->getDecl()->getIntegerType();
+  if (type->isPointerType() || type->isNullPtrType() || type->isReferenceType()) return pointerType;
+  if (type->isMemberDataPointerType()) return offsetType;
   if (type->isBooleanType()) return {ir::Type::Integer, 8, false};
   if (type->isIntegerType()) {
     const unsigned bits = context_.getIntWidth(type);
@@ -117,17 +132,36 @@ unsigned Types::precisionInGcc(const clang::Expr* expression) const {
 
 ir::Passing Types::passing(QualType type) const {
   if (!isAggregate(type)) return {.type = scalar(type), .isBoolean = type->isBooleanType()};
+  if (isIndirect(type)) return {.type = pointerType};
   ir::Passing passing{.type = pointerType, .aggregateSize = size(type)};
   if (passing.aggregateSize == 0) return {};
   if (passing.aggregateSize > largestInRegisters) return passing;
   Classes classes;
   classes.add(context_, type, 0);
-  if (!classes.isInMemory && !classes.hasLongDouble) passing.registers = classes.halves;
+  if (classes.isInMemory || classes.hasLongDouble) return passing;
+  // An empty class has a byte, but nothing in it.
+  if (type->getAsCXXRecordDecl() && classes.halves == decltype(classes.halves){}) return {};
+  passing.registers = classes.halves;
   return passing;
 }
 
+ir::Passing Types::result(QualType type) const {
+  return isIndirect(type) ? ir::Passing{} : passing(type);
+}
+
+bool Types::isIndirect(QualType type) const {
+  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  return record && record->hasDefinition() && !record->canPassInRegisters();
+}
+
+uint64_t Types::dataSize(QualType type) const {
+  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (!record) return size(type);
+  return record->isEmpty() ? 0 : context_.getTypeInfoDataSizeInChars(type).Width.getQuantity();
+}
+
 bool Types::travelsOddly(QualType type, bool asResult) const {
-  if (!isAggregate(type)) return false;
+  if (!isAggregate(type) || isIndirect(type)) return false;
   if (size(type) > largestInRegisters)
     return type->isVectorType() || (asResult && type->isAnyComplexType());
   Classes classes;

@@ -53,8 +53,15 @@ LoweredUnit UnitLowering::lower() {
   unit_.unit.isGcc = isGcc();
   unit_.unit.signedOverflowWraps = context_.getLangOpts().isSignedOverflowDefined();
 
-  for (const Decl* declaration : context_.getTranslationUnitDecl()->decls())
-    if (isa<FunctionDecl, VarDecl>(declaration)) addDefinition(cast<NamedDecl>(declaration));
+  unit_.unit.isCpp = context_.getLangOpts().CPlusPlus;
+
+  if (isCpp()) {
+    mangler_.reset(ItaniumMangleContext::create(context_, context_.getDiagnostics()));
+    addCppDefinitions(context_.getTranslationUnitDecl());
+  } else {
+    for (const Decl* declaration : context_.getTranslationUnitDecl()->decls())
+      if (isa<FunctionDecl, VarDecl>(declaration)) addDefinition(cast<NamedDecl>(declaration));
+  }
   while (!pendingBodies_.empty() || !pendingInitializers_.empty()) {
     for (; !pendingBodies_.empty(); pendingBodies_.pop_front())
       lowerBody(pendingBodies_.front().first, pendingBodies_.front().second);
@@ -67,6 +74,8 @@ LoweredUnit UnitLowering::lower() {
 /// Adds what can be reached from outside the unit.
 void UnitLowering::addDefinition(const NamedDecl* declaration) {
   const auto* asFunction = dyn_cast<FunctionDecl>(declaration);
+  if (wanted_ && !wanted_->contains(linkName(declaration)) && !declaration->hasAttr<UsedAttr>())
+    return;
   const auto add = [&] {
     return asFunction ? function(asFunction) : global(cast<VarDecl>(declaration));
   };
@@ -82,8 +91,8 @@ void UnitLowering::addDefinition(const NamedDecl* declaration) {
   }
 }
 
-void UnitLowering::lowerBody(ir::FunctionId id, const FunctionDecl* definition) {
-  Body body = lowerFunction(*this, definition, unit_.functions[id].function);
+void UnitLowering::lowerBody(ir::FunctionId id, const Origin& origin) {
+  Body body = lowerFunction(*this, origin, unit_.functions[id].function);
   // The body may have taken its own address.
   body.function.addressTaken = unit_.functions[id].function.addressTaken;
   unit_.functions[id] = std::move(body);
@@ -102,6 +111,9 @@ std::string UnitLowering::linkName(const NamedDecl* declaration) const {
   if (const AliasAttr* alias = aliasOf(declaration)) return alias->getAliasee().str();
   if (const auto* label = declaration->getMostRecentDecl()->getAttr<AsmLabelAttr>())
     return label->getLabel().str();
+  if (const auto* variable = dyn_cast<VarDecl>(declaration);
+      variable && isCpp() && mangler_->shouldMangleDeclName(variable))
+    return mangled(variable);
   StringRef name = declaration->getName();
   if (const auto* function = dyn_cast<FunctionDecl>(declaration)) {
     const unsigned builtin = function->getBuiltinID();
@@ -114,6 +126,13 @@ std::string UnitLowering::linkName(const NamedDecl* declaration) const {
 }
 
 ir::FunctionId UnitLowering::function(const FunctionDecl* declaration) {
+  if (const auto* constructor = dyn_cast<CXXConstructorDecl>(declaration))
+    return cppFunction({constructor, Ctor_Complete});
+  if (const auto* destructor = dyn_cast<CXXDestructorDecl>(declaration))
+    return cppFunction({destructor, Dtor_Complete});
+  if (isCpp() && mangler_->shouldMangleCXXName(declaration) &&
+      !declaration->getMostRecentDecl()->hasAttr<AsmLabelAttr>())
+    return cppFunction(declaration);
   const ir::FunctionId id = unit_.functions.size();
   const auto [entry, isNew] = ids_.try_emplace(declaration->getCanonicalDecl(), id);
   if (!isNew) return entry->second;
@@ -133,20 +152,33 @@ ir::FunctionId UnitLowering::function(const FunctionDecl* declaration) {
       .runsAtStart = latest->hasAttr<ConstructorAttr>(),
       .runsAtExit = latest->hasAttr<DestructorAttr>(),
       .place = place(shown->getSourceRange(), shown->getLocation()),
-      .result = types_.passing(shown->getReturnType()),
+      .result = types_.result(shown->getReturnType()),
+      .isCpp = isCpp(),
+      .isLibrary = wanted_ || (isCpp() && isInSystemHeader(shown)),
   };
   if (function.name == "__builtin_" + function.linkName) function.name = function.linkName;
+  function.isInterpretedOnly = function.isLibrary;
+  if (!definition) return addFunction(std::move(function), Strength::Declared, std::nullopt);
+  return addFunction(std::move(function), wanted_ ? Strength::Weak : strengthOf(definition),
+                     Origin{.declaration = definition});
+}
+
+ir::FunctionId UnitLowering::addFunction(ir::Function function, Strength strength,
+                                         const std::optional<Origin>& origin) {
+  const ir::FunctionId id = unit_.functions.size();
   unit_.functions.push_back({.function = std::move(function)});
-  unit_.functionSymbols.strengths.push_back(definition ? strengthOf(definition)
-                                                       : Strength::Declared);
-  if (definition) pendingBodies_.emplace_back(id, definition);
+  unit_.functionSymbols.strengths.push_back(strength);
+  if (origin) pendingBodies_.emplace_back(id, *origin);
   return id;
 }
 
 ir::FunctionId UnitLowering::addressedFunction(const FunctionDecl* declaration) {
-  const ir::FunctionId id = function(declaration);
-  unit_.functions[id].function.addressTaken = true;
-  return id;
+  return addressed(function(declaration));
+}
+
+ir::FunctionId UnitLowering::addressed(ir::FunctionId function) {
+  unit_.functions[function].function.addressTaken = true;
+  return function;
 }
 
 ir::GlobalId UnitLowering::addGlobal(ir::Global global, Strength strength) {
@@ -184,7 +216,8 @@ ir::GlobalId UnitLowering::global(const VarDecl* declaration) {
 
   const ir::GlobalId id = addGlobal(std::move(global), strength);
   ids_[key] = id;
-  if (shown->hasInit()) pendingInitializers_.emplace_back(id, shown->getInit());
+  if (isCpp() && definition) addLifetime(definition);
+  if (!isCpp() && shown->hasInit()) pendingInitializers_.emplace_back(id, shown->getInit());
   return id;
 }
 

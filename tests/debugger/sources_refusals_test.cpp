@@ -93,7 +93,6 @@ TEST_CASE("a build that cannot be followed is refused with its cause") {
              {" -gdwarf-4 -Og -fno-omit-frame-pointer", "with optimisation"},
              {" -g -O2 -gno-record-gcc-switches", "with optimisation"},
              {" -g1", "line tables only"},
-             {" -g -x c++", "not written in C"},
              {" other.o", "main function"}}) {
       CAPTURE(compiler + flags);
       project.shell(compiler + " -g -c other.c");

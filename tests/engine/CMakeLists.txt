@@ -18,7 +18,8 @@ target_link_libraries(check_programs PRIVATE engine_harness)
 set_target_properties(check_programs PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 set(tests_folder ${PROJECT_SOURCE_DIR}/tests)
-file(GLOB_RECURSE programs CONFIGURE_DEPENDS RELATIVE ${tests_folder} ${tests_folder}/programs/*.c)
+file(GLOB_RECURSE programs CONFIGURE_DEPENDS RELATIVE ${tests_folder} ${tests_folder}/programs/*.c
+     ${tests_folder}/programs/*.cpp)
 foreach(program IN LISTS programs)
   add_test(NAME ${program} COMMAND check_programs ${program} WORKING_DIRECTORY ${tests_folder})
 endforeach()

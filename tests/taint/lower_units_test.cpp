@@ -139,9 +139,7 @@ TEST_CASE("a compilation database gives the unit, with paths relative to its fol
 TEST_CASE("what cannot be parsed is a clear error") {
   CHECK_THROWS_WITH_AS(parsedUnits({"", "\nint x = y;", "int z = w;"}),
                        Contains("unit1.c:2:9: use of undeclared identifier 'y'"), UserError);
-  CHECK_THROWS_WITH_AS(parsed("", gcc, {"-x", "c++"}), Contains("C++ is not supported yet"),
-                       UserError);
-  CHECK_THROWS_WITH_AS(taint::parseProgram({{.file = "a.cpp"}}), Contains("C++"), UserError);
+  CHECK_THROWS_WITH_AS(parsed("int new;", gcc, {"-x", "c++"}), Contains("unit0.c:1:5"), UserError);
   CHECK_THROWS_WITH_AS(parsed("", gcc, {"-m32"}), Contains("32-bit"), UserError);
   CHECK_THROWS_WITH_AS(parsed("", gcc, {"@missing.rsp"}), Contains("missing.rsp"), UserError);
   const TemporaryFolder folder;

@@ -62,11 +62,14 @@ public:
 
 private:
   void build(const std::string& compiler, const std::string& name, const Words& flags) const {
-    const Words command = Words{compiler, "-g", "-O0", "-w"} + flags;
+    const std::string driver = !program_.isCpp()   ? compiler
+                               : compiler == "gcc" ? "g++"
+                                                   : "clang++-19";
+    const Words command = Words{driver, "-g", "-O0", "-w"} + flags;
     Words link = command + Words{"-o", name, program_.files[0].name};
     for (size_t i = 1; i < program_.files.size(); ++i) {
       const auto& file = program_.files[i];
-      if (!file.name.ends_with(".c")) continue;
+      if (!file.name.ends_with(".c") && !file.name.ends_with(".cpp")) continue;
       link.push_back(file.name + ".o");
       here_.must(command + file.flags + Words{"-c", file.name, "-o", link.back()});
     }
@@ -139,7 +142,8 @@ private:
 
 } // namespace
 
-AnnotatedProgram::AnnotatedProgram(const std::string& text) : files{{"program.c"}} {
+AnnotatedProgram::AnnotatedProgram(const std::string& text, const std::string& extension)
+    : files{{"program" + extension}} {
   std::istringstream lines(text);
   size_t number = 0;
   for (std::string line; std::getline(lines, line);) {

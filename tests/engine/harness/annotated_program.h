@@ -7,7 +7,9 @@
 namespace breakpath::testing {
 
 struct AnnotatedProgram {
-  explicit AnnotatedProgram(const std::string& text);
+  explicit AnnotatedProgram(const std::string& text, const std::string& extension = ".c");
+
+  bool isCpp() const { return files.front().name.ends_with(".cpp"); }
 
   /// The words of all comments `// KEY: ...` that stand alone on a line.
   Words words(const std::string& key) const;

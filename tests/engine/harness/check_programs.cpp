@@ -19,12 +19,13 @@ void collect(const fs::path& path, std::set<fs::path>& files) {
     return;
   }
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path))
-    if (entry.path().extension() == ".c") files.insert(entry.path());
+    if (entry.path().extension() == ".c" || entry.path().extension() == ".cpp")
+      files.insert(entry.path());
 }
 
 bool passes(const fs::path& file, const std::string& compiler) {
   try {
-    const AnnotatedProgram program(readFile(file));
+    const AnnotatedProgram program(readFile(file), file.extension());
     if (const Words only = program.words("only"); !only.empty() && only[0] != compiler) return true;
     fmt::print("ok    {} ({}): {}\n", file.string(), compiler, check(program, compiler));
     return true;

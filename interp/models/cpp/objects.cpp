@@ -1,0 +1,134 @@
+// `new`, `delete` and `dynamic_cast`, and what the substitutes in taint/substitutes cannot say in
+// C.
+#include "interp/semantics/objects.h"
+#include "interp/models/allocation.h"
+#include "interp/models/cpp/exceptions.h"
+#include "interp/models/cpp/type_info.h"
+#include "interp/models/stream.h"
+#include "interp/models/units.h"
+#include "interp/semantics/accesses.h"
+#include "interp/semantics/pointers.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace breakpath::interp {
+namespace {
+
+template <Allocator allocator>
+std::optional<Value> modelNew(LibraryCall& call) {
+  Path& path = call.path;
+  // The other forms of the operators call the program's own.
+  if (path.engine.program.replacesNew) return std::nullopt;
+  const std::string& symbol = call.function.linkName;
+  path.relyOn(call[0]);
+  Term size = call.integer(0, 64);
+  if (path.decide(size == 0)) size = size.like(1);
+  uint64_t alignment = 1;
+  if (symbol.find("align_val_t") != std::string::npos) {
+    alignment = std::bit_ceil(path.splitOn(call.integer(1, 64), 256, "an alignment"));
+    size = (size + (alignment - 1)) & ~(alignment - 1);
+  }
+  const bool mayFail = symbol.ends_with("nothrow_t");
+  if (path.decide(size > Heap::largestSize))
+    return mayFail ? std::nullopt : throwStandard(call, "St9bad_alloc");
+  const Value block = allocateBlock(call, size, std::max<uint64_t>(alignment, 16));
+  if (!block.object) path.abandon(Gap::Limit, "the heap is full");
+  noteAllocator(path, block.object, allocator);
+  return block;
+}
+
+template <Allocator allocator>
+std::optional<Value> modelDelete(LibraryCall& call) {
+  return call.path.engine.program.replacesNew ? std::nullopt
+                                              : freeBlock(call.path, call[0], allocator);
+}
+
+std::optional<Value> modelDynamicCast(LibraryCall& call) {
+  Path& path = call.path;
+  return dynamicCast(path, call[0], plainAddress(path, call[1]), plainAddress(path, call[2]));
+}
+
+std::optional<Value> sameObject(LibraryCall& call) {
+  return call.result(withObject(call.path, call[0]).object ==
+                     withObject(call.path, call[1]).object);
+}
+
+/// How many of the bytes come before the delimiter, or before the first that is not `present`. The
+/// delimiter may also stand for any space, or for anything else.
+template <typename Present>
+Term countUntil(Path& path, std::span<const Term> bytes, Term delimiter, Present present) {
+  constexpr uint64_t anySpace = 256;
+  constexpr uint64_t noSpace = 257;
+  Term count = counterUpTo(path, bytes.size());
+  Term goesOn = path.boolean(true);
+  for (uint64_t i = 0; i < bytes.size(); ++i) {
+    const Term ends = (delimiter == anySpace && isSpace(bytes[i])) ||
+                      (delimiter == noSpace && !isSpace(bytes[i])) ||
+                      bytes[i].resize(32) == delimiter;
+    goesOn = goesOn && present(i) && !ends;
+    count = goesOn.choose(count.like(i + 1), count);
+  }
+  return count.resize(64);
+}
+
+/// Reads at most so many bytes, up to a delimiter, and looks at the next. Gives their number.
+std::optional<Value> readUntil(LibraryCall& call) {
+  Path& path = call.path;
+  std::optional<Stream> stream = Stream::ofFile(call, 0);
+  if (!stream) return std::nullopt;
+  const Term limit = call.integer(2, 64);
+  const std::vector<Term> bytes = stream->peek(limit.greatest());
+  const Term count = countUntil(path, bytes, call.integer(3, 32),
+                                [&](uint64_t i) { return limit > i && stream->has(i); });
+  if (!isNull(path, call[1])) writeUnits(path, call[1], bytes, count);
+  const Term position = stream->position();
+  stream->moveTo(position + count.resize(position.width()), path.boolean(true));
+  return call.result(count);
+}
+
+std::optional<Value> spanUntil(LibraryCall& call) {
+  Path& path = call.path;
+  const Term length = call.integer(1, 64);
+  std::vector<Term> bytes;
+  if (std::optional<Region> text = checkedRegion(path, call[0], length, Access::Read))
+    for (uint64_t i = 0, most = longestOf(path, length, text->room()); i < most; ++i)
+      bytes.push_back(text->byte(i));
+  return call.result(
+      countUntil(path, bytes, call.integer(2, 32), [&](uint64_t i) { return length > i; }));
+}
+
+constexpr taint::LibraryEffect allocates{.allocates = true};
+
+constexpr LibraryFunction rows[] = {
+    {"_Znwm _ZnwmRKSt9nothrow_t _ZnwmSt11align_val_t",
+     "`new`. Throws `std::bad_alloc` past 16 GiB.", 1, modelNew<Allocator::New>, allocates},
+    {"_Znam _ZnamRKSt9nothrow_t _ZnamSt11align_val_t", "`new[]`.", 1, modelNew<Allocator::NewArray>,
+     allocates},
+    {"_ZdlPv _ZdlPvm _ZdlPvSt11align_val_t _ZdlPvmSt11align_val_t",
+     "`delete`. As `free`, and reports a block from another allocator.", 1,
+     modelDelete<Allocator::New>, onlyReads},
+    {"_ZdaPv _ZdaPvm _ZdaPvSt11align_val_t _ZdaPvmSt11align_val_t", "`delete[]`.", 1,
+     modelDelete<Allocator::NewArray>, onlyReads},
+    {"__dynamic_cast",
+     "Searches the `type_info` objects of the process.",
+     3,
+     modelDynamicCast,
+     {{.pointsInto = 0}}},
+    {"__breakpath_same_object", "Whether a string is given a part of itself.", 2, sameObject,
+     onlyReads},
+    {"__breakpath_read_until",
+     "A word or a line for `std::cin`, with no fork.",
+     4,
+     readUntil,
+     {{.readsInput = true, .writes = 1}}},
+    {"__breakpath_span_until", "The same for a string stream.", 3, spanUntil, onlyReads},
+    {"__breakpath_native", "Leaves a call on any other stream to the machine.", 0, nullptr,
+     onlyReads},
+};
+
+} // namespace
+
+std::span<const LibraryFunction> cppObjectFunctions() { return rows; }
+
+} // namespace breakpath::interp

@@ -1,0 +1,207 @@
+// Input from std::cin and string streams, a character at a time or up to a delimiter.
+#define LONGEST 0x7fffffffffffffff
+
+#define BEGIN_INPUT                                                                                \
+  Ios* ios = iosOf(stream);                                                                        \
+  Buffer* buffer = ios->buffer;                                                                    \
+  if (!isKnown(ios) || (!isOnStdio(buffer) && !(buffer->mode & In))) __breakpath_native()
+
+// Without a branch, so that paths part only where the program looks at the state.
+static void addState(Ios* ios, int hasEnded, int hasFailed) {
+  ios->state |= (hasEnded != 0) * Ended | (hasFailed != 0) * Failed;
+}
+
+// What the sentry of a stream does.
+static int isReady(Ios* ios, int isFormatted) {
+  if (ios->state != 0) return addState(ios, 0, 1), 0;
+  if (!isFormatted || !(ios->flags & SkipsSpace)) return 1;
+  skipSpace(ios->buffer);
+  if (peekAt(ios->buffer) == EOF) return addState(ios, 1, 1), 0;
+  return 1;
+}
+
+static int isSpace(int character) { return (character == ' ') | ((unsigned)character - '\t' < 5); }
+
+// From stdio, the string grows as if it got one character at a time. Paths part only where it must.
+static void readString(Buffer* buffer, String* string, size_t limit, int delimiter) {
+  if (!isOnStdio(buffer)) {
+    assign(string, buffer->get.next, spanUntil(buffer, limit, delimiter));
+    return skipBytes(buffer, string->length);
+  }
+  for (size_t length = 0;;) {
+    const size_t capacity = capacityOf(string);
+    const size_t end = capacity < limit ? capacity : limit;
+    const size_t total = length + readUntil(buffer, string->data + length, end - length, delimiter);
+    const int next = peekAt(buffer);
+    const int stops = (next == EOF) | (delimiter == AnySpace ? isSpace(next) : next == delimiter);
+    if (end == limit || stops) {
+      string->length = total;
+      string->data[total] = 0;
+      return;
+    }
+    length = end;
+    moveString(string, 2 * capacity, length);
+  }
+}
+
+SUBSTITUTE("_ZStrsIcSt11char_traitsIcESaIcEERSt13basic_istreamIT_T0_ES7_RNSt7__cxx1112basic_"
+           "stringIS4_S5_T1_EE",
+           Stream* getWord(Stream* stream, String* string)) {
+  BEGIN_INPUT;
+  if (!isReady(ios, 1)) return stream;
+  const size_t limit = ios->width > 0 ? ios->width : LONGEST;
+  readString(buffer, string, limit, AnySpace);
+  addState(ios, isAtEnd(buffer) & (string->length < limit), string->length == 0);
+  ios->width = 0;
+  return stream;
+}
+
+SUBSTITUTE("_ZSt7getlineIcSt11char_traitsIcESaIcEERSt13basic_istreamIT_T0_ES7_RNSt7__cxx1112basic_"
+           "stringIS4_S5_T1_EES4_",
+           Stream* getLine(Stream* stream, String* string, unsigned char delimiter)) {
+  BEGIN_INPUT;
+  if (!isReady(ios, 0)) return stream;
+  readString(buffer, string, LONGEST, delimiter);
+  const int hasEnded = take(buffer) == EOF;
+  addState(ios, hasEnded, hasEnded & (string->length == 0));
+  return stream;
+}
+
+SUBSTITUTE("_ZSt17__istream_extractRSiPcl", void getWordInto(Stream* stream, char* to, long size)) {
+  BEGIN_INPUT;
+  if (!isReady(ios, 1)) return;
+  const long limit = (ios->width > 0 && ios->width < size ? ios->width : size) - 1;
+  const long count = readUntil(buffer, to, limit, AnySpace);
+  to[count] = 0;
+  addState(ios, isAtEnd(buffer) & (count < limit), count == 0);
+  ios->width = 0;
+}
+
+SUBSTITUTE("_ZNSi7getlineEPclc",
+           Stream* getLineInto(Stream* stream, char* to, long size, unsigned char delimiter)) {
+  BEGIN_INPUT;
+  long count = 0;
+  int isDelimited = 0;
+  if (isReady(ios, 0)) {
+    count = readUntil(buffer, to, size > 0 ? size - 1 : 0, delimiter);
+    const int next = peekAt(buffer);
+    if (next == delimiter) isDelimited = take(buffer) != EOF;
+    addState(ios, next == EOF, (next != EOF) & !isDelimited);
+  }
+  if (size > 0) to[count] = 0;
+  stream->count = count + isDelimited;
+  addState(ios, 0, stream->count == 0);
+  return stream;
+}
+
+SUBSTITUTE("_ZNSi3getEPclc",
+           Stream* getUntil(Stream* stream, char* to, long size, unsigned char delimiter)) {
+  BEGIN_INPUT;
+  stream->count = 0;
+  if (isReady(ios, 0)) {
+    stream->count = readUntil(buffer, to, size > 0 ? size - 1 : 0, delimiter);
+    addState(ios, isAtEnd(buffer), 0);
+  }
+  if (size > 0) to[stream->count] = 0;
+  addState(ios, 0, stream->count == 0);
+  return stream;
+}
+
+static int takeCharacter(Ios* ios, int isFormatted) {
+  if (!isReady(ios, isFormatted)) return EOF;
+  const int character = take(ios->buffer);
+  addState(ios, character == EOF, character == EOF);
+  return character;
+}
+
+SUBSTITUTE("_ZNSi3getEv", int getCharacter(Stream* stream)) {
+  BEGIN_INPUT;
+  const int character = takeCharacter(ios, 0);
+  stream->count = character != EOF;
+  return character;
+}
+
+SUBSTITUTE("_ZNSi3getERc", Stream* getCharacterInto(Stream* stream, char* to)) {
+  BEGIN_INPUT;
+  const int character = takeCharacter(ios, 0);
+  if (character != EOF) *to = character;
+  stream->count = character != EOF;
+  return stream;
+}
+
+SUBSTITUTE("_ZStrsIcSt11char_traitsIcEERSt13basic_istreamIT_T0_ES6_RS3_",
+           Stream* getVisible(Stream* stream, char* to)) {
+  BEGIN_INPUT;
+  const int character = takeCharacter(ios, 1);
+  if (character != EOF) *to = character;
+  return stream;
+}
+
+SUBSTITUTE("_ZNSi4peekEv", int peekCharacter(Stream* stream)) {
+  BEGIN_INPUT;
+  stream->count = 0;
+  if (!isReady(ios, 0)) return EOF;
+  const int character = peekAt(buffer);
+  addState(ios, character == EOF, 0);
+  return character;
+}
+
+SUBSTITUTE("_ZNSi7putbackEc", Stream* putBack(Stream* stream, unsigned char character)) {
+  BEGIN_INPUT;
+  if (!isOnStdio(buffer)) __breakpath_native();
+  stream->count = 0;
+  ios->state &= ~Ended;
+  if (isReady(ios, 0)) ungetc(character, buffer->file);
+  return stream;
+}
+
+SUBSTITUTE("_ZNSi4readEPcl", Stream* getBlock(Stream* stream, char* to, long size)) {
+  BEGIN_INPUT;
+  stream->count = 0;
+  if (!isReady(ios, 0)) return stream;
+  stream->count =
+      isOnStdio(buffer) ? fread(to, 1, size, buffer->file) : readUntil(buffer, to, size, EOF);
+  addState(ios, stream->count != size, stream->count != size);
+  return stream;
+}
+
+SUBSTITUTE("_ZNSi6ignoreEv", Stream* ignoreOne(Stream* stream)) {
+  BEGIN_INPUT;
+  stream->count = 0;
+  if (!isReady(ios, 0)) return stream;
+  stream->count = take(buffer) != EOF;
+  addState(ios, stream->count == 0, 0);
+  return stream;
+}
+
+static Stream* skipUntil(Stream* stream, long limit, int delimiter) {
+  Ios* ios = iosOf(stream);
+  Buffer* buffer = ios->buffer;
+  stream->count = 0;
+  if (!isReady(ios, 0) || limit <= 0) return stream;
+  stream->count = readUntil(buffer, NULL, limit, delimiter);
+  if (stream->count == limit) return stream;
+  const int hasEnded = take(buffer) == EOF;
+  stream->count += !hasEnded;
+  addState(ios, hasEnded, 0);
+  return stream;
+}
+
+SUBSTITUTE("_ZNSi6ignoreEl", Stream* ignoreSome(Stream* stream, long limit)) {
+  BEGIN_INPUT;
+  return limit == 1 ? ignoreOne(stream) : skipUntil(stream, limit, EOF);
+}
+
+SUBSTITUTE("_ZNSi6ignoreEli", Stream* ignoreUntil(Stream* stream, long limit, int delimiter)) {
+  BEGIN_INPUT;
+  return delimiter == EOF ? ignoreSome(stream, limit) : skipUntil(stream, limit, delimiter);
+}
+
+SUBSTITUTE("_ZSt2wsIcSt11char_traitsIcEERSt13basic_istreamIT_T0_ES6_",
+           Stream* ignoreSpace(Stream* stream)) {
+  BEGIN_INPUT;
+  if (!isReady(ios, 0)) return stream;
+  skipSpace(buffer);
+  addState(ios, peekAt(buffer) == EOF, 0);
+  return stream;
+}
