@@ -20,6 +20,10 @@ public:
     /// By the depth of the frame whose call is calling back.
     Callbacks,
     Options,
+    /// The exceptions that are thrown or being handled.
+    Exceptions,
+    /// What allocated each heap block.
+    Allocators,
   };
 
   /// Each subject has room for 2^20 owners, and each of those for 4 GiB.
