@@ -244,7 +244,7 @@ std::optional<AddressRange> CodeMap::ownCopyOf(ir::FunctionId function) const {
   const uint64_t address = calleeOf(tables_->sources, function).address;
   const Symbol* symbol = address != 0 ? tables_->info.binary.symbolAt(address) : nullptr;
   if (!symbol) return std::nullopt;
-  return AddressRange{{address + tables_->bias}, {address + symbol->size + tables_->bias}};
+  return AddressRange{tables_->inProcess(address), tables_->inProcess(address) + symbol->size};
 }
 
 std::optional<ir::GlobalId> CodeMap::globalContaining(Address address) {
