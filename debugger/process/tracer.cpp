@@ -255,6 +255,8 @@ Reply Tracer::ask(const std::string& command) {
       (starts("expression") && (full == "expression" || full.ends_with("--"))))
     return {"breakpath runs the process and keeps its breakpoints, so LLDB may only look", true};
 
+  const int pid = static_cast<int>(lldb_->process.GetProcessID());
+  const std::string mappings = readProcFile(pid, "maps");
   const uint32_t stop = lldb_->process.GetStopID(/*include_expression_stops=*/true);
   lldb_->command("settings set target.process.disable-memory-cache true");
   lldb::SBCommandReturnObject result;
@@ -265,7 +267,8 @@ Reply Tracer::ask(const std::string& command) {
                         starts("memory write") ||
                         (starts("dwim-print") && full.find_first_of("=+-(", 14) != full.npos);
   return {textOf(result.GetOutput()) + textOf(result.GetError()), !result.Succeeded(),
-          mayWrite || stop != lldb_->process.GetStopID(true)};
+          mayWrite || stop != lldb_->process.GetStopID(true) ||
+              mappings != readProcFile(pid, "maps")};
 }
 
 } // namespace breakpath::debugger

@@ -9,6 +9,7 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 
 namespace breakpath::runtime {
@@ -81,6 +82,20 @@ public:
     load(argumentField(argument));
     test(BPF_JSET, flag, set ? 0 : 1, set ? 1 : 0);
     decide(SECCOMP_RET_ALLOW);
+  }
+
+  /// For its expressions, lldb-server maps memory by a `syscall` that it puts at the start of the
+  /// program's code. A trap would give it a wrong address. Such a process is never rewound.
+  void allowDebuggersMapping() {
+    constexpr uint32_t pageMask = 0xfff, instructionSize = 2;
+    load(numberField);
+    test(BPF_JEQ, SYS_mmap, 0, 5 + callerTestSize);
+    load(argumentField(3));
+    test(BPF_JSET, MAP_ANONYMOUS, 0, 3 + callerTestSize);
+    load(callerLow);
+    add(BPF_ALU | BPF_AND | BPF_K, pageMask);
+    test(BPF_JEQ, instructionSize, 0, callerTestSize);
+    decideIfCallerIn({0, libraryCode().begin}, SECCOMP_RET_ALLOW);
   }
 
   long install() {
@@ -177,6 +192,7 @@ void installFilter(uint64_t sanitizer) {
     filter.allowByFlag(SYS_clone, 0, CLONE_VFORK, false);
   }
   filter.allowByFlag(SYS_newfstatat, 3, AT_EMPTY_PATH, true);
+  if (isDebugged()) filter.allowDebuggersMapping();
 
   const auto gate = reinterpret_cast<uint64_t>(breakpathAfterSystemCall);
   filter.decideIfCallerIn({gate, gate + 1}, SECCOMP_RET_ALLOW);
