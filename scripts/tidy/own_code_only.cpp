@@ -1,6 +1,6 @@
 // A plugin for clang-tidy 19, which runs every check over all of the standard library and LLVM in
 // each file, only to discard what it finds there. This confines it to declarations outside of
-// system headers, which is most of the time saved.
+// system headers and precompiled ones, which is most of the time saved.
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/ASTContext.h>
 #include <clang/Frontend/FrontendAction.h>
@@ -11,7 +11,7 @@ namespace {
 class ScopeSetter : public clang::ASTConsumer {
   void HandleTranslationUnit(clang::ASTContext& context) override {
     std::vector<clang::Decl*> own;
-    for (clang::Decl* declaration : context.getTranslationUnitDecl()->decls())
+    for (clang::Decl* declaration : context.getTranslationUnitDecl()->noload_decls())
       if (!context.getSourceManager().isInSystemHeader(declaration->getLocation()))
         own.push_back(declaration);
     context.setTraversalScope(own);

@@ -18,6 +18,9 @@ WORK = ROOT / "build" / "tidy"
 PLUGIN_SOURCE = ROOT / "scripts" / "tidy" / "own_code_only.cpp"
 PLUGIN_FLAGS = "-std=c++20 -isystem /usr/lib/llvm-19/include"
 JOBS = len(os.sched_getaffinity(0))
+#: It includes all of our headers that are precompiled, and is checked without that, for their sake.
+PLAIN_SOURCE = ROOT / "interp" / "path.cpp"
+PRECOMPILED = r' -Xclang -include-pch -Xclang ("[^"]*"|\S+)'
 
 
 def output_of(*command: str | Path) -> str:
@@ -34,8 +37,8 @@ def digest_of_file(path: str) -> str:
     return hashlib.sha256(Path(path).read_bytes()).hexdigest()
 
 
-def write_database(sources: set[str]) -> dict[str, str]:
-    """The build's commands without precompiled headers, which would hide missing includes."""
+def write_databases(sources: set[str]) -> dict[str, str]:
+    """The build's commands: for clang-tidy, and for the scan, which reads no precompiled header."""
     entries = json.loads((ROOT / "build" / "compile_commands.json").read_text())
     entries.append(
         {
@@ -45,17 +48,28 @@ def write_database(sources: set[str]) -> dict[str, str]:
         }
     )
     chosen = {entry["file"]: entry for entry in entries if entry["file"] in sources}
-    for entry in chosen.values():
-        precompiled = r' -Xclang -include(-pch)? -Xclang ("[^"]*"|\S+)'
-        entry["command"] = re.sub(precompiled, "", entry["command"])
+    plain = {
+        file: {**entry, "command": re.sub(PRECOMPILED, "", entry["command"])}
+        for file, entry in chosen.items()
+    }
+    if str(PLAIN_SOURCE) in chosen:
+        chosen[str(PLAIN_SOURCE)] = plain[str(PLAIN_SOURCE)]
     WORK.mkdir(exist_ok=True)
     (WORK / "compile_commands.json").write_text(json.dumps(list(chosen.values())))
+    (WORK / "scan.json").write_text(json.dumps(list(plain.values())))
     return {file: entry["command"] for file, entry in chosen.items()}
+
+
+def build_precompiled_headers(commands: list[str]) -> None:
+    paths = {path.strip('"') for command in commands for path in re.findall(PRECOMPILED, command)}
+    if paths:
+        targets = [Path(path).relative_to(ROOT / "build") for path in sorted(paths)]
+        output_of("ninja", "-C", ROOT / "build", *targets)
 
 
 def included_files() -> dict[str, list[str]]:
     """By source. One that cannot be preprocessed is left out, and clang-tidy will say why."""
-    database = f"--compilation-database={WORK / 'compile_commands.json'}"
+    database = f"--compilation-database={WORK / 'scan.json'}"
     scan = ["clang-scan-deps-19", database, "--format=experimental-full", "-j", str(JOBS)]
     text = subprocess.run(scan, check=False, stdout=subprocess.PIPE, text=True).stdout
     units = json.loads(text)["translation-units"] if text else []
@@ -78,7 +92,8 @@ def build_plugin(cache: Path, version: str) -> Path:
 
 def main(cache: Path, names: list[str]) -> int:
     sources = {str(ROOT / name) for name in names if name.endswith(".cpp")}
-    commands = write_database(sources)
+    commands = write_databases(sources)
+    build_precompiled_headers(list(commands.values()))
     for stray in sorted(sources - commands.keys()):
         print(f"{stray}: not part of the build, so clang-tidy cannot check it")
     plugin = build_plugin(cache, output_of("clang-tidy-19", "--version"))
