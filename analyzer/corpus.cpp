@@ -1,15 +1,22 @@
 #include "analyzer/corpus.h"
 
+#include "analyzer/suite/ktest.h"
 #include "analyzer/suite/suite.h"
 #include "support/error.h"
 #include "support/files.h"
 
 #include <algorithm>
+#include <functional>
 
 namespace breakpath::analyzer {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// No input is longer, so the rest of a raw file need not be kept.
+constexpr size_t longestInput = 1 << 20;
+
+bool isKtest(const fs::path& file) { return file.extension() == ".ktest"; }
 
 std::vector<fs::path> filesIn(fs::path folder) {
   // AFL++ keeps its corpus there, among files that are no input.
@@ -20,6 +27,8 @@ std::vector<fs::path> filesIn(fs::path folder) {
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, error))
     if (entry.is_regular_file(error) && !entry.path().filename().string().starts_with('.'))
       files.push_back(entry);
+  // KLEE leaves logs beside its tests.
+  if (std::ranges::any_of(files, isKtest)) std::erase_if(files, std::not_fn(isKtest));
   if (files.empty())
     throw UserError("there is no seed in " + folder.string(),
                     "name a file, or a readable folder of files, with --seed");
@@ -28,11 +37,14 @@ std::vector<fs::path> filesIn(fs::path folder) {
 }
 
 debugger::Input readSeed(const fs::path& file, const interp::InputOptions& options) {
-  std::string bytes = readFile(file);
+  std::string bytes = readFile(file, largestTest);
+  if (isKtest(file)) return parseKtest(bytes, file, options);
   // The corpus of a JSON parser has files with the same extension.
-  if (file.extension() == ".json" && bytes.find("\"format\"") != std::string::npos &&
-      bytes.find("\"stdin\"") != std::string::npos)
-    return readTest(file).input;
+  const bool looksLikeTest =
+      bytes.find("\"format\"") != std::string::npos && bytes.find("\"stdin\"") != std::string::npos;
+  if (file.extension() == ".json" && (looksLikeTest || isTestFileName(file.filename())))
+    return parseTest(bytes, file).input;
+  bytes = bytes.substr(0, longestInput);
   const auto target =
       std::ranges::find(options.strings, debugger::Channel::File, &interp::StringOption::channel);
   if (target == options.strings.end()) return {std::move(bytes)};

@@ -9,8 +9,9 @@
 
 namespace breakpath::analyzer {
 
-/// Each path is a test, a suite, a raw file, or a folder of those such as a fuzzer's corpus. A raw
-/// file stands for the first file that is input, or else for standard input. Throws UserError.
+/// Each path is a test, a suite, a ktest, a raw file, or a folder of those such as a fuzzer's
+/// corpus. A raw file stands for the first file that is input, or else for standard input. Throws
+/// UserError.
 std::vector<debugger::Input> readSeeds(const std::vector<std::filesystem::path>& paths,
                                        const interp::InputOptions& options);
 

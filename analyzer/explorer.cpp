@@ -40,14 +40,15 @@ Explorer::Explorer(const Exploration& exploration, const Range& range,
       solver_(context_, withNotebook(options_.solver, guide_), cancellation_),
       interpreter_(sources, analysis, process, context_, solver_, options_.interpreter, *this,
                    cancellation_),
-      merger_(options_.coverage, context_, solver_, interpreter_.windows()) {
+      merger_(options_.coverage, context_, solver_, interpreter_.windows()),
+      surveyor_(interpreter_.engine(), ledger.suite()) {
   const interp::InputOptions& input = options_.interpreter.input;
   for (const debugger::Input& seed : readSeeds(options_.seeds, input))
     guide_.addLead(assignmentOf(seed, input));
 }
 
 void Explorer::add(std::vector<Subtree> subtrees) {
-  OpenPath root{interpreter_.start()};
+  OpenPath root{.state = interpreter_.start(), .stretch = std::make_shared<Stretch>()};
   root.bearings = guide_.start(root.state, std::move(subtrees));
   frontier_.push(std::move(root));
 }
@@ -61,6 +62,7 @@ std::optional<std::string> Explorer::explore(const std::function<bool()>& pauses
     if (pauses && pauses()) break;
   }
   updateStatistics();
+  surveyor_.flush();
   // Audits find nothing new, and cannot be resumed.
   if (!limit || !open().empty()) return limit;
   leftGap({Gap::Limit, *limit + " during --verify"});
@@ -80,6 +82,7 @@ void Explorer::spread(size_t count) {
   while (!frontier_.empty() && frontier_.size() < count && !reachedLimit())
     follow(frontier_.takeShallowest(), 1);
   updateStatistics();
+  surveyor_.flush();
 }
 
 std::vector<Subtree> Explorer::open() const {
@@ -121,13 +124,14 @@ void Explorer::follow(OpenPath path, uint32_t forks) {
   work_ += state.work - workBefore;
 
   if (ending.reason != Ending::Suspended && ending.reason != Ending::Cancelled)
-    endPath(path, ending);
-  else if (state.depth >= options_.limits.depth && state.work < bounds.work &&
-           ending.reason == Ending::Suspended)
-    leftGap({Gap::Limit, fmt::format("a path has more than {} (--max-depth)",
-                                     counted(options_.limits.depth, "fork"))});
-  else
-    frontier_.putBack(std::move(path));
+    return endPath(path, ending);
+  if (state.depth < options_.limits.depth || state.work >= bounds.work ||
+      ending.reason == Ending::Cancelled)
+    return frontier_.putBack(std::move(path));
+  const Gap cut{Gap::Limit, fmt::format("a path has more than {} (--max-depth)",
+                                        counted(options_.limits.depth, "fork"))};
+  ledger_.addGap(cut);
+  if (path.stretch) surveyor_.leftGap(*path.stretch, cut);
 }
 
 void Explorer::endPath(OpenPath& path, const Ending& ending) {
@@ -138,13 +142,18 @@ void Explorer::endPath(OpenPath& path, const Ending& ending) {
   }
   if (ending.reason == Ending::Abandoned) return;
   const Guide::Leaf leaf = guide_.leaf();
-  if (ending.reason == Ending::Merged) return endAtMerge(path, leaf);
+  std::string test;
+  if (ending.reason == Ending::Merged) test = endAtMerge(path, leaf);
   if (ending.reason == Ending::Exited && leaf.isWanted) {
     debugger::Input own = interpreter_.inputOf(state);
     std::optional<debugger::Input> old = oldInputOf(state, leaf);
     const bool isOwn = !old || *old == own;
-    ledger_.addExit(state, std::move(isOwn ? own : *old), isOwn ? ending.exitStatus : std::nullopt);
+    test = ledger_.addExit(state, std::move(isOwn ? own : *old),
+                           isOwn ? ending.exitStatus : std::nullopt);
   }
+  if (leaf.isWanted || ending.reason == Ending::Bug)
+    surveyor_.end(*path.stretch, state, ending.reason, test);
+  if (ending.reason == Ending::Merged) return audit(std::move(state));
   if (leaf.isWanted) merger_.finish(path.trail, state);
 }
 
@@ -162,20 +171,22 @@ std::optional<debugger::Input> Explorer::oldInputOf(const interp::State& state,
   return test == *leaf.test ? std::optional(std::move(test.input)) : std::nullopt;
 }
 
-void Explorer::endAtMerge(OpenPath& path, const Guide::Leaf& leaf) {
+std::string Explorer::endAtMerge(OpenPath& path, const Guide::Leaf& leaf) {
   interp::State& state = path.state;
   std::optional<debugger::Input> input = oldInputOf(state, leaf);
   if (!input && state.coversNewBranch) input = interpreter_.inputOf(state);
   if (Seeds& seeds = guide_.seeds(); ++merges_ <= mostMergedInputs && !input)
     ledger_.suite().mergedInputs.insert(
         seeds.assignmentOf(leaf.seed ? seeds.model(*leaf.seed) : state.model));
-  ledger_.addMerge(state, std::move(input));
+  return ledger_.addMerge(state, std::move(input));
+}
+
+void Explorer::audit(interp::State merged) {
   // A path that merged at a loop rests on a turn that is still being explored, so it is no fault if
   // it gets somewhere first.
-  if (options_.interpreter.verify && !std::exchange(mergedAtLoop_, false)) {
-    state.coversNewBranch = false;
-    frontier_.push({std::move(state), {}, std::make_shared<int>(forksOfAudit)});
-  }
+  if (!options_.interpreter.verify || std::exchange(mergedAtLoop_, false)) return;
+  merged.coversNewBranch = false;
+  frontier_.push({std::move(merged), {}, std::make_shared<int>(forksOfAudit)});
 }
 
 void Explorer::reportWrongMerge(const std::string& what, const std::optional<ir::Place>& place) {
@@ -223,9 +234,11 @@ void Explorer::forked(interp::State other, interp::Trace firstEvent) {
   Guide::Fork fork = guide_.split(other);
   // A side that is not followed never ends, so no fork above it gets a merge formula.
   merge::Trail trail = merger_.fork(current_->trail, isTraced_, other, std::move(firstEvent));
+  std::shared_ptr<Stretch> stretch =
+      current_->stretch ? surveyor_.fork(current_->stretch, other) : nullptr;
   if (fork.falseSide)
-    frontier_.push(
-        {std::move(other), std::move(trail), current_->audit, std::move(*fork.falseSide)});
+    frontier_.push({std::move(other), std::move(trail), current_->audit, std::move(*fork.falseSide),
+                    std::move(stretch)});
   if (!fork.wantsTrueSide) throw Ending{Ending::Abandoned};
 }
 
@@ -242,7 +255,22 @@ bool Explorer::mergesAtLoop(interp::Path& path) {
 
 void Explorer::leftGap(const Gap& gap) {
   if (current_) merge::Merger::spoil(current_->trail);
+  if (current_ && current_->stretch) surveyor_.leftGap(*current_->stretch, gap);
   ledger_.addGap(gap);
+}
+
+void Explorer::asks(Atlas::Labels labels, std::optional<bool> onlyAnswer) {
+  if (current_->stretch) surveyor_.asks(*current_->stretch, current_->state, labels, onlyAnswer);
+}
+
+void Explorer::fixes(solver::Expr holds) {
+  // Whoever came this way first has counted it.
+  if (current_ && !current_->audit && guide_.catchUp().goals.empty())
+    surveyor_.fixes(current_->state, holds);
+}
+
+void Explorer::draws(const std::string& function) {
+  if (current_->stretch) surveyor_.draws(*current_->stretch, function);
 }
 
 bool Explorer::isNew(interp::BugKind kind, const ir::Place& place) {
@@ -261,8 +289,13 @@ void Explorer::endedAtBug(const interp::State& state, interp::BugKind kind, cons
   const Guide::Leaf leaf = guide_.leaf(own.empty() ? solver::Expr{} : own.front());
   // A finding is described and confirmed for its own input, so no old test can stand in.
   std::optional<debugger::Input> input = finding ? std::nullopt : oldInputOf(state, leaf);
-  ledger_.addBug(state, input ? std::move(*input) : interpreter_.inputOf(state), kind, place,
-                 std::move(finding), leaf.isWanted);
+  std::shared_ptr<Stretch>& stretch = current_->stretch;
+  std::vector<Bug::Step> steps;
+  if (finding && stretch) steps = surveyor_.pathTo(*stretch, state);
+  const std::string test =
+      ledger_.addBug(state, input ? std::move(*input) : interpreter_.inputOf(state), kind, place,
+                     std::move(finding), leaf.isWanted, std::move(steps));
+  if (stretch) surveyor_.endAtBug(stretch, kind, place, test);
   if (leaf.isEndOfRange) throw Ending{Ending::Abandoned};
   if (!ledger_.isConfirmed(kind, place)) return merge::Merger::spoil(current_->trail);
   // In a system header, one node has a different place for each caller.

@@ -5,6 +5,7 @@
 #include "analyzer/frontier.h"
 #include "analyzer/ledger.h"
 #include "analyzer/options.h"
+#include "analyzer/survey/surveyor.h"
 
 namespace breakpath::analyzer {
 
@@ -37,12 +38,16 @@ private:
                   std::optional<interp::Finding> finding) override;
   void leftGap(const interp::Gap& gap) override;
   void leftUnchecked(ir::StatementId statement) override { ledger_.addUnchecked(statement); }
+  void asks(Atlas::Labels labels, std::optional<bool> onlyAnswer) override;
+  void fixes(solver::Expr holds) override;
+  void draws(const std::string& function) override;
 
   bool followLead();
   void follow(OpenPath path, uint32_t forks);
   void endPath(OpenPath& path, const interp::Ending& ending);
-  void endAtMerge(OpenPath& path, const Guide::Leaf& leaf);
+  std::string endAtMerge(OpenPath& path, const Guide::Leaf& leaf);
   std::optional<debugger::Input> oldInputOf(const interp::State& state, const Guide::Leaf& leaf);
+  void audit(interp::State merged);
   void reportWrongMerge(const std::string& what, const std::optional<ir::Place>& place);
   std::optional<std::string> reachedLimit();
   uint64_t effort();
@@ -58,6 +63,7 @@ private:
   solver::Solver solver_;
   interp::Interpreter interpreter_;
   merge::Merger merger_;
+  Surveyor surveyor_;
   Frontier frontier_;
   /// The one being followed.
   OpenPath* current_ = nullptr;

@@ -1,7 +1,8 @@
 #include "analyzer/ledger.h"
 
+#include "analyzer/survey/source_text.h"
+
 #include <array>
-#include <fstream>
 
 namespace breakpath::analyzer {
 namespace {
@@ -9,15 +10,6 @@ namespace {
 /// In the order of Gap::Kind.
 constexpr std::array gapNames{"fixed-value",         "solver", "divergence",  "unconfirmed-finding",
                               "uninitialized-value", "hang",   "unsupported", "limit"};
-
-std::string sourceLineAt(const Location& location) {
-  std::ifstream file(location.file);
-  std::string line;
-  for (uint32_t number = 0; number < location.caret.line; ++number)
-    if (!std::getline(file, line)) return "";
-  std::erase_if(line, [](char c) { return c == ' ' || c == '\t' || c == '\r'; });
-  return line;
-}
 
 Bug describe(const ir::Program& program, interp::Finding finding) {
   Bug bug{std::string(nameOf(finding.kind)), finding.cwe, locate(program, finding.place),
@@ -29,7 +21,8 @@ Bug describe(const ir::Program& program, interp::Finding finding) {
   for (const interp::Finding::Call& call : finding.stack)
     bug.stack.push_back({call.function, locate(program, call.place)});
   bug.input = std::move(finding.input);
-  bug.sourceLine = sourceLineAt(bug.location);
+  if (const auto source = SourceText::read(bug.location.file))
+    bug.sourceLine = source->lineWithoutBlanks(bug.location.caret.line);
   return bug;
 }
 
@@ -59,13 +52,17 @@ std::string Ledger::addTest(debugger::Input input, Outcome outcome) {
   return suite_.add(std::move(test));
 }
 
-void Ledger::addExit(const interp::State& state, debugger::Input input, std::optional<int> status) {
-  if (isNewPath(state, 0)) countPath(state, 0, {addTest(std::move(input), {status})});
+std::string Ledger::addExit(const interp::State& state, debugger::Input input,
+                            std::optional<int> status) {
+  if (!isNewPath(state, 0)) return "";
+  std::string test = addTest(std::move(input), {status});
+  countPath(state, 0, {test});
+  return test;
 }
 
-void Ledger::addBug(const interp::State& state, debugger::Input input, interp::BugKind kind,
-                    const ir::Place& place, std::optional<interp::Finding> finding,
-                    bool isInRange) {
+std::string Ledger::addBug(const interp::State& state, debugger::Input input, interp::BugKind kind,
+                           const ir::Place& place, std::optional<interp::Finding> finding,
+                           bool isInRange, std::vector<Bug::Step> path) {
   const BugKey key{kind, place.file, place.caret.line};
   const uint64_t ending =
       uint64_t{place.caret.line} << 32 | place.caret.column << 8 | uint64_t(kind);
@@ -75,16 +72,18 @@ void Ledger::addBug(const interp::State& state, debugger::Input input, interp::B
   if (finding || (counts && confirmed_.contains(key)))
     test = addTest(std::move(input), {.bug = std::string(nameOf(kind))});
   if (counts) countPath(state, ending, {test});
-  if (!finding) return;
-  results().bugs.push_back(describe(program_, std::move(*finding)));
-  results().bugs.back().test = std::move(test);
-  observer_.found(results().bugs.back());
+  if (!finding) return test;
+  Bug& bug = results().bugs.emplace_back(describe(program_, std::move(*finding)));
+  bug.test = test;
+  bug.path = std::move(path);
+  observer_.found(bug);
+  return test;
 }
 
-void Ledger::addMerge(const interp::State& state, std::optional<debugger::Input> input) {
-  if (input) addTest(std::move(*input), {});
-  // A test that covers a new branch stays, even if another part has the same path.
+std::string Ledger::addMerge(const interp::State& state, std::optional<debugger::Input> input) {
   if (isNewPath(state, 1)) countPath(state, 1, {.isMerged = true});
+  // A test that covers a new branch stays, even if another part has the same path.
+  return input ? addTest(std::move(*input), {}) : "";
 }
 
 void Ledger::addGap(const interp::Gap& gap) {

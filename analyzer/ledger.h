@@ -24,12 +24,16 @@ public:
     return confirmed_.contains({kind, place.file, place.caret.line});
   }
 
-  void addExit(const interp::State& state, debugger::Input input, std::optional<int> status);
-  /// A path that lies outside the range is not counted, though its finding is kept.
-  void addBug(const interp::State& state, debugger::Input input, interp::BugKind kind,
-              const ir::Place& place, std::optional<interp::Finding> finding, bool isInRange);
+  // These give the path's test, or an empty name if it got none.
+  std::string addExit(const interp::State& state, debugger::Input input, std::optional<int> status);
+  /// A path that lies outside the range is not counted, though its finding is kept. `path` is the
+  /// way to the finding.
+  std::string addBug(const interp::State& state, debugger::Input input, interp::BugKind kind,
+                     const ir::Place& place, std::optional<interp::Finding> finding, bool isInRange,
+                     std::vector<Bug::Step> path = {});
   /// With its input if it deserves a test.
-  void addMerge(const interp::State& state, std::optional<debugger::Input> input);
+  std::string addMerge(const interp::State& state, std::optional<debugger::Input> input);
+
   void addGap(const interp::Gap& gap);
   void addUnchecked(ir::StatementId statement);
 

@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -31,6 +32,11 @@ struct Bug {
     std::string function;
     Location location;
   };
+  struct Step {
+    Location location;
+    /// Such as "`row < 1` is false".
+    std::string what;
+  };
 
   std::string kind;
   int cwe = 0;
@@ -44,6 +50,8 @@ struct Bug {
   std::string test;
   /// Without its blanks. The bug is known by it when lines have moved.
   std::string sourceLine;
+  /// The decisions on input and the calls that lead to it.
+  std::vector<Step> path;
 };
 
 /// Why the exploration is not complete.
@@ -85,6 +93,32 @@ inline constexpr auto statisticNames =
          {"tests_added", &Statistics::testsAdded},
          {"tests_dropped", &Statistics::testsDropped}});
 
+/// How much of the user's own code was reached. All zero if that is not on record.
+struct Reach {
+  uint64_t lines = 0;
+  uint64_t linesReached = 0;
+  uint64_t branches = 0;
+  uint64_t branchesReached = 0;
+  /// Not seen to be reached, but in code that ran natively.
+  uint64_t branchesUnseen = 0;
+};
+
+/// As in reports.
+inline constexpr auto reachNames = std::to_array<std::pair<const char*, uint64_t Reach::*>>(
+    {{"lines", &Reach::lines},
+     {"lines_reached", &Reach::linesReached},
+     {"branches", &Reach::branches},
+     {"branches_reached", &Reach::branchesReached},
+     {"branches_unseen", &Reach::branchesUnseen}});
+
+/// What a function without source has cost: input that it was given had to be fixed.
+struct FixedInput {
+  std::string function;
+  uint64_t calls = 0;
+  /// The bytes of input that the fixed values were made of, over all those calls.
+  uint64_t bytes = 0;
+};
+
 struct Results {
   std::vector<Bug> bugs;
   std::vector<Shortfall> shortfalls;
@@ -95,8 +129,14 @@ struct Results {
   bool isPartial = false;
   /// It stopped with paths left, and can go on.
   bool isResumable = false;
+  Reach reach;
+  /// The dearest first.
+  std::vector<FixedInput> fixedInput;
+  /// Where the time went, by names such as "solver".
+  std::map<std::string, double> seconds;
 
   bool isComplete() const { return shortfalls.empty(); }
+  void addFixedInput(const FixedInput& more);
 };
 
 /// Is told of a run as it goes.

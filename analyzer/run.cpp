@@ -17,16 +17,21 @@ namespace {
 /// Tells of each bug once, when its test is there to be replayed.
 class Announcer final : public Observer {
 public:
-  Announcer(Observer& next, SuiteWriter& writer, Test blank)
-      : next_(next), writer_(writer), blank_(std::move(blank)) {}
+  Announcer(Observer& next, SuiteWriter& writer, const RunOptions& options)
+      : next_(next), writer_(writer), options_(options) {}
 
   void found(const Bug& bug) override {
     if (std::ranges::any_of(told_, [&](const Bug& told) { return isSameBug(told, bug); })) return;
     told_.push_back(bug);
-    Test test = blank_;
+    Test test = blankTest(options_);
     test.input = bug.input;
     test.outcome.bug = bug.kind;
-    writer_.preview(test);
+    try {
+      writer_.preview(test);
+    } catch (const UserError& error) {
+      // The finding shows its input, and there may be room by the end.
+      options_.warn(error.what());
+    }
     next_.found(bug);
   }
   void progressed(const Results& results, size_t waiting) override {
@@ -36,7 +41,7 @@ public:
 private:
   Observer& next_;
   SuiteWriter& writer_;
-  Test blank_;
+  const RunOptions& options_;
   std::vector<Bug> told_;
 };
 
@@ -82,7 +87,7 @@ Results run(const RunOptions& options, Observer& observer, Cancellation& cancell
   Suite earlier;
   if (options.resumes) suite = earlier = readToResume(options, suite.progress);
 
-  Announcer announcer(observer, writer, blankTest(options));
+  Announcer announcer(observer, writer, options);
   for (const Bug& bug : suite.results.bugs) announcer.found(bug);
   explore({options, target, earlier, announcer, cancellation}, suite);
 

@@ -1,6 +1,7 @@
 #include "cli/diagnostic.h"
 
 #include "analyzer/suite/test.h"
+#include "analyzer/survey/source_text.h"
 #include "cli/terminal.h"
 #include "support/size.h"
 #include "support/text.h"
@@ -8,7 +9,6 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
-#include <fstream>
 
 #include <fmt/core.h>
 
@@ -21,11 +21,9 @@ constexpr size_t mostBytesShown = 256;
 constexpr size_t mostItemsShown = 16;
 
 std::optional<std::string> sourceLine(const Location& location) {
-  std::ifstream file(location.file);
-  std::string line;
-  for (uint32_t number = 0; number < location.caret.line; ++number)
-    if (!std::getline(file, line)) return std::nullopt;
-  if (line.ends_with('\r')) line.pop_back();
+  const auto source = analyzer::SourceText::read(location.file);
+  if (!source || location.caret.line > source->lineCount()) return std::nullopt;
+  std::string line(source->line(location.caret.line));
   std::ranges::replace(line, '\t', ' ');
   return line;
 }
@@ -36,7 +34,7 @@ size_t widthBefore(const std::string& line, size_t column) {
   return std::ranges::count_if(shown, [](char c) { return (c & 0xc0) != 0x80; });
 }
 
-std::string excerpt(const Location& location) {
+std::string excerpt(const Location& location, std::FILE* stream) {
   const std::optional<std::string> line = sourceLine(location);
   if (!line) return "";
   const uint32_t number = location.caret.line;
@@ -49,7 +47,7 @@ std::string excerpt(const Location& location) {
   std::string marks(std::max(end, caret + 1) - first, '~');
   marks[caret - first] = '^';
   return fmt::format("{:5} | {}\n      | {}{}\n", number, forTerminal(*line),
-                     std::string(first, ' '), styled(stdout, Style::Good, marks));
+                     std::string(first, ' '), styled(stream, Style::Good, marks));
 }
 
 std::string field(std::string_view label, const std::vector<std::string>& lines) {
@@ -105,15 +103,24 @@ std::vector<std::string> inputLines(const debugger::Input& input) {
   return lines;
 }
 
-std::string formatBug(const analyzer::Bug& bug, const std::string& replayCommand) {
-  std::string text = fmt::format(
-      "{} {} {} [{}, CWE-{}]\n{}", styled(stdout, Style::Bold, shownLocation(bug.location) + ":"),
-      styled(stdout, Style::Error, "error:"), styled(stdout, Style::Bold, forTerminal(bug.message)),
-      bug.kind, bug.cwe, excerpt(bug.location));
+std::string formatBug(const analyzer::Bug& bug, const std::string& replayCommand,
+                      std::FILE* stream) {
+  // A suite outlives edits, and the line that is there now may be another.
+  const auto source = analyzer::SourceText::read(bug.location.file);
+  const bool isCurrent =
+      source && source->lineWithoutBlanks(bug.location.caret.line) == bug.sourceLine;
+  const auto heading = [&](const Location& location, Style style, std::string_view label,
+                           const std::string& message) {
+    return fmt::format("{} {} {}\n{}", styled(stream, Style::Bold, shownLocation(location) + ":"),
+                       styled(stream, style, label), message,
+                       isCurrent ? excerpt(location, stream) : "");
+  };
+  std::string text =
+      heading(bug.location, Style::Error, "error:",
+              fmt::format("{} [{}, CWE-{}]", styled(stream, Style::Bold, forTerminal(bug.message)),
+                          forTerminal(bug.kind), bug.cwe));
   if (bug.object && bug.object->declared)
-    text += fmt::format("{} {} the object is declared here\n{}",
-                        styled(stdout, Style::Bold, shownLocation(*bug.object->declared) + ":"),
-                        styled(stdout, Style::Faint, "note:"), excerpt(*bug.object->declared));
+    text += heading(*bug.object->declared, Style::Faint, "note:", "the object is declared here");
   return text + field("stack:", stackLines(bug)) + field("input:", inputLines(bug.input)) +
          (replayCommand.empty() ? "" : field("replay:", {replayCommand}));
 }

@@ -3,12 +3,14 @@
 
 #include "analyzer/results.h"
 
+#include <cstdio>
 #include <string>
 
 namespace breakpath::cli {
 
-/// For standard output. `replayCommand` is already quoted, or empty.
-std::string formatBug(const analyzer::Bug& bug, const std::string& replayCommand);
+/// `replayCommand` is already quoted, or empty. It has colours if they suit `stream`.
+std::string formatBug(const analyzer::Bug& bug, const std::string& replayCommand,
+                      std::FILE* stream = stdout);
 
 /// One for each part of the input, safe to print.
 std::vector<std::string> inputLines(const debugger::Input& input);

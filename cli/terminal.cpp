@@ -26,7 +26,7 @@ std::string safeLines(std::string_view text) {
 
 bool isTerminal(std::FILE* stream) {
   const char* kind = std::getenv("TERM");
-  return isatty(fileno(stream)) && !(kind && std::string_view(kind) == "dumb");
+  return stream && isatty(fileno(stream)) && !(kind && std::string_view(kind) == "dumb");
 }
 
 std::string styled(std::FILE* stream, Style style, std::string_view text) {

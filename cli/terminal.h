@@ -11,6 +11,7 @@ namespace breakpath::cli {
 
 enum class Style : uint8_t { Bold, Error, Warning, Good, Faint };
 
+/// A null stream stands for a file.
 bool isTerminal(std::FILE* stream);
 std::string styled(std::FILE* stream, Style style, std::string_view text);
 

@@ -29,7 +29,9 @@ size_t printableCharacterLength(std::string_view text) {
   const char32_t least = length == 2 ? 0xa0 : length == 3 ? 0x800 : 0x10000;
   const bool surrogate = code >= 0xd800 && code <= 0xdfff;
   const bool reorders = (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
-  return code < least || code > 0x10ffff || surrogate || reorders ? 0 : length;
+  // XML forbids these.
+  const bool isNoCharacter = code == 0xfffe || code == 0xffff || code > 0x10ffff;
+  return code < least || isNoCharacter || surrogate || reorders ? 0 : length;
 }
 
 } // namespace

@@ -41,6 +41,8 @@ void Suite::absorb(Suite part) {
   addNew(results.unchecked, std::move(part.results.unchecked), isSameLine);
   for (const auto& [name, count] : statisticNames)
     results.statistics.*count += part.results.statistics.*count;
+  for (const FixedInput& fixed : part.results.fixedInput) results.addFixedInput(fixed);
+  for (const auto& [name, seconds] : part.results.seconds) results.seconds[name] += seconds;
 
   for (const auto& [id, path] : part.progress.splitPaths) {
     if (progress.splitPaths.try_emplace(id, path).second) continue;
@@ -49,12 +51,14 @@ void Suite::absorb(Suite part) {
     if (std::ranges::count(results.bugs, path.test, &Bug::test) > 0) continue;
     part.tests.erase(path.test);
     part.behaviours.erase(path.test);
+    part.survey.orders.erase(path.test);
   }
   tests.merge(part.tests);
   texts.merge(part.texts);
   behaviours.merge(part.behaviours);
   answers.merge(part.answers);
   mergedInputs.merge(part.mergedInputs);
+  survey.absorb(std::move(part.survey));
   results.statistics.tests = results.statistics.testsAdded = tests.size();
   results.statistics.testsKept = results.statistics.testsDropped = 0;
 }

@@ -5,6 +5,7 @@
 #include "analyzer/options.h"
 #include "analyzer/results.h"
 #include "analyzer/suite/test.h"
+#include "analyzer/survey/survey.h"
 
 #include <map>
 #include <set>
@@ -80,6 +81,7 @@ struct Suite {
   /// Of merged paths that have no test.
   std::set<Assignment> mergedInputs;
   Progress progress;
+  Survey survey;
 
   /// Gives its path within the suite.
   std::string add(Test test);

@@ -67,6 +67,8 @@ llvm::json::Object parseVersionedObject(std::string_view contents,
                                         const std::filesystem::path& file, std::string_view what) {
   llvm::StringRef text = contents;
   text.consume_front("\xef\xbb\xbf");
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
+    throw UserError(fmt::format("{} is in UTF-16", file.string()), "save it as UTF-8");
   if (nestsTooDeep(text)) failAsDamaged(file, what, "it nests too deep");
   llvm::Expected<llvm::json::Value> value = llvm::json::parse(text);
   if (!value) failAsDamaged(file, what, llvm::toString(value.takeError()));

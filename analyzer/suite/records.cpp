@@ -5,7 +5,6 @@
 #include "support/text.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/xxhash.h>
 
 #include <fmt/core.h>
 
@@ -13,7 +12,6 @@ namespace breakpath::analyzer {
 namespace {
 
 using llvm::StringRef;
-using Lines = std::vector<std::string>;
 
 constexpr unsigned version = 1;
 
@@ -70,13 +68,63 @@ bool readBehaviour(std::string_view line, Suite& suite) {
   return true;
 }
 
+Lines writeOrders(const Suite& suite) {
+  Lines lines;
+  for (const auto& [test, order] : suite.survey.orders)
+    lines.push_back(fmt::format("{}\t{}", test, order));
+  return lines;
+}
+
+bool readOrder(std::string_view line, Suite& suite) {
+  const auto fields = fieldsOf(line, '\t');
+  return fields.size() == 2 && suite.survey.orders.emplace(fields[0], fields[1]).second;
+}
+
+Lines writeChanges(const Suite& suite) {
+  Lines lines;
+  for (const Change& change : suite.survey.changes)
+    lines.push_back(fmt::format("{}\t{}\t{}\t{}\t{}", change.kind, escapeBytes(change.test),
+                                escapeBytes(change.detail), escapeBytes(change.file), change.line));
+  return lines;
+}
+
+bool readChange(std::string_view line, Suite& suite) {
+  const auto fields = fieldsOf(line, '\t');
+  Change change{std::string(fields[0])};
+  if (fields.size() != 5 || !readEscaped(fields[1], change.test) ||
+      !readEscaped(fields[2], change.detail) || !readEscaped(fields[3], change.file) ||
+      !readNumber(fields[4], change.line))
+    return false;
+  suite.survey.changes.push_back(std::move(change));
+  return true;
+}
+
+bool readCoverage(std::string_view line, Suite& suite) { return suite.survey.coverage.read(line); }
+
+template <bool (*read)(std::string_view, Suite&)>
+LineReader eachLine(Suite& suite) {
+  return [&suite](std::string_view line) { return read(line, suite); };
+}
+
+bool hasSurvey(const Suite& suite) { return !suite.survey.isMissing; }
+
 std::string checksumOf(std::string_view line) { return shortHash(line).substr(0, 8); }
 
 } // namespace
 
-const std::array<RecordFile, 3> recordFiles{{{"answers", writeAnswers, readAnswer},
-                                             {"merged-inputs", writeInputs, readInput},
-                                             {"behaviours", writeBehaviours, readBehaviour}}};
+const std::array<RecordFile, 7> recordFiles{{
+    {"answers", writeAnswers, eachLine<readAnswer>},
+    {"merged-inputs", writeInputs, eachLine<readInput>},
+    {"behaviours", writeBehaviours, eachLine<readBehaviour>},
+    {"coverage", [](const Suite& suite) { return suite.survey.coverage.write(); },
+     eachLine<readCoverage>, hasSurvey},
+    {"tree", [](const Suite& suite) { return suite.survey.tree.write(); },
+     [](Suite& suite) { return suite.survey.tree.reader(); }, hasSurvey, true},
+    {"orders", writeOrders, eachLine<readOrder>,
+     [](const Suite& suite) { return !suite.survey.orders.empty(); }},
+    {"changes", writeChanges, eachLine<readChange>,
+     [](const Suite& suite) { return !suite.survey.changes.empty(); }},
+}};
 
 std::string RecordFile::path() const { return fmt::format("records/{}.txt", name); }
 
@@ -89,7 +137,8 @@ std::string RecordFile::format(const Suite& suite) const {
 
 void RecordFile::parse(std::string_view text, const std::filesystem::path& file, Suite& suite,
                        const Warn& warn) const {
-  auto [header, body] = StringRef(text).split('\n');
+  const std::string plain = withPlainLineEnds(text);
+  auto [header, body] = StringRef(plain).split('\n');
   unsigned found = 0;
   if (!header.consume_front(fmt::format("breakpath {} ", name)) ||
       header.rtrim().getAsInteger(10, found))
@@ -99,17 +148,16 @@ void RecordFile::parse(std::string_view text, const std::filesystem::path& file,
                                 found, version),
                     "use the version of breakpath that wrote it, or a later one");
   size_t damaged = 0;
+  const LineReader read = reader(suite);
   for (const StringRef line : llvm::split(body, '\n')) {
-    const auto [record, checksum] = line.rtrim('\r').rsplit(' ');
-    damaged += !record.empty() && !(checksum == checksumOf(record) && read(record, suite));
+    const auto [record, checksum] = line.rtrim().rsplit(' ');
+    damaged += !record.empty() && !(checksum == checksumOf(record) && read(record));
+    if (damaged > 0 && isSequence)
+      return warn(fmt::format("{} has a damaged line; those before it were used", file.string()));
   }
   if (damaged > 0)
     warn(fmt::format("{} has {}; the rest was used", file.string(),
                      counted(damaged, "damaged line")));
-}
-
-std::string shortHash(std::string_view bytes) {
-  return fmt::format("{:016x}", llvm::xxh3_64bits(llvm::arrayRefFromStringRef(bytes)));
 }
 
 } // namespace breakpath::analyzer

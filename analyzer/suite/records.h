@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analyzer/suite/contents.h"
+#include "analyzer/suite/lines.h"
 
 #include <array>
 #include <filesystem>
@@ -17,9 +18,12 @@ using Warn = std::function<void(const std::string&)>;
 struct RecordFile {
   /// Within records/, and without the extension.
   std::string_view name;
-  std::vector<std::string> (*write)(const Suite&);
-  /// False if the line is malformed.
-  bool (*read)(std::string_view line, Suite&);
+  Lines (*write)(const Suite&);
+  LineReader (*reader)(Suite&);
+  /// If set, a suite need not have the file, and has it only if this holds.
+  bool (*isNeeded)(const Suite&) = nullptr;
+  /// Each line builds on those before it, so a damaged one ends the file.
+  bool isSequence = false;
 
   std::string path() const;
   std::string format(const Suite& suite) const;
@@ -28,9 +32,6 @@ struct RecordFile {
              const Warn& warn) const;
 };
 
-extern const std::array<RecordFile, 3> recordFiles;
-
-/// Sixteen hexadecimal digits. It guards against accidents only.
-std::string shortHash(std::string_view bytes);
+extern const std::array<RecordFile, 7> recordFiles;
 
 } // namespace breakpath::analyzer

@@ -10,35 +10,59 @@ namespace {
 
 namespace json = llvm::json;
 
+/// What is not UTF-8 has its bytes beside it.
+void writeText(json::OStream& out, const std::string& key, const std::string& text) {
+  out.attribute(key, asText(text));
+  if (json::isUTF8(text)) return;
+  const std::string bytesKey = key + "_bytes";
+  out.attributeBegin(bytesKey);
+  writeBytes(out, text);
+  out.attributeEnd();
+}
+
 void writeLocation(json::OStream& out, const Location& location) {
-  out.attribute("file", asText(location.file));
+  writeText(out, "file", location.file);
   out.attribute("line", location.caret.line);
   out.attribute("column", location.caret.column);
+}
+
+void writeSpan(json::OStream& out, const Location& location) {
+  writeLocation(out, location);
+  out.attributeObject("span", [&] {
+    out.attribute("line", location.begin.line);
+    out.attribute("column", location.begin.column);
+    out.attribute("end_line", location.end.line);
+    out.attribute("end_column", location.end.column);
+  });
 }
 
 void writeBug(json::OStream& out, const Bug& bug) {
   out.attribute("kind", bug.kind);
   out.attribute("cwe", bug.cwe);
-  writeLocation(out, bug.location);
-  out.attributeObject("span", [&] {
-    out.attribute("line", bug.location.begin.line);
-    out.attribute("column", bug.location.begin.column);
-    out.attribute("end_line", bug.location.end.line);
-    out.attribute("end_column", bug.location.end.column);
-  });
-  out.attribute("source", asText(bug.sourceLine));
+  writeSpan(out, bug.location);
+  writeText(out, "source", bug.sourceLine);
   out.attribute("test", bug.test);
   out.attribute("message", asText(bug.message));
   if (bug.object)
     out.attributeObject("object", [&] {
       out.attribute("name", asText(bug.object->name));
       out.attribute("size", bug.object->size);
-      if (bug.object->declared) writeLocation(out, *bug.object->declared);
+      if (bug.object->declared) writeSpan(out, *bug.object->declared);
     });
   writeObjects(out, "stack", bug.stack, [](json::OStream& frame, const Bug::Call& call) {
     frame.attribute("function", asText(call.function));
     writeLocation(frame, call.location);
   });
+  writeObjects(out, "path", bug.path, [](json::OStream& item, const Bug::Step& step) {
+    item.attribute("message", asText(step.what));
+    writeSpan(item, step.location);
+  });
+}
+
+void writeFixedInput(json::OStream& out, const FixedInput& fixed) {
+  out.attribute("function", asText(fixed.function));
+  out.attribute("calls", fixed.calls);
+  out.attribute("bytes", fixed.bytes);
 }
 
 void writeShortfall(json::OStream& out, const Shortfall& shortfall) {
@@ -47,8 +71,13 @@ void writeShortfall(json::OStream& out, const Shortfall& shortfall) {
   if (shortfall.location) writeLocation(out, *shortfall.location);
 }
 
-void writeStatistics(json::OStream& out, const Statistics& statistics) {
-  for (const auto& [name, count] : statisticNames) out.attribute(name, statistics.*count);
+void writeStatistics(json::OStream& out, const Results& results) {
+  for (const auto& [name, count] : statisticNames) out.attribute(name, results.statistics.*count);
+  for (const auto& [name, seconds] : results.seconds) {
+    out.attributeBegin(asText("seconds_" + name));
+    out.rawValue(fmt::format("{:.4f}", seconds));
+    out.attributeEnd();
+  }
 }
 
 void writeOptions(json::OStream& out, const RunOptions& options) {
@@ -57,6 +86,7 @@ void writeOptions(json::OStream& out, const RunOptions& options) {
       for (const std::string& item : items) writeBytes(out, item);
     });
   };
+  writeList("targets", {options.targets.begin(), options.targets.end()});
   writeList("arguments", options.arguments);
   out.attribute("stdin", formatRange(options.interpreter.input.standardInput));
   writeObjects(out, "inputs", options.interpreter.input.strings,
@@ -101,7 +131,12 @@ std::string formatReport(const Report& report, const RunOptions& options) {
     writeObjects(out, "incomplete_because", results.shortfalls, writeShortfall);
     writeObjects(out, "unchecked", results.unchecked, writeLocation);
     writeObjects(out, "bugs", results.bugs, writeBug);
-    out.attributeObject("stats", [&] { writeStatistics(out, results.statistics); });
+    out.attributeObject("stats", [&] { writeStatistics(out, results); });
+    if (results.reach.lines > 0)
+      out.attributeObject("reached", [&] {
+        for (const auto& [name, count] : reachNames) out.attribute(name, results.reach.*count);
+      });
+    writeObjects(out, "fixed_input", results.fixedInput, writeFixedInput);
     out.attributeObject("options", [&] { writeOptions(out, options); });
     out.attributeObject("flags", [&] { writeFlags(out, report.flags); });
     out.attribute("tests", json::Array(report.tests));

@@ -16,6 +16,8 @@ struct Report {
   std::vector<std::string> tests;
   Flags flags;
   bool hasProgress = false;
+  /// When it is read: the targets, compiler flags, sizes of input, coverage and limits.
+  RunOptions options;
 };
 
 std::string formatReport(const Report& report, const RunOptions& options);

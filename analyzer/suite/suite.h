@@ -11,6 +11,7 @@
 #include "analyzer/suite/records.h"
 
 #include <filesystem>
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -26,18 +27,29 @@ public:
   SuiteWriter(const SuiteWriter&) = delete;
   SuiteWriter& operator=(const SuiteWriter&) = delete;
 
-  /// Writes one test ahead of its suite, so that it can be replayed while the run goes on.
+  /// Writes one test ahead of its suite, so that it can be replayed while the run goes on. Throws
+  /// UserError if it cannot.
   void preview(const Test& test);
+  /// Throws UserError if it cannot write all. An old suite is then as it was. Where there was none,
+  /// the findings and their tests are written if they fit.
   void commit(const Suite& suite, const RunOptions& options);
 
 private:
-  std::set<std::string> listOwnFiles() const;
+  void listOwnFiles();
   void lock();
+  void checkWritable() const;
+  void writeDraft(const Suite& suite, const RunOptions& options);
+  void discardDraft();
+  void keepFindings(const Suite& suite, const RunOptions& options, const std::string& cause);
   void finishCommit() const;
 
   std::filesystem::path folder_;
   bool isNewFolder_ = false;
   int lock_ = -1;
+  /// Those of the old report.
+  std::map<std::string, double> oldSeconds_;
+  /// The tests that a first suite has put in their places already.
+  std::vector<std::string> placed_;
   /// Those that go unless the new suite has them too.
   std::set<std::string> oldFiles_;
 };
@@ -45,11 +57,16 @@ private:
 struct StoredSuite : Suite {
   /// The tests that it lists and that could not be used.
   std::vector<std::string> damaged;
+  /// As Report has them.
+  RunOptions options;
 };
+
+enum class Tests : uint8_t { All, OfBugs };
 
 /// Names each damaged test or record to `warn`, and uses the rest. Throws UserError if the folder
 /// is not a suite of a known format.
-StoredSuite readSuite(const std::filesystem::path& folder, const Warn& warn);
+StoredSuite readSuite(const std::filesystem::path& folder, const Warn& warn,
+                      Tests wanted = Tests::All);
 Flags readFlags(const std::filesystem::path& folder);
 
 /// The test itself, or those that a suite lists.

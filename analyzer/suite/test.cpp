@@ -84,10 +84,9 @@ private:
       const json::Value* value = item.get(key);
       return need(value ? readBytes(*value) : std::nullopt, key);
     };
-    const auto* kind = std::ranges::find(channelNames, bytesAt("kind"));
-    if (kind == channelNames.end()) failAsDamaged(file_, "test", "an input has an unknown `kind`");
-    return {static_cast<debugger::Channel>(kind - channelNames.begin()),
-            item.get("name") ? bytesAt("name") : "", bytesAt("bytes")};
+    const auto channel = channelCalled(bytesAt("kind"));
+    if (!channel) failAsDamaged(file_, "test", "an input has an unknown `kind`");
+    return {*channel, item.get("name") ? bytesAt("name") : "", bytesAt("bytes")};
   }
 
   std::vector<std::string> list(llvm::StringRef key) const {
@@ -106,6 +105,12 @@ private:
 
 std::string_view nameOf(debugger::Channel channel) {
   return channelNames.at(static_cast<size_t>(channel));
+}
+
+std::optional<debugger::Channel> channelCalled(std::string_view name) {
+  const auto* found = std::ranges::find(channelNames, name);
+  if (found == channelNames.end()) return std::nullopt;
+  return static_cast<debugger::Channel>(found - channelNames.begin());
 }
 
 std::string formatTest(const Test& test) {
@@ -135,7 +140,9 @@ std::string formatTest(const Test& test) {
   return text + '\n';
 }
 
-Test readTest(const std::filesystem::path& file) { return parseTest(readFile(file), file); }
+Test readTest(const std::filesystem::path& file) {
+  return parseTest(readFile(file, largestTest), file);
+}
 
 Test parseTest(std::string_view text, const std::filesystem::path& file) {
   return Reader(text, file).read();

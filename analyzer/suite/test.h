@@ -32,6 +32,10 @@ struct Test {
 
 /// Such as "argument".
 std::string_view nameOf(debugger::Channel channel);
+std::optional<debugger::Channel> channelCalled(std::string_view name);
+
+/// In bytes. A larger file is refused before it is read.
+inline constexpr uint64_t largestTest = uint64_t{128} << 20;
 
 std::string formatTest(const Test& test);
 /// Throws UserError, naming the file, if it is damaged or of a later format.

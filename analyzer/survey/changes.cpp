@@ -1,0 +1,32 @@
+#include "analyzer/survey/changes.h"
+
+namespace breakpath::analyzer {
+
+void recordChanges(const Suite& old, const Update& update, merge::Coverage coverage, Suite& suite) {
+  // Of the tests that an unfinished update keeps without having reached them.
+  if (update.results.isResumable)
+    suite.survey.orders.insert(old.survey.orders.begin(), old.survey.orders.end());
+
+  std::vector<Change>& changes = suite.survey.changes;
+  if (update.wasUpToDate) {
+    changes = old.survey.changes;
+    return;
+  }
+  const auto addBugs = [&](const char* kind, const std::vector<Bug>& bugs) {
+    for (const Bug& bug : bugs)
+      changes.push_back({kind, bug.test, bug.kind, bug.location.file, bug.location.caret.line});
+  };
+  addBugs("new-bug", update.bugs.added);
+  const bool provesAbsence = update.results.isComplete() && coverage != merge::Coverage::Branch;
+  addBugs(provesAbsence ? "fixed-bug" : "lost-bug", update.bugs.gone);
+  for (const BehaviourChange& change : update.behaviours)
+    changes.push_back(
+        {"behaviour", change.test,
+         change.before == change.after ? "other output" : change.before + ", now " + change.after});
+  for (const auto& [name, test] : suite.tests)
+    if (!old.tests.contains(name)) changes.push_back({"added-test", name});
+  for (const auto& [name, test] : old.tests)
+    if (!suite.tests.contains(name)) changes.push_back({"dropped-test", name});
+}
+
+} // namespace breakpath::analyzer

@@ -1,0 +1,1 @@
+breakpath_tests(suite engine_harness breakpath_analyzer)
