@@ -1,0 +1,91 @@
+#include "cli/report/report_command.h"
+
+#include "cli/commands.h"
+#include "cli/report/formats.h"
+#include "cli/terminal.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/size.h"
+#include "support/text.h"
+
+#include <cerrno>
+#include <cstring>
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+namespace breakpath::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+void refuseToOverwriteSuite(const ReportOptions& options) {
+  std::error_code ignored;
+  const fs::path within = fs::weakly_canonical(fs::absolute(options.out), ignored)
+                              .lexically_relative(fs::weakly_canonical(options.suite, ignored));
+  if (within.empty()) return;
+  if (const fs::path top = *within.begin();
+      top == "report.json" || top == "tests" || top == "records")
+    throw UserError(fmt::format("{} is part of the suite", options.out.string()),
+                    "name another place with --out");
+}
+
+std::string formatDocument(const Dossier& dossier, ReportFormat format, std::FILE* stream) {
+  switch (format) {
+  case ReportFormat::Html: return formatHtml(dossier);
+  case ReportFormat::Sarif: return formatSarif(dossier);
+  case ReportFormat::Lcov: return formatLcov(dossier);
+  default: return formatText(dossier, stream);
+  }
+}
+
+void writeDocument(const ReportOptions& options) {
+  const bool isPrinted = options.out.empty() || options.out == "-";
+  const bool isPage = options.format == ReportFormat::Html;
+  if (isPrinted && isPage && isatty(STDOUT_FILENO))
+    throw UserError("a page is not for the terminal", "name a file, as in --out report.html");
+  const Dossier dossier(options, isPage ? analyzer::Tests::All : analyzer::Tests::OfBugs);
+  const std::string text = formatDocument(dossier, options.format, isPrinted ? stdout : nullptr);
+  dossier.warnOfLostSources();
+  if (!isPrinted) return writeFile(options.out, text);
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
+    throw UserError(fmt::format("cannot write the report: {}", std::strerror(errno)), "");
+}
+
+void writeFolder(const ReportOptions& options) {
+  const Dossier dossier(options, analyzer::Tests::All);
+  const fs::path folder = options.out.empty()
+                              ? options.suite / reportFormats[static_cast<size_t>(options.format)]
+                              : options.out;
+  std::error_code error;
+  if (fs::create_directories(folder, error); error)
+    throw UserError(fmt::format("cannot make the folder {}: {}", folder.string(), error.message()),
+                    "name another with --out");
+  std::set<std::string> others;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error))
+    others.insert(entry.path().filename());
+  const auto exportTests = options.format == ReportFormat::Ktest ? exportKtests
+                           : options.format == ReportFormat::Raw ? exportRaw
+                                                                 : exportTestComp;
+  const size_t count = exportTests(dossier, [&](const std::string& name, const std::string& bytes) {
+    writeFile(folder / name, bytes);
+    others.erase(name);
+  });
+  fmt::print("{} in {}{}\n", counted(count, "test"), forTerminal(folder.string()),
+             others.empty()
+                 ? ""
+                 : fmt::format(", beside {} from before", counted(others.size(), "other file")));
+}
+
+} // namespace
+
+int reportCommand(const ReportOptions& options) {
+  if (!options.out.empty()) refuseToOverwriteSuite(options);
+  if (options.format >= ReportFormat::Ktest)
+    writeFolder(options);
+  else
+    writeDocument(options);
+  return clean;
+}
+
+} // namespace breakpath::cli
