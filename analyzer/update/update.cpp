@@ -2,6 +2,7 @@
 
 #include "analyzer/exploration.h"
 #include "analyzer/suite/suite.h"
+#include "analyzer/survey/changes.h"
 #include "analyzer/update/behaviours.h"
 
 #include <algorithm>
@@ -109,6 +110,7 @@ Update update(const RunOptions& options, const UpdateOptions& how, Observer& obs
   update.wasUpToDate = statistics.testsAdded + statistics.testsDropped + rewritten == 0 &&
                        update.bugs.added.empty() && update.behaviours.empty() &&
                        (update.bugs.gone.empty() || update.results.isResumable);
+  recordChanges(old, update, options.coverage, suite);
   if (writer) writer->commit(suite, options);
   return update;
 }
