@@ -4,6 +4,7 @@
 #include "analyzer/limits.h"
 #include "interp/engine.h"
 #include "support/size.h"
+#include "support/stopwatch.h"
 
 #include <fmt/core.h>
 
@@ -107,6 +108,7 @@ std::vector<Subtree> Explorer::giveAway() {
 }
 
 void Explorer::follow(OpenPath path, uint32_t forks) {
+  const Stopwatch stopwatch(followingTime_);
   interp::State& state = path.state;
   const uint64_t workBefore = state.work;
   const interp::Bounds bounds{std::min(state.depth + forks, options_.limits.depth),
@@ -226,6 +228,14 @@ void Explorer::updateStatistics() {
   for (const auto& [name, count] : statisticNames)
     ledger_.results().statistics.*count += now.*count - booked_.*count;
   booked_ = now;
+  const debugger::ProcessStatistics& process = process_.statistics();
+  for (const auto& [name, time] : {std::pair{"debugger", process.time - process.nativeTime},
+                                   {"native", process.nativeTime},
+                                   {"solver", solved.time},
+                                   {"interpreter", followingTime_ - process.time - solved.time}}) {
+    const double seconds = std::max(inSeconds(time), bookedSeconds_[name]);
+    ledger_.results().seconds[name] += seconds - std::exchange(bookedSeconds_[name], seconds);
+  }
 }
 
 void Explorer::forked(interp::State other, interp::Trace firstEvent) {

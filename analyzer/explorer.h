@@ -77,6 +77,8 @@ private:
   uint64_t eighths_ = 0;
   /// The counts that the ledger has been given so far.
   Statistics booked_;
+  std::map<std::string, double> bookedSeconds_;
+  std::chrono::nanoseconds followingTime_{0};
   Cancellation::Clock::time_point nextLook_;
 };
 

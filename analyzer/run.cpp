@@ -5,6 +5,7 @@
 #include "analyzer/suite/suite.h"
 #include "analyzer/update/behaviours.h"
 #include "support/error.h"
+#include "support/stopwatch.h"
 
 #include <algorithm>
 #include <array>
@@ -74,6 +75,8 @@ void withExplorer(const Exploration& exploration, const Range& range, Suite& fou
   const RunOptions& options = exploration.options;
   Subject subject(exploration.target.binary(), options, exploration.cancellation);
   const StaticPass* pass = subject.pass.get();
+  found.results.seconds = {{"startup", inSeconds(subject.startupTime)},
+                           {"static", inSeconds(subject.staticTime)}};
   Ledger ledger(pass->sources.program, blankTest(options), found, exploration.observer);
   Explorer explorer(exploration, range, pass->sources, pass->analysis, *subject.process, ledger);
   use(explorer);
@@ -97,6 +100,7 @@ Results run(const RunOptions& options, Observer& observer, Cancellation& cancell
   const std::chrono::duration<double> budget(std::clamp(seconds, 0.15, 10.0));
   BehaviourRecorder(target.binary(), budget, cancellation, options.warn).recordMissing(suite);
   writer.commit(suite, options);
+  suite.results.seconds["writing"] = writer.writingSeconds();
   return reportedResults(suite);
 }
 

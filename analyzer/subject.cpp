@@ -3,6 +3,7 @@
 #include "interp/inputs.h"
 #include "interp/interpreter.h"
 #include "support/error.h"
+#include "support/stopwatch.h"
 
 #include <algorithm>
 #include <future>
@@ -36,9 +37,12 @@ StaticPass::StaticPass(const std::filesystem::path& binary, const RunOptions& op
 
 Subject::Subject(const std::filesystem::path& binary, const RunOptions& options,
                  const Cancellation& cancellation) {
+  const auto start = Cancellation::Clock::now();
   // Clang parses while LLDB starts. What is wrong with the sources is the better message.
-  auto parsing =
-      std::async(std::launch::async, [&] { return std::make_unique<StaticPass>(binary, options); });
+  auto parsing = std::async(std::launch::async, [&] {
+    const Stopwatch stopwatch(staticTime);
+    return std::make_unique<StaticPass>(binary, options);
+  });
   const interp::InputOptions& input = options.interpreter.input;
   try {
     process.emplace(debugger::LaunchOptions{.program = binary,
@@ -51,6 +55,7 @@ Subject::Subject(const std::filesystem::path& binary, const RunOptions& options,
     throw;
   }
   pass = parsing.get();
+  startupTime = Cancellation::Clock::now() - start - staticTime;
 }
 
 } // namespace breakpath::analyzer

@@ -153,6 +153,20 @@ std::string formatVerdict(const Results& results, const RunOptions& options, std
          formatFixedInput(results.fixedInput) + formatUnchecked(results.unchecked);
 }
 
+static void printStatistics(const Results& results) {
+  for (const auto& [name, part] : {std::pair{"startup", "start-up"},
+                                   {"static", "static pass"},
+                                   {"debugger", "debugger"},
+                                   {"native", "native execution"},
+                                   {"interpreter", "interpretation"},
+                                   {"solver", "solver"},
+                                   {"writing", "writing"}})
+    if (const auto seconds = results.seconds.find(name); seconds != results.seconds.end())
+      fmt::print("  {:<18}{:>9.3f} s\n", part, seconds->second);
+  for (const auto& [name, count] : analyzer::statisticNames)
+    fmt::print("  {:<18}{:>9}\n", name, results.statistics.*count);
+}
+
 void Console::printVerdict(const Results& results, bool isWritten) {
   clearProgress();
   fmt::print("{}", formatVerdict(results, options_, stdout));
@@ -163,6 +177,7 @@ void Console::printVerdict(const Results& results, bool isWritten) {
              isWritten ? fmt::format("; {} in {}", counted(results.statistics.tests, "test"),
                                      forTerminal(options_.out.string()))
                        : "");
+  if (options_.showsStatistics) printStatistics(results);
   fmt::print("{}\n",
              styled(stdout, Style::Faint,
                     fmt::format("Limits: {} s, depth {}, {}, {}", limits.seconds, limits.depth,

@@ -4,6 +4,10 @@
 
 namespace breakpath {
 
+inline double inSeconds(std::chrono::nanoseconds time) {
+  return std::chrono::duration<double>(time).count();
+}
+
 /// Adds the time for which it lives to a total.
 class Stopwatch {
 public:

@@ -33,6 +33,8 @@ public:
   /// Throws UserError if it cannot write all. An old suite is then as it was. Where there was none,
   /// the findings and their tests are written if they fit.
   void commit(const Suite& suite, const RunOptions& options);
+  /// What that took.
+  double writingSeconds() const { return writingSeconds_; }
 
 private:
   void listOwnFiles();
@@ -48,6 +50,7 @@ private:
   int lock_ = -1;
   /// Those of the old report.
   std::map<std::string, double> oldSeconds_;
+  double writingSeconds_ = 0;
   /// The tests that a first suite has put in their places already.
   std::vector<std::string> placed_;
   /// Those that go unless the new suite has them too.

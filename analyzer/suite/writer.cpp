@@ -3,6 +3,7 @@
 #include "analyzer/suite/suite.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/stopwatch.h"
 
 #include <algorithm>
 #include <cerrno>
@@ -154,6 +155,7 @@ void SuiteWriter::commit(const Suite& suite, const RunOptions& options) {
 }
 
 void SuiteWriter::writeDraft(const Suite& suite, const RunOptions& options) {
+  const auto start = std::chrono::steady_clock::now();
   const fs::path draft = folder_ / draftName;
   fs::remove_all(draft);
   fs::create_directories(draft / testsName);
@@ -180,6 +182,8 @@ void SuiteWriter::writeDraft(const Suite& suite, const RunOptions& options) {
   for (const RecordFile& file : recordFiles)
     if (!file.isNeeded || file.isNeeded(suite)) put(file.path(), file.format(suite));
   if (hasProgress) put(progressName, formatProgress(suite.progress));
+  writingSeconds_ = inSeconds(std::chrono::steady_clock::now() - start);
+  report.results.seconds["writing"] = writingSeconds_;
   // Times differ from run to run, and alone they are no change.
   std::swap(report.results.seconds, oldSeconds_);
   const bool isSame = !isFirst && holds(folder_ / reportName, formatReport(report, options));

@@ -1,6 +1,7 @@
 #include "analyzer/update/behaviours.h"
 
 #include "support/error.h"
+#include "support/stopwatch.h"
 
 #include <cstring>
 
@@ -33,7 +34,7 @@ BehaviourRecorder::BehaviourRecorder(const std::filesystem::path& binary,
                                      std::chrono::duration<double> budget,
                                      const Cancellation& cancellation, Warn warn)
     : binary_(std::filesystem::absolute(binary)),
-      end_(Clock::now() + std::chrono::duration_cast<Clock::duration>(budget)),
+      end_(start_ + std::chrono::duration_cast<Clock::duration>(budget)),
       cancellation_(cancellation), warn_(std::move(warn)) {}
 
 std::optional<BehaviourRecorder::Observed> BehaviourRecorder::observe(const Test& test) {
@@ -65,9 +66,10 @@ void BehaviourRecorder::recordMissing(Suite& suite) {
   for (const auto& [name, test] : suite.tests) {
     if (test.outcome.bug || suite.behaviours.contains(name)) continue;
     std::optional<Observed> observed = observe(test);
-    if (!observed) return;
+    if (!observed) break;
     suite.behaviours[name] = std::move(observed->behaviour);
   }
+  suite.results.seconds["native"] += inSeconds(Clock::now() - start_);
 }
 
 } // namespace breakpath::analyzer

@@ -25,6 +25,7 @@ public:
 
 private:
   std::filesystem::path binary_;
+  Cancellation::Clock::time_point start_ = Cancellation::Clock::now();
   Cancellation::Clock::time_point end_;
   const Cancellation& cancellation_;
   Warn warn_;

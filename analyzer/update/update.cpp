@@ -112,6 +112,7 @@ Update update(const RunOptions& options, const UpdateOptions& how, Observer& obs
                        (update.bugs.gone.empty() || update.results.isResumable);
   recordChanges(old, update, options.coverage, suite);
   if (writer) writer->commit(suite, options);
+  if (writer) update.results.seconds["writing"] = writer->writingSeconds();
   return update;
 }
 

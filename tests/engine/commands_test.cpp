@@ -164,3 +164,14 @@ TEST_CASE("control characters in a source line do not reach the terminal") {
 
 } // namespace
 } // namespace breakpath::testing
+
+TEST_CASE("--stats names each part of the time") {
+  const breakpath::testing::Workspace here;
+  here.build("clang-19",
+             "#include <stdio.h>\nint main(void) { return getchar() == 'x' ? puts(\"x\") : 0; }");
+  const std::string output = here.analyze({"--stats"}).output;
+  for (const char* part : {"start-up", "static pass", "debugger", "native execution",
+                           "interpretation", "solver ", "writing"})
+    CHECK(breakpath::testing::contains(output, std::string("  ") + part));
+  CHECK_FALSE(breakpath::testing::contains(here.analyze().output, "start-up"));
+}
