@@ -31,7 +31,7 @@ std::optional<Location> readLocationIfAny(const Fields& fields) {
 }
 
 Bug readBug(const Fields& fields) {
-  Bug bug{fields.text("kind"), static_cast<int>(fields.number("cwe")), readLocation(fields),
+  Bug bug{fields.text("kind"), static_cast<uint16_t>(fields.number("cwe")), readLocation(fields),
           fields.text("message")};
   bug.test = fields.text("test");
   bug.sourceLine = readText(fields, "source");
@@ -74,7 +74,9 @@ RunOptions readOptions(const Fields& fields) {
   if (coverage != merge::coverageNames.end())
     options.coverage = static_cast<merge::Coverage>(coverage - merge::coverageNames.begin());
   Limits& limits = options.limits;
-  limits.seconds = fields.object.getNumber("max_time").value_or(limits.seconds);
+  if (const double seconds = fields.object.getNumber("max_time").value_or(NAN);
+      std::isfinite(seconds))
+    limits.seconds = seconds;
   if (fields.has("max_depth")) limits.depth = fields.number("max_depth");
   if (fields.has("max_paths")) limits.paths = fields.number("max_paths");
   if (fields.has("max_memory")) limits.memory = fields.number("max_memory");

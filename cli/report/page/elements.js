@@ -14,7 +14,8 @@ function make(name, ...children) {
 }
 
 const withFields = (element, fields) => Object.assign(element, fields);
-const link = (name, route, ...children) => withFields(make(name, ...children), { href: `#${route}` });
+const link = (name, route, ...children) =>
+  withFields(make(name, ...children), { href: `#${route}` });
 const button = (text, onclick) => withFields(make("button", text), { type: "button", onclick });
 const section = (title, ...children) => make("section", make("h3", title), ...children);
 
@@ -23,7 +24,8 @@ const counted = (count, noun) => `${formatNumber(count)} ${noun}${count === 1 ? 
 const percent = (part, whole) => `${Math.floor((100 * part) / whole)}%`;
 
 /** Messages have code between backticks. */
-const prose = (text) => text.split(/`([^`]*)`/).map((part, i) => (i % 2 ? make("code.quoted", part) : part));
+const prose = (text) =>
+  text.split(/`([^`]*)`/).map((part, i) => (i % 2 ? make("code.quoted", part) : part));
 
 const placeName = (place) => `${report.files[place.file].name}:${place.line}`;
 
@@ -41,10 +43,21 @@ function bar(share) {
 }
 
 const legend = (...items) =>
-  make("p.legend", items.map(([name, text]) => make("span", make(`span.swatch.${name}`), text)));
+  make(
+    "p.legend",
+    items.map(([name, text]) => make("span", make(`span.swatch.${name}`), text)),
+  );
 
 const table = (rows) =>
-  make("table", rows.map((cells) => make("tr", cells.map((cell) => make("td", cell)))));
+  make(
+    "table",
+    rows.map((cells) =>
+      make(
+        "tr",
+        cells.map((cell) => make("td", cell)),
+      ),
+    ),
+  );
 
 /** A long list is shown a part at a time. `next` gives the next item, or nothing at the end. */
 function paged(container, next) {

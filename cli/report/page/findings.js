@@ -1,11 +1,13 @@
-
 // The findings, each with its input and its path through the source.
 
 function copyable(text) {
   const code = make("pre", text);
   const copy = button("Copy", () => {
     getSelection().selectAllChildren(code);
-    navigator.clipboard?.writeText(text).then(() => (copy.textContent = "Copied"), () => {});
+    navigator.clipboard?.writeText(text).then(
+      () => (copy.textContent = "Copied"),
+      () => {},
+    );
   });
   return make("div.copyable", code, copy);
 }
@@ -20,7 +22,11 @@ function pathOf(finding, index) {
     const place = isOnLineOf(step, steps[i + 1]) ? { ...step.place, from: 0, to: 0 } : step.place;
     return [
       !sharesLine && make("div.stop", excerpt(place) ?? make("div"), placeLink(step.place, index)),
-      make(step === finding ? "div.remark.bug" : "div.remark", make("span.step", i + 1), prose(step.text)),
+      make(
+        step === finding ? "div.remark.bug" : "div.remark",
+        make("span.step", i + 1),
+        prose(step.text),
+      ),
     ];
   });
 }

@@ -1,4 +1,3 @@
-
 // The frame of the page. The address after # names the view, so links and the back button work.
 
 const VIEWS = [
@@ -25,10 +24,18 @@ function verdict() {
 function figures() {
   const { numbers } = report;
   const figure = (value, text) => make("div", make("b", value), make("span.faint", text));
-  const share = (name) => numbers[name] > 0 &&
-    figure(percent(numbers[`${name}_reached`], numbers[name]), `of ${formatNumber(numbers[name])} ${name}`);
-  return make("div.figures", share("branches"), share("lines"),
-    ["paths", "merged", "tests"].map((name) => figure(formatNumber(numbers[name]), name)));
+  const share = (name) =>
+    numbers[name] > 0 &&
+    figure(
+      percent(numbers[`${name}_reached`], numbers[name]),
+      `of ${formatNumber(numbers[name])} ${name}`,
+    );
+  return make(
+    "div.figures",
+    share("branches"),
+    share("lines"),
+    ["paths", "merged", "tests"].map((name) => figure(formatNumber(numbers[name]), name)),
+  );
 }
 
 const tabs = VIEWS.map((view) => link("a", view.name, view.title));
@@ -45,8 +52,11 @@ function show() {
 
 document.title = `${report.title} · breakpath`;
 document.body.append(
-  make("header",
-    make("div", make("h1", make("span.faint", "breakpath "), report.title), verdict()), figures()),
+  make(
+    "header",
+    make("div", make("h1", make("span.faint", "breakpath "), report.title), verdict()),
+    figures(),
+  ),
   make("nav", tabs),
   main,
 );

@@ -1,4 +1,3 @@
-
 // What the last update changed, and how the run went.
 
 const CHANGE_TITLES = {
@@ -32,9 +31,15 @@ const COUNT_TITLES = {
 
 function changeRow(change) {
   if (!change.kind.endsWith("-bug"))
-    return [make("code", change.test), make("span", change.text), make("code.preview", change.input)];
+    return [
+      make("code", change.test),
+      make("span", change.text),
+      make("code.preview", change.input),
+    ];
   // The line of a bug that is gone is one of the old source.
-  const finding = report.findings.findIndex((each) => each.test === change.test && each.kind === change.text);
+  const finding = report.findings.findIndex(
+    (each) => each.test === change.test && each.kind === change.text,
+  );
   return change.kind === "new-bug" && finding >= 0
     ? [link("a.kind", `findings/${finding}`, change.text), placeLink(change.place, finding)]
     : [make("span.end", change.text), make("span.place", change.place && placeName(change.place))];
@@ -43,7 +48,10 @@ function changeRow(change) {
 function updateView() {
   const groups = Object.entries(CHANGE_TITLES).map(([kind, title]) => {
     const changes = report.changes.filter((change) => change.kind === kind);
-    return changes.length > 0 && section(`${title} (${formatNumber(changes.length)})`, pagedList(changes, changeRow));
+    return (
+      changes.length > 0 &&
+      section(`${title} (${formatNumber(changes.length)})`, pagedList(changes, changeRow))
+    );
   });
   return make("article", make("h2", "The last update that changed the suite"), groups);
 }
@@ -64,16 +72,40 @@ function runView() {
   const amount = (text) => make("span.amount", text);
   return make(
     "article",
-    shortfalls.length > 0 && section("Why the exploration is incomplete",
-      pagedList(shortfalls, (each) => [make("span", prose(each.text)), placeLink(each.place)])),
-    fixed.length > 0 && section("Functions without source for which input was fixed",
-      table(fixed.map((each) => [make("code", each.name), amount(counted(each.bytes, "byte")),
-                                 amount(counted(each.calls, "call"))]))),
-    unchecked.length > 0 && section("Accesses that ran natively, past their budget",
-      pagedList(unchecked, (place) => placeLink(place))),
-    make("div.columns", timeSection(),
-      section("Work", table(Object.entries(COUNT_TITLES).map(([name, title]) =>
-        [title, amount(formatNumber(numbers[name]))])))),
+    shortfalls.length > 0 &&
+      section(
+        "Why the exploration is incomplete",
+        pagedList(shortfalls, (each) => [make("span", prose(each.text)), placeLink(each.place)]),
+      ),
+    fixed.length > 0 &&
+      section(
+        "Functions without source for which input was fixed",
+        table(
+          fixed.map((each) => [
+            make("code", each.name),
+            amount(counted(each.bytes, "byte")),
+            amount(counted(each.calls, "call")),
+          ]),
+        ),
+      ),
+    unchecked.length > 0 &&
+      section(
+        "Accesses that ran natively, past their budget",
+        pagedList(unchecked, (place) => placeLink(place)),
+      ),
+    make(
+      "div.columns",
+      timeSection(),
+      section(
+        "Work",
+        table(
+          Object.entries(COUNT_TITLES).map(([name, title]) => [
+            title,
+            amount(formatNumber(numbers[name])),
+          ]),
+        ),
+      ),
+    ),
     section("Settings", table(Object.entries(report.settings))),
   );
 }

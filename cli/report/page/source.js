@@ -1,4 +1,3 @@
-
 // The sources, with coverage, sites and findings. Only the blocks of lines in sight are built.
 
 // As Coverage::Mark.
@@ -83,7 +82,9 @@ function excerpt(place, around = 0) {
   for (let number = Math.max(place.line - around, 1); number <= last; ++number) {
     const isOwn = number === place.line;
     const code = codeOf(file, number, isOwn ? place : {});
-    rows.push(make(isOwn && around ? "div.line.faulty" : "div.line", make("span.number", number), code));
+    rows.push(
+      make(isOwn && around ? "div.line.faulty" : "div.line", make("span.number", number), code),
+    );
   }
   return make("div.excerpt", rows);
 }
@@ -94,43 +95,65 @@ function branchesOf(decision) {
   const names = decision.labels.length ? decision.labels : ["true", "false"];
   const titles = states.map((state, i) => `${names[i]}: ${BRANCH_STATES[state]}`);
   if (!decision.labels.length)
-    return make("span.decision", states.map((state, i) => chip("TF"[i], state, titles[i])));
+    return make(
+      "span.decision",
+      states.map((state, i) => chip("TF"[i], state, titles[i])),
+    );
   const reached = states.filter((state) => state === "reached").length;
   const worst = ["missed", "unseen", "refuted", "reached"].find((state) => states.includes(state));
-  return make("span.decision", chip(`${reached} of ${states.length} cases`, worst, titles.join("\n")));
+  return make(
+    "span.decision",
+    chip(`${reached} of ${states.length} cases`, worst, titles.join("\n")),
+  );
 }
 
-function groupedByLine(items, lineOf) {
+function grouped(items, keyOf) {
   const groups = new Map();
-  for (const item of items) groups.set(lineOf(item), [...(groups.get(lineOf(item)) ?? []), item]);
+  for (const item of items) groups.set(keyOf(item), [...(groups.get(keyOf(item)) ?? []), item]);
   return groups;
 }
 
 /** What is said below lines: each finding, and the steps to the chosen one. */
 function remarksFor(fileIndex, chosen) {
-  const steps = (report.findings[chosen]?.path ?? []).map((step, i) => ({
-    place: step.place,
-    render: () => make("div.remark", make("span.step", i + 1), prose(step.text)),
+  const path = (report.findings[chosen]?.path ?? []).map((step, i) => ({ ...step, number: i + 1 }));
+  // A loop takes the same step again and again.
+  const repeats = grouped(path, (step) => JSON.stringify([step.place, step.text]));
+  const steps = [...repeats.values()].map((same) => ({
+    place: same[0].place,
+    render: () =>
+      make(
+        "div.remark",
+        same.map((step) => make("span.step", step.number)),
+        prose(same[0].text),
+      ),
   }));
   const findings = report.findings.map((finding, i) => ({
     place: finding.place,
     isFinding: true,
     render: () =>
-      make("div.remark.bug", link("a.kind", `findings/${i}`, finding.kind), " ", prose(finding.text)),
+      make(
+        "div.remark.bug",
+        link("a.kind", `findings/${i}`, finding.kind),
+        " ",
+        prose(finding.text),
+      ),
   }));
   const own = [...steps, ...findings].filter((remark) => remark.place?.file === fileIndex);
-  return groupedByLine(own, (remark) => remark.place.line);
+  return grouped(own, (remark) => remark.place.line);
 }
 
 function listing(fileIndex, target, chosen) {
   const file = report.files[fileIndex];
   const marks = new Map(file.marks);
-  const decisions = groupedByLine(file.decisions, (decision) => decision.line);
+  const decisions = grouped(file.decisions, (decision) => decision.line);
   const remarks = remarksFor(fileIndex, chosen);
 
   function rowsOf(number) {
     const reasons = SITE_REASONS.filter((_, i) => marks.get(number) & (FIRST_SITE << i));
-    const site = make("span.site", reasons.length > 0 && (marks.get(number) & FIRST_SITE ? "●" : "○"));
+    const site = make(
+      "span.site",
+      reasons.length > 0 && (marks.get(number) & FIRST_SITE ? "●" : "○"),
+    );
     if (reasons.length) site.title = `A site: ${reasons.join("; ")}`;
     const said = remarks.get(number) ?? [];
     const finding = said.find((remark) => remark.isFinding);
@@ -179,7 +202,11 @@ function fileEntry(file, index, isChosen) {
     `source/${index}`,
     make("div.name", file.name, bugs > 0 && make("span.kind", counted(bugs, "bug"))),
     file.marks.length > 0 &&
-      make("div.faint", bar(reached / file.marks.length), `${reached} of ${file.marks.length} lines`),
+      make(
+        "div.faint",
+        bar(reached / file.marks.length),
+        `${reached} of ${file.marks.length} lines`,
+      ),
   );
 }
 
@@ -190,15 +217,26 @@ function sourceView([fileText, lineText, chosen = ""]) {
   if (!listed.length) return make("p.empty", "No source is as it was when it was analyzed.");
   const index = listed.includes(Number(fileText)) ? Number(fileText) : listed[0];
   const file = report.files[index];
-  const key = legend(["reached", "reached"], ["missed", "not reached"], ["refuted", "refuted"],
-                     ["unseen", "ran natively, unseen"]);
+  const key = legend(
+    ["reached", "reached"],
+    ["missed", "not reached"],
+    ["refuted", "refuted"],
+    ["unseen", "ran natively, unseen"],
+  );
   key.append(make("span", "● site of input"), make("span", "○ other site"));
   const body = file.lines.length
     ? listing(index, Number(lineText), chosen)
     : make("p.empty", "This file has changed since it was analyzed, or cannot be read.");
   return make(
     "div.panes",
-    make("aside", listed.map((i) => fileEntry(report.files[i], i, i === index))),
-    make("div.source", make("div.heading", make("h2", file.name), file.marks.length > 0 && key), body),
+    make(
+      "aside",
+      listed.map((i) => fileEntry(report.files[i], i, i === index)),
+    ),
+    make(
+      "div.source",
+      make("div.heading", make("h2", file.name), file.marks.length > 0 && key),
+      body,
+    ),
   );
 }

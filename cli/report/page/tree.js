@@ -1,4 +1,3 @@
-
 // The execution tree, as a map and as an outline. Both show only what fits, so their cost does not
 // grow with the number of paths. A node is an index: a fork's true side is the node after it.
 
@@ -18,11 +17,13 @@ function loadTree() {
   if (loadedTree) return loadedTree;
   const tree = readData("tree-data");
   const column = () => new Uint32Array(tree.ends.length);
-  const totals = Object.fromEntries([...Object.keys(ENDS), "paths", "refuted", "nodes"]
-    .map((key) => [key, column()]));
+  const totals = Object.fromEntries(
+    [...Object.keys(ENDS), "paths", "refuted", "nodes"].map((key) => [key, column()]),
+  );
   const columns = Object.values(totals);
-  const refutedIn = tree.noteLists.map((notes) =>
-    notes.filter((note) => tree.steps[note >> 1].kind === "c").length);
+  const refutedIn = tree.noteLists.map(
+    (notes) => notes.filter((note) => tree.steps[note >> 1].kind === "c").length,
+  );
   tree.parent = column();
   tree.falseSide = (node) => node + 1 + totals.nodes[node + 1];
   for (let node = tree.ends.length - 1; node >= 0; --node) {
@@ -49,7 +50,11 @@ function sideText(step, answer) {
 
 function summaryOf(tree, node) {
   const { paths, b, m, o, refuted } = tree.totals;
-  const parts = [[m, "merged"], [o, "not followed"], [refuted, "refuted"]]
+  const parts = [
+    [m, "merged"],
+    [o, "not followed"],
+    [refuted, "refuted"],
+  ]
     .filter(([counts]) => counts[node])
     .map(([counts, text]) => `, ${formatNumber(counts[node])} ${text}`);
   return [
@@ -58,16 +63,29 @@ function summaryOf(tree, node) {
   ];
 }
 
+/** A check that no input passes is shown as its bug. */
+const isLeaf = (tree, node) => tree.ends[node] !== "f" || tree.ends[tree.falseSide(node)] === "i";
+
 function leafOf(tree, node) {
   const end = tree.ends[node];
+  if (end === "f") return [...leafOf(tree, node + 1), placeLink(stepAt(tree, node).place)];
   if (!ENDS[end]) return [make("span.faint", "no input")];
   const [test, status, input] = (tree.test[node] || "").split("\t");
   const step = end === "b" ? stepAt(tree, tree.parent[node]) : stepAt(tree, node);
-  const finding = end === "b" ? report.findings.findIndex((each) => each.kind === step?.text &&
-    each.place?.file === step.place?.file && each.place?.line === step.place?.line) : -1;
+  const finding =
+    end === "b"
+      ? report.findings.findIndex(
+          (each) =>
+            each.kind === step?.text &&
+            each.place?.file === step.place?.file &&
+            each.place?.line === step.place?.line,
+        )
+      : -1;
   const text = end === "b" ? step?.text : `${ENDS[end].label} ${status ?? ""}`.trim();
   return [
-    finding >= 0 ? link("a.end.bug", `findings/${finding}`, text) : make(`span.end.${ENDS[end].name}`, text),
+    finding >= 0
+      ? link("a.end.bug", `findings/${finding}`, text)
+      : make(`span.end.${ENDS[end].name}`, text),
     end === "m" && step?.place && make("span.faint", "at ", placeLink(step.place)),
     test && withFields(make("code.preview", input), { title: `tests/${test}.json` }),
   ];
@@ -76,30 +94,32 @@ function leafOf(tree, node) {
 function notesOf(tree, node) {
   return tree.noteLists[tree.notes[node]].map((note) => {
     const step = tree.steps[note >> 1];
-    const said = step.kind === "g"
-      ? [make("span.end.open", "gap"), make("span", prose(step.text))]
-      : [make("span.end.refuted", "refuted"), make("span", prose(`${step.text} cannot be ${!(note & 1)}`))];
+    const said =
+      step.kind === "g"
+        ? [make("span.end.open", "gap"), make("span", prose(step.text))]
+        : [
+            make("span.end.refuted", "refuted"),
+            make("span", prose(`${step.text} cannot be ${!(note & 1)}`)),
+          ];
     return make("div.row.note", said, placeLink(step.place));
   });
 }
 
 /** Reads like code with early returns: the smaller side is nested, and the larger goes on below. */
 function* rowsFrom(tree, node, opens) {
-  const { paths, b } = tree.totals;
+  const { paths } = tree.totals;
   for (let isFirst = true; ; isFirst = false) {
     yield* notesOf(tree, node);
-    const other = tree.falseSide(node);
-    const isFork = tree.ends[node] === "f";
-    if (!isFork || tree.ends[other] === "i") {
-      yield make("div.row", make("span.faint", isFirst ? "then" : "otherwise"),
-                 leafOf(tree, isFork ? node + 1 : node), isFork && placeLink(stepAt(tree, node).place));
+    if (isLeaf(tree, node)) {
+      yield make("div.row", make("span.faint", isFirst ? "then" : "otherwise"), leafOf(tree, node));
       return;
     }
+    const other = tree.falseSide(node);
     const step = stepAt(tree, node);
     const answer = paths[node + 1] <= paths[other];
     const side = answer ? node + 1 : other;
     const heading = [make("span", "if ", prose(sideText(step, answer))), placeLink(step.place)];
-    if (tree.ends[side] !== "f" && !tree.noteLists[tree.notes[side]].length) {
+    if (isLeaf(tree, side) && !tree.noteLists[tree.notes[side]].length) {
       yield make("div.row", heading, leafOf(tree, side));
     } else {
       const details = make("details", make("summary.row", heading, summaryOf(tree, side)));
@@ -107,7 +127,7 @@ function* rowsFrom(tree, node, opens) {
         if (details.children.length === 1) details.append(outline(tree, side, opens));
       };
       details.ontoggle = fill;
-      details.open = opens || (b[side] > 0 && paths[side] <= PATHS_SHOWN_OPEN);
+      details.open = opens || paths[side] === 1;
       if (details.open) fill();
       yield details;
     }
@@ -129,7 +149,11 @@ function drawMap(tree, root, canvas) {
   pen.scale(devicePixelRatio, devicePixelRatio);
   const style = getComputedStyle(canvas);
   const variable = (name) => style.getPropertyValue(`--${name}`);
-  withFields(pen, { font: `11px ${variable("mono")}`, textAlign: "center", textBaseline: "middle" });
+  withFields(pen, {
+    font: `11px ${variable("mono")}`,
+    textAlign: "center",
+    textBaseline: "middle",
+  });
 
   const boxes = [{ node: root, left: 0, width, level: 0 }];
   for (const box of boxes) {
@@ -164,14 +188,17 @@ function drawMap(tree, root, canvas) {
   }
   // One path in thousands is too thin to see.
   for (const box of boxes.filter((each) => !each.isSplit && totals.b[each.node] > 0))
-    paint("bug", Math.min(box.left, width - 3), height - 6, Math.max(box.width, 3), 6);
+    paint("bug", Math.min(box.left, width - 3), height - 6, 3, 6);
 
-  const nodeAt = ({ offsetX: x, offsetY: y }) => boxes.find((box) =>
-    x >= box.left && x < box.left + box.width && y >= box.top && y < box.bottom)?.node;
+  const nodeAt = ({ offsetX: x, offsetY: y }) =>
+    boxes.find((box) => x >= box.left && x < box.left + box.width && y >= box.top && y < box.bottom)
+      ?.node;
   canvas.onclick = (event) => (location.hash = `tree/${nodeAt(event) ?? root}`);
   canvas.onmousemove = (event) => {
     const node = nodeAt(event) ?? root;
-    const way = node ? sideText(stepAt(tree, tree.parent[node]), node === tree.parent[node] + 1) : "all";
+    const way = node
+      ? sideText(stepAt(tree, tree.parent[node]), node === tree.parent[node] + 1)
+      : "all";
     canvas.title = `${way}: ${counted(totals.paths[node], "path")}`;
   };
 }
@@ -181,15 +208,21 @@ function trailTo(tree, node) {
   const links = [];
   for (; node > 0 && links.length < 12; node = tree.parent[node]) {
     const parent = tree.parent[node];
-    links.unshift([" › ", link("a", `tree/${node}`, prose(sideText(stepAt(tree, parent), node === parent + 1)))]);
+    links.unshift([
+      " › ",
+      link("a", `tree/${node}`, prose(sideText(stepAt(tree, parent), node === parent + 1))),
+    ]);
   }
   return make("p.trail", link("a", "tree/0", "All paths"), node > 0 && " › …", links);
 }
 
 function treeView([nodeText, test]) {
-  if (!report.hasTree) return make("p.empty", prose("This suite has no tree. `breakpath update` adds one."));
+  if (!report.hasTree)
+    return make("p.empty", prose("This suite has no tree. `breakpath update` adds one."));
   const tree = loadTree();
-  const wanted = test ? tree.parent[tree.test.findIndex((each) => each && each.startsWith(test))] : Number(nodeText);
+  const wanted = test
+    ? tree.parent[tree.test.findIndex((each) => each && each.startsWith(test))]
+    : Number(nodeText);
   const root = tree.ends[wanted] ? wanted : 0;
   const canvas = make("canvas");
   canvas.setAttribute("aria-label", "A map of the paths");
@@ -197,10 +230,21 @@ function treeView([nodeText, test]) {
   const ends = Object.entries(ENDS).filter(([end]) => tree.totals[end][root] > 0);
   return make(
     "article.tree",
-    make("div.heading", trailTo(tree, root),
-         legend(...ends.map(([end, { name, label }]) => [name, `${label}: ${formatNumber(tree.totals[end][root])}`]))),
+    make(
+      "div.heading",
+      trailTo(tree, root),
+      legend(
+        ...ends.map(([end, { name, label }]) => [
+          name,
+          `${label}: ${formatNumber(tree.totals[end][root])}`,
+        ]),
+      ),
+    ),
     canvas,
-    make("p.faint", "Each bar is a fork, as wide as its share of the paths. Click one to look closer."),
+    make(
+      "p.faint",
+      "Each bar is a fork, as wide as its share of the paths. Click one to look closer.",
+    ),
     outline(tree, root, tree.totals.paths[root] <= PATHS_SHOWN_OPEN),
   );
 }
