@@ -62,7 +62,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "wide.c").write_text(SOURCE)
-        flags = f"--stdin 24 --coverage path --store none --max-time 600 --max-paths {options.paths}"
+        flags = (
+            f"--stdin 24 --coverage path --store none --max-time 600 --max-paths {options.paths}"
+        )
         print("| Step | Time | Peak memory |\n| --- | --- | --- |")
         measure("`run`", [breakpath, "run", "wide.c", *flags.split()], folder)
         for form in ("html", "sarif"):

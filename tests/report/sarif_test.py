@@ -36,7 +36,9 @@ class SarifTest(unittest.TestCase):
         project.breakpath("run", FILE, "--stdin", "2", *flags)
         log = json.loads(project.breakpath("report", "breakpath-out", "--format", "sarif"))
         if schema := os.environ.get("BREAKPATH_SARIF_SCHEMA"):
-            importlib.import_module("jsonschema").validate(log, json.loads(Path(schema).read_text()))
+            importlib.import_module("jsonschema").validate(
+                log, json.loads(Path(schema).read_text())
+            )
         self.assertEqual(log["version"], "2.1.0")
         (run,) = log["runs"]
         self.assertEqual(run["tool"]["driver"]["name"], "breakpath")
