@@ -63,6 +63,8 @@ public:
 
   /// Null if the function has no source, or no code of its own, or if it was inlined anywhere.
   const FunctionCode* codeOf(ir::FunctionId function);
+  /// Whether the program calls it in a shared library, somewhere.
+  bool isImported(ir::FunctionId function) const;
   /// The code of a library's function, if the program holds it.
   std::optional<AddressRange> ownCopyOf(ir::FunctionId function) const;
   /// The function with source whose code holds `pc`.

@@ -83,6 +83,8 @@ struct SymbolicMemory {
   bool blocks = false;
   /// In memory that no source declares, such as `errno`.
   bool foreign = false;
+  /// Leaves out the statements that need a breakpoint whatever is symbolic.
+  bool isOnlyConcern = false;
   auto operator<=>(const SymbolicMemory&) const = default;
 };
 

@@ -240,6 +240,11 @@ std::optional<AddressRange> CodeMap::variable(std::string_view symbol) const {
   return tables_->modules.variable(symbol);
 }
 
+bool CodeMap::isImported(ir::FunctionId function) const {
+  return tables_->info.binary.import(tables_->sources.program.functions[function].linkName) !=
+         nullptr;
+}
+
 std::optional<AddressRange> CodeMap::ownCopyOf(ir::FunctionId function) const {
   const uint64_t address = calleeOf(tables_->sources, function).address;
   const Symbol* symbol = address != 0 ? tables_->info.binary.symbolAt(address) : nullptr;

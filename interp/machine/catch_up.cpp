@@ -154,6 +154,27 @@ void catchUpWithCall(Path& path, const debugger::CallInstruction& instruction) {
   noteMismatch(path, wrongArgument ? wrongArgument : wrongMemory);
 }
 
+debugger::Address catchUpWithCallee(Path& path, debugger::Address entry) {
+  debugger::Process& process = path.engine.process;
+  lookAtProcess(path, {});
+  goToLastAnchor(path);
+  path.engine.driver.depart();
+  // A library may call it too, and so may calls that had a model.
+  uint64_t visits = 0;
+  debugger::Address back;
+  do {
+    expectArrival(path, process.runTo({entry}, 1));
+    ++visits;
+    process.read(process.registers().sp(),
+                 {reinterpret_cast<uint8_t*>(&back.value), sizeof back.value});
+  } while (path.engine.code.isSystemCode(back) || !hasPredictedArguments(path));
+  addLeg(path, {entry}, visits, Event::Call);
+  const std::optional<std::string> wrongArgument = reconcileArguments(path);
+  const std::optional<std::string> wrongMemory = reconcile(path, After::CatchUp);
+  noteMismatch(path, wrongArgument ? wrongArgument : wrongMemory);
+  return back;
+}
+
 void catchUpWithReturn(Path& path, const Value& result) {
   debugger::Process& process = path.engine.process;
   const Frame& frame = path.frame();

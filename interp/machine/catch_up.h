@@ -17,6 +17,10 @@ void prepareToCatchUp(Path& path);
 void catchUpWithStatement(Path& path);
 /// To the innermost frame's call instruction.
 void catchUpWithCall(Path& path, const debugger::CallInstruction& instruction);
+/// The same for a call whose instruction is not known, to the first instruction of the callee.
+/// Gives the address that it returns to.
+debugger::Address catchUpWithCallee(Path& path, debugger::Address entry);
+
 /// To the return from the innermost frame, which the machine called, and ends that frame.
 void catchUpWithReturn(Path& path, const Value& result);
 /// To the last anchor that was passed, with no comparison, as the interpreter is past it.

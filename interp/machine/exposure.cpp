@@ -158,7 +158,8 @@ void fixWhatIsTouched(Path& path, std::span<const ir::StatementId> statements,
   if (statements.empty()) return;
   Fixer fixer(path);
   for (const auto& [object, shadows] : symbolicObjects(path)) {
-    taint::SymbolicMemory alone;
+    // Most statements of C++ make a temporary, which alone earns them a breakpoint.
+    taint::SymbolicMemory alone{.isOnlyConcern = path.engine.program.hasCpp};
     addOwner(path, object, alone);
     const std::vector<bool>& active = path.engine.breakpoints.activeFor(alone);
     if (std::ranges::any_of(statements, [&](ir::StatementId each) { return active[each]; }))

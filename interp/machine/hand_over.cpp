@@ -53,6 +53,23 @@ void restartLoopClock(State& state, Frame& frame, ir::NodeId head) {
     if (loop.head == head) loop.workAtStart = state.work;
 }
 
+/// The machine cannot start within C++'s library, but it can run all of the user's statement.
+bool canLeaveStatementToMachine(Path& path) {
+  const auto& frames = path.state.frames;
+  auto host = frames.rbegin();
+  for (; !(*host)->routine->code; ++host)
+    if (std::ranges::any_of(pendingValues(path, **host), &Value::isSymbolic)) return false;
+  if (std::ranges::any_of(pendingValues(path, **host), &Value::isSymbolic)) return false;
+  Frame trial = **host;
+  trial.awaits = Frame::Awaits::NextStatement;
+  taint::SymbolicMemory symbolic = symbolicMemory(path);
+  const Plan plan = path.engine.breakpoints.planFor(&trial, symbolic);
+  symbolic.isOnlyConcern = true;
+  const std::vector<bool>& active = path.engine.breakpoints.activeFor(symbolic);
+  return !plan.isBlind && !active[trial.statement] &&
+         std::ranges::none_of(plan.unwatched, [&](ir::StatementId each) { return active[each]; });
+}
+
 } // namespace
 
 void askForMachineIfHot(Path& path, const Frame& frame, Frame::Loop& loop) {
@@ -62,6 +79,11 @@ void askForMachineIfHot(Path& path, const Frame& frame, Frame::Loop& loop) {
   const NodeRange range = loopAt(frame.function(), loop.head);
   loop.budget = budgetOf(path.engine, *frame.routine, range);
   if (quiet < loop.budget) return;
+  if (frame.function().isInterpretedOnly) {
+    loop.workAtStart = state.work;
+    if (canLeaveStatementToMachine(path)) throw NeedsMachine{"a long loop"};
+    return;
+  }
   state.wantsMachineFor = range;
   loop.workAtStart = state.work;
 }

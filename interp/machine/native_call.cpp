@@ -44,6 +44,24 @@ void fixArguments(Path& path, const Routine* callee, const std::vector<Value>& a
   }
 }
 
+/// Many calls of C++ lie in its library or are implicit. Where the callee starts, if the binary is
+/// sure to go there.
+std::optional<debugger::Address> entryOfUnmatched(Path& path, const Routine* callee) {
+  const Frame& frame = path.frame();
+  if (!frame.function().isCpp) return std::nullopt;
+  if (!callee) {
+    const Value& pointer = frame.registers[frame.function().calls[frame.node().index].pointer];
+    return debugger::Address{path.evaluate(addressOf(path, pointer))};
+  }
+  const bool isNamed = frame.function().calls[frame.node().index].callee != ir::none;
+  // A compiler expands some calls of the C library in place.
+  const std::string& symbol = callee->source->linkName;
+  if (isNamed && (!path.engine.code.isImported(callee->id) || symbol.starts_with("mem") ||
+                  symbol.starts_with("strc") || symbol == "strlen"))
+    return std::nullopt;
+  return path.engine.code.pointerTo(callee->id);
+}
+
 /// A substitute has met a case that it does not know, such as a stream on a file. Nothing has
 /// changed yet, so the user's call is made again, natively. Gives its callee.
 const Routine* leaveLibraryCall(Path& path) {
@@ -57,10 +75,9 @@ const Routine* leaveLibraryCall(Path& path) {
                                   "get",        "getline",    "setstate"};
     isUntouched &= std::ranges::count(wrappers, own) > 0;
   }
+  // A wrapper may have done something first. Then only the substitute is left.
+  if (!isUntouched) first = frames.size() - 1;
   const Routine* callee = frames[first]->routine;
-  const Frame& caller = *frames[first - 1];
-  if (!isUntouched || !caller.routine->code || !caller.routine->code->calls[caller.node().index])
-    throw NeedsMachine{fmt::format("`{}`", callee->source->name), argumentsOf(caller)};
   while (frames.size() > first) popFrame(path);
   path.state.itinerary.visits.takeBack(callCounterOf(path.frame()));
   return callee;
@@ -105,15 +122,18 @@ void callNatively(Path& path, const Routine* callee) {
   std::vector<Value> arguments = argumentsOf(frame);
   const ir::Call& call = frame.function().calls[frame.node().index];
   const debugger::FunctionCode* code = frame.routine->code;
-  if (!code || !code->calls[frame.node().index]) throw NeedsMachine{name, std::move(arguments)};
+  const auto instruction = code ? code->calls[frame.node().index] : std::nullopt;
+  const auto entry = instruction ? std::nullopt : entryOfUnmatched(path, callee);
+  if (!instruction && !entry) throw NeedsMachine{name, std::move(arguments)};
 
   prepareToCatchUp(path);
   if (call.resultAddress != ir::none && frame.registers[call.resultAddress].expr)
     path.fix(path.term(frame.registers[call.resultAddress].expr), "where a result goes");
   fixArguments(path, callee, arguments, name);
-  catchUpWithCall(path, *code->calls[frame.node().index]);
+  if (instruction) catchUpWithCall(path, *instruction);
+  frame.returnFromCall = instruction ? instruction->returnAddress : catchUpWithCallee(path, *entry);
   frame.awaits = Frame::Awaits::CallResult;
-  frame.spAtCall = path.engine.process.registers().sp();
+  frame.spAtCall = path.engine.process.registers().sp() + (instruction ? 0 : sizeof(void*));
   frame.callbacks = 0;
   path.state.work += nativeCallWork;
 }

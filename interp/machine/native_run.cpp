@@ -33,13 +33,20 @@ const Frame* waitingFrame(const Path& path) {
 std::optional<std::pair<Address, Address>> awaitedReturn(const Frame* frame) {
   if (!frame) return std::nullopt;
   if (frame->awaits != Awaits::CallResult) return {{frame->returnAddress, frame->native->cfa}};
-  return {{frame->routine->code->calls[frame->node().index]->returnAddress, frame->spAtCall}};
+  return {{frame->returnFromCall, frame->spAtCall}};
 }
 
 void reportUnchecked(Path& path, const Plan& plan) {
   Engine& engine = path.engine;
   const auto report = [&](ir::StatementId statement) {
-    if (engine.breakpoints.needsChecking(statement)) engine.listener.leftUnchecked(statement);
+    // What the library does is the doing of the user's statement that calls it.
+    const auto isLibrary = [&](ir::FunctionId id) {
+      return engine.program.functions[id].isLibrary && engine.program.functions[id].hasSource();
+    };
+    if (!isLibrary(engine.program.statements[statement].function) &&
+        (engine.breakpoints.needsChecking(statement) ||
+         std::ranges::any_of(engine.analysis.calleesOf(statement), isLibrary)))
+      engine.listener.leftUnchecked(statement);
     engine.delegatedStatements[statement] = true;
     if (engine.options.notesStatements) path.state.nativeStatements.increment(statement);
   };
@@ -76,7 +83,10 @@ void forgetLocalsWithoutSlot(Path& path) {
 std::vector<NativeFrame> newNativeFrames(Path& path) {
   debugger::Process& process = path.engine.process;
   std::vector<NativeFrame> natives;
-  const Frame* waiting = waitingFrame(path);
+  const auto& frames = path.state.frames;
+  const auto bound = std::find_if(frames.rbegin(), frames.rend(),
+                                  [](const Cow<Frame>& each) { return each->native.has_value(); });
+  const Frame* waiting = bound == frames.rend() ? nullptr : &**bound;
   for (size_t limit = 8;; limit *= 8) {
     natives = process.backtrace(limit);
     if (natives.size() < limit || (waiting && natives.back().cfa >= waiting->native->cfa)) break;
@@ -145,8 +155,14 @@ void takeOverAt(Path& path, ir::StatementId statement) {
     expectArrival(path, engine.process.runTo({routine.code->body}, 1));
     addLeg(path, {routine.code->body}, 1, Event::FunctionBody);
   }
+  const size_t depth = path.state.frames.size();
+  const bool wasInCall = depth > 0 && path.frame().awaits == Awaits::CallResult;
   adoptFrames(path, statement);
   Frame& frame = path.frame();
+  // Native code has thrown, and this frame has caught.
+  if (engine.program.hasCpp &&
+      (path.state.frames.size() < depth || (wasInCall && path.state.frames.size() == depth)))
+    forgetExceptions(path);
   // A loop that a site interrupts is dear to hand over, and the dearer the more often.
   if (frame.awaits == Awaits::Exit &&
       frame.delegated.contains(engine.program.statements[statement].begin))
@@ -198,9 +214,11 @@ void runOnce(Path& path) {
   if (engine.program.hasCpp) {
     for (const Cow<Frame>& frame : path.state.frames)
       engine.breakpoints.stopInHandlers(plan, *frame);
-    if (waiting && waiting->awaits == Awaits::NextStatement &&
-        engine.program.statements[waiting->statement].isImplicit)
-      forgetExceptionsInFlight(path);
+    // The machine may enter and leave handlers.
+    if (waiting && waiting->awaits != Awaits::CallResult &&
+        (!waiting->function().handlers.empty() ||
+         engine.program.statements[waiting->statement].isImplicit))
+      forgetExceptions(path);
   }
   fixWhatIsTouched(path, plan.unwatched, "a value that a statement without a breakpoint uses");
   if (plan.isBlind)

@@ -164,7 +164,7 @@ std::optional<std::string> reconcile(Path& path, After after) {
   return mismatch;
 }
 
-std::optional<std::string> reconcileArguments(Path& path) {
+static std::optional<std::string> compareArguments(Path& path, bool learns) {
   using debugger::Gpr;
   constexpr std::array order{Gpr::Rdi, Gpr::Rsi, Gpr::Rdx, Gpr::Rcx, Gpr::R8, Gpr::R9};
   const Frame& frame = path.frame();
@@ -176,13 +176,18 @@ std::optional<std::string> reconcileArguments(Path& path) {
     if (passing.aggregateSize || passing.type.bits > 64) break;
     const uint64_t actual = path.engine.process.registers()[order[used++]];
     const Value& argument = frame.registers[call.arguments[i].value];
-    learnTarget(path, argument, actual);
+    if (learns) learnTarget(path, argument, actual);
+    if (!learns && argument.object.kind() == ObjectId::Literal) continue;
     const auto predicted = predictedBits(path, argument);
     if (predicted && !argument.indeterminate && *predicted != truncated(actual, passing.type.bits))
       return fmt::format("argument {} of a call", i + 1);
   }
   return std::nullopt;
 }
+
+std::optional<std::string> reconcileArguments(Path& path) { return compareArguments(path, true); }
+
+bool hasPredictedArguments(Path& path) { return !compareArguments(path, false); }
 
 void keepResumePoint(Path& path) {
   State& state = path.state;

@@ -15,6 +15,9 @@ std::optional<std::string> reconcile(Path& path, After after);
 /// The process is at the innermost frame's call instruction. Gives the first argument that differs.
 std::optional<std::string> reconcileArguments(Path& path);
 
+/// The same, but it learns nothing from them, as this may be another call.
+bool hasPredictedArguments(Path& path);
+
 /// Makes the checkpoint of the last reconcile() one that the path and its forks can resume from.
 void keepResumePoint(Path& path);
 

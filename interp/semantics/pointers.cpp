@@ -50,6 +50,7 @@ bool areSurelyDistinct(Path& path, const Value& left, const Value& right) {
 bool isStructAroundWindow(Path& path, const Value& pointer, uint64_t leastSize) {
   if (!pointer.window) return false;
   const Window& window = path.engine.windows[pointer.window];
+  if (window.size == 0) return false;
   const auto into = (path.term(pointer, 64) - path.term(window.begin, 64)).constant();
   return into && (static_cast<int64_t>(*into) < 0 || (*into == 0 && leastSize > window.size));
 }

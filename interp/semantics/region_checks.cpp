@@ -164,13 +164,24 @@ void Region::reportOverrun(Term length, Term happens) {
   const auto describeOverrun = [&](Path& witness, Finding& finding) {
     finding.object = describe(witness, pointer_.object);
     const auto bytes = static_cast<uint64_t>(witness.evaluate(length));
+    if (window && window->size == 0) {
+      finding.cwe = cweOfOverrun(witness.state, pointer_.object, access_, false);
+      finding.message = fmt::format("{} of {} past the size of a container, within its capacity",
+                                    nounOf(access_), countOf(bytes));
+      return Suspicion::Touch{pointer_, bytes};
+    }
     const bool inMember =
         window && !witness.evaluate(fits(offset - begin, length, offset.like(window->size)));
     const auto at = static_cast<int64_t>(witness.evaluate(inMember ? offset - begin : offset));
     if (inMember) {
-      finding.object->name = window->name->empty() ? "a row of " + finding.object->name
-                                                   : fmt::format("member `{}` of {}", *window->name,
-                                                                 finding.object->name);
+      std::string& name = finding.object->name;
+      // A reserved name, as that of the array in a `std::array`, would tell the user nothing.
+      if (window->name->empty())
+        name = "a row of " + name;
+      else if (!window->name->starts_with("_M_"))
+        name = fmt::format("member `{}` of {}", *window->name, name);
+      else if (window->size != finding.object->size)
+        name = "an array in " + name;
       finding.object->size = window->size;
     }
     const uint64_t size = finding.object->size;

@@ -30,12 +30,20 @@ void flattenPointers(Path& path, ObjectId object, uint64_t offset, unsigned size
   }
 }
 
+/// The interpreter has run all of its statement, so the machine has never written to it.
+bool isNewTemporary(const Path& path, const Frame& frame, ir::LocalId local) {
+  const ir::Local& declared = frame.function().locals[local];
+  return declared.name.empty() && declared.addressTaken && frame.awaits == Frame::Awaits::Nothing &&
+         declared.scopeBegin >= path.engine.program.statements[frame.statement].begin;
+}
+
 void defineBytes(Path& path, ObjectId object, uint64_t offset, unsigned size) {
   lookAtProcess(path, object);
   Memory& memory = path.state.memory;
   const uint64_t address = extentOf(path, object).address + offset;
   const Frame* frame = object.kind() == ObjectId::Local ? path.findFrame(object.number()) : nullptr;
-  if (!isReal(address) && frame && frame->ranNatively)
+  if (!isReal(address) && frame && frame->ranNatively &&
+      !isNewTemporary(path, *frame, object.part()))
     throw NeedsMachine{"a variable that debug info does not locate"};
   for (unsigned i = 0; i < size; ++i)
     if (Value byte;

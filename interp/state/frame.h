@@ -98,8 +98,9 @@ struct Frame {
 
   Awaits awaits = Awaits::Nothing;
   NodeRange delegated;
-  /// The stack pointer at the call that it awaits.
+  /// The stack pointer at the call that it awaits, and where that call returns to.
   debugger::Address spAtCall;
+  debugger::Address returnFromCall;
   /// How often that call has called the program back.
   uint32_t callbacks = 0;
   /// The model of that call has called the program back, and runs again when that returns.

@@ -13,6 +13,7 @@ namespace breakpath::interp {
 struct Window {
   /// Its offset in the object.
   Value begin;
+  /// Zero for an element that its container does not have.
   uint64_t size = 0;
   const std::string* name = nullptr;
 };

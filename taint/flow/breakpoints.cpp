@@ -62,7 +62,7 @@ void Breakpoints::markMakers() {
 }
 
 std::vector<bool> Breakpoints::select(const SymbolicMemory& memory) const {
-  std::vector<bool> marks = always_;
+  std::vector<bool> marks = memory.isOnlyConcern ? std::vector<bool>(always_.size()) : always_;
   const std::vector<bool> objects = symbolicObjects(memory);
   markAccesses(objects, marks);
   markLocals(memory, objects, marks);

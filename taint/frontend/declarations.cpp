@@ -53,6 +53,8 @@ void FunctionLowering::variable(const VarDecl* declaration) {
       const Register size = sizeOf(type);
       const Register block = allocate(size, declaration->getNameAsString());
       builder_.effect({.op = Op::StoreLocal, .type = pointerType, .a = block, .index = local});
+      if (isa_and_nonnull<CXXConstructExpr>(initializer))
+        return constructVariableArray(declaration, block);
       if (initializer) builder_.machine("clearing a variable-length array", {block, size});
     });
   }

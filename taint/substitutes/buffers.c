@@ -37,6 +37,14 @@ size_t __breakpath_span_until(const char* text, size_t length, int delimiter);
 
 static int isOnStdio(const Buffer* buffer) { return buffer->vtable == stdioVtable + 2; }
 
+static int isKnownBuffer(const Buffer* buffer) {
+  return isOnStdio(buffer) || buffer->vtable == stringBufferVtable + 2;
+}
+
+static int isReadable(const Buffer* buffer) {
+  return isKnownBuffer(buffer) && (isOnStdio(buffer) || (buffer->mode & In));
+}
+
 // What was written can be read, but the end of the get area follows only when it is reached.
 static char* endOfText(const Buffer* buffer) {
   const int isWritten =

@@ -34,8 +34,7 @@ void __breakpath_native(void);
 static Ios* iosOf(Stream* stream) { return (Ios*)((char*)stream - -stream->vtable[-3]); }
 
 static int isKnown(const Ios* ios) {
-  return ios->throwsAt == 0 && ios->buffer &&
-         (isOnStdio(ios->buffer) || ios->buffer->vtable == stringBufferVtable + 2);
+  return ios->throwsAt == 0 && ios->buffer && isKnownBuffer(ios->buffer);
 }
 
 SUBSTITUTE("_ZNSt8ios_base15sync_with_stdioEb", _Bool syncWithStdio(_Bool wanted)) { return 1; }

@@ -4,7 +4,7 @@
 #define BEGIN_INPUT                                                                                \
   Ios* ios = iosOf(stream);                                                                        \
   Buffer* buffer = ios->buffer;                                                                    \
-  if (!isKnown(ios) || (!isOnStdio(buffer) && !(buffer->mode & In))) __breakpath_native()
+  if (!isKnown(ios) || !isReadable(buffer)) __breakpath_native()
 
 // Without a branch, so that paths part only where the program looks at the state.
 static void addState(Ios* ios, int hasEnded, int hasFailed) {
@@ -204,4 +204,22 @@ SUBSTITUTE("_ZSt2wsIcSt11char_traitsIcEERSt13basic_istreamIT_T0_ES6_",
   skipSpace(buffer);
   addState(ios, peekAt(buffer) == EOF, 0);
   return stream;
+}
+
+// What std::istreambuf_iterator calls.
+#define STREAM_BUFFER "_ZNSt15basic_streambufIcSt11char_traitsIcEE"
+
+SUBSTITUTE(STREAM_BUFFER "5sgetcEv", int peekAtBuffer(Buffer* buffer)) {
+  if (!isReadable(buffer)) __breakpath_native();
+  return peekAt(buffer);
+}
+
+SUBSTITUTE(STREAM_BUFFER "6sbumpcEv", int takeFromBuffer(Buffer* buffer)) {
+  if (!isReadable(buffer)) __breakpath_native();
+  return take(buffer);
+}
+
+SUBSTITUTE(STREAM_BUFFER "6snextcEv", int stepInBuffer(Buffer* buffer)) {
+  if (!isReadable(buffer)) __breakpath_native();
+  return take(buffer) == EOF ? EOF : peekAt(buffer);
 }

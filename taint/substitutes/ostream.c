@@ -61,3 +61,15 @@ SUBSTITUTE("_ZNSo5flushEv", Stream* flushStream(Stream* stream)) {
   BEGIN_OUTPUT(0);
   return stream;
 }
+
+SUBSTITUTE("_ZNSolsEPSt15basic_streambufIcSt11char_traitsIcEE",
+           Stream* putAll(Stream* stream, Buffer* from)) {
+  BEGIN_OUTPUT(0);
+  if (!from || !isReadable(from)) __breakpath_native();
+  if (peekAt(from) == EOF) ios->state = Failed;
+  for (int next; (next = take(from)) != EOF;) {
+    const char character = next;
+    putBytes(ios->buffer, &character, 1);
+  }
+  return stream;
+}

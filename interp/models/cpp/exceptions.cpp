@@ -12,6 +12,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace breakpath::interp {
 namespace {
@@ -214,10 +215,9 @@ void throwException(Path& path, const Value& object, uint64_t type, const Value&
   unwind(path);
 }
 
-void forgetExceptionsInFlight(Path& path) {
+void forgetExceptions(Path& path) {
   Exceptions exceptions(path);
-  if (std::erase_if(exceptions.all, [](const Exception& each) { return each.isInFlight; }) > 0)
-    exceptions.save();
+  if (!std::exchange(exceptions.all, {}).empty()) exceptions.save();
 }
 
 std::span<const LibraryFunction> cppExceptionFunctions() { return rows; }

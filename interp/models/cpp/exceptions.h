@@ -21,7 +21,7 @@ void throwException(Path& path, const Value& object, uint64_t type, const Value&
 /// For a class of the standard library that has no message, by its mangled name.
 std::optional<Value> throwStandard(LibraryCall& call, std::string_view name);
 
-/// Before the machine takes over in a cleanup, from where it may go on to any handler.
-void forgetExceptionsInFlight(Path& path);
+/// When the machine may have dealt with any of them. It then finishes their handlers too.
+void forgetExceptions(Path& path);
 
 } // namespace breakpath::interp

@@ -54,6 +54,17 @@ std::optional<Value> sameObject(LibraryCall& call) {
                      withObject(call.path, call[1]).object);
 }
 
+/// Only a use of the element is a bug. One beyond the block comes first, as sanitizers see that.
+std::optional<Value> missingElement(LibraryCall& call) {
+  static const std::string name;
+  Path& path = call.path;
+  const Value element = withObject(path, call[0]);
+  if (!element.object ||
+      path.decide(path.term(element, 64) >= path.term(extentOf(path, element.object).size, 64)))
+    return element;
+  return narrowToMember(path, element, 0, name);
+}
+
 /// How many of the bytes come before the delimiter, or before the first that is not `present`. The
 /// delimiter may also stand for any space, or for anything else.
 template <typename Present>
@@ -117,6 +128,11 @@ constexpr LibraryFunction rows[] = {
      {{.pointsInto = 0}}},
     {"__breakpath_same_object", "Whether a string is given a part of itself.", 2, sameObject,
      onlyReads},
+    {"__breakpath_missing_element",
+     "Confines a subscript past the size of a vector or a string to nothing.",
+     1,
+     missingElement,
+     {{.pointsInto = 0}}},
     {"__breakpath_read_until",
      "A word or a line for `std::cin`, with no fork.",
      4,

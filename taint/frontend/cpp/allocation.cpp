@@ -145,13 +145,7 @@ void FunctionLowering::deleteExpression(const CXXDeleteExpr* expression) {
   if (cookie != 0) {
     const Register count =
         builder_.load(sizeType, offsetBy(address, -static_cast<int64_t>(sizeof(size_t))));
-    const Register end = advance(address, type, count, false);
-    if (destructor) {
-      const Register last = advance(end, type, builder_.constant(sizeType, 1), true);
-      repeat(builder_.constant(sizeType, 0), count, [&](Register index) {
-        callDestructor(advance(last, type, index, true), destructor, {});
-      });
-    }
+    if (destructor) destroyElements(address, type, count);
     const Register bytes = builder_.binary(Op::Multiply, count, sizeOf(type));
     callDelete(expression->getOperatorDelete(), offsetBy(address, -static_cast<int64_t>(cookie)),
                builder_.binary(Op::Add, bytes, builder_.constant(sizeType, cookie)), type);

@@ -72,15 +72,18 @@ void FunctionLowering::callConstructor(Register address, const CXXConstructorDec
 
 void FunctionLowering::destroy(Register address, QualType type) {
   if (!type.isDestructedType()) return;
+  if (!type->isArrayType())
+    return callDestructor(address, type->getAsCXXRecordDecl()->getDestructor(), {});
   const QualType element = context_.getBaseElementType(type);
-  const CXXDestructorDecl* destructor = element->getAsCXXRecordDecl()->getDestructor();
-  if (!type->isArrayType()) return callDestructor(address, destructor, {});
-  const Register count = builder_.constant(sizeType, elementCount(type));
-  const Register last =
-      advance(address, element, builder_.constant(sizeType, elementCount(type) - 1), false);
-  repeat(builder_.constant(sizeType, 0), count, [&](Register index) {
-    callDestructor(advance(last, element, index, true), destructor, {});
-  });
+  const Register bytes = sizeOf(type);
+  destroyElements(address, element, builder_.binary(Op::Divide, bytes, sizeOf(element)));
+}
+
+void FunctionLowering::destroyElements(Register first, QualType element, Register count) {
+  const Register last = advance(
+      first, element, builder_.binary(Op::Subtract, count, builder_.constant(sizeType, 1)), false);
+  repeat(builder_.constant(sizeType, 0), count,
+         [&](Register index) { destroy(advance(last, element, index, true), element); });
 }
 
 void FunctionLowering::callDestructor(Register address, const CXXDestructorDecl* destructor,

@@ -29,6 +29,25 @@ FunctionLowering::Object FunctionLowering::throughReference(const Object& object
   return object.type->isReferenceType() ? objectAt(load(object), type) : object;
 }
 
+/// libstdc++'s orderings are a byte: -1, 0 or 1, or 2 for no order.
+void FunctionLowering::compareThreeWays(Register result, const BinaryOperator* expression) {
+  constexpr ir::Type byteType{ir::Type::Integer, 8, false};
+  const auto [left, right] = operands(expression);
+  const auto holds = [&](Op op, Register a, Register b) {
+    return builder_.convert(builder_.binary(op, a, b), byteType);
+  };
+  const Register isLess = holds(Op::Less, left, right);
+  const Register isGreater = holds(Op::Less, right, left);
+  Register order = builder_.binary(Op::Subtract, isGreater, isLess);
+  if (builder_.typeOf(left).kind == ir::Type::Float) {
+    const Register differs = holds(Op::NotEqual, left, right);
+    const Register isUnordered =
+        builder_.binary(Op::Subtract, differs, builder_.binary(Op::Or, isLess, isGreater));
+    order = builder_.binary(Op::Or, order, builder_.binary(Op::Add, isUnordered, isUnordered));
+  }
+  builder_.store(result, order);
+}
+
 std::optional<Register> FunctionLowering::cppValue(const Expr* expression, Use use) {
   const QualType type = expression->getType();
   if (expression->isGLValue()) return load(object(expression));
@@ -212,6 +231,10 @@ std::optional<FunctionLowering::Object> FunctionLowering::namedObject(const Valu
   const auto* variable = dyn_cast<VarDecl>(declaration);
   if (!variable)
     return objectAt(builder_.machine(declaration->getDeclKindName(), {}, pointerType), type);
+
+  if (variable->getTLSKind() == VarDecl::TLS_Dynamic && !variable->isStaticLocal() &&
+      !variable->hasConstantInitialization() && variable->hasInit())
+    return objectAt(builder_.machine("a thread-local object", {}, pointerType), type);
 
   // The binary need not have a constant that is only read, nor a tag such as `std::nullopt`.
   const CXXRecordDecl* record = variable->getType()->getAsCXXRecordDecl();

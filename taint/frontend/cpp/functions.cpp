@@ -194,6 +194,40 @@ bool FunctionLowering::isResult(const VarDecl* variable) const {
   return !unit_.isGcc() || (declaresDirectly(body, variable) && alwaysReturns(body, variable));
 }
 
+/// What a vector or a string gives for a subscript may lie in its spare capacity. Each begins with
+/// the address of its elements, and then has their end or their number.
+Register FunctionLowering::checkedElement(Register element) {
+  const auto* method = dyn_cast<CXXMethodDecl>(definition_);
+  if (!method || !method->getParent()->isInStdNamespace() ||
+      (method->getOverloadedOperator() != OO_Subscript && method->getNameAsString() != "front"))
+    return element;
+  const auto* container = dyn_cast<ClassTemplateSpecializationDecl>(method->getParent());
+  const bool isVector = container && container->getName() == "vector";
+  if (!container || (!isVector && container->getName() != "basic_string") ||
+      types_.size(context_.getRecordType(container)) != (isVector ? 3 : 4) * sizeof(void*))
+    return element;
+
+  const Register second = builder_.member(loadLocal(thisLocal_), sizeof(void*));
+  Register isPresent = none;
+  if (isVector) {
+    isPresent = builder_.binary(Op::Less, element, builder_.load(pointerType, second));
+  } else {
+    const Register text = builder_.load(pointerType, loadLocal(thisLocal_));
+    const QualType character = definition_->getReturnType().getNonReferenceType();
+    isPresent = builder_.binary(Op::LessEqual, element,
+                                advance(text, character, builder_.load(sizeType, second), false));
+  }
+  const Register result = builder_.newRegister(pointerType);
+  const Label isMissing = builder_.newLabel();
+  const Label done = builder_.newLabel();
+  builder_.copy(result, element);
+  builder_.branch(isPresent, done, isMissing);
+  builder_.bind(isMissing);
+  builder_.copy(result, callRuntime("__breakpath_missing_element", {element}, pointerType));
+  builder_.bind(done);
+  return result;
+}
+
 void FunctionLowering::cppReturn(const Expr* result) {
   const QualType type = definition_->getReturnType();
   const ir::Passing passing = builder_.function().result;
@@ -212,7 +246,7 @@ void FunctionLowering::cppReturn(const Expr* result) {
     } else if (passing.type.kind == ir::Type::Void) {
       discard(result);
     } else {
-      returned = type->isReferenceType() ? referenceTo(result) : value(result);
+      returned = type->isReferenceType() ? checkedElement(referenceTo(result)) : value(result);
       if (type->isMemberFunctionPointerType()) returned = snapshot(returned, type);
     }
     runCleanups(0, inPlace);

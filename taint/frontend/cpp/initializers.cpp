@@ -123,6 +123,8 @@ bool FunctionLowering::initializeObject(const Object& target, const Expr* initia
   } else if (const auto* pair = dyn_cast<BinaryOperator>(initializer); pair && pair->isCommaOp()) {
     discard(pair->getLHS());
     initialize(target, pair->getRHS(), isZeroed);
+  } else if (pair && pair->getOpcode() == BO_Cmp) {
+    compareThreeWays(target.address, pair);
   } else if (const auto* cast = dyn_cast<CastExpr>(initializer);
              cast && cast->getSubExpr()->isPRValue() &&
              llvm::is_contained({CK_NoOp, CK_ConstructorConversion, CK_UserDefinedConversion},

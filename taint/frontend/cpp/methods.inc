@@ -19,11 +19,14 @@ void staticLifetime(const clang::VarDecl* variable);
 /// Is the variable made where the function's result goes?
 bool isResult(const clang::VarDecl* variable) const;
 void cppReturn(const Expr* result);
+Register checkedElement(Register element);
 
 // statements.cpp
 void inImplicitStatement(llvm::function_ref<void()> body);
 void cppVariable(const clang::VarDecl* declaration);
 void staticLocal(const clang::VarDecl* declaration);
+/// For an array of objects whose room was just made.
+void constructVariableArray(const clang::VarDecl* declaration, Register block);
 void declaringLoop(const clang::Stmt* loop, const clang::Stmt* declaration, const Expr* test,
                    const clang::Stmt* body, const Expr* increment);
 void rangeLoop(const clang::CXXForRangeStmt* loop);
@@ -71,6 +74,7 @@ void construct(Register address, const clang::CXXConstructExpr* expression, Part
 void callConstructor(Register address, const clang::CXXConstructorDecl* constructor,
                      std::vector<ir::Argument> arguments, Part part);
 void destroy(Register address, QualType type);
+void destroyElements(Register first, QualType element, Register count);
 void callDestructor(Register address, const clang::CXXDestructorDecl* destructor, Part part);
 void constructorPrologue(const clang::CXXConstructorDecl* constructor);
 void initializeMember(const clang::CXXCtorInitializer* initializer);
@@ -122,6 +126,7 @@ std::optional<Object> namedObject(const clang::ValueDecl* declaration, const Exp
                                   bool isOnlyRead);
 std::optional<Object> operatorObject(const clang::BinaryOperator* expression);
 Object throughReference(const Object& object, QualType type);
+void compareThreeWays(Register result, const clang::BinaryOperator* expression);
 Register referenceTo(const Expr* expression);
 /// What stands in its place, if it is only a wrapper.
 static const Expr* unwrapped(const Expr* expression);

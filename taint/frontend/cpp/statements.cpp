@@ -63,6 +63,18 @@ void FunctionLowering::cppVariable(const VarDecl* declaration) {
       if (const VarDecl* holder = binding->getHoldingVar()) cppVariable(holder);
 }
 
+void FunctionLowering::constructVariableArray(const VarDecl* declaration, Register block) {
+  const QualType type = declaration->getType();
+  const QualType element = context_.getBaseElementType(type);
+  const Register bytes = sizeOf(type);
+  initializeElements(block, element, {}, declaration->getInit(),
+                     builder_.binary(Op::Divide, bytes, sizeOf(element)));
+  if (declaration->needsDestruction(context_))
+    cleanups_.push_back({[=, this] { destroy(variableObject(declaration).address, type); },
+                         declaration,
+                         {declaration->getLocation(), scopeEnd_}});
+}
+
 void FunctionLowering::staticLocal(const VarDecl* declaration) {
   const bool isDynamic =
       !doesNothing(declaration->getInit()) && !declaration->hasConstantInitialization();

@@ -49,8 +49,9 @@ bool avoidsHeader(const FunctionDecl* function) {
     return function->getParamDecl(0)->getType()->getPointeeType()->isCharType();
   if (!isExtern) return false;
   const StringRef kind = owner->getName();
-  return name == "widen" || kind.ends_with("fstream") || kind == "basic_filebuf" ||
-         kind.ends_with("stringstream") || kind == "basic_stringbuf";
+  return llvm::is_contained({"widen", "sgetc", "sbumpc", "snextc"}, name) ||
+         kind.ends_with("fstream") || kind == "basic_filebuf" || kind.ends_with("stringstream") ||
+         kind == "basic_stringbuf";
 }
 
 GlobalDecl asVariant(const FunctionDecl* function, unsigned variant) {
