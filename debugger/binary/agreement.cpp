@@ -154,7 +154,11 @@ private:
       if (!match || isHiddenLocal(local.name) || local.isIndirect ||
           (function.isCpp && match->isIndirect))
         continue;
-      if (function.isCpp && !local.typeName.ends_with(']')) continue;
+      // One side may see a reference where the other sees its object, and closures are no ABI.
+      if (function.isCpp && !local.typeName.ends_with(']') &&
+          (match->size == sizeof(void*) || local.size == sizeof(void*) ||
+           local.typeName.find("lambda") != std::string::npos))
+        continue;
       if (match->size && !local.isVariableLength && *match->size != local.size)
         refuse(local.place, sizes(local.name, local.size, *match->size));
       const ir::Position built = match->position.at;

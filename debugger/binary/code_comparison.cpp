@@ -16,8 +16,11 @@ bool isOneOf(std::string_view name, std::initializer_list<std::string_view> name
   return std::ranges::count(names, name) != 0;
 }
 
-/// Calls that need no call in the source: copies, arithmetic, instrumentation.
+/// Calls that need no call in the source: copies, arithmetic, instrumentation, destructors.
 bool isHelper(std::string_view name) {
+  if (name.starts_with("_Z"))
+    return name.starts_with("_Zd") || name == "_ZSt9terminatev" || name.ends_with("D0Ev") ||
+           name.ends_with("D1Ev") || name.ends_with("D2Ev");
   return (name.starts_with('_') && name != "__assert_fail") ||
          isOneOf(name, {"memcpy", "memmove", "memset", "mcount", "abort"});
 }
@@ -114,6 +117,11 @@ private:
     const DebugPosition line{position.file, {position.at.line, 0}};
     const auto isOnLine = [&](const auto& thing) { return layout_.info.isIn(line, thing.place); };
     if (std::ranges::any_of(layout_.function.locals, isOnLine)) return false;
+    const auto isAtLine = [&](const ir::Place& place) {
+      return layout_.info.isInFile(position, place.file) && place.caret.line == position.at.line;
+    };
+    if (layout_.function.isCpp && std::ranges::any_of(layout_.function.places, isAtLine))
+      return false;
     if (!std::ranges::any_of(layout_.statements.subspan(1), isOnLine))
       return !isAtGlue(position.at);
     return byColumn && !isAtGlue(position.at);
@@ -133,8 +141,9 @@ private:
     if (offset == std::string::npos) return false;
     if (text_[offset] == '{' || text_[offset] == '}') return true;
     const size_t end = text_.find_first_not_of("abcdefghijklmnopqrstuvwxyz_", offset);
-    return isOneOf(std::string_view(text_).substr(offset, end - offset),
-                   {"for", "while", "do", "switch", "break", "continue", "goto", "typedef"});
+    return isOneOf(
+        std::string_view(text_).substr(offset, end - offset),
+        {"for", "while", "do", "switch", "break", "continue", "goto", "typedef", "try", "catch"});
   }
 
   /// The name of the function that an instruction calls, if its statement has no reason to.

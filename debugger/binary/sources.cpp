@@ -44,6 +44,16 @@ void requireMain(const DebugInfo& info) {
                   "compile the file that defines main with -g -O0");
 }
 
+/// The headers of one library say nothing of the objects of another.
+void requireLibstdcpp(const DebugInfo& info) {
+  const auto isOther = [](const DebugFile& file) {
+    return file.path.native().find("/include/c++/v1/") != std::string::npos;
+  };
+  if (std::ranges::any_of(info.files, isOther))
+    throw UserError(info.binary.path().string() + " was built with libc++",
+                    "build it with libstdc++, without -stdlib=libc++");
+}
+
 /// Files are compared within one function only, so their last names tell them apart, and that
 /// survives moves and `#line`.
 void relateFiles(const ir::Program& program, const SourceFinder& finder, DebugInfo& info) {
@@ -200,6 +210,7 @@ bool linksCodeWithoutSource(const ir::Program& program, const DebugInfo& info) {
 }
 
 Sources loadUnits(const std::shared_ptr<DebugInfo>& info, const SourceOptions& options) {
+  requireLibstdcpp(*info);
   for (const DebugUnit& unit : info->units)
     if (isUsable(unit)) info->unitRecords.push_back(&unit);
 

@@ -156,6 +156,10 @@ bool handOver(Path& path) {
 void handOverStatement(Path& path, const NeedsMachine& need) {
   const std::string what = "an operand of " + need.what;
   lookAtProcess(path, {});
+  // A pointer to a block without an address would lose its bounds on the way through the machine.
+  for (const Block& block : std::vector(path.state.rarities->blocks))
+    if (block.holder && !isReal(block.address))
+      lookAtProcess(path, {ObjectId::Block, block.serial});
   std::vector<Value> operands = need.operands;
   std::vector<ir::StatementId> inlined;
   for (auto each = path.state.frames.rbegin();; ++each) {

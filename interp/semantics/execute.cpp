@@ -23,6 +23,9 @@ Value constantOf(Path& path, const ir::Function& function, const ir::Node& node)
 
 Value globalAddress(Path& path, ir::GlobalId global) {
   const debugger::AddressRange range = path.engine.global(global);
+  // A compiler that has folded a constructor needs no vtable of the bases, and these soon give way.
+  if (range.begin.value == 0 && path.engine.program.globals[global].linkName.starts_with("_ZTV"))
+    return Value::startOf({ObjectId::Function, 0, 1});
   if (range.begin.value == 0)
     throw NeedsMachine{fmt::format("`{}`, which the binary does not locate",
                                    path.engine.program.globals[global].name)};

@@ -38,6 +38,8 @@ int cweOfOverrun(const State& state, ObjectId object, Access access, bool isBefo
 Region::Region(Path& path, const Value& pointer, Access access)
     : path_(path), pointer_(withObject(path, pointer)), access_(access) {
   path.relyOn(pointer);
+  if (pointer_.object.kind() == ObjectId::Function)
+    throw NeedsMachine{"a table or code that the binary does not locate"};
   if (pointer_.expr) path.state.workAtLastInputUse = path.state.work;
   if (!pointer_.object && pointer_.expr) {
     const Term address = path.term(pointer_.expr);

@@ -21,6 +21,7 @@ const Expr* withoutHints(const ASTContext& context, const Expr* expression) {
   const Expr* operand = cast->getSubExpr();
   const bool keepsTruth =
       cast->getCastKind() == CK_IntegralToBoolean ||
+      (cast->getCastKind() == CK_NoOp && operand->isPRValue()) ||
       (cast->getCastKind() == CK_IntegralCast &&
        context.getIntWidth(cast->getType()) >= context.getIntWidth(operand->getType()));
   return keepsTruth ? withoutHints(context, operand) : expression;

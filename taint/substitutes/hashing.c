@@ -46,19 +46,24 @@ SUBSTITUTE("_ZNKSt8__detail20_Prime_rehash_policy14_M_need_rehashEmmm",
   return (Rehash){1, bucketsFor(policy, enough > 2 * buckets ? enough : 2 * buckets)};
 }
 
+size_t __breakpath_settled(size_t word);
+
 static size_t mix(size_t word) { return word ^ word >> 47; }
 
 // Austin Appleby's MurmurHash64A.
 SUBSTITUTE("_ZSt11_Hash_bytesPKvmm",
            size_t hashBytes(const unsigned char* bytes, size_t size, size_t seed)) {
   const size_t factor = 0xc6a4a7935bd1e995;
+  size = __breakpath_settled(size);
   size_t hash = seed ^ size * factor;
   size_t at = 0;
   for (; at + 8 <= size; at += 8)
-    hash = (hash ^ mix(*(const size_t*)(bytes + at) * factor) * factor) * factor;
+    hash =
+        (hash ^ mix(__breakpath_settled(*(const size_t*)(bytes + at)) * factor) * factor) * factor;
   if (at < size) {
-    for (size_t shift = 0; at < size; ++at, shift += 8) hash ^= (size_t)bytes[at] << shift;
-    hash *= factor;
+    size_t rest = 0;
+    for (size_t shift = 0; at < size; ++at, shift += 8) rest |= (size_t)bytes[at] << shift;
+    hash = (hash ^ __breakpath_settled(rest)) * factor;
   }
   return mix(mix(hash) * factor);
 }

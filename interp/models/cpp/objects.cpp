@@ -54,6 +54,14 @@ std::optional<Value> sameObject(LibraryCall& call) {
                      withObject(call.path, call[1]).object);
 }
 
+/// A key has often been compared with one text already. Its hash is then a constant, and no
+/// formula.
+std::optional<Value> settled(LibraryCall& call) {
+  const Term word = call.integer(0, 64);
+  const Term now = word.like(call.path.evaluate(word));
+  return call.path.isPossible(word != now) ? call[0] : call.result(now);
+}
+
 /// Only a use of the element is a bug. One beyond the block comes first, as sanitizers see that.
 std::optional<Value> missingElement(LibraryCall& call) {
   static const std::string name;
@@ -133,6 +141,8 @@ constexpr LibraryFunction rows[] = {
      1,
      missingElement,
      {{.pointsInto = 0}}},
+    {"__breakpath_settled", "A constant for a word that has only one value on the path.", 1,
+     settled, onlyReads},
     {"__breakpath_read_until",
      "A word or a line for `std::cin`, with no fork.",
      4,

@@ -78,7 +78,11 @@ void FunctionLowering::constructVariableArray(const VarDecl* declaration, Regist
 void FunctionLowering::staticLocal(const VarDecl* declaration) {
   const bool isDynamic =
       !doesNothing(declaration->getInit()) && !declaration->hasConstantInitialization();
-  if (declaration->needsDestruction(context_)) unit_.global(declaration);
+  if (declaration->needsDestruction(context_)) {
+    unit_.global(declaration);
+    // The binary registers the destructor here.
+    if (!isDynamic) inImplicitStatement([] {});
+  }
   if (!isDynamic) return;
   inStatement([&] {
     constexpr ir::Type byteType{ir::Type::Integer, 8, false};
