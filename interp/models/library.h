@@ -108,6 +108,7 @@ std::span<const LibraryFunction> controlFunctions();
 std::span<const LibraryFunction> copyingFunctions();
 std::span<const LibraryFunction> cppExceptionFunctions();
 std::span<const LibraryFunction> cppObjectFunctions();
+std::span<const LibraryFunction> cppStreamFunctions();
 std::span<const LibraryFunction> cppThrowingFunctions();
 std::span<const LibraryFunction> floatFunctions();
 std::span<const LibraryFunction> inputFunctions();

@@ -7,11 +7,10 @@ namespace breakpath::interp {
 namespace {
 
 constexpr uint64_t allOnes = ~uint64_t{0};
-constexpr uint64_t signBit = uint64_t{1} << 63;
 
-uint64_t mostDigits(unsigned base) {
+uint64_t mostDigits(unsigned base, uint64_t greatest) {
   uint64_t count = 0;
-  for (uint64_t rest = allOnes; rest > 0; rest /= base) ++count;
+  for (uint64_t rest = greatest; rest > 0; rest /= base) ++count;
   return count;
 }
 
@@ -115,16 +114,18 @@ Term NumberParser::hasMoreDigitsThan(uint64_t count) const {
   return hasMore;
 }
 
-NumberParser::Integer NumberParser::result(unsigned width, bool isSigned) const {
+NumberParser::Integer NumberParser::result(unsigned width, bool isSigned, unsigned range) const {
   if (digits_.empty()) return {path_.constant(0, width), path_.boolean(false)};
-  const uint64_t count = mostDigits(base_ == 0 ? 8 : base_);
+  const uint64_t greatest = truncated(allOnes, range);
+  const uint64_t count = mostDigits(base_ == 0 ? 8 : base_, greatest);
   const std::vector<Term> digits = lastDigits(count);
   const auto inItsBase = [&](const auto& formula) {
     if (base_ != 0) return formula(base_);
     return hasHexPrefix_.choose(formula(16), startsWithZero_.choose(formula(8), formula(10)));
   };
   const auto bySign = [&](const auto& formula) {
-    return isSigned ? isNegative_.choose(formula(signBit), formula(~signBit)) : formula(allOnes);
+    return isSigned ? isNegative_.choose(formula(greatest / 2 + 1), formula(greatest / 2))
+                    : formula(greatest);
   };
   const Term isOutOfRange =
       hasMoreDigitsThan(count) || inItsBase([&](unsigned base) {

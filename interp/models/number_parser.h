@@ -12,7 +12,7 @@ class NumberParser {
 public:
   struct Integer {
     Term value;
-    /// Of a `long`, whatever the width of `value`.
+    /// Whatever the width of `value`.
     Term isOutOfRange;
   };
 
@@ -26,8 +26,8 @@ public:
   Term tookDigit() const { return tookDigit_; }
   Term hasDigits() const { return hasDigits_; }
 
-  /// What `strtol` or `strtoul` returns, truncated to `width`.
-  Integer result(unsigned width, bool isSigned) const;
+  /// What `strtol` or `strtoul` returns, truncated to `width`, if a `long` had `range` bits.
+  Integer result(unsigned width, bool isSigned, unsigned range = 64) const;
 
 private:
   /// The last ones, least significant first.

@@ -30,7 +30,7 @@ int ungetc(int character, File* file);
 int feof(File* file);
 size_t fread(void* data, size_t size, size_t count, File* file);
 size_t fwrite(const void* data, size_t size, size_t count, File* file);
-int fscanf(File* file, const char* format, ...);
+int __breakpath_peek(File* file);
 // Both stop before the delimiter. The first stores nothing if `to` is null.
 size_t __breakpath_read_until(File* file, char* to, size_t limit, int delimiter);
 size_t __breakpath_span_until(const char* text, size_t length, int delimiter);
@@ -64,11 +64,7 @@ static size_t spanUntil(Buffer* buffer, size_t limit, int delimiter) {
 }
 
 static int peekAt(Buffer* buffer) {
-  if (isOnStdio(buffer)) {
-    const int next = getc(buffer->file);
-    ungetc(next, buffer->file);
-    return next;
-  }
+  if (isOnStdio(buffer)) return __breakpath_peek(buffer->file);
   skipBytes(buffer, 0);
   return buffer->get.next == buffer->get.end ? EOF : (unsigned char)*buffer->get.next;
 }
@@ -87,7 +83,7 @@ static int isAtEnd(Buffer* buffer) {
 
 static void skipSpace(Buffer* buffer) {
   if (isOnStdio(buffer))
-    fscanf(buffer->file, " ");
+    __breakpath_read_until(buffer->file, NULL, -1, NoSpace);
   else
     skipBytes(buffer, spanUntil(buffer, -1, NoSpace));
 }

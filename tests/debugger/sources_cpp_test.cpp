@@ -42,7 +42,7 @@ TEST_CASE("C++ that was built with other macros is refused by line") {
       const std::string command = compiler + flag;
       CAPTURE(command);
       project.build(command, configurable);
-      CHECK(project.refusal() == doctest::Contains(where));
+      CHECK(doctest::String(project.refusal().c_str()) == doctest::Contains(where));
       CHECK(project.refusal({.flags = {flag}}) == "accepted");
     }
   }

@@ -4,13 +4,11 @@
 #include "interp/models/allocation.h"
 #include "interp/models/cpp/exceptions.h"
 #include "interp/models/cpp/type_info.h"
-#include "interp/models/stream.h"
-#include "interp/models/units.h"
-#include "interp/semantics/accesses.h"
 #include "interp/semantics/pointers.h"
 
 #include <algorithm>
 #include <bit>
+#include <string>
 
 namespace breakpath::interp {
 namespace {
@@ -73,50 +71,6 @@ std::optional<Value> missingElement(LibraryCall& call) {
   return narrowToMember(path, element, 0, name);
 }
 
-/// How many of the bytes come before the delimiter, or before the first that is not `present`. The
-/// delimiter may also stand for any space, or for anything else.
-template <typename Present>
-Term countUntil(Path& path, std::span<const Term> bytes, Term delimiter, Present present) {
-  constexpr uint64_t anySpace = 256;
-  constexpr uint64_t noSpace = 257;
-  Term count = counterUpTo(path, bytes.size());
-  Term goesOn = path.boolean(true);
-  for (uint64_t i = 0; i < bytes.size(); ++i) {
-    const Term ends = (delimiter == anySpace && isSpace(bytes[i])) ||
-                      (delimiter == noSpace && !isSpace(bytes[i])) ||
-                      bytes[i].resize(32) == delimiter;
-    goesOn = goesOn && present(i) && !ends;
-    count = goesOn.choose(count.like(i + 1), count);
-  }
-  return count.resize(64);
-}
-
-/// Reads at most so many bytes, up to a delimiter, and looks at the next. Gives their number.
-std::optional<Value> readUntil(LibraryCall& call) {
-  Path& path = call.path;
-  std::optional<Stream> stream = Stream::ofFile(call, 0);
-  if (!stream) return std::nullopt;
-  const Term limit = call.integer(2, 64);
-  const std::vector<Term> bytes = stream->peek(limit.greatest());
-  const Term count = countUntil(path, bytes, call.integer(3, 32),
-                                [&](uint64_t i) { return limit > i && stream->has(i); });
-  if (!isNull(path, call[1])) writeUnits(path, call[1], bytes, count);
-  const Term position = stream->position();
-  stream->moveTo(position + count.resize(position.width()), path.boolean(true));
-  return call.result(count);
-}
-
-std::optional<Value> spanUntil(LibraryCall& call) {
-  Path& path = call.path;
-  const Term length = call.integer(1, 64);
-  std::vector<Term> bytes;
-  if (std::optional<Region> text = checkedRegion(path, call[0], length, Access::Read))
-    for (uint64_t i = 0, most = longestOf(path, length, text->room()); i < most; ++i)
-      bytes.push_back(text->byte(i));
-  return call.result(
-      countUntil(path, bytes, call.integer(2, 32), [&](uint64_t i) { return length > i; }));
-}
-
 constexpr taint::LibraryEffect allocates{.allocates = true};
 
 constexpr LibraryFunction rows[] = {
@@ -143,14 +97,6 @@ constexpr LibraryFunction rows[] = {
      {{.pointsInto = 0}}},
     {"__breakpath_settled", "A constant for a word that has only one value on the path.", 1,
      settled, onlyReads},
-    {"__breakpath_read_until",
-     "A word or a line for `std::cin`, with no fork.",
-     4,
-     readUntil,
-     {{.readsInput = true, .writes = 1}}},
-    {"__breakpath_span_until", "The same for a string stream.", 3, spanUntil, onlyReads},
-    {"__breakpath_native", "Leaves a call on any other stream to the machine.", 0, nullptr,
-     onlyReads},
 };
 
 } // namespace

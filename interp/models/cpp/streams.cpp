@@ -1,0 +1,194 @@
+// What the substitutes for streams ask for, so that a word or a number is a formula and no fork for
+// each of its characters.
+#include "interp/models/decimal_parser.h"
+#include "interp/models/library.h"
+#include "interp/models/number_parser.h"
+#include "interp/models/scanner.h"
+#include "interp/models/stream.h"
+#include "interp/semantics/accesses.h"
+#include "interp/semantics/pointers.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <vector>
+
+namespace breakpath::interp {
+namespace {
+
+// The bits of a stream's state.
+constexpr uint64_t ended = 2;
+constexpr uint64_t failed = 4;
+
+/// As many as there can be of the `length` bytes at `text`.
+std::vector<Term> bytesAt(Path& path, const Value& text, Term length) {
+  std::vector<Term> bytes;
+  if (std::optional<Region> region = checkedRegion(path, text, length, Access::Read))
+    for (uint64_t i = 0, most = longestOf(path, length, region->room()); i < most; ++i)
+      bytes.push_back(region->byte(i));
+  return bytes;
+}
+
+/// How many of the bytes come before the delimiter, or before the first that is not `present`. The
+/// delimiter may also stand for any space, or for anything else.
+template <typename Present>
+Term countUntil(Path& path, std::span<const Term> bytes, Term delimiter, Present present) {
+  constexpr uint64_t anySpace = 256;
+  constexpr uint64_t noSpace = 257;
+  Term count = counterUpTo(path, bytes.size());
+  Term goesOn = path.boolean(true);
+  for (uint64_t i = 0; i < bytes.size(); ++i) {
+    const Term ends = (delimiter == anySpace && isSpace(bytes[i])) ||
+                      (delimiter == noSpace && !isSpace(bytes[i])) ||
+                      bytes[i].resize(32) == delimiter;
+    goesOn = goesOn && present(i) && !ends;
+    count = goesOn.choose(count.like(i + 1), count);
+  }
+  return count.resize(64);
+}
+
+/// Reads at most so many bytes, up to a delimiter, and looks at the next. Gives their number.
+std::optional<Value> readUntil(LibraryCall& call) {
+  Path& path = call.path;
+  std::optional<Stream> stream = Stream::ofFile(call, 0);
+  if (!stream) return std::nullopt;
+  const Term limit = call.integer(2, 64);
+  const std::vector<Term> bytes = stream->peek(limit.greatest());
+  const Term count = countUntil(path, bytes, call.integer(3, 32),
+                                [&](uint64_t i) { return limit > i && stream->has(i); });
+  if (!isNull(path, call[1])) writeUnits(path, call[1], bytes, count);
+  const Term position = stream->position();
+  stream->moveTo(position + count.resize(position.width()), path.boolean(true));
+  return call.result(count);
+}
+
+std::optional<Value> spanUntil(LibraryCall& call) {
+  const Term length = call.integer(1, 64);
+  return call.result(countUntil(call.path, bytesAt(call.path, call[0], length), call.integer(2, 32),
+                                [&](uint64_t i) { return length > i; }));
+}
+
+std::optional<Value> peek(LibraryCall& call) {
+  std::optional<Stream> stream = Stream::ofFile(call, 0);
+  if (!stream) return std::nullopt;
+  const Term end = call.path.constant(EOF, 32);
+  const std::vector<Term> next = stream->peek(1);
+  const Term result = next.empty() ? end : stream->has(0).choose(next[0].resize(32), end);
+  stream->moveTo(stream->position(), call.path.boolean(true));
+  return call.result(result);
+}
+
+enum class Kind : uint8_t { Unsigned, Signed, Float };
+
+struct Walk {
+  /// The index of the cell that it looked at last.
+  Term stop;
+  Term hasText;
+  Term hasEnded;
+};
+
+/// Skips spaces, and then goes on for as long as the parser takes the text.
+template <typename Parser>
+Walk walk(Path& path, const std::vector<Cell>& cells, Parser& parser) {
+  Term isSkipping = path.boolean(false);
+  Term isInNumber = isSkipping;
+  Walk done{counterUpTo(path, cells.size()), isSkipping, isSkipping};
+  for (size_t at = 0; at < cells.size(); ++at) {
+    const auto& [byte, exists, isStart] = cells[at];
+    const Term isBefore = isSkipping || isStart;
+    const Term isHere = isBefore || isInNumber;
+    isSkipping = isBefore && exists && isSpace(byte);
+    const Term starts = isBefore && exists && !isSpace(byte);
+    isInNumber = parser.step(byte, starts, starts || (isInNumber && exists));
+    done = {isHere.choose(done.stop.like(at), done.stop), done.hasText || starts,
+            done.hasEnded || (isHere && !exists)};
+  }
+  return done;
+}
+
+struct Extraction {
+  Term stop;
+  Term state;
+};
+
+/// For the arguments `(to, size, kind)` from `first` on. An integer that does not fit gives the
+/// nearest that does, and no number gives zero. Both fail. Nothing for a float that is not plain.
+std::optional<Extraction> extract(LibraryCall& call, size_t first, const std::vector<Cell>& cells) {
+  Path& path = call.path;
+  const auto bits = static_cast<uint8_t>(8 * call[first + 1].bits);
+  const auto kind = static_cast<Kind>(call[first + 2].bits);
+  NumberParser integer(path, 10);
+  DecimalParser decimal(path, bits);
+  const Walk done = kind == Kind::Float ? walk(path, cells, decimal) : walk(path, cells, integer);
+  if (!path.decide(done.hasText)) return Extraction{done.stop, path.constant(ended | failed, 32)};
+  if (kind == Kind::Float && !path.decide(!decimal.isNotPlain())) return std::nullopt;
+
+  Term value = path.constant(0, bits);
+  bool succeeds = false;
+  if (kind == Kind::Float) {
+    succeeds = path.decide(decimal.hasDigits());
+    if (succeeds) value = decimal.value();
+  } else {
+    const NumberParser::Integer result = integer.result(bits, kind == Kind::Signed, bits);
+    succeeds = path.decide(integer.hasDigits() && !result.isOutOfRange);
+    value = result.value;
+  }
+  store(path, call[first], {ir::Type::Integer, bits}, Value::of(value.expr()));
+  const Term state = path.constant(succeeds ? 0 : failed, 32);
+  return Extraction{done.stop, done.hasEnded.choose(state | ended, state)};
+}
+
+std::optional<Value> readNumber(LibraryCall& call) {
+  std::optional<Stream> stream = Stream::ofFile(call, 0);
+  if (!stream) return call.result(-1);
+  const Term length = stream->length();
+  const Term position = lesserOf(stream->position(), length.like(length.greatest()));
+  const uint64_t first = std::min(stream->position().least(), length.greatest());
+  std::vector<Cell> cells;
+  for (uint64_t at = first; at <= length.greatest(); ++at)
+    cells.push_back({stream->byteAt(at), length > at, position == at});
+  const std::optional<Extraction> done = extract(call, 1, cells);
+  if (!done) return call.result(-1);
+  stream->moveTo(done->stop.resize(length.width()) + first, call.path.boolean(true));
+  return call.result(done->state);
+}
+
+std::optional<Value> parseNumber(LibraryCall& call) {
+  Path& path = call.path;
+  const Term length = call.integer(1, 64);
+  std::vector<Cell> cells;
+  for (const Term byte : bytesAt(path, call[0], length))
+    cells.push_back({byte, length > cells.size(), path.boolean(cells.empty())});
+  cells.push_back({path.constant(0, 8), path.boolean(false), path.boolean(cells.empty())});
+  const std::optional<Extraction> done = extract(call, 2, cells);
+  if (!done) return call.result(-1);
+  store(path, call[5], {ir::Type::Integer, 64}, Value::of(done->stop.resize(64).expr()));
+  return call.result(done->state);
+}
+
+constexpr LibraryFunction rows[] = {
+    {"__breakpath_peek", "The next character of `std::cin`.", 1, peek, {{.readsInput = true}}},
+    {"__breakpath_read_until",
+     "A word or a line from it.",
+     4,
+     readUntil,
+     {{.readsInput = true, .writes = 1}}},
+    {"__breakpath_span_until", "The same for a string stream.", 3, spanUntil, onlyReads},
+    {"__breakpath_read_number",
+     "A number from `std::cin`. Forks on whether there is one.",
+     4,
+     readNumber,
+     {{.readsInput = true, .writes = 1}}},
+    {"__breakpath_parse_number",
+     "The same for a string stream.",
+     6,
+     parseNumber,
+     {{.writes = 2, .writesRest = true}}},
+    {"__breakpath_native", "Leaves a call on any other stream to the machine.", 0, nullptr,
+     onlyReads},
+};
+
+} // namespace
+
+std::span<const LibraryFunction> cppStreamFunctions() { return rows; }
+
+} // namespace breakpath::interp
