@@ -31,6 +31,8 @@ void shiftAddresses(DebugUnit& unit, uint64_t shift) {
     function.end += shift;
     for (Row& row : function.rows) row.address += shift;
     for (auto& [name, address] : function.labels) address += shift;
+    for (LandingPad& each : function.landingPads)
+      each = {each.begin + shift, each.end + shift, each.pad + shift};
   }
   for (DebugVariable& global : unit.globals)
     if (global.address) *global.address += shift;
@@ -71,6 +73,7 @@ bool addLibrary(DebugInfo& info, const fs::path& path, bool (*isUsable)(const De
   // Its files are numbered on from the program's.
   library->files = info.files;
   readDwarf(described, *library);
+  readLandingPads(*library);
   if (std::ranges::none_of(library->units, isUsable)) return false;
   info.files = std::move(library->files);
   const uint64_t shift = info.binary.addPart(file);

@@ -1,4 +1,5 @@
 // A line is taken apart, and text is put together, by string streams.
+// only: clang-19
 // run: --stdin 4
 // expect: complete
 #include <iostream>

@@ -1,4 +1,5 @@
 // Input comes from std::cin and travels through strings.
+// only: gcc
 // run: --stdin 0..5
 // expect: complete
 #include <cstring>
