@@ -3,7 +3,6 @@
 #include "support/size.h"
 
 #include <fmt/core.h>
-#include <sys/resource.h>
 
 namespace breakpath::analyzer {
 
@@ -19,9 +18,7 @@ std::optional<std::string> reachedLimit(const Limits& limits, const Cancellation
 }
 
 std::optional<std::string> reachedMemoryLimit(const Limits& limits) {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  if (static_cast<uint64_t>(usage.ru_maxrss) * 1024 < limits.memory) return std::nullopt;
+  if (peakMemory() < limits.memory) return std::nullopt;
   return fmt::format("the limit of {} was reached (--max-memory)", formatSize(limits.memory));
 }
 

@@ -74,9 +74,10 @@ struct Solver::Stack {
   /// that a later run finds its results there.
   LayerPointer assemble(const Cancellation& cancellation) {
     const SolverLayers& on = options.layers;
-    LayerPointer layer = z3Layer(options.timeLimit, cancellation, counts.solverCalls);
+    LayerPointer layer = z3Layer(options, cancellation, counts.solverCalls);
     layer = std::make_unique<TimedLayer>(statistics.z3Time, std::move(layer));
 
+    if (on.search) layer = prefixLayer(tools, context, std::move(layer));
     if (on.search) layer = searchLayer(tools, cancellation, std::move(layer));
     if (on.models) layer = modelLayer(tools, std::move(layer));
     if (on.store) layer = storeLayer(tools, context, options, stores, counts, std::move(layer));

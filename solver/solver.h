@@ -70,6 +70,8 @@ class Notebook;
 
 struct SolverOptions {
   std::chrono::milliseconds timeLimit{10'000};
+  /// Z3 is stopped once this whole process has had so many bytes.
+  uint64_t memoryLimit = uint64_t{4} << 30;
   /// Paths and redis:// addresses, nearest first.
   std::vector<std::string> stores;
   /// Solve again what a store calls unsatisfiable, and check every model.

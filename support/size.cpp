@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include <fmt/core.h>
+#include <sys/resource.h>
 
 namespace breakpath {
 namespace {
@@ -34,6 +35,12 @@ std::string formatSize(uint64_t bytes) {
   size_t power = 0;
   for (; bytes != 0 && bytes % 1024 == 0 && power < prefixes.size(); ++power) bytes /= 1024;
   return power == 0 ? counted(bytes, "byte") : fmt::format("{} {}iB", bytes, prefixes[power - 1]);
+}
+
+uint64_t peakMemory() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return static_cast<uint64_t>(usage.ru_maxrss) * 1024;
 }
 
 } // namespace breakpath

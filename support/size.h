@@ -15,4 +15,7 @@ std::string counted(uint64_t count, std::string_view noun);
 std::optional<uint64_t> parseSize(std::string_view text);
 std::string formatSize(uint64_t bytes);
 
+/// The most bytes that this process has had in memory. Takes a system call.
+uint64_t peakMemory();
+
 } // namespace breakpath

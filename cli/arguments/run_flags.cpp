@@ -78,9 +78,10 @@ void addLimits(Command& command, RunOptions& options) {
   command.addValue(
       "--max-paths", "N", "Stop after this many paths [1000000]",
       [&](const std::string& text) { limits.paths = parseAmount("--max-paths", text); });
-  command.addValue(
-      "--max-memory", "SIZE", "Stop when breakpath takes this much memory [4G]",
-      [&](const std::string& text) { limits.memory = parseAmount("--max-memory", text); });
+  command.addValue("--max-memory", "SIZE", "Stop when breakpath takes this much memory [4G]",
+                   [&](const std::string& text) {
+                     options.solver.memoryLimit = limits.memory = parseAmount("--max-memory", text);
+                   });
   command.addValue("--access-budget", "N",
                    "Nodes for which a loop that input does not reach is checked [2000000]",
                    [&](const std::string& text) {

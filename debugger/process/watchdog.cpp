@@ -11,6 +11,8 @@ namespace breakpath::debugger {
 namespace {
 
 constexpr std::chrono::milliseconds period{10};
+/// Its sleeps are over at once and nothing reaches it from outside, so such a wait has no end.
+constexpr unsigned looksUntilBlocked = 100;
 
 } // namespace
 
@@ -34,8 +36,20 @@ std::chrono::milliseconds Watchdog::exchangeHangLimit(std::chrono::milliseconds 
 
 void Watchdog::patrol() {
   std::unique_lock lock(mutex_);
-  while (!wakeUp_.wait_for(lock, period, [this] { return done_; }))
-    if (pid_ != 0 && judge()) kill(pid_, SIGSTOP);
+  while (!wakeUp_.wait_for(lock, period, [this] { return done_; })) {
+    if (pid_ == 0) continue;
+    noteWhetherAsleep();
+    if (judge()) kill(pid_, SIGSTOP);
+  }
+}
+
+void Watchdog::noteWhetherAsleep() {
+  if (looksAsleep_ >= looksUntilBlocked) return;
+  const std::string status = readProcFile(pid_, "status");
+  const uint64_t waits = numberAfter(status, "voluntary_ctxt_switches:", 10);
+  const bool isSameWait = std::exchange(waits_, waits) == waits;
+  looksAsleep_ =
+      isSameWait && status.find("\nState:\tS") != std::string::npos ? looksAsleep_ + 1 : 0;
 }
 
 std::optional<Stop> Watchdog::judge() const {
@@ -43,13 +57,15 @@ std::optional<Stop> Watchdog::judge() const {
   if (numberAfter(readProcFile(pid_, "status"), "RssAnon:", 10) > memoryLimit_ >> 10)
     return Stop{.reason = Stop::Lost,
                 .detail = fmt::format("the program uses more than {} MiB", memoryLimit_ >> 20)};
-  if (Cancellation::Clock::now() - start_ >= hangLimit_) return Stop{Stop::Hung};
+  if (Cancellation::Clock::now() - start_ >= hangLimit_ || looksAsleep_ >= looksUntilBlocked)
+    return Stop{Stop::Hung};
   return std::nullopt;
 }
 
 Watchdog::Watch::Watch(Watchdog& watchdog, int pid) : watchdog_(watchdog) {
   const std::lock_guard lock(watchdog.mutex_);
   watchdog.pid_ = pid;
+  watchdog.looksAsleep_ = 0;
   watchdog.start_ = Cancellation::Clock::now();
 }
 

@@ -36,6 +36,7 @@ public:
 private:
   void patrol();
   std::optional<Stop> judge() const;
+  void noteWhetherAsleep();
 
   std::chrono::milliseconds hangLimit_;
   const uint64_t memoryLimit_;
@@ -44,6 +45,9 @@ private:
   std::condition_variable wakeUp_;
   int pid_ = 0;
   Cancellation::Clock::time_point start_;
+  /// The process has been seen asleep in one and the same wait so many times in a row.
+  unsigned looksAsleep_ = 0;
+  uint64_t waits_ = 0;
   bool done_ = false;
   std::thread thread_;
 };

@@ -1,6 +1,7 @@
 #include "interp/machine/native_end.h"
 
 #include "interp/machine/reconcile.h"
+#include "interp/semantics/checks.h"
 #include "interp/semantics/leaks.h"
 
 #include <algorithm>
@@ -129,6 +130,37 @@ void endWithProcess(Path& path, const Stop& stop) {
     checkForLeaks(path, Stack::Alive);
   }
   throw Ending{Ending::Exited, stop.code & 0xff};
+}
+
+void endIfStackIsSmashed(Path& path) {
+  Engine& engine = path.engine;
+  const debugger::Checkpoint& actual = path.state.memory.checkpoint();
+  const auto isSmashed = [&](const Cow<Frame>& frame) {
+    if (!frame->native || frame->native->cfa <= actual.registers().sp()) return false;
+    const uint64_t slot = frame->native->cfa.value - sizeof(uint64_t);
+    const uint8_t* page = actual.page({slot & -debugger::Checkpoint::pageSize});
+    return page && std::memcmp(page + slot % debugger::Checkpoint::pageSize,
+                               &frame->returnAddress.value, sizeof(uint64_t)) != 0;
+  };
+  const auto smashed = std::ranges::find_if(path.state.frames, isSmashed);
+  if (smashed == path.state.frames.end()) return;
+  const std::string message =
+      fmt::format("code that ran natively has overwritten the return address of `{}`",
+                  (*smashed)->function().name);
+  const Stop stop = runFromPristine(path);
+  if (stop.reason == Stop::Cancelled) throw Ending{Ending::Cancelled};
+  if (!isDeath(stop)) path.abandon(Gap::Unsupported, message);
+  const ir::Place place = path.place().value_or(path.frame().place());
+  std::optional<Finding> finding;
+  if (engine.listener.isNew(BugKind::Crash, place))
+    finding = Finding{.kind = BugKind::Crash,
+                      .cwe = cweOf(BugKind::Crash),
+                      .place = place,
+                      .message = message + ", and the program dies",
+                      .stack = callStack(path),
+                      .input = engine.inputs.valuesOf(path.state.model, path.state.input)};
+  engine.listener.endedAtBug(path.state, BugKind::Crash, place, std::move(finding));
+  throw Ending{Ending::Bug};
 }
 
 void runToTheEnd(Path& path, const std::string& reason) {

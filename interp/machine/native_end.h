@@ -11,6 +11,10 @@ namespace breakpath::interp {
 /// Gives up interpreting for this reason, and sees how the current input ends natively.
 [[noreturn]] void runToTheEnd(Path& path, const std::string& reason);
 
+/// After a native run. The interpreter returns from a frame whatever its return address holds, so
+/// if that was overwritten, the process has to show what follows.
+void endIfStackIsSmashed(Path& path);
+
 /// The calls with source on the process's stack, innermost first.
 std::vector<Finding::Call> nativeCallStack(Path& path);
 

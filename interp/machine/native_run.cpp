@@ -173,6 +173,7 @@ void takeOverAt(Path& path, ir::StatementId statement) {
   frame.lastAnchor =
       path.state.itinerary.lastAnchor = {statement, 0, path.state.itinerary.leg->number};
   reconcile(path, After::NativeRun);
+  endIfStackIsSmashed(path);
   if (isEntry && routine.isResumable) markLocalsUndefined(path, frame);
   keepResumePoint(path);
   engine.interpretedStatements[statement] = true;
@@ -184,6 +185,7 @@ void takeOverAt(Path& path, ir::StatementId statement) {
 void takeOverAfterReturn(Path& path) {
   if (path.frame().awaits != Awaits::CallResult) popFrame(path);
   reconcile(path, After::NativeRun);
+  endIfStackIsSmashed(path);
   const Frame* frame = waitingFrame(path);
   const bool resumes = frame && (frame->awaits == Awaits::Nothing ||
                                  (frame->awaits == Awaits::CallResult &&

@@ -41,4 +41,7 @@ LayerPointer modelLayer(Tools& tools, LayerPointer next);
 /// A short local search, which mends one broken condition at a time.
 LayerPointer searchLayer(Tools& tools, const Cancellation& cancellation, LayerPointer next);
 
+/// Asks first about a far smaller problem, in which only the first few bytes of input may change.
+LayerPointer prefixLayer(Tools& tools, Context& context, LayerPointer next);
+
 } // namespace breakpath::solver

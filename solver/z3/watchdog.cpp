@@ -1,5 +1,7 @@
 #include "solver/z3/watchdog.h"
 
+#include "support/size.h"
+
 namespace breakpath::solver {
 
 Watchdog::Watchdog(const Cancellation& cancellation, std::function<void()> interrupt)
@@ -14,9 +16,10 @@ Watchdog::~Watchdog() {
   thread_.join();
 }
 
-void Watchdog::arm(Clock::time_point deadline) {
+void Watchdog::arm(Clock::time_point deadline, uint64_t memoryLimit) {
   const std::lock_guard lock(mutex_);
   deadline_ = deadline;
+  memoryLimit_ = memoryLimit;
   isArmed_ = true;
   hasInterrupted_ = false;
 }
@@ -31,7 +34,9 @@ void Watchdog::watch() {
   constexpr std::chrono::milliseconds period(20);
   std::unique_lock lock(mutex_);
   while (!ending_.wait_for(lock, period, [this] { return isEnding_; })) {
-    if (!isArmed_ || (Clock::now() < deadline_ && !cancellation_.requested())) continue;
+    if (!isArmed_) continue;
+    if (Clock::now() < deadline_ && !cancellation_.requested() && peakMemory() < memoryLimit_)
+      continue;
     hasInterrupted_ = true;
     interrupt_();
   }

@@ -4,6 +4,7 @@
 #include "support/cancellation.h"
 
 #include <condition_variable>
+#include <cstdint>
 #include <functional>
 #include <mutex>
 #include <thread>
@@ -18,7 +19,7 @@ public:
   Watchdog(const Cancellation& cancellation, std::function<void()> interrupt);
   ~Watchdog();
 
-  void arm(Clock::time_point deadline);
+  void arm(Clock::time_point deadline, uint64_t memoryLimit);
   /// Whether it interrupted since arm().
   bool disarm();
 
@@ -30,6 +31,7 @@ private:
   std::mutex mutex_;
   std::condition_variable ending_;
   Clock::time_point deadline_;
+  uint64_t memoryLimit_ = 0;
   bool isArmed_ = false;
   bool hasInterrupted_ = false;
   bool isEnding_ = false;

@@ -3,6 +3,7 @@
 #include "solver/terms/walk.h"
 #include "solver/z3/translator.h"
 #include "solver/z3/watchdog.h"
+#include "support/size.h"
 
 #include <algorithm>
 #include <optional>
@@ -169,8 +170,12 @@ struct Engine {
     const auto tactic = [&](const char* name) { return z3::tactic(z3, name); };
     if (std::ranges::any_of(problem.conditions, [](Expr e) { return e.node().usesFloats; }))
       return Session(tactic("qffpbv").mk_solver()).solve(problem);
-    Answer answer = warmSessionFor(problem).attempt(problem);
-    if (!std::holds_alternative<Unknown>(answer)) return answer;
+    // The SMT core cannot be interrupted while it makes gates, which may take minutes.
+    constexpr size_t mostGates = 100'000;
+    if (std::unordered_set<Expr> seen; newGates(problem.conditions, seen) <= mostGates) {
+      Answer answer = warmSessionFor(problem).attempt(problem);
+      if (!std::holds_alternative<Unknown>(answer)) return answer;
+    }
     return Session((tactic("simplify") & tactic("bit-blast") & tactic("sat")).mk_solver())
         .solve(problem);
   }
@@ -192,8 +197,9 @@ struct Engine {
 
 class Z3Layer : public Layer {
 public:
-  Z3Layer(std::chrono::milliseconds timeLimit, const Cancellation& cancellation, uint64_t& calls)
-      : timeLimit_(timeLimit), cancellation_(cancellation), calls_(calls) {}
+  Z3Layer(const SolverOptions& options, const Cancellation& cancellation, uint64_t& calls)
+      : timeLimit_(options.timeLimit), memoryLimit_(options.memoryLimit),
+        cancellation_(cancellation), calls_(calls) {}
 
   Answer solve(const Problem& problem) override {
     if (cancellation_.requested()) return stopped();
@@ -208,7 +214,7 @@ public:
 private:
   Answer solveInTime(const Problem& problem) {
     if (!engine_) engine_.emplace(cancellation_);
-    engine_->watchdog.arm(Watchdog::Clock::now() + timeLimit_);
+    engine_->watchdog.arm(Watchdog::Clock::now() + timeLimit_, memoryLimit_);
     Answer answer;
     try {
       answer = engine_->solve(problem);
@@ -223,11 +229,13 @@ private:
 
   Answer stopped() const {
     if (cancellation_.requested()) return Unknown{"the solver was cancelled"};
+    if (peakMemory() >= memoryLimit_) return Unknown{"the solver ran out of memory (--max-memory)"};
     return Unknown{"the solver reached its time limit of " + std::to_string(timeLimit_.count()) +
                    " ms"};
   }
 
   std::chrono::milliseconds timeLimit_;
+  uint64_t memoryLimit_;
   const Cancellation& cancellation_;
   uint64_t& calls_;
   std::optional<Engine> engine_;
@@ -236,9 +244,9 @@ private:
 
 } // namespace
 
-LayerPointer z3Layer(std::chrono::milliseconds timeLimit, const Cancellation& cancellation,
+LayerPointer z3Layer(const SolverOptions& options, const Cancellation& cancellation,
                      uint64_t& calls) {
-  return std::make_unique<Z3Layer>(timeLimit, cancellation, calls);
+  return std::make_unique<Z3Layer>(options, cancellation, calls);
 }
 
 } // namespace breakpath::solver

@@ -6,7 +6,7 @@
 namespace breakpath::solver {
 
 /// Adds one to `calls` for each problem.
-LayerPointer z3Layer(std::chrono::milliseconds timeLimit, const Cancellation& cancellation,
+LayerPointer z3Layer(const SolverOptions& options, const Cancellation& cancellation,
                      uint64_t& calls);
 
 } // namespace breakpath::solver

@@ -52,7 +52,8 @@ std::optional<SourceUnit> findCompileCommand(const fs::path& buildDirectory, con
   const fs::path path = buildDirectory / "compile_commands.json";
   std::error_code ignored;
   if (!fs::exists(path, ignored)) return std::nullopt;
-  const std::string text = readFile(path);
+  std::string text = readFile(path);
+  if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
   std::string problem;
   std::unique_ptr<clang::tooling::JSONCompilationDatabase> database;
   // Clang's reader would print a syntax error to the terminal, or overlook it.
@@ -69,6 +70,13 @@ std::optional<SourceUnit> findCompileCommand(const fs::path& buildDirectory, con
   for (const fs::path& name : {fs::absolute(file).lexically_normal(), resolved(file)}) {
     const auto commands = database->getCompileCommands(name.native());
     if (!commands.empty()) return unitOf(commands.front(), fs::absolute(buildDirectory));
+  }
+  // Clang's index lacks the entries with a relative folder.
+  if (text.find(file.filename().native()) == std::string::npos) return std::nullopt;
+  for (const clang::tooling::CompileCommand& command : database->getAllCompileCommands()) {
+    const fs::path named = buildDirectory / command.Directory / command.Filename;
+    if (named.filename() == file.filename() && fs::equivalent(named, file, ignored))
+      return unitOf(command, fs::absolute(buildDirectory));
   }
   return std::nullopt;
 }

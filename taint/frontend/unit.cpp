@@ -15,6 +15,14 @@ using namespace clang;
 
 namespace {
 
+/// After a symbolic link, `..` does not undo the name before it.
+std::filesystem::path withoutDots(const std::filesystem::path& path) {
+  std::filesystem::path normal = path.lexically_normal();
+  std::error_code ignored;
+  if (normal == path || equivalent(normal, path, ignored) || !exists(path, ignored)) return normal;
+  return canonical(path);
+}
+
 Strength strengthOf(const NamedDecl* definition) {
   return definition->getMostRecentDecl()->hasAttr<WeakAttr>() ? Strength::Weak : Strength::Defined;
 }
@@ -268,7 +276,7 @@ ir::FileId UnitLowering::file(const PresumedLoc& presumed, SourceLocation locati
   const auto [entry, isNew] = files_.try_emplace(presumed.getFilename(), unit_.files.size());
   if (!isNew) return entry->second;
   const SourceManager& sources = context_.getSourceManager();
-  ir::File file{.path = (source_.directory / presumed.getFilename()).lexically_normal(),
+  ir::File file{.path = withoutDots(source_.directory / presumed.getFilename()),
                 .isSystemHeader = sources.isInSystemHeader(location)};
   if (presumed.getFileID().isValid()) {
     const StringRef text = sources.getBufferData(presumed.getFileID());
