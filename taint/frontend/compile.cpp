@@ -11,11 +11,14 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Frontend/Utils.h>
+#include <clang/Lex/HeaderSearch.h>
+#include <clang/Lex/HeaderSearchOptions.h>
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <optional>
 #include <stdexcept>
 #include <utility>
@@ -128,6 +131,37 @@ private:
   clang::Preprocessor& preprocessor_;
 };
 
+// Folders that were only guessed are given by `-idirafter`, so as to be searched last. But Clang
+// takes those for the system's, whose code is not the user's.
+
+/// Or else the guess would take the place of the flag that names the folder.
+void dropRepeatedGuesses(clang::HeaderSearchOptions& options, const std::filesystem::path& base) {
+  const auto all = options.UserEntries;
+  std::erase_if(options.UserEntries, [&](const auto& guess) {
+    return guess.Group == clang::frontend::After &&
+           std::ranges::any_of(all, [&](const auto& given) {
+             std::error_code ignored;
+             return given.Group != clang::frontend::After &&
+                    given.Group != clang::frontend::Quoted &&
+                    std::filesystem::equivalent(base / given.Path, base / guess.Path, ignored);
+           });
+  });
+}
+
+void takeGuessesForOwn(clang::HeaderSearch& search) {
+  const auto isOwn = [](llvm::StringRef folder) {
+    std::error_code ignored;
+    return !folder.starts_with("/usr/include") && !folder.starts_with("/usr/local/include") &&
+           !folder.starts_with("/usr/lib") &&
+           !std::filesystem::exists(folder.str() + "/breakpath/fuzzer_main.c", ignored);
+  };
+  for (clang::DirectoryLookup& lookup : search.search_dir_range())
+    for (const auto& entry : search.getHeaderSearchOpts().UserEntries)
+      if (entry.Group == clang::frontend::After && lookup.isNormalDir() &&
+          lookup.getName() == entry.Path && isOwn(entry.Path))
+        lookup = clang::DirectoryLookup(*lookup.getDirRef(), clang::SrcMgr::C_User, false);
+}
+
 class LowerAction : public clang::ASTFrontendAction {
 public:
   LowerAction(const SourceUnit& unit, bool isDisguised, const Names* wanted)
@@ -144,6 +178,7 @@ private:
   void ExecuteAction() override {
     clang::CompilerInstance& compiler = getCompilerInstance();
     clang::Preprocessor& preprocessor = compiler.getPreprocessor();
+    takeGuessesForOwn(preprocessor.getHeaderSearchInfo());
     if (isDisguised_)
       preprocessor.addPPCallbacks(std::make_unique<GccDisguise>(preprocessor, unit_.gccVersion));
     if (compiler.getLangOpts().CPlusPlus)
@@ -193,6 +228,7 @@ std::optional<LoweredUnit> run(const SourceUnit& unit, bool isDisguised, FirstEr
     throw UserError(forTerminal(unit.file.string()) + " was compiled for 32-bit pointers.",
                     "Build the program for x86-64.");
   }
+  dropRepeatedGuesses(invocation->getHeaderSearchOpts(), unit.directory);
   invocation->getFrontendOpts().DisableFree = false;
   // Or else Clang prints a count of the errors.
   invocation->getDiagnosticOpts().ShowCarets = false;
