@@ -1,0 +1,25 @@
+// The user's breakpoints. They are statements, at which the interpreter pauses.
+#pragma once
+
+#include "analyzer/step/commands.h"
+#include "analyzer/step/source_text.h"
+#include "analyzer/step/stage.h"
+
+namespace breakpath::step {
+
+/// The first statement of that line or function, in each function that has one there. A line
+/// without code stands for the next that has some. Throws Mistake.
+std::vector<ir::StatementId> statementsAt(const Stage& stage, const SourceText& text,
+                                          const Spot& spot, ir::FileId usualFile);
+
+struct Breakpoint {
+  std::vector<ir::StatementId> statements;
+  std::string condition;
+  bool isTemporary = false;
+  uint64_t hits = 0;
+};
+
+/// By their numbers.
+using Breakpoints = std::map<uint64_t, Breakpoint>;
+
+} // namespace breakpath::step

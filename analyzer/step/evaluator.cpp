@@ -1,0 +1,254 @@
+// Names, literals and places.
+#include "analyzer/step/evaluator.h"
+
+#include "analyzer/step/mistake.h"
+#include "interp/semantics/accesses.h"
+#include "interp/semantics/pointers.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include <fmt/core.h>
+
+namespace breakpath::step {
+namespace {
+
+using interp::ObjectId;
+using interp::Term;
+using interp::Value;
+
+/// Provisional memory that no frame reaches, for the arrays that only an expression has.
+constexpr uint64_t scratchStart = interp::provisionalStart + (uint64_t{1} << 50);
+constexpr ir::Type pointerType{ir::Type::Pointer, 64};
+
+template <typename Float>
+solver::Bits bitsOf(long double number) {
+  const auto rounded = static_cast<Float>(number);
+  solver::Bits bits = 0;
+  std::memcpy(&bits, &rounded, sizeof rounded);
+  return bits;
+}
+
+} // namespace
+
+Operand Evaluator::evaluate(const Syntax& syntax) {
+  switch (syntax.kind) {
+  case Syntax::Literal: return literal(syntax.token);
+  case Syntax::Name: return name(syntax.token.text);
+  case Syntax::Unary: return unary(syntax);
+  case Syntax::Binary: return binary(syntax);
+  case Syntax::Choice: return choice(syntax);
+  case Syntax::Member: return member(syntax);
+  case Syntax::Call: return call(syntax);
+  case Syntax::Cast:
+    return converted(evaluate(syntax.operands[0]), symbols.typeOf(frame(), syntax.type));
+  case Syntax::SizeOfType:
+    return {&integer(64, false), {symbols.typeOf(frame(), syntax.type).size}};
+  case Syntax::Index: break;
+  }
+  Operand array = evaluate(syntax.operands[0]), index = evaluate(syntax.operands[1]);
+  if (array.type->isInteger()) std::swap(array, index);
+  if (const auto sequence = sequenceOf(array)) array = sequence->first;
+  if (array.type->kind != Type::Array && array.type->kind != Type::Pointer)
+    throw Mistake(fmt::format("a value of type `{}` cannot be indexed", array.type->name));
+  if (!index.type->isInteger()) throw Mistake("an index must be an integer");
+  return elementOf(array, converted(index, integer(64)).value);
+}
+
+Operand Evaluator::literal(const Token& token) {
+  if (token.kind == Token::Integer)
+    return number(integer(token.bits, token.isSigned), path.constant(token.value, token.bits));
+  if (token.kind == Token::Float)
+    return number(symbols.types.floating(token.bits),
+                  path.constant(token.bits == 32   ? bitsOf<float>(token.real)
+                                : token.bits == 64 ? bitsOf<double>(token.real)
+                                                   : bitsOf<long double>(token.real),
+                                token.bits));
+  std::vector<Term> bytes;
+  for (const char byte : token.text + '\0')
+    bytes.push_back(path.constant(static_cast<uint8_t>(byte), 8));
+  return arrayWith(integer(8), bytes);
+}
+
+Operand Evaluator::arrayWith(const Type& element, const std::vector<Term>& values) {
+  const Type& type = symbols.types.arrayOf(element, values.size());
+  const uint64_t address = scratchStart + std::exchange(scratchUsed_, scratchUsed_ + type.size + 1);
+  for (size_t i = 0; i < values.size(); ++i)
+    path.state.memory.poke(address + i * element.size, element.size,
+                           Value::of(values[i].resize(element.bits()).expr()));
+  return {
+      &type,
+      Value::startOf(interp::libraryBlock(path, address, type.size, "an array of the expression")),
+      true};
+}
+
+std::optional<Operand> Evaluator::inputNamed(const std::string& name) {
+  const CurrentInput::Part* part = stage.input.findPart(name);
+  const std::vector<solver::Expr> variables =
+      part ? part->string->bytes : stage.input.drawn(name, path.state.input);
+  if (!part && variables.empty()) return std::nullopt;
+  std::vector<Term> values;
+  values.reserve(variables.size());
+  for (const solver::Expr variable : variables) values.push_back(path.term(variable));
+  // As formulas are printed.
+  const unsigned width = values.empty() ? 8 : values[0].width();
+  return arrayWith(width <= 8 ? integer(8, false) : integer(width > 32 ? 64 : 32, width < 32),
+                   values);
+}
+
+Operand Evaluator::name(const std::string& name) {
+  const std::optional<Variable> variable = symbols.find(frame(), name);
+  if (variable && variable->local != ir::none) return evaluate(*variable);
+  if (const auto self = symbols.find(frame(), "this"); self && self->local != ir::none)
+    if (const auto found = findMember(targetOf(evaluate(*self)), name)) return *found;
+  if (variable && stage.engine.global(variable->global).begin.value != 0)
+    return evaluate(*variable);
+  if (const auto [type, value] = symbols.debug.constant(Symbols::codeOf(frame()), name); type)
+    return number(*type, path.constant(value, type->bits()));
+  if (variable) return evaluate(*variable);
+  if (const auto input = inputNamed(name)) return *input;
+  const auto& functions = stage.program.functions;
+  if (const auto function = std::ranges::find(functions, name, &ir::Function::name);
+      function != functions.end())
+    if (const auto address = stage.engine.code.pointerTo(function - functions.begin()))
+      return {&symbols.types.pointerTo(symbols.types.add({Type::Function, "void ()"})),
+              {address->value}};
+  symbols.refuse(frame(), name);
+}
+
+Operand Evaluator::evaluate(const Variable& variable) {
+  if (variable.local == ir::none && stage.engine.global(variable.global).begin.value == 0)
+    throw Mistake(fmt::format("the compiler has left `{}` out of the binary", variable.name));
+  Operand place{&symbols.typeOf(frame(), variable),
+                Value::startOf(variable.local == ir::none
+                                   ? ObjectId(ObjectId::Global, variable.global)
+                                   : ObjectId(ObjectId::Local, frame().serial, variable.local)),
+                true};
+  if (variable.local != ir::none && frame().function().locals[variable.local].isVariableLength) {
+    if (interp::Region(path, place.value, interp::Access::Read).isUninitialized(0))
+      throw Mistake(fmt::format("`{}` is not made yet", variable.name));
+    place.value = interp::withObject(path, interp::load(path, place.value, pointerType));
+  }
+  if (const Type* element = place.type->target; place.type->kind == Type::Array &&
+                                                place.type->count == 0 && element->size > 0 &&
+                                                place.value.object)
+    place.type = &symbols.types.arrayOf(
+        *element, path.evaluate(extentOf(path, place.value.object).size) / element->size);
+  return throughReference(place);
+}
+
+Operand Evaluator::throughReference(const Operand& operand) {
+  if (operand.type->kind != Type::Reference) return operand;
+  if (interp::Region(path, operand.value, interp::Access::Read).isUninitialized(0))
+    throw Mistake("the reference is not bound yet");
+  return {operand.type->target, interp::load(path, operand.value, pointerType), true};
+}
+
+Operand Evaluator::valueOf(const Operand& operand) {
+  const Type& type = *operand.type;
+  if (type.kind == Type::Array) return {&symbols.types.pointerTo(*type.target), operand.value};
+  if (type.kind == Type::Function) return {&symbols.types.pointerTo(type), operand.value};
+  if (!type.isScalar())
+    throw Mistake(fmt::format("a value of type `{}` is no number or pointer", type.name));
+  if (!operand.isPlace) return operand;
+  if (operand.bitSize == 0) return {&type, interp::load(path, operand.value, type.scalar())};
+  const Operand field{
+      &type, interp::loadBits(
+                 path, operand.value,
+                 {.type = type.scalar(), .index = operand.bitSize, .immediate = operand.firstBit})};
+  return type.kind == Type::Integer && operand.bitSize < 32 ? converted(field, integer()) : field;
+}
+
+Term Evaluator::termOf(const Operand& operand) {
+  const Operand loaded = valueOf(operand);
+  return path.term(loaded.value, loaded.type->bits());
+}
+
+Term Evaluator::truthOf(const Operand& operand) {
+  const Operand loaded = valueOf(operand);
+  const ObjectId object = loaded.value.object;
+  if (object && object.kind() != ObjectId::Null) return path.boolean(true);
+  const Term term = termOf(loaded);
+  return loaded.type->kind == Type::Float ? !term.apply(solver::Op::FloatEqual, term.like(0))
+                                          : term != 0;
+}
+
+Operand Evaluator::elementOf(const Operand& array, const Value& index) {
+  const Operand pointer = valueOf(array);
+  const Type& element = *pointer.type->target;
+  if (element.size == 0) throw Mistake(fmt::format("the size of `{}` is not known", element.name));
+  return {&element, interp::advance(path, pointer.value, index, static_cast<int64_t>(element.size)),
+          true};
+}
+
+Operand Evaluator::targetOf(const Operand& pointer) {
+  const std::string& tag = pointer.type->tag;
+  if (tag.starts_with("unique_ptr<") || tag.starts_with("shared_ptr<") ||
+      tag.starts_with("__normal_iterator<"))
+    if (const auto held = firstPointerIn(pointer)) return targetOf(*held);
+  if (pointer.type->kind != Type::Pointer && pointer.type->kind != Type::Array)
+    throw Mistake(fmt::format("a value of type `{}` is not a pointer", pointer.type->name));
+  const Operand loaded = valueOf(pointer);
+  if (loaded.type->target->kind == Type::Void) throw Mistake("a `void *` needs a cast first");
+  return {loaded.type->target, loaded.value, true};
+}
+
+Operand Evaluator::memberOf(const Operand& record, const Type::Member& member) {
+  return throughReference({member.type, interp::member(path, record.value, member.bitOffset / 8),
+                           true, static_cast<unsigned>(member.bitOffset % 8), member.bitSize});
+}
+
+std::optional<Operand> Evaluator::findMember(const Operand& record, const std::string& name) {
+  if (record.type->kind != Type::Record) return std::nullopt;
+  const auto& members = record.type->members();
+  if (const auto own = std::ranges::find(members, name, &Type::Member::name); own != members.end())
+    return memberOf(record, *own);
+  for (const Type::Member& member : members)
+    if (member.name.empty())
+      if (const auto inner = findMember(memberOf(record, member), name)) return inner;
+  return std::nullopt;
+}
+
+std::optional<Operand> Evaluator::firstPointerIn(const Operand& record, unsigned depth) {
+  constexpr unsigned deepest = 16;
+  if (record.type->kind == Type::Pointer) return record;
+  if (record.type->kind != Type::Record || depth > deepest) return std::nullopt;
+  for (const Type::Member& member : record.type->members())
+    if (const auto inner = firstPointerIn(memberOf(record, member), depth + 1)) return inner;
+  return std::nullopt;
+}
+
+std::optional<Sequence> Evaluator::sequenceOf(const Operand& record) {
+  const std::string& tag = record.type->tag;
+  const Type& size = integer(64, false);
+  // Clang's debug info leaves out the members of a string, but the ABI fixes them.
+  if (tag.starts_with("basic_string<char,"))
+    return Sequence{valueOf(memberOf(record, {"", &symbols.types.pointerTo(integer(8))})),
+                    valueOf(memberOf(record, {"", &size, 64}))};
+  if (const auto elements =
+          tag.starts_with("array<") ? findMember(record, "_M_elems") : std::nullopt;
+      elements && elements->type->kind == Type::Array)
+    return Sequence{valueOf(*elements), {&size, {elements->type->count}}};
+  const auto first = tag.starts_with("vector<") && !tag.starts_with("vector<bool,")
+                         ? firstPointerIn(record)
+                         : std::nullopt;
+  if (!first) return std::nullopt;
+  const Operand end =
+      valueOf({first->type, interp::advance(path, first->value, Value{sizeof(void*)}), true});
+  return Sequence{valueOf(*first), converted(onPointers("-", end, valueOf(*first)), size)};
+}
+
+Operand Evaluator::member(const Syntax& syntax) {
+  const Syntax& owner = syntax.operands[0];
+  const std::string& wanted = syntax.token.text;
+  if (owner.kind == Syntax::Name && wanted == "length" && !symbols.find(frame(), owner.token.text))
+    if (const CurrentInput::Part* part = stage.input.findPart(owner.token.text))
+      return number(integer(), path.term(part->string->length));
+  Operand record = evaluate(owner);
+  // As in gdb, a dot goes through a pointer too.
+  if (record.type->kind == Type::Pointer) record = targetOf(record);
+  if (const auto found = findMember(record, wanted)) return *found;
+  throw Mistake(fmt::format("`{}` has no member `{}`", record.type->name, wanted));
+}
+
+} // namespace breakpath::step

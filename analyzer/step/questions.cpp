@@ -1,0 +1,126 @@
+#include "analyzer/step/questions.h"
+
+#include "interp/semantics/witness.h"
+#include "solver/terms/bounds.h"
+
+namespace breakpath::step {
+namespace {
+
+using interp::Term;
+using solver::Bits;
+
+/// The ends of a range are a courtesy, and not worth a long wait.
+constexpr double secondsForRange = 2;
+constexpr double secondsForWishes = 2;
+
+class RangeSearch {
+public:
+  RangeSearch(Stage& stage, solver::PathCondition conditions)
+      : stage_(stage), conditions_(std::move(conditions)), model_(stage.input.model) {}
+
+  bool isExact = true;
+
+  /// If so, the model is such an input from now on.
+  bool canHold(Term query) {
+    solver::Answer answer = stage_.solver.check(conditions_, query.expr(), model_);
+    isExact &= !std::holds_alternative<solver::Unknown>(answer);
+    auto* sat = std::get_if<solver::Sat>(&answer);
+    if (sat) model_ = std::move(sat->model);
+    return sat != nullptr;
+  }
+  /// The model must meet it.
+  void require(Term condition) { conditions_ = conditions_.with(condition.expr()); }
+  Bits valueOf(Term term) { return stage_.engine.evaluator(term.expr(), model_); }
+
+  /// The value that has the greatest `key`, which is unsigned and at most `limit`. `beyond` asks
+  /// for one of at least such a key.
+  template <typename Beyond>
+  Bits greatest(Term value, Term key, Bits limit, Beyond beyond) {
+    const auto raise = [&](Bits to) {
+      if (!canHold(beyond(to))) limit = to - 1;
+    };
+    // Most ranges are whole, or else small.
+    if (valueOf(key) < limit) raise(limit);
+    for (Bits step = 1; valueOf(key) < limit && isExact; step = step >> 100 ? step : step * 8)
+      raise(valueOf(key) + std::min(step, (limit - valueOf(key) - 1) / 2 + 1));
+    return valueOf(value);
+  }
+
+private:
+  Stage& stage_;
+  solver::PathCondition conditions_;
+  solver::Model model_;
+};
+
+/// Adds conditions that keep what the solver's answer left of the user's own bytes.
+void keepUsersBytes(Stage& stage, interp::Path& path) {
+  const auto keep = [&](solver::Expr variable) {
+    const Bits value = stage.input.model[variable.variable()];
+    if (path.state.model[variable.variable()] == value)
+      path.narrow(path.term(variable) == static_cast<uint64_t>(value), path.state.model);
+  };
+  for (const CurrentInput::Part& part : stage.input.parts()) {
+    if (part.string->lengthVariable) keep(part.string->lengthVariable);
+    const auto length =
+        static_cast<size_t>(stage.engine.evaluator(part.string->length, stage.input.model));
+    std::ranges::for_each(std::span(part.string->bytes).first(length), keep);
+  }
+}
+
+} // namespace
+
+solver::Answer findInput(Stage& stage, const interp::State& state,
+                         const solver::PathCondition& conditions, solver::Expr query) {
+  if (stage.engine.evaluator(query, stage.input.model) != 0) return solver::Sat{stage.input.model};
+  solver::Answer answer = stage.solver.check(conditions, query, stage.input.model);
+  auto* sat = std::get_if<solver::Sat>(&answer);
+  if (!sat) return answer;
+  interp::State witness = state;
+  witness.condition = conditions.with(query);
+  witness.model = sat->model;
+  interp::Path path(stage.engine, witness);
+  if (stage.input.isUsersOwn) keepUsersBytes(stage, path);
+  const Interruption::Limit limit(stage.interruption, secondsForWishes);
+  interp::chooseWitness(path, std::nullopt);
+  return solver::Sat{witness.model};
+}
+
+Range rangeOf(Stage& stage, const solver::PathCondition& conditions, solver::Expr expr,
+              solver::Reading reading) {
+  using solver::Op;
+  const Interruption::Limit limit(stage.interruption, secondsForRange);
+  const Term value(stage.context, expr);
+  const Bits all = solver::lowBits(value.width()), sign = solver::signBit(value.width());
+  RangeSearch search(stage, conditions);
+  Range range;
+  // Its unsigned order is the value's own.
+  Term key = value;
+  solver::Interval bounds = expr.range();
+  if (reading == solver::Reading::Signed) {
+    key = value ^ value.like(sign);
+    bounds = solver::orderedRange(Op::SLess, expr);
+  } else if (reading == solver::Reading::Float) {
+    const Term isNumber = value.apply(Op::FloatEqual, value);
+    range.mayBeNan = search.canHold(!isNumber);
+    range.isOnlyNan = !search.canHold(isNumber);
+    range.isExact = search.isExact;
+    if (range.isOnlyNan) return range;
+    search.require(isNumber);
+    key = value.isNegative().choose(~value, value | value.like(sign));
+    bounds = {0, all};
+  }
+  // Comparisons of the value itself are what the solver's quick layers know.
+  const auto isBelow = [&](Bits bound) {
+    return reading == solver::Reading::Signed ? value.apply(Op::SLess, value.like(bound ^ sign))
+                                              : key < key.like(bound);
+  };
+  RangeSearch downward = search;
+  range.greatest =
+      search.greatest(value, key, bounds.greatest, [&](Bits to) { return !isBelow(to); });
+  range.least = downward.greatest(value, ~key, all - bounds.least,
+                                  [&](Bits to) { return isBelow(all - to + 1); });
+  range.isExact = search.isExact && downward.isExact;
+  return range;
+}
+
+} // namespace breakpath::step

@@ -1,0 +1,183 @@
+#include "analyzer/step/session.h"
+
+#include "analyzer/step/mistake.h"
+#include "analyzer/step/walk.h"
+#include "support/error.h"
+
+#include <algorithm>
+#include <ranges>
+
+namespace breakpath::step {
+namespace {
+
+constexpr uint64_t usualLines = 40;
+constexpr std::string_view topics[] = {"args", "breakpoints", "locals"};
+
+void showInfo(Walk& walk, std::string_view topic) {
+  const auto means = [&](std::string_view word) { return word.starts_with(topic); };
+  if (means("breakpoints")) return walk.listBreakpoints();
+  if (!means("args") && !means("locals"))
+    throw Mistake("`info` knows breakpoints, locals and args");
+  walk.listVariables(means("args"), means("locals"));
+}
+
+void carryOut(Walk& walk, const Request& request) {
+  const std::string& argument = request.argument;
+  const auto count = [&](uint64_t usual = 1) {
+    const std::optional<uint64_t> given = parseCount(argument);
+    if (given == 0) throw Mistake("the number must be at least 1");
+    return given.value_or(usual);
+  };
+  switch (request.verb) {
+  case Verb::Run: return walk.run(argument);
+  case Verb::Start: return walk.start();
+  case Verb::Continue: return walk.resume(count());
+  case Verb::Next:
+  case Verb::Step:
+  case Verb::Site: return walk.stepBy(request.verb, count());
+  case Verb::Finish: return walk.finish();
+  case Verb::Until: return walk.until(argument);
+  case Verb::Back:
+  case Verb::ReverseStep: return walk.back(count(), request.verb == Verb::ReverseStep);
+  case Verb::ReverseContinue: return walk.backToBreakpoint();
+  case Verb::Break:
+  case Verb::TemporaryBreak:
+    return walk.addBreakpoint(argument, request.verb == Verb::TemporaryBreak);
+  case Verb::Delete: return walk.deleteBreakpoints(argument);
+  case Verb::Backtrace: return walk.backtrace(count(usualLines));
+  case Verb::Up: return walk.moveUp(static_cast<int64_t>(count()));
+  case Verb::Down: return walk.moveUp(-static_cast<int64_t>(count()));
+  case Verb::Frame: return walk.selectFrame(parseCount(argument).value_or(walk.selectedFrame()));
+  case Verb::List: return walk.list(argument);
+  case Verb::Print: return walk.print(argument, request.format);
+  case Verb::Locals: return walk.listVariables(true, true);
+  case Verb::Whatis: return walk.printType(argument);
+  case Verb::Info: return showInfo(walk, argument);
+  case Verb::Why: return walk.why(argument);
+  case Verb::Lldb: return walk.askDebugger(argument);
+  case Verb::Path: return walk.showPath(count(usualLines));
+  case Verb::Input:
+    return argument.empty() ? walk.showInput() : walk.changeInput(parseInputChange(argument));
+  case Verb::Solve: return walk.solve(argument);
+  case Verb::Assume: return walk.assume(argument);
+  case Verb::Flip: return walk.flip(parseCount(argument));
+  case Verb::Explore:
+    return walk.explore(argument.empty() ? walk.stage.options.limits.seconds
+                                         : static_cast<double>(count()));
+  case Verb::Tree: return walk.showTree(count(usualLines));
+  case Verb::Save: return walk.save(argument);
+  case Verb::Help:
+  case Verb::Quit: return;
+  }
+}
+
+/// Where the expression starts that ends `text`, as far as names, members and indices go.
+size_t startOfOwner(std::string_view text) {
+  size_t at = text.size();
+  for (int depth = 0; at > 0; --at) {
+    const char each = text[at - 1];
+    depth += (each == ']') - (each == '[');
+    if (at > 1 && text.substr(at - 2, 2) == "->")
+      --at;
+    else if (depth < 0 || (depth == 0 && !isNamePart(each) && each != '.' && each != '['))
+      break;
+  }
+  return at;
+}
+
+} // namespace
+
+Session::Session(analyzer::RunOptions options, Screen& screen, Interruption& interruption)
+    : screen_(screen), walk_(std::make_unique<Walk>(std::move(options), screen, interruption)) {}
+
+Session::~Session() = default;
+
+void Session::open(const debugger::Input& input, bool goesToBug) {
+  try {
+    walk_->stage.input.set(input);
+  } catch (const Mistake& mistake) {
+    throw UserError(mistake.what(), "leave out the size, or give one that fits");
+  }
+  goesToBug ? walk_->runToBug() : walk_->start();
+}
+
+std::chrono::nanoseconds Session::timeInZ3() const {
+  return walk_->stage.solver.statistics().z3Time;
+}
+
+bool Session::execute(std::string_view line) {
+  walk_->stage.interruption.forget();
+  try {
+    std::optional<Request> request = std::exchange(repeated_, std::nullopt);
+    if (!trimmed(line).empty()) request = parseRequest(line);
+    if (!request) return true;
+    if (request->verb == Verb::Quit) return false;
+    request->verb == Verb::Help ? help(request->argument) : carryOut(*walk_, *request);
+    if (request->verb == Verb::List && request->argument != "-") request->argument.clear();
+    if (rowOf(request->verb).repeats) repeated_ = request;
+  } catch (const Mistake& mistake) {
+    screen_.print(Tone::Error, fmt::format("error: {}", mistake.what()));
+  } catch (const UserError& error) {
+    screen_.print(Tone::Error, fmt::format("error: {}; {}", error.what(), error.remedy()));
+  }
+  return true;
+}
+
+void Session::help(std::string_view topic) {
+  if (topic.empty()) {
+    const std::map<Verb, std::string_view> headings{{Verb::Run, "Moving"},
+                                                    {Verb::Break, "Breakpoints"},
+                                                    {Verb::Backtrace, "Looking"},
+                                                    {Verb::Path, "Input"},
+                                                    {Verb::Help, "Other"}};
+    for (const CommandRow& row : commandRows()) {
+      if (headings.contains(row.verb)) screen_.print(Tone::Heading, headings.at(row.verb));
+      screen_.print(Tone::Plain, fmt::format("  {:<18}{}", row.name, row.summary));
+    }
+    return screen_.print(Tone::Note,
+                         "`help COMMAND` says more. Tab completes, and Enter repeats a move.");
+  }
+  const CommandRow& row = findCommand(takeWord(topic));
+  screen_.print(Tone::Heading, trimmed(fmt::format("{} {}", row.name, row.usage)));
+  screen_.print(Tone::Plain, fmt::format("  {}.", row.summary));
+  for (const auto line : std::views::split(row.details, '\n'))
+    screen_.print(Tone::Plain, "  " + std::string(line.begin(), line.end()));
+  if (!row.aliases.empty()) screen_.print(Tone::Note, fmt::format("  Also: {}", row.aliases));
+}
+
+std::pair<size_t, std::vector<std::string>> Session::complete(std::string_view line) {
+  walk_->stage.interruption.forget();
+  std::string_view rest = line;
+  const std::string_view first = takeWord(rest);
+  size_t start = line.find_last_of(" \t") + 1;
+  std::vector<std::string> names;
+  try {
+    const CommandRow* row = trimmed(line.substr(0, start)).empty()
+                                ? nullptr
+                                : &findCommand(first.substr(0, first.find('/')));
+    if (!row || row->verb == Verb::Help) {
+      for (const CommandRow& each : commandRows()) names.emplace_back(each.name);
+    } else if (row->verb == Verb::Info) {
+      names.assign(std::begin(topics), std::end(topics));
+    } else if (row->verb == Verb::Input) {
+      for (const CurrentInput::Part& part : walk_->stage.input.parts()) names.push_back(part.name);
+    } else if (row->takes == CommandRow::Location && line.find(" if ") == line.npos) {
+      names = walk_->locationNames();
+    } else if (row->takes == CommandRow::Expression || row->takes == CommandRow::Location) {
+      for (start = line.size(); isNamePart(line[start - 1]);) --start;
+      std::string_view owner = line.substr(0, start);
+      const size_t link = owner.ends_with("->") ? 2 : owner.ends_with('.') ? 1 : 0;
+      owner.remove_suffix(link);
+      names = walk_->expressionNames(link ? owner.substr(startOfOwner(owner)) : "");
+    }
+  } catch (const Mistake&) {
+    return {start, {}};
+  }
+  std::erase_if(names,
+                [&](const std::string& name) { return !name.starts_with(line.substr(start)); });
+  std::ranges::sort(names);
+  names.erase(std::unique(names.begin(), names.end()), names.end());
+  return {start, std::move(names)};
+}
+
+} // namespace breakpath::step

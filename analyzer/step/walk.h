@@ -1,0 +1,146 @@
+// What the commands of a session do. Each throws Mistake before it changes anything.
+#pragma once
+
+#include "analyzer/step/breakpoints.h"
+#include "analyzer/step/inspection.h"
+#include "analyzer/step/screen.h"
+#include "analyzer/step/timeline.h"
+#include "analyzer/step/values.h"
+
+#include <fmt/core.h>
+
+namespace breakpath::step {
+
+class Walk {
+public:
+  Walk(analyzer::RunOptions options, Screen& screen, Interruption& interruption);
+
+  Stage stage;
+
+  // Going forward and back, in moving.cpp.
+  void run(std::string_view redirection);
+  void start();
+  void resume(uint64_t count);
+  /// For Next, Step and Site.
+  void stepBy(Verb verb, uint64_t count);
+  void finish();
+  void until(std::string_view location);
+  void back(uint64_t count, bool entersCalls);
+  void backToBreakpoint();
+  /// Past all breakpoints.
+  void runToBug();
+
+  // Breakpoints and what is said at a stop, in stops.cpp.
+  void addBreakpoint(std::string_view location, bool isTemporary);
+  void deleteBreakpoints(std::string_view numbers);
+  void listBreakpoints();
+
+  // Frames, source and values, in looking.cpp.
+  void backtrace(uint64_t count);
+  /// Counted from the innermost.
+  void selectFrame(uint64_t number);
+  void moveUp(int64_t count);
+  uint64_t selectedFrame() const { return selected_; }
+  void list(std::string_view argument);
+  void print(const std::string& expression, const std::string& format);
+  void listVariables(bool parameters, bool locals);
+  void printType(const std::string& expression);
+  void why(const std::string& expression);
+  void askDebugger(const std::string& command);
+
+  // The path and its inputs, in asking.cpp.
+  void showPath(uint64_t count);
+  void showInput();
+  void changeInput(const InputChange& change);
+  void solve(const std::string& expression);
+  void assume(std::string expression);
+  void flip(std::optional<uint64_t> number);
+  void explore(double seconds);
+  void showTree(uint64_t lines);
+  void save(std::string_view file);
+
+  // For completion.
+  std::vector<std::string> locationNames() const;
+  /// The members of `owner`, or with none, the variables.
+  std::vector<std::string> expressionNames(std::string_view owner);
+
+private:
+  using Halt = Timeline::Halt;
+
+  template <typename... Arguments>
+  void say(Tone tone, fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+    screen_.print(tone, fmt::format(format, std::forward<Arguments>(arguments)...));
+  }
+
+  void requireRunning() const;
+  /// Of the frame with this number.
+  Viewpoint viewpoint(uint64_t number);
+  Viewpoint viewpoint() { return viewpoint(selected_); }
+  const interp::Frame& frame(uint64_t number);
+  ir::Place placeOf(uint64_t number);
+  ir::FileId usualFile();
+  Syntax parse(std::string_view expression) { return symbols_.parse(frame(selected_), expression); }
+
+  /// How a move ended.
+  struct Arrival {
+    Halt halt = Halt::Arrived;
+    /// The number of the one that ended it, or zero.
+    uint64_t breakpoint = 0;
+    bool isAsWished() const { return halt == Halt::Arrived && breakpoint == 0; }
+  };
+  /// `watched` are the statements at which the goal may stop within a hot loop.
+  Arrival move(const Goal& goal, bool heedsBreakpoints = true,
+               std::vector<ir::StatementId> watched = {});
+  Goal lineGoal(Verb verb);
+  void goBackTo(Time time, size_t conditions = ~size_t{0});
+  uint64_t hitBreakpoint();
+  void selectUsersFrame();
+  void announce(const Arrival& arrival, bool namesFrame = false);
+  void showStop(const std::string& prefix, bool namesFrame);
+  void showNews();
+  void showOutlook();
+  void showGaps(const std::vector<interp::Gap>& gaps);
+  std::string frameText(uint64_t number);
+
+  void showFormula(const Formula& formula, solver::Reading reading, bool isOffset, size_t room);
+  /// A comment on how a value depends on input, or nothing.
+  std::string remarkOn(const Shown& shown) const;
+  std::string formulaText(solver::Expr formula, solver::Reading reading, size_t room) const;
+  /// As far as the start of the statement.
+  bool bringProcess(bool isWorthManyStops);
+
+  void showInput(const debugger::Input& input);
+  std::string wordsFor(const Edge& edge, bool isOther);
+  void showConflict(const solver::Answer& answer);
+  solver::Expr conditionOf(const std::string& expression, bool& isWhole);
+  /// Says so if there is none.
+  std::optional<solver::Model> inputFor(const std::string& expression, solver::Expr& condition);
+  void followNewInput();
+  static std::string readInputFile(const std::string& file);
+
+  Screen& screen_;
+  SourceText text_;
+  Symbols symbols_;
+  Tree tree_;
+  Timeline timeline_;
+  Breakpoints breakpoints_;
+  uint64_t lastBreakpoint_ = 0;
+  std::vector<ir::StatementId> watched_;
+  uint64_t selected_ = 0;
+  /// The frame whose line was last shown.
+  uint64_t shownSerial_ = 0;
+  /// The lines that `list` last showed, the end excluded.
+  struct Listing {
+    ir::FileId file = ir::none;
+    uint32_t begin = 0;
+    uint32_t end = 0;
+  };
+  std::optional<Listing> listing_;
+  std::string lastSolved_;
+  /// By kind, file and line.
+  std::set<std::tuple<std::string, std::string, uint32_t>> shownHazards_;
+  /// The kind of the bug that this input was seen to have.
+  std::optional<std::pair<solver::Model, std::string>> knownBug_;
+};
+
+} // namespace breakpath::step
