@@ -1,4 +1,4 @@
-// The path and its inputs.
+// The input, and what the user asks of it.
 #include "analyzer/step/walk.h"
 
 #include "analyzer/exploration.h"
@@ -9,77 +9,18 @@
 #include "support/size.h"
 
 #include <algorithm>
-#include <ranges>
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 namespace breakpath::step {
-namespace {
 
 using solver::Expr;
-using solver::Reading;
 
-constexpr size_t conditionRoom = 70;
-constexpr size_t mostConflicts = 12;
-
-std::string labelsText(const Edge& edge) {
-  constexpr size_t mostLabels = 6;
-  const auto text = [&](solver::Bits bits) {
-    return solver::printNumber(bits & solver::lowBits(edge.labelType.bits), edge.labelType.bits,
-                               edge.labelType.isSigned ? Reading::Signed : Reading::Unsigned);
-  };
-  std::vector<std::string> labels;
-  for (const ir::Switch::Case& label : edge.labels | std::views::take(mostLabels))
-    labels.push_back(label.least == label.greatest
-                         ? text(label.least)
-                         : text(label.least) + " ... " + text(label.greatest));
-  return fmt::format("{}{}", fmt::join(labels, ", "),
-                     edge.labels.size() > mostLabels ? ", ..." : "");
-}
-
-void refuseIfUnknown(const solver::Answer& answer, const Interruption& interruption) {
+void Walk::refuseIfUnknown(const solver::Answer& answer) const {
   if (const auto* unknown = std::get_if<solver::Unknown>(&answer))
-    throw Mistake(interruption.isRequested()
+    throw Mistake(stage.interruption.isRequested()
                       ? "interrupted"
                       : fmt::format("there is no answer: {} (--solver-time)", unknown->reason));
-}
-
-} // namespace
-
-std::string Walk::wordsFor(const Edge& edge, bool isOther) {
-  if (edge.kind == Edge::Bug) return fmt::format("{} at {}", edge.text, text_.nameOf(edge.place));
-  if (edge.isEnding()) return edge.text;
-  const std::string where = text_.nameOf(edge.place);
-  if (edge.kind == Edge::Assumed) return fmt::format("{}: {} is assumed", where, edge.text);
-  const std::string source = text_.excerpt(edge.place);
-  if (!edge.answer) {
-    const Expr holds =
-        isOther ? stage.context.unary(solver::Op::Not, edge.condition) : edge.condition;
-    return fmt::format("{}: in {}, {}", where, source,
-                       formulaText(holds, Reading::Unsigned, conditionRoom));
-  }
-  const bool answer = *edge.answer != isOther;
-  if (edge.labels.empty()) return fmt::format("{}: {} is {}", where, source, answer);
-  return fmt::format("{}: {} is {}case {}", where, source, answer ? "" : "not ", labelsText(edge));
-}
-
-void Walk::showPath(uint64_t count) {
-  if (timeline_.position() == Timeline::Position::NotStarted) requireRunning();
-  const std::vector<Decision>& decisions = timeline_.decisions();
-  if (decisions.empty()) return say(Tone::Plain, "No decision has depended on input yet.");
-  const size_t first = decisions.size() - std::min<size_t>(count, decisions.size());
-  if (first > 0)
-    say(Tone::Note, "{} before these; `path {}` shows all.", counted(first, "decision"),
-        decisions.size());
-  for (size_t i = first; i < decisions.size() && !stage.interruption.isRequested(); ++i) {
-    const Edge& edge = tree_[decisions[i].edge];
-    std::string remark = edge.kind == Edge::Forced ? " (forced)" : "";
-    if (const auto [text, isWhole] =
-            solver::printAsC(edge.condition, Reading::Unsigned, stage.input.namer(), conditionRoom);
-        isWhole && edge.answer)
-      remark += "  // " + text;
-    say(Tone::Plain, "{:<3} {}{}", i + 1, wordsFor(edge, false), remark);
-  }
 }
 
 void Walk::showInput(const debugger::Input& input) {
@@ -129,7 +70,8 @@ void Walk::followNewInput() {
   const auto broken = std::ranges::find_if(
       conditions, [&](Expr each) { return stage.engine.evaluator(each, stage.input.model) == 0; });
   if (broken == conditions.end()) {
-    if (timeline_.position() == Timeline::Position::AtStatement && stage.isUsers(placeOf(0)))
+    if (timeline_.position() == Timeline::Position::AtStatement &&
+        stage.isUsers(frame(0).function()))
       showOutlook();
     return;
   }
@@ -149,45 +91,12 @@ Expr Walk::conditionOf(const std::string& expression, bool& isWhole) {
   return stage.context.binary(solver::Op::And, formula.isDefined, formula.value);
 }
 
-void Walk::showConflict(const solver::Answer& answer) {
-  const std::vector<Expr>& core = std::get<solver::Unsat>(answer).core;
-  const std::unordered_set<Expr> conflicting(core.begin(), core.end());
-  const std::vector<Expr> conditions = timeline_.state().condition.conditions();
-  const std::vector<Decision>& decisions = timeline_.decisions();
-  const size_t given = stage.origin.condition.size();
-  std::vector<std::string> lines;
-  for (size_t i = 0; i < conditions.size() && lines.size() <= mostConflicts; ++i) {
-    if (!conflicting.contains(conditions[i])) continue;
-    // Forced decisions add no condition, so this one's is the last with so few before it.
-    const auto after = std::ranges::upper_bound(decisions, i, {}, &Decision::conditions);
-    const Edge* edge =
-        after == decisions.begin() || after[-1].conditions != i ? nullptr : &tree_[after[-1].edge];
-    const std::string formula = formulaText(conditions[i], Reading::Unsigned, conditionRoom);
-    if (i < given)
-      lines.push_back("    the kind and size of the input: " + formula);
-    else if (edge && edge->kind != Edge::Forced)
-      lines.push_back(fmt::format("{:<3} {}", after - decisions.begin(), wordsFor(*edge, false)));
-    else
-      lines.push_back(fmt::format(
-          "    {}: the path got past this line, so {}",
-          text_.nameOf(stage.placeOf(
-              timeline_.visits()[timeline_.statementOf(timeline_.conditionMoments()[i - given])]
-                  .statement)),
-          formula));
-  }
-  if (lines.empty())
-    return say(Tone::Plain, "  That is so for every input, by the values on this path.");
-  if (lines.size() > mostConflicts) lines.back() = "    ...";
-  say(Tone::Plain, "  It conflicts with:");
-  for (const std::string& line : lines) say(Tone::Plain, "  {}", line);
-}
-
 std::optional<solver::Model> Walk::inputFor(const std::string& expression, Expr& condition) {
   bool isWhole = true;
   condition = conditionOf(expression, isWhole);
   const interp::State& state = timeline_.state();
   solver::Answer answer = findInput(stage, state, state.condition, condition);
-  refuseIfUnknown(answer, stage.interruption);
+  refuseIfUnknown(answer);
   if (auto* sat = std::get_if<solver::Sat>(&answer)) return std::move(sat->model);
   if (!isWhole) throw Mistake("there is no answer: the expression has more cases than were tried");
   say(Tone::Warning, "No: {} cannot hold here.", expression);
@@ -229,48 +138,11 @@ void Walk::assume(std::string expression) {
   followNewInput();
 }
 
-void Walk::flip(std::optional<uint64_t> number) {
-  if (timeline_.position() == Timeline::Position::NotStarted) requireRunning();
-  const std::vector<Decision>& decisions = timeline_.decisions();
-  if (!number) {
-    const auto isQuestion = [&](const Decision& each) {
-      return tree_[each.edge].kind != Edge::Assumed;
-    };
-    number = decisions.rend() - std::find_if(decisions.rbegin(), decisions.rend(), isQuestion);
-    if (number == 0) throw Mistake("no decision has depended on input yet");
-  }
-  if (number == 0 || number > decisions.size())
-    throw Mistake(
-        fmt::format("there is no decision {}; the path has {}", *number, decisions.size()));
-  const Decision decision = decisions[*number - 1];
-  const Edge edge = tree_[decision.edge];
-  if (edge.kind == Edge::Assumed) throw Mistake("that is an assumption; `back` drops it");
-
-  const interp::State& state = timeline_.state();
-  solver::PathCondition before;
-  for (const Expr condition : state.condition.conditions() | std::views::take(decision.conditions))
-    before = before.with(condition);
-  solver::Answer answer =
-      findInput(stage, state, before, stage.context.unary(solver::Op::Not, edge.condition));
-  refuseIfUnknown(answer, stage.interruption);
-  if (std::holds_alternative<solver::Unsat>(answer)) {
-    say(Tone::Warning, "No input takes the other side, where {}.", wordsFor(edge, true));
-    return showConflict(answer);
-  }
-  stage.input.model = std::get<solver::Sat>(answer).model;
-  say(Tone::Good, "Now {}, with:", wordsFor(edge, true));
-  showInput();
-  goBackTo(decision.moment.time, decision.conditions);
-  announce(move(
-      {[this](ir::StatementId statement, const interp::Frame&) { return stage.isLine(statement); },
-       [](const interp::Frame&, interp::NodeRange) { return false; }},
-      false));
-}
-
 void Walk::explore(double seconds) {
   const bool isRunning = timeline_.isRunning();
   interp::State from = isRunning ? timeline_.state() : stage.origin;
   from.model = stage.input.model;
+  stage.checkLoopsInFull(true);
   if (!watched_.empty()) stage.engine.breakpoints.watch(watched_ = {});
   const auto countOf = [](const Exploration& found) {
     return counted(found.paths, "path") +
@@ -284,6 +156,7 @@ void Walk::explore(double seconds) {
     stage.input.model = *found.failing;
     return runToBug();
   }
+  stage.checkLoopsInFull(needsFullBudget_);
   const char* scope = isRunning ? "here" : "the start";
   if (found.gaps.empty())
     say(Tone::Good, "No bug from {} on. The exploration is complete: {}.", scope, countOf(found));
@@ -293,14 +166,6 @@ void Walk::explore(double seconds) {
   showGaps(found.gaps);
   if (found.leftUnchecked)
     say(Tone::Note, "note: accesses that input does not reach ran unchecked past --access-budget");
-}
-
-void Walk::showTree(uint64_t lines) {
-  constexpr uint64_t mostLines = 10'000;
-  for (const std::string& line :
-       tree_.draw(timeline_.edge(), std::min(lines, mostLines),
-                  [this](const Edge& edge, bool isOther) { return wordsFor(edge, isOther); }))
-    screen_.print(line.starts_with('*') ? Tone::Heading : Tone::Plain, line);
 }
 
 void Walk::save(std::string_view file) {

@@ -24,10 +24,11 @@ std::vector<ir::StatementId> startsOf(const Stage& stage, const std::string& nam
   bool isDeclared = false;
   for (const ir::Function& function : stage.program.functions) {
     if (!goesBy(function, name)) continue;
-    isDeclared |= !function.hasSource() || !stage.isUsers(function.place);
-    if (function.hasSource() && stage.isUsers(function.place) &&
-        (file == ir::none || function.place.file == file))
-      starts.push_back(function.firstStatement + 1);
+    isDeclared |= !stage.isUsers(function);
+    if (!stage.isUsers(function) || (file != ir::none && function.place.file != file)) continue;
+    ir::StatementId first = function.firstStatement + 1;
+    while (first + 1 < function.endStatement && !stage.isLine(first)) ++first;
+    starts.push_back(first);
   }
   if (!starts.empty()) return starts;
   throw Mistake(

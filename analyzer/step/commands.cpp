@@ -34,14 +34,34 @@ bool isAliasOf(const CommandRow& row, std::string_view word) {
   throw Mistake(fmt::format("unknown command `{}`; `help` lists the commands", word));
 }
 
+/// From the options of LLDB's `breakpoint set`.
+std::string locationFrom(std::string_view options) {
+  std::string file, place;
+  while (!options.empty()) {
+    const std::string_view option = takeWord(options);
+    if (option == "-f" || option == "--file")
+      file = std::string(takeWord(options)) + ":";
+    else if (option == "-l" || option == "--line" || option == "-n" || option == "--name")
+      place = takeWord(options);
+    else
+      throw Mistake("usage: break [LOCATION] [if EXPR]");
+  }
+  return file + place;
+}
+
 /// LLDB's users type two words for some commands.
-void respell(Request& request) {
+void respell(Request& request, std::string_view typed) {
   std::string_view rest = request.argument;
   const std::string_view word = takeWord(rest);
   if (request.verb == Verb::Frame && (word == "variable" || word == "var" || word == "v"))
     request = {rest.empty() ? Verb::Locals : Verb::Print, "", std::string(rest)};
   else if (request.verb == Verb::Frame && (word == "select" || word == "info"))
     request.argument = std::string(rest);
+  else if (request.verb == Verb::Break && word == "set" && rest.starts_with('-'))
+    request.argument = locationFrom(rest);
+  else if ((typed == "br" || typed == "breakpoint") && (word == "list" || word == "delete"))
+    request = word == "list" ? Request{Verb::Info, "", "breakpoints"}
+                             : Request{Verb::Delete, "", std::string(rest)};
   else if (request.verb == Verb::Locals && !word.empty())
     request.verb = Verb::Print;
 }
@@ -85,7 +105,8 @@ std::optional<Request> parseRequest(std::string_view line) {
                      return !std::isalnum(each) && each != '-' && each != '_' && each < 0x80;
                    }) -
       line.begin();
-  const CommandRow& row = findCommand(line.substr(0, length));
+  const std::string_view typed = line.substr(0, length);
+  const CommandRow& row = findCommand(typed);
   Request request{row.verb};
   line = trimmed(line.substr(length));
   if (row.verb == Verb::Print && line.starts_with('/')) {
@@ -94,7 +115,7 @@ std::optional<Request> parseRequest(std::string_view line) {
       throw Mistake("the formats are /x, /d, /c, /t and /l");
   }
   request.argument = line;
-  respell(request);
+  respell(request, typed);
   if (request.verb == row.verb && row.takes == CommandRow::Nothing && !line.empty())
     throw Mistake(fmt::format("`{}` takes no argument", row.name));
   if (line.empty() && !row.usage.empty() && !row.usage.starts_with('['))

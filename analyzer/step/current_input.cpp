@@ -34,6 +34,12 @@ uint64_t amountOf(const interp::InputState& taken) {
 }
 
 std::string lineOf(const std::string& name, const std::string& bytes) {
+  constexpr size_t fewestRepeats = 16;
+  if (const size_t end = bytes.find_last_not_of('\0') + 1;
+      bytes.size() - end >= fewestRepeats && end <= mostBytesShown)
+    return fmt::format("{} = {}{} zero bytes", name,
+                       end ? fmt::format("\"{}\" and ", escapeBytes(bytes.substr(0, end))) : "",
+                       bytes.size() - end);
   return fmt::format("{} = \"{}\"{} ({})", name, escapeBytes(bytes.substr(0, mostBytesShown)),
                      bytes.size() > mostBytesShown ? "..." : "", counted(bytes.size(), "byte"));
 }

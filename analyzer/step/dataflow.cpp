@@ -141,7 +141,10 @@ void Dataflow::readEvent(const TraceEvent& event) {
     copy(event.address, {event.value.bits, event.size});
     copied_ = bytes;
     return;
-  case TraceEvent::Use: sources_ = join(sources_, of(registerAt(event.depth, event.index))); return;
+  case TraceEvent::Use:
+    if (event.index < values_.size() && values_[event.index])
+      sources_ = join(sources_, of(registerAt(event.depth, event.index)));
+    return;
   case TraceEvent::Draw:
   case TraceEvent::UsesInput: takesInput_ = true; return;
   case TraceEvent::Native: return forgetNode();
@@ -169,13 +172,15 @@ void Dataflow::finishCall(interp::Path& path) {
                                [](const interp::Shadow& each) { return each.value.isSymbolic(); });
   };
   const bool givesInput = result_ && result_->value.isSymbolic();
-  const Hop::Kind kind = takesInput_   ? Hop::Reads
-                         : hasReturned ? Hop::Returns
-                         : hasEntered  ? Hop::Passes
-                                       : Hop::Computes;
+  const Hop::Kind kind = takesInput_                        ? Hop::Reads
+                         : hasReturned                      ? Hop::Returns
+                         : hasEntered && !caller->callsBack ? Hop::Passes
+                                                            : Hop::Computes;
   if (result_)
     set(registerAt(result_->depth, result_->index),
         givesInput ? add(kind, sources_, &call, result_->value.expr, call.type) : 0);
+  if (givesInput && !hasReturned && !callersPlace_ && call.type.kind != ir::Type::Pointer)
+    calls_.try_emplace(result_->value.expr, hops_.back());
   HopId hop = 0;
   for (const Bytes bytes : writes_) {
     const bool isHeld = holdsInput(bytes);
@@ -220,7 +225,7 @@ void Dataflow::enter(const interp::Path& path) {
   callersPlace_ = nullptr;
   for (auto each = path.state.frames.rbegin(); each != path.state.frames.rend(); ++each) {
     const ir::Place& place = path.placeOf(**each);
-    if (place.file == ir::none || path.engine.program.files[place.file].isSystemHeader) continue;
+    if ((*each)->function().isLibrary || !path.engine.program.isUsersOwn(place)) continue;
     if (each != path.state.frames.rbegin()) callersPlace_ = &place;
     break;
   }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "interp/path.h"
+#include "solver/print/c_syntax.h"
 
 #include <array>
 #include <deque>
@@ -25,6 +26,12 @@ struct Hop {
   const ir::Place* place = nullptr;
   /// If it is one number.
   solver::Expr value;
+
+  solver::Reading reading() const {
+    return type.kind == ir::Type::Float ? solver::Reading::Float
+           : type.isSigned              ? solver::Reading::Signed
+                                        : solver::Reading::Unsigned;
+  }
 };
 
 class Dataflow {
@@ -43,6 +50,11 @@ public:
 
   /// The hops that lead to the bytes that `reads` has read, oldest first, and without Joins.
   std::vector<const Hop*> explain(const interp::Trace& reads);
+  /// The library call that first gave this very formula, if any.
+  const Hop* callThatGave(solver::Expr result) const {
+    const auto found = calls_.find(result);
+    return found == calls_.end() ? nullptr : &found->second;
+  }
 
 private:
   static constexpr uint64_t lineSize = 64;
@@ -71,6 +83,7 @@ private:
   std::deque<Hop> hops_{1};
   std::unordered_map<uint64_t, std::array<HopId, lineSize>> lines_;
   std::deque<Change> journal_;
+  std::unordered_map<solver::Expr, Hop> calls_;
 
   const ir::Function* function_ = nullptr;
   /// Stands in for the places of a function in a system header.

@@ -99,7 +99,9 @@ std::optional<Operand> Evaluator::inputNamed(const std::string& name) {
 Operand Evaluator::name(const std::string& name) {
   const std::optional<Variable> variable = symbols.find(frame(), name);
   if (variable && variable->local != ir::none) return evaluate(*variable);
-  if (const auto self = symbols.find(frame(), "this"); self && self->local != ir::none)
+  if (const auto self = symbols.find(frame(), "this");
+      self && symbols.typeOf(frame(), *self).target &&
+      symbols.typeOf(frame(), *self).target->kind == Type::Record)
     if (const auto found = findMember(targetOf(evaluate(*self)), name)) return *found;
   if (variable && stage.engine.global(variable->global).begin.value != 0)
     return evaluate(*variable);
@@ -124,7 +126,10 @@ Operand Evaluator::evaluate(const Variable& variable) {
                                    ? ObjectId(ObjectId::Global, variable.global)
                                    : ObjectId(ObjectId::Local, frame().serial, variable.local)),
                 true};
-  if (variable.local != ir::none && frame().function().locals[variable.local].isVariableLength) {
+  const ir::Local* local =
+      variable.local == ir::none ? nullptr : &frame().function().locals[variable.local];
+  if (local &&
+      (local->isVariableLength || (local->isIndirect && place.type->kind != Type::Reference))) {
     if (interp::Region(path, place.value, interp::Access::Read).isUninitialized(0))
       throw Mistake(fmt::format("`{}` is not made yet", variable.name));
     place.value = interp::withObject(path, interp::load(path, place.value, pointerType));

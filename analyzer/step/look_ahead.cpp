@@ -8,7 +8,6 @@ namespace {
 using interp::Ending;
 using interp::Path;
 
-constexpr double mostSeconds = 3;
 constexpr unsigned mostForks = 32;
 constexpr unsigned mostStatements = 1000;
 constexpr unsigned mostConfirmations = 4;
@@ -31,11 +30,12 @@ public:
         line_(stage.placeOf(statement)), lastLine_(line_.end.line), waiting_{state} {}
 
   Outlook run() {
-    const Interruption::Limit limit(stage_.interruption, mostSeconds);
+    const Interruption::Limit limit(stage_.interruption, stage_.courtesySeconds());
     const Stage::Scene scene(stage_, state_, *this, this);
     for (; !waiting_.empty() && !outlook_.isUnsure; waiting_.pop_front()) {
       state_ = waiting_.front();
       statementsLeft_ = std::max(statementsLeft_, mostStatements / mostForks);
+      libraryStatementsLeft_ = std::max(libraryStatementsLeft_, statementsLeft_ * 10);
       outlook_.isUnsure |=
           stage_.interpreter.follow(state_, {}, nullptr).reason == Ending::Cancelled;
     }
@@ -46,7 +46,8 @@ private:
   void reaches(Path&) override {
     const interp::Frame& frame = *state_.frames.back();
     const ir::Place& place = stage_.placeOf(frame.node().index);
-    if (statementsLeft_-- == 0) statementsLeft_ = 0, leave();
+    if (!frame.function().isLibrary && statementsLeft_-- == 0) statementsLeft_ = 0, leave();
+    if (libraryStatementsLeft_-- == 0) libraryStatementsLeft_ = 0, leave();
     if (frame.serial == serial_ && !isOnSameLine(place, line_)) leave();
     if (frame.serial == serial_) lastLine_ = std::max(lastLine_, place.end.line);
     state_.wantsMachineFor.reset();
@@ -66,7 +67,7 @@ private:
     if (!own) leave();
     const interp::Frame& inner = *state_.frames.back();
     if (inner.pc != 0 || state_.frames.size() < 2 || &*state_.frames.end()[-2] != own ||
-        !stage_.isUsers(inner.function().place) || own->callsBack)
+        !stage_.isUsers(inner.function()) || own->callsBack)
       return;
     const ir::Statement& statement = stage_.program.statements[own->statement];
     const auto isOnLine = [&](ir::StatementId next) {
@@ -118,6 +119,8 @@ private:
   std::deque<interp::State> waiting_;
   unsigned forks_ = 0;
   unsigned statementsLeft_ = mostStatements;
+  /// A line of C++ takes many to do little.
+  unsigned libraryStatementsLeft_ = mostStatements * 10;
   unsigned confirmations_ = 0;
   Outlook outlook_;
 };

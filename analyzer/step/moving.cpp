@@ -81,19 +81,23 @@ void Walk::run(std::string_view redirection) {
 
 void Walk::start() {
   timeline_.restart();
-  const ir::FileId file = (listing_.reset(), usualFile());
+  const std::string& entry = entryFunction().name;
+
   Goal goal = noGoal();
   goal.stopsAt = [&](ir::StatementId statement, const Frame& frame) {
-    const bool isEntry =
-        frame.function().name == "main" || frame.function().name == "LLVMFuzzerTestOneInput";
-    return isEntry && stage.isLine(statement) && stage.placeOf(statement).file == file;
+    const bool isEntry = frame.function().name == entry;
+    return isEntry && stage.isLine(statement);
   };
   announce(move(goal), true);
 }
 
 void Walk::runToBug() {
   if (!timeline_.isRunning()) timeline_.restart();
-  announce(move(noGoal(), false), true);
+  stage.checkLoopsInFull(true);
+  const Arrival arrival = move(noGoal(), false);
+  needsFullBudget_ |= arrival.halt == Halt::Bug && Stage::isDeepInQuietWork(timeline_.state());
+  stage.checkLoopsInFull(needsFullBudget_);
+  announce(arrival, true);
 }
 
 void Walk::resume(uint64_t count) {

@@ -3,15 +3,14 @@
 #include "interp/semantics/witness.h"
 #include "solver/terms/bounds.h"
 
+#include <algorithm>
+#include <ranges>
+
 namespace breakpath::step {
 namespace {
 
 using interp::Term;
 using solver::Bits;
-
-/// The ends of a range are a courtesy, and not worth a long wait.
-constexpr double secondsForRange = 2;
-constexpr double secondsForWishes = 2;
 
 class RangeSearch {
 public:
@@ -36,6 +35,7 @@ public:
   /// for one of at least such a key.
   template <typename Beyond>
   Bits greatest(Term value, Term key, Bits limit, Beyond beyond) {
+    const Interruption::Limit patience(stage_.interruption, stage_.courtesySeconds() / 2);
     const auto raise = [&](Bits to) {
       if (!canHold(beyond(to))) limit = to - 1;
     };
@@ -67,6 +67,32 @@ void keepUsersBytes(Stage& stage, interp::Path& path) {
   }
 }
 
+/// Where the length stays, so should each byte that need not change. That keeps the other fields of
+/// a binary input as they were.
+void restoreBytes(Stage& stage, const std::vector<solver::Expr>& conditions, solver::Model& model) {
+  constexpr size_t mostEvaluations = 20'000;
+  const std::vector<solver::Expr> variables = solver::variablesOf(conditions);
+  const std::unordered_set<solver::Expr> tied(variables.begin(), variables.end());
+  solver::Evaluator& evaluate = stage.engine.evaluator;
+  size_t evaluations = 0;
+  for (const CurrentInput::Part& part : stage.input.parts()) {
+    const Bits length = evaluate(part.string->length, stage.input.model);
+    if (evaluate(part.string->length, model) != length) continue;
+    for (const solver::Expr byte :
+         std::span(part.string->bytes).first(length) | std::views::reverse) {
+      const Bits former = stage.input.model[byte.variable()], chosen = model[byte.variable()];
+      if (former == chosen ||
+          (tied.contains(byte) && (evaluations += conditions.size() + 64) > mostEvaluations))
+        continue;
+      model.set(byte.variable(), former);
+      if (tied.contains(byte) && std::ranges::any_of(conditions, [&](solver::Expr each) {
+            return evaluate(each, model) == 0;
+          }))
+        model.set(byte.variable(), chosen);
+    }
+  }
+}
+
 } // namespace
 
 solver::Answer findInput(Stage& stage, const interp::State& state,
@@ -80,15 +106,16 @@ solver::Answer findInput(Stage& stage, const interp::State& state,
   witness.model = sat->model;
   interp::Path path(stage.engine, witness);
   if (stage.input.isUsersOwn) keepUsersBytes(stage, path);
-  const Interruption::Limit limit(stage.interruption, secondsForWishes);
+  const Interruption::Limit limit(stage.interruption, stage.courtesySeconds());
   interp::chooseWitness(path, std::nullopt);
+  restoreBytes(stage, conditions.with(query).conditions(), witness.model);
   return solver::Sat{witness.model};
 }
 
 Range rangeOf(Stage& stage, const solver::PathCondition& conditions, solver::Expr expr,
               solver::Reading reading) {
   using solver::Op;
-  const Interruption::Limit limit(stage.interruption, secondsForRange);
+
   const Term value(stage.context, expr);
   const Bits all = solver::lowBits(value.width()), sign = solver::signBit(value.width());
   RangeSearch search(stage, conditions);
@@ -100,6 +127,7 @@ Range rangeOf(Stage& stage, const solver::PathCondition& conditions, solver::Exp
     key = value ^ value.like(sign);
     bounds = solver::orderedRange(Op::SLess, expr);
   } else if (reading == solver::Reading::Float) {
+    const Interruption::Limit patience(stage.interruption, stage.courtesySeconds());
     const Term isNumber = value.apply(Op::FloatEqual, value);
     range.mayBeNan = search.canHold(!isNumber);
     range.isOnlyNan = !search.canHold(isNumber);

@@ -119,6 +119,8 @@ bool Session::execute(std::string_view line) {
     screen_.print(Tone::Error, fmt::format("error: {}", mistake.what()));
   } catch (const UserError& error) {
     screen_.print(Tone::Error, fmt::format("error: {}; {}", error.what(), error.remedy()));
+  } catch (const std::exception& failure) {
+    screen_.print(Tone::Error, fmt::format("error: breakpath failed at this: {}", failure.what()));
   }
   return true;
 }

@@ -37,8 +37,8 @@ public:
     Stage& stage_;
   };
 
-  bool isUsers(const ir::Place& place) const {
-    return place.file != ir::none && !program.files[place.file].isSystemHeader;
+  bool isUsers(const ir::Function& function) const {
+    return function.hasSource() && !function.isLibrary && program.isUsersOwn(function.place);
   }
   const ir::Place& placeOf(ir::StatementId statement) const {
     return program.statements[statement].place;
@@ -46,11 +46,22 @@ public:
   /// Whether a user would stop there: it is their own, and not the entry of a function.
   bool isLine(ir::StatementId statement) const {
     const ir::Statement& each = program.statements[statement];
-    return each.begin != 0 && isUsers(each.place);
+    return each.begin != 0 && !each.isImplicit && !program.functions[each.function].isLibrary &&
+           program.isUsersOwn(each.place);
   }
   analyzer::Bug describe(const interp::State& state, interp::Finding finding) const;
 
-  const analyzer::RunOptions options;
+  /// A move should be as quick as in a debugger. So unless the user gave `--access-budget`, a loop
+  /// that input does not reach soon goes on natively, but for when this asks otherwise.
+  void checkLoopsInFull(bool isFull);
+  /// Whether the path might not have been interpreted this far without that.
+  static bool isDeepInQuietWork(const interp::State& state);
+  /// For answers that nobody asked for, and nobody should wait long for.
+  double courtesySeconds() const {
+    return std::chrono::duration<double>(options.solver.timeLimit).count() / 5;
+  }
+
+  analyzer::RunOptions options;
   Interruption& interruption;
   const analyzer::Target target;
   analyzer::Subject subject;

@@ -119,6 +119,8 @@ void Walk::showOutlook() {
 
 std::string Walk::frameText(uint64_t number) {
   constexpr size_t mostElements = 32;
+  if (const ir::Function& function = frame(number).function(); function.isLibrary)
+    return fmt::format("{} (...) in a library", function.name);
   std::string arguments;
   for (const Variable& variable : symbols_.variablesOf(frame(number))) {
     if (!variable.isParameter) continue;
@@ -151,7 +153,8 @@ void Walk::showStop(const std::string& prefix, bool namesFrame) {
 
 void Walk::selectUsersFrame() {
   const size_t frames = timeline_.state().frames.size();
-  for (selected_ = 0; selected_ < frames && !stage.isUsers(placeOf(selected_));) ++selected_;
+  for (selected_ = 0; selected_ < frames && !stage.isUsers(frame(selected_).function());)
+    ++selected_;
   if (selected_ == frames) selected_ = 0;
 }
 

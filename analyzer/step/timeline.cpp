@@ -87,10 +87,17 @@ void Timeline::rewind(Time time, size_t conditions) {
 Timeline::Halt Timeline::advance(const Goal& goal) {
   bug_.reset();
   returned_.reset();
-  const Halt reason = follow(goal);
-  // The state may be in the middle of a node.
+  // A path that was cut short may be in the middle of a node.
+  const auto recover = [&] { visits_.empty() ? restart() : rewind(now()); };
+  Halt reason = Halt::Abandoned;
+  try {
+    reason = follow(goal);
+  } catch (const std::exception&) {
+    recover();
+    throw;
+  }
   if (reason == Halt::Interrupted || reason == Halt::Abandoned || reason == Halt::Excluded)
-    visits_.empty() ? restart() : rewind(now());
+    recover();
   return reason;
 }
 
@@ -200,7 +207,7 @@ void Timeline::calledOrReturned(Path& path) {
   if (frame.awaits == Frame::Awaits::Exit) visits_.back().wasHandedOver = true;
   if (frame.awaits != Frame::Awaits::Nothing) return;
   trace_.isRecording |= stage_.engine.analysis.reasonOf(frame.statement) == taint::Site::Input;
-  if (frame.serial < goal_->returnFrom && stage_.isUsers(frame.place())) halt(Halt::Returned);
+  if (frame.serial < goal_->returnFrom && stage_.isUsers(frame.function())) halt(Halt::Returned);
 }
 
 void Timeline::asks(std::span<const ir::Switch::Case> labels, std::optional<bool> onlyAnswer) {

@@ -77,6 +77,9 @@ public:
   }
   /// With the current input.
   const interp::State& state();
+  const ir::Place& placeOf(const interp::Frame& frame) {
+    return interp::Path(stage_.engine, state_).placeOf(frame);
+  }
   Time now() const { return visits_.size() - 1; }
   const std::deque<Visit>& visits() const { return visits_; }
   /// The visit of the statement in which that happened.

@@ -11,7 +11,7 @@ Edge questionAt(interp::Path& path, std::optional<std::span<const ir::Switch::Ca
   Edge edge{.place = path.place().value_or(ir::Place{})};
   if (!labels) return edge;
   const interp::Frame& frame = *path.state.frames.back();
-  if (frame.place().file != edge.place.file) return edge;
+  if (frame.function().isLibrary || frame.place().file != edge.place.file) return edge;
   edge.answer = true;
   edge.labels = *labels;
   edge.labelType = frame.node().type;

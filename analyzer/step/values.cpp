@@ -114,17 +114,19 @@ private:
     const auto [address, room] = reach(start);
     const size_t most = std::max<size_t>(elementsLeft_, 16);
     std::string bytes;
-    bool isCut = false, hasEnded = false;
-    for (uint64_t i = 0; i < std::min(count, room) && !(isCut = i == most); ++i) {
-      const std::optional<Value> byte = byteAt(address + i);
-      if (!byte || (hasEnded && byte->expr && path_.state.memory.isUncertain(address + i))) break;
-      const auto character = static_cast<char>(path_.evaluate(*byte));
-      if (byte->expr && !endsAtZero)
+    bool isCut = false, hasEnded = false, isOver = false;
+    for (uint64_t i = 0; i < std::min(count, room); ++i) {
+      isCut = i == most && !isOver;
+      const std::optional<Value> byte = i < most ? byteAt(address + i) : std::nullopt;
+      if (!byte || (endsAtZero && !byte->expr && byte->bits == 0)) break;
+      if (byte->expr)
         shown_.parts.push_back(
             {fmt::format("{}[{}]", name, i), byte->expr, solver::Reading::Unsigned, true});
+      isOver |=
+          hasEnded && (endsAtZero || (byte->expr && path_.state.memory.isUncertain(address + i)));
+      const auto character = static_cast<char>(path_.evaluate(*byte));
       hasEnded |= character == 0;
-      if (hasEnded && endsAtZero) break;
-      bytes += character;
+      if (!isOver) bytes += character;
     }
     bytes.erase(bytes.find_last_not_of('\0') + 1);
     elementsLeft_ -= std::min(elementsLeft_, bytes.size() / 4);
@@ -140,6 +142,8 @@ private:
     const auto offset = static_cast<int64_t>(path_.evaluate(value));
     const ObjectId::Kind kind = value.object.kind();
     if (kind == ObjectId::Arguments) return "<variadic arguments>";
+    if (kind == ObjectId::Function)
+      return fmt::format("<{}>", path_.engine.program.functions[value.object.number()].name);
     if (kind == ObjectId::Null && offset == 0) return "NULL";
     const bool isText =
         operand.type->target->isByte() && reach(value).second > 0 && byteAt(reach(value).first);
@@ -150,6 +154,10 @@ private:
       return function ? fmt::format("<{}>", path_.engine.program.functions[*function].name)
                       : fmt::format("{:#x}{}", static_cast<uint64_t>(offset), text);
     }
+    const interp::Block* block =
+        kind == ObjectId::Block ? findBlock(path_.state, value.object.number()) : nullptr;
+    if (block && block->description && interp::isReal(block->address))
+      return fmt::format("{:#x}{}", block->address + offset, text);
     std::string object = describe(path_, value.object).name;
     std::erase(object, '`');
     const bool isFreed = value.object.isHeap() && !extentOf(path_, value.object).isAlive;

@@ -42,27 +42,26 @@ ir::Place Walk::placeOf(uint64_t number) {
   const interp::Frame& at = frame(number);
   if (number == 0 && timeline_.position() == Timeline::Position::AtStatement)
     return stage.placeOf(timeline_.visits().back().statement);
-  return at.awaits == interp::Frame::Awaits::Nothing ||
-                 at.awaits == interp::Frame::Awaits::CallResult
-             ? at.place()
-             : stage.placeOf(at.statement);
+  return timeline_.placeOf(at);
 }
 
 ir::FileId Walk::usualFile() {
   if (listing_) return listing_->file;
   if (timeline_.isRunning()) return placeOf(selected_).file;
-  const auto& functions = stage.program.functions;
-  const auto rank = [&](const ir::Function& each) {
-    return std::tuple(each.hasSource() && stage.isUsers(each.place),
-                      each.name == "LLVMFuzzerTestOneInput", each.name == "main");
-  };
-  return std::ranges::max_element(functions, {}, rank)->place.file;
+  return entryFunction().place.file;
+}
+
+const ir::Function& Walk::entryFunction() const {
+  return *std::ranges::max_element(stage.program.functions, {}, [&](const ir::Function& each) {
+    const bool isOwn = stage.isUsers(each);
+    return std::tuple(isOwn, each.name == "LLVMFuzzerTestOneInput", each.name == "main");
+  });
 }
 
 std::vector<std::string> Walk::locationNames() const {
   std::vector<std::string> names;
   for (const ir::Function& function : stage.program.functions) {
-    if (!function.hasSource() || !stage.isUsers(function.place)) continue;
+    if (!stage.isUsers(function)) continue;
     names.push_back(function.name);
     names.push_back(text_.nameOf(function.place.file) + ":");
   }
@@ -83,7 +82,8 @@ std::vector<std::string> Walk::expressionNames(std::string_view owner) {
   for (const Variable& variable : symbols_.variablesOf(frame(selected_)))
     names.push_back(variable.name);
   for (const ir::Global& global : stage.program.globals)
-    if (global.function == ir::none && !global.name.empty() && stage.isUsers(global.place))
+    if (global.function == ir::none && !global.name.empty() &&
+        stage.program.isUsersOwn(global.place))
       names.push_back(global.name);
   for (const CurrentInput::Part& part : stage.input.parts()) names.push_back(part.name);
   return names;

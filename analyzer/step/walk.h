@@ -35,28 +35,33 @@ public:
   void deleteBreakpoints(std::string_view numbers);
   void listBreakpoints();
 
-  // Frames, source and values, in looking.cpp.
+  // In frames.cpp.
   void backtrace(uint64_t count);
   /// Counted from the innermost.
   void selectFrame(uint64_t number);
   void moveUp(int64_t count);
   uint64_t selectedFrame() const { return selected_; }
   void list(std::string_view argument);
+  void askDebugger(const std::string& command);
+
+  // Values, in looking.cpp.
   void print(const std::string& expression, const std::string& format);
   void listVariables(bool parameters, bool locals);
   void printType(const std::string& expression);
   void why(const std::string& expression);
-  void askDebugger(const std::string& command);
 
-  // The path and its inputs, in asking.cpp.
+  // In decisions.cpp.
   void showPath(uint64_t count);
+  void flip(std::optional<uint64_t> number);
+  void showTree(uint64_t lines);
+
+  // The input, in asking.cpp.
   void showInput();
   void changeInput(const InputChange& change);
   void solve(const std::string& expression);
   void assume(std::string expression);
-  void flip(std::optional<uint64_t> number);
+
   void explore(double seconds);
-  void showTree(uint64_t lines);
   void save(std::string_view file);
 
   // For completion.
@@ -78,6 +83,8 @@ private:
   Viewpoint viewpoint() { return viewpoint(selected_); }
   const interp::Frame& frame(uint64_t number);
   ir::Place placeOf(uint64_t number);
+  /// `main`, or what a fuzzer's `main` calls.
+  const ir::Function& entryFunction() const;
   ir::FileId usualFile();
   Syntax parse(std::string_view expression) { return symbols_.parse(frame(selected_), expression); }
 
@@ -105,12 +112,18 @@ private:
   void showFormula(const Formula& formula, solver::Reading reading, bool isOffset, size_t room);
   /// A comment on how a value depends on input, or nothing.
   std::string remarkOn(const Shown& shown) const;
-  std::string formulaText(solver::Expr formula, solver::Reading reading, size_t room) const;
+  solver::Printed printed(solver::Expr formula, solver::Reading reading, size_t room);
+  std::string formulaText(solver::Expr formula, solver::Reading reading, size_t room);
+  /// With the rest of its statement, if it alone does not say what it does.
+  std::string sourceOf(const Hop& hop);
   /// As far as the start of the statement.
   bool bringProcess(bool isWorthManyStops);
 
   void showInput(const debugger::Input& input);
   std::string wordsFor(const Edge& edge, bool isOther);
+  /// Whether the source's own words do not say what was asked, as in a macro or a library.
+  bool isHidden(const Edge& edge);
+  void refuseIfUnknown(const solver::Answer& answer) const;
   void showConflict(const solver::Answer& answer);
   solver::Expr conditionOf(const std::string& expression, bool& isWhole);
   /// Says so if there is none.
@@ -126,6 +139,8 @@ private:
   Breakpoints breakpoints_;
   uint64_t lastBreakpoint_ = 0;
   std::vector<ir::StatementId> watched_;
+  /// A bug was seen deep in a loop that input does not reach, and must be seen again.
+  bool needsFullBudget_ = false;
   uint64_t selected_ = 0;
   /// The frame whose line was last shown.
   uint64_t shownSerial_ = 0;

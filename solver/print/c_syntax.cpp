@@ -17,8 +17,8 @@ struct OutOfRoom {};
 
 class Printer {
 public:
-  Printer(const Namer& namer, size_t room, unsigned depth)
-      : namer_(namer), nodesLeft_(room), depthLeft_(depth) {}
+  Printer(const Namer& namer, const Aliases& aliases, size_t room, unsigned depth)
+      : namer_(namer), aliases_(aliases), nodesLeft_(room), depthLeft_(depth) {}
 
   CText read(Expr expr, Reading reading) {
     if (reading == Reading::Float) return number(expr);
@@ -26,6 +26,7 @@ public:
     return (isSigned ? asSigned : asUnsigned)(word(expr, isSigned), expr.width());
   }
   bool isWhole() const { return isWhole_; }
+  bool hasNames() const { return hasNames_; }
 
 private:
   /// `isSigned` only chooses among spellings.
@@ -36,6 +37,8 @@ private:
       return isFloat ? floatText(expr.value(), width)
                      : integerText(expr.value(), width, isSigned && width > 1);
     std::optional<CText> text = leaf(expr, isSigned, isFloat);
+    if (!text && aliases_) text = aliasOf(expr);
+    hasNames_ |= text.has_value();
     if (!text && depthLeft_ == 0) {
       isWhole_ = false;
       return {"...", CText::Atom, 128, false, true, true, isFloat};
@@ -95,6 +98,17 @@ private:
                  !isSigned,
                  isSigned,
                  isFloat};
+  }
+
+  std::optional<CText> aliasOf(Expr expr) {
+    std::optional<Alias> alias = aliases_(expr);
+    if (!alias) return std::nullopt;
+    isWhole_ = false;
+    const bool isSigned = alias->reading == Reading::Signed;
+    return CText{
+        std::move(alias->text),          CText::Atom, std::max(32U, std::bit_ceil(expr.width())),
+        !isSigned && expr.width() >= 32, !isSigned,   isSigned,
+        alias->reading == Reading::Float};
   }
 
   /// Of a result that C computes modulo its type's width.
@@ -180,12 +194,15 @@ private:
     Reading reading = isFloatOperation(op)                      ? Reading::Float
                       : op == Op::SLess || op == Op::SLessEqual ? Reading::Signed
                                                                 : Reading::Unsigned;
+    const Expr second = expr.operand(1);
+    if (op == Op::Equal && width >= 32 && second.isConstant() &&
+        second.value() > lowBits(width) - 0xffff)
+      reading = Reading::Signed;
     CText left = reading == Reading::Float ? number(expr.operand(0))
                                            : word(expr.operand(0), reading == Reading::Signed);
     if (op == Op::Equal && left.isSignedValue && !left.isUnsignedValue) reading = Reading::Signed;
     if (reading != Reading::Float)
       left = (reading == Reading::Signed ? asSigned : asUnsigned)(std::move(left), width);
-    const Expr second = expr.operand(1);
     CText right = read(second, reading);
     if (width == 8 && second.isConstant() && expr.operand(0).op() == Op::Variable) {
       const auto character = static_cast<char>(second.value());
@@ -212,7 +229,11 @@ private:
   }
 
   CText choice(Expr expr, bool isSigned, bool isFloat) {
-    const CText test = condition(expr.operand(0));
+    CText test = condition(expr.operand(0));
+    if (!isFloat && expr.operand(1).isTrue() && expr.operand(2).isFalse()) {
+      test.isSignedValue = expr.width() > 1;
+      return test;
+    }
     CText then = isFloat ? number(expr.operand(1)) : word(expr.operand(1), isSigned);
     const CText otherwise = isFloat ? number(expr.operand(2)) : word(expr.operand(2), isSigned);
     if (then.hasUnsignedType != otherwise.hasUnsignedType) then = widened(then, expr.width());
@@ -310,31 +331,40 @@ private:
   }
 
   const Namer& namer_;
+  const Aliases& aliases_;
   size_t nodesLeft_;
   unsigned depthLeft_;
   bool isWhole_ = true;
+  bool hasNames_ = false;
 };
 
-} // namespace
-
-Printed printAsC(Expr expr, Reading reading, const Namer& namer, size_t room) {
+Printed printAsDeepAsFits(Expr expr, Reading reading, const Namer& namer, const Aliases& aliases,
+                          size_t room) {
   constexpr unsigned deepest = 256;
   Printed best{"...", false};
   // The greatest depth that fits, by halves.
   for (unsigned fits = 0, tooDeep = deepest * 2; fits + 1 < tooDeep;) {
     const unsigned depth = (fits + tooDeep) / 2;
     try {
-      Printer printer(namer, room, depth);
+      Printer printer(namer, aliases, room, depth);
       std::string text = printer.read(expr, reading).text;
       if (text.size() > room) throw OutOfRoom{};
-      best = {std::move(text), printer.isWhole()};
-      if (best.isWhole || depth == deepest) break;
+      best = {std::move(text), printer.isWhole(), printer.hasNames()};
+      if (best.text.find("...") == std::string::npos || depth == deepest) break;
       fits = depth;
     } catch (const OutOfRoom&) {
       tooDeep = depth;
     }
   }
   return best;
+}
+
+} // namespace
+
+Printed printAsC(Expr expr, Reading reading, const Namer& namer, size_t room,
+                 const Aliases& aliases) {
+  Printed plain = printAsDeepAsFits(expr, reading, namer, {}, room);
+  return plain.isWhole || !aliases ? plain : printAsDeepAsFits(expr, reading, namer, aliases, room);
 }
 
 std::string printNumber(Bits value, unsigned width, Reading reading) {

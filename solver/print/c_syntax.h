@@ -29,12 +29,22 @@ enum class Reading : uint8_t { Unsigned, Signed, Float };
 
 struct Printed {
   std::string text;
-  /// Otherwise its deeper parts are "...".
+  /// Otherwise its deeper parts are aliases, or "...".
   bool isWhole = true;
+  /// Otherwise only operators are left, which tell nothing.
+  bool hasNames = false;
 };
 
-/// In about `room` characters at most.
-Printed printAsC(Expr expr, Reading reading, const Namer& namer, size_t room);
+/// A name for a part of a formula, such as the call that it is the result of.
+struct Alias {
+  std::string text;
+  Reading reading = Reading::Unsigned;
+};
+using Aliases = std::function<std::optional<Alias>(Expr part)>;
+
+/// In about `room` characters at most. Aliases are used only if the formula does not fit as it is.
+Printed printAsC(Expr expr, Reading reading, const Namer& namer, size_t room,
+                 const Aliases& aliases = {});
 std::string printNumber(Bits value, unsigned width, Reading reading);
 
 /// The formula with each `?:` replaced by the arm that `model` takes. Nothing if that is still
