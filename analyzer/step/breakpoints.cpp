@@ -62,6 +62,14 @@ std::vector<ir::StatementId> statementsAt(const Stage& stage, const SourceText& 
   }
   if (found.empty())
     throw Mistake(fmt::format("{} has no code at or after line {}", text.nameOf(file), spot.line));
+  // No `return` passes the closing brace, but whoever breaks there means them too.
+  for (const ir::StatementId id : std::vector(found)) {
+    const ir::Function& function = stage.program.functions[statements[id].function];
+    if (id + 1 != function.endStatement || statements[id].place.begin != function.place.end)
+      continue;
+    for (ir::StatementId each = function.firstStatement; each < id; ++each)
+      if (statements[each].mayReturn && stage.isLine(each)) found.push_back(each);
+  }
   return found;
 }
 

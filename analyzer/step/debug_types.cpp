@@ -201,6 +201,13 @@ struct DebugTypes::Reader {
     return entry->second;
   }
 
+  std::vector<const Type*> argumentsOf(const DWARFDie& record) {
+    std::vector<const Type*> arguments;
+    for (const DWARFDie& die : record.children())
+      if (die.getTag() == DW_TAG_template_type_parameter) arguments.push_back(&typeOf(die));
+    return arguments;
+  }
+
   const Type& readRecord(const DWARFDie& die) {
     const std::string tag = nameOf(die);
     const auto isRecord = [](const DWARFDie& each) { return keywordOf(each.getTag()) != nullptr; };
@@ -212,7 +219,8 @@ struct DebugTypes::Reader {
          .name = fmt::format("{} {}", keywordOf(die.getTag()), tag.empty() ? "{...}" : tag),
          .size = numberOf(die, DW_AT_byte_size),
          .members = [this, die]() -> auto& { return membersOf(die); },
-         .tag = tag});
+         .tag = tag,
+         .arguments = [this, die] { return argumentsOf(die); }});
   }
 
   const Type& readNew(const DWARFDie& die) {

@@ -187,10 +187,7 @@ Operand Evaluator::elementOf(const Operand& array, const Value& index) {
 }
 
 Operand Evaluator::targetOf(const Operand& pointer) {
-  const std::string& tag = pointer.type->tag;
-  if (tag.starts_with("unique_ptr<") || tag.starts_with("shared_ptr<") ||
-      tag.starts_with("__normal_iterator<"))
-    if (const auto held = firstPointerIn(pointer)) return targetOf(*held);
+  if (const auto held = pointerIn(pointer)) return targetOf(*held);
   if (pointer.type->kind != Type::Pointer && pointer.type->kind != Type::Array)
     throw Mistake(fmt::format("a value of type `{}` is not a pointer", pointer.type->name));
   const Operand loaded = valueOf(pointer);
@@ -212,35 +209,6 @@ std::optional<Operand> Evaluator::findMember(const Operand& record, const std::s
     if (member.name.empty())
       if (const auto inner = findMember(memberOf(record, member), name)) return inner;
   return std::nullopt;
-}
-
-std::optional<Operand> Evaluator::firstPointerIn(const Operand& record, unsigned depth) {
-  constexpr unsigned deepest = 16;
-  if (record.type->kind == Type::Pointer) return record;
-  if (record.type->kind != Type::Record || depth > deepest) return std::nullopt;
-  for (const Type::Member& member : record.type->members())
-    if (const auto inner = firstPointerIn(memberOf(record, member), depth + 1)) return inner;
-  return std::nullopt;
-}
-
-std::optional<Sequence> Evaluator::sequenceOf(const Operand& record) {
-  const std::string& tag = record.type->tag;
-  const Type& size = integer(64, false);
-  // Clang's debug info leaves out the members of a string, but the ABI fixes them.
-  if (tag.starts_with("basic_string<char,"))
-    return Sequence{valueOf(memberOf(record, {"", &symbols.types.pointerTo(integer(8))})),
-                    valueOf(memberOf(record, {"", &size, 64}))};
-  if (const auto elements =
-          tag.starts_with("array<") ? findMember(record, "_M_elems") : std::nullopt;
-      elements && elements->type->kind == Type::Array)
-    return Sequence{valueOf(*elements), {&size, {elements->type->count}}};
-  const auto first = tag.starts_with("vector<") && !tag.starts_with("vector<bool,")
-                         ? firstPointerIn(record)
-                         : std::nullopt;
-  if (!first) return std::nullopt;
-  const Operand end =
-      valueOf({first->type, interp::advance(path, first->value, Value{sizeof(void*)}), true});
-  return Sequence{valueOf(*first), converted(onPointers("-", end, valueOf(*first)), size)};
 }
 
 Operand Evaluator::member(const Syntax& syntax) {

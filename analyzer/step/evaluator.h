@@ -43,6 +43,10 @@ public:
   Operand elementOf(const Operand& array, const interp::Value& index);
   /// For a `std::string`, `std::vector` or `std::array`.
   std::optional<Sequence> sequenceOf(const Operand& record);
+  /// The first elements of a `std::map` or `std::set`, for the current input.
+  std::optional<std::vector<Operand>> nodesOf(const Operand& record, size_t most);
+  /// What a smart pointer or an iterator holds.
+  std::optional<Operand> pointerIn(const Operand& record);
   /// Of a pointer, or of a smart one.
   Operand targetOf(const Operand& pointer);
 
@@ -66,7 +70,7 @@ private:
   Operand arrayWith(const Type& element, const std::vector<interp::Term>& values);
   Operand member(const Syntax& syntax);
   std::optional<Operand> findMember(const Operand& record, const std::string& name);
-  std::optional<Operand> firstPointerIn(const Operand& record, unsigned depth = 0);
+
   Operand throughReference(const Operand& operand);
 
   // In operators.cpp.
@@ -79,6 +83,11 @@ private:
   Operand choice(const Syntax& syntax);
   Operand onPointers(const std::string& symbol, Operand left, Operand right);
   Operand repeated(const Operand& first, const Operand& count);
+
+  // In containers.cpp.
+  std::optional<Operand> firstPointerIn(const Operand& record, unsigned depth = 0);
+  /// Of a `std::map` or `std::set`.
+  std::optional<Operand> treeOf(const Operand& record);
 
   // In functions.cpp.
   Operand call(const Syntax& syntax);

@@ -32,7 +32,7 @@ public:
     const Interruption::Limit deadline(stage_.interruption, seconds);
     analyzer::Limits limits = stage_.options.limits;
     limits.seconds = seconds;
-    push({state}, edge);
+    frontier_.push(placed({state}, edge));
     auto nextLook = Interruption::Clock::now();
     while (!frontier_.empty() && !found_.failing) {
       auto limit = analyzer::reachedLimit(limits, stage_.interruption.cancellation(), found_.paths);
@@ -45,16 +45,16 @@ public:
         leftGap({Gap::Limit, stage_.interruption.isRequested() ? "it was interrupted" : *limit});
         break;
       }
-      follow(frontier_.pop(effort_));
+      follow(frontier_.pop(effort_, stage_.engine.waysTaken));
     }
     return std::move(found_);
   }
 
 private:
   /// No Guide is at work here, so a path's route is free to be its edge.
-  void push(OpenPath path, EdgeId edge) {
+  static OpenPath placed(OpenPath path, EdgeId edge) {
     path.bearings.route = edge;
-    frontier_.push(std::move(path));
+    return path;
   }
 
   void follow(OpenPath path) {
@@ -76,7 +76,7 @@ private:
       return leftGap({Gap::Limit, fmt::format("a path has more than {} (--max-depth)",
                                               counted(deepest, "fork"))});
     if (ending.reason == Ending::Suspended || ending.reason == Ending::Cancelled)
-      return push(std::move(path), edge_);
+      return frontier_.putBack(placed(std::move(path), edge_));
     if (edge_ != ir::none) tree_.addEnding(edge_, ending);
     if (ending.reason == Ending::Abandoned) return;
     ++found_.paths;
@@ -106,7 +106,7 @@ private:
     if (keepsTree()) std::tie(edge_, otherEdge) = tree_.addFork(edge_, falseSide, askedLabels_);
     askedLabels_.reset();
     merge::Trail trail = merger_.fork(current_->trail, isTraced_, other, std::move(firstEvent));
-    push({std::move(other), std::move(trail)}, otherEdge);
+    frontier_.push(placed({std::move(other), std::move(trail)}, otherEdge));
   }
 
   bool mergesAtDecision(interp::Path& path) override {

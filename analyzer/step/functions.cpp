@@ -73,6 +73,9 @@ Operand Evaluator::call(const Syntax& syntax) {
     if (name == "front") return elementOf(sequence->first, {});
     if (name == "back") return elementOf(sequence->first, interp::Value::of((length - 1).expr()));
   }
+  if (const auto tree =
+          arguments.size() == 1 && name == "size" ? treeOf(arguments[0]) : std::nullopt)
+    if (const auto count = findMember(*tree, "_M_node_count")) return *count;
   const auto takes = [&](size_t count, size_t pointers) {
     if (arguments.size() != count)
       throw Mistake(fmt::format("`{}` takes {}", name, counted(count, "argument")));

@@ -67,7 +67,7 @@ void Walk::showFormula(const Formula& formula, Reading reading, bool isOffset, s
       if (const auto [text, isWhole, hasNames] =
               solver::printAsC(*chosen, reading, stage.input.namer(), room);
           isWhole)
-        row("case:", text + "  // with each ?: as the current input has it");
+        row("case:", text + "  // for input of this form");
   }
   solver::PathCondition conditions = timeline_.state().condition;
   if (!formula.isDefined.isTrue()) conditions = conditions.with(formula.isDefined);

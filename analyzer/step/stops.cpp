@@ -30,7 +30,7 @@ void Walk::addBreakpoint(std::string_view location, bool isTemporary) {
   breakpoints_[++lastBreakpoint_] = std::move(breakpoint);
   say(Tone::Plain, "Breakpoint {} at {}, in {}{}.", lastBreakpoint_, text_.nameOf(first.place),
       stage.program.functions[first.function].name,
-      others ? " and " + counted(others, "other function") : "");
+      others ? " and " + counted(others, "other place") : "");
 }
 
 void Walk::deleteBreakpoints(std::string_view numbers) {

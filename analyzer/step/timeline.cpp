@@ -239,7 +239,10 @@ bool Timeline::isNew(interp::BugKind kind, const ir::Place& place) {
 
 void Timeline::endedAtBug(const interp::State& state, interp::BugKind kind, const ir::Place& place,
                           std::optional<interp::Finding> finding) {
-  const bool isCurrent = state.model.isSameAs(stage_.input.model);
+  // A leak is that of all inputs of the path, whichever was chosen to show it.
+  const bool isCurrent = state.model.isSameAs(stage_.input.model) || kind == interp::BugKind::Leak;
+  if (finding && isCurrent)
+    finding->input = stage_.engine.inputs.valuesOf(stage_.input.model, state.input);
   if (finding) tree_.addBug(edge(), kind, place);
   std::optional<analyzer::Bug> bug;
   if (finding) bug = stage_.describe(state, std::move(*finding));

@@ -48,6 +48,8 @@ struct Type {
   std::function<const std::vector<Member>&()> members;
   /// Of a record, whatever typedef it goes by.
   std::string tag;
+  /// Of a template's instance: the types that it was given.
+  std::function<std::vector<const Type*>()> arguments;
 
   bool isInteger() const { return kind == Boolean || kind == Integer || kind == Enumeration; }
   bool isArithmetic() const { return isInteger() || kind == Float; }

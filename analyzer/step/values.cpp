@@ -28,6 +28,13 @@ std::string characterText(uint8_t byte) {
                        : fmt::format("'{}'", escapeBytes(std::string(1, static_cast<char>(byte))));
 }
 
+bool isEmpty(const Type& type) {
+  return type.kind == Type::Record &&
+         std::ranges::all_of(type.members(), [](const Type::Member& member) {
+           return member.name.empty() && isEmpty(*member.type);
+         });
+}
+
 class Printer {
 public:
   Printer(Evaluator& evaluator, char format, size_t elements)
@@ -60,6 +67,9 @@ private:
                         : pointer(evaluator_.valueOf(operand), name);
     if (const auto sequence = evaluator_.sequenceOf(operand))
       return array(sequence->first, path_.evaluate(sequence->length.value), name, depth);
+    if (const auto held = evaluator_.pointerIn(operand)) return any(*held, name, depth + 1);
+    if (const auto nodes = evaluator_.nodesOf(operand, elementsLeft_ + 1))
+      return elements(*nodes, name, depth);
     return record(operand, name, depth);
   }
 
@@ -190,6 +200,14 @@ private:
     return fmt::format("{{{}}}", fmt::join(items, ", "));
   }
 
+  std::string elements(const std::vector<Operand>& all, const std::string& name, unsigned depth) {
+    std::vector<std::string> items;
+    while (items.size() < all.size() && elementsLeft_ > 0)
+      items.push_back(any(all[items.size()], fmt::format("{}[{}]", name, items.size()), depth + 1));
+    if (items.size() < all.size()) items.emplace_back("...");
+    return fmt::format("{{{}}}", fmt::join(items, ", "));
+  }
+
   std::string record(const Operand& operand, const std::string& name, unsigned depth) {
     if (operand.type->size == 0 && operand.type->members().empty()) return "<incomplete type>";
     std::vector<std::string> items;
@@ -198,14 +216,13 @@ private:
         items.emplace_back("...");
         break;
       }
-      if (member.name.empty() && member.type->kind != Type::Record) continue;
+      // Padding, or a base class with nothing in it.
+      if (member.name.empty() && (member.type->kind != Type::Record || isEmpty(*member.type)))
+        continue;
       const std::string text =
           any(evaluator_.memberOf(operand, member),
               member.name.empty() ? name : name + "." + member.name, depth + 1);
-      if (!member.name.empty())
-        items.push_back(fmt::format("{} = {}", member.name, text));
-      else if (!member.type->members().empty() && text != "{}")
-        items.push_back(text);
+      items.push_back(member.name.empty() ? text : fmt::format("{} = {}", member.name, text));
     }
     return fmt::format("{{{}}}", fmt::join(items, ", "));
   }

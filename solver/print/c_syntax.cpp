@@ -26,7 +26,7 @@ public:
     return (isSigned ? asSigned : asUnsigned)(word(expr, isSigned), expr.width());
   }
   bool isWhole() const { return isWhole_; }
-  bool hasNames() const { return hasNames_; }
+  bool hasNames() const { return names_ > 0; }
 
 private:
   /// `isSigned` only chooses among spellings.
@@ -38,15 +38,18 @@ private:
                      : integerText(expr.value(), width, isSigned && width > 1);
     std::optional<CText> text = leaf(expr, isSigned, isFloat);
     if (!text && aliases_) text = aliasOf(expr);
-    hasNames_ |= text.has_value();
-    if (!text && depthLeft_ == 0) {
-      isWhole_ = false;
-      return {"...", CText::Atom, 128, false, true, true, isFloat};
-    }
-    if (!text) {
-      --depthLeft_;
-      text = operation(expr, isSigned, isFloat);
-      ++depthLeft_;
+    names_ += text.has_value();
+    if (const size_t namesBefore = names_; !text) {
+      if (depthLeft_ > 0) {
+        --depthLeft_;
+        text = operation(expr, isSigned, isFloat);
+        ++depthLeft_;
+      }
+      // Operators with nothing between them tell nothing.
+      if (names_ == namesBefore) {
+        isWhole_ = false;
+        return {"...", CText::Atom, 128, false, true, true, isFloat};
+      }
     }
     if (isNonNegative(expr) && (text->isUnsignedValue || text->isSignedValue))
       text->isUnsignedValue = text->isSignedValue = true;
@@ -335,7 +338,7 @@ private:
   size_t nodesLeft_;
   unsigned depthLeft_;
   bool isWhole_ = true;
-  bool hasNames_ = false;
+  size_t names_ = 0;
 };
 
 Printed printAsDeepAsFits(Expr expr, Reading reading, const Namer& namer, const Aliases& aliases,

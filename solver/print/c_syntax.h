@@ -31,7 +31,7 @@ struct Printed {
   std::string text;
   /// Otherwise its deeper parts are aliases, or "...".
   bool isWhole = true;
-  /// Otherwise only operators are left, which tell nothing.
+  /// Otherwise "..." is all that is left.
   bool hasNames = false;
 };
 
