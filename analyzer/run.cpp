@@ -2,6 +2,7 @@
 
 #include "analyzer/explorer.h"
 #include "analyzer/subject.h"
+#include "analyzer/suite/layout.h"
 #include "analyzer/suite/suite.h"
 #include "analyzer/update/behaviours.h"
 #include "support/error.h"
@@ -90,6 +91,14 @@ Results run(const RunOptions& options, Observer& observer, Cancellation& cancell
   Announcer announcer(observer, writer, options);
   for (const Bug& bug : suite.results.bugs) announcer.found(bug);
   explore({options, target, earlier, announcer, cancellation}, suite);
+
+  // A command that is taken back at once must not leave an empty suite in place of a good one.
+  if (cancellation.interrupted() && suite.tests.empty() && !options.resumes &&
+      std::filesystem::exists(options.out / layout::reportName))
+    throw UserError(
+        fmt::format("the run was interrupted before its first test, and {} is as it was",
+                    options.out.string()),
+        "");
 
   // Running a test can cost more than finding it. What there is no time for, `update` records.
   const std::chrono::duration<double> spent = Cancellation::Clock::now() - start;

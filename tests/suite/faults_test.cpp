@@ -1,6 +1,7 @@
 // Whatever stops a run, what it found is kept and an older suite stays whole.
 #include "tests/update/project.h"
 
+#include <csignal>
 #include <random>
 #include <thread>
 
@@ -144,6 +145,19 @@ TEST_CASE("a folder that is read-only, in use or no suite is refused before the 
     checkRefused({}, folder, "is not a suite");
   checkRefused({}, "other", "is not a valid report");
   checkRefused({}, "program.c", "cannot write to program.c");
+}
+
+TEST_CASE("a run that is interrupted before its first test leaves the older suite") {
+  const Faults here;
+  here.make(everyPath + "2");
+  const auto before = here.snapshot("out");
+  here.compile(R"(#include <semaphore.h>
+    int main(void) { sem_t never; sem_init(&never, 0, 0); sem_wait(&never); })");
+  const CommandResult result = here.runUnder(
+      {"timeout", "--foreground", "--preserve-status", "--signal=INT", "1"}, everyPath + "2");
+  // On a busy machine the signal may come before its handler.
+  CHECK((result.status == 2 || result.status == 128 + SIGINT));
+  CHECK(here.snapshot("out") == before);
 }
 
 TEST_CASE("after a signal at any moment there is a whole suite, and each finding's test") {
