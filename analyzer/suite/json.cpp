@@ -63,8 +63,8 @@ std::string asText(const std::string& text) {
   return llvm::json::isUTF8(text) ? text : llvm::json::fixUTF8(text);
 }
 
-llvm::json::Object parseVersionedObject(std::string_view contents,
-                                        const std::filesystem::path& file, std::string_view what) {
+llvm::json::Object parseObject(std::string_view contents, const std::filesystem::path& file,
+                               std::string_view what) {
   llvm::StringRef text = contents;
   text.consume_front("\xef\xbb\xbf");
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
@@ -72,14 +72,42 @@ llvm::json::Object parseVersionedObject(std::string_view contents,
   if (nestsTooDeep(text)) failAsDamaged(file, what, "it nests too deep");
   llvm::Expected<llvm::json::Value> value = llvm::json::parse(text);
   if (!value) failAsDamaged(file, what, llvm::toString(value.takeError()));
-  llvm::json::Object* object = value->getAsObject();
-  const auto format = object ? object->getInteger("format") : std::nullopt;
+  if (!value->getAsObject()) failAsDamaged(file, what, "it has no `format`");
+  return std::move(*value->getAsObject());
+}
+
+llvm::json::Object parseVersionedObject(std::string_view contents,
+                                        const std::filesystem::path& file, std::string_view what) {
+  llvm::json::Object object = parseObject(contents, file, what);
+  const auto format = object.getInteger("format");
   if (!format) failAsDamaged(file, what, "it has no `format`");
   if (*format != formatVersion)
     throw UserError(fmt::format("{} has format {}, and this version reads format {}", file.string(),
                                 *format, formatVersion),
                     "use the version of breakpath that wrote it, or a later one");
-  return std::move(*object);
+  return object;
+}
+
+CutArray::CutArray(std::string_view text, std::string_view key) {
+  std::string_view lastString;
+  int64_t depth = 0;
+  bool isInArray = false;
+  size_t itemStart = 0;
+  for (size_t at = 0, end = 0; at < text.size(); at = end) {
+    const char c = text[at];
+    end = at + 1;
+    if (c == '"') {
+      while (end < text.size() && text[end] != '"') end += text[end] == '\\' ? 2 : 1;
+      lastString = text.substr(at + 1, end++ - at - 1);
+    }
+    const int64_t before = depth;
+    depth += (c == '[' || c == '{') - (c == ']' || c == '}');
+    if (before <= 1 || depth <= 1) isInArray = c == '[' && depth == 2 && lastString == key;
+    if (isInArray && before == 2 && depth == 3) itemStart = at;
+    if (isInArray && before == 3 && depth == 2)
+      items.push_back(text.substr(itemStart, end - itemStart));
+    if (!isInArray || (before <= 2 && depth == 2 && c != ',')) rest += text.substr(at, end - at);
+  }
 }
 
 void failAsDamaged(const std::filesystem::path& file, std::string_view what,

@@ -26,11 +26,24 @@ void writeObjects(llvm::json::OStream& out, llvm::StringRef key, const Items& it
   });
 }
 
-/// `what` is such as "test". Throws UserError if the text is not an object of a known format.
+/// `what` is such as "test". Throws UserError if the text is not an object.
+llvm::json::Object parseObject(std::string_view contents, const std::filesystem::path& file,
+                               std::string_view what);
+/// The same, and its `format` must be known.
 llvm::json::Object parseVersionedObject(std::string_view contents,
                                         const std::filesystem::path& file, std::string_view what);
 [[noreturn]] void failAsDamaged(const std::filesystem::path& file, std::string_view what,
                                 const std::string& why);
+
+/// LLVM takes kilobytes for each object, so a long array of them is parsed an item at a time. This
+/// cuts the objects out of one array of the outermost object, which is left empty in `rest`.
+struct CutArray {
+  CutArray(std::string_view text, std::string_view key);
+
+  std::string rest;
+  /// They point into `text`.
+  std::vector<std::string_view> items;
+};
 
 /// The members of an object in a file. One that is missing or malformed throws UserError.
 struct Fields {

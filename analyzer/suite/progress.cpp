@@ -73,8 +73,13 @@ std::string formatProgress(const Progress& progress) {
 }
 
 Progress parseProgress(std::string_view text, const std::filesystem::path& file) {
-  const json::Object object = parseVersionedObject(text, file, "record of progress");
-  const Fields fields{object, file, "record of progress"};
+  constexpr std::string_view what = "record of progress";
+  const CutArray open(text, "open");
+  const CutArray splitPaths(open.rest, "split_paths");
+  const json::Object object = parseVersionedObject(splitPaths.rest, file, what);
+  const Fields fields{object, file, what};
+  if (!fields.objects("open").empty() || !fields.objects("split_paths").empty())
+    failAsDamaged(file, what, "its lists are malformed");
   Progress progress{.program = fields.text("program"),
                     .plan = fields.text("plan"),
                     .jobs = fields.number("jobs"),
@@ -82,10 +87,13 @@ Progress parseProgress(std::string_view text, const std::filesystem::path& file)
   if (fields.has("from")) progress.range.from = readAssignment(fields, "from");
   if (fields.has("to")) progress.range.to = readAssignment(fields, "to");
   if (fields.has("stopped")) progress.stoppedBecause = fields.text("stopped");
-  for (const Fields& subtree : fields.objects("open"))
-    progress.open.push_back(readSubtree(subtree));
-  for (const Fields& path : fields.objects("split_paths"))
+  for (const std::string_view item : open.items)
+    progress.open.push_back(readSubtree({parseObject(item, file, what), file, what}));
+  for (const std::string_view item : splitPaths.items) {
+    const json::Object members = parseObject(item, file, what);
+    const Fields path{members, file, what};
     progress.splitPaths[path.number("id")] = {path.text("test"), path.truth("merged")};
+  }
   return progress;
 }
 

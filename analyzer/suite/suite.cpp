@@ -29,13 +29,14 @@ void readTestInto(StoredSuite& suite, const fs::path& file, const std::string& n
 
 } // namespace
 
-StoredSuite readSuite(const fs::path& folder, const Warn& warn, Tests wanted) {
+StoredSuite readSuite(const fs::path& folder, const Warn& warn, Extent wanted) {
   Report report = readReport(folder);
   StoredSuite suite;
   suite.results = std::move(report.results);
   suite.options = std::move(report.options);
   for (const std::string& name : report.tests) {
-    if (wanted == Tests::OfBugs && std::ranges::count(suite.results.bugs, name, &Bug::test) == 0)
+    if (wanted == Extent::TestsOfBugs &&
+        std::ranges::count(suite.results.bugs, name, &Bug::test) == 0)
       continue;
     try {
       readTestInto(suite, fileOf(folder, name), name);
@@ -53,7 +54,7 @@ StoredSuite readSuite(const fs::path& folder, const Warn& warn, Tests wanted) {
       warn(fmt::format("{} is missing", file.string()));
   }
   suite.survey.isMissing = !fs::exists(fileOf(folder, "records/coverage.txt"));
-  if (!report.hasProgress) return suite;
+  if (!report.hasProgress || wanted != Extent::Everything) return suite;
   const fs::path file = fileOf(folder, progressName);
   suite.progress = parseProgress(readFile(file, largestRecord), file);
   if (suite.progress.stoppedBecause && !suite.results.shortfalls.empty())

@@ -61,12 +61,13 @@ struct StoredSuite : Suite {
   RunOptions options;
 };
 
-enum class Tests : uint8_t { All, OfBugs };
+/// How much of a suite is read. Only `Everything` has its progress.
+enum class Extent : uint8_t { Everything, AllTests, TestsOfBugs };
 
 /// Names each damaged test or record to `warn`, and uses the rest. Throws UserError if the folder
 /// is not a suite of a known format.
 StoredSuite readSuite(const std::filesystem::path& folder, const Warn& warn,
-                      Tests wanted = Tests::All);
+                      Extent wanted = Extent::Everything);
 Flags readFlags(const std::filesystem::path& folder);
 
 /// The test itself, or those that a suite lists.

@@ -70,6 +70,8 @@ def main() -> None:
         for form in ("html", "sarif"):
             command = [breakpath, "report", "breakpath-out", "--format", form]
             measure(f"`report --format {form}`", [*command, "--out", f"report.{form}"], folder)
+        resume = ["run", "wide.c", "--resume", "--store", "none", "--max-paths", "1"]
+        measure("`run --resume`, for one more path", [breakpath, *resume], folder)
         measure_page(folder / "report.html")
         print(f"\n{len(list((folder / 'breakpath-out/tests').iterdir()))} tests")
         for file in ("breakpath-out/records/tree.txt", "report.html"):

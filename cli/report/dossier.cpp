@@ -36,7 +36,7 @@ void forEachPath(analyzer::Suite& suite, Visit visit) {
 
 } // namespace
 
-Dossier::Dossier(const ReportOptions& options, analyzer::Tests wanted)
+Dossier::Dossier(const ReportOptions& options, analyzer::Extent wanted)
     : suite(analyzer::readSuite(options.suite, printWarning, wanted)),
       sourceMap_(options.sourceMap) {
   std::error_code error;

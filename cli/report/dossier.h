@@ -13,7 +13,7 @@ namespace breakpath::cli {
 class Dossier {
 public:
   /// Throws UserError if there is no suite to read.
-  Dossier(const ReportOptions& options, analyzer::Tests wanted);
+  Dossier(const ReportOptions& options, analyzer::Extent wanted);
 
   /// Its paths are those of today, and its results say why the run stopped.
   analyzer::StoredSuite suite;

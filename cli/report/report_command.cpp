@@ -44,7 +44,8 @@ void writeDocument(const ReportOptions& options) {
   const bool isPage = options.format == ReportFormat::Html;
   if (isPrinted && isPage && isatty(STDOUT_FILENO))
     throw UserError("a page is not for the terminal", "name a file, as in --out report.html");
-  const Dossier dossier(options, isPage ? analyzer::Tests::All : analyzer::Tests::OfBugs);
+  const Dossier dossier(options,
+                        isPage ? analyzer::Extent::AllTests : analyzer::Extent::TestsOfBugs);
   const std::string text = formatDocument(dossier, options.format, isPrinted ? stdout : nullptr);
   dossier.warnOfLostSources();
   if (!isPrinted) return writeFile(options.out, text);
@@ -53,7 +54,7 @@ void writeDocument(const ReportOptions& options) {
 }
 
 void writeFolder(const ReportOptions& options) {
-  const Dossier dossier(options, analyzer::Tests::All);
+  const Dossier dossier(options, analyzer::Extent::AllTests);
   const fs::path folder = options.out.empty()
                               ? options.suite / reportFormats[static_cast<size_t>(options.format)]
                               : options.out;

@@ -1,4 +1,6 @@
 // Suites as checkouts and editors leave them, and files that are too large.
+#include "analyzer/suite/progress.h"
+#include "support/error.h"
 #include "tests/update/project.h"
 
 using namespace breakpath;
@@ -45,6 +47,18 @@ TEST_CASE("a suite with other line ends and byte-order marks is the same suite")
 
   here.must({"iconv", "-f", "UTF-8", "-t", "UTF-16", "-o", "wide.json", test});
   CHECK(has(here.refusal("replay wide.json program"), "wide.json is in UTF-16"));
+}
+
+TEST_CASE("open paths are read one by one, whatever their strings hold") {
+  const analyzer::Subtree odd{{{"a\"]},{\\", 1}}, 2, 3, true, {analyzer::Assignment{{"open", 4}}}};
+  const analyzer::Progress progress{.program = "open",
+                                    .open = {odd, analyzer::Subtree{}},
+                                    .stoppedBecause = "\"open\":[{",
+                                    .splitPaths = {{5, {"]", true}}, {6, {}}}};
+  const std::string text = analyzer::formatProgress(progress);
+  CHECK(analyzer::formatProgress(analyzer::parseProgress(text, "progress")) == text);
+  for (size_t size = 0; size + 1 < text.size(); ++size)
+    CHECK_THROWS_AS(analyzer::parseProgress(text.substr(0, size), "progress"), UserError);
 }
 
 TEST_CASE("a file past its limit is refused unread") {
