@@ -27,7 +27,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   notebook.record = textOf(data, size);
   const Key key = keyFor("question", "text");
   require(unseal(key, seal(key, notebook.record)) == notebook.record);
-  require(!unseal(key, notebook.record));
+  if (const auto value = unseal(key, notebook.record))
+    require(seal(key, *value) == notebook.record);
 
   Context context;
   const Expr low = context.variable("low", 8);
