@@ -37,10 +37,15 @@ struct HarmlessFlaw {
   const char* reason;
 };
 
+constexpr const char* wideIsRefused =
+    "wprintf reads nothing, since standard output has already taken narrow characters";
+
 constexpr auto harmlessFlaws = std::to_array<HarmlessFlaw>(
     {{122, "^sizeof_(double|int64_t|struct)$",
       "a pointer is as large as its target, 8 bytes, so the block is large enough"},
+     {126, "^CWE170_wchar_t_", wideIsRefused},
      {369, "^float_", "a floating-point division by zero gives infinity, and does not trap"},
+     {416, "^(malloc_free|new_delete_array)_wchar_t$", wideIsRefused},
      {476, "^null_check_after_deref$", "the pointer is null only if a malloc of 4 bytes fails"}});
 
 BugKind kindOf(int cwe) { return std::ranges::find(weaknesses, cwe, &Weakness::cwe)->kind; }

@@ -17,8 +17,7 @@ constexpr const char* ownBaseline = JULIET_TESTS "/suite/baseline.txt";
 
 TEST_CASE("our own cases keep their verdicts") {
   const Workspace here;
-  const Scored scored =
-      score(here, {ownSuite, "--filter", "\\.c$", "--jobs", "2", "--baseline", ownBaseline});
+  const Scored scored = score(here, {ownSuite, "--jobs", "2", "--baseline", ownBaseline});
   INFO(scored.output);
   CHECK(scored.status == 0);
   CHECK(readFile(here / "out/baseline.txt") == readFile(ownBaseline));

@@ -1,0 +1,13 @@
+#pragma once
+
+struct BadMarker {
+  BadMarker();
+  ~BadMarker();
+  int index;
+};
+
+struct GoodMarker {
+  GoodMarker();
+  ~GoodMarker();
+  int index;
+};
