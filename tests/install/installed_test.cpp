@@ -45,8 +45,9 @@ TEST_CASE("an installed copy works from any prefix, for any user, with random ad
 
 TEST_CASE("the Debian package has the files, and depends on the compiler and the debugger") {
   const Workspace here;
+  const std::string config = BUILD_FOLDER "/CPackConfig.cmake";
   // Looking up the packages of the libraries would take most of this test's time.
-  here.must({CPACK_PROGRAM, "--config", BUILD_FOLDER "/CPackConfig.cmake", "-B", here / "", "-D",
+  here.must({CPACK_PROGRAM, "--config", config, "-B", here / "", "-D",
              "CPACK_DEBIAN_PACKAGE_SHLIBDEPS=OFF"});
   const std::string package = "breakpath_" VERSION "_amd64.deb";
   const std::string depends = here.must({"dpkg-deb", "--field", package, "Depends"});

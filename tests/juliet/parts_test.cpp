@@ -88,7 +88,7 @@ TEST_CASE("a baseline has ranges, and any worse verdict is a regression") {
 }
 
 TEST_CASE("a task that crashes or hangs takes no other with it") {
-  const std::string longAnswer(200'000, 'x');
+  std::string longAnswer(200'000, 'x');
   std::map<size_t, TaskEnd> ends;
   const auto work = [&](size_t task) {
     if (task == 0) raise(SIGKILL);
