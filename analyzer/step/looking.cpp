@@ -34,7 +34,10 @@ solver::Printed Walk::printed(solver::Expr formula, Reading reading, size_t room
 }
 
 std::string Walk::formulaText(solver::Expr formula, Reading reading, size_t room) {
-  const solver::Printed shown = printed(formula, reading, room);
+  solver::Printed shown = printed(formula, reading, room);
+  // Where parts are left out, more of the rest only makes it harder to read.
+  if (room == usualFormula && shown.text.find("...") != std::string::npos)
+    shown = printed(formula, reading, shortFormula);
   return shown.hasNames || shown.isWhole || room == longFormula
              ? shown.text
              : "<a large formula over " +
@@ -56,10 +59,10 @@ void Walk::showFormula(const Formula& formula, Reading reading, bool isOffset, s
   const auto row = [&](std::string_view label, const std::string& text) {
     say(Tone::Plain, "  {:<9}{}", label, text);
   };
-  const solver::Printed shown = printed(formula.value, reading, room);
-  row(isOffset ? "offset:" : "formula:", formulaText(formula.value, reading, room));
-  if (!shown.isWhole) {
-    if (shown.hasNames)
+  const std::string abridged = formulaText(formula.value, reading, room);
+  row(isOffset ? "offset:" : "formula:", abridged);
+  if (!printed(formula.value, reading, room).isWhole) {
+    if (!abridged.starts_with('<'))
       row("inputs:", stage.input.listVariables(solver::variablesOf({formula.value})));
     const auto chosen = solver::withChoicesMade(stage.context, formula.value,
                                                 stage.engine.evaluator, stage.input.model);

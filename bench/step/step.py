@@ -150,7 +150,9 @@ def main() -> int:
         over = [each for each in times if each[0] > LIMIT_MS]
         median = statistics.median(each[0] for each in times)
         slowest, where = max(times)
-        print(f"| {command} | {len(times)} | {median:.1f} | {slowest:.1f} | {len(over)} | {where} |")
+        print(
+            f"| {command} | {len(times)} | {median:.1f} | {slowest:.1f} | {len(over)} | {where} |"
+        )
         if command not in UNLIMITED:
             late += over
     for milliseconds, where in sorted(late, reverse=True):

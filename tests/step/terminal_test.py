@@ -1,6 +1,6 @@
 """The prompt through a real pseudo-terminal, and the walk in docs/stepping.md.
 
-BREAKPATH names the program.
+BREAKPATH names the program. With BREAKPATH_UPDATE_DOCS=1, the page gets the answers of today.
 """
 
 import importlib
@@ -19,6 +19,8 @@ pexpect: Any = importlib.import_module("pexpect")
 ROOT = Path(__file__).resolve().parents[2]
 BREAKPATH = os.environ["BREAKPATH"]
 PROMPT = "(breakpath) "
+PAGE = ROOT / "docs/stepping.md"
+TURN = re.compile(r"^\(breakpath\).*?(?=^\(breakpath\)|^```)", re.MULTILINE | re.DOTALL)
 # A loaded machine must not change an answer.
 PATIENT = ["--store", "none", "--solver-time", "600", "--max-time", "600"]
 
@@ -125,7 +127,9 @@ class Terminal(Folder):
         crash = self.run_here(BREAKPATH, "replay", "crash.json", "sanitized")
         self.assertEqual(crash.returncode, 1)
         self.assertIn("stack-buffer-overflow", crash.stdout)
-        self.assertEqual(self.run_here(BREAKPATH, "replay", "harmless.json", "sanitized").returncode, 0)
+        self.assertEqual(
+            self.run_here(BREAKPATH, "replay", "harmless.json", "sanitized").returncode, 0
+        )
 
     def test_tab_completes_and_history_outlives_the_session(self) -> None:
         self.open(SEATS)
@@ -172,28 +176,34 @@ class Terminal(Folder):
         self.environment["NO_COLOR"] = ""
         self.open(SEATS)
         self.assertRegex(self.ask("nonsense"), colour)
-        piped = self.run_here(BREAKPATH, "step", "program", *PATIENT, typed="nonsense\nstart\nn\n\n")
+        piped = self.run_here(
+            BREAKPATH, "step", "program", *PATIENT, typed="nonsense\nstart\nn\n\n"
+        )
         self.assertNotIn("\x1b", piped.stdout)
         self.assertIn("6       if (!fgets", piped.stdout)
 
 
 class Manual(Folder):
     def test_the_transcript_is_true(self) -> None:
-        page = (ROOT / "docs/stepping.md").read_text()
-        transcript = "".join(re.findall(r"^```\n(\(breakpath\) .*?)^```", page, re.M | re.S))
-        commands = re.findall(r"^\(breakpath\) ?(.*\n)", transcript, re.M)
+        page = PAGE.read_text()
+        commands = re.findall(r"^\(breakpath\) ?(.*\n)", page, re.MULTILINE)
         self.assertGreater(len(commands), 10)
         shutil.copy(ROOT / "examples/seats.c", self.folder)
         result = self.run_here(BREAKPATH, "step", "seats.c", *PATIENT, typed="".join(commands))
+        before, *turns = re.split(r"^(?=\(breakpath\))", result.stdout, flags=re.MULTILINE)
+        self.assertEqual((before, len(turns)), ("", len(commands)))
+        true_page = TURN.sub(lambda _: turns.pop(0), page)
+        if os.environ.get("BREAKPATH_UPDATE_DOCS"):
+            PAGE.write_text(true_page)
         self.maxDiff = None
-        self.assertEqual(re.sub(r" +\n", "\n", result.stdout), transcript)
+        self.assertEqual(PAGE.read_text(), true_page)
 
     def test_the_page_has_every_command(self) -> None:
         (self.folder / "program.c").write_text(SEATS)
         listing = self.run_here(BREAKPATH, "step", "program.c", typed="help\n").stdout
-        names = re.findall(r"^  ([a-z-]+) ", listing, re.M)
+        names = re.findall(r"^  ([a-z-]+) ", listing, re.MULTILINE)
         self.assertIn("flip", names)
-        page = (ROOT / "docs/stepping.md").read_text()
+        page = PAGE.read_text()
         self.assertEqual([name for name in names if not re.search(rf"`{name}[` ]", page)], [])
 
 
