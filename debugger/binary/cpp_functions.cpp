@@ -17,6 +17,7 @@ const Row* firstRowWithColumn(const DebugFunction& record) {
 }
 
 bool hasName(const DebugFunction& record, const ir::Function& function) {
+  if (function.linkName.empty()) return record.name.starts_with("__cxx_global_var_init");
   const std::string own = function.name.substr(function.name.find_last_of(':') + 1);
   return record.name == own || record.name.starts_with(own + '<');
 }
@@ -28,6 +29,8 @@ ir::FunctionId ownerOf(const DebugFunction& record, const std::vector<ir::Functi
   std::multimap<ir::Position, ir::FunctionId, std::greater<>> around;
   for (const ir::FunctionId id : candidates) {
     const ir::Function& function = program.functions[id];
+    if (function.linkName.empty() && record.name == "__static_initialization_and_destruction_0")
+      return id;
     if (row && hasName(record, function) && info.isIn(row->position, function.place) &&
         record.rows.front().position.at.line >= function.place.begin.line)
       around.emplace(function.place.begin, id);

@@ -140,10 +140,13 @@ void readLandingPads(DebugInfo& info);
 /// Finds the record of each C++ function of the user's.
 void relateCppFunctions(const ir::Program& program, DebugInfo& info);
 
+inline bool isLoopVariable(std::string_view name) {
+  return name == "__range" || name == "__begin" || name == "__end";
+}
+
 /// Whether C++ declares a local of this name itself. Debug info gives those no reliable line.
 inline bool isHiddenLocal(std::string_view name) {
-  return name == "this" || name == "__range" || name == "__begin" || name == "__end" ||
-         name == "__bound";
+  return name == "this" || name == "__bound" || isLoopVariable(name);
 }
 
 /// The hexadecimal MD5 of `text`, as DWARF records it.

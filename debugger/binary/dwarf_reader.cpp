@@ -261,7 +261,10 @@ private:
     for (const DWARFDie& die : scope.children()) {
       switch (die.getTag()) {
       case DW_TAG_formal_parameter:
-      case DW_TAG_variable: readVariable(die, &function); break;
+      case DW_TAG_variable:
+        readVariable(die, &function);
+        if (!function.locals.empty()) placeLoopVariable(function.locals.back(), scope, function);
+        break;
       case DW_TAG_label:
         if (const auto address = toAddress(die.find(DW_AT_low_pc)))
           function.labels.emplace(nameOf(die), *address);
@@ -275,6 +278,19 @@ private:
       default: break;
       }
     }
+  }
+
+  /// The hidden variables of a range-`for` have no line, but the code of their block has.
+  static void placeLoopVariable(DebugVariable& variable, const DWARFDie& block,
+                                const DebugFunction& function) {
+    if (!isLoopVariable(variable.name) || variable.position.file != ir::none) return;
+    auto ranges = block.getAddressRanges();
+    if (!ranges) return consumeError(ranges.takeError());
+    auto row = std::ranges::upper_bound(function.rows, ranges->empty() ? 0 : ranges->front().LowPC,
+                                        {}, &Row::address);
+    if (row != function.rows.begin()) --row;
+    while (row != function.rows.end() && row->position.file == ir::none) ++row;
+    if (row != function.rows.end()) variable.position = row->position;
   }
 
   void noteInlined(const DWARFDie& die) {

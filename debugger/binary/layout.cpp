@@ -225,6 +225,14 @@ std::vector<const DebugVariable*> matchLocals(const ir::Function& function,
   for (auto& [key, namesakes] : byNameAndLine) {
     auto& [locals, records] = namesakes;
     if (locals.size() != records.size()) continue;
+    // Blocks are listed in the order of their code, and GCC puts handlers last.
+    if (isLoopVariable(key.first))
+      std::ranges::sort(records, {}, [](const DebugVariable* each) {
+        return std::pair(each->position.at, each);
+      });
+    // Clang lists the variable of a handler with those of the scope around it.
+    else if (locals.size() > 1 && !function.handlers.empty() && !isHiddenLocal(key.first))
+      continue;
     // Debug info lists a scope's own variables before its inner scopes, wherever they are declared.
     const auto encloses = [&](ir::LocalId outer, ir::LocalId inner) {
       return function.locals[outer].scopeEnd > function.locals[inner].scopeEnd &&

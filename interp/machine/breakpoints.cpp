@@ -100,7 +100,7 @@ std::vector<ir::FunctionId> Breakpoints::entriesFor(const Frame* waiting) const 
   // What has no code of its own to stop in is passed, to the first functions that have.
   for (size_t next = 0; next < entries.size(); ++next) {
     const ir::Function& function = functions[entries[next]];
-    if (!function.isInterpretedOnly) continue;
+    if (!function.isCpp || engine_.routine(entries[next]).code) continue;
     for (auto id = function.firstStatement; id < function.endStatement; ++id)
       for (const ir::FunctionId callee : engine_.analysis.calleesOf(id))
         if (functions[callee].hasSource() && std::ranges::count(entries, callee) == 0)

@@ -179,7 +179,7 @@ constexpr LibraryFunction rows[] = {
     {"wmemcpy wmemmove", "As `memcpy`.", 3, moveMemory<wide>, moves},
     {"wmempcpy", "As `memcpy`.", 3, moveMemory<wide, Gives::End>, moves},
     {"memccpy", "Forks on whether the byte is found.", 4, copyUpTo, moves},
-    {"memset __breakpath_clear", "Fills.", 3, setMemory, setsBytes},
+    {"memset", "Fills.", 3, setMemory, setsBytes},
     {"bzero explicit_bzero", "Fills.", 2, clearMemory, {{.writes = 0, .byteCount = 1}}},
     {"wmemset", "Fills.", 3, setWideMemory, writesFirst},
     {"strcpy", "No fork on the length.", 2, copy<narrow>, writesFirst},

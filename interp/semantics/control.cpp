@@ -43,7 +43,8 @@ void turnLoop(Path& path, Frame& frame, ir::NodeId head) {
     frame.loops.push_back({head, path.state.work});
   Frame::Loop& loop = frame.loops.back();
   ++loop.turns;
-  checkLoopEnds(path, loop);
+  // That reads all memory, and the loops of the library mostly fill much of it.
+  if (!frame.function().isLibrary) checkLoopEnds(path, loop);
   // Only input functions can make a loop fork for ever, as all other input has an end.
   const uint64_t results = resultsTaken(path.state);
   if (std::exchange(loop.resultsTaken, results) != results &&

@@ -57,6 +57,7 @@ LoweredUnit UnitLowering::lower() {
 
   if (isCpp()) {
     mangler_.reset(ItaniumMangleContext::create(context_, context_.getDiagnostics()));
+    if (isGcc()) addUnitInitializer();
     addCppDefinitions(context_.getTranslationUnitDecl());
   } else {
     for (const Decl* declaration : context_.getTranslationUnitDecl()->decls())

@@ -70,13 +70,15 @@ struct Origin {
     Definition,
     /// It adjusts `this` for a virtual function.
     Thunk,
-    /// They construct and destroy a variable with static storage.
+    /// They construct and destroy variables with static storage.
     Initializer,
     Finalizer,
   };
   Kind kind = Definition;
   clang::GlobalDecl declaration;
   clang::ThunkInfo thunk;
+  /// Of an Initializer or a Finalizer. The first is `declaration`, unless it is the library's.
+  std::vector<const clang::VarDecl*> variables;
 };
 
 class UnitLowering {
@@ -123,7 +125,12 @@ public:
 private:
   void addCppDefinitions(const clang::DeclContext* scope);
   void addCppDefinition(const clang::Decl* declaration);
+  // cpp/statics.cpp
   void addLifetime(const clang::VarDecl* definition);
+  void addUnitInitializer();
+  void addStaticFunction(Origin::Kind kind, std::vector<const clang::VarDecl*> variables,
+                         bool hasCode);
+
   ir::FunctionId addFunction(ir::Function function, Strength strength,
                              const std::optional<Origin>& origin);
   ir::FunctionId thunk(clang::GlobalDecl target, const clang::ThunkInfo& adjustment);
@@ -147,6 +154,8 @@ private:
   LoweredUnit unit_;
   std::unique_ptr<clang::ItaniumMangleContext> mangler_;
   llvm::DenseMap<clang::GlobalDecl, ir::FunctionId> variants_;
+  /// The variables that GCC initialises in one function.
+  std::vector<const clang::VarDecl*> initializedTogether_;
   /// The functions and globals that have a symbol but no declaration.
   llvm::StringMap<uint32_t> symbols_;
   llvm::DenseMap<const clang::NamedDecl*, uint32_t> ids_;

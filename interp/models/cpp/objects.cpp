@@ -4,6 +4,7 @@
 #include "interp/models/allocation.h"
 #include "interp/models/cpp/exceptions.h"
 #include "interp/models/cpp/type_info.h"
+#include "interp/semantics/accesses.h"
 #include "interp/semantics/pointers.h"
 
 #include <algorithm>
@@ -47,6 +48,10 @@ std::optional<Value> modelDynamicCast(LibraryCall& call) {
   return dynamicCast(path, call[0], plainAddress(path, call[1]), plainAddress(path, call[2]));
 }
 
+std::optional<Value> clear(LibraryCall& call) {
+  return fillBytes(call.path, call[0], {}, call.length(1), Prediction::Loose), Value{};
+}
+
 std::optional<Value> sameObject(LibraryCall& call) {
   return call.result(withObject(call.path, call[0]).object ==
                      withObject(call.path, call[1]).object);
@@ -88,6 +93,11 @@ constexpr LibraryFunction rows[] = {
      3,
      modelDynamicCast,
      {{.pointsInto = 0}}},
+    {"__breakpath_clear",
+     "Begins the initializer of an array from `new`.",
+     2,
+     clear,
+     {{.writes = 0, .byteCount = 1}}},
     {"__breakpath_same_object", "Whether a string is given a part of itself.", 2, sameObject,
      onlyReads},
     {"__breakpath_missing_element",

@@ -102,7 +102,7 @@ void FunctionLowering::initializeNew(const CXXNewExpr* expression, Register addr
                               elements);
   }
   const Register bytes = builder_.binary(Op::Multiply, count, sizeOf(type));
-  callRuntime("__breakpath_clear", {address, builder_.constant(intType, 0), bytes});
+  callRuntime("__breakpath_clear", {address, bytes});
   const auto* list = dyn_cast<InitListExpr>(initializer);
   if (list && !list->isStringLiteralInit())
     return initializeElements(address, type, list->inits(), list->getArrayFiller(), count);

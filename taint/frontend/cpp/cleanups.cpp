@@ -104,8 +104,9 @@ void FunctionLowering::destroyTemporary(const Expr* made, ir::LocalId local, Qua
 Register FunctionLowering::materialize(const MaterializeTemporaryExpr* expression) {
   const QualType type = expression->getSubExpr()->getType();
   const StorageDuration duration = expression->getStorageDuration();
-  if (duration != SD_FullExpression && duration != SD_Automatic && definition_)
-    return builder_.machine("a static temporary", {}, pointerType);
+  // The rest stays, so that the static pass sees it.
+  if (duration != SD_FullExpression && duration != SD_Automatic)
+    builder_.machine("a static temporary", {});
   const ir::LocalId local = builder_.function().locals.size();
   if (duration == SD_Automatic) {
     builder_.addLocal({.typeName = types_.name(type),

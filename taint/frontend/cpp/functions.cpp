@@ -41,7 +41,7 @@ Body FunctionLowering::lowerCpp() {
 
   const auto* method = dyn_cast_or_null<CXXMethodDecl>(definition_);
   if (!definition_)
-    staticLifetime(cast<VarDecl>(origin_.declaration.getDecl()));
+    for (const VarDecl* variable : origin_.variables) staticLifetime(variable);
   else if (!isWritten)
     forwardThunk();
   else if (method && method->isLambdaStaticInvoker())
@@ -178,7 +178,8 @@ void FunctionLowering::forwardLambda(const CXXMethodDecl* invoker) {
 }
 
 void FunctionLowering::staticLifetime(const VarDecl* variable) {
-  inStatement([&] {
+  const auto here = at({variable->getLocation(), variable->getEndLoc()}, variable->getLocation());
+  inImplicitStatement([&] {
     const Object target = variableObject(variable);
     if (origin_.kind == Origin::Initializer)
       initialize(target, variable->getInit(), true);

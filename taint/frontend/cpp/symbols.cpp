@@ -200,27 +200,6 @@ ir::FunctionId UnitLowering::thunk(GlobalDecl target, const ThunkInfo& adjustmen
                      Strength::Weak, Origin{Origin::Thunk, target, adjustment});
 }
 
-/// These run natively, before and after `main`. They show the static pass where the variable's
-/// pointers lead, and which of the user's functions run then.
-void UnitLowering::addLifetime(const VarDecl* definition) {
-  const auto add = [&](Origin::Kind kind) {
-    addFunction({.name = definition->getNameAsString(),
-                 .isStatic = true,
-                 .runsAtStart = kind == Origin::Initializer,
-                 .runsAtExit = kind == Origin::Finalizer,
-                 .place = place(definition->getLocation(), definition->getLocation()),
-                 .isCpp = true,
-                 .isLibrary = true,
-                 .isInterpretedOnly = true},
-                Strength::Defined, Origin{kind, definition});
-  };
-  const bool isConstant = definition->hasConstantInitialization();
-  const bool isNumbers = context_.getBaseElementType(definition->getType())->isArithmeticType();
-  if (definition->hasInit() && (isConstant ? !isNumbers : !definition->isStaticLocal()))
-    add(Origin::Initializer);
-  if (definition->needsDestruction(context_)) add(Origin::Finalizer);
-}
-
 ItaniumVTableContext& UnitLowering::vtables() const {
   return *cast<ItaniumVTableContext>(context_.getVTableContext());
 }
