@@ -32,7 +32,8 @@ ir::FunctionId ownerOf(const DebugFunction& record, const std::vector<ir::Functi
     if (function.linkName.empty() && record.name == "__static_initialization_and_destruction_0")
       return id;
     if (row && hasName(record, function) && info.isIn(row->position, function.place) &&
-        record.rows.front().position.at.line >= function.place.begin.line)
+        (function.linkName.empty() ||
+         record.rows.front().position.at.line >= function.place.begin.line))
       around.emplace(function.place.begin, id);
   }
   return !around.empty() && around.count(around.begin()->first) == 1 ? around.begin()->second

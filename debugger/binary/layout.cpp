@@ -110,8 +110,11 @@ private:
       uint32_t least = ir::none;
       for (const uint32_t step : group.steps)
         if (!layout_.steps[step].isGlue) least = std::min(least, depths[step]);
+      // What belongs to nobody costs the next statement its anchor.
+      const bool isImplicit = std::ranges::any_of(
+          group.statements, [&](uint32_t each) { return layout_.statements[each].isImplicit; });
       std::erase_if(group.steps, [&](uint32_t step) {
-        if (depths[step] > least) layout_.owners[step] = ir::none;
+        if (depths[step] > least && !isImplicit) layout_.owners[step] = ir::none;
         return depths[step] > least;
       });
     }

@@ -167,6 +167,9 @@ void Breakpoints::stopInHandlers(Plan& plan, const Frame& frame) {
   stopAfter(reached, *frame.routine, handlers,
             frame.awaits == Frame::Awaits::Exit ? frame.delegated : NodeRange{});
   plan.stops.merge(reached.stops);
+  for (const ir::StatementId statement : reached.unwatched)
+    if (!engine_.program.statements[statement].isImplicit)
+      plan.unwatchedInHandlers.push_back(statement);
 }
 
 bool Breakpoints::stopsAtCallbacks(const Frame& waiting) {

@@ -19,6 +19,8 @@ struct Plan {
   std::map<debugger::Address, ir::StatementId> stops;
   /// Statements without an anchor that may run before the first stop.
   std::vector<ir::StatementId> unwatched;
+  /// The same, but only if an exception is caught.
+  std::vector<ir::StatementId> unwatchedInHandlers;
   /// The functions with source that may run natively, besides the one that waits.
   std::vector<ir::FunctionId> functions;
   /// Some code that input may reach has no place for a breakpoint.

@@ -238,6 +238,10 @@ void runOnce(Path& path) {
   for (const auto& [address, statement] : plan.stops) breakpoints.push_back(address);
   if (awaited && !plan.stops.contains(awaited->first)) breakpoints.push_back(awaited->first);
 
+  const auto beginCatch =
+      plan.unwatchedInHandlers.empty() ? std::nullopt : engine.code.variable("__cxa_begin_catch");
+  if (beginCatch) breakpoints.push_back(beginCatch->begin);
+
   // A return may have come back to the very instruction that a statement starts with.
   const Leg& last = *path.state.itinerary.leg;
   if (last.event == Event::Return && plan.stops.contains(last.anchor.address)) {
@@ -256,6 +260,11 @@ void runOnce(Path& path) {
     if (stop.reason != Stop::Arrived) endWithProcess(path, stop);
     const debugger::Registers& registers = engine.process.registers();
     const Address pc = registers.pc();
+    if (beginCatch && pc == beginCatch->begin) {
+      fixWhatIsTouched(path, plan.unwatchedInHandlers,
+                       "a value that a handler without a breakpoint uses");
+      reportUnchecked(path, {.unwatched = plan.unwatchedInHandlers});
+    }
     const bool isReturn = awaited && pc == awaited->first;
     returns += isReturn;
     if (isReturn && registers.sp() >= awaited->second) {

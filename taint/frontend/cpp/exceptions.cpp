@@ -25,8 +25,11 @@ void FunctionLowering::tryStatement(const CXXTryStmt* attempt, llvm::function_re
       attempt == definition_->getBody() && isa<CXXConstructorDecl, CXXDestructorDecl>(definition_);
   for (unsigned i = 0; i < attempt->getNumHandlers(); ++i) {
     const CXXCatchStmt* code = attempt->getHandler(i);
+    // Clang puts some of this at the brace before.
+    const Stmt* before =
+        i == 0 ? attempt->getTryBlock() : attempt->getHandler(i - 1)->getHandlerBlock();
     const auto here =
-        at({code->getCatchLoc(), code->getHandlerBlock()->getBeginLoc()}, code->getCatchLoc());
+        at({before->getEndLoc(), code->getHandlerBlock()->getBeginLoc()}, code->getCatchLoc());
     const Label takes = builder_.newLabel();
     const Label passes = builder_.newLabel();
     inImplicitStatement([&] {

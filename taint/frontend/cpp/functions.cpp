@@ -174,7 +174,9 @@ void FunctionLowering::forwardLambda(const CXXMethodDecl* invoker) {
     target =
         target->getDescribedFunctionTemplate()->findSpecialization(arguments->asArray(), position);
   }
-  inStatement([&] { forwardTo(unit_.function(target), builder_.constant(pointerType, 0), {}); });
+  inStatement([&] {
+    forwardTo(unit_.function(target), temporary(context_.getRecordType(invoker->getParent())), {});
+  });
 }
 
 void FunctionLowering::staticLifetime(const VarDecl* variable) {
