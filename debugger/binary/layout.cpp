@@ -110,8 +110,11 @@ private:
       uint32_t least = ir::none;
       for (const uint32_t step : group.steps)
         if (!layout_.steps[step].isGlue) least = std::min(least, depths[step]);
+      // What belongs to nobody costs the next statement its anchor.
+      const bool isImplicit = std::ranges::any_of(
+          group.statements, [&](uint32_t each) { return layout_.statements[each].isImplicit; });
       std::erase_if(group.steps, [&](uint32_t step) {
-        if (depths[step] > least) layout_.owners[step] = ir::none;
+        if (depths[step] > least && !isImplicit) layout_.owners[step] = ir::none;
         return depths[step] > least;
       });
     }
@@ -225,6 +228,14 @@ std::vector<const DebugVariable*> matchLocals(const ir::Function& function,
   for (auto& [key, namesakes] : byNameAndLine) {
     auto& [locals, records] = namesakes;
     if (locals.size() != records.size()) continue;
+    // Blocks are listed in the order of their code, and GCC puts handlers last.
+    if (isLoopVariable(key.first))
+      std::ranges::sort(records, {}, [](const DebugVariable* each) {
+        return std::pair(each->position.at, each);
+      });
+    // Clang lists the variable of a handler with those of the scope around it.
+    else if (locals.size() > 1 && !function.handlers.empty() && !isHiddenLocal(key.first))
+      continue;
     // Debug info lists a scope's own variables before its inner scopes, wherever they are declared.
     const auto encloses = [&](ir::LocalId outer, ir::LocalId inner) {
       return function.locals[outer].scopeEnd > function.locals[inner].scopeEnd &&

@@ -41,7 +41,7 @@ Body FunctionLowering::lowerCpp() {
 
   const auto* method = dyn_cast_or_null<CXXMethodDecl>(definition_);
   if (!definition_)
-    staticLifetime(cast<VarDecl>(origin_.declaration.getDecl()));
+    for (const VarDecl* variable : origin_.variables) staticLifetime(variable);
   else if (!isWritten)
     forwardThunk();
   else if (method && method->isLambdaStaticInvoker())
@@ -174,11 +174,14 @@ void FunctionLowering::forwardLambda(const CXXMethodDecl* invoker) {
     target =
         target->getDescribedFunctionTemplate()->findSpecialization(arguments->asArray(), position);
   }
-  inStatement([&] { forwardTo(unit_.function(target), builder_.constant(pointerType, 0), {}); });
+  inStatement([&] {
+    forwardTo(unit_.function(target), temporary(context_.getRecordType(invoker->getParent())), {});
+  });
 }
 
 void FunctionLowering::staticLifetime(const VarDecl* variable) {
-  inStatement([&] {
+  const auto here = at({variable->getLocation(), variable->getEndLoc()}, variable->getLocation());
+  inImplicitStatement([&] {
     const Object target = variableObject(variable);
     if (origin_.kind == Origin::Initializer)
       initialize(target, variable->getInit(), true);
