@@ -239,8 +239,11 @@ void Explorer::updateStatistics() {
 }
 
 void Explorer::forked(interp::State other, interp::Trace firstEvent) {
-  ++forks_;
-  if (current_->audit) --*current_->audit;
+  // Audits must not change the order of the search.
+  if (current_->audit)
+    --*current_->audit;
+  else
+    ++forks_;
   Guide::Fork fork = guide_.split(other);
   // A side that is not followed never ends, so no fork above it gets a merge formula.
   merge::Trail trail = merger_.fork(current_->trail, isTraced_, other, std::move(firstEvent));

@@ -32,7 +32,7 @@ int main(void) {
 )";
 constexpr const char* whole = "run program --stdin 2..3 --coverage path";
 
-/// 2,048 slow paths, of which one has a bug.
+/// 2,048 slow paths, of which the first has a bug.
 const std::string wide = R"(#include <stdlib.h>
 #include <unistd.h>
 int main(void) {
@@ -43,7 +43,7 @@ int main(void) {
     for (int pause = 0; pause < 1000; pause++) bits += 0;
     if (in[i] > 9) bits |= 1 << i;
   }
-  if (bits == 1234) abort();
+  if (bits == 2047) abort();
 }
 )";
 

@@ -42,6 +42,8 @@ void FunctionLowering::popCleanups(size_t remaining) {
 void FunctionLowering::continueUnwinding(size_t pending) {
   if (const std::optional<Label> next = landingBelow(pending)) return builder_.jump(*next);
   callRuntime("_Unwind_Resume", {});
+  // Never run. Without it, what follows would seem to come next.
+  builder_.effect({.op = Op::Return});
 }
 
 std::optional<Label> FunctionLowering::landingBelow(size_t pending) {
