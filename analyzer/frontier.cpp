@@ -20,15 +20,14 @@ void Frontier::putAside(OpenPath& path) {
 void Frontier::startRound(uint64_t effort) {
   const bool findsNews = lastNews_ >= effort / 4;
   roundLength_ += firstRound / 8;
-  spellEnd_ = effort + (findsNews ? 4 * roundLength_ : roundLength_ / 4);
+  breadthEnd_ = effort + firstRound / 2;
+  spellEnd_ = breadthEnd_ + (findsNews ? 4 * roundLength_ : roundLength_ / 8);
   roundEnd_ = spellEnd_ + (findsNews ? roundLength_ / 4 : roundLength_);
 }
 
 OpenPath Frontier::startProbe() {
-  constexpr uint64_t shallowestOneIn = 8;
-  if (++probes_ % shallowestOneIn != 0)
-    while (const auto ticket = novelty_.next())
-      if (auto found = setAside_.extract(*ticket)) return std::move(found.mapped());
+  while (const auto ticket = novelty_.next())
+    if (auto found = setAside_.extract(*ticket)) return std::move(found.mapped());
   return std::move(setAside_.extract(setAside_.begin()).mapped());
 }
 
@@ -45,6 +44,7 @@ OpenPath Frontier::choose(uint64_t effort) {
     for (OpenPath& path : stack_) putAside(path);
     stack_.clear();
     goesOn_ = false;
+    if (effort < breadthEnd_) return takeShallowest();
     probeEnd_ = effort + firstRound / 4;
     return startProbe();
   }

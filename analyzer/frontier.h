@@ -2,10 +2,10 @@
 //
 // The search is depth-first, true side first, which finishes subtrees, as merging needs. Left
 // alone, that would never come back from a loop that input can keep going. So it works in rounds:
-// when a round's effort is spent, the rest of its stack is set aside, and a spell of probes
-// follows. A probe takes a path that Novelty picks, or the shallowest, to its end, and sets its
-// forks aside. Spells get most of the effort for as long as new branches turn up. No path is
-// followed twice.
+// when a round's effort is spent, the rest of its stack is set aside, and a spell follows. That
+// starts breadth first, so every path gets its turn, and goes on with probes: each takes a path
+// that Novelty picks to its end, and sets its forks aside. Spells get most of the effort for as
+// long as new branches turn up. No path is followed twice.
 #pragma once
 
 #include "analyzer/guide.h"
@@ -78,7 +78,7 @@ private:
   uint64_t roundEnd_ = firstRound;
   uint64_t spellEnd_ = 0;
   uint64_t probeEnd_ = 0;
-  uint64_t probes_ = 0;
+  uint64_t breadthEnd_ = 0;
 };
 
 } // namespace breakpath::analyzer

@@ -198,7 +198,7 @@ solver::VariableName CurrentInput::nameOf(Expr variable) const {
   const std::string& name = context_.nameOf(variable.variable());
   const size_t mark = name.rfind('#');
   if (mark == name.npos) return {name};
-  const solver::VariableName result{name.substr(0, mark), std::stoull(name.substr(mark + 1))};
+  solver::VariableName result{name.substr(0, mark), std::stoull(name.substr(mark + 1))};
   if (result.name == runtime::objectFunction)
     for (const interp::NamedObject& object : *furthest_.objects)
       if (*result.index - object.firstByte < object.size)

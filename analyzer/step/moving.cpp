@@ -50,8 +50,10 @@ Walk::Arrival Walk::move(const Goal& goal, bool heedsBreakpoints,
                          std::vector<ir::StatementId> watched) {
   std::vector<bool> isBreakpoint(stage.program.statements.size());
   for (const auto& [number, breakpoint] : breakpoints_)
-    for (const ir::StatementId statement : breakpoint.statements)
-      if ((isBreakpoint[statement] = heedsBreakpoints)) watched.push_back(statement);
+    for (const ir::StatementId statement : breakpoint.statements) {
+      isBreakpoint[statement] = heedsBreakpoints;
+      if (heedsBreakpoints) watched.push_back(statement);
+    }
   if (watched != watched_) stage.engine.breakpoints.watch(watched_ = std::move(watched));
 
   bool isAtGoal = false;

@@ -81,9 +81,9 @@ void restoreBytes(Stage& stage, const std::vector<solver::Expr>& conditions, sol
     for (const solver::Expr byte :
          std::span(part.string->bytes).first(length) | std::views::reverse) {
       const Bits former = stage.input.model[byte.variable()], chosen = model[byte.variable()];
-      if (former == chosen ||
-          (tied.contains(byte) && (evaluations += conditions.size() + 64) > mostEvaluations))
-        continue;
+      if (former == chosen) continue;
+      if (tied.contains(byte)) evaluations += conditions.size() + 64;
+      if (tied.contains(byte) && evaluations > mostEvaluations) continue;
       model.set(byte.variable(), former);
       if (tied.contains(byte) && std::ranges::any_of(conditions, [&](solver::Expr each) {
             return evaluate(each, model) == 0;

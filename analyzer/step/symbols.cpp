@@ -24,6 +24,7 @@ debugger::Address Symbols::codeOf(const interp::Frame& frame) {
 std::vector<Variable> Symbols::variablesOf(const interp::Frame& frame) const {
   const ir::Function& function = frame.function();
   std::vector<Variable> variables;
+  variables.reserve(function.parameters.size());
   for (const ir::Parameter& parameter : function.parameters)
     variables.push_back({function.locals[parameter.local].name, parameter.local, ir::none, true});
   const auto& globals = stage_.program.globals;

@@ -110,7 +110,7 @@ private:
     const Bits bits = path_.evaluate(term);
     if (format_ == 'x') return fmt::format("{:#x}", bits);
     if (format_ == 't') return fmt::format("{:b}", bits);
-    const std::string text = solver::printNumber(bits, type.bits(), readingOf(type));
+    std::string text = solver::printNumber(bits, type.bits(), readingOf(type));
     if (format_ == 'd' || type.kind == Type::Float) return text;
     if (format_ == 'c' || type.isByte()) return fmt::format("{} {}", text, characterText(bits));
     if (type.kind == Type::Boolean && bits <= 1) return bits ? "true" : "false";

@@ -14,8 +14,8 @@ constexpr size_t mostLabelsNamed = 4;
 /// The nodes of its statement that come before a node, the nearest first.
 template <typename Predicate>
 const ir::Node* findBefore(const ir::Function& function, ir::NodeId node, Predicate fits) {
-  while (node-- > 0 && function.nodes[node].op != ir::Op::Statement)
-    if (fits(function.nodes[node])) return &function.nodes[node];
+  for (; node > 0 && function.nodes[node - 1].op != ir::Op::Statement; --node)
+    if (fits(function.nodes[node - 1])) return &function.nodes[node - 1];
   return nullptr;
 }
 

@@ -107,13 +107,18 @@ class Trial:
 
     def coverage_of(self, inputs: Iterable[bytes]) -> tuple[int, int]:
         """The sides of branches that were taken, and all there are."""
-        for counts in self.folder.glob("*.gcda"):
-            counts.unlink()
+        for earlier in self.folder.glob("*.gcda"):
+            earlier.unlink()
         command = ["./counted", *self.subject.arguments]
         for data in set(inputs):
             with suppress(subprocess.TimeoutExpired):
                 subprocess.run(
-                    command, input=data, cwd=self.folder, capture_output=True, timeout=2, check=False
+                    command,
+                    input=data,
+                    cwd=self.folder,
+                    capture_output=True,
+                    timeout=2,
+                    check=False,
                 )
         notes = sorted(self.folder.glob("*.gcno"))
         lines = must(["gcov", "-b", "-j", "-t", *notes], self.folder).output.splitlines()

@@ -21,7 +21,7 @@ from pathlib import Path
 from tools import Klee, Result, analyze, must, print_header, print_row, timed
 
 HERE = Path(__file__).resolve().parent
-SEARCH_ORDERS = (["--search=dfs"], [])
+SEARCH_ORDERS: tuple[list[str], ...] = (["--search=dfs"], [])
 #: A run of KLEE that takes longer is not repeated.
 LONG_SECONDS = 10
 #: Each takes one more idea away. None has a store.
@@ -117,7 +117,7 @@ def measure_overhead(options: argparse.Namespace, folder: Path) -> None:
         for name in ("trivial", "untainted"):
             out = folder / f"{name}-{turn}"
             seconds[name].append(analyze(options.breakpath.resolve(), [f"./{name}"], out).seconds)
-    trivial, untainted, native = map(statistics.median, seconds.values())
+    trivial, untainted, native = (statistics.median(each) for each in seconds.values())
     print(f"\nA trivial program takes {trivial:.2f} s. Work of {native:.2f} s natively takes")
     print(f"{untainted:.2f} s: {(untainted - trivial) / native:.2f} times that, plus the start-up.")
 

@@ -87,7 +87,9 @@ class Klee:
         counts = re.findall(r"completed paths = (\d+)", done.output)
         if not counts and done.seconds < seconds:
             sys.exit(f"KLEE failed:\n{done.output[-4000:]}")
-        errors = (re.search(r"^Line: (\d+)", e.read_text(), re.MULTILINE) for e in out.glob("*.err"))
+        errors = (
+            re.search(r"^Line: (\d+)", e.read_text(), re.MULTILINE) for e in out.glob("*.err")
+        )
         lines = frozenset(int(error[1]) for error in errors if error)
         is_complete = bool(counts) and "HaltTimer" not in done.output
         return Result(done.seconds, done.peak_mib, is_complete, sum(map(int, counts)), lines)

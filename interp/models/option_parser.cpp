@@ -3,6 +3,8 @@
 #include "interp/semantics/accesses.h"
 #include "interp/semantics/pointers.h"
 
+#include <numeric>
+
 namespace breakpath::interp {
 
 Term OptionParser::letterAt(const Value& text, uint64_t skip) const {
@@ -116,8 +118,8 @@ std::optional<Term> OptionParser::longOption(const Value& name, bool hasTwoDashe
   const std::vector<LongOption>& options = *syntax_.longOptions;
   // The name is followed only as far as some option starts with it.
   std::string known;
-  std::vector<size_t> matches;
-  for (size_t index = 0; index < options.size(); ++index) matches.push_back(index);
+  std::vector<size_t> matches(options.size());
+  std::iota(matches.begin(), matches.end(), 0);
   while (!matches.empty()) {
     const Term letter = letterAt(name, known.size());
     if (path_.decide(letter == 0 || letter == '=')) break;

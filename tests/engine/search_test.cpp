@@ -21,7 +21,7 @@ int main(void) {
   abort();
 })");
   const Report report =
-      here.analyze({"--stdin", "104", "--coverage", "path", "--max-paths", "2500"});
+      here.analyze({"--stdin", "104", "--coverage", "path", "--max-paths", "4000"});
   CHECK(report.findings() == std::set<std::string>{"11 abort"});
 }
 

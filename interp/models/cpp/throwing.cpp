@@ -77,7 +77,8 @@ std::optional<Value> throwClass(LibraryCall& call, std::string_view name, Messag
   // None of these classes has a virtual base, so the object need not exist yet.
   expectHandler(path, type->begin.value, {});
   std::optional<std::vector<Term>> text;
-  if (kind != Message::None && !(text = messageOf(call, kind))) return std::nullopt;
+  if (kind != Message::None) text = messageOf(call, kind);
+  if (kind != Message::None && !text) return std::nullopt;
 
   const uint64_t functions = vtable->begin.value + 2 * word;
   const Value object = allocateException(call, text ? 2 * word : word);

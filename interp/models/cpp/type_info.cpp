@@ -25,9 +25,8 @@ uint64_t read(Path& path, uint64_t address, unsigned size = word) {
 
 std::string symbolOf(Path& path, uint64_t type) {
   std::string name;
-  for (uint64_t at = read(path, type + word);
-       const char next = static_cast<char>(read(path, at, 1)); ++at)
-    name += next;
+  for (uint64_t at = read(path, type + word); read(path, at, 1) != 0; ++at)
+    name += static_cast<char>(read(path, at, 1));
   return name;
 }
 

@@ -32,7 +32,8 @@ std::string nameOf(const NamedDecl* declaration) {
     if (scope->isFunctionOrMethod()) break;
     if (!isa<NamespaceDecl, RecordDecl>(scope) || scope->isInlineNamespace()) continue;
     const std::string outer = nameOf(cast<NamedDecl>(scope));
-    if (!outer.empty() && !outer.ends_with("::")) return outer + "::" + name;
+    if (!outer.empty() && !outer.ends_with("::"))
+      return std::string(outer).append("::").append(name);
   }
   return name;
 }
