@@ -90,7 +90,7 @@ TEST_CASE("a suite without a survey still reports, and an update gives it one") 
   std::filesystem::remove(here / "out/records/tree.txt");
   std::string report = readFile(here / "out/report.json");
   for (const std::string field : {"path", "reached", "fixed_input", "targets"})
-    report = replaced(report, ('"' + field).append("\":"),
+    report = replaced(report, std::string("\"").append(field).append("\":"),
                       std::string("\"not_").append(field).append("\":"));
   here.write("out/report.json", report);
 
