@@ -104,8 +104,10 @@ Results run(const RunOptions& options, Observer& observer, Cancellation& cancell
         "");
 
   // Running a test can cost more than finding it. What there is no time for, `update` records.
+  // Native work is no reason for more time, since each test would do it all again.
   const std::chrono::duration<double> spent = Cancellation::Clock::now() - start;
-  const double seconds = suite.progress.stoppedBecause ? 0 : spent.count() / 2;
+  const double seconds =
+      suite.progress.stoppedBecause ? 0 : (spent.count() - suite.results.seconds["native"]) / 2;
   const std::chrono::duration<double> budget(std::clamp(seconds, 0.15, 10.0));
   BehaviourRecorder(target.binary(), budget, cancellation, options.warn).recordMissing(suite);
   writer.commit(suite, options);

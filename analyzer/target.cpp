@@ -37,14 +37,17 @@ Target::Target(const std::vector<std::filesystem::path>& names,
       "-Wno-error=implicit-int",
       "-Wno-error=int-conversion",
       "-Wno-error=incompatible-function-pointer-types"};
-  for (const auto& name : names) command.push_back(std::filesystem::absolute(name));
+  // The driver for C++ would take C for C++ too.
+  for (const auto& name : names)
+    command.insert(command.end(), {"-x", name.extension() == ".c" ? "c" : "c++",
+                                   std::filesystem::absolute(name), "-x", "none"});
   command.insert(command.end(), flags.begin(), flags.end());
   const std::filesystem::path headers = debugger::harnessIncludeFolder();
   command.insert(command.end(), {"-g", "-O0", "-idirafter", headers, "-lm", "-Wl,--as-needed",
                                  debugger::harnessLibrary(), "-o", binary_});
   const CommandResult result = runCommand(command);
   // What lacks only `main` may be a harness for libFuzzer.
-  command.insert(command.begin() + 1, headers / "breakpath/fuzzer_main.c");
+  command.insert(command.begin() + 1, {"-x", "c", headers / "breakpath/fuzzer_main.c"});
   if (result.status != 0 &&
       (result.output.find("main'") == std::string::npos || runCommand(command).status != 0))
     throw UserError("the sources do not compile:\n" + result.output,

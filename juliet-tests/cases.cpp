@@ -4,11 +4,13 @@
 #include "support/error.h"
 #include "support/size.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
 #include <llvm/Support/xxhash.h>
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <tuple>
 
 #include <fmt/core.h>
@@ -30,16 +32,31 @@ fs::path findSupport(const fs::path& folder) {
   return folder / supportName;
 }
 
+/// The case of a file such as CWE121_Title__family_52a.c or CWE121_Title__family_81_bad.cpp. A
+/// regular expression of LLVM's would take half a minute over the whole suite.
+std::optional<Case> caseOfFile(llvm::StringRef file) {
+  auto [stem, extension] = file.rsplit('.');
+  if (extension != "c" && extension != "cpp" && extension != "h") return std::nullopt;
+  if (const auto [before, last] = stem.rsplit('_'); last == "bad" || last.starts_with("good"))
+    stem = before;
+  auto [family, variant] = stem.rsplit('_');
+  if (!variant.empty() && llvm::isLower(variant.back())) variant = variant.drop_back();
+  llvm::StringRef title = family;
+  uint16_t cwe = 0;
+  uint16_t number = 0;
+  if (!title.consume_front("CWE") || title.consumeInteger(10, cwe) || !title.starts_with("_") ||
+      variant.size() < 2 || variant.size() > 3 || variant.getAsInteger(10, number))
+    return std::nullopt;
+  return Case{cwe, family.str(), number};
+}
+
 std::vector<Case> groupFiles(const fs::path& folder) {
-  const llvm::Regex pattern(
-      "^(CWE([0-9]{1,6})_.*)_([0-9]{2,3})[a-z]?(_bad|_good[A-Za-z0-9]*)?\\.(c|cpp|h)$");
   std::map<std::string, Case> cases;
   for (const fs::directory_entry& entry :
        fs::recursive_directory_iterator(folder, fs::directory_options::follow_directory_symlink)) {
-    const std::string file = entry.path().filename();
-    llvm::SmallVector<llvm::StringRef> parts;
-    if (!file.starts_with("CWE") || !pattern.match(file, &parts)) continue;
-    const Case named{std::stoi(parts[2].str()), parts[1].str(), std::stoi(parts[3].str())};
+    const std::optional<Case> found = caseOfFile(entry.path().filename().native());
+    if (!found) continue;
+    const Case& named = *found;
     std::vector<fs::path>& files = cases.try_emplace(named.name(), named).first->second.files;
     if (!files.empty() && files[0].parent_path() != entry.path().parent_path())
       throw UserError(fmt::format("{} is in both {} and {}", named.name(),

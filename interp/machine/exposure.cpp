@@ -49,10 +49,14 @@ std::vector<Shadow> symbolicShadows(const Memory& memory) {
 /// Gives the pointers in these bytes to `follow`.
 template <typename Follow>
 void scanForPointers(Path& path, uint64_t begin, uint64_t end, Follow follow) {
+  const auto mayBeAddress = [](uint64_t bits) {
+    constexpr uint64_t endOfUserSpace = uint64_t{1} << 47;
+    return bits >= debugger::Checkpoint::pageSize && bits < endOfUserSpace;
+  };
   for (uint64_t at = (begin + 7) & ~uint64_t{7}; at + 8 <= end; at += 8) {
     Value word;
     if (path.state.memory.peek(path.engine.context, at, 8, word) == Memory::Load::Done &&
-        !word.indeterminate && (word.object || word.bits >= debugger::Checkpoint::pageSize))
+        !word.indeterminate && (word.object || mayBeAddress(word.bits)))
       follow(word);
   }
 }

@@ -3,9 +3,12 @@
 #include "taint/frontend/compile.h"
 #include "taint/frontend/link.h"
 
+#include <llvm/Support/thread.h>
+
+#include <algorithm>
 #include <atomic>
 #include <exception>
-#include <thread>
+#include <optional>
 
 namespace breakpath::taint {
 
@@ -47,9 +50,12 @@ ir::Program parseProgram(const std::vector<SourceUnit>& units) {
     }
   };
   {
-    std::jthread second;
-    if (units.size() > 1) second = std::jthread(work);
-    work();
+    // Clang's parser takes some 10 KiB of stack for each of up to 2,048 brackets.
+    constexpr std::optional<unsigned> stackSize = 256 << 20;
+    std::vector<llvm::thread> threads;
+    while (threads.size() < std::min<size_t>(units.size(), 2))
+      threads.emplace_back(stackSize, work);
+    for (llvm::thread& thread : threads) thread.join();
   }
   // Units are taken in order, so the first failure is the same on every run.
   for (const std::exception_ptr& failure : failures)

@@ -1,5 +1,7 @@
 #include "taint/frontend/function.h"
 
+#include "taint/frontend/nesting.h"
+
 #include <clang/Basic/SourceManager.h>
 
 namespace breakpath::taint::frontend {
@@ -7,6 +9,8 @@ namespace breakpath::taint::frontend {
 using namespace clang;
 
 Body lowerFunction(UnitLowering& unit, const Origin& origin, ir::Function declared) {
+  if (const auto* written = dyn_cast_or_null<FunctionDecl>(origin.declaration.getDecl()))
+    checkNesting(*written);
   // Whether a local needs an address is known only at the end, so such functions take two passes.
   FunctionLowering::Variables addressed;
   Body body = FunctionLowering(unit, origin, addressed).lower(declared);

@@ -1,4 +1,5 @@
-// BREAKPATH_TEST_EDITS=500 tries that many edits, and BREAKPATH_TEST_SEED others.
+// Each generated program gets one edit. BREAKPATH_TEST_EDITS=500 tries that many, and
+// BREAKPATH_TEST_SEED others.
 #include "tests/merge/generator.h"
 #include "tests/update/project.h"
 
@@ -20,8 +21,8 @@ uint64_t fromEnvironment(const char* name, uint64_t otherwise) {
   return text ? std::strtoull(text, nullptr, 10) : otherwise;
 }
 
-/// Changes an operator, a bound, a type or a macro, or moves lines.
-std::string edited(std::string source, std::mt19937_64& random) {
+/// Changes an operator, a bound, a type or a macro of one program, or moves lines.
+std::string edited(std::string source, unsigned program, std::mt19937_64& random) {
   using Edit = std::pair<std::string_view, std::string_view>;
   constexpr auto edits =
       std::to_array<Edit>({{" == ", " != "},
@@ -36,12 +37,18 @@ std::string edited(std::string source, std::mt19937_64& random) {
                            {"unsigned x = 0", "unsigned char x = 0"},
                            {"#define DIVISOR(x) (x)", "#define DIVISOR(x) (x | 1)"},
                            {"unsigned char in[", "signed char in["}});
-  const size_t first = source.find("static unsigned c0");
-  const size_t last = source.find("static void run(");
+  const auto startOf = [&](unsigned number) {
+    return source.find(number < programsInFile ? fmt::format("static unsigned c{},", number)
+                                               : "static void run(");
+  };
+  const size_t first = startOf(program);
+  const size_t last = startOf(program + 1);
   while (true) {
     const size_t index = random() % edits.size();
     const auto [old, now] = edits[index];
     const bool isInPrelude = index + 2 >= edits.size();
+    // All programs share the prelude, which one edit is enough for.
+    if (isInPrelude && program > 0) continue;
     const size_t at = source.find(old, isInPrelude ? 0 : first + random() % (last - first));
     if (at < last) return source.replace(at, old.size(), now);
   }
@@ -81,23 +88,26 @@ void checkParts(const Project& here, const std::string& flags, const Written& fr
 
 TEST_CASE("updates and parts of runs agree with fresh runs of generated programs") {
   const uint64_t firstSeed = fromEnvironment("BREAKPATH_TEST_SEED", 1);
-  const uint64_t edits = fromEnvironment("BREAKPATH_TEST_EDITS", levels.size());
-  const bool triesAllInParts = edits > levels.size();
+  const uint64_t edits = fromEnvironment("BREAKPATH_TEST_EDITS", levels.size() * programsInFile);
+  const uint64_t files = (edits + programsInFile - 1) / programsInFile;
+  const bool triesAllInParts = files > levels.size();
   uint64_t bugs = 0;
   uint64_t kept = 0;
-  for (uint64_t seed = firstSeed; seed < firstSeed + edits; ++seed) {
+  for (uint64_t seed = firstSeed; seed < firstSeed + files; ++seed) {
     const std::string level = levels[seed % levels.size()];
     CAPTURE(seed);
     CAPTURE(level);
     const std::string flags = fmt::format("--stdin {} --coverage {}", 1 + inputBytes, level);
     std::mt19937_64 random(seed);
-    const std::string source = generatePrograms(seed * programsInFile, programsInFile, inputBytes);
+    std::string source = generatePrograms(seed * programsInFile, programsInFile, inputBytes);
     Project here;
     here.build(compilers[seed / levels.size() % 2], source, {"-lm"});
     here.make("run program --out suite " + flags, "suite");
     checkUnchanged(here, "suite");
 
-    here.build(compilers[seed / levels.size() % 2], edited(source, random), {"-lm"});
+    for (unsigned program = 0; program < programsInFile; ++program)
+      source = edited(source, program, random);
+    here.build(compilers[seed / levels.size() % 2], source, {"-lm"});
     const Written fresh = here.make("run program --out fresh " + flags, "fresh");
     REQUIRE(fresh.isComplete());
     const Written updated = here.make("update program --from suite", "suite");
@@ -109,7 +119,7 @@ TEST_CASE("updates and parts of runs agree with fresh runs of generated programs
     bugs += fresh.results.bugs.size();
     kept += updated.stats().testsKept;
   }
-  MESSAGE(edits, " edits, ", bugs, " bugs, ", kept, " tests kept");
+  MESSAGE(files * programsInFile, " edits, ", bugs, " bugs, ", kept, " tests kept");
   CHECK(bugs > 0);
   CHECK(kept > 0);
 }
