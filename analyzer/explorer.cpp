@@ -17,6 +17,7 @@ using interp::Gap;
 /// A path comes back this often, so that the frontier can decide whether it goes on.
 constexpr uint32_t forksAtATime = 16;
 constexpr uint64_t workAtATime = 1 << 21;
+constexpr uint64_t bulkAtATime = 16;
 constexpr int forksOfAudit = 32;
 /// They only spare the solver after a change, so a suite need not keep all.
 constexpr uint64_t mostMergedInputs = 10'000;
@@ -112,7 +113,7 @@ void Explorer::follow(OpenPath path, uint32_t forks) {
   interp::State& state = path.state;
   const uint64_t workBefore = state.work;
   const interp::Bounds bounds{std::min(state.depth + forks, options_.limits.depth),
-                              state.work + workAtATime};
+                              state.work + workAtATime, solver_.statistics().bulk + bulkAtATime};
   current_ = &path;
   guide_.attend(path.bearings, state);
   isTraced_ = merger_.wantsTraces() && !path.audit;
@@ -211,7 +212,8 @@ std::optional<std::string> Explorer::reachedLimit() {
 uint64_t Explorer::effort() {
   // Counts, not time, so that two runs take the same turns. A merge needs finished subtrees, so a
   // search that merges is left alone for longer, though not for ever.
-  const uint64_t spent = forks_ + work_ / 4000 + 4 * solver_.statistics().hardQueries;
+  const solver::SolverStatistics& solved = solver_.statistics();
+  const uint64_t spent = forks_ + work_ / 4000 + 4 * solved.hardQueries + 8 * solved.bulk;
   const bool mergesOften = merges_ * 4 > forks_;
   eighths_ += (spent - std::exchange(spent_, spent)) * (mergesOften ? 1 : 8);
   return eighths_ / 8;
@@ -228,6 +230,9 @@ void Explorer::updateStatistics() {
   for (const auto& [name, count] : statisticNames)
     ledger_.results().statistics.*count += now.*count - booked_.*count;
   booked_ = now;
+  // Connections are numbered after all other sources.
+  ledger_.results().hasConnections |=
+      process_.openedSources() >> options_.interpreter.input.strings.size() != 0;
   const debugger::ProcessStatistics& process = process_.statistics();
   for (const auto& [name, time] : {std::pair{"debugger", process.time - process.nativeTime},
                                    {"native", process.nativeTime},

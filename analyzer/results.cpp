@@ -10,6 +10,10 @@ Location locate(const ir::Program& program, const ir::Place& place) {
           place.caret.line ? place.caret : place.begin};
 }
 
+bool Results::isCutShort() const {
+  return std::ranges::count(shortfalls, "limit", &Shortfall::reason) > 0;
+}
+
 void Results::addFixedInput(const FixedInput& more) {
   auto own = std::ranges::find(fixedInput, more.function, &FixedInput::function);
   if (own == fixedInput.end()) own = fixedInput.insert(own, {more.function});

@@ -121,6 +121,8 @@ struct FixedInput {
 
 struct Results {
   std::vector<Bug> bugs;
+  /// Of an earlier build. An update stopped before it could tell whether they are still there.
+  std::vector<Bug> unreachedBugs;
   std::vector<Shortfall> shortfalls;
   /// Statements whose accesses ran natively, past their budget.
   std::vector<Location> unchecked;
@@ -129,6 +131,7 @@ struct Results {
   bool isPartial = false;
   /// It stopped with paths left, and can go on.
   bool isResumable = false;
+  bool hasConnections = false;
   Reach reach;
   /// The dearest first.
   std::vector<FixedInput> fixedInput;
@@ -136,6 +139,8 @@ struct Results {
   std::map<std::string, double> seconds;
 
   bool isComplete() const { return shortfalls.empty(); }
+  /// Whether a limit has left paths unexplored.
+  bool isCutShort() const;
   void addFixedInput(const FixedInput& more);
 };
 

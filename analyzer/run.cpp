@@ -9,7 +9,6 @@
 #include "support/stopwatch.h"
 
 #include <algorithm>
-#include <array>
 
 #include <fmt/core.h>
 
@@ -47,6 +46,15 @@ private:
   std::vector<Bug> told_;
 };
 
+/// It is likely a misspelt name, with which the run would be complete for nothing.
+void warnOfUnopenedFiles(const RunOptions& options, uint64_t opened) {
+  for (const interp::StringOption& string : options.interpreter.input.strings) {
+    if (string.channel == debugger::Channel::File && !(opened & 1))
+      options.warn(fmt::format("no path opened {}, which --file names", string.name));
+    opened >>= 1;
+  }
+}
+
 Suite readToResume(const RunOptions& options, const Progress& fresh) {
   StoredSuite suite = readSuite(options.out, options.warn);
   const std::string name = options.out.string();
@@ -81,6 +89,9 @@ void withExplorer(const Exploration& exploration, const Range& range, Suite& fou
   Ledger ledger(pass->sources.program, blankTest(options), found, exploration.observer);
   Explorer explorer(exploration, range, pass->sources, pass->analysis, *subject.process, ledger);
   use(explorer);
+  const bool sawAll =
+      options.jobs <= 1 && !options.resumes && !range.from && !range.to && explorer.waiting() == 0;
+  if (sawAll) warnOfUnopenedFiles(options, subject.process->openedSources());
 }
 
 Results run(const RunOptions& options, Observer& observer, Cancellation& cancellation) {
@@ -113,29 +124,6 @@ Results run(const RunOptions& options, Observer& observer, Cancellation& cancell
   writer.commit(suite, options);
   suite.results.seconds["writing"] = writer.writingSeconds();
   return reportedResults(suite);
-}
-
-std::vector<SiteListing> listSites(const RunOptions& options) {
-  // In the order of Site::Reason.
-  constexpr std::array reasons{"input", "path-dependent", "access", "pointer"};
-  const Target target(options.targets, options.sources.flags);
-  debugger::checkExecutable(target.binary());
-  const StaticPass pass(target.binary(), options);
-  const ir::Program& program = pass.sources.program;
-  std::vector<SiteListing> listings;
-  for (const taint::Site& site : pass.analysis.sites()) {
-    const ir::Place& place = program.statements[site.statement].place;
-    if (place.file == ir::none || program.files[place.file].isSystemHeader) continue;
-    SiteListing& listing = listings.emplace_back();
-    listing.location = locate(program, place);
-    listing.reason = reasons.at(site.reason);
-    for (const taint::Site::Step& step : pass.analysis.explain(site))
-      listing.chain.push_back({locate(program, step.place), step.what});
-  }
-  std::ranges::sort(listings, {}, [](const SiteListing& each) {
-    return std::tie(each.location.file, each.location.begin, each.reason);
-  });
-  return listings;
 }
 
 } // namespace breakpath::analyzer

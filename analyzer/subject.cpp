@@ -1,5 +1,6 @@
 #include "analyzer/subject.h"
 
+#include "analyzer/target.h"
 #include "interp/inputs.h"
 #include "interp/interpreter.h"
 #include "support/error.h"
@@ -27,10 +28,18 @@ void checkInputFunctions(const ir::Program& program, const std::vector<std::stri
   }
 }
 
+/// Where we did the compiling, it is known that there were no other flags.
+debugger::SourceOptions sourceOptionsOf(const RunOptions& options) {
+  debugger::SourceOptions sources = options.sources;
+  if (!options.targets.empty() && isSourceFile(options.targets[0]))
+    sources.flags.emplace_back("-O0");
+  return sources;
+}
+
 } // namespace
 
 StaticPass::StaticPass(const std::filesystem::path& binary, const RunOptions& options)
-    : sources(debugger::loadSources(binary, options.sources)),
+    : sources(debugger::loadSources(binary, sourceOptionsOf(options))),
       analysis(sources.program, interp::analysisOptionsFor(sources, options.interpreter.input)) {
   checkInputFunctions(sources.program, options.interpreter.input.functions);
 }

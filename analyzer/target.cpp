@@ -9,22 +9,19 @@
 #include <fmt/core.h>
 
 namespace breakpath::analyzer {
-namespace {
 
-bool isSource(const std::filesystem::path& name) {
+bool isSourceFile(const std::filesystem::path& name) {
   const auto extension = name.extension();
   return extension == ".c" || extension == ".cc" || extension == ".cpp" || extension == ".cxx";
 }
 
-} // namespace
-
 Target::Target(const std::vector<std::filesystem::path>& names,
                const std::vector<std::string>& flags) {
-  if (names.size() == 1 && !isSource(names[0])) {
+  if (names.size() == 1 && !isSourceFile(names[0])) {
     binary_ = names[0];
     return;
   }
-  if (const auto other = std::ranges::find_if_not(names, isSource); other != names.end())
+  if (const auto other = std::ranges::find_if_not(names, isSourceFile); other != names.end())
     throw UserError(fmt::format("{} is not a source file", other->string()),
                     "name one binary, or only source files; the program's arguments go after --");
   binary_ = folder_.emplace() / names[0].stem();

@@ -9,6 +9,8 @@
 
 namespace breakpath::analyzer {
 
+bool isSourceFile(const std::filesystem::path& name);
+
 /// The binary that the user named, or one built from the source files that they named. That one
 /// lasts as long as this object.
 class Target {

@@ -3,6 +3,7 @@
 #include "cli/console.h"
 #include "cli/diagnostic.h"
 #include "cli/terminal.h"
+#include "cli/verdict.h"
 #include "support/text.h"
 
 #include <algorithm>

@@ -2,6 +2,7 @@
 #include "analyzer/parallel/slurm.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/verdict.h"
 #include "support/size.h"
 #include "support/text.h"
 

@@ -4,9 +4,8 @@
 #include "cli/terminal.h"
 #include "debugger/replay.h"
 #include "support/error.h"
+#include "support/signals.h"
 #include "support/size.h"
-
-#include <cstring>
 
 #include <fmt/core.h>
 
@@ -16,11 +15,7 @@ namespace {
 std::string describe(const debugger::ReplayResult& result) {
   if (result.hung) return "did not end in time (--max-time)";
   std::string text = fmt::format("exit status {}", result.exitStatus);
-  if (result.signal != 0) {
-    const char* name = sigabbrev_np(result.signal);
-    text = name ? fmt::format("killed by SIG{}", name)
-                : fmt::format("killed by signal {}", result.signal);
-  }
+  if (result.signal != 0) text = "killed by " + nameOfSignal(result.signal);
   return result.sanitizerReport ? "sanitizer report, " + text : text;
 }
 

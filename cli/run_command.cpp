@@ -1,6 +1,7 @@
 #include "analyzer/run.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/verdict.h"
 
 namespace breakpath::cli {
 

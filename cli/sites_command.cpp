@@ -1,4 +1,4 @@
-#include "analyzer/run.h"
+#include "analyzer/sites.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
 #include "support/size.h"

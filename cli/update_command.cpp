@@ -11,12 +11,9 @@
 namespace breakpath::cli {
 namespace {
 
-void printBugChanges(const analyzer::Update& update, merge::Coverage coverage) {
+void printBugChanges(const analyzer::Update& update) {
   const analyzer::BugChanges& bugs = update.bugs;
-  // Only a complete search for bugs shows that a bug is gone.
-  const char* gone = update.results.isComplete() && coverage != merge::Coverage::Branch
-                         ? "fixed"
-                         : "not found again";
+  const char* gone = update.provesAbsence ? "fixed" : "not found again";
   fmt::print("Bugs: {} new, {} {}, {} still there\n", bugs.added.size(), bugs.gone.size(), gone,
              bugs.remaining.size());
   const auto list = [](std::string_view label, const std::vector<analyzer::Bug>& some) {
@@ -58,13 +55,13 @@ int updateCommand(analyzer::RunOptions options, const UpdateFlags& flags) {
   const analyzer::Statistics& statistics = update.results.statistics;
   fmt::print("Tests: {} kept, {} added, {} dropped\n", statistics.testsKept, statistics.testsAdded,
              statistics.testsDropped);
-  printBugChanges(update, options.coverage);
+  printBugChanges(update);
   printBehaviourChanges(update);
   console.printVerdict(update.results, !flags.onlyChecks);
   if (flags.onlyChecks)
     fmt::print("{} {}\n", forTerminal(flags.from.string()),
                !update.wasUpToDate ? "is out of date; update it without --check."
-               : update.results.isResumable || update.testsNotRun > 0
+               : update.results.isCutShort() || update.testsNotRun > 0
                    ? "is up to date as far as it was checked."
                    : "is up to date.");
 

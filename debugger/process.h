@@ -209,6 +209,10 @@ public:
   std::vector<std::string> takeRefusals();
   /// A bit for each source that the program has taken from since this was last asked.
   uint64_t takeUsedSources();
+  /// The same for the sources that it has opened on any path.
+  uint64_t openedSources() const;
+  /// Whether it has seen standard input without moving in it since this was last asked.
+  bool takeLookAtInput();
   /// Passes a command to LLDB, unless it would run or end the process. After one that may have
   /// changed the process, restore() fails until restart().
   Reply askDebugger(const std::string& command);

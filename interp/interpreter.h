@@ -43,6 +43,8 @@ struct Ending {
 struct Bounds {
   uint32_t depth = ~uint32_t{0};
   uint64_t work = ~uint64_t{0};
+  /// Of the solver. It counts from the second fork on.
+  uint64_t bulk = ~uint64_t{0};
 };
 
 class Inputs;

@@ -77,7 +77,9 @@ bool Path::decide(Term condition, TraceEvent event, Fact fact) {
   if (std::ranges::count(state.settled, condition.expr()) > 0) return holds;
   const Term opposite = holds ? !condition : condition;
   std::optional<solver::Model> other = solve(opposite, fact.core);
-  if (other && state.depth >= bounds.depth) throw Ending{Ending::Suspended};
+  if (other && (state.depth >= bounds.depth ||
+                (state.depth > firstDepth_ && engine.solver.statistics().bulk > bounds.bulk)))
+    throw Ending{Ending::Suspended};
   if (!condition.constant()) state.settled.push_back(condition.expr());
   if (event.kind == TraceEvent::Decision && !condition.constant())
     engine.listener.asks(fact.labels, other ? std::nullopt : std::optional(holds));
@@ -148,6 +150,8 @@ void Path::pin(Term holdsNow, std::string_view what) {
   engine.listener.fixes(holdsNow.expr());
   narrow(holdsNow, state.model);
 }
+
+Term Path::isAsNow(Term term) const { return term == term.like(evaluate(term)); }
 
 Bits Path::fix(Term term, std::string_view what) {
   const Bits value = evaluate(term);

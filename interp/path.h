@@ -13,6 +13,8 @@
 
 namespace breakpath::interp {
 
+inline constexpr ir::Type pointerType{ir::Type::Pointer, 64};
+
 /// Thrown where the interpreter cannot go on with a statement. The rest of it runs natively.
 struct NeedsMachine {
   /// Such as "inline assembly".
@@ -23,7 +25,7 @@ struct NeedsMachine {
 class Path {
 public:
   Path(Engine& engine, State& state, const Bounds& bounds = {}, Trace* trace = nullptr)
-      : engine(engine), state(state), bounds(bounds), trace(trace) {}
+      : engine(engine), state(state), bounds(bounds), trace(trace), firstDepth_(state.depth) {}
 
   Engine& engine;
   State& state;
@@ -52,6 +54,8 @@ public:
   uint64_t evaluate(const Value& value) const {
     return value.expr ? static_cast<uint64_t>(evaluate(term(value.expr))) : value.bits;
   }
+  /// That `term` has the value that it has for the current input.
+  Term isAsNow(Term term) const;
 
   /// An input of this path for which `condition` holds. Leaves a gap if the solver gives up.
   std::optional<solver::Model> findInput(Term condition, std::optional<BugKind> bug = {});
@@ -106,6 +110,8 @@ private:
   bool decide(Term condition, TraceEvent event, Fact fact);
   void fork(Term condition, solver::Model whenTrue, solver::Model whenFalse, TraceEvent event,
             Fact fact);
+
+  uint32_t firstDepth_;
 };
 
 } // namespace breakpath::interp

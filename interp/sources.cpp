@@ -63,20 +63,21 @@ void dropOpenSources(Path& path, Predicate isGone) {
   });
 }
 
+void fixBytes(Path& path, Term length, std::span<const Expr> bytes, std::string_view what) {
+  Term holdsNow = path.isAsNow(length);
+  for (const Expr byte : bytes.first(path.evaluate(length)))
+    holdsNow = holdsNow && path.isAsNow(path.term(byte));
+  path.state.input.anyTaken = true;
+  path.pin(holdsNow, what);
+}
+
 void fixSource(Path& path, unsigned number) {
   InputState& input = path.state.input;
   path.note({TraceEvent::UsesInput});
   if (input.fixedSources >> number & 1) return;
   const SymbolicString& source = path.engine.inputs.sources()[number];
-  const auto isAsNow = [&](Expr expr) {
-    const Term term = path.term(expr);
-    return term == term.like(path.evaluate(term));
-  };
-  Term holdsNow = isAsNow(source.length);
-  for (const Expr byte : std::span(source.bytes).first(path.evaluate(path.term(source.length))))
-    holdsNow = holdsNow && isAsNow(byte);
-  path.pin(holdsNow, "what code without a model takes from " + nameOf(source.option));
-  input.anyTaken = true;
+  fixBytes(path, path.term(source.length), source.bytes,
+           "what code without a model takes from " + nameOf(source.option));
   input.fixedSources |= uint64_t{1} << number;
   dropOpenSources(path, [&](const OpenSource& open) { return open.source == number; });
 }
@@ -163,9 +164,15 @@ void fixSourcesPassedTo(Path& path, std::string_view function, std::span<const V
     fixSourcesIn(path, sourcesBehind(path, arguments, reach));
 }
 
+void fixStandardInput(Path& path, std::string_view what) {
+  fixBytes(path, path.engine.inputs.length(), path.engine.inputs.bytes(), what);
+}
+
 void adoptSourceProgress(Path& path) {
   debugger::Process& process = path.engine.process;
   fixSourcesIn(path, process.takeUsedSources());
+  if (process.takeLookAtInput())
+    fixStandardInput(path, "what code without a model sees of standard input");
   runtime::Openings table{};
   if (!path.engine.inputs.hasOpenableSources() ||
       !process.read(process.library().openings, {reinterpret_cast<uint8_t*>(&table), sizeof table}))

@@ -22,6 +22,8 @@ OpenSource* findOpenSource(Path& path, uint64_t descriptor, uint64_t file);
 /// Before this function runs natively. The runtime cannot see what it takes from stdio's buffers.
 void fixSourcesPassedTo(Path& path, std::string_view function, std::span<const Value> arguments,
                         Reach reach);
+/// Its length and all its bytes.
+void fixStandardInput(Path& path, std::string_view what);
 /// After native code has run.
 void adoptSourceProgress(Path& path);
 

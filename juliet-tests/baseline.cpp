@@ -3,6 +3,7 @@
 #include "analyzer/suite/json.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/text.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -95,8 +96,7 @@ std::string formatBaseline(const std::vector<Score>& scores) {
 
 Baseline readBaseline(const fs::path& file) {
   const std::string contents = readFile(file);
-  llvm::StringRef text = contents;
-  text.consume_front("\xef\xbb\xbf");
+  llvm::StringRef text = withoutByteOrderMark(contents);
   if (text.ltrim().starts_with("{")) return readReport(contents, file);
   Baseline baseline;
   unsigned number = 0;

@@ -79,6 +79,7 @@ struct Solver::Stack {
 
     if (on.search) layer = prefixLayer(tools, context, std::move(layer));
     if (on.search) layer = searchLayer(tools, cancellation, std::move(layer));
+    if (on.search) layer = repeatLayer(tools, std::move(layer));
     if (on.models) layer = modelLayer(tools, std::move(layer));
     if (on.store) layer = storeLayer(tools, context, options, stores, counts, std::move(layer));
     if (on.intervals) layer = intervalLayer(tools, std::move(layer));
@@ -97,6 +98,7 @@ struct Solver::Stack {
     statistics.solverCalls += counts.solverCalls != 0 ? 1 : 0;
     statistics.storeHits += counts.solverCalls == 0 && counts.storeHits != 0 ? 1 : 0;
     statistics.hardQueries += counts.hardQueries != 0 ? 1 : 0;
+    statistics.bulk += counts.bulk;
     const auto* sat = std::get_if<Sat>(&answer);
     if (sat != nullptr && options.verify &&
         !satisfies(evaluate, sat->model, path.with(query).conditions()))

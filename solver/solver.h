@@ -92,6 +92,9 @@ struct SolverStatistics {
   uint64_t storeHits = 0;
   /// Queries that got as far as the store. Unlike the two above, it is the same whatever is stored.
   uint64_t hardQueries = 0;
+  /// The square of the size of each of those, in thousands of nodes, which is about how their time
+  /// grows.
+  uint64_t bulk = 0;
   std::chrono::nanoseconds time{0};
   /// The part of that which Z3 took.
   std::chrono::nanoseconds z3Time{0};

@@ -8,6 +8,12 @@
 
 namespace breakpath {
 
+inline constexpr std::string_view byteOrderMark = "\xef\xbb\xbf";
+
+constexpr std::string_view withoutByteOrderMark(std::string_view text) {
+  return text.substr(text.starts_with(byteOrderMark) ? byteOrderMark.size() : 0);
+}
+
 /// Bytes in C's escapes, in printable ASCII and without quotes. `\x` always has two digits.
 std::string escapeBytes(std::string_view bytes);
 

@@ -19,7 +19,6 @@ using interp::Value;
 
 /// Provisional memory that no frame reaches, for the arrays that only an expression has.
 constexpr uint64_t scratchStart = interp::provisionalStart + (uint64_t{1} << 50);
-constexpr ir::Type pointerType{ir::Type::Pointer, 64};
 
 template <typename Float>
 solver::Bits bitsOf(long double number) {
@@ -132,7 +131,7 @@ Operand Evaluator::evaluate(const Variable& variable) {
       (local->isVariableLength || (local->isIndirect && place.type->kind != Type::Reference))) {
     if (interp::Region(path, place.value, interp::Access::Read).isUninitialized(0))
       throw Mistake(fmt::format("`{}` is not made yet", variable.name));
-    place.value = interp::withObject(path, interp::load(path, place.value, pointerType));
+    place.value = interp::withObject(path, interp::load(path, place.value, interp::pointerType));
   }
   if (const Type* element = place.type->target; place.type->kind == Type::Array &&
                                                 place.type->count == 0 && element->size > 0 &&
@@ -146,7 +145,7 @@ Operand Evaluator::throughReference(const Operand& operand) {
   if (operand.type->kind != Type::Reference) return operand;
   if (interp::Region(path, operand.value, interp::Access::Read).isUninitialized(0))
     throw Mistake("the reference is not bound yet");
-  return {operand.type->target, interp::load(path, operand.value, pointerType), true};
+  return {operand.type->target, interp::load(path, operand.value, interp::pointerType), true};
 }
 
 Operand Evaluator::valueOf(const Operand& operand) {

@@ -41,6 +41,7 @@ void Suite::absorb(Suite part) {
   addNew(results.unchecked, std::move(part.results.unchecked), isSameLine);
   for (const auto& [name, count] : statisticNames)
     results.statistics.*count += part.results.statistics.*count;
+  results.hasConnections |= part.results.hasConnections;
   for (const FixedInput& fixed : part.results.fixedInput) results.addFixedInput(fixed);
   for (const auto& [name, seconds] : part.results.seconds) results.seconds[name] += seconds;
 

@@ -1,27 +1,13 @@
 #include "analyzer/suite/json.h"
 
 #include "support/error.h"
+#include "support/json_nesting.h"
+#include "support/text.h"
 
 #include <fmt/core.h>
 
 namespace breakpath::analyzer {
 namespace {
-
-/// LLVM's reader recurses, so nesting is bounded before it starts.
-bool nestsTooDeep(std::string_view text) {
-  constexpr int deepest = 64;
-  int depth = 0;
-  bool inString = false;
-  for (size_t i = 0; i < text.size() && depth <= deepest; ++i) {
-    if (text[i] == '\\')
-      ++i;
-    else if (text[i] == '"')
-      inString = !inString;
-    else if (!inString)
-      depth += (text[i] == '[' || text[i] == '{') - (text[i] == ']' || text[i] == '}');
-  }
-  return depth > deepest;
-}
 
 template <typename Maybe>
 Maybe need(const Fields& fields, llvm::StringRef key, Maybe maybe) {
@@ -65,8 +51,7 @@ std::string asText(const std::string& text) {
 
 llvm::json::Object parseObject(std::string_view contents, const std::filesystem::path& file,
                                std::string_view what) {
-  llvm::StringRef text = contents;
-  text.consume_front("\xef\xbb\xbf");
+  const llvm::StringRef text = withoutByteOrderMark(contents);
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
     throw UserError(fmt::format("{} is in UTF-16", file.string()), "save it as UTF-8");
   if (nestsTooDeep(text)) failAsDamaged(file, what, "it nests too deep");

@@ -10,7 +10,7 @@
 namespace breakpath::analyzer {
 
 std::string withPlainLineEnds(std::string_view text) {
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  text = withoutByteOrderMark(text);
   std::string plain;
   plain.reserve(text.size());
   for (size_t at = 0; (at = text.find('\r')) != std::string_view::npos;) {

@@ -131,6 +131,9 @@ std::string formatReport(const Report& report, const RunOptions& options) {
     writeObjects(out, "incomplete_because", results.shortfalls, writeShortfall);
     writeObjects(out, "unchecked", results.unchecked, writeLocation);
     writeObjects(out, "bugs", results.bugs, writeBug);
+    if (!results.unreachedBugs.empty())
+      writeObjects(out, "unreached_bugs", results.unreachedBugs, writeBug);
+    if (results.hasConnections) out.attribute("has_connections", true);
     out.attributeObject("stats", [&] { writeStatistics(out, results); });
     if (results.reach.lines > 0)
       out.attributeObject("reached", [&] {

@@ -64,6 +64,7 @@ RunOptions readOptions(const Fields& fields) {
   if (fields.has("cflags")) options.sources.flags = fields.list("cflags");
   interp::InputOptions& input = options.interpreter.input;
   if (fields.has("stdin")) input.standardInput = readRange(fields, "stdin");
+  if (fields.has("socket")) input.connection = readRange(fields, "socket");
   if (fields.has("inputs"))
     for (const Fields& string : fields.objects("inputs"))
       input.strings.push_back({channelCalled(string.text("kind")).value_or(debugger::Channel::File),
@@ -113,6 +114,10 @@ Report parseReport(std::string_view text, const std::filesystem::path& file) {
   Results& results = report.results;
   results.isPartial = fields.truth("partial");
   for (const Fields& bug : fields.objects("bugs")) results.bugs.push_back(readBug(bug));
+  if (fields.has("unreached_bugs"))
+    for (const Fields& bug : fields.objects("unreached_bugs"))
+      results.unreachedBugs.push_back(readBug(bug));
+  results.hasConnections = fields.has("has_connections") && fields.truth("has_connections");
   for (const Fields& gap : fields.objects("incomplete_because"))
     results.shortfalls.push_back({gap.text("reason"), gap.text("message"), readLocationIfAny(gap)});
   for (const Fields& place : fields.objects("unchecked"))

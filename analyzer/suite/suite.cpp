@@ -4,6 +4,7 @@
 #include "analyzer/suite/layout.h"
 #include "analyzer/suite/progress.h"
 #include "analyzer/suite/report.h"
+#include "analyzer/update/bug_matching.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/size.h"
@@ -78,6 +79,10 @@ Results reportedResults(const Suite& suite) {
   results.isPartial |= progress.range.from || progress.range.to || progress.job > 0;
   results.isResumable = !progress.open.empty();
   results.reach = suite.survey.coverage.reach();
+  if (results.isCutShort() || progress.stoppedBecause)
+    results.unreachedBugs = matchBugs(std::move(results.unreachedBugs), results.bugs).gone;
+  else
+    results.unreachedBugs.clear();
   if (!progress.stoppedBecause) return results;
   std::string message = *progress.stoppedBecause;
   if (results.isResumable)

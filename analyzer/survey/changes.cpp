@@ -2,9 +2,9 @@
 
 namespace breakpath::analyzer {
 
-void recordChanges(const Suite& old, const Update& update, merge::Coverage coverage, Suite& suite) {
+void recordChanges(const Suite& old, const Update& update, Suite& suite) {
   // Of the tests that an unfinished update keeps without having reached them.
-  if (update.results.isResumable)
+  if (update.results.isCutShort())
     suite.survey.orders.insert(old.survey.orders.begin(), old.survey.orders.end());
 
   std::vector<Change>& changes = suite.survey.changes;
@@ -17,8 +17,7 @@ void recordChanges(const Suite& old, const Update& update, merge::Coverage cover
       changes.push_back({kind, bug.test, bug.kind, bug.location.file, bug.location.caret.line});
   };
   addBugs("new-bug", update.bugs.added);
-  const bool provesAbsence = update.results.isComplete() && coverage != merge::Coverage::Branch;
-  addBugs(provesAbsence ? "fixed-bug" : "lost-bug", update.bugs.gone);
+  addBugs(update.provesAbsence ? "fixed-bug" : "lost-bug", update.bugs.gone);
   for (const BehaviourChange& change : update.behaviours)
     changes.push_back(
         {"behaviour", change.test,

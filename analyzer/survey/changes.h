@@ -7,6 +7,6 @@
 namespace breakpath::analyzer {
 
 /// An update that changes nothing leaves the old record, so that it makes no diff.
-void recordChanges(const Suite& old, const Update& update, merge::Coverage coverage, Suite& suite);
+void recordChanges(const Suite& old, const Update& update, Suite& suite);
 
 } // namespace breakpath::analyzer

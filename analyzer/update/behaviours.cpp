@@ -1,9 +1,8 @@
 #include "analyzer/update/behaviours.h"
 
 #include "support/error.h"
+#include "support/signals.h"
 #include "support/stopwatch.h"
-
-#include <cstring>
 
 #include <fmt/core.h>
 
@@ -19,11 +18,6 @@ std::string without(std::string_view output, std::string_view name) {
        output.remove_prefix(at + name.size()))
     rest += output.substr(0, at);
   return rest.append(output);
-}
-
-std::string describeSignal(int signal) {
-  const char* name = sigabbrev_np(signal);
-  return name ? fmt::format("SIG{}", name) : fmt::format("signal {}", signal);
 }
 
 } // namespace
@@ -56,7 +50,7 @@ std::optional<BehaviourRecorder::Observed> BehaviourRecorder::observe(const Test
   }
   if (!run) return left < launch_.hangLimit ? std::nullopt : std::optional(Observed{{"a hang"}});
   // A failed assertion prints its line, which moves.
-  if (run->signal != 0) return Observed{{describeSignal(run->signal)}};
+  if (run->signal != 0) return Observed{{nameOfSignal(run->signal)}};
   return Observed{
       {describeExit(run->exitStatus), shortHash(without(run->output, binary_.native()))},
       run->exitStatus};

@@ -94,7 +94,13 @@ Update update(const RunOptions& options, const UpdateOptions& how, Observer& obs
   Suite suite = unexplored(options, target);
   ProgressOnly progress(observer);
   explore({options, target, old, progress, cancellation}, suite);
-  if (!suite.progress.open.empty()) keepUnreached(old, suite);
+  std::vector<Bug> known = old.results.bugs;
+  known.insert(known.end(), old.results.unreachedBugs.begin(), old.results.unreachedBugs.end());
+  const bool isCutShort = !suite.progress.open.empty() || suite.results.isCutShort();
+  if (isCutShort) {
+    keepUnreached(old, suite);
+    suite.results.unreachedBugs = known;
+  }
 
   Update update;
   BehaviourRecorder recorder(target.binary(), std::chrono::duration<double>(options.limits.seconds),
@@ -105,12 +111,13 @@ Update update(const RunOptions& options, const UpdateOptions& how, Observer& obs
 
   const size_t rewritten = countTests(old, suite);
   update.results = reportedResults(suite);
-  update.bugs = matchBugs(old.results.bugs, suite.results.bugs);
+  update.bugs = matchBugs(known, suite.results.bugs);
+  update.provesAbsence = update.results.isComplete() && options.coverage != merge::Coverage::Branch;
   const Statistics& statistics = suite.results.statistics;
   update.wasUpToDate = statistics.testsAdded + statistics.testsDropped + rewritten == 0 &&
                        update.bugs.added.empty() && update.behaviours.empty() &&
-                       (update.bugs.gone.empty() || update.results.isResumable);
-  recordChanges(old, update, options.coverage, suite);
+                       (update.bugs.gone.empty() || isCutShort);
+  recordChanges(old, update, suite);
   if (writer) writer->commit(suite, options);
   if (writer) update.results.seconds["writing"] = writer->writingSeconds();
   return update;

@@ -28,6 +28,8 @@ struct BehaviourChange {
 struct Update {
   Results results;
   BugChanges bugs;
+  /// Only a complete search for bugs shows that those that are gone were fixed.
+  bool provesAbsence = false;
   std::vector<BehaviourChange> behaviours;
   /// Old tests that there was no time to run, and those whose output was not on record.
   uint64_t testsNotRun = 0;

@@ -3,6 +3,7 @@
 #include "cli/console.h"
 #include "cli/diagnostic.h"
 #include "cli/report/formats.h"
+#include "cli/verdict.h"
 #include "support/size.h"
 #include "support/text.h"
 
@@ -86,7 +87,7 @@ public:
     Object page{{"title", title()},
                 {"complete", results.isComplete()},
                 {"partial", results.isPartial},
-                {"sizes", describeSizes(suite_.options.interpreter.input)},
+                {"sizes", describeSizes(suite_.options.interpreter.input, suite_.results)},
                 {"settings", settings()},
                 {"findings", each(results.bugs, &Writer::finding)},
                 {"shortfalls", each(results.shortfalls, &Writer::shortfall)},
@@ -166,7 +167,7 @@ private:
   Value settings() const {
     const analyzer::RunOptions& options = suite_.options;
     const analyzer::Limits& limits = options.limits;
-    return Object{{"Input", describeSizes(options.interpreter.input)},
+    return Object{{"Input", describeSizes(options.interpreter.input, suite_.results)},
                   {"Coverage", std::string(merge::coverageNames.at(size_t(options.coverage)))},
                   {"Limits", fmt::format("{} s, depth {}, {}, {}", limits.seconds, limits.depth,
                                          counted(limits.paths, "path"), formatSize(limits.memory))},

@@ -3,6 +3,7 @@
 #include "cli/diagnostic.h"
 #include "cli/report/formats.h"
 #include "cli/terminal.h"
+#include "cli/verdict.h"
 #include "support/size.h"
 
 #include <fmt/core.h>

@@ -181,6 +181,10 @@ std::vector<taint::SourceUnit> SourceFinder::find(const std::vector<const DebugU
     const DebugUnit& unit = *units[index];
     taint::SourceUnit& source = found[index];
     const auto command = findCommand(unit, source.file);
+    const auto showsMacros = [](const std::string& flag) {
+      return flag.starts_with("-D") || flag == "-g3" || flag == "-grecord-command-line";
+    };
+    knowsMacros_ &= command || std::ranges::any_of(unit.flags, showsMacros);
     source.isCpp = unit.isCpp;
     source.directory = locate(command ? command->directory : unit.directory);
     if (!isPresent(source.directory)) source.directory = source.file.parent_path();

@@ -15,6 +15,9 @@ public:
   /// Where a file or folder of the build is now, by the source map and the moves seen so far.
   std::filesystem::path locate(const std::filesystem::path& recorded) const;
 
+  /// Whether find() had a record of the macros of each unit.
+  bool knowsMacros() const { return knowsMacros_; }
+
 private:
   std::filesystem::path findSource(const DebugUnit& unit);
   std::optional<taint::SourceUnit> findCommand(const DebugUnit& unit,
@@ -27,6 +30,7 @@ private:
   std::filesystem::path binaryFolder_;
   /// Old and new prefixes: the user's, and then those that were worked out.
   std::vector<std::pair<std::filesystem::path, std::filesystem::path>> moves_;
+  bool knowsMacros_ = true;
 };
 
 } // namespace breakpath::debugger

@@ -1,9 +1,11 @@
 #include "debugger/sources.h"
 
 #include "debugger/binary/agreement.h"
+#include "debugger/binary/macro_defaults.h"
 #include "debugger/binary/own_libraries.h"
 #include "debugger/harness.h"
 #include "support/error.h"
+#include "support/text.h"
 
 #include <algorithm>
 #include <fstream>
@@ -69,7 +71,7 @@ void relateFiles(const ir::Program& program, const SourceFinder& finder, DebugIn
 
 /// Clang counts a byte-order mark among the columns of the first line, and GCC does not.
 void countByteOrderMarks(DebugInfo& info, const SourceFinder& finder) {
-  constexpr std::string_view mark = "\xef\xbb\xbf";
+  constexpr std::string_view mark = byteOrderMark;
   for (DebugUnit& unit : info.units) {
     if (unit.compiler != taint::Compiler::Gcc || !isUsable(unit)) continue;
     for (DebugFunction& function : unit.functions) {
@@ -225,15 +227,15 @@ Sources loadUnits(const std::shared_ptr<DebugInfo>& info, const SourceOptions& o
   relateFunctions(program, *info);
   relateGlobals(program, *info);
   checkAgreement(sources, finder, options);
+  if (options.flags.empty() && !finder.knowsMacros()) warnOfMacroDefaults(program, options);
 
   const auto strips = [&](ir::FunctionId id) {
     return isHarnessFunction(program.functions[id].name) ||
            runsOtherCode(program.functions[id], info->functionRecords[id], *info);
   };
   stripSource(program, strips);
-  sources.hasCodeWithoutSource = info->unitRecords.size() < info->units.size() ||
-
-                                 linksCodeWithoutSource(program, *info);
+  sources.hasCodeWithoutSource =
+      info->unitRecords.size() < info->units.size() || linksCodeWithoutSource(program, *info);
   return sources;
 }
 

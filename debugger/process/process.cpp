@@ -251,4 +251,10 @@ uint64_t Process::takeUsedSources() {
   return std::exchange(session_->launch.control().usedSources, 0);
 }
 
+uint64_t Process::openedSources() const { return session_->launch.control().openedSources; }
+
+bool Process::takeLookAtInput() {
+  return std::exchange(session_->launch.control().lookedAtInput, false);
+}
+
 } // namespace breakpath::debugger

@@ -53,6 +53,15 @@ constexpr const char* generalNames[] = {"rax", "rdx", "rcx", "rbx", "rsi", "rdi"
                                         "rbp", "rsp", "r8",  "r9",  "r10", "r11",
                                         "r12", "r13", "r14", "r15", "rip"};
 
+/// `setenv` may free the old list while Clang, on another thread, is searching it.
+void addToEnvironment(const std::string& entry) {
+  // It is called once, and the list must outlast the destructors of statics.
+  static auto& list = *new std::vector<char*>;
+  for (char** each = environ; each && *each; ++each) list.push_back(*each);
+  list.insert(list.end(), {strdup(entry.c_str()), nullptr});
+  __atomic_store_n(&environ, list.data(), __ATOMIC_RELEASE);
+}
+
 void initializeLldb() {
   constexpr const char* variable = "LLDB_DEBUGSERVER_PATH";
   const char* chosen = std::getenv(variable);
@@ -62,7 +71,7 @@ void initializeLldb() {
                     "install the package lldb-19, or name the file in LLDB_DEBUGSERVER_PATH");
   static std::once_flag once;
   std::call_once(once, [&] {
-    setenv(variable, server.c_str(), 0);
+    if (!chosen) addToEnvironment(std::string(variable) + "=" + server);
     // LLDB writes to lldb-server's socket even if that has died.
     std::signal(SIGPIPE, SIG_IGN);
     lldb::SBDebugger::Initialize();

@@ -21,7 +21,7 @@ function(breakpath_preloaded name)
   install(TARGETS ${name} DESTINATION lib/breakpath)
 endfunction()
 
-breakpath_preloaded(breakpath-runtime allocator.cpp debugged.cpp predictable.cpp resume.S)
+breakpath_preloaded(breakpath-runtime allocator.cpp debugged.cpp looks.cpp predictable.cpp resume.S)
 # The constructors of the user's libraries must run under the debugger too.
 target_link_options(breakpath-runtime PRIVATE LINKER:-z,initfirst)
 # This one defines no malloc, which would come before a sanitizer's.

@@ -6,6 +6,7 @@
 
 #include <fcntl.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 namespace breakpath::runtime {
@@ -14,6 +15,10 @@ namespace {
 Openings table;
 
 bool isInTable(long descriptor) { return descriptor >= 0 && descriptor < maxDescriptors; }
+
+bool copiesDescriptor(long command) {
+  return static_cast<int>(command) == F_DUPFD || static_cast<int>(command) == F_DUPFD_CLOEXEC;
+}
 
 void noteUseOf(long descriptor) {
   const Opening opening = openingOf(descriptor);
@@ -38,8 +43,14 @@ void setOpening(long descriptor, Opening opening) {
 
 void noteUse(unsigned source) { control().usedSources |= uint64_t{1} << source; }
 
+void noteLookAt(long descriptor) {
+  if (static_cast<int>(descriptor) == STDIN_FILENO && !openingOf(descriptor).isInput())
+    control().lookedAtInput = true;
+}
+
 long openSource(unsigned source, Opening::Kind kind, int flags) {
   control().touchedFiles = true;
+  control().openedSources |= uint64_t{1} << source;
   const long descriptor = kernel(SYS_open, control().sources[source].file, flags);
   setOpening(descriptor, {kind, static_cast<uint16_t>(source), ++table.count});
   return descriptor;
@@ -59,7 +70,12 @@ void noteUseBy(const SystemCall& call) {
   case SYS_read: case SYS_readv: case SYS_pread64: case SYS_preadv: case SYS_copy_file_range:
     return noteUseOf(words[0]);
   case SYS_sendfile: return noteUseOf(words[1]);
-  case SYS_mmap: return noteUseOf(words[4]);
+  case SYS_mmap:
+    if (!(words[3] & MAP_ANONYMOUS)) noteLookAt(words[4]), noteUseOf(words[4]);
+    break;
+  // No model knows a copy of standard input for what it is.
+  case SYS_dup: case SYS_dup2: case SYS_dup3: return noteLookAt(words[0]);
+  case SYS_fcntl: if (copiesDescriptor(words[1])) noteLookAt(words[0]); break;
   case SYS_ioctl: if (static_cast<unsigned>(words[1]) == FIONREAD) noteUseOf(words[0]); break;
   // At the exit, stdio steps back over what it has read ahead. That takes nothing.
   case SYS_lseek: if (words[2] != SEEK_CUR || words[1] >= 0) noteUseOf(words[0]); break;
@@ -71,13 +87,12 @@ void noteUseBy(const SystemCall& call) {
 void followDescriptors(const SystemCall& call, long result) {
   if (result < 0 || table.count == 0) return;
   const long* words = call.arguments;
-  const int command = static_cast<int>(words[1]);
   if (call.number == SYS_close) setOpening(words[0], {});
   if (call.number == SYS_close_range && words[2] == 0)
     for (unsigned each = words[0]; isInTable(each) && each <= unsigned(words[1]); ++each)
       setOpening(each, {});
   if (call.number == SYS_dup || call.number == SYS_dup2 || call.number == SYS_dup3 ||
-      (call.number == SYS_fcntl && (command == F_DUPFD || command == F_DUPFD_CLOEXEC)))
+      (call.number == SYS_fcntl && copiesDescriptor(words[1])))
     setOpening(result, openingOf(words[0]));
 }
 

@@ -21,7 +21,7 @@ public:
   explicit ScratchFile(uint64_t key) { name(key); }
 
   /// The stand-in for `path`, which is known by its real folder and its last part.
-  ScratchFile(int folder, const char* path) {
+  ScratchFile(int folder, const char* path) : folder_(folder) {
     error_ = kernel(SYS_faccessat, folder, path, F_OK);
     shadowsRealFile_ = error_ == 0;
     if (error_ != 0 && error_ != -ENOENT) return;
@@ -43,6 +43,7 @@ public:
   long error() const { return error_; }
   /// The same for all paths to one file, or zero.
   uint64_t key() const { return key_; }
+  int folder() const { return folder_; }
   bool shadowsRealFile() const { return shadowsRealFile_; }
   bool exists() const { return !error_ && kernel(SYS_access, path_, F_OK) == 0; }
   const char* path() const { return path_; }
@@ -57,17 +58,26 @@ private:
   }
 
   char path_[PATH_MAX + 2];
+  int folder_ = AT_FDCWD;
   uint64_t key_ = 0;
   long error_ = 0;
   bool shadowsRealFile_ = false;
 };
 
-/// The source that `path` names, or -1. Its folder need not exist.
+bool leadToSameFile(int folder, const char* path, const char* other) {
+  struct stat one, two;
+  return kernel(SYS_newfstatat, AT_FDCWD, other, &two, 0) == 0 &&
+         kernel(SYS_newfstatat, folder, path, &one, 0) == 0 && one.st_dev == two.st_dev &&
+         one.st_ino == two.st_ino;
+}
+
+/// The source that `path` names, or is a link to, or -1. Its folder need not exist.
 int findInputFile(const ScratchFile& scratch, const char* path) {
   for (unsigned number = 0; number < control().sourceCount; ++number) {
     const Source& source = control().sources[number];
     if (source.channel != Channel::File || scratch.error() == -EFAULT) continue;
-    if (equal(path, source.name) || (scratch.key() && scratch.key() == inputKeys[number]))
+    if (equal(path, source.name) || (scratch.key() && scratch.key() == inputKeys[number]) ||
+        (scratch.shadowsRealFile() && leadToSameFile(scratch.folder(), path, source.name)))
       return static_cast<int>(number);
   }
   return -1;
@@ -121,7 +131,7 @@ long openFile(int folder, const char* path, int flags, int mode) {
     return openInputFile(source, flags);
   noteUseThroughProc(path);
   if (const int standard = standardDescriptor(path); standard >= 0)
-    return kernel(SYS_dup, standard);
+    return noteLookAt(standard), kernel(SYS_dup, standard);
   if (equal(path, "/dev/urandom") || equal(path, "/dev/random")) return openNoise();
   if ((flags & O_TMPFILE) == O_TMPFILE)
     return ScratchFile(++namelessFiles).open((flags & ~O_TMPFILE) | O_CREAT);
@@ -146,8 +156,19 @@ long inspectFile(const SystemCall& call, int folder, unsigned pathArgument) {
     const bool tellsSize =
         call.number != SYS_access && call.number != SYS_faccessat && call.number != SYS_faccessat2;
     if (tellsSize) noteUse(source);
+    control().openedSources |= uint64_t{1} << source;
   }
+  if (scratch.shadowsRealFile())
+    noteLookAt(standardDescriptor(call.pointer<const char>(pathArgument)));
   return redirected.run();
+}
+
+/// `realpath` asks this of each part of a path, and takes ENOENT for the end.
+long readLink(const SystemCall& call, int folder, const char* path) {
+  const long result = call.run();
+  if (result != -ENOENT) return result;
+  const ScratchFile scratch(folder, path);
+  return scratch.exists() || findInputFile(scratch, path) >= 0 ? -EINVAL : result;
 }
 
 long removeFile(int folder, const char* path) {

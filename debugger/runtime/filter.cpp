@@ -21,7 +21,7 @@ constexpr unsigned harmless[] = {
     SYS_read, SYS_write, SYS_lseek, SYS_fstat, SYS_rt_sigreturn, SYS_futex, SYS_readv, SYS_writev,
     SYS_pread64, SYS_pwrite64, SYS_preadv, SYS_pwritev, SYS_sendfile, SYS_copy_file_range,
     SYS_ftruncate, SYS_fsync, SYS_fdatasync, SYS_flock, SYS_fadvise64, SYS_getdents, SYS_getdents64,
-    SYS_getcwd, SYS_readlink, SYS_readlinkat, SYS_statfs, SYS_fstatfs, SYS_getxattr, SYS_lgetxattr,
+    SYS_getcwd, SYS_statfs, SYS_fstatfs, SYS_getxattr, SYS_lgetxattr,
     SYS_getpid, SYS_gettid, SYS_getppid, SYS_getpgrp, SYS_getpgid, SYS_getsid, SYS_getuid,
     SYS_geteuid, SYS_getgid, SYS_getegid, SYS_getresuid, SYS_getresgid, SYS_getgroups,
     SYS_getrlimit, SYS_getrusage, SYS_getpriority, SYS_getitimer, SYS_getcpu, SYS_uname,

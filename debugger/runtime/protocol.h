@@ -198,6 +198,10 @@ struct Control {
   bool touchedMappings, touchedFiles, touchedSignals;
   /// A bit for each source that the program has taken from.
   uint64_t usedSources;
+  /// The same for those that it has ever opened or asked after.
+  uint64_t openedSources;
+  /// It has seen standard input without moving in it, or has made itself a way to.
+  bool lookedAtInput;
   /// The descriptors that have a filter, which no rewind takes away.
   bool isWatched[maxDescriptors];
   /// A sanitizer ends the process without the C library.

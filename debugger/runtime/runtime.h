@@ -97,6 +97,8 @@ Opening openingOf(long descriptor);
 void setOpening(long descriptor, Opening opening);
 long openSource(unsigned source, Opening::Kind kind, int flags);
 void noteUse(unsigned source);
+/// Does nothing unless the descriptor is standard input.
+void noteLookAt(long descriptor);
 /// Notes the source that a call takes from, if there is one.
 void noteUseBy(const SystemCall& call);
 /// After a call that may have copied or closed one.
@@ -132,6 +134,7 @@ long refuse(const char* name, int error);
 // files.cpp
 long openFile(int folder, const char* path, int flags, int mode);
 long inspectFile(const SystemCall& call, int folder, unsigned pathArgument);
+long readLink(const SystemCall& call, int folder, const char* path);
 long removeFile(int folder, const char* path);
 long renameFile(int fromFolder, const char* from, int toFolder, const char* to);
 long makeFolder(const SystemCall& call, const char* path);

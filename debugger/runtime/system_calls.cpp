@@ -162,6 +162,8 @@ static long serveByNumber(const SystemCall& call) {
   case SYS_stat: case SYS_lstat: case SYS_access: return inspectFile(call, AT_FDCWD, 0);
   case SYS_newfstatat: case SYS_statx: case SYS_faccessat: case SYS_faccessat2:
     return inspectFile(call, number(0), 1);
+  case SYS_readlink: return readLink(call, AT_FDCWD, path(0));
+  case SYS_readlinkat: return readLink(call, number(0), path(1));
   case SYS_unlink: return removeFile(AT_FDCWD, path(0));
   case SYS_unlinkat: return removeFile(number(0), path(1));
   case SYS_rename: return renameFile(AT_FDCWD, path(0), AT_FDCWD, path(1));

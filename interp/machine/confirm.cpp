@@ -42,17 +42,29 @@ std::optional<uint64_t> findStart(Path& path, ObjectId object) {
   return knownAddress(path, object);
 }
 
-/// A compiler may copy a struct by a call of `memcpy`, whose arguments then tell.
-bool isPassedToCall(Path& path, const std::vector<AddressRange>& code, AddressRange data) {
-  debugger::Process& process = path.engine.process;
-  std::vector<Address> calls;
+std::vector<debugger::Instruction> instructionsIn(Path& path,
+                                                  const std::vector<AddressRange>& code) {
+  std::vector<debugger::Instruction> instructions;
   const debugger::Decoder decoder;
   for (const AddressRange& range : code) {
     std::vector<uint8_t> bytes(range.size());
-    process.read(range.begin, bytes);
-    for (const debugger::Instruction& instruction : decoder.decode(bytes, range.begin))
-      if (instruction.flow == debugger::Instruction::Call) calls.push_back(instruction.address);
+    path.engine.process.read(range.begin, bytes);
+    std::ranges::copy(decoder.decode(bytes, range.begin), std::back_inserter(instructions));
   }
+  return instructions;
+}
+
+std::vector<Address> callsIn(Path& path, const std::vector<AddressRange>& code) {
+  std::vector<Address> calls;
+  for (const debugger::Instruction& instruction : instructionsIn(path, code))
+    if (instruction.flow == debugger::Instruction::Call) calls.push_back(instruction.address);
+  return calls;
+}
+
+/// A compiler may copy a struct by a call of `memcpy`, whose arguments then tell.
+bool isPassedToCall(Path& path, const std::vector<AddressRange>& code, AddressRange data) {
+  debugger::Process& process = path.engine.process;
+  const std::vector<Address> calls = callsIn(path, code);
   const bool mayRepeat = path.frame().function().isInterpretedOnly;
   for (size_t left = mayRepeat && !calls.empty() ? mostOtherAccesses : calls.size();
        left > 0 && arrived(process.runToAny(calls)); --left) {
@@ -107,13 +119,19 @@ bool agreesWithProcess(Path& path) {
   return (reachLastReturn(path) || reachStatement(path)) && !reconcile(path, After::CatchUp);
 }
 
+/// GCC calls `puts` for `printf`, and the like, with the arguments in another order.
+bool isPassedToStandIn(Path& path, const std::vector<AddressRange>& code, AddressRange object) {
+  using debugger::Gpr;
+  debugger::Process& process = path.engine.process;
+  const std::vector<Address> calls = callsIn(path, code);
+  for (size_t left = calls.size(); left > 0 && arrived(process.runToAny(calls)); --left)
+    for (const Gpr argument : {Gpr::Rdi, Gpr::Rsi, Gpr::Rdx, Gpr::Rcx})
+      if (object.contains({process.registers()[argument]})) return true;
+  return false;
+}
+
 bool hasDivisionInstruction(Path& path, const std::vector<AddressRange>& code) {
-  const debugger::Decoder decoder;
-  return std::ranges::any_of(code, [&](const AddressRange& range) {
-    std::vector<uint8_t> bytes(range.size());
-    path.engine.process.read(range.begin, bytes);
-    return std::ranges::any_of(decoder.decode(bytes, range.begin), &debugger::Instruction::divides);
-  });
+  return std::ranges::any_of(instructionsIn(path, code), &debugger::Instruction::divides);
 }
 
 /// The witness has one input, so there is nothing to decide about the sizes of its stack blocks.
@@ -153,7 +171,8 @@ bool confirmTouch(Path& witness, const Value& pointer, uint64_t size) {
     lookAtProcess(witness, pointer.object);
   if (!reachStatement(witness)) return false;
   AddressRange data;
-  if (const auto start = findStart(witness, pointer.object)) {
+  const std::optional<uint64_t> start = findStart(witness, pointer.object);
+  if (start) {
     data.begin = {*start + witness.evaluate(pointer)};
     data.end = data.begin + std::min<uint64_t>(size, 1 << 20);
   } else if (!extentOf(witness, pointer.object).isAlive) {
@@ -167,7 +186,9 @@ bool confirmTouch(Path& witness, const Value& pointer, uint64_t size) {
     return false;
   }
   if (arrived(process.runUntilAccess(ranges, data, mostOtherAccesses))) return true;
-  return reachStatement(witness) && isPassedToCall(witness, ranges, data);
+  if (reachStatement(witness) && isPassedToCall(witness, ranges, data)) return true;
+  return start && frame.node().op == ir::Op::Call && agreesWithProcess(witness) &&
+         isPassedToStandIn(witness, ranges, {{*start}, data.end});
 }
 
 bool confirmDivision(Path& witness) {

@@ -34,7 +34,7 @@ public:
   void finish(std::string_view what) { path_.pin(holdsNow_, what); }
 
 private:
-  void add(Term term) { holdsNow_ = holdsNow_ && term == term.like(path_.evaluate(term)); }
+  void add(Term term) { holdsNow_ = holdsNow_ && path_.isAsNow(term); }
 
   Path& path_;
   Term holdsNow_;
@@ -203,12 +203,11 @@ taint::SymbolicMemory symbolicMemory(Path& path) {
 void fixPlaceInStandardInput(Path& path, std::string_view what) {
   const Term position = path.term(path.state.input.position);
   const Term length = path.engine.inputs.length();
-  const auto isAsNow = [&](Term term) { return term == term.like(path.evaluate(term)); };
   const Term isAtEnd = position >= length;
   path.state.input.anyTaken = true;
   path.note({TraceEvent::UsesInput});
-  path.pin((path.evaluate(isAtEnd) ? isAtEnd : isAsNow(position) && isAsNow(length)) &&
-               isAsNow(path.term(path.state.input.endOfFileFlag)),
+  path.pin((path.evaluate(isAtEnd) ? isAtEnd : path.isAsNow(position) && path.isAsNow(length)) &&
+               path.isAsNow(path.term(path.state.input.endOfFileFlag)),
            what);
 }
 

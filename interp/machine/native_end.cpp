@@ -3,6 +3,7 @@
 #include "interp/machine/reconcile.h"
 #include "interp/semantics/checks.h"
 #include "interp/semantics/leaks.h"
+#include "support/signals.h"
 
 #include <algorithm>
 #include <csignal>
@@ -45,7 +46,7 @@ std::pair<BugKind, std::string> causeOf(Path& path, const Stop& stop) {
   if (stop.code == SIGSEGV && address < debugger::Checkpoint::pageSize)
     return {BugKind::NullDereference, "access through a null pointer"};
   if (isStackOverflow(path, stop)) return {BugKind::Crash, "the stack overflows"};
-  return {BugKind::Crash, fmt::format("the program dies of SIG{}", sigabbrev_np(stop.code))};
+  return {BugKind::Crash, "the program dies of " + nameOfSignal(stop.code)};
 }
 
 Stop runFromPristine(Path& path) {

@@ -254,6 +254,7 @@ void runOnce(Path& path) {
   engine.driver.depart();
   // What the process took while it caught up, models have seen.
   engine.process.takeUsedSources();
+  engine.process.takeLookAtInput();
   for (uint64_t returns = 0;;) {
     const Stop stop = engine.process.runToAny(breakpoints);
     adoptSourceProgress(path);

@@ -1,5 +1,6 @@
 // Functions of one integer: its magnitude, the order of its bytes, and counts of its bits.
 #include "interp/models/library.h"
+#include "interp/semantics/checks.h"
 
 namespace breakpath::interp {
 namespace {
@@ -19,6 +20,16 @@ std::optional<Value> ofNonZero(LibraryCall& call) {
 }
 
 Term magnitude(Term word) { return word.isNegative().choose(-word, word); }
+
+template <unsigned width>
+std::optional<Value> absolute(LibraryCall& call) {
+  constexpr Bits least = Bits{1} << (width - 1);
+  if (call.path.engine.options.checks.signedOverflow && !call[0].indeterminate)
+    checkFatal(call.path, BugKind::SignedOverflow,
+               call.integer(0, width) == call.path.constant(least, width),
+               "`" + call.function.name + "` of the least number of its type overflows");
+  return ofInteger<magnitude, width>(call);
+}
 
 Term reversedBytes(Term word) {
   Term reversed = word.extract(0, 8);
@@ -62,8 +73,8 @@ Term redundantSignBits(Term word) {
 }
 
 constexpr LibraryFunction rows[] = {
-    {"abs", "A formula.", 1, ofInteger<magnitude, 32>, onlyReads},
-    {"labs llabs imaxabs", "A formula.", 1, ofInteger<magnitude, 64>, onlyReads},
+    {"abs", "A formula.", 1, absolute<32>, onlyReads},
+    {"labs llabs imaxabs", "A formula.", 1, absolute<64>, onlyReads},
     {"htons ntohs __builtin_bswap16", "A formula.", 1, ofInteger<reversedBytes, 16>, onlyReads},
     {"htonl ntohl __builtin_bswap32", "A formula.", 1, ofInteger<reversedBytes, 32>, onlyReads},
     {"__builtin_bswap64", "A formula.", 1, ofInteger<reversedBytes, 64>, onlyReads},

@@ -13,7 +13,6 @@
 namespace breakpath::interp {
 namespace {
 
-constexpr ir::Type pointerType{ir::Type::Pointer, 64};
 constexpr ir::Type intType{ir::Type::Integer, 32, true};
 
 enum Slot : uint8_t {

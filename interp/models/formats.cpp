@@ -19,7 +19,7 @@ std::optional<FormatArguments> FormatArguments::of(const LibraryCall& call, size
   Path& path = call.path;
   if (passed == Passed::Directly)
     return FormatArguments(call, nullptr, first, argumentsPassedBy(path.frame(), first));
-  const Value cursor = load(path, call[first], {ir::Type::Pointer, 64});
+  const Value cursor = load(path, call[first], pointerType);
   if (cursor.object.kind() != ObjectId::Arguments) return std::nullopt;
   const auto& frames = path.state.frames;
   const auto owner = std::ranges::find(frames, cursor.object.number(),

@@ -15,6 +15,16 @@ namespace {
 /// A model of a function whose stream has been looked up.
 using Reader = std::optional<Value> (*)(LibraryCall& call, Stream& stream);
 
+/// For a read that is left to the machine. Whether it overflows depends on what the file holds.
+void requireRoom(LibraryCall& call, const Value& buffer, Term wanted) {
+  Path& path = call.path;
+  if (touchesNothing(path, buffer, wanted)) return;
+  const Region target(path, buffer, Access::Write);
+  if (target.pointer().object && path.isPossible(!target.holds(wanted)))
+    path.leaveGap(Gap::Unsupported,
+                  "`" + call.function.name + "` may overflow, from a file that is not input");
+}
+
 template <Reader reader, size_t argument>
 std::optional<Value> onFile(LibraryCall& call) {
   std::optional<Stream> stream = Stream::ofFile(call, argument);
@@ -48,13 +58,18 @@ Term readBlock(Path& path, Stream& stream, const Value& buffer, Term wanted) {
   return count;
 }
 
-std::optional<Value> readBytes(LibraryCall& call, Stream& stream) {
-  return call.result(readBlock(call.path, stream, call[1], call.integer(2, 64)));
+std::optional<Value> readBytes(LibraryCall& call) {
+  std::optional<Stream> stream = Stream::ofDescriptor(call, 0);
+  if (!stream) return requireRoom(call, call[1], call.integer(2, 64)), std::nullopt;
+  return call.result(readBlock(call.path, *stream, call[1], call.integer(2, 64)));
 }
 
-std::optional<Value> readItems(LibraryCall& call, Stream& stream) {
+std::optional<Value> readItems(LibraryCall& call) {
+  std::optional<Stream> stream = Stream::ofFile(call, 3);
   const Term size = call.integer(1, 64);
-  const Term bytes = readBlock(call.path, stream, call[0], size * call.integer(2, 64));
+  const Term wanted = size * call.integer(2, 64);
+  if (!stream) return requireRoom(call, call[0], wanted), std::nullopt;
+  const Term bytes = readBlock(call.path, *stream, call[0], wanted);
   return call.result((size == 0).choose(size, bytes / size));
 }
 
@@ -111,10 +126,12 @@ Value storeLine(LibraryCall& call, Stream& stream, Delimiter treatment, Term lim
   return call[0];
 }
 
-std::optional<Value> readLimitedLine(LibraryCall& call, Stream& stream) {
+std::optional<Value> readLimitedLine(LibraryCall& call) {
+  std::optional<Stream> stream = Stream::ofFile(call, 2);
   const Term size = call.integer(1, 32);
   if (call.path.decide(size.apply(solver::Op::SLessEqual, size.like(0)))) return Value{};
-  return storeLine(call, stream, Delimiter::Kept, (size - 1).resize(64));
+  if (!stream) return requireRoom(call, call[0], size.resize(64)), std::nullopt;
+  return storeLine(call, *stream, Delimiter::Kept, (size - 1).resize(64));
 }
 
 std::optional<Value> readWholeLine(LibraryCall& call, Stream& stream) {
@@ -124,7 +141,6 @@ std::optional<Value> readWholeLine(LibraryCall& call, Stream& stream) {
 /// As the runtime's `getdelim`, which allocates once, what glibc's would have come to.
 template <bool takesDelimiter>
 std::optional<Value> readGrowingLine(LibraryCall& call, Stream& stream) {
-  constexpr ir::Type pointerType{ir::Type::Pointer, 64};
   constexpr ir::Type sizeType{ir::Type::Integer, 64};
   constexpr uint64_t firstSize = 120;
   Path& path = call.path;
@@ -212,17 +228,9 @@ constexpr taint::LibraryEffect growsFirst{
     .readsInput = true, .writes = 0, .writesRest = true, .allocates = true};
 
 constexpr LibraryFunction rows[] = {
-    {"read",
-     "Reads a block.",
-     3,
-     onDescriptor<readBytes>,
-     {{.readsInput = true, .writes = 1, .byteCount = 2}}},
-    {"fread fread_unlocked",
-     "Reads a block.",
-     4,
-     onFile<readItems, 3>,
-     {{.readsInput = true, .writes = 0}}},
-    {"fgets fgets_unlocked", "Forks on whether the input has ended.", 3, onFile<readLimitedLine, 2>,
+    {"read", "Reads a block.", 3, readBytes, {{.readsInput = true, .writes = 1, .byteCount = 2}}},
+    {"fread fread_unlocked", "Reads a block.", 4, readItems, {{.readsInput = true, .writes = 0}}},
+    {"fgets fgets_unlocked", "Forks on whether the input has ended.", 3, readLimitedLine,
      fillsFirst},
     {"gets", "As `fgets`, with no limit.", 1, onStandardInput<readWholeLine>, fillsFirst},
     {"getline", "Forks on how often the buffer doubles.", 3, onFile<readGrowingLine<false>, 2>,

@@ -115,8 +115,25 @@ const LibraryFunction* findLibraryFunction(std::string_view symbol) {
   return found == index.end() ? nullptr : found->second;
 }
 
+/// A FILE is a block of the library's, which `fclose` frees. No model touches it through a Region.
+static void checkHandlesAreOpen(const LibraryCall& call, size_t fixedArguments) {
+  Path& path = call.path;
+  const std::string& name = call.function.linkName;
+  if (name == "free" || name.starts_with("realloc") || name.starts_with("_Zd")) return;
+  const Frame& frame = path.frame();
+  const auto& arguments = frame.function().calls[frame.node().index].arguments;
+  for (size_t i = 0; i < std::min(fixedArguments, call.size()); ++i) {
+    const Value& argument = frame.registers[arguments[i].value];
+    const bool isLibrarysBlock = argument.object ? argument.object.kind() == ObjectId::LibraryHeap
+                                                 : runtime::libraryArena.holdsData(argument.bits);
+    if (isLibrarysBlock && !argument.expr && call.typeOf(i).kind == ir::Type::Pointer)
+      Region(path, call[i], Access::Read).check({0});
+  }
+}
+
 std::optional<Value> applyModel(Path& path, const Routine& callee) {
   LibraryCall call(path, *callee.source);
+  checkHandlesAreOpen(call, std::max(callee.library->arity, 1U));
   if (!callee.library->model || call.size() < callee.library->arity) return std::nullopt;
   const auto& effect = callee.library->effect;
   if (effect && effect->readsInput) path.note({TraceEvent::UsesInput});
@@ -124,7 +141,7 @@ std::optional<Value> applyModel(Path& path, const Routine& callee) {
   const std::optional<Value> result = callee.library->model(call);
   // A call with no prototype takes a pointer for an `int`.
   if (result && result->object && expected.kind == ir::Type::Integer)
-    return convert(path, *result, {ir::Type::Pointer, 64}, expected);
+    return convert(path, *result, pointerType, expected);
   return result;
 }
 

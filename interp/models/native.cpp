@@ -1,6 +1,7 @@
 // Functions that run natively, and of which only the effect is known. That keeps the static pass
 // from assuming the worst of them.
 #include "interp/models/library.h"
+#include "interp/sources.h"
 
 #include <fmt/core.h>
 #include <sys/mman.h>
@@ -21,15 +22,9 @@ constexpr LibraryFunction pure(std::string_view names, std::string_view summary,
 /// These can see standard input without moving in it, so the process would not give them away.
 template <size_t descriptor>
 std::optional<Value> fixStandardInputIfGiven(LibraryCall& call) {
-  Path& path = call.path;
-  if (!path.decide(call.integer(descriptor, 32) == 0)) return std::nullopt;
-  const auto isAsNow = [&](Term term) { return term == term.like(path.evaluate(term)); };
-  const Term length = path.engine.inputs.length();
-  Term holdsNow = isAsNow(length);
-  for (const Expr byte : std::span(path.engine.inputs.bytes()).first(path.evaluate(length)))
-    holdsNow = holdsNow && isAsNow(path.term(byte));
-  path.state.input.anyTaken = true;
-  path.pin(holdsNow, fmt::format("what `{}` sees of standard input", call.function.name));
+  if (call.path.decide(call.integer(descriptor, 32) == 0))
+    fixStandardInput(call.path,
+                     fmt::format("what `{}` sees of standard input", call.function.name));
   return std::nullopt;
 }
 
@@ -42,7 +37,7 @@ constexpr std::string_view fixesStandardInput = "Fix standard input, if they are
 
 constexpr LibraryFunction rows[] = {
     {"pread pread64 __pread_chk __pread64_chk preadv preadv64 preadv2 ioctl dup splice tee "
-     "copy_file_range",
+     "copy_file_range fstatat fstatat64 statx",
      fixesStandardInput, 1, fixStandardInputIfGiven<0>},
     {"sendfile sendfile64", fixesStandardInput, 2, fixStandardInputIfGiven<1>},
     {"mmap mmap64", fixesStandardInput, 5, mapMemory},

@@ -28,8 +28,7 @@ Value parseInteger(LibraryCall& call, unsigned unit, unsigned base, bool isSigne
     scan.stopIf(!inSpaces && !isTaken);
   }
   scan.finish();
-  if (!isNull(path, endHolder))
-    store(path, endHolder, {ir::Type::Pointer, 64}, scan.pointerTo(end));
+  if (!isNull(path, endHolder)) store(path, endHolder, pointerType, scan.pointerTo(end));
   const unsigned width = std::clamp<unsigned>(path.frame().node().type.bits, 32, 64);
   const NumberParser::Integer integer = parser.result(width, isSigned);
   call.setErrorNumber(integer.isOutOfRange, ERANGE);
@@ -71,7 +70,7 @@ std::optional<Value> stringToFloat(LibraryCall& call) {
   if (!path.decide(!parser.isNotPlain())) return std::nullopt;
   const Term value = parser.value();
   if (call.size() > 1 && !isNull(path, call[1]))
-    store(path, call[1], {ir::Type::Pointer, 64}, scan.pointerTo(end));
+    store(path, call[1], pointerType, scan.pointerTo(end));
   return Value::of(value.expr());
 }
 

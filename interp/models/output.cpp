@@ -77,11 +77,18 @@ private:
 /// what is buffered.
 enum class Refusal : bool { MinusOne, Varies };
 
+/// The program may read back what goes elsewhere, so the call is then made natively.
+template <Model writer>
+std::optional<Value> checkOnly(LibraryCall& call) {
+  writer(call);
+  return std::nullopt;
+}
+
 template <Model writer, size_t argument, unsigned unit = narrow,
           Refusal refusal = Refusal::MinusOne>
 std::optional<Value> onFile(LibraryCall& call) {
   const std::optional<uint64_t> file = outletOf(call, argument);
-  if (!file) return std::nullopt;
+  if (!file) return checkOnly<writer>(call);
   const Orientation orientation(call.path, *file, unit);
   if (orientation.refuses() && refusal == Refusal::MinusOne) return call.result(-1);
   if (orientation.refuses() && call.resultIsUsed()) return std::nullopt;
@@ -92,7 +99,7 @@ std::optional<Value> onFile(LibraryCall& call) {
 
 template <Model writer>
 std::optional<Value> onDescriptor(LibraryCall& call) {
-  return isConnection(call, 0) || isOutlet(call, 0) ? writer(call) : std::nullopt;
+  return isConnection(call, 0) || isOutlet(call, 0) ? writer(call) : checkOnly<writer>(call);
 }
 
 template <size_t format, Passed passed, unsigned unit = narrow>

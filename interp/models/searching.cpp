@@ -10,8 +10,6 @@
 namespace breakpath::interp {
 namespace {
 
-constexpr ir::Type pointerType{ir::Type::Pointer, 64};
-
 /// Where a search stopped.
 struct Stop {
   Value pointer;

@@ -3,10 +3,25 @@
 #include "interp/models/units.h"
 #include "interp/sources.h"
 
+#include <algorithm>
 #include <cstdio>
 #include <unistd.h>
 
 namespace breakpath::interp {
+namespace {
+
+/// Each record of unknown length that a loop reads stacks a formula on the last, and every question
+/// gets dearer. Counting that as work has the search turn to other paths in time.
+void countRecord(State& state) {
+  constexpr uint64_t workOfTurn = 400'000;
+  constexpr uint64_t mostTurns = 16;
+  uint64_t turns = 0;
+  for (const Cow<Frame>& frame : state.frames)
+    if (!frame->function().isLibrary && !frame->loops.empty()) turns += frame->loops.back().turns;
+  state.work += workOfTurn * std::min(turns, mostTurns);
+}
+
+} // namespace
 
 std::optional<Stream> Stream::standardInput(Path& path, Through through) {
   if (Note(path, Note::Redirection, STDIN_FILENO).isSet() ||
@@ -111,6 +126,7 @@ void Stream::consume(Term wanted) {
   const Term next = lesserOf(position() + step, step.like(beyond));
   if (through_ == Through::File) endFlag_ = (endFlag() || (step != 0 && next > length_)).expr();
   forgetPushedByte(step != 0);
+  if (!step.constant()) countRecord(path_.state);
   setPosition(next);
 }
 
@@ -120,6 +136,7 @@ void Stream::moveTo(Term to, Term lookedAhead) {
   endFlag_ = (endFlag() || (lookedAhead && to >= length_)).expr();
   forgetPushedByte(!stays);
   note(HeldPlace).set(holds.choose(to + 1, to.like(0)));
+  if (!to.constant()) countRecord(path_.state);
   setPosition(to);
 }
 

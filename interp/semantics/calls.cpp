@@ -228,11 +228,11 @@ void startVariadic(Path& path, const Value& list) {
   const Frame& frame = path.frame();
   if (frame.ranNatively) throw NeedsMachine{"`va_start` in a frame that the machine made"};
   // The real list is the machine's business. Ours is a cursor in its first word.
-  store(path, list, {ir::Type::Pointer, 64}, Value::startOf({ObjectId::Arguments, frame.serial}));
+  store(path, list, pointerType, Value::startOf({ObjectId::Arguments, frame.serial}));
 }
 
 Value nextVariadic(Path& path, const Value& list) {
-  Value cursor = load(path, list, {ir::Type::Pointer, 64});
+  Value cursor = load(path, list, pointerType);
   const Frame* owner = cursor.object.kind() == ObjectId::Arguments
                            ? path.findFrame(cursor.object.number())
                            : nullptr;
@@ -249,7 +249,7 @@ Value nextVariadic(Path& path, const Value& list) {
   const Value argument = owner->variadicArguments[cursor.bits++];
   const Value result =
       node.op == ir::Op::VaArg ? coerce(path, argument, passed, node.type) : argument;
-  store(path, list, {ir::Type::Pointer, 64}, cursor);
+  store(path, list, pointerType, cursor);
   return result;
 }
 

@@ -3,9 +3,31 @@
 #include "interp/digest.h"
 #include "interp/semantics/checks.h"
 
+#include <algorithm>
+#include <array>
 #include <bit>
 
 namespace breakpath::interp {
+namespace {
+
+bool mayHandleSignals(const ir::Program& program) {
+  constexpr std::array installers{"signal", "sigaction", "__sysv_signal", "bsd_signal", "sigset"};
+  return std::ranges::any_of(program.functions, [&](const ir::Function& function) {
+    return std::ranges::count(installers, function.linkName) > 0;
+  });
+}
+
+/// A handler cannot change what the loop holds in its own plain variables.
+bool mayAwaitSignal(const Path& path, const ir::Function& function, ir::NodeId head) {
+  const auto nodes = std::span(function.nodes).subspan(head, path.state.frames.back()->pc - head);
+  return mayHandleSignals(path.engine.program) &&
+         std::ranges::any_of(nodes, [](const ir::Node& node) {
+           return node.op == ir::Op::GlobalAddress || node.op == ir::Op::Load ||
+                  node.op == ir::Op::Call;
+         });
+}
+
+} // namespace
 
 void checkLoopEnds(Path& path, Frame::Loop& loop) {
   constexpr uint64_t firstLook = 256;
@@ -21,6 +43,8 @@ void checkLoopEnds(Path& path, Frame::Loop& loop) {
     loop.earlierState = digest.finish();
   } else if (digest.finish() == loop.earlierState) {
     path.note({TraceEvent::Unexplainable});
+    if (mayAwaitSignal(path, path.frame().function(), loop.head))
+      path.abandon(Gap::Hang, "only a signal can end this loop");
     failFatally(path, BugKind::InfiniteLoop,
                 "this loop never ends: it comes back to the very same state");
   }

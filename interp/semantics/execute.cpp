@@ -183,6 +183,10 @@ void execute(Path& path) {
     executeFrame(path);
     ++path.state.work;
     if (path.engine.watcher) path.engine.watcher->calledOrReturned(path);
+    // A model may count for many nodes.
+    if (path.state.work >= path.bounds.work && !frames.empty() &&
+        frames.back()->awaits == Frame::Awaits::Nothing)
+      throw Ending{Ending::Suspended};
   }
 }
 

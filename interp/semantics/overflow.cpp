@@ -2,6 +2,9 @@
 
 #include "interp/semantics/checks.h"
 
+#include <algorithm>
+#include <bit>
+
 #include <fmt/core.h>
 
 namespace breakpath::interp {
@@ -9,8 +12,17 @@ namespace {
 
 using ir::Op;
 
+/// How many bits are enough for it as a signed number.
+unsigned significantBits(Term number) {
+  const Expr expr = number.expr();
+  if (expr.op() == solver::Op::SignExtend) return expr.operand(0).width();
+  return std::min<unsigned>(std::bit_width(number.greatest()) + 1, number.width());
+}
+
 Term productOverflows(Term left, Term right) {
   const unsigned width = left.width();
+  // As in `(long)a * b`, which Z3 would take minutes over.
+  if (significantBits(left) + significantBits(right) <= width) return left != left;
   const Term exact = left.resize(2 * width, true) * right.resize(2 * width, true);
   return exact != exact.resize(width).resize(2 * width, true);
 }

@@ -55,6 +55,15 @@ bool isStructAroundWindow(Path& path, const Value& pointer, uint64_t leastSize) 
   return into && (static_cast<int64_t>(*into) < 0 || (*into == 0 && leastSize > window.size));
 }
 
+/// It may fork.
+bool liesWithinWindow(Path& path, const Value& pointer, uint64_t size) {
+  const Window window = path.engine.windows[pointer.window];
+  if (size > window.size) return false;
+  if (!pointer.expr && !window.begin.expr)
+    return pointer.bits - window.begin.bits <= window.size - size;
+  return path.decide(path.term(pointer, 64) - path.term(window.begin, 64) <= window.size - size);
+}
+
 } // namespace
 
 Value advance(Path& path, const Value& pointer, const Value& count, int64_t scale) {
@@ -82,7 +91,8 @@ Value castToRecord(Path& path, const Value& pointer, uint64_t size) {
 
 Value narrowToMember(Path& path, const Value& pointer, uint64_t size, const std::string& name) {
   Value result = withObject(path, pointer);
-  if (pointsIntoObject(result))
+  // A pointer has only one window. In `s.items[i].name`, the outer stays if `i` has left it.
+  if (pointsIntoObject(result) && (!result.window || liesWithinWindow(path, result, size)))
     result.window = path.engine.windows.add({{result.bits, result.expr}, size, &name});
   return result;
 }

@@ -3,6 +3,7 @@
 #include "interp/semantics/checks.h"
 #include "interp/semantics/provenance.h"
 #include "interp/semantics/region.h"
+#include "support/size.h"
 
 #include <fmt/core.h>
 
@@ -10,10 +11,6 @@ namespace breakpath::interp {
 namespace {
 
 const char* nounOf(Access access) { return access == Access::Read ? "read" : "write"; }
-
-std::string countOf(uint64_t bytes) {
-  return fmt::format("{} byte{}", bytes, bytes == 1 ? "" : "s");
-}
 
 Term fits(Term offset, Term length, Term size) {
   if (length.greatest() <= size.least()) return offset <= size - length;
@@ -169,7 +166,7 @@ void Region::reportOverrun(Term length, Term happens) {
     if (window && window->size == 0) {
       finding.cwe = cweOfOverrun(witness.state, pointer_.object, access_, false);
       finding.message = fmt::format("{} of {} past the size of a container, within its capacity",
-                                    nounOf(access_), countOf(bytes));
+                                    nounOf(access_), counted(bytes, "byte"));
       return Suspicion::Touch{pointer_, bytes};
     }
     const bool inMember =
@@ -191,9 +188,9 @@ void Region::reportOverrun(Term length, Term happens) {
                            at % static_cast<int64_t>(bytes) == 0;
     finding.cwe = cweOfOverrun(witness.state, pointer_.object, access_, at < 0);
     finding.message = fmt::format(
-        "{} of {} at offset {}{} of {}, which has {}", nounOf(access_), countOf(bytes), at,
+        "{} of {} at offset {}{} of {}, which has {}", nounOf(access_), counted(bytes, "byte"), at,
         isElement ? fmt::format(" (index {})", at / static_cast<int64_t>(bytes)) : "",
-        finding.object->name, countOf(size));
+        finding.object->name, counted(size, "byte"));
     const uint64_t inside = at < 0 || static_cast<uint64_t>(at) > size ? 0 : size - at;
     return Suspicion::Touch{pointer_.at((offset + inside).expr()), bytes - inside};
   };

@@ -17,7 +17,7 @@ std::vector<Expr> variablesOfWord(Expr word) {
 CanonicalForm Canonizer::canonize(std::span<const Expr> conditions) {
   tape_.record(conditions);
   findWords(conditions);
-  CanonicalForm form{.conditions = {conditions.begin(), conditions.end()}};
+  CanonicalForm form{.conditions = {conditions.begin(), conditions.end()}, .nodes = tape_.size()};
   if (renames_) {
     // Each round tells variables apart by neighbours that are one condition further away.
     constexpr int rounds = 3;

@@ -17,6 +17,7 @@ struct CanonicalForm {
   std::vector<Expr> conditions;
   /// In the order of the text: variables, and Concats of variables that are used in no other way.
   std::vector<Expr> words;
+  size_t nodes = 0;
 };
 
 /// The variables of one of CanonicalForm::words, the least significant first.

@@ -38,6 +38,9 @@ LayerPointer storeLayer(Tools& tools, Context& context, const SolverOptions& opt
 /// Tries the models of earlier problems.
 LayerPointer modelLayer(Tools& tools, LayerPointer next);
 
+/// Tries inputs that are one short record, repeated.
+LayerPointer repeatLayer(Tools& tools, LayerPointer next);
+
 /// A short local search, which mends one broken condition at a time.
 LayerPointer searchLayer(Tools& tools, const Cancellation& cancellation, LayerPointer next);
 

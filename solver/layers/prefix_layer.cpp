@@ -1,7 +1,7 @@
 // What parses a number has a formula over all the input, and Z3 takes seconds over it. But a few
 // bytes can spell most answers, and with the others zero, the simplifier cuts the rest away.
+#include "solver/layers/census.h"
 #include "solver/layers/layers.h"
-#include "solver/terms/walk.h"
 
 #include <algorithm>
 #include <array>
@@ -13,28 +13,6 @@ namespace {
 
 /// A short number, and then a sign and the digits of any int.
 constexpr std::array<size_t, 2> prefixSizes{4, 11};
-/// Z3 is quick below this.
-constexpr size_t manyNodes = 1500;
-
-struct Survey {
-  size_t nodes = 0;
-  /// Oldest first.
-  std::vector<Expr> variables;
-};
-
-Survey survey(std::span<const Expr> conditions) {
-  std::unordered_set<Expr> seen;
-  std::vector<Expr> variables;
-  for (const Expr condition : conditions)
-    walk(
-        condition, [&](Expr expr) { return seen.contains(expr); },
-        [&](Expr expr) {
-          seen.insert(expr);
-          if (expr.op() == Op::Variable) variables.push_back(expr);
-        });
-  std::ranges::sort(variables, {}, &Expr::variable);
-  return {seen.size(), std::move(variables)};
-}
 
 class PrefixLayer : public Layer {
 public:
@@ -43,7 +21,7 @@ public:
 
   Answer solve(const Problem& problem) override {
     if (problem.variables.size() <= 2 * prefixSizes.back()) return next_->solve(problem);
-    const Survey whole = survey(problem.conditions);
+    const Census whole(problem.conditions);
     for (const size_t size : prefixSizes)
       if (std::optional<Model> model = solveForPrefix(problem, whole, size))
         return Sat{std::move(*model)};
@@ -51,8 +29,10 @@ public:
   }
 
 private:
-  std::optional<Model> solveForPrefix(const Problem& problem, const Survey& whole, size_t size) {
-    if (whole.nodes < manyNodes) return std::nullopt;
+  std::optional<Model> solveForPrefix(const Problem& problem, const Census& whole, size_t size) {
+    // Each condition is rebuilt by itself, and that cannot be interrupted.
+    constexpr size_t mostWork = 300'000;
+    if (!whole.isLarge() || whole.nodes * problem.conditions.size() > mostWork) return std::nullopt;
     Model start = problem.start;
     std::unordered_set<Expr> zeroed;
     size_t bytes = 0;
@@ -72,7 +52,7 @@ private:
       if (!narrowed.isTrue() && std::ranges::count(conditions, narrowed) == 0)
         conditions.push_back(narrowed);
     }
-    const Survey left = survey(conditions);
+    const Census left(conditions);
     if (2 * left.nodes > whole.nodes) return std::nullopt;
     Answer answer = next_->solve({conditions, 0, left.variables, start});
     auto* sat = std::get_if<Sat>(&answer);

@@ -25,6 +25,7 @@ public:
   Answer solve(const Problem& problem) override {
     ++counts_.hardQueries;
     const CanonicalForm form = canonizer_.canonize(problem.conditions);
+    counts_.bulk += form.nodes * form.nodes / 1'000'000;
     const Key key = keyOfForm(form);
     std::optional<Answer> stored;
     stores_.find(key, [&](std::string_view record, bool isFromThisRun) {

@@ -2,6 +2,7 @@
 #include "solver/stores/backend.h"
 
 #include <chrono>
+#include <fstream>
 #include <sqlite3.h>
 #include <thread>
 
@@ -10,6 +11,16 @@ namespace {
 
 constexpr int64_t applicationId = 0x62706174;
 constexpr std::chrono::milliseconds longestWait(3000);
+
+/// For a file that SQLite cannot open far enough to tell.
+bool hasOurHeader(const std::filesystem::path& file) {
+  constexpr std::streamoff placeOfApplicationId = 68;
+  std::ifstream stream(file, std::ios::binary);
+  stream.seekg(placeOfApplicationId);
+  uint32_t id = 0;
+  for (size_t i = 0; i < sizeof id; ++i) id = id << 8 | static_cast<uint8_t>(stream.get());
+  return id == applicationId;
+}
 
 class FileStore : public Backend {
 public:
@@ -24,8 +35,13 @@ public:
     check(status);
     sqlite3_busy_timeout(opened, static_cast<int>(longestWait.count()));
     // A cache need not survive a power cut, and each record has a checksum.
-    execute("PRAGMA synchronous = OFF");
-    if (isBlank()) createTable();
+    try {
+      execute("PRAGMA synchronous = OFF");
+      if (isBlank()) createTable();
+    } catch (const StoreFailure& failure) {
+      if (failure.kind() != StoreFailure::Kind::Damaged || hasOurHeader(file)) throw;
+      throw StoreFailure(failure.what(), StoreFailure::Kind::Unrecognised);
+    }
     if (number("PRAGMA application_id") != applicationId)
       throw StoreFailure("it is another program's database");
     if (number("PRAGMA user_version") != fileFormat)

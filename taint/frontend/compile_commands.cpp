@@ -1,5 +1,6 @@
 #include "support/error.h"
 #include "support/files.h"
+#include "support/json_nesting.h"
 #include "support/text.h"
 #include "taint/parse.h"
 
@@ -52,12 +53,13 @@ std::optional<SourceUnit> findCompileCommand(const fs::path& buildDirectory, con
   const fs::path path = buildDirectory / "compile_commands.json";
   std::error_code ignored;
   if (!fs::exists(path, ignored)) return std::nullopt;
-  std::string text = readFile(path);
-  if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
+  const std::string text(withoutByteOrderMark(readFile(path)));
   std::string problem;
   std::unique_ptr<clang::tooling::JSONCompilationDatabase> database;
-  // Clang's reader would print a syntax error to the terminal, or overlook it.
-  if (llvm::Error error = llvm::json::parse(text).takeError()) {
+  if (nestsTooDeep(text)) {
+    problem = "it nests too deep";
+  } else if (llvm::Error error = llvm::json::parse(text).takeError()) {
+    // Clang's reader would print a syntax error to the terminal, or overlook it.
     problem = toString(std::move(error));
   } else {
     database = clang::tooling::JSONCompilationDatabase::loadFromBuffer(

@@ -156,6 +156,7 @@ private:
   Register addressOf(const Object& object);
   Register subscript(const clang::ArraySubscriptExpr* expression);
   Register decay(const Expr* array);
+  Register confine(Register address, const std::string& name, clang::QualType array);
   Register stringAddress(const clang::StringLiteral* literal);
   Register load(const Object& object);
   void store(const Object& object, Register value);

@@ -16,15 +16,10 @@ bool confines(const FieldDecl* field) {
   return std::next(self) != field->getParent()->field_end();
 }
 
-/// The row that `base` decays from, as `grid[i]` in `grid[i][j]`. One within a member is left out,
-/// since a pointer has only one confinement, and the member's is worth more.
+/// The row that `base` decays from, as `grid[i]` in `grid[i][j]`.
 const Expr* rowBehind(const Expr* base) {
   const auto* row = dyn_cast<ArraySubscriptExpr>(base->IgnoreParenImpCasts());
-  if (!row || !row->getType()->isConstantArrayType()) return nullptr;
-  const Expr* root = row;
-  while (const auto* outer = dyn_cast<ArraySubscriptExpr>(root))
-    root = outer->getBase()->IgnoreParenImpCasts();
-  return isa<MemberExpr>(root) && root->getType()->isArrayType() ? nullptr : row;
+  return row && row->getType()->isConstantArrayType() ? row : nullptr;
 }
 
 /// Without the conversions that change no bit and that GCC does not count as operations.
@@ -149,12 +144,7 @@ Register FunctionLowering::subscript(const ArraySubscriptExpr* expression) {
   // `&grid[0][0]` and `grid[0]` serve to walk the whole array, so only an access is confined.
   const Expr* row =
       onlyTakesAddress_ || expression->getType()->isArrayType() ? nullptr : rowBehind(base);
-  if (const auto size = static_cast<int64_t>(row ? types_.size(row->getType()) : 0))
-    start = builder_.value({.op = Op::Narrow,
-                            .type = pointerType,
-                            .a = start,
-                            .index = builder_.addName(""),
-                            .immediate = size});
+  if (row) start = confine(start, "", row->getType());
   if (!indexFirst) index = offset(expression->getIdx());
   return advance(start, expression->getType(), index, false);
 }
@@ -180,12 +170,17 @@ Register FunctionLowering::decay(const Expr* array) {
   if (!member) return address;
   const auto* field = dyn_cast<FieldDecl>(member->getMemberDecl());
   if (!field || field->getType()->isReferenceType()) return address;
-  const auto size = static_cast<int64_t>(types_.size(field->getType()));
-  if (size == 0 || !confines(field)) return address;
+  return confines(field) ? confine(address, field->getNameAsString(), field->getType()) : address;
+}
+
+/// A row has no name.
+Register FunctionLowering::confine(Register address, const std::string& name, QualType array) {
+  const auto size = static_cast<int64_t>(types_.size(array));
+  if (size == 0) return address;
   return builder_.value({.op = Op::Narrow,
                          .type = pointerType,
                          .a = address,
-                         .index = builder_.addName(field->getNameAsString()),
+                         .index = builder_.addName(name),
                          .immediate = size});
 }
 

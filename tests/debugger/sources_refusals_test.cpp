@@ -152,6 +152,20 @@ TEST_CASE("an edited source is refused, but not one with other line ends") {
   }
 }
 
+TEST_CASE("a macro's default earns a warning unless the flags are known") {
+  const ScratchProject project;
+  std::string warnings;
+  SourceOptions options{.warn = [&](const std::string& text) { warnings += text; }};
+  project.build("gcc -DLIMIT=12", "#ifndef LIMIT\n#define LIMIT 8\n#endif\n"
+                                  "int main(int n, char** v) { return n < LIMIT; }\n");
+  project.load(options);
+  CHECK(warnings.find("has a default for LIMIT") != std::string::npos);
+  warnings.clear();
+  options.flags = {"-DLIMIT=12"};
+  project.load(options);
+  CHECK(warnings.empty());
+}
+
 TEST_CASE("what compilers fold, drop or add is no reason to refuse") {
   for (const std::string compiler : {"clang-19", "gcc", "gcc --coverage -finstrument-functions"}) {
     CAPTURE(compiler);

@@ -162,6 +162,14 @@ TEST_CASE("control characters in a source line do not reach the terminal") {
   CHECK_FALSE(contains(report.output, "\x1b"));
 }
 
+TEST_CASE("source files of C and of C++ are each compiled as what they are") {
+  const Workspace here;
+  here.write("part.c", "int share(int new) { return 100 / new; }\n");
+  here.write("main.cpp", "#include <cstdio>\nextern \"C\" int share(int);\n"
+                         "int main() { return share(getchar() - 7); }\n");
+  CHECK(contains(here.breakpath({"run", "main.cpp", "part.c"}).output, "part.c:1:"));
+}
+
 } // namespace
 } // namespace breakpath::testing
 

@@ -44,6 +44,52 @@ int main(int argc, char** argv) {
 }
 )";
 
+TEST_CASE("no way to look at standard input passes for complete") {
+  const Workspace here;
+  here.write("looks.c", "#include <unistd.h>\nlong look(void) { char c = 0; pread(0, &c, 1, 1); "
+                        "return c; }\n");
+  here.must({"gcc", "-O2", "-w", "-c", "looks.c"});
+  for (const char* look : {"fstat(open(\"/dev/stdin\", 0), &s)", "stat(\"/dev/stdin\", &s)",
+                           "fstatat(0, \"\", &s, AT_EMPTY_PATH)",
+                           "pread(fcntl(0, F_DUPFD, 9), &s.st_size, 1, 0)", "s.st_size = look()"}) {
+    CAPTURE(look);
+    here.build("gcc",
+               std::string("#define _GNU_SOURCE\n#include <fcntl.h>\n#include <sys/stat.h>\n"
+                           "#include <unistd.h>\nlong look(void);\nstruct stat s;\n"
+                           "int main(void) { ")
+                   .append(look)
+                   .append("; return 1 / (s.st_size - 3); }\n"),
+               {"looks.o"});
+    CHECK(here.analyze({"--stdin", "0..4"}).reasons == std::set<std::string>{"fixed-value"});
+  }
+}
+
+TEST_CASE("a file is input through a link and `realpath`, and one that is never opened is named") {
+  const Workspace here;
+  here.build("gcc", "#include <stdio.h>\n#include <stdlib.h>\nint main(int n, char** v) {\n"
+                    "  char* path = n > 2 ? realpath(v[1], 0) : v[1];\n"
+                    "  FILE* file = path ? fopen(path, \"r\") : 0;\n"
+                    "  return file ? 1 / (fgetc(file) - 7) : 0;\n}\n");
+  const std::set<std::string> found{"6 division-by-zero"};
+  const Report resolved = here.analyze({"--file", "data:1", "--", "data", "resolved"});
+  CHECK(resolved.findings() == found);
+  CHECK_FALSE(contains(resolved.output, "no path opened"));
+  here.write("data", "real");
+  here.must({"ln", "-s", "data", "link"});
+  CHECK(here.analyze({"--file", "data:1", "--", "link"}).findings() == found);
+  CHECK(contains(here.analyze({"--file", "dta:1", "--", "data"}).output, "no path opened dta"));
+}
+
+TEST_CASE("the verdict names the size of connections, and what branch coverage leaves open") {
+  const Workspace here;
+  here.build("gcc", "#include <sys/socket.h>\nint main(void) {\n"
+                    "  int server = socket(AF_INET, SOCK_STREAM, 0);\n  listen(server, 1);\n"
+                    "  return accept(server, 0, 0) < 0;\n}\n");
+  const std::string output = here.analyze({"--socket", "0..9", "--coverage", "branch"}).output;
+  CHECK(contains(output, "0..9 of each connection"));
+  CHECK(contains(output, "bugs may be missed"));
+}
+
 } // namespace
 
 TEST_CASE("a harness for KLEE works as a source file, and linked with our library") {

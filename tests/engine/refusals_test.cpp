@@ -57,6 +57,21 @@ TEST_CASE("a build that cannot be analyzed is refused") {
   checkRunIsRefused(here, {"program"}, "sanitizer", "without -fsanitize");
 }
 
+TEST_CASE("code is analyzed up to the limit of nesting, and refused past it") {
+  const Workspace here;
+  const auto program = [](size_t brackets, size_t terms) {
+    std::string text = "int main(int n, char** v) { return " + std::string(brackets, '(') + "n";
+    for (size_t i = 1; i < terms; ++i) text += "^n";
+    return text.append(brackets, ')').append("; }\n");
+  };
+  here.build("gcc", program(2000, 2000));
+  CHECK(here.analyze().complete);
+  here.build("gcc", program(0, 5000));
+  checkRunIsRefused(here, {"program"}, "nested more than 4096 levels", "split it");
+  here.write("compile_commands.json", std::string(100'000, '['));
+  checkRunIsRefused(here, {"program", "-p", "."}, "nests too deep", "");
+}
+
 TEST_CASE("sources that are missing or changed are refused") {
   for (const std::string& compiler : compilers) {
     const Workspace here;

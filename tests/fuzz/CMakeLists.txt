@@ -1,5 +1,3 @@
-option(BREAKPATH_FUZZ "Link the fuzzers of the readers, which takes Clang" OFF)
-
 # Compiled in any case, so that they keep up with the readers and the lint covers them.
 set(fuzzers test suite ktest store)
 foreach(name IN LISTS fuzzers)

@@ -119,7 +119,7 @@ TEST_CASE("updates and parts of runs agree with fresh runs of generated programs
     bugs += fresh.results.bugs.size();
     kept += updated.stats().testsKept;
   }
-  MESSAGE(files * programsInFile, " edits, ", bugs, " bugs, ", kept, " tests kept");
+  MESSAGE((files * programsInFile), " edits, ", bugs, " bugs, ", kept, " tests kept");
   CHECK(bugs > 0);
   CHECK(kept > 0);
 }

@@ -117,6 +117,24 @@ TEST_CASE("an update that is cut short drops no test and calls no bug fixed") {
   CHECK(here.make("run program --resume --out out --max-paths 100").bugs() == first.bugs());
 }
 
+TEST_CASE("a bug that a short update did not reach is not new afterwards") {
+  Project here;
+  here.compile(replaced(shop, "  if (in[0] % 1000",
+                        "  if (in[1] > 9) return 1;\n  if (in[1] > 8) return 2;\n"
+                        "  if (in[0] % 1000"));
+  const Written first = here.make(firstRun);
+  for (const char* limit : {"--max-depth 1", "--max-depth 99 --max-paths 1"}) {
+    const Written cut = here.make(std::string("update program --from out ") + limit);
+    CHECK(cut.results.bugs.empty());
+    CHECK(cut.results.unreachedBugs.size() == 1);
+    CHECK(cut.stats().testsDropped == 0);
+  }
+  const Written whole = here.make("update program --from out --max-paths 99 --fail-on new");
+  CHECK(whole.status == 0);
+  CHECK(whole.bugs() == first.bugs());
+  CHECK(whole.results.unreachedBugs.empty());
+}
+
 TEST_CASE("damage is named, and the user's files survive") {
   Project here;
   here.compile(shop);

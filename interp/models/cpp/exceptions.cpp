@@ -20,7 +20,6 @@ namespace {
 /// It begins with the number of owners, which `std::exception_ptr` adds to.
 constexpr uint64_t headerSize = 128;
 constexpr ir::Type countType{ir::Type::Integer, 32};
-constexpr ir::Type pointerType{ir::Type::Pointer, 64};
 
 struct Exception {
   Value object;

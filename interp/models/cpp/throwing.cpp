@@ -13,7 +13,6 @@
 namespace breakpath::interp {
 namespace {
 
-constexpr ir::Type pointerType{ir::Type::Pointer, 64};
 constexpr uint64_t word = sizeof(void*);
 
 enum class Message : uint8_t { None, Plain, Formatted };

@@ -16,7 +16,6 @@
 namespace breakpath::interp {
 namespace {
 
-constexpr ir::Type pointerType{ir::Type::Pointer, 64};
 constexpr uint64_t word = sizeof(void*);
 
 uint64_t read(Path& path, uint64_t address, unsigned size = word) {

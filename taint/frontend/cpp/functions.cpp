@@ -198,27 +198,34 @@ bool FunctionLowering::isResult(const VarDecl* variable) const {
 }
 
 /// What a vector or a string gives for a subscript may lie in its spare capacity. Each begins with
-/// the address of its elements, and then has their end or their number.
+/// the address of its elements, and then has their end or their number. A view has the number
+/// first.
 Register FunctionLowering::checkedElement(Register element) {
   const auto* method = dyn_cast<CXXMethodDecl>(definition_);
   if (!method || !method->getParent()->isInStdNamespace() ||
       (method->getOverloadedOperator() != OO_Subscript && method->getNameAsString() != "front"))
     return element;
   const auto* container = dyn_cast<ClassTemplateSpecializationDecl>(method->getParent());
-  const bool isVector = container && container->getName() == "vector";
-  if (!container || (!isVector && container->getName() != "basic_string") ||
-      types_.size(context_.getRecordType(container)) != (isVector ? 3 : 4) * sizeof(void*))
+  const std::string name = container ? container->getNameAsString() : "";
+  const bool isView = name == "basic_string_view";
+  const size_t words = name == "vector" ? 3 : name == "basic_string" ? 4 : isView ? 2 : 0;
+  if (words == 0 || types_.size(context_.getRecordType(container)) != words * sizeof(void*))
     return element;
 
-  const Register second = builder_.member(loadLocal(thisLocal_), sizeof(void*));
+  const Register first = loadLocal(thisLocal_);
+  const Register second = builder_.member(first, sizeof(void*));
   Register isPresent = none;
-  if (isVector) {
+  if (name == "vector") {
     isPresent = builder_.binary(Op::Less, element, builder_.load(pointerType, second));
   } else {
-    const Register text = builder_.load(pointerType, loadLocal(thisLocal_));
-    const QualType character = definition_->getReturnType().getNonReferenceType();
-    isPresent = builder_.binary(Op::LessEqual, element,
-                                advance(text, character, builder_.load(sizeType, second), false));
+    const Register text = builder_.load(pointerType, isView ? second : first);
+    const Register length = builder_.load(sizeType, isView ? first : second);
+    const Register end =
+        advance(text, definition_->getReturnType().getNonReferenceType(), length, false);
+    // A short string lies within its own object, which has more before it.
+    const Register isNotBefore = builder_.binary(Op::LessEqual, text, element);
+    isPresent = builder_.binary(Op::And, isNotBefore,
+                                builder_.binary(isView ? Op::Less : Op::LessEqual, element, end));
   }
   const Register result = builder_.newRegister(pointerType);
   const Label isMissing = builder_.newLabel();

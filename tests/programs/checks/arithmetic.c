@@ -1,6 +1,7 @@
 // run: --stdin 9 --check signed-overflow,shift
 // expect: complete
 #include <limits.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 int main(void) {
@@ -24,5 +25,7 @@ int main(void) {
     return 0;
   case 9: return (unsigned)a + b + ((long)a - b) + small++ + (a >> (b & 31)) + ((a & 1) << 30);
   case 10: return __builtin_add_overflow(a, b, &result) || (a < 100 && a + 7 == 9);
+  case 11: return abs(a); // BUG: signed-overflow
+  case 12: return (int)((long)a * b);
   }
 }
