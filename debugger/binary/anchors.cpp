@@ -84,9 +84,12 @@ private:
   bool mayPartAfterCleanup(uint32_t step) const {
     const uint32_t owner = layout_.owners[step];
     const Step& jump = steps_[step];
+    // GCC keeps that flag in a register, so a test of memory at no statement is the program's own.
+    const bool isOwnTest = layout_.compiler == taint::Compiler::Gcc && layout_.testsMemory(step);
     return layout_.function.isCpp &&
            (jump.flow == Step::ConditionalJump || jump.jumpsTo.size() > 1) &&
-           (owner == ir::none || owner == layout_.groupOf.back() || isImplicit(owner));
+           ((owner == ir::none && !isOwnTest) || owner == layout_.groupOf.back() ||
+            isImplicit(owner));
   }
 
   bool isBareReturn(uint32_t statement) const {

@@ -87,6 +87,7 @@ public:
     for (uint32_t index = layout_.body; index < steps.size(); ++index) {
       if (steps[index].startsRow) {
         if (!finishesCondition(index, owner)) owner = groupAt(steps[index]);
+        if (owner == ir::none) owner = conditionAfterKeyword(index);
       } else if (owner != layout_.groupOf.back() && comesFromElsewhere(index, owner)) {
         // Code that has no position of its own stays in the row before it, even past a label.
         owner = ir::none;
@@ -165,6 +166,23 @@ private:
            step.row->position.file != ir::none && pointOf(step) < spans_[group].begin;
   }
 
+  /// In C++, GCC puts the first test of `if (a == 1 && b)` at the keyword.
+  uint32_t conditionAfterKeyword(uint32_t index) const {
+    const auto span = spanFrom(layout_.steps[index]);
+    if (layout_.compiler != taint::Compiler::Gcc || !layout_.function.isCpp || span == spans_.end())
+      return ir::none;
+    const std::vector<Step>& steps = layout_.steps;
+    uint32_t jump = index;
+    while (jump + 1 < steps.size() && steps[jump].isPure() && !steps[jump + 1].startsRow) ++jump;
+    const Group& group = layout_.groups[span->index];
+    const auto nodes = layout_.nodesOf(group.statements.front());
+    const bool opensIt = steps[jump].flow == Step::ConditionalJump && layout_.testsMemory(jump) &&
+                         group.steps.empty() &&
+                         span->begin.second.line == pointOf(steps[index]).second.line &&
+                         std::ranges::count(nodes, ir::Op::Branch, &ir::Node::op) != 0;
+    return opensIt ? span->index : ir::none;
+  }
+
   /// Clang compiles the condition of `while (p)` to one comparison, and puts it at the keyword, or
   /// at the closing brace of a `do`. It belongs to the next condition that has no code so far. The
   /// initializer of a `for` may lie between.
@@ -206,6 +224,12 @@ Layout::Layout(const Sources& sources, ir::FunctionId id, const Decoder& decoder
       compiler(info.unitRecords[function.unit]->compiler),
       steps(decodeFunction(record, info.binary, decoder)), body(endOfPrologue(*this)) {
   Attribution(*this).run();
+}
+
+bool Layout::testsMemory(uint32_t jump) const {
+  for (; jump > body && !steps[jump].startsRow && steps[jump - 1].isPure(); --jump)
+    if (steps[jump - 1].reads) return true;
+  return false;
 }
 
 std::vector<const DebugVariable*> matchLocals(const ir::Function& function,

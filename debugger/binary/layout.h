@@ -33,6 +33,9 @@ struct Layout {
   /// For each instruction its group, or `none` if it lies at a keyword, a brace or line 0.
   std::vector<uint32_t> owners;
 
+  /// Whether the row that a conditional jump ends has read memory to decide it.
+  bool testsMemory(uint32_t jump) const;
+
   std::span<const ir::Node> nodesOf(uint32_t statement) const {
     return std::span(function.nodes)
         .subspan(statements[statement].begin,
