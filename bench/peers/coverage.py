@@ -121,8 +121,11 @@ class Trial:
                     check=False,
                 )
         notes = sorted(self.folder.glob("*.gcno"))
-        lines = must(["gcov", "-b", "-j", "-t", *notes], self.folder).output.splitlines()
-        units = [json.loads(line) for line in lines if line.startswith("{")]
+        # Its warnings, of files that never ran, must stay out of the JSON.
+        gcov = subprocess.run(
+            ["gcov", "-b", "-j", "-t", *notes], cwd=self.folder, capture_output=True, check=True
+        )
+        units = [json.loads(line) for line in gcov.stdout.splitlines()]
         counts = [
             branch["count"]
             for unit in units

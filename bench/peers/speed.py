@@ -62,7 +62,8 @@ class Contest:
         best: Result | None = None
         for order in list(self.orders):
             limit = min(self.options.limit, best.seconds + 1) if best else self.options.limit
-            result = self.klee.run([*order, *self.words("klee")], [], limit, self.fresh_folder())
+            flags = [*order, "--dump-states-on-halt=false", *self.words("klee")]
+            result = self.klee.run(flags, [], limit, self.fresh_folder())
             if not best or (result.is_complete and result.seconds < best.seconds):
                 best, self.orders = result, [order]
         assert best

@@ -81,7 +81,7 @@ class Klee:
         return Timed(0, "", time.monotonic() - started, 0)
 
     def run(self, flags: Sequence[str], words: Sequence[str], seconds: float, out: Path) -> Result:
-        limit = [f"--max-time={seconds:.0f}s", "--watchdog", "--dump-states-on-halt=false"]
+        limit = [f"--max-time={seconds:.0f}s", "--watchdog"]
         command: list[Word] = [self.program, f"--output-dir={out}", *limit, *flags]
         done = timed([*command, "program.bc", *words], out.parent)
         counts = re.findall(r"completed paths = (\d+)", done.output)
