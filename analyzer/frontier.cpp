@@ -4,8 +4,13 @@
 
 namespace breakpath::analyzer {
 
+void Frontier::push(OpenPath path) {
+  forksWithoutNews_ += !path.audit;
+  stack_.push_back(std::move(path));
+}
+
 void Frontier::putBack(OpenPath path) {
-  push(std::move(path));
+  stack_.push_back(std::move(path));
   goesOn_ = true;
 }
 
@@ -31,6 +36,18 @@ OpenPath Frontier::startProbe() {
   return std::move(setAside_.extract(setAside_.begin()).mapped());
 }
 
+/// It counts forks, as an update makes the same ones, but not the same effort.
+void Frontier::raiseUntried() {
+  constexpr uint64_t patience = 256;
+  if (forksWithoutNews_ < patience) return;
+  forksWithoutNews_ = 0;
+  const auto untried = std::ranges::find_if(
+      stack_, [&](const OpenPath& path) { return !path.audit && novelty_.isUntried(path.state); });
+  if (untried == stack_.end()) return;
+  std::rotate(untried, untried + 1, stack_.end());
+  goesOn_ = false;
+}
+
 OpenPath Frontier::choose(uint64_t effort) {
   // A round's bound on depth leaves it the effort to finish some of the paths that it opens.
   while (!stack_.empty() &&
@@ -40,7 +57,9 @@ OpenPath Frontier::choose(uint64_t effort) {
     goesOn_ = false;
   }
   if (effort >= roundEnd_) startRound(effort);
-  if (effort < spellEnd_ && !(goesOn_ && effort < probeEnd_)) {
+  // Only a path that ends leaves a test of what it has covered.
+  const uint64_t grace = goesOn_ && stack_.back().state.coversNewBranch ? firstRound : 0;
+  if (effort < spellEnd_ && !(goesOn_ && effort < probeEnd_ + grace)) {
     for (OpenPath& path : stack_) putAside(path);
     stack_.clear();
     goesOn_ = false;
@@ -49,6 +68,7 @@ OpenPath Frontier::choose(uint64_t effort) {
     return startProbe();
   }
   if (stack_.empty()) return std::move(setAside_.extract(setAside_.begin()).mapped());
+  if (effort >= spellEnd_) raiseUntried();
   OpenPath next = std::move(stack_.back());
   stack_.pop_back();
   return next;
@@ -57,6 +77,7 @@ OpenPath Frontier::choose(uint64_t effort) {
 OpenPath Frontier::pop(uint64_t effort, uint64_t coverage) {
   if (std::exchange(coverage_, coverage) != coverage) {
     lastNews_ = effort;
+    forksWithoutNews_ = 0;
     novelty_.reward();
   }
   OpenPath next = choose(effort);

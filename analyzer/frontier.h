@@ -5,7 +5,8 @@
 // when a round's effort is spent, the rest of its stack is set aside, and a spell follows. That
 // starts breadth first, so every path gets its turn, and goes on with probes: each takes a path
 // that Novelty picks to its end, and sets its forks aside. Spells get most of the effort for as
-// long as new branches turn up. No path is followed twice.
+// long as new branches turn up. Within a round, a side that no path has taken goes next whenever
+// many forks have brought nothing new. No path is followed twice.
 #pragma once
 
 #include "analyzer/guide.h"
@@ -33,7 +34,7 @@ struct OpenPath {
 
 class Frontier {
 public:
-  void push(OpenPath path) { stack_.push_back(std::move(path)); }
+  void push(OpenPath path);
 
   /// For the path that was followed last, if it has not ended.
   void putBack(OpenPath path);
@@ -62,6 +63,7 @@ private:
   void putAside(OpenPath& path);
   void startRound(uint64_t effort);
   OpenPath startProbe();
+  void raiseUntried();
   OpenPath choose(uint64_t effort);
 
   std::vector<OpenPath> stack_;
@@ -72,6 +74,7 @@ private:
   /// The top of the stack is the path that was followed last.
   bool goesOn_ = false;
   uint64_t coverage_ = 0;
+  uint64_t forksWithoutNews_ = 0;
   // In effort.
   uint64_t lastNews_ = 0;
   uint64_t roundLength_ = firstRound;

@@ -63,6 +63,11 @@ void Novelty::noteTurn(const interp::State& state) {
   sides_.setTurns(lastSide_, side.turns + 1);
 }
 
+bool Novelty::isUntried(const interp::State& state) const {
+  const auto side = sides_.members.find(sideOf(state));
+  return side == sides_.members.end() || side->second.turns == 0;
+}
+
 void Novelty::reward() { sides_.setTurns(lastSide_, sides_.members[lastSide_].turns / 2); }
 
 } // namespace breakpath::analyzer

@@ -24,6 +24,8 @@ public:
   std::optional<Ticket> next();
   /// A path is followed from here, whoever chose it.
   void noteTurn(const interp::State& state);
+  /// Whether no path has been followed from the side that this one waits at.
+  bool isUntried(const interp::State& state) const;
   /// The last path that was noted has covered something new.
   void reward();
 

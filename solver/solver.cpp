@@ -2,6 +2,7 @@
 
 #include "solver/layers/layers.h"
 #include "solver/layers/slicer.h"
+#include "solver/sat/sat_layer.h"
 #include "solver/stores/chain.h"
 #include "solver/z3/z3_layer.h"
 #include "support/error.h"
@@ -74,7 +75,8 @@ struct Solver::Stack {
   /// that a later run finds its results there.
   LayerPointer assemble(const Cancellation& cancellation) {
     const SolverLayers& on = options.layers;
-    LayerPointer layer = z3Layer(options, cancellation, counts.solverCalls);
+    const Allowance allowance{options.timeLimit, options.memoryLimit, cancellation};
+    LayerPointer layer = satLayer(allowance, counts.solverCalls, z3Layer(allowance));
     layer = std::make_unique<TimedLayer>(statistics.z3Time, std::move(layer));
 
     if (on.search) layer = prefixLayer(tools, context, std::move(layer));

@@ -119,6 +119,13 @@ void checkBounds(Path& path) {
   if (path.state.work >= path.bounds.work) throw Ending{Ending::Suspended};
 }
 
+/// A path that no longer forks can still ask one dear question after another.
+void checkSolverBound(Path& path) {
+  if (path.engine.solver.statistics().bulk > path.bounds.bulk &&
+      path.state.depth < path.bounds.depth)
+    throw Ending{Ending::Suspended};
+}
+
 /// Until the innermost frame changes, or the machine has to run.
 void executeFrame(Path& path) {
   constexpr uint64_t nodesBetweenChecks = 1 << 12;
@@ -153,7 +160,10 @@ void executeFrame(Path& path) {
       break;
     case Op::VaStart: startVariadic(path, registers[node.a]); break;
     case Op::Jump: jump(path, frame, node.index), ++state.work; continue;
-    case Op::Branch: branch(path, frame, node), ++state.work; continue;
+    case Op::Branch:
+      branch(path, frame, node);
+      if (state.workAtLastInputUse == state.work++) checkSolverBound(path);
+      continue;
     case Op::Switch: switchOn(path, frame, node), ++state.work; continue;
     case Op::IndirectJump: jumpToLabel(path, frame, registers[node.a]), ++state.work; continue;
     case Op::Call: return call(path);

@@ -1,9 +1,10 @@
 #include "solver/counting/diagram.h"
 
-#include "solver/counting/circuits.h"
+#include "solver/terms/circuits.h"
 #include "solver/terms/tape.h"
 
 #include <algorithm>
+#include <bdd.h>
 #include <unordered_map>
 
 namespace breakpath::solver {
@@ -14,6 +15,16 @@ constexpr size_t mostBits = 16384;
 
 struct TooLarge {};
 struct OutOfTime {};
+
+struct DiagramLogic {
+  using Bit = bdd;
+  static bdd constant(bool value) { return value ? bddtrue : bddfalse; }
+  static bdd both(const bdd& a, const bdd& b) { return a & b; }
+  static bdd differ(const bdd& a, const bdd& b) { return a ^ b; }
+  static bdd choose(const bdd& condition, const bdd& then, const bdd& otherwise) {
+    return bdd_ite(condition, then, otherwise);
+  }
+};
 
 /// BuDDy's table, for the time of one diagram. An operation cannot be told to stop, so the hooks
 /// throw; the table is of no use after that, and is dropped.
@@ -111,8 +122,8 @@ private:
         throw OutOfTime();
       const auto& [expr, operands] = tape_[position];
       if (expr.op() != Op::Variable)
-        words_[position] =
-            applyToWords(expr, words_[operands[0]], words_[operands[1]], words_[operands[2]]);
+        words_[position] = Circuits(logic_).apply(expr, words_[operands[0]], words_[operands[1]],
+                                                  words_[operands[2]]);
       if (asserted.contains(expr)) result &= words_[position][0];
       for (const uint32_t operand : tape_[position].inputs())
         if (--usesLeft[operand] == 0) words_[operand].clear();
@@ -132,7 +143,8 @@ private:
   Tape& tape_;
   std::span<const Bit> order_;
   Table table_;
-  std::vector<Word> words_;
+  DiagramLogic logic_;
+  std::vector<Circuits<DiagramLogic>::Word> words_;
   /// For each of BuDDy's variables, how many counted bits come before it.
   std::vector<unsigned> levels_;
   std::unordered_map<int, size_t> copied_;

@@ -1,6 +1,9 @@
 #include "solver/layers/layers.h"
 #include "solver/layers/minimal_core.h"
 #include "solver/layers/order_graph.h"
+#include "solver/terms/semantics.h"
+
+#include <algorithm>
 
 namespace breakpath::solver {
 namespace {
@@ -19,13 +22,31 @@ std::optional<Op> orderAmong(std::span<const Expr> conditions) {
   return relatesTerms ? std::optional(less) : std::nullopt;
 }
 
+Expr withoutNot(Expr condition) {
+  return condition.op() == Op::Not ? condition.operand(0) : condition;
+}
+
+/// Whether a term of the query is compared with another term. If not, the graph cannot help.
+bool relatesQuery(const Problem& problem) {
+  constexpr size_t fewConditions = 4;
+  if (problem.query().size() > fewConditions) return true;
+  return std::ranges::any_of(problem.conditions, [&](Expr condition) {
+    const Expr relation = withoutNot(condition);
+    if (!isComparison(relation.op()) || relation.operand(1).isConstant()) return false;
+    return std::ranges::any_of(problem.query(), [&](Expr query) {
+      const std::span<const Expr> terms = withoutNot(query).operands();
+      return std::ranges::find_first_of(terms, relation.operands()) != terms.end();
+    });
+  });
+}
+
 class OrderLayer : public Layer {
 public:
   OrderLayer(Tools& tools, LayerPointer next) : tools_(tools), next_(std::move(next)) {}
 
   Answer solve(const Problem& problem) override {
     const std::optional<Op> less = orderAmong(problem.conditions);
-    if (!less) return next_->solve(problem);
+    if (!less || !relatesQuery(problem)) return next_->solve(problem);
     const auto isRefuted = [&](std::span<const Expr> conditions) {
       graph_.build(conditions, *less);
       return graph_.isContradictory();

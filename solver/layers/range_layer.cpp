@@ -21,7 +21,7 @@ public:
       terms_.push_back(term);
       collect(term, problem);
       const auto isRefuted = [&](std::span<const Expr> some) { return leavesNoValue(term, some); };
-      if (isRefuted(relevant_)) return Unsat{minimalCore<Expr>(relevant_, isRefuted)};
+      if (allowed_.isEmpty()) return Unsat{minimalCore<Expr>(relevant_, isRefuted)};
       const Bits present = tools_.evaluate(term, problem.start);
       const Bits chosen = allowed_.nearest(present, term.width());
       if (chosen != present) tools_.steering.steer(term, chosen, problem.start, model);
@@ -34,11 +34,18 @@ private:
   /// Each term of the query costs a pass over the problem.
   static constexpr size_t mostTerms = 64;
 
+  /// Finds the values that the term may have, and the conditions that have taken some away.
   void collect(Expr term, const Problem& problem) {
     relevant_.clear();
+    allowed_.assign(term.node().values, term.width());
     for (const std::span<const Expr> part : {problem.query(), problem.path()})
-      for (const Expr condition : part)
-        if (tools_.restrictions.of(condition).term == term) relevant_.push_back(condition);
+      for (const Expr condition : part) {
+        const Restriction& restriction = tools_.restrictions.of(condition);
+        if (restriction.term != term || allowed_.isWithin(restriction.values)) continue;
+        relevant_.push_back(condition);
+        allowed_.intersect(restriction.values);
+        if (allowed_.isEmpty()) return;
+      }
   }
 
   bool leavesNoValue(Expr term, std::span<const Expr> conditions) {

@@ -56,24 +56,34 @@ Restriction byForm(Expr condition, unsigned depth) {
 const Restriction& Restrictions::of(Expr condition) {
   if (const Restriction* known = known_[condition.id()]) return *known;
   Restriction restriction = byForm(condition, 5);
-  if (restriction.term.op() != Op::Variable && condition.node().soleVariable < Node::manyVariables)
-    if (auto exact = byEnumeration(condition)) restriction = std::move(*exact);
+  if (const Expr source = soleSourceOf(condition);
+      source != restriction.term && source.width() <= 8 && !source.isConstant())
+    if (auto exact = byEnumeration(condition, source)) restriction = std::move(*exact);
   known_[condition.id()] = &storage_.emplace_back(std::move(restriction));
   return storage_.back();
 }
 
-std::optional<Restriction> Restrictions::byEnumeration(Expr condition) {
+Expr Restrictions::soleSourceOf(Expr condition) {
+  const auto note = [&](Expr expr) {
+    Expr source;
+    for (const Expr operand : expr.operands())
+      if (const Expr below = sources_[operand.id()]; !below.isConstant())
+        source = !source || source == below ? below : expr;
+    sources_[expr.id()] = source ? source : expr;
+  };
+  walk(condition, [&](Expr expr) { return bool(sources_[expr.id()]); }, note);
+  return sources_[condition.id()];
+}
+
+std::optional<Restriction> Restrictions::byEnumeration(Expr condition, Expr byte) {
   constexpr size_t longestTape = 4000;
-  if (!tape_.record({&condition, 1}, longestTape)) return std::nullopt;
-  Restriction result;
-  for (size_t i = 0; !result.term; ++i)
-    if (tape_[i].expr.op() == Op::Variable) result.term = tape_[i].expr;
-  if (result.term.width() > 8) return std::nullopt;
+  if (!tape_.record({&condition, 1}, longestTape, byte)) return std::nullopt;
+  Restriction result{byte};
   std::vector<Bits> values(tape_.size());
-  for (Bits input = 0; input <= lowBits(result.term.width()); ++input) {
+  for (Bits input = 0; input <= lowBits(byte.width()); ++input) {
     for (size_t i = 0; i < values.size(); ++i) {
       const auto& [expr, operands] = tape_[i];
-      if (expr.operands().empty())
+      if (expr == byte || expr.isConstant())
         values[i] = expr.isConstant() ? expr.value() : input;
       else
         values[i] =

@@ -1,6 +1,7 @@
 // Reads each condition as "this term has one of these values", which says exactly what the
-// condition says. The term is the variable itself for any condition on one byte, the word that is
-// compared with a constant, or at worst the condition as a whole.
+// condition says. The term is the byte for any condition on one byte, be that a variable or a
+// choice between several; the word that is compared with a constant; or at worst the condition as a
+// whole.
 #pragma once
 
 #include "solver/layers/value_set.h"
@@ -22,10 +23,13 @@ public:
   const Restriction& of(Expr condition);
 
 private:
-  std::optional<Restriction> byEnumeration(Expr condition);
+  Expr soleSourceOf(Expr condition);
+  std::optional<Restriction> byEnumeration(Expr condition, Expr byte);
 
   IdTable<const Restriction*> known_;
   std::deque<Restriction> storage_;
+  /// For each expression, the deepest through which all of its variables reach it.
+  IdTable<Expr> sources_;
   Tape tape_;
 };
 

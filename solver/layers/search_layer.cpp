@@ -11,8 +11,11 @@ public:
       : tools_(tools), cancellation_(cancellation), next_(std::move(next)) {}
 
   Answer solve(const Problem& problem) override {
-    // All of these together cost less than Z3 takes to read the problem.
-    constexpr int walks = 48;
+    // Each move evaluates the whole problem, and all together should cost less than solving it.
+    constexpr size_t mostWalks = 48;
+    constexpr size_t budget = 4000;
+    tape_.record(problem.conditions, budget);
+    const int walks = static_cast<int>(std::clamp<size_t>(budget / tape_.size(), 4, mostWalks));
     tools_.steering.restart(true);
     for (int walk = 1; walk <= walks && !cancellation_.requested(); ++walk) {
       // Mostly short walks, and now and then a long one: 4, 8, 4, 16, 4, 8, 4, 32, ...
@@ -48,6 +51,7 @@ private:
   }
 
   Tools& tools_;
+  Tape tape_;
   const Cancellation& cancellation_;
   LayerPointer next_;
 };

@@ -37,6 +37,15 @@ void ValueSet::intersect(const ValueSet& other) {
   intervals_.erase(intervals_.begin(), intervals_.begin() + static_cast<ptrdiff_t>(count));
 }
 
+bool ValueSet::isWithin(const ValueSet& other) const {
+  auto theirs = other.intervals_.begin();
+  for (const Interval& mine : intervals_) {
+    while (theirs != other.intervals_.end() && theirs->greatest < mine.greatest) ++theirs;
+    if (theirs == other.intervals_.end() || theirs->least > mine.least) return false;
+  }
+  return true;
+}
+
 ValueSet ValueSet::complement(unsigned width) const {
   ValueSet result;
   Bits next = 0;

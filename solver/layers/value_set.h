@@ -19,6 +19,7 @@ public:
   ValueSet complement(unsigned width) const;
 
   bool isEmpty() const { return intervals_.empty(); }
+  bool isWithin(const ValueSet& other) const;
   /// The member that is closest to `value`, counting around the wrap. The set must not be empty.
   Bits nearest(Bits value, unsigned width) const;
   /// The shortest arc that holds all members. The set must not be empty.

@@ -2,8 +2,12 @@
 
 namespace breakpath::solver {
 
-bool Tape::record(std::span<const Expr> roots, size_t limit) {
+bool Tape::record(std::span<const Expr> roots, size_t limit, Expr leaf) {
   steps_.clear();
+  if (leaf) {
+    positions_[leaf.id()] = 0;
+    steps_.push_back({leaf});
+  }
   const auto isDone = [&](Expr expr) { return steps_.size() > limit || contains(expr); };
   for (const Expr root : roots) {
     walk(root, isDone, [&](Expr expr) {

@@ -18,8 +18,9 @@ public:
   };
 
   /// Replaces what was on the tape. False, and the tape is useless, if it takes more than `limit`
-  /// steps.
-  bool record(std::span<const Expr> roots, size_t limit = std::numeric_limits<size_t>::max());
+  /// steps. A `leaf` comes first, without its operands.
+  bool record(std::span<const Expr> roots, size_t limit = std::numeric_limits<size_t>::max(),
+              Expr leaf = {});
 
   size_t size() const { return steps_.size(); }
   const Step& operator[](size_t position) const { return steps_[position]; }

@@ -60,6 +60,15 @@ TEST_CASE("a loop that input keeps going does not starve what lies beside and be
   CHECK_FALSE(report.complete);
 }
 
+TEST_CASE("a side that no path has taken does not wait for a vast subtree") {
+  const Workspace here;
+  std::string source = vast;
+  source.insert(source.find("unsigned"), "if (getchar() != 'x') { ");
+  here.build("clang-19", source.insert(source.rfind('}'), "} __builtin_abort(); "));
+  const Report report = here.analyze(everyPath + Words{"--max-paths", "600"});
+  CHECK(report.findings() == std::set<std::string>{"6 abort"});
+}
+
 TEST_CASE("a deep recursion that carries input is followed to its end") {
   const Workspace here;
   here.build("clang-19", R"(#include <stdio.h>

@@ -1,6 +1,8 @@
 // Random formulas, held against Z3's reading of the same formulas before any simplification.
 #include "solver/counter.h"
+#include "solver/sat/clauses.h"
 #include "solver/terms/bounds.h"
+#include "solver/z3/z3_layer.h"
 #include "support/files.h"
 #include "tests/solver/formulas.h"
 #include "tests/solver/random_terms.h"
@@ -89,6 +91,36 @@ TEST_CASE("simplification keeps the value of an expression, and its bounds hold"
           REQUIRE((f.evaluate(term.expr, model) == value));
           REQUIRE(isWithinBounds(term.expr, value));
         }
+      }
+    }
+  }
+}
+
+TEST_CASE("for given inputs, a circuit and Z3 allow the value of an expression, and no other") {
+  z3::context z3;
+  for (unsigned seed = 0; seed < seeds(40); ++seed) {
+    Formulas f;
+    const unsigned widest = seed % 4 == 0 ? 64 : 7;
+    RandomTerms random(f.context, z3, seed, {2, 5, 1, widest});
+    const LayerPointer bottom = z3Layer({std::chrono::minutes(1), ~uint64_t{0}, f.cancellation});
+    Clauses clauses([] { return false; });
+    for (int round = 0; round < 8; ++round) {
+      const Term term = random.term(widest >> random.below(2), 1 + round % 3);
+      INFO("seed ", seed, ": ", term.plain.to_string());
+      const Model model = random.model();
+      const auto is = [&](const Term& each) {
+        const Bits value = random.plainValue(each.plain, model);
+        return f.op(Op::Equal, each.expr, f.context.constant(value, each.expr.width()));
+      };
+      std::vector<Expr> conditions;
+      for (const Term& variable : random.variables()) conditions.push_back(is(variable));
+      conditions.push_back(is(term));
+      for (const bool holds : {true, false}) {
+        if (!holds) conditions.back() = f.no(conditions.back());
+        for (const Expr condition : conditions) REQUIRE(clauses.build(condition, 10'000'000));
+        REQUIRE(clauses.check(conditions, 1'000'000) == holds);
+        if (round == 0 && widest < 8 && !holds)
+          REQUIRE(std::holds_alternative<Unsat>(bottom->solve({conditions, 0, {}, model})));
       }
     }
   }

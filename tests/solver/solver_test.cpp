@@ -111,6 +111,17 @@ TEST_CASE_FIXTURE(Questions, "any condition on one byte is settled without Z3") 
   CHECK(solver->statistics().solverCalls == 0);
 }
 
+TEST_CASE_FIXTURE(Questions, "so is one on a byte that is chosen among others") {
+  const Expr c = context.ifThenElse(op(Op::ULess, x, 9), byte("c"), byte("d"));
+  const Expr square = op(Op::URemainder, op(Op::Multiply, zext(c), zext(c)), 7);
+  const Expr isSmall = op(Op::ULess, c, 2);
+  use("concrete,slicing,ranges");
+  CHECK(isSat({op(Op::ULess, c, 100)}, op(Op::Equal, square, 2)));
+  CHECK(coreOf({op(Op::ULess, c, 100), op(Op::ULess, x, 50), isSmall}, op(Op::Equal, square, 2)) ==
+        std::vector{isSmall});
+  CHECK(solver->statistics().solverCalls == 0);
+}
+
 TEST_CASE_FIXTURE(Questions, "a checked index is shown to be in bounds without Z3") {
   const std::vector checks{no(op(Op::SLess, x, 0)), op(Op::SLess, x, 10)};
   const Expr end = op(Op::Add, op(Op::Multiply, sext(x, 64), 4), 4);

@@ -26,7 +26,7 @@ const COUNT_TITLES = {
   divergences: "Divergences",
   queries: "Queries",
   store_hits: "Answered by a store",
-  solver_calls: "Answered by Z3",
+  solver_calls: "Answered by CaDiCaL or Z3",
 };
 
 function changeRow(change) {

@@ -1,0 +1,111 @@
+#include "solver/sat/sat_layer.h"
+
+#include "solver/sat/clauses.h"
+#include "solver/terms/tape.h"
+
+#include <algorithm>
+
+namespace breakpath::solver {
+namespace {
+
+// Effort is counted in gates and conflicts, not in time, so that the result is the same in every
+// run.
+constexpr size_t mostGates = 400'000;
+constexpr int mostConflicts = 50'000;
+
+class SatLayer : public Layer {
+public:
+  SatLayer(const Allowance& allowance, uint64_t& calls, LayerPointer next)
+      : allowance_(allowance), calls_(calls), next_(std::move(next)) {}
+
+  Answer solve(const Problem& problem) override {
+    if (allowance_.cancellation.requested()) return allowance_.reasonForStop();
+    ++calls_;
+    const auto usesFloats = [](Expr condition) { return condition.node().usesFloats; };
+    if (std::ranges::any_of(problem.conditions, usesFloats)) return next_->solve(problem);
+    deadline_ = Cancellation::Clock::now() + allowance_.time;
+    if (prepareFor(problem))
+      if (std::optional<Answer> answer = attempt(problem)) return std::move(*answer);
+    clauses_.reset();
+    return givesUp() ? allowance_.reasonForStop() : next_->solve(problem);
+  }
+
+private:
+  bool givesUp() const {
+    return allowance_.cancellation.requested() || Cancellation::Clock::now() >= deadline_;
+  }
+
+  bool prepareFor(const Problem& problem) {
+    if (clauses_ && build(problem) && isWorthKeepingFor(problem)) return true;
+    clauses_.emplace([this] { return givesUp(); });
+    return build(problem);
+  }
+
+  bool build(const Problem& problem) {
+    return std::ranges::all_of(
+        problem.conditions, [&](Expr condition) { return clauses_->build(condition, mostGates); });
+  }
+
+  /// A model has to satisfy every clause in the solver, so those of past problems slow it down.
+  bool isWorthKeepingFor(const Problem& problem) {
+    constexpr size_t harmlessGates = 5000;
+    if (clauses_->gates() <= harmlessGates) return true;
+    tape_.record(problem.conditions);
+    size_t needed = 0;
+    for (size_t step = 0; step < tape_.size(); ++step)
+      needed += clauses_->gatesOf(tape_[step].expr);
+    return clauses_->gates() <= harmlessGates + 3 * needed;
+  }
+
+  std::optional<Answer> attempt(const Problem& problem) {
+    // With the query first, a refutation stops at the oldest conditions that it needs.
+    std::vector<Expr> conditions(problem.query().begin(), problem.query().end());
+    conditions.insert(conditions.end(), problem.path().begin(), problem.path().end());
+    const std::optional<bool> isSatisfiable = clauses_->check(conditions, mostConflicts);
+    if (!isSatisfiable) return std::nullopt;
+    if (!*isSatisfiable) return Unsat{smallCoreAmong(std::move(conditions), problem)};
+    Model model = problem.start;
+    for (const Expr variable : problem.variables)
+      model.set(variable.variable(), clauses_->valueOf(variable, model[variable.variable()]));
+    if (!satisfies(evaluate_, model, problem.conditions)) return std::nullopt;
+    return Sat{std::move(model)};
+  }
+
+  /// Drops conditions of the path that turn out to be needless, with a bounded effort.
+  std::vector<Expr> smallCoreAmong(std::vector<Expr> core, const Problem& problem) {
+    constexpr int conflictsOfTrial = 200;
+    const auto isUnused = [&](Expr condition) { return !clauses_->isInCore(condition); };
+    const auto isOfPath = [&](Expr condition) {
+      return std::ranges::count(problem.query(), condition) == 0;
+    };
+    std::erase_if(core, isUnused);
+    size_t kept = std::ranges::find_if(core, isOfPath) - core.begin();
+    for (int trials = 8; trials > 0 && kept < core.size() && core.size() > 2; --trials) {
+      std::vector<Expr> fewer = core;
+      fewer.erase(fewer.begin() + static_cast<ptrdiff_t>(kept));
+      if (clauses_->check(fewer, conflictsOfTrial) != false) {
+        ++kept;
+        continue;
+      }
+      std::erase_if(fewer, isUnused);
+      core = std::move(fewer);
+    }
+    return core;
+  }
+
+  Allowance allowance_;
+  Cancellation::Clock::time_point deadline_;
+  uint64_t& calls_;
+  LayerPointer next_;
+  std::optional<Clauses> clauses_;
+  Tape tape_;
+  Evaluator evaluate_;
+};
+
+} // namespace
+
+LayerPointer satLayer(const Allowance& allowance, uint64_t& calls, LayerPointer next) {
+  return std::make_unique<SatLayer>(allowance, calls, std::move(next));
+}
+
+} // namespace breakpath::solver
