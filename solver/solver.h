@@ -70,7 +70,7 @@ class Notebook;
 
 struct SolverOptions {
   std::chrono::milliseconds timeLimit{10'000};
-  /// Z3 is stopped once this whole process has had so many bytes.
+  /// A search is stopped once this whole process has had so many bytes.
   uint64_t memoryLimit = uint64_t{4} << 30;
   /// Paths and redis:// addresses, nearest first.
   std::vector<std::string> stores;
@@ -86,7 +86,7 @@ struct SolverOptions {
 
 struct SolverStatistics {
   uint64_t queries = 0;
-  /// Queries that reached Z3.
+  /// Queries that reached CaDiCaL or Z3.
   uint64_t solverCalls = 0;
   /// Queries that a store or the cache in memory answered.
   uint64_t storeHits = 0;
@@ -96,7 +96,7 @@ struct SolverStatistics {
   /// grows.
   uint64_t bulk = 0;
   std::chrono::nanoseconds time{0};
-  /// The part of that which Z3 took.
+  /// The part of that which those two took.
   std::chrono::nanoseconds z3Time{0};
 };
 

@@ -6,8 +6,8 @@ Analysis" (Visser, Geldenhuys and Dwyer, 2012), on the C programs in subjects/. 
 of each branch are queries, and reuse is the share of queries that do not reach the solver. Only
 slicing, canonization and the store are switched on, unless a table says otherwise.
 
-The exit status is 1 if the whole stack falls short of the paper's reuse, a second run reaches Z3,
-or the layers change what is found.
+The exit status is 1 if the whole stack falls short of the paper's reuse, a second run reaches the
+solver, or the layers change what is found.
 """
 
 import argparse
@@ -101,13 +101,13 @@ def scaling(lab: Lab, _operations: int) -> None:
         for name, paper in PAPER_REUSE.items():
             # The queries that pick an operation are all alike and would flatter the result, so
             # they are left out. Each path of the shorter sequences ends in one such branch, and
-            # with the paper's layers its two sides reach Z3 once.
+            # with the paper's layers its two sides reach the solver once.
             picks = 2 + 2 * lab.analyze(lab.build(name, 1), GREEN).paths
             for operations in range(2, 6):
                 program, store = lab.build(name, operations), lab.new_path()
                 cold = lab.analyze(program, GREEN, store)
                 again = lab.analyze(program, GREEN, store).solver_calls
-                lab.expect(again == 0, f"a second run of {name} reached Z3")
+                lab.expect(again == 0, f"a second run of {name} reached the solver")
                 queries = cold.queries - picks
                 green = 1 - (cold.solver_calls - 2) / queries
                 whole = 1 - lab.analyze(program, WHOLE_STACK).solver_calls / queries
@@ -117,7 +117,7 @@ def scaling(lab: Lab, _operations: int) -> None:
             lab.expect(whole >= paper, f"{name} reuses less than in the paper")
 
     header = ["Subject", "Operations", "Paths", "Queries", "Three layers", "Whole stack", "Paper"]
-    print_table("Reuse from an empty store", [*header, "Z3 calls, second run"], rows())
+    print_table("Reuse from an empty store", [*header, "Solver calls, second run"], rows())
 
 
 def layers(lab: Lab, operations: int) -> None:
@@ -190,7 +190,7 @@ def programs(lab: Lab, operations: int) -> None:
                 cells.append(lab.analyze(second, GREEN, store).solver_calls)
             yield cells
 
-    title = f"Z3 calls of one program after another, with {operations} operations"
+    title = f"Solver calls of one program after another, with {operations} operations"
     print_table(title, ["After", *built], rows())
 
 

@@ -5,7 +5,7 @@ Each program is built with -g -O0 and walked by the same script, with no store: 
 all that can be asked at each line, backward from its end, and through flips and an exploration. A
 comment `// run: FLAGS` in a program gives its input flags, and `// link: FLAGS` the linker's.
 
-A command's time is that from sending its line to the last line of its answer, less what Z3 took.
+A command's time is that from sending its line to the last line of its answer, less the solver's.
 The figure for a command at one place is the median of the rounds. The exit status is 1 if any is
 over the limit. `explore` is a whole analysis, so it is shown but not held to the limit.
 """
@@ -23,7 +23,7 @@ from pathlib import Path
 
 LIMIT_MS = 100.0
 LINES_WALKED = 12
-TIMING = re.compile(r"\[[\d.]+ ms, of which ([\d.]+) ms in Z3\]")
+TIMING = re.compile(r"\[[\d.]+ ms, of which ([\d.]+) ms in the solver\]")
 VARIABLE = re.compile(r"^(\w+) = (.*)$", re.MULTILINE)
 NUMBER = re.compile(r"-?\d[^{\"]*  // ")
 UNLIMITED = {"explore"}

@@ -98,7 +98,7 @@ private:
     const bool goesOn = session_.execute(line);
     if (showsTimes_)
       screen_.print(step::Tone::Note,
-                    fmt::format("[{:.1f} ms, of which {:.1f} ms in Z3]",
+                    fmt::format("[{:.1f} ms, of which {:.1f} ms in the solver]",
                                 Milliseconds(Clock::now() - screen_.commandStart).count(),
                                 Milliseconds(session_.timeInZ3() - inZ3).count()));
     // Nobody reads on once a pipe is closed.
