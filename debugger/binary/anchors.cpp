@@ -88,8 +88,7 @@ private:
     const bool isOwnTest = layout_.compiler == taint::Compiler::Gcc && layout_.testsMemory(step);
     return layout_.function.isCpp &&
            (jump.flow == Step::ConditionalJump || jump.jumpsTo.size() > 1) &&
-           ((owner == ir::none && !isOwnTest) || owner == layout_.groupOf.back() ||
-            isImplicit(owner));
+           (owner == ir::none ? !isOwnTest : owner == layout_.groupOf.back() || isImplicit(owner));
   }
 
   bool isBareReturn(uint32_t statement) const {
