@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
 """Times breakpath beside KLEE, and beside its own reference mode, and prints Markdown.
 
-A program reads its input with read(0, ...), and has breakpath's flags after `// run:`, with an exact
---stdin. `// cflags:` and `// klee:` give more flags; a program with the latter uses a C library,
-in which KLEE forks, so its paths are not compared. The tools take turns, compiling is included,
-and times are medians. KLEE gets the better of two search orders.
+A program reads its input with read(0, ...), and has breakpath's flags after `// run:`, with an
+exact --stdin. `// cflags:` and `// klee:` give more flags; a program with the latter uses a C
+library, in which KLEE forks, so its paths are not compared. The tools take turns, compiling is
+included, and times are medians. KLEE gets the better of two search orders.
 
 The exit status is 1 if two finished runs differ in their bugs, or in their paths without merging.
 """

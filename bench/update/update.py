@@ -81,7 +81,7 @@ def print_row(name: str, pairs: list[tuple[Run, Run]]) -> None:
 
 
 def measure_updates(breakpath: Path, subjects: list[Path]) -> list[tuple[Run, Run]]:
-    print("| Program | Edits | Solver calls | In updates | Saved | Seconds | In an update | Saved |")
+    print("| Program | Edits | Solver calls | In updates | Saved | Seconds | In updates | Saved |")
     print("| --- " * 8 + "|")
     everything = []
     for subject in subjects:

@@ -9,10 +9,6 @@
 #include <optional>
 #include <unordered_map>
 
-namespace CaDiCaL {
-class Solver;
-}
-
 namespace breakpath::solver {
 
 class Clauses {
