@@ -8,6 +8,8 @@ namespace {
 
 /// Comparing more than this at each merge would cost more than the merge saves.
 constexpr uint64_t mostBytes = 4 << 20;
+/// What comes before the first fork is common to all paths, and hardly a merge rests on it.
+constexpr uint64_t mostBytesBeforeFork = 64 << 10;
 
 void setApart(Path& path) { path.state.libraryState = ++path.engine.lastUniqueState; }
 
@@ -18,10 +20,11 @@ void noteReads(Path& path, std::vector<Value> roots, Reach reach, bool mayAlloca
     digest.add(uint64_t{path.frame().routine->id} << 32 | path.frame().pc);
   for (const Value& root : roots) digest.add(root);
 
+  const uint64_t limit = path.state.depth == 0 ? mostBytesBeforeFork : mostBytes;
   uint64_t total = 0;
   const auto read = [&](uint64_t address, uint64_t size) {
     total += size;
-    if (total > mostBytes) return false;
+    if (total > limit) return false;
     path.trace->addBytes(TraceEvent::Read, address, size);
     digest.addMemory(address, size);
     return true;
@@ -35,7 +38,7 @@ void noteReads(Path& path, std::vector<Value> roots, Reach reach, bool mayAlloca
   forEachReachable(path, std::move(roots), reach, read,
                    [&](const Value& value) { digest.add(value); });
 
-  if (total > mostBytes) return noteForeignWrite(path);
+  if (total > limit) return noteForeignWrite(path);
   path.trace->add({.kind = TraceEvent::Native, .outcome = !isPure});
   if (!isPure) path.state.libraryState = static_cast<uint64_t>(digest.finish());
 }
