@@ -39,7 +39,7 @@ std::vector<ir::StatementId> startsOf(const Stage& stage, const std::string& nam
 
 } // namespace
 
-std::vector<ir::StatementId> statementsAt(const Stage& stage, const SourceText& text,
+std::vector<ir::StatementId> statementsAt(const Stage& stage, const SourceFiles& text,
                                           const Spot& spot, ir::FileId usualFile) {
   const ir::FileId named = spot.file.empty() ? ir::none : text.find(spot.file);
   if (spot.line == 0) return startsOf(stage, spot.function, named);

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "analyzer/step/commands.h"
-#include "analyzer/step/source_text.h"
+#include "analyzer/step/source_files.h"
 #include "analyzer/step/stage.h"
 
 namespace breakpath::step {
 
 /// The first statement of that line or function, in each function that has one there. A line
 /// without code stands for the next that has some. Throws Mistake.
-std::vector<ir::StatementId> statementsAt(const Stage& stage, const SourceText& text,
+std::vector<ir::StatementId> statementsAt(const Stage& stage, const SourceFiles& text,
                                           const Spot& spot, ir::FileId usualFile);
 
 struct Breakpoint {

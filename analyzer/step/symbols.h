@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/step/debug_types.h"
-#include "analyzer/step/source_text.h"
+#include "analyzer/step/source_files.h"
 #include "analyzer/step/stage.h"
 #include "analyzer/step/syntax.h"
 
@@ -18,7 +18,7 @@ struct Variable {
 
 class Symbols {
 public:
-  Symbols(Stage& stage, SourceText& text)
+  Symbols(Stage& stage, SourceFiles& text)
       : debug(stage.engine.process.modules(), types), stage_(stage), text_(text) {}
 
   /// Those in scope: its parameters, locals and static locals, in the order of their declarations.
@@ -41,7 +41,7 @@ public:
 
 private:
   Stage& stage_;
-  SourceText& text_;
+  SourceFiles& text_;
 };
 
 } // namespace breakpath::step

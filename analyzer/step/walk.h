@@ -132,7 +132,7 @@ private:
   static std::string readInputFile(const std::string& file);
 
   Screen& screen_;
-  SourceText text_;
+  SourceFiles text_;
   Symbols symbols_;
   Tree tree_;
   Timeline timeline_;

@@ -8,9 +8,9 @@
 
 namespace breakpath::step {
 
-class SourceText {
+class SourceFiles {
 public:
-  explicit SourceText(const ir::Program& program) : program_(program) {}
+  explicit SourceFiles(const ir::Program& program) : program_(program) {}
 
   /// Without its folder.
   std::string nameOf(ir::FileId file) const;

@@ -1,4 +1,4 @@
-#include "analyzer/step/source_text.h"
+#include "analyzer/step/source_files.h"
 
 #include "analyzer/step/commands.h"
 #include "analyzer/step/mistake.h"
@@ -10,16 +10,16 @@
 
 namespace breakpath::step {
 
-std::string SourceText::nameOf(ir::FileId file) const {
+std::string SourceFiles::nameOf(ir::FileId file) const {
   return file == ir::none ? "?"
                           : std::filesystem::path(program_.files[file].path).filename().string();
 }
 
-std::string SourceText::nameOf(const ir::Place& place) const {
+std::string SourceFiles::nameOf(const ir::Place& place) const {
   return fmt::format("{}:{}", nameOf(place.file), place.begin.line);
 }
 
-ir::FileId SourceText::find(const std::string& name) const {
+ir::FileId SourceFiles::find(const std::string& name) const {
   const std::string tail = (std::filesystem::path("/") / name).lexically_normal();
   ir::FileId found = ir::none;
   for (ir::FileId id = 0; id < program_.files.size(); ++id) {
@@ -34,7 +34,7 @@ ir::FileId SourceText::find(const std::string& name) const {
   return found;
 }
 
-const std::vector<std::string>& SourceText::linesOf(ir::FileId file) {
+const std::vector<std::string>& SourceFiles::linesOf(ir::FileId file) {
   const auto [entry, isNew] = lines_.try_emplace(file);
   // `#line` can name anything, such as a device.
   std::error_code ignored;
@@ -47,7 +47,7 @@ const std::vector<std::string>& SourceText::linesOf(ir::FileId file) {
   return entry->second;
 }
 
-std::string SourceText::numberedLine(ir::FileId file, uint32_t line, char mark) {
+std::string SourceFiles::numberedLine(ir::FileId file, uint32_t line, char mark) {
   constexpr size_t tabWidth = 8, longest = 1000;
   const std::vector<std::string>& lines = linesOf(file);
   std::string text;
@@ -59,7 +59,7 @@ std::string SourceText::numberedLine(ir::FileId file, uint32_t line, char mark) 
   return std::string(trimmed(fmt::format("{:<4}{} {}", line, mark, text)));
 }
 
-std::string SourceText::excerpt(const ir::Place& place) {
+std::string SourceFiles::excerpt(const ir::Place& place) {
   constexpr size_t longest = 70;
   const std::vector<std::string>& lines = linesOf(place.file);
   std::string text;
@@ -74,7 +74,7 @@ std::string SourceText::excerpt(const ir::Place& place) {
   return text.size() > longest ? text.substr(0, longest - 3) + "..." : text;
 }
 
-void SourceText::readMacros(ir::FileId file) {
+void SourceFiles::readMacros(ir::FileId file) {
   int depth = 0;
   size_t directives = 0;
   for (const std::string& line : linesOf(file)) {
@@ -95,7 +95,7 @@ void SourceText::readMacros(ir::FileId file) {
   }
 }
 
-std::optional<std::string> SourceText::macro(const std::string& name) {
+std::optional<std::string> SourceFiles::macro(const std::string& name) {
   if (!macros_) {
     macros_ = std::map<std::string, std::optional<std::string>>{{"NULL", "((void*)0)"},
                                                                 {"nullptr", "((void*)0)"},
