@@ -24,6 +24,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 UNMERGEABLE = Path(__file__).resolve().parent / "unmergeable"
+FAMILY = "Stack_Based_Buffer_Overflow__CWE129_fgets"
 GREATEST_COST = 1.25
 HEADER = (
     "| Program | Bugs | Paths | With merging | Share merged | Seconds | With merging | Ratio |\n"
@@ -125,7 +126,7 @@ def compare_family(options: argparse.Namespace) -> list[Comparison]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("suite", nargs="?", type=Path, help="a folder in Juliet's layout")
-    parser.add_argument("--family", default="CWE129_fgets", help="the end of the cases' names")
+    parser.add_argument("--family", default=FAMILY, help="the end of the cases' names")
     parser.add_argument("--breakpath", type=Path, default=Path("build/breakpath"))
     parser.add_argument("--cc", default="clang-19")
     parser.add_argument("--repeat", type=int, default=3)
