@@ -281,3 +281,6 @@ Reply Tracer::ask(const std::string& command) {
 }
 
 } // namespace breakpath::debugger
+
+// LLDB starts a Python, which never frees all that it has.
+extern "C" const char* __lsan_default_suppressions() { return "leak:libpython"; }

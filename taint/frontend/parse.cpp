@@ -66,3 +66,6 @@ ir::Program parseProgram(const std::vector<SourceUnit>& units) {
 }
 
 } // namespace breakpath::taint
+
+// Under ASan, LLVM's inline allocator poisons blocks that its uninstrumented library hands out.
+extern "C" const char* __asan_default_options() { return "allow_user_poisoning=0"; }
