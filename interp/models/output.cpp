@@ -104,9 +104,9 @@ std::optional<Value> onDescriptor(LibraryCall& call) {
 
 template <size_t format, Passed passed, unsigned unit = narrow>
 std::optional<Value> print(LibraryCall& call) {
-  const std::optional<Text> text =
+  const std::optional<Printed> text =
       printedText(call, format, passed, unit, call.resultIsUsed() ? Needs::Text : Needs::Checks);
-  return text ? std::optional(call.result(text->length)) : std::nullopt;
+  return text && !text->storesCount ? std::optional(call.result(text->length)) : std::nullopt;
 }
 
 std::optional<Value> putLine(LibraryCall& call) {

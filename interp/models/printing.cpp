@@ -66,7 +66,7 @@ public:
     // Floats travel apart, so one in the wrong place moves all the other arguments.
     const ir::Type type = arguments_.passingOf(*directive.argument).type;
     if (isFloat(directive) != (type.kind == ir::Type::Float)) return false;
-    if (isOneOf(directive, "sS")) return type.bits == 64;
+    if (isOneOf(directive, "sSn")) return type.bits == 64;
     if (!isFloat(directive) && !isOneOf(directive, "diouxXpcC")) return false;
     if (needs == Needs::Checks) return true;
     if (isFloat(directive) || directive.groupsThousands) return isInCLocale(path_);
@@ -74,6 +74,9 @@ public:
   }
 
   bool check(const PrintDirective& directive) {
+    if (directive.conversion == 'n')
+      checkedRegion(path_, arguments_[*directive.argument], path_.constant(directive.bits / 8, 64),
+                    Access::Write);
     if (!isOneOf(directive, "sS")) return true;
     const Value& string = arguments_[*directive.argument];
     // GCC may have made it a call of `puts`, which does not take a null pointer.
@@ -91,6 +94,7 @@ public:
 
   std::optional<Text> field(const PrintDirective& directive) {
     if (!directive.argument) return literal(directive.conversion == '%' ? "%" : "");
+    if (directive.conversion == 'n') return check(directive), literal("");
     const int64_t signedWidth = settle(directive.width, 0);
     const Layout layout{directive, static_cast<uint64_t>(std::abs(signedWidth)),
                         isOneOf(directive, "sS") ? -1 : settle(directive.precision, -1),
@@ -248,8 +252,8 @@ private:
 
 } // namespace
 
-std::optional<Text> printedText(LibraryCall& call, size_t format, Passed passed, unsigned unit,
-                                Needs needs) {
+std::optional<Printed> printedText(LibraryCall& call, size_t format, Passed passed, unsigned unit,
+                                   Needs needs) {
   const std::optional<std::string> source = constantString(call.path, call[format], unit);
   const auto arguments = FormatArguments::of(call, format + 1, passed);
   if (!source || !arguments) return std::nullopt;
@@ -259,9 +263,10 @@ std::optional<Text> printedText(LibraryCall& call, size_t format, Passed passed,
   const auto canServe = [&](const PrintDirective& each) { return printer.canServe(each, needs); };
   if (!directives || !std::ranges::all_of(*directives, canServe)) return std::nullopt;
 
-  Text text = printer.literal("");
+  Printed text{printer.literal("")};
   bool isWhole = true;
   for (const PrintDirective& directive : *directives) {
+    text.storesCount |= directive.conversion == 'n';
     // The strings are checked even in a call that will run natively.
     if (needs == Needs::Checks || !isWhole) {
       isWhole &= printer.check(directive);

@@ -30,9 +30,11 @@ void checkLimit(LibraryCall& call, Term limit, unsigned unit) {
 /// `room` is the argument with which a `_chk` spelling says how much the compiler saw.
 template <Passed passed, size_t format = 1, size_t room = 0>
 std::optional<Value> printWhole(LibraryCall& call) {
-  std::optional<Text> text = printedText(call, format, passed, narrow, Needs::Text);
+  std::optional<Printed> text = printedText(call, format, passed, narrow, Needs::Text);
   if (!text) return std::nullopt;
   if (room != 0) checkFortified(call, text->length >= call.integer(room, 64));
+  if (text->storesCount)
+    return checkedRegion(call.path, call[0], text->length + 1, Access::Write), std::nullopt;
   text->terminate(narrow);
   writeUnits(call.path, call[0], text->units, text->length + 1);
   return call.result(text->length);
@@ -45,7 +47,7 @@ std::optional<Value> printLimited(LibraryCall& call) {
   const Term limit = call.integer(1, 64);
   if (room != 0) checkFortified(call, limit > call.integer(room, 64));
   if (unit == wide && path.decide(limit == 0)) return call.result(-1);
-  std::optional<Text> text = printedText(call, format, passed, unit, Needs::Text);
+  std::optional<Printed> text = printedText(call, format, passed, unit, Needs::Text);
   if (!text) return checkLimit(call, limit, unit), std::nullopt;
 
   const Term length = text->length;
@@ -57,6 +59,7 @@ std::optional<Value> printLimited(LibraryCall& call) {
       fits.choose(length + 1, unit == narrow ? limit : greaterOf(limit - 1, limit.like(1)));
   auto target = checkedRegion(path, call[0], bytesOf(count, unit), Access::Write);
   checkLimit(call, limit, unit);
+  if (text->storesCount) return std::nullopt;
   if (target) storeUnits(*target, text->units, count);
   return call.result(unit == narrow ? length : fits.choose(length, length.like(-1)));
 }
