@@ -60,7 +60,8 @@ std::string formatUnchecked(const std::vector<analyzer::Location>& locations,
 } // namespace
 
 std::string describeSizes(const interp::InputOptions& input, const Results& results) {
-  std::string text = analyzer::formatRange(input.standardInput) + " bytes of standard input";
+  std::string text = analyzer::formatRange(input.standardInput);
+  text += text == "1" ? " byte of standard input" : " bytes of standard input";
   for (const interp::StringOption& string : input.strings)
     text += fmt::format(", {} of {}", analyzer::formatRange(string.size),
                         string.name.empty() ? "an argument" : forTerminal(string.name));
