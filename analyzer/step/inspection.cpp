@@ -15,7 +15,7 @@ std::string whatGoesWrong(BugKind kind) {
   case BugKind::OutOfBoundsRead: return "reads out of bounds";
   case BugKind::NullDereference: return "reads through a null pointer";
   case BugKind::UseAfterFree: return "reads memory that was freed";
-  case BugKind::UseAfterReturn: return "reads a local of a function that has returned";
+  case BugKind::UseAfterReturn: return "reads a local whose life has ended";
   case BugKind::DivisionByZero: return "divides by zero";
   case BugKind::Crash: return "reads at an invalid address";
   default: return fmt::format("has a bug of the kind {}", nameOf(kind));

@@ -67,16 +67,6 @@ void move(Memory& memory, uint64_t& address, uint64_t to, uint64_t size) {
   address = to;
 }
 
-bool overlapsLiveLocal(const Frame& frame, ir::LocalId dead) {
-  const auto rangeOf = [&](ir::LocalId local) {
-    const Address start{frame.localAddresses[local]};
-    return debugger::AddressRange{start, start + frame.function().locals[local].size};
-  };
-  for (ir::LocalId local = 0; local < frame.localAddresses.size(); ++local)
-    if (frame.isInScope(local) && rangeOf(local).overlaps(rangeOf(dead))) return true;
-  return false;
-}
-
 } // namespace
 
 bool bindFrames(Path& path) {

@@ -55,7 +55,7 @@ bool touchesNothing(Path& path, const Value& pointer, Term count) {
   if (count.least() > 0 || count.constant()) return count.least() == 0;
   const ObjectId object = withObject(path, pointer).object;
   const bool isUsable =
-      object ? object.kind() != ObjectId::Null && extentOf(path, object).isAlive : !pointer.expr;
+      object ? object.kind() != ObjectId::Null && extentOf(path, object).isUsable() : !pointer.expr;
   return !isUsable && path.decide(count == 0);
 }
 

@@ -13,7 +13,7 @@ bool isEmpty(Path& path, const Value& length, std::initializer_list<const Value*
   if (!length.expr) return length.bits == 0;
   const auto isDoubtful = [&](const Value* pointer) {
     const ObjectId object = withObject(path, *pointer).object;
-    return object.kind() == ObjectId::Null || !extentOf(path, object).isAlive;
+    return object.kind() == ObjectId::Null || !extentOf(path, object).isUsable();
   };
   return std::ranges::any_of(pointers, isDoubtful) && path.decide(path.term(length.expr) == 0);
 }

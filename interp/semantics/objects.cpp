@@ -51,6 +51,14 @@ ObjectId stackObjectAt(const State& state, uint64_t address) {
   return {};
 }
 
+/// The `pc` of a frame that the machine runs says nothing. And where a live local has the same
+/// place, native code may have aimed the pointer at that one without changing a bit of it.
+bool hasSurelyEnded(const Frame& frame, ir::LocalId local) {
+  return !frame.isInScope(local) &&
+         (frame.awaits == Frame::Awaits::Nothing || frame.awaits == Frame::Awaits::CallResult) &&
+         !overlapsLiveLocal(frame, local);
+}
+
 std::string quoted(const std::string& name) { return fmt::format("`{}`", name); }
 
 Finding::Object describeBlock(Path& path, ObjectId object, uint64_t size) {
@@ -81,8 +89,10 @@ Extent extentOf(Path& path, ObjectId object) {
   case ObjectId::Local: {
     const Frame* frame = path.findFrame(object.number());
     if (!frame) return dead;
-    return fixedExtent(frame->localAddresses[object.part()],
-                       frame->function().locals[object.part()].size);
+    Extent extent = fixedExtent(frame->localAddresses[object.part()],
+                                frame->function().locals[object.part()].size);
+    extent.hasScopeEnded = hasSurelyEnded(*frame, object.part());
+    return extent;
   }
   case ObjectId::Global: {
     const debugger::AddressRange range = path.engine.global(object.number());
@@ -120,6 +130,16 @@ std::span<const Cow<Frame>> framesAround(const State& state, uint64_t address) {
   const ptrdiff_t at = std::ranges::partition_point(frames, liesOutside) - frames.begin();
   return {frames.begin() + std::max<ptrdiff_t>(at - few, 0),
           frames.begin() + std::min(at + few, std::ssize(frames))};
+}
+
+bool overlapsLiveLocal(const Frame& frame, ir::LocalId dead) {
+  const auto rangeOf = [&](ir::LocalId local) {
+    const debugger::Address start{frame.localAddresses[local]};
+    return debugger::AddressRange{start, start + frame.function().locals[local].size};
+  };
+  for (ir::LocalId local = 0; local < frame.localAddresses.size(); ++local)
+    if (frame.isInScope(local) && rangeOf(local).overlaps(rangeOf(dead))) return true;
+  return false;
 }
 
 const Block* findBlock(const State& state, uint64_t serial) {

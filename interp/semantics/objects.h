@@ -12,7 +12,11 @@ struct Extent {
   Value size;
   /// No less than the size is for any input.
   uint64_t capacity = 0;
+  /// A local is alive as long as its frame, and keeps its address so long.
   bool isAlive = true;
+  bool hasScopeEnded = false;
+
+  bool isUsable() const { return isAlive && !hasScopeEnded; }
 };
 
 /// The path's memory, as the runtime's allocator wants to see it.
@@ -29,6 +33,7 @@ runtime::Arena arenaOf(ObjectId object);
 Extent extentOf(Path& path, ObjectId object);
 /// The few frames that may have a local at `address`.
 std::span<const Cow<Frame>> framesAround(const State& state, uint64_t address);
+bool overlapsLiveLocal(const Frame& frame, ir::LocalId dead);
 const Block* findBlock(const State& state, uint64_t serial);
 /// Gives bounds to memory that a library owns.
 ObjectId libraryBlock(Path& path, uint64_t address, uint64_t size, const char* description);

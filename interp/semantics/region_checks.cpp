@@ -10,6 +10,8 @@
 namespace breakpath::interp {
 namespace {
 
+constexpr int expiredPointerCwe = 825;
+
 const char* nounOf(Access access) { return access == Access::Read ? "read" : "write"; }
 
 Term fits(Term offset, Term length, Term size) {
@@ -68,11 +70,14 @@ void Region::checkAlive() {
   if (object.kind() == ObjectId::Null)
     failFatally(path_, BugKind::NullDereference,
                 fmt::format("{} through a null pointer", nounOf(access_)));
-  if (extent_.isAlive) return;
+  if (extent_.isUsable()) return;
   const auto describeUse = [&](Path& witness, Finding& finding) {
     finding.object = describe(witness, object);
     finding.message = fmt::format("{} of {}{}", nounOf(access_), finding.object->name,
-                                  object.isHeap() ? " that was freed" : "");
+                                  object.isHeap()         ? " that was freed"
+                                  : extent_.hasScopeEnded ? " after its scope has ended"
+                                                          : "");
+    if (extent_.hasScopeEnded) finding.cwe = expiredPointerCwe;
     return Suspicion::Touch{pointer_, 1};
   };
   interp::check(path_, {object.isHeap() ? BugKind::UseAfterFree : BugKind::UseAfterReturn,
