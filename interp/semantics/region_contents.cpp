@@ -30,6 +30,8 @@ void flattenPointers(Path& path, ObjectId object, uint64_t offset, unsigned size
   }
 }
 
+bool isPointer(const Shadow& shadow) { return bool(shadow.value.object); }
+
 /// The interpreter has run all of its statement, so the machine has never written to it.
 bool isNewTemporary(const Path& path, const Frame& frame, ir::LocalId local) {
   const ir::Local& declared = frame.function().locals[local];
@@ -207,7 +209,6 @@ void Region::store(uint64_t skip, unsigned size, const Value& value, Prediction 
     const Candidates places = candidates(skip, size);
     const auto shadows = path_.state.memory.shadows(
         extentOf(path_, pointer_.object).address + places.first + skip, places.count * places.step);
-    const auto isPointer = [](const Shadow& shadow) { return bool(shadow.value.object); };
     const bool amongPointers = size == sizeof(void*) && std::ranges::any_of(shadows, isPointer);
     if (!value.object && !amongPointers) return storeAny(path_.boolean(true), skip, size, value);
     settleOffset();
@@ -226,8 +227,20 @@ void Region::storeIf(Term when, uint64_t skip, Term word) {
 
 void Region::storeAny(Term when, uint64_t skip, unsigned size, const Value& value) {
   const Candidates places = candidates(skip, size);
+  const Term offset = path_.term(pointer_.expr);
+  // A pointer that may be overwritten becomes a number, so those out of reach are spared.
+  const uint64_t start = extentOf(path_, pointer_.object).address + skip;
+  std::vector<bool> isOnPointer(places.count);
+  Term hitsPointer = path_.boolean(false);
+  for (uint64_t i = 0; i < places.count; ++i) {
+    isOnPointer[i] =
+        std::ranges::any_of(path_.state.memory.shadows(start + places[i], size), isPointer);
+    if (isOnPointer[i]) hitsPointer = hitsPointer || offset == places[i];
+  }
+  const bool sparesPointers = !path_.isPossible(when && hitsPointer);
   for (uint64_t i = 0; i < places.count; ++i)
-    storeAtIf(when && path_.term(pointer_.expr) == places[i], places[i] + skip, size, value);
+    if (!isOnPointer[i] || !sparesPointers)
+      storeAtIf(when && offset == places[i], places[i] + skip, size, value);
 }
 
 void Region::storeAtIf(Term when, uint64_t offset, unsigned size, const Value& value) {
