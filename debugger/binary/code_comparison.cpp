@@ -188,8 +188,9 @@ private:
     if (call.callee == ir::none) return false;
     const ir::Function& callee = program_.functions[call.callee];
     if (layout_.info.inlinedFunctions.contains(call.callee)) return false;
+    // The destructors of a `return` may lie at the closing brace.
     if (callee.linkName.starts_with("_Z"))
-      return !callee.isInterpretedOnly && callee.hasSource() &&
+      return !callee.isInterpretedOnly && callee.hasSource() && !isHelper(callee.linkName) &&
              callee.name.find("::operator") == std::string::npos &&
              call.result.type.kind == ir::Type::Void &&
              callee.endStatement - callee.firstStatement > 2;
