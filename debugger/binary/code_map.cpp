@@ -2,6 +2,7 @@
 
 #include "debugger/binary/layout.h"
 #include "debugger/binary/loaded_modules.h"
+#include "debugger/binary/unit_statics.h"
 
 #include <algorithm>
 
@@ -159,6 +160,7 @@ struct CodeMap::Tables {
 
   // Filled when first needed.
   std::vector<std::unique_ptr<MappedFunction>> mapped;
+  std::optional<UnitStatics> statics;
   std::optional<std::map<Address, ir::FunctionId>> functionsByPointer;
   std::optional<std::map<Address, std::pair<Address, ir::GlobalId>>> globalsByAddress;
 };
@@ -230,7 +232,13 @@ std::optional<AddressRange> CodeMap::global(ir::GlobalId global) {
     const Address base{tables_->modules.biasAt(*record->address, record->isThreadLocal)};
     range = {base + *record->address, base + *record->address + record->size.value_or(0)};
   } else if (variable.linkName.starts_with("_Z")) {
-    range = tables_->modules.variable(variable.linkName);
+    auto& statics = tables_->statics;
+    if (!statics) statics.emplace(tables_->info.binary, tables_->sources.program);
+    if (const Symbol* symbol = statics->find(variable))
+      range = {tables_->inProcess(symbol->address),
+               tables_->inProcess(symbol->address) + symbol->size};
+    else
+      range = tables_->modules.variable(variable.linkName);
   }
   if (range && variable.size != 0) range->end = range->begin + variable.size;
   return range;

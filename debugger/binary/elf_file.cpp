@@ -106,9 +106,11 @@ private:
     const bool isDynamic = table.sh_type == elf::SHT_DYNSYM;
     const llvm::StringRef names = take(elf_.getStringTableForSymtab(table));
     const auto symbols = take(elf_.symbols(&table));
+    std::string_view unit;
     for (size_t index = 0; index < symbols.size(); ++index) {
       const auto& symbol = symbols[index];
       const std::string_view name = take(symbol.getName(names)).split('@').first;
+      if (symbol.getType() == elf::STT_FILE) unit = take(symbol.getName(names));
       if (name.empty() || symbol.getType() == elf::STT_FILE || symbol.isAbsolute()) continue;
       if (symbol.isUndefined()) {
         if (isDynamic) file_.imports_[name].canonicalAddress = symbol.st_value;
@@ -117,7 +119,8 @@ private:
       const bool isOldVersion =
           index < versions_.size() && (versions_[index].vs_index & elf::VERSYM_HIDDEN);
       file_.symbols_.push_back({name, symbol.st_value, symbol.st_size, kindOf(symbol.getType()),
-                                symbol.getBinding() == elf::STB_LOCAL, isDynamic && !isOldVersion});
+                                symbol.getBinding() == elf::STB_LOCAL, isDynamic && !isOldVersion,
+                                unit});
     }
   }
 

@@ -34,6 +34,8 @@ struct Symbol {
   bool isLocal = false;
   /// Other modules bind to it: it is in the dynamic table, and is its name's default version.
   bool isExported = false;
+  /// Of a local one: its source file, as the compiler named it.
+  std::string_view unit;
 };
 
 /// A symbol that another module defines.
