@@ -13,7 +13,7 @@ static int book(long row, char letter) {
 }
 
 int main(void) {
-  char line[8];
+  char line[8] = "";
   if (!fgets(line, sizeof line, stdin)) return 1;
   char* letter;
   long row = strtol(line, &letter, 10);
