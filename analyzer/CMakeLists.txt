@@ -1,1 +1,1 @@
-breakpath_library(analyzer PUBLIC breakpath_merge PRIVATE vendor_llvm Threads::Threads)
+breakpath_library(analyzer PUBLIC breakpath_suite PRIVATE vendor_llvm Threads::Threads)

@@ -1,10 +1,8 @@
 find_package(CLI11 REQUIRED)
 find_library(EDIT_LIBRARY edit REQUIRED)
 
-breakpath_library(cli EXCLUDE main.cpp PUBLIC breakpath_juliet
-                  PRIVATE CLI11::CLI11 vendor_llvm ${EDIT_LIBRARY})
-target_compile_definitions(breakpath_cli PRIVATE BREAKPATH_VERSION="${PROJECT_VERSION}")
-include(report/Page.cmake)
+breakpath_library(cli EXCLUDE main.cpp PUBLIC breakpath_analyzer breakpath_step breakpath_report
+                  PRIVATE breakpath_juliet CLI11::CLI11 vendor_llvm ${EDIT_LIBRARY})
 
 add_executable(breakpath main.cpp)
 target_link_libraries(breakpath PRIVATE breakpath_cli)

@@ -1,6 +1,6 @@
 #include "cli/arguments/parser.h"
-#include "cli/commands.h"
-#include "cli/terminal.h"
+#include "cli/commands/commands.h"
+#include "report/text/terminal.h"
 #include "support/error.h"
 
 #include <cstdio>
@@ -13,9 +13,9 @@ int main(int argc, char** argv) {
   try {
     status = cli::runCommandLine(argc, argv);
   } catch (const UserError& error) {
-    cli::printError(error.what(), error.remedy());
+    report::printError(error.what(), error.remedy());
   } catch (const std::exception& error) {
-    cli::printError(error.what(), "");
+    report::printError(error.what(), "");
   }
   // The static destructors of LLVM and LLDB take time and have nothing to save.
   std::fflush(nullptr);

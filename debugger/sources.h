@@ -1,7 +1,7 @@
 // From a binary to the sources that it was built from.
 #pragma once
 
-#include "taint/program.h"
+#include "frontend/program.h"
 
 #include <filesystem>
 #include <functional>

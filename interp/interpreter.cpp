@@ -1,10 +1,10 @@
 #include "interp/interpreter.h"
 
-#include "interp/machine/hand_over.h"
-#include "interp/machine/native_run.h"
-#include "interp/models/channels.h"
-#include "interp/semantics/execute.h"
-#include "interp/sources.h"
+#include "interp/models/stdio/channels.h"
+#include "interp/native/hot_code.h"
+#include "interp/native/native_run.h"
+#include "interp/semantics/control/execute.h"
+#include "interp/semantics/memory/sources.h"
 
 namespace breakpath::interp {
 
@@ -26,11 +26,11 @@ taint::AnalysisOptions analysisOptionsFor(const debugger::Sources& sources,
 }
 
 Interpreter::Interpreter(const debugger::Sources& sources, const taint::Analysis& analysis,
-                         debugger::Process& process, solver::Context& context,
-                         solver::Solver& solver, const Options& options, Listener& listener,
+                         debugger::Process& process, solver::Context& terms, solver::Solver& solver,
+                         const Options& options, Listener& listener,
                          const Cancellation& cancellation)
-    : engine_(std::make_unique<Engine>(sources, analysis, process, context, solver, options,
-                                       listener, cancellation)) {}
+    : engine_(std::make_unique<Engine>(sources, analysis, process, terms, solver, options, listener,
+                                       cancellation)) {}
 
 Interpreter::~Interpreter() = default;
 
@@ -39,31 +39,31 @@ State Interpreter::start() {
   state.rarities.edit();
   if (engine_->options.checks.uninitializedRead) state.memory.tracksUnset();
   engine_->inputs.start(state);
-  Itinerary& itinerary = state.itinerary;
-  itinerary.leg = std::make_shared<Leg>();
-  itinerary.reservations.edit();
-  Path path(*engine_, state);
-  itinerary.latest = itinerary.patchable = itinerary.pristine = std::make_shared<ResumePoint>(
-      ResumePoint{engine_->launched, itinerary.leg, state.model, placeStrings(path)});
+  ReplayLog& replayLog = state.replayLog;
+  replayLog.segment = std::make_shared<Segment>();
+  replayLog.reservations.edit();
+  ExecutionContext context(*engine_, state);
+  replayLog.latest = replayLog.patchable = replayLog.pristine = std::make_shared<ResumePoint>(
+      ResumePoint{engine_->launched, replayLog.segment, state.model, placeStrings(context)});
   return state;
 }
 
 Ending Interpreter::follow(State& state, const Bounds& bounds, Trace* trace) {
-  Path path(*engine_, state, bounds, trace);
+  ExecutionContext context(*engine_, state, bounds, trace);
   state.memory.traceTo(trace);
   try {
     while (true) {
       try {
-        execute(path);
-      } catch (const NeedsMachine& need) {
-        handOverStatement(path, need);
+        execute(context);
+      } catch (const NeedsNativeRun& need) {
+        runStatementNatively(context, need);
       }
-      runNatively(path);
-      if (engine_->watcher) engine_->watcher->tookOver(path);
+      runNatively(context);
+      if (engine_->watcher) engine_->watcher->tookOver(context);
     }
   } catch (const Ending& ending) {
     // A node that ends at a bug is never done, so the trace does not have its operands yet.
-    if (ending.reason == Ending::Bug && !state.frames.empty()) path.noteOperands();
+    if (ending.reason == Ending::Bug && !state.frames.empty()) context.noteOperands();
     state.memory.traceTo(nullptr);
     return ending;
   }
@@ -73,9 +73,9 @@ debugger::Input Interpreter::inputOf(const State& state) const {
   return engine_->inputs.valuesOf(state.model, state.input);
 }
 
-const Windows& Interpreter::windows() const { return engine_->windows; }
+const SubObjects& Interpreter::subObjects() const { return engine_->subObjects; }
 const Inputs& Interpreter::inputs() const { return engine_->inputs; }
 
-uint64_t Interpreter::confirmingLaunches() const { return engine_->driver.confirmingLaunches(); }
+uint64_t Interpreter::confirmingLaunches() const { return engine_->replayer.confirmingLaunches(); }
 
 } // namespace breakpath::interp

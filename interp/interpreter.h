@@ -8,11 +8,12 @@
 // the other. The order in which those are followed is the caller's business.
 #pragma once
 
+#include "debugger/process/process.h"
 #include "debugger/sources.h"
-#include "interp/finding.h"
-#include "interp/options.h"
+#include "interp/state/finding.h"
+#include "interp/state/options.h"
 #include "interp/state/state.h"
-#include "interp/state/windows.h"
+#include "interp/state/sub_object_bounds.h"
 #include "taint/analysis.h"
 
 #include <memory>
@@ -44,11 +45,11 @@ struct Bounds {
   uint32_t depth = ~uint32_t{0};
   uint64_t work = ~uint64_t{0};
   /// Of the solver. It counts from the second fork on.
-  uint64_t bulk = ~uint64_t{0};
+  uint64_t queryCost = ~uint64_t{0};
 };
 
 class Inputs;
-class Path;
+class ExecutionContext;
 
 class Listener {
 public:
@@ -58,16 +59,16 @@ public:
   /// the fork is not in its trace yet.
   virtual void forked(State other, Trace firstEvent) = 0;
   /// Whether the path can end here, before a decision of the source that depends on input.
-  virtual bool mergesAtDecision(Path& path) = 0;
+  virtual bool mergesAtDecision(ExecutionContext& context) = 0;
   /// The same after a turn of a loop in which an input function was called.
-  virtual bool mergesAtLoop(Path& path) = 0;
+  virtual bool mergesAtLoop(ExecutionContext& context) = 0;
   /// Whether a bug of this kind at this place is worth the search for its best input and a
   /// confirming run.
   virtual bool isNew(BugKind kind, const ir::Place& place) = 0;
   /// The input of `state` ends at a bug. `finding` is its confirmed description, if it was new.
   virtual void endedAtBug(const State& state, BugKind kind, const ir::Place& place,
                           std::optional<Finding> finding) = 0;
-  virtual void leftGap(const Gap& gap) = 0;
+  virtual void incomplete(const Incompleteness& gap) = 0;
   /// Accesses of this statement that do not depend on input ran natively.
   virtual void leftUnchecked(ir::StatementId statement) = 0;
 
@@ -76,9 +77,9 @@ public:
   virtual void asks(std::span<const ir::Switch::Case> /*labels*/,
                     std::optional<bool> /*onlyAnswer*/) {}
   /// The path goes on with only the inputs that meet `holds`, although it had others.
-  virtual void fixes(Expr /*holds*/) {}
+  virtual void concretized(Expr /*holds*/) {}
   /// The path takes the next result of an input function.
-  virtual void draws(const std::string& /*function*/) {}
+  virtual void nondetCalls(const std::string& /*function*/) {}
 };
 
 struct Engine;
@@ -91,7 +92,7 @@ class Interpreter {
 public:
   /// All arguments must outlive it. The process must be as it was launched.
   Interpreter(const debugger::Sources& sources, const taint::Analysis& analysis,
-              debugger::Process& process, solver::Context& context, solver::Solver& solver,
+              debugger::Process& process, solver::Context& terms, solver::Solver& solver,
               const Options& options, Listener& listener, const Cancellation& cancellation);
   ~Interpreter();
 
@@ -100,7 +101,7 @@ public:
   Ending follow(State& state, const Bounds& bounds, Trace* trace);
 
   debugger::Input inputOf(const State& state) const;
-  const Windows& windows() const;
+  const SubObjects& subObjects() const;
   const Inputs& inputs() const;
   const Engine& engine() const { return *engine_; }
   /// How often the process was started again only to confirm a finding.

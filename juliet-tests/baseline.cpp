@@ -1,6 +1,6 @@
 #include "juliet-tests/baseline.h"
 
-#include "analyzer/suite/json.h"
+#include "suite/encoding/json.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -68,8 +68,8 @@ bool readLine(llvm::StringRef line, Baseline& baseline) {
 
 Baseline readReport(const std::string& contents, const fs::path& file) {
   Baseline baseline;
-  const llvm::json::Object report = analyzer::parseVersionedObject(contents, file, "baseline");
-  for (const auto& result : analyzer::Fields{report, file, "baseline"}.objects("results")) {
+  const llvm::json::Object report = suite::parseVersionedObject(contents, file, "baseline");
+  for (const auto& result : suite::Fields{report, file, "baseline"}.objects("results")) {
     const auto verdicts =
         verdictsNamed(result.child("bad").text("verdict"), result.child("good").text("verdict"));
     if (!verdicts) refuse(file, "it has an unknown verdict");

@@ -44,8 +44,8 @@ void Journal::load() {
   std::ifstream lines(file_);
   for (std::string line; std::getline(lines, line);) {
     try {
-      const llvm::json::Object object = analyzer::parseVersionedObject(line, file_, "journal");
-      const analyzer::Fields fields{object, file_, "journal"};
+      const llvm::json::Object object = suite::parseVersionedObject(line, file_, "journal");
+      const suite::Fields fields{object, file_, "journal"};
       entries_[fields.text("name")] = {fields.text("digest"), readOutcome(fields)};
     } catch (const UserError&) {
       // The case of a damaged line is run again.
@@ -55,13 +55,13 @@ void Journal::load() {
 }
 
 const Outcome* Journal::find(const std::string& name, const std::string& digest) const {
-  const auto entry = entries_.find(analyzer::asText(name));
+  const auto entry = entries_.find(suite::asText(name));
   return entry != entries_.end() && entry->second.first == digest ? &entry->second.second : nullptr;
 }
 
 void Journal::add(const std::string& name, const std::string& digest, const Outcome& outcome) {
   append(jsonLine([&](llvm::json::OStream& json) {
-    json.attribute("name", analyzer::asText(name));
+    json.attribute("name", suite::asText(name));
     json.attribute("digest", digest);
     writeOutcome(json, outcome);
   }));

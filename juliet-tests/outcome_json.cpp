@@ -3,15 +3,15 @@
 namespace breakpath::juliet {
 namespace {
 
-using analyzer::asText;
+using suite::asText;
 
-Analysis readAnalysis(const analyzer::Fields& fields) {
+Analysis readAnalysis(const suite::Fields& fields) {
   Analysis analysis{.error = fields.has("error") ? fields.text("error") : "",
                     .milliseconds = fields.number("milliseconds")};
-  for (const analyzer::Fields& finding : fields.objects("findings"))
+  for (const suite::Fields& finding : fields.objects("findings"))
     analysis.findings.push_back({finding.text("kind"), finding.text("function"),
                                  finding.text("file"), finding.number("line")});
-  for (const analyzer::Fields& gap : fields.objects("incomplete_because"))
+  for (const suite::Fields& gap : fields.objects("incomplete_because"))
     analysis.incompleteBecause.push_back(gap.text("message"));
   return analysis;
 }
@@ -20,13 +20,13 @@ Analysis readAnalysis(const analyzer::Fields& fields) {
 
 void writeAnalysis(llvm::json::OStream& json, const Analysis& analysis) {
   if (!analysis.error.empty()) json.attribute("error", asText(analysis.error));
-  analyzer::writeObjects(json, "findings", analysis.findings, [](auto& out, const Finding& each) {
+  suite::writeObjects(json, "findings", analysis.findings, [](auto& out, const Finding& each) {
     out.attribute("kind", each.kind);
     out.attribute("function", asText(each.function));
     out.attribute("file", asText(each.file));
     out.attribute("line", each.line);
   });
-  analyzer::writeObjects(
+  suite::writeObjects(
       json, "incomplete_because", analysis.incompleteBecause,
       [](auto& out, const std::string& each) { out.attribute("message", asText(each)); });
   json.attribute("milliseconds", analysis.milliseconds);
@@ -38,7 +38,7 @@ void writeOutcome(llvm::json::OStream& json, const Outcome& outcome) {
   json.attribute("cpu_milliseconds", outcome.cpuMilliseconds);
 }
 
-Outcome readOutcome(const analyzer::Fields& fields) {
+Outcome readOutcome(const suite::Fields& fields) {
   return {readAnalysis(fields.child("bad")), readAnalysis(fields.child("good")),
           fields.number("cpu_milliseconds")};
 }
@@ -48,7 +48,7 @@ std::string jsonLine(const std::function<void(llvm::json::OStream&)>& write) {
   llvm::raw_string_ostream stream(text);
   llvm::json::OStream json(stream);
   json.object([&] {
-    json.attribute("format", analyzer::formatVersion);
+    json.attribute("format", suite::formatVersion);
     write(json);
   });
   return text + '\n';

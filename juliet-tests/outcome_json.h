@@ -1,8 +1,8 @@
 // An outcome as JSON: from a forked analysis, in the journal, and in juliet.json.
 #pragma once
 
-#include "analyzer/suite/json.h"
 #include "juliet-tests/outcome.h"
+#include "suite/encoding/json.h"
 
 namespace breakpath::juliet {
 
@@ -11,7 +11,7 @@ void writeAnalysis(llvm::json::OStream& json, const Analysis& analysis);
 void writeOutcome(llvm::json::OStream& json, const Outcome& outcome);
 
 /// Throws UserError if a field is missing.
-Outcome readOutcome(const analyzer::Fields& fields);
+Outcome readOutcome(const suite::Fields& fields);
 
 /// An object on one line, with the format's version and what `write` adds.
 std::string jsonLine(const std::function<void(llvm::json::OStream&)>& write);

@@ -13,9 +13,9 @@ namespace breakpath::juliet {
 namespace {
 
 void writeScore(llvm::json::OStream& json, const Score& score) {
-  json.attribute("name", analyzer::asText(score.of.name()));
+  json.attribute("name", suite::asText(score.of.name()));
   json.attribute("cwe", score.of.cwe);
-  json.attribute("family", analyzer::asText(score.of.shortFamily()));
+  json.attribute("family", suite::asText(score.of.shortFamily()));
   json.attribute("variant", score.of.variant);
   json.attributeObject("bad", [&] {
     json.attribute("verdict", llvm::StringRef(nameOf(score.verdicts.bad)));
@@ -40,7 +40,7 @@ std::string formatJson(const std::vector<Score>& scores, size_t selected) {
     json.attributeEnd();
   };
   json.object([&] {
-    json.attribute("format", analyzer::formatVersion);
+    json.attribute("format", suite::formatVersion);
     json.attribute("cases", totals.cases);
     json.attribute("detected", totals.detected);
     json.attribute("missed", totals.missed);
@@ -53,7 +53,7 @@ std::string formatJson(const std::vector<Score>& scores, size_t selected) {
     seconds("median_bad_seconds", medianSeconds(scores, Side::Bad));
     seconds("median_good_seconds", medianSeconds(scores, Side::Good));
     seconds("cpu_seconds", cpuSeconds(scores));
-    analyzer::writeObjects(json, "results", scores, writeScore);
+    suite::writeObjects(json, "results", scores, writeScore);
   });
   return text + '\n';
 }

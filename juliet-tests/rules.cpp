@@ -1,6 +1,6 @@
 #include "juliet-tests/rules.h"
 
-#include "interp/finding.h"
+#include "interp/state/finding.h"
 
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Regex.h>

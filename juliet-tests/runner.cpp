@@ -1,10 +1,10 @@
 #include "juliet-tests/runner.h"
 
-#include "analyzer/run.h"
-#include "analyzer/suite/records.h"
+#include "analyzer/commands/run.h"
 #include "juliet-tests/outcome_json.h"
 #include "juliet-tests/pool.h"
 #include "juliet-tests/rules.h"
+#include "suite/files/records.h"
 #include "support/files.h"
 
 #include <llvm/Support/xxhash.h>
@@ -26,7 +26,7 @@ std::string digestOf(std::string text, const std::vector<fs::path>& files) {
   for (const fs::path& file : files)
     if (std::error_code ignored; fs::is_regular_file(file, ignored))
       text += fmt::format(" {} {}", file.filename().string(), llvm::xxh3_64bits(readFile(file)));
-  return analyzer::shortHash(text);
+  return suite::shortHash(text);
 }
 
 /// Of what all outcomes depend on: this very program, its flags, and the suite's support.
@@ -41,18 +41,18 @@ std::string digestOfSetting(const Layout& layout, const Options& options) {
   return digestOf(flags, files);
 }
 
-Finding findingOf(const analyzer::Bug& bug, const Case& in) {
-  const auto own = std::ranges::find_if(bug.stack, [&](const analyzer::Bug::Call& call) {
+Finding findingOf(const suite::Bug& bug, const Case& in) {
+  const auto own = std::ranges::find_if(bug.stack, [&](const suite::Bug::Call& call) {
     return std::ranges::count(in.files, fs::path(call.location.file).filename(),
                               &fs::path::filename) > 0;
   });
-  const analyzer::Location& place = own != bug.stack.end() ? own->location : bug.location;
+  const suite::Location& place = own != bug.stack.end() ? own->location : bug.location;
   return {bug.kind, own != bug.stack.end() ? own->function : "", fs::path(place.file).filename(),
           place.caret.line};
 }
 
-Analysis analyze(const Case& analyzed, Side side, const Builder& builder,
-                 analyzer::RunOptions options, const fs::path& folder) {
+Analysis analyze(const Case& analyzed, Side side, const Builder& builder, suite::RunOptions options,
+                 const fs::path& folder) {
   Analysis analysis;
   if (analyzed.sourcesOf(side).empty()) return analysis;
   options.targets = {folder / nameOf(side)};
@@ -61,13 +61,13 @@ Analysis analyze(const Case& analyzed, Side side, const Builder& builder,
   try {
     builder.build(analyzed, side, options.targets[0]);
     const auto start = Cancellation::Clock::now();
-    analyzer::Observer silent;
+    analyzer::ProgressObserver silent;
     Cancellation cancellation;
-    const analyzer::Results results = analyzer::run(options, silent, cancellation);
+    const suite::Results results = analyzer::run(options, silent, cancellation);
     analysis.milliseconds = (Cancellation::Clock::now() - start) / std::chrono::milliseconds(1);
-    for (const analyzer::Bug& bug : results.bugs)
+    for (const suite::Bug& bug : results.bugs)
       analysis.findings.push_back(findingOf(bug, analyzed));
-    for (const analyzer::Shortfall& gap : results.shortfalls)
+    for (const suite::Shortfall& gap : results.incompleteBecause)
       analysis.incompleteBecause.push_back(
           gap.location ? fmt::format("{} (line {})", gap.message, gap.location->caret.line)
                        : gap.message);
@@ -78,8 +78,8 @@ Analysis analyze(const Case& analyzed, Side side, const Builder& builder,
 }
 
 /// Runs in the child. What that prints goes to a file in `folder`.
-std::string attempt(const Case& attempted, const Builder& builder,
-                    const analyzer::RunOptions& options, const fs::path& folder) {
+std::string attempt(const Case& attempted, const Builder& builder, const suite::RunOptions& options,
+                    const fs::path& folder) {
   fs::remove_all(folder);
   fs::create_directories(folder);
   const int log = open((folder / "log").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
@@ -93,7 +93,7 @@ Outcome outcomeOf(const TaskEnd& end, const fs::path& folder) {
   Outcome outcome;
   if (end.failure.empty())
     outcome = readOutcome(
-        {analyzer::parseVersionedObject(end.answer, folder, "outcome"), folder, "outcome"});
+        {suite::parseVersionedObject(end.answer, folder, "outcome"), folder, "outcome"});
   else
     outcome.bad.error = outcome.good.error = "the case's analysis " + end.failure;
   outcome.cpuMilliseconds = end.cpuMilliseconds;
@@ -126,7 +126,7 @@ std::vector<Score> scoreCases(const Layout& layout, const Options& options, Jour
   const TemporaryFolder scratch;
   std::optional<Builder> builder;
   if (!left.empty()) builder.emplace(options.compiler, layout.support, left, scratch.path());
-  analyzer::RunOptions analysis = options.analysis;
+  suite::RunOptions analysis = options.analysis;
   analysis.flags.clear();
   // The flags are known, so no compilation database that happens to lie nearby is to be read.
   analysis.sources.buildDirectory = scratch.path();

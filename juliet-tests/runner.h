@@ -1,10 +1,10 @@
 // `breakpath juliet` as a function: builds and analyzes each case's programs, and scores them.
 #pragma once
 
-#include "analyzer/options.h"
 #include "juliet-tests/builder.h"
 #include "juliet-tests/journal.h"
 #include "juliet-tests/outcome.h"
+#include "suite/options.h"
 #include "support/cancellation.h"
 
 #include <filesystem>
@@ -19,7 +19,7 @@ struct Options {
   unsigned jobs = 1;
   /// Of each analysis, which gets its own target and folder. Outcomes are kept for the same
   /// `flags`.
-  analyzer::RunOptions analysis;
+  suite::RunOptions analysis;
 };
 
 struct Progress {

@@ -1,7 +1,7 @@
 #include "merge/dataflow.h"
 
-#include "interp/semantics/arithmetic.h"
-#include "interp/semantics/region.h"
+#include "interp/semantics/memory/region.h"
+#include "interp/semantics/values/arithmetic.h"
 
 namespace breakpath::merge {
 namespace {
@@ -101,7 +101,7 @@ void Dataflow::load(const TraceEvent& event, uint64_t address) {
     return pins.memory.add(bytes);
   }
   const Expr actual =
-      event.value.expr ? event.value.expr : context_.constant(event.value.bits, type.bits);
+      event.value.expr ? event.value.expr : terms_.constant(event.value.bits, type.bits);
   demands.answer(*demands.takeRegister(result), demands.ofMemory(bytes, actual));
 }
 

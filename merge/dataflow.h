@@ -13,7 +13,7 @@ namespace breakpath::merge {
 class Dataflow {
 public:
   Dataflow(Vocabulary& vocabulary, Pins pins)
-      : pins(std::move(pins)), demands(vocabulary), context_(vocabulary.context()) {}
+      : pins(std::move(pins)), demands(vocabulary), terms_(vocabulary.terms()) {}
 
   Pins pins;
   Demands demands;
@@ -42,7 +42,7 @@ public:
 private:
   void arithmetic(const interp::TraceEvent& event, DemandId demand);
 
-  solver::Context& context_;
+  solver::Context& terms_;
 };
 
 ByteSet::Range bytesAt(uint64_t address, uint64_t size);

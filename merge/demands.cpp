@@ -60,7 +60,7 @@ void Demands::answer(DemandId demand, const interp::Value& actual) {
   const unsigned width = widthOf(demand);
   answer(demand, actual.expr
                      ? actual.expr
-                     : vocabulary_.context().constant(actual.bits & solver::lowBits(width), width));
+                     : vocabulary_.terms().constant(actual.bits & solver::lowBits(width), width));
 }
 
 void Demands::answer(DemandId demand, DemandId left, DemandId right, Formula formula) {

@@ -49,7 +49,7 @@ public:
 
   /// At the start of the trace. After it, termOf() has every demand.
   void finish();
-  interp::Term termOf(DemandId demand) const { return {vocabulary_.context(), all_[demand].term}; }
+  interp::Term termOf(DemandId demand) const { return {vocabulary_.terms(), all_[demand].term}; }
 
 private:
   struct Demand {

@@ -1,6 +1,6 @@
 #include "merge/formula_table.h"
 
-#include "interp/digest.h"
+#include "interp/semantics/memory/digest.h"
 
 #include <algorithm>
 
@@ -72,13 +72,14 @@ void FormulaTable::add(const State& state, const Summary& summary) {
   for (Guard& guard : bucket.back().summary.guards) guard.core = {};
 }
 
-std::optional<Summary> FormulaTable::findImplied(interp::Path& path, uint64_t& cost) {
-  const State& state = path.state;
+std::optional<Summary> FormulaTable::findImplied(interp::ExecutionContext& context,
+                                                 uint64_t& cost) {
+  const State& state = context.state;
   cost += state.frames.size() / 8;
-  const auto context = contexts_.find(contextOf(state));
-  if (context == contexts_.end()) return std::nullopt;
+  const auto known = contexts_.find(contextOf(state));
+  if (known == contexts_.end()) return std::nullopt;
   size_t candidates = 0;
-  for (Shape& shape : context->second) {
+  for (Shape& shape : known->second) {
     ++cost;
     const auto bucket = shape.buckets.find(hashOf(state, shape.probes));
     if (bucket == shape.buckets.end()) continue;
@@ -86,33 +87,33 @@ std::optional<Summary> FormulaTable::findImplied(interp::Path& path, uint64_t& c
       if (++candidates > mostCandidates) return std::nullopt;
       cost += 1 + entry->summary.pins.memory.size() / 256;
       if (hashOf(state, entry->summary.pins) != entry->pinned) continue;
-      if (auto implied = ifImplied(path, entry->summary, cost)) return implied;
+      if (auto implied = ifImplied(context, entry->summary, cost)) return implied;
     }
   }
   return std::nullopt;
 }
 
-std::optional<Summary> FormulaTable::ifImplied(interp::Path& path, const Summary& summary,
-                                               uint64_t& cost) {
+std::optional<Summary> FormulaTable::ifImplied(interp::ExecutionContext& context,
+                                               const Summary& summary, uint64_t& cost) {
   constexpr uint64_t costOfQuery = 4;
   constexpr uint64_t costOfHardQuery = 50;
   std::vector<std::pair<const Guard*, interp::Term>> instances;
   for (const Guard& guard : summary.guards) {
     if (guard.check && found_.contains(*guard.check)) continue;
     ++cost;
-    const Expr instance = vocabulary_.instanceFor(path.state, guard.formula);
-    if (!instance || !path.evaluate(path.term(instance))) return std::nullopt;
-    instances.emplace_back(&guard, path.term(instance));
+    const Expr instance = vocabulary_.instanceFor(context.state, guard.formula);
+    if (!instance || !context.evaluate(context.term(instance))) return std::nullopt;
+    instances.emplace_back(&guard, context.term(instance));
   }
 
   Summary implied{summary.pins};
-  solver::Solver& solver = path.engine.solver;
+  solver::Solver& solver = context.engine.solver;
   for (const auto& [guard, instance] : instances) {
     implied.guards.push_back(*guard);
     if (instance.isTrue()) continue;
     const uint64_t hardBefore = solver.statistics().hardQueries;
     solver::Answer answer =
-        solver.check(path.state.condition, (!instance).expr(), path.state.model);
+        solver.check(context.state.condition, (!instance).expr(), context.state.model);
     cost += costOfQuery + costOfHardQuery * (solver.statistics().hardQueries - hardBefore);
     auto* refuted = std::get_if<solver::Unsat>(&answer);
     if (!refuted) return std::nullopt;

@@ -1,10 +1,10 @@
 // The merge formulas that are known, by calling context, and the test of a state against them.
 //
-// The tests go from cheap to dear: a hash of a few pinned words, a hash of all pins, the guards
-// under the state's current input, and only then the solver.
+// The tests go from cheap to expensive: a hash of a few pinned words, a hash of all pins, the
+// guards under the state's current input, and only then the solver.
 #pragma once
 
-#include "interp/path.h"
+#include "interp/semantics/context/execution_context.h"
 #include "merge/summary.h"
 
 #include <deque>
@@ -24,7 +24,7 @@ public:
 
   /// A formula that the path implies, with cores from this path. Adds to `cost` about how many
   /// formulas it had to evaluate.
-  std::optional<Summary> findImplied(interp::Path& path, uint64_t& cost);
+  std::optional<Summary> findImplied(interp::ExecutionContext& context, uint64_t& cost);
 
 private:
   struct HashOfHash {
@@ -40,7 +40,8 @@ private:
     std::unordered_map<interp::Hash, std::vector<Entry>, HashOfHash> buckets;
   };
 
-  std::optional<Summary> ifImplied(interp::Path& path, const Summary& summary, uint64_t& cost);
+  std::optional<Summary> ifImplied(interp::ExecutionContext& context, const Summary& summary,
+                                   uint64_t& cost);
 
   Vocabulary& vocabulary_;
   const std::set<Check>& found_;

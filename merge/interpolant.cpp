@@ -1,8 +1,8 @@
 #include "merge/interpolant.h"
 
-#include "interp/semantics/control.h"
-#include "interp/semantics/overflow.h"
-#include "interp/semantics/region.h"
+#include "interp/semantics/control/control.h"
+#include "interp/semantics/memory/region.h"
+#include "interp/semantics/values/overflow.h"
 #include "merge/dataflow.h"
 
 #include <algorithm>
@@ -32,8 +32,8 @@ struct PendingGuard {
 class Walk {
 public:
   Walk(Pins pins, const Piece& piece, Coverage coverage, Vocabulary& vocabulary,
-       const interp::Windows& windows)
-      : piece_(piece), coverage_(coverage), vocabulary_(vocabulary), windows_(windows),
+       const interp::SubObjects& subObjects)
+      : piece_(piece), coverage_(coverage), vocabulary_(vocabulary), subObjects_(subObjects),
         flow_(vocabulary, std::move(pins)) {}
 
   bool inherit(Guard guard);
@@ -41,7 +41,7 @@ public:
   Summary finish();
 
 private:
-  Term term(Expr expr) const { return {vocabulary_.context(), expr}; }
+  Term term(Expr expr) const { return {vocabulary_.terms(), expr}; }
   bool generalizes() const { return coverage_ != Coverage::Context && newGuards_ < mostNewGuards; }
 
   void require(Condition holds, std::vector<Expr> core, std::optional<Check> check = {});
@@ -56,7 +56,7 @@ private:
   const Piece& piece_;
   Coverage coverage_;
   Vocabulary& vocabulary_;
-  const interp::Windows& windows_;
+  const interp::SubObjects& subObjects_;
   Dataflow flow_;
   std::vector<PendingGuard> guards_;
   size_t newGuards_ = 0;
@@ -84,7 +84,7 @@ bool Walk::inherit(Guard guard) {
     };
     const bool isUnchanged = std::ranges::all_of(
         bindings, [&](const auto& each) { return valueOf(each.first) == each.first; });
-    return term(isUnchanged ? formula : vocabulary_.context().substitute(formula, valueOf));
+    return term(isUnchanged ? formula : vocabulary_.terms().substitute(formula, valueOf));
   };
   guards_.push_back({std::move(guard), std::move(holds)});
   return true;
@@ -141,11 +141,11 @@ bool Walk::requireBounds(const TraceEvent& event, const TraceEvent& bounds,
   const uint64_t size = interp::sizeOf(event.node->type);
   uint64_t begin = 0;
   uint64_t end = bounds.size;
-  if (bounds.value.window) {
-    const interp::Window& window = windows_[bounds.value.window];
-    if (window.begin.expr || window.begin.bits > end) return false;
-    begin = window.begin.bits;
-    end = std::min(end, begin + window.size);
+  if (bounds.value.subObject) {
+    const interp::SubObject& subObject = subObjects_[bounds.value.subObject];
+    if (subObject.begin.expr || subObject.begin.bits > end) return false;
+    begin = subObject.begin.bits;
+    end = std::min(end, begin + subObject.size);
   }
   if (end - begin < size) return false;
   const DemandId offset = flow_.demands.ofRegister({event.depth, event.node->a}, 64);
@@ -236,7 +236,7 @@ bool Walk::run() {
     case TraceEvent::Use: flow_.pins.pin(name); break;
     case TraceEvent::Define: flow_.define(name, event.value); break;
     case TraceEvent::Return: flow_.returnInto(event); break;
-    case TraceEvent::Draw: drawn_.push_back(event.value.expr); break;
+    case TraceEvent::NondetCall: drawn_.push_back(event.value.expr); break;
     case TraceEvent::Decision: decision(event); break;
     case TraceEvent::Refuted: {
       const Fact& fact = piece_.facts[event.index];
@@ -275,7 +275,7 @@ Summary Walk::finish() {
     if (formula.isTrue()) continue;
     guard.formula = formula.expr();
     if (!drawn_.empty())
-      guard.formula = vocabulary_.context().substitute(guard.formula, [&](Expr variable) {
+      guard.formula = vocabulary_.terms().substitute(guard.formula, [&](Expr variable) {
         if (std::ranges::count(drawn_, variable) == 0) return Expr();
         return vocabulary_.variableFor({Atom::Future, guard.futures++, {}, variable.width()});
       });
@@ -305,8 +305,8 @@ const ir::Node* callStraightAfter(const ir::Node* branch, ir::NodeId index, bool
 }
 
 std::optional<Summary> carryBack(Summary after, const Piece& piece, Coverage coverage,
-                                 Vocabulary& vocabulary, const interp::Windows& windows) {
-  Walk walk(std::move(after.pins), piece, coverage, vocabulary, windows);
+                                 Vocabulary& vocabulary, const interp::SubObjects& subObjects) {
+  Walk walk(std::move(after.pins), piece, coverage, vocabulary, subObjects);
   for (Guard& guard : after.guards)
     if (!walk.inherit(std::move(guard))) return std::nullopt;
   return walk.run() ? std::optional(walk.finish()) : std::nullopt;

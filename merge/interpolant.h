@@ -1,8 +1,8 @@
 // Carries a merge formula backward through a piece of a path.
 #pragma once
 
+#include "interp/state/sub_object_bounds.h"
 #include "interp/state/trace.h"
-#include "interp/state/windows.h"
 #include "merge/coverage.h"
 #include "merge/summary.h"
 
@@ -25,6 +25,6 @@ const ir::Node* callStraightAfter(const ir::Node* branch, ir::NodeId index, bool
 /// What must hold before the piece for it to go the same way and for `after` to hold after it.
 /// Nothing if that cannot be said.
 std::optional<Summary> carryBack(Summary after, const Piece& piece, Coverage coverage,
-                                 Vocabulary& vocabulary, const interp::Windows& windows);
+                                 Vocabulary& vocabulary, const interp::SubObjects& subObjects);
 
 } // namespace breakpath::merge

@@ -22,7 +22,7 @@ struct Slack {
 /// Works down through a term of one variable, from the slack of each part to that of its operand.
 class Analysis {
 public:
-  Analysis(solver::Context& context, Expr value) : context_(context), value_(value) {}
+  Analysis(solver::Context& terms, Expr value) : terms_(terms), value_(value) {}
 
   std::optional<Slack> ofCondition(Expr condition, bool holds = true) const {
     if (valueOf(condition) != Bits{holds}) return std::nullopt;
@@ -47,7 +47,7 @@ public:
 
 private:
   Bits valueOf(Expr term) const {
-    return context_.substitute(term, [&](Expr) { return value_; }).value();
+    return terms_.substitute(term, [&](Expr) { return value_; }).value();
   }
 
   std::optional<Slack> ofTerm(Expr term, Slack slack) const {
@@ -83,7 +83,7 @@ private:
     return ofTerm(term, {slack.up / size, slack.down / size});
   }
 
-  solver::Context& context_;
+  solver::Context& terms_;
   Expr value_;
 };
 
@@ -103,7 +103,7 @@ void foldIntoIntervals(Summary& summary, const interp::State& state, Vocabulary&
     const Expr value = atom ? vocabulary.valueIn(state, *atom) : Expr();
     if (!value || !value.isConstant() || !guard.core.empty()) return false;
     const std::optional<Slack> slack =
-        Analysis(vocabulary.context(), value).ofCondition(guard.formula);
+        Analysis(vocabulary.terms(), value).ofCondition(guard.formula);
     if (!slack) return false;
     Interval& interval =
         intervals.try_emplace({variables[0].id(), guard.check}, variables[0], value, *slack)
@@ -113,7 +113,7 @@ void foldIntoIntervals(Summary& summary, const interp::State& state, Vocabulary&
   });
   for (const auto& [key, interval] : intervals) {
     const auto [down, up] = interval.slack;
-    const interp::Term place(vocabulary.context(), interval.variable);
+    const interp::Term place(vocabulary.terms(), interval.variable);
     if (down == 0 && up == 0 && !key.second)
       summary.pins.pin(*vocabulary.atomOf(interval.variable));
     else

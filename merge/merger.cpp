@@ -36,9 +36,9 @@ constexpr int64_t creditAfterRest = firstCredit / 4;
 
 } // namespace
 
-Merger::Merger(Coverage coverage, solver::Context& context, solver::Solver& solver,
-               const interp::Windows& windows)
-    : coverage_(coverage), windows_(windows), vocabulary_(context),
+Merger::Merger(Coverage coverage, solver::Context& terms, solver::Solver& solver,
+               const interp::SubObjects& subObjects)
+    : coverage_(coverage), subObjects_(subObjects), vocabulary_(terms),
       tidier_(vocabulary_, solver, found_), table_(vocabulary_, found_), recurrences_(vocabulary_),
       credit_(firstCredit) {}
 
@@ -59,29 +59,29 @@ Trail Merger::fork(Trail& trail, bool isTraced, const interp::State& other,
   return {trail.junction, std::move(otherTrace), {}, trail.turns};
 }
 
-bool Merger::mergesAtDecision(Trail& trail, interp::Path& path) {
+bool Merger::mergesAtDecision(Trail& trail, interp::ExecutionContext& context) {
   if (coverage_ == Coverage::Path) return false;
-  if (path.trace && path.trace->isRecording) trail.decisionStart = trail.trace.events.size();
-  const auto place = accounts_.find(&path.frame().node());
+  if (context.trace && context.trace->isRecording) trail.decisionStart = trail.trace.events.size();
+  const auto place = accounts_.find(&context.frame().node());
   if (place == accounts_.end()) return false;
   Account& account = place->second;
   if ((account.credit < 0 || restingForks_ > 0) && ++account.skipped % triesOneIn != 0)
     return false;
 
   uint64_t cost = 1;
-  std::optional<Summary> implied = table_.findImplied(path, cost);
+  std::optional<Summary> implied = table_.findImplied(context, cost);
   account.credit = std::max(account.credit - static_cast<int64_t>(cost), -rewardForMerge / 2);
   charge(cost);
   if (!implied) return false;
   account.credit = std::min(account.credit + rewardForMerge, mostCredit);
   credit_ = std::min(credit_ + rewardForMerge, mostCredit);
-  if (path.trace) finish(trail, path.state, std::move(*implied));
+  if (context.trace) finish(trail, context.state, std::move(*implied));
   return true;
 }
 
-bool Merger::mergesAtLoop(Trail& trail, interp::Path& path) {
+bool Merger::mergesAtLoop(Trail& trail, interp::ExecutionContext& context) {
   // What follows the earlier turn is not known yet, so this path gives no formula.
-  return coverage_ != Coverage::Path && recurrences_.hasOccurred(path, trail.turns);
+  return coverage_ != Coverage::Path && recurrences_.hasOccurred(context, trail.turns);
 }
 
 void Merger::bugFound(const interp::Frame& frame, interp::BugKind kind) {
@@ -137,7 +137,7 @@ std::optional<Summary> Merger::carry(Summary after, const interp::Trace& trace, 
   charge(1 + (end - begin) / eventsPerUnit + after.guards.size());
   return carryBack(std::move(after),
                    {std::span(trace.events).subspan(begin, end - begin), trace.facts, state},
-                   coverage_, vocabulary_, windows_);
+                   coverage_, vocabulary_, subObjects_);
 }
 
 /// A live value is in the same context only if input can give it nothing that it could not before.
@@ -151,9 +151,9 @@ void Merger::addLiveConditions(Summary& summary, const Junction& junction) {
   for (const ByteSet::Range range : summary.pins.memory.ranges())
     for (const interp::Shadow& shadow : state.memory.shadows(range.begin, range.end - range.begin))
       if (const Expr whole = shadow.value.expr)
-        addVariablesOf(shadow.value.object ? whole
-                                           : vocabulary_.context().extract(whole, 8 * shadow.first,
-                                                                           8 * shadow.size));
+        addVariablesOf(shadow.value.object
+                           ? whole
+                           : vocabulary_.terms().extract(whole, 8 * shadow.first, 8 * shadow.size));
   for (const RegisterName name : summary.pins.registers)
     addVariablesOf(state.frames[name.depth]->registers[name.index].expr);
 

@@ -33,8 +33,8 @@ struct Trail {
 
 class Merger {
 public:
-  Merger(Coverage coverage, solver::Context& context, solver::Solver& solver,
-         const interp::Windows& windows);
+  Merger(Coverage coverage, solver::Context& terms, solver::Solver& solver,
+         const interp::SubObjects& subObjects);
 
   /// Whether paths should be traced now. Where merging does not pay, it stops for a while.
   bool wantsTraces() const { return coverage_ != Coverage::Path && restingForks_ == 0; }
@@ -44,8 +44,8 @@ public:
   Trail fork(Trail& trail, bool isTraced, const interp::State& other, interp::Trace otherTrace);
 
   /// If either is true, the path has ended and its trail is spent.
-  bool mergesAtDecision(Trail& trail, interp::Path& path);
-  bool mergesAtLoop(Trail& trail, interp::Path& path);
+  bool mergesAtDecision(Trail& trail, interp::ExecutionContext& context);
+  bool mergesAtLoop(Trail& trail, interp::ExecutionContext& context);
 
   /// The path has ended at an exit or a bug.
   void finish(Trail& trail, const interp::State& state) { finish(trail, state, {}); }
@@ -70,7 +70,7 @@ private:
   void charge(uint64_t cost);
 
   Coverage coverage_;
-  const interp::Windows& windows_;
+  const interp::SubObjects& subObjects_;
   Vocabulary vocabulary_;
   std::set<Check> found_;
   Tidier tidier_;

@@ -5,7 +5,7 @@
 // the results drawn, then all that can follow it can follow the earlier one too.
 #pragma once
 
-#include "interp/path.h"
+#include "interp/semantics/context/execution_context.h"
 #include "merge/vocabulary.h"
 
 #include <map>
@@ -26,7 +26,7 @@ public:
   explicit Recurrences(Vocabulary& vocabulary) : vocabulary_(vocabulary) {}
 
   /// At a jump back to the head of a loop. Adds this turn to `turns` if it is new.
-  bool hasOccurred(interp::Path& path, std::shared_ptr<const Turns>& turns);
+  bool hasOccurred(interp::ExecutionContext& context, std::shared_ptr<const Turns>& turns);
 
 private:
   struct Loop {
@@ -37,7 +37,7 @@ private:
     std::set<interp::Hash> seen;
   };
 
-  std::optional<interp::Hash> hashUpToRenaming(interp::Path& path);
+  std::optional<interp::Hash> hashUpToRenaming(interp::ExecutionContext& context);
 
   Vocabulary& vocabulary_;
   std::map<const ir::Node*, Loop> loops_;

@@ -5,7 +5,7 @@
 // `count + 3 != 27`: the weakest preconditions of the branches and bugs that were impossible.
 #pragma once
 
-#include "interp/finding.h"
+#include "interp/state/finding.h"
 #include "merge/byte_set.h"
 #include "merge/vocabulary.h"
 

@@ -52,7 +52,7 @@ void Tidier::fillInPins(Summary& summary, const interp::State& state) {
         summary.pins.pin(*atom);
     }
     if (std::ranges::any_of(variables, [&](Expr variable) { return bool(pinnedValue(variable)); }))
-      guard.formula = vocabulary_.context().substitute(guard.formula, pinnedValue);
+      guard.formula = vocabulary_.terms().substitute(guard.formula, pinnedValue);
   }
 }
 
@@ -74,8 +74,8 @@ bool Tidier::pinCommonestConstant(Summary& summary, const interp::State& state) 
 bool Tidier::isNeedless(Guard& guard) {
   if (guard.formula.isTrue() || (guard.check && found_.contains(*guard.check))) return true;
   // Its premises may be all that it needs. That shows once they speak of memory, not of the
-  // register that held the decision. A formula over one path's input is too dear to ask about while
-  // a core says that it probably needs more.
+  // register that held the decision. A formula over one path's input is too expensive to ask about
+  // while a core says that it probably needs more.
   const auto isReady = [&](Expr variable) {
     const Atom* atom = vocabulary_.atomOf(variable);
     return atom ? atom->kind != Atom::Register : guard.core.empty();
@@ -85,7 +85,7 @@ bool Tidier::isNeedless(Guard& guard) {
   guard.wasWeakened = false;
   const auto [valid, isNew] = isValid_.try_emplace(guard.formula);
   if (isNew) {
-    const Expr fails = vocabulary_.context().unary(solver::Op::Not, guard.formula);
+    const Expr fails = vocabulary_.terms().unary(solver::Op::Not, guard.formula);
     valid->second = std::holds_alternative<solver::Unsat>(solver_.check({}, fails, {}));
   }
   return valid->second;

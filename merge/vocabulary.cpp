@@ -7,7 +7,7 @@ namespace breakpath::merge {
 Expr Vocabulary::variableFor(const Atom& atom) {
   const auto [entry, isNew] = variables_.try_emplace(atom);
   if (isNew) {
-    entry->second = context_.variable(fmt::format("state#{}", atoms_.size()), atom.width);
+    entry->second = terms_.variable(fmt::format("state#{}", atoms_.size()), atom.width);
     atoms_.emplace(entry->second, atom);
   }
   return entry->second;
@@ -22,8 +22,8 @@ const std::vector<Expr>& Vocabulary::variablesIn(Expr formula) {
   const auto [entry, isNew] = variablesIn_.try_emplace(formula);
   std::vector<Expr>& variables = entry->second;
   if (isNew)
-    context_.substitute(formula,
-                        [&](Expr variable) { return variables.push_back(variable), Expr(); });
+    terms_.substitute(formula,
+                      [&](Expr variable) { return variables.push_back(variable), Expr(); });
   return variables;
 }
 
@@ -32,18 +32,18 @@ Expr Vocabulary::valueIn(const interp::State& state, const Atom& atom) const {
   if (atom.kind == Atom::Future) return {};
   if (atom.kind == Atom::Register)
     value = state.frames[atom.name.depth]->registers[atom.name.index];
-  else if (state.memory.peek(context_, atom.where, atom.width / 8, value) !=
+  else if (state.memory.peek(terms_, atom.where, atom.width / 8, value) !=
            interp::Memory::Load::Done)
     return {};
   // A register's pointer stands for its offset, as its object is always pinned.
   if (value.indeterminate || (value.object && atom.kind == Atom::Memory)) return {};
-  if (!value.expr) return context_.constant(value.bits & solver::lowBits(atom.width), atom.width);
+  if (!value.expr) return terms_.constant(value.bits & solver::lowBits(atom.width), atom.width);
   return value.expr.width() == atom.width ? value.expr : Expr();
 }
 
 Expr Vocabulary::instanceFor(const interp::State& state, Expr formula) const {
   bool isComplete = true;
-  const Expr instance = context_.substitute(formula, [&](Expr variable) {
+  const Expr instance = terms_.substitute(formula, [&](Expr variable) {
     const Atom* atom = atomOf(variable);
     if (!atom || atom->kind == Atom::Future) return Expr();
     const Expr value = valueIn(state, *atom);

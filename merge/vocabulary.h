@@ -39,9 +39,9 @@ struct Atom {
 
 class Vocabulary {
 public:
-  explicit Vocabulary(solver::Context& context) : context_(context) {}
+  explicit Vocabulary(solver::Context& terms) : terms_(terms) {}
 
-  solver::Context& context() const { return context_; }
+  solver::Context& terms() const { return terms_; }
 
   Expr variableFor(const Atom& atom);
   /// Null for a variable of the input.
@@ -54,7 +54,7 @@ public:
   Expr instanceFor(const interp::State& state, Expr formula) const;
 
 private:
-  solver::Context& context_;
+  solver::Context& terms_;
   std::map<Atom, Expr> variables_;
   std::unordered_map<Expr, Atom> atoms_;
   std::unordered_map<Expr, std::vector<Expr>> variablesIn_;

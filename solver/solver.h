@@ -66,7 +66,7 @@ struct SolverLayers {
 /// Reads `all`, `none`, or the names of the layers to keep, with commas between. Throws UserError.
 SolverLayers parseSolverLayers(std::string_view list);
 
-class Notebook;
+class QueryCache;
 
 struct SolverOptions {
   std::chrono::milliseconds timeLimit{10'000};
@@ -81,7 +81,7 @@ struct SolverOptions {
   uint64_t storeLimit = uint64_t{256} << 20;
   SolverLayers layers;
   /// If there is one, it must outlive the solver.
-  Notebook* notebook = nullptr;
+  QueryCache* queryCache = nullptr;
 };
 
 struct SolverStatistics {
@@ -94,7 +94,7 @@ struct SolverStatistics {
   uint64_t hardQueries = 0;
   /// The square of the size of each of those, in thousands of nodes, which is about how their time
   /// grows.
-  uint64_t bulk = 0;
+  uint64_t queryCost = 0;
   std::chrono::nanoseconds time{0};
   /// The part of that which those two took.
   std::chrono::nanoseconds z3Time{0};

@@ -4,7 +4,7 @@
 // relies on that: a statement that is not named here runs natively, unwatched.
 #pragma once
 
-#include "taint/program.h"
+#include "frontend/program.h"
 
 #include <functional>
 #include <memory>

@@ -1,6 +1,6 @@
 #include "analyzer/parallel/coordinator.h"
 
-#include "analyzer/limits.h"
+#include "analyzer/executor/limits.h"
 #include "analyzer/parallel/worker.h"
 #include "support/error.h"
 
@@ -33,15 +33,15 @@ struct WorkerProcess {
 
   pid_t pid;
   Line line;
-  std::vector<Subtree> held;
+  std::vector<suite::Subtree> held;
   /// What the others have solved since it was last given work.
-  Answers news;
+  suite::Answers news;
   bool isAsked = false;
 };
 
 class Coordinator {
 public:
-  Coordinator(const Exploration& exploration, Suite& suite)
+  Coordinator(const Exploration& exploration, suite::Suite& suite)
       : exploration_(exploration), options_(exploration.options), suite_(suite),
         pool_(suite.progress.open), pathsBefore_(suite.results.statistics.paths) {}
 
@@ -78,10 +78,10 @@ private:
       return;
     }
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    RunOptions options = options_;
+    suite::RunOptions options = options_;
     // What is wrong with the sources is said once.
     if (started_ > 0) options.sources.warn = [](const std::string&) {};
-    Observer nobody;
+    ProgressObserver nobody;
     if (getppid() == parent)
       work({options, exploration_.target, exploration_.earlier, nobody, exploration_.cancellation},
            suite_.progress.range, theirs);
@@ -137,24 +137,24 @@ private:
     std::ranges::move(message ? message->subtrees : worker.held, std::back_inserter(pool_));
     if (!message) return false;
     if (!message->subtrees.empty()) worker.isAsked = false;
-    Progress& progress = message->found.progress;
+    suite::Progress& progress = message->found.progress;
     worker.held = std::move(progress.open);
     if (progress.stoppedBecause) stop(progress.stoppedBecause);
-    const Answers& answers = message->found.answers;
+    const suite::Answers& answers = message->found.answers;
     for (WorkerProcess& other : workers_)
       if (&other != &worker) other.news.insert(answers.begin(), answers.end());
     const size_t known = suite_.results.bugs.size();
     suite_.absorb(std::move(message->found));
-    for (const Bug& bug : std::span(suite_.results.bugs).subspan(known))
+    for (const suite::Bug& bug : std::span(suite_.results.bugs).subspan(known))
       exploration_.observer.found(bug);
     return true;
   }
 
   const Exploration& exploration_;
-  const RunOptions& options_;
-  Suite& suite_;
+  const suite::RunOptions& options_;
+  suite::Suite& suite_;
   /// The open subtrees that no worker has.
-  std::vector<Subtree>& pool_;
+  std::vector<suite::Subtree>& pool_;
   uint64_t pathsBefore_;
   std::list<WorkerProcess> workers_;
   unsigned started_ = 0;
@@ -163,7 +163,7 @@ private:
 
 } // namespace
 
-void exploreInWorkers(const Exploration& exploration, Suite& suite) {
+void exploreInWorkers(const Exploration& exploration, suite::Suite& suite) {
   Coordinator(exploration, suite).run();
 }
 

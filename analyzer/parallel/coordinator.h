@@ -5,11 +5,11 @@
 // last report goes to another, and no path is lost or counted twice.
 #pragma once
 
-#include "analyzer/exploration.h"
+#include "analyzer/executor/exploration.h"
 
 namespace breakpath::analyzer {
 
 /// As explore(). It forks, so this process must have no other thread and no debugger.
-void exploreInWorkers(const Exploration& exploration, Suite& suite);
+void exploreInWorkers(const Exploration& exploration, suite::Suite& suite);
 
 } // namespace breakpath::analyzer

@@ -1,8 +1,8 @@
 #include "analyzer/parallel/messages.h"
 
-#include "analyzer/suite/progress.h"
-#include "analyzer/suite/records.h"
-#include "analyzer/suite/report.h"
+#include "suite/files/progress.h"
+#include "suite/files/records.h"
+#include "suite/files/report.h"
 
 #include <array>
 #include <cerrno>
@@ -34,27 +34,27 @@ std::string_view takePart(std::string_view& bytes) {
   return part;
 }
 
-void appendSuite(std::string& bytes, const Suite& suite) {
-  append(bytes, formatReport({suite.results}, {}));
-  append(bytes, formatProgress(suite.progress));
-  for (const RecordFile& file : recordFiles) append(bytes, file.format(suite));
+void appendSuite(std::string& bytes, const suite::Suite& suite) {
+  append(bytes, suite::formatReport({suite.results}, {}));
+  append(bytes, suite::formatProgress(suite.progress));
+  for (const suite::RecordFile& file : suite::recordFiles) append(bytes, file.format(suite));
   for (const auto& [name, test] : suite.tests) {
     append(bytes, name);
     append(bytes, formatTest(test));
   }
 }
 
-Suite takeSuite(std::string_view bytes) {
-  Suite suite{parseReport(takePart(bytes), origin).results};
-  suite.progress = parseProgress(takePart(bytes), origin);
-  for (const RecordFile& file : recordFiles)
+suite::Suite takeSuite(std::string_view bytes) {
+  suite::Suite suite{suite::parseReport(takePart(bytes), origin).results};
+  suite.progress = suite::parseProgress(takePart(bytes), origin);
+  for (const suite::RecordFile& file : suite::recordFiles)
     file.parse(takePart(bytes), origin, suite,
                [](const std::string& damage) { throw std::runtime_error(damage); });
   while (!bytes.empty()) {
     const std::string name(takePart(bytes));
-    suite.tests[name] = parseTest(takePart(bytes), origin);
+    suite.tests[name] = suite::parseTest(takePart(bytes), origin);
   }
-  for (Bug& bug : suite.results.bugs) bug.input = suite.tests.at(bug.test).input;
+  for (suite::Bug& bug : suite.results.bugs) bug.input = suite.tests.at(bug.test).input;
   return suite;
 }
 
@@ -83,7 +83,7 @@ Line::~Line() {
 
 void Line::send(const Message& message) const {
   std::string body(1, message.kind);
-  append(body, formatProgress({.open = message.subtrees}));
+  append(body, suite::formatProgress({.open = message.subtrees}));
   append(body, message.cause);
   append(body, message.remedy);
   appendSuite(body, message.found);
@@ -110,7 +110,7 @@ std::optional<Message> Line::receive() const {
   if (!body) return std::nullopt;
   Message message{static_cast<Message::Kind>(body->at(0))};
   std::string_view bytes = std::string_view(*body).substr(1);
-  message.subtrees = parseProgress(takePart(bytes), origin).open;
+  message.subtrees = suite::parseProgress(takePart(bytes), origin).open;
   message.cause = takePart(bytes);
   message.remedy = takePart(bytes);
   message.found = takeSuite(bytes);

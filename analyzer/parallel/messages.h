@@ -1,7 +1,7 @@
 // What a coordinator and its workers say to each other, over a pair of sockets.
 #pragma once
 
-#include "analyzer/suite/contents.h"
+#include "suite/suite.h"
 
 #include <utility>
 
@@ -23,8 +23,8 @@ struct Message {
   };
 
   Kind kind = Stop;
-  std::vector<Subtree> subtrees;
-  Suite found;
+  std::vector<suite::Subtree> subtrees;
+  suite::Suite found;
   std::string cause;
   std::string remedy;
 };

@@ -1,6 +1,6 @@
 #include "analyzer/parallel/worker.h"
 
-#include "analyzer/explorer.h"
+#include "analyzer/executor/executor.h"
 #include "support/error.h"
 
 namespace breakpath::analyzer {
@@ -11,8 +11,8 @@ using namespace std::chrono_literals;
 
 class Worker {
 public:
-  Worker(Explorer& explorer, Suite& found, const Line& line)
-      : explorer_(explorer), found_(found), line_(line) {}
+  Worker(Executor& executor, suite::Suite& found, const Line& line)
+      : explorer_(executor), found_(found), line_(line) {}
 
   void run() {
     while (!stops_) {
@@ -54,7 +54,7 @@ private:
       message.subtrees = explorer_.giveAway();
       isAsked_ = false;
     }
-    std::vector<Subtree> open = explorer_.open();
+    std::vector<suite::Subtree> open = explorer_.open();
     // With only the audits of --verify left, a report would pass for that of an idle worker.
     if (open.empty() && explorer_.waiting() > 0 && message.subtrees.empty() && !stops_) return;
     message.found = std::exchange(found_, {});
@@ -65,8 +65,8 @@ private:
     nextReport_ = Clock::now() + std::max<Clock::duration>(100ms, 20 * (Clock::now() - start));
   }
 
-  Explorer& explorer_;
-  Suite& found_;
+  Executor& explorer_;
+  suite::Suite& found_;
   const Line& line_;
   bool isAsked_ = false;
   bool stops_ = false;
@@ -76,11 +76,11 @@ private:
 
 } // namespace
 
-void work(const Exploration& exploration, const Range& range, const Line& line) {
+void work(const Exploration& exploration, const suite::Range& range, const Line& line) {
   try {
-    Suite found;
-    withExplorer(exploration, range, found,
-                 [&](Explorer& explorer) { Worker(explorer, found, line).run(); });
+    suite::Suite found;
+    withExecutor(exploration, range, found,
+                 [&](Executor& executor) { Worker(executor, found, line).run(); });
   } catch (const UserError& error) {
     line.send({.kind = Message::Failure, .cause = error.what(), .remedy = error.remedy()});
   } catch (const std::exception& error) {

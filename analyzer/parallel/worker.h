@@ -1,14 +1,14 @@
 // A process with a debugger of its own, which explores the subtrees that it is sent.
 //
-// It keeps its explorer from one subtree to the next, and with it its merge formulas and its cache.
+// It keeps its executor from one subtree to the next, and with it its merge formulas and its cache.
 #pragma once
 
-#include "analyzer/exploration.h"
+#include "analyzer/executor/exploration.h"
 #include "analyzer/parallel/messages.h"
 
 namespace breakpath::analyzer {
 
 /// Returns when it is told to stop, reaches a limit, fails, or the coordinator is gone.
-void work(const Exploration& exploration, const Range& range, const Line& line);
+void work(const Exploration& exploration, const suite::Range& range, const Line& line);
 
 } // namespace breakpath::analyzer

@@ -1,7 +1,7 @@
 // The command lines of split and gather.
 #include "cli/arguments/run_flags.h"
 #include "cli/arguments/values.h"
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 
 #include <memory>
 
@@ -9,7 +9,7 @@ namespace breakpath::cli {
 namespace {
 
 void addSplit(Commands& commands) {
-  const auto options = std::make_shared<analyzer::RunOptions>();
+  const auto options = std::make_shared<suite::RunOptions>();
   const auto parts = std::make_shared<uint64_t>();
   options->out = "breakpath-jobs";
   Command& command = commands.emplace_back("split", "Cut a run into jobs for many machines");
@@ -28,7 +28,7 @@ void addSplit(Commands& commands) {
 }
 
 void addGather(Commands& commands) {
-  const auto options = std::make_shared<analyzer::RunOptions>();
+  const auto options = std::make_shared<suite::RunOptions>();
   Command& command = commands.emplace_back("gather", "Join the results of jobs into one suite");
   const auto plan = std::make_shared<std::filesystem::path>();
   command.addOperand("JOBS", "The folder that split wrote",

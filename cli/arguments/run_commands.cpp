@@ -1,7 +1,7 @@
 // The command lines of run, update, sites, replay and count.
 #include "cli/arguments/run_flags.h"
 #include "cli/arguments/values.h"
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 
 #include <array>
 #include <memory>
@@ -9,7 +9,7 @@
 namespace breakpath::cli {
 namespace {
 
-using analyzer::RunOptions;
+using suite::RunOptions;
 
 void addClusterFlag(Command& command) {
   command

@@ -12,7 +12,7 @@
 namespace breakpath::cli {
 namespace {
 
-using analyzer::RunOptions;
+using suite::RunOptions;
 
 void addStringFlags(Command& command, interp::InputOptions& input) {
   const auto add = [&](const char* flag, const char* type, debugger::Channel channel,
@@ -68,7 +68,7 @@ void addCheckFlag(Command& command, interp::Options& options) {
 }
 
 void addLimits(Command& command, RunOptions& options) {
-  analyzer::Limits& limits = options.limits;
+  suite::Limits& limits = options.limits;
   command.addValue(
       "--max-time", "SECONDS", "Stop after this long [60]",
       [&](const std::string& text) { limits.seconds = parseSeconds("--max-time", text); });

@@ -1,6 +1,6 @@
 #include "cli/arguments/saved_flags.h"
 
-#include "analyzer/suite/suite.h"
+#include "suite/files/folder.h"
 #include "support/error.h"
 
 #include <algorithm>
@@ -28,8 +28,8 @@ bool isSaved(const std::string& flag) {
 }
 
 std::vector<std::string> wordsFromSuite(const std::filesystem::path& suite,
-                                        const analyzer::Flags& given, bool isResuming) {
-  analyzer::Flags saved = analyzer::readFlags(suite);
+                                        const suite::Flags& given, bool isResuming) {
+  suite::Flags saved = suite::readFlags(suite);
   for (const auto& [flag, values] : given) {
     if (isResuming && !leavesPathsAlone(flag) && saved[flag] != values)
       throw UserError(fmt::format("{} was started with other values for {}", suite.string(),

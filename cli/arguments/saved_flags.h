@@ -1,7 +1,7 @@
 // A suite keeps the flags that it was made with, as they were typed, for `update` and `--resume`.
 #pragma once
 
-#include "analyzer/options.h"
+#include "suite/options.h"
 
 namespace breakpath::cli {
 
@@ -11,6 +11,6 @@ bool isSaved(const std::string& flag);
 /// The flags that `suite` has and `given` lacks, as words of a command line with the program's
 /// arguments last. With `isResuming`, throws UserError if `given` would change the paths.
 std::vector<std::string> wordsFromSuite(const std::filesystem::path& suite,
-                                        const analyzer::Flags& given, bool isResuming);
+                                        const suite::Flags& given, bool isResuming);
 
 } // namespace breakpath::cli

@@ -1,6 +1,6 @@
 // The command lines of solve and store.
 #include "cli/arguments/run_flags.h"
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "solver/store.h"
 
 #include <memory>

@@ -1,7 +1,7 @@
 // The values of flags. Each function throws a UserError that names the flag.
 #pragma once
 
-#include "interp/options.h"
+#include "interp/state/options.h"
 
 #include <cstdint>
 #include <span>

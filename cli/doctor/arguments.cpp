@@ -1,6 +1,6 @@
 #include "cli/arguments/command_line.h"
 #include "cli/doctor/checkup.h"
-#include "cli/terminal.h"
+#include "report/text/terminal.h"
 #include "support/text.h"
 
 #include <array>
@@ -14,12 +14,13 @@ namespace {
 int doctorCommand(const Given&) {
   // In the order of Diagnosis::State.
   constexpr std::array labels{"ok     ", "warning", "FAILED ", "skipped"};
-  constexpr std::array styles{Style::Good, Style::Warning, Style::Error, Style::Faint};
+  constexpr std::array styles{report::Style::Good, report::Style::Warning, report::Style::Error,
+                              report::Style::Faint};
   bool isBroken = false;
   checkMachine([&](const Diagnosis& diagnosis) {
     isBroken |= diagnosis.state == Diagnosis::Broken;
     fmt::print("{} {}: {}\n",
-               styled(stdout, styles.at(diagnosis.state), labels.at(diagnosis.state)),
+               report::styled(stdout, styles.at(diagnosis.state), labels.at(diagnosis.state)),
                diagnosis.subject, forTerminal(diagnosis.finding));
     if (!diagnosis.remedy.empty())
       fmt::print("        remedy: {}\n", forTerminal(diagnosis.remedy));

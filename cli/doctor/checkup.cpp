@@ -1,8 +1,8 @@
 #include "cli/doctor/checkup.h"
 
-#include "analyzer/run.h"
-#include "debugger/harness.h"
-#include "debugger/process/runtime_library.h"
+#include "analyzer/commands/run.h"
+#include "debugger/launch/harness.h"
+#include "debugger/launch/runtime_library.h"
 #include "solver/store.h"
 #include "support/command.h"
 #include "support/error.h"
@@ -151,15 +151,15 @@ std::string checkStore() {
 std::string checkAnalysis() {
   const TemporaryFolder folder;
   writeFile(folder / "trial.c", sample);
-  analyzer::Observer silent;
+  analyzer::ProgressObserver silent;
   Cancellation cancellation;
-  const analyzer::Results results = analyzer::run(
+  const suite::Results results = analyzer::run(
       {.targets = {folder / "trial.c"}, .out = folder / "suite"}, silent, cancellation);
   if (results.bugs.size() == 1 && results.isComplete()) return "found the bug of a small program";
-  throw UserError("it goes wrong on a small program: " + (results.isComplete()
-                                                              ? "the bug is not found"
-                                                              : results.shortfalls[0].message),
-                  "check that LLDB and Clang are both version 19, and install breakpath again");
+  throw UserError(
+      "it goes wrong on a small program: " +
+          (results.isComplete() ? "the bug is not found" : results.incompleteBecause[0].message),
+      "check that LLDB and Clang are both version 19, and install breakpath again");
 }
 
 struct Check {

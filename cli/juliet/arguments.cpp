@@ -1,7 +1,7 @@
 #include "cli/arguments/command_line.h"
 #include "cli/arguments/run_flags.h"
 #include "cli/arguments/values.h"
-#include "cli/console.h"
+#include "cli/commands/console.h"
 #include "cli/juliet/command.h"
 #include "solver/store.h"
 #include "support/error.h"
@@ -66,7 +66,7 @@ void addJulietCommand(Commands& commands) {
   addLimits(command, run.analysis);
   addSolverFlags(command, run.analysis.solver);
   command.start = [options, &command, firstOfAnalysis](const Given& given) {
-    analyzer::RunOptions& analysis = options->run.analysis;
+    suite::RunOptions& analysis = options->run.analysis;
     analysis.solver.stores = solver::chooseStores(analysis.solver.stores);
     printWarningsOf(analysis);
     for (size_t index = firstOfAnalysis; index < command.flags.size(); ++index)

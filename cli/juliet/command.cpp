@@ -1,11 +1,11 @@
 #include "cli/juliet/command.h"
 
-#include "cli/commands.h"
-#include "cli/console.h"
-#include "cli/terminal.h"
+#include "cli/commands/commands.h"
+#include "cli/commands/console.h"
 #include "juliet-tests/baseline.h"
 #include "juliet-tests/reports.h"
 #include "juliet-tests/rules.h"
+#include "report/text/terminal.h"
 #include "support/size.h"
 #include "support/text.h"
 
@@ -32,13 +32,13 @@ public:
     if (!progress.latest) return begin(progress);
     printComplaints(*progress.latest);
     const Clock::time_point now = Clock::now();
-    if (!isTerminal(stderr) && now < nextLine_) return;
+    if (!report::isTerminal(stderr) && now < nextLine_) return;
     nextLine_ = now + 30s;
     const auto left = (now - start_) / (progress.done - progress.kept) *
                       static_cast<int64_t>(progress.total - progress.done);
     const std::string text = fmt::format("{} of {} done, {} failed, about {} left", progress.done,
                                          progress.total, failed_, asTime(left));
-    isShown_ = isTerminal(stderr);
+    isShown_ = report::isTerminal(stderr);
     fmt::print(stderr, "{}", isShown_ ? "\r" + text + "\x1b[K" : text + "\n");
   }
 
@@ -73,7 +73,8 @@ private:
 /// Whether anything got worse.
 bool printComparison(const juliet::Comparison& comparison) {
   for (const std::string& regression : comparison.regressions)
-    fmt::print("{} {}\n", styled(stdout, Style::Error, "regression:"), forTerminal(regression));
+    fmt::print("{} {}\n", report::styled(stdout, report::Style::Error, "regression:"),
+               forTerminal(regression));
   fmt::print("Against the baseline: {}, {} improved, {} new.\n",
              counted(comparison.regressions.size(), "regression"), comparison.improved,
              comparison.added);
@@ -87,7 +88,7 @@ int julietCommand(const JulietOptions& options) {
   // It may be the very file that this run replaces.
   const juliet::Baseline baseline =
       options.baseline.empty() ? juliet::Baseline{} : juliet::readBaseline(options.baseline);
-  const juliet::Layout layout = findCases(options.folder, options.selection, printWarning);
+  const juliet::Layout layout = findCases(options.folder, options.selection, report::printWarning);
   juliet::Journal journal(options.run.out);
   ProgressLine line;
   const std::vector<juliet::Score> scores = scoreCases(

@@ -2,8 +2,8 @@
 #include "cli/arguments/values.h"
 #include "cli/step/step_command.h"
 
-#include "analyzer/corpus.h"
-#include "analyzer/suite/test.h"
+#include "suite/files/corpus.h"
+#include "suite/test.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -13,7 +13,7 @@
 namespace breakpath::cli {
 namespace {
 
-using analyzer::RunOptions;
+using suite::RunOptions;
 
 /// A test does not say what sizes its input could have had. It gets room to grow.
 void makeRoomFor(const debugger::Input& input, RunOptions& options) {
@@ -34,7 +34,7 @@ void makeRoomFor(const debugger::Input& input, RunOptions& options) {
 
 void openTest(const std::filesystem::path& file, StepOptions& step) {
   RunOptions& options = step.run;
-  const analyzer::Test test = analyzer::readTest(file);
+  const suite::Test test = suite::readTest(file);
   const std::filesystem::path folder =
       std::filesystem::absolute(file).lexically_normal().parent_path();
   if (folder.filename() == "tests" && std::filesystem::exists(folder.parent_path() / "report.json"))
@@ -52,7 +52,7 @@ void openTest(const std::filesystem::path& file, StepOptions& step) {
 
 void openSeed(StepOptions& step) {
   const std::vector<debugger::Input> seeds =
-      analyzer::readSeeds(step.run.seeds, step.run.interpreter.input);
+      suite::readSeeds(step.run.seeds, step.run.interpreter.input);
   if (seeds.empty()) throw UserError("--seed names no input", "give a file, or a folder with one");
   makeRoomFor(seeds.front(), step.run);
   step.input = seeds.front();

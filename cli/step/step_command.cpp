@@ -1,11 +1,11 @@
 #include "cli/step/step_command.h"
 
-#include "analyzer/step/session.h"
-#include "cli/commands.h"
-#include "cli/console.h"
-#include "cli/diagnostic.h"
+#include "cli/commands/commands.h"
+#include "cli/commands/console.h"
 #include "cli/step/line_editor.h"
-#include "cli/terminal.h"
+#include "report/text/diagnostic.h"
+#include "report/text/terminal.h"
+#include "step/session/command_interpreter.h"
 #include "support/text.h"
 
 #include <array>
@@ -38,17 +38,18 @@ class TerminalScreen final : public step::Screen {
 public:
   void print(step::Tone tone, std::string_view text) override {
     // In the order of Tone, after Plain.
-    constexpr std::array styles{Style::Bold, Style::Faint, Style::Warning, Style::Error,
-                                Style::Good};
+    constexpr std::array styles{report::Style::Bold, report::Style::Faint, report::Style::Warning,
+                                report::Style::Error, report::Style::Good};
     const std::string safe = forTerminal(text);
     write((tone == step::Tone::Plain
                ? safe
-               : styled(stdout, styles.at(static_cast<size_t>(tone) - 1), safe)) +
+               : report::styled(stdout, styles.at(static_cast<size_t>(tone) - 1), safe)) +
           "\n");
   }
-  void print(const analyzer::Bug& bug) override { write(formatBug(bug, "")); }
+  void print(const suite::Bug& bug) override { write(report::formatBug(bug, "")); }
   void showProgress(std::string_view text) override {
-    if (!isTerminal(stdout) || Clock::now() - commandStart < std::chrono::milliseconds(500)) return;
+    if (!report::isTerminal(stdout) || Clock::now() - commandStart < std::chrono::milliseconds(500))
+      return;
     write(forTerminal(text) + "; Ctrl-C stops");
     showsProgress_ = true;
   }
@@ -107,7 +108,7 @@ private:
 
   bool showsTimes_;
   TerminalScreen screen_;
-  step::Session session_;
+  step::CommandInterpreter session_;
 };
 
 } // namespace

@@ -1,14 +1,14 @@
 #pragma once
 
-#include "analyzer/options.h"
 #include "debugger/input.h"
+#include "suite/options.h"
 
 #include <optional>
 
 namespace breakpath::cli {
 
 struct StepOptions {
-  analyzer::RunOptions run;
+  suite::RunOptions run;
   /// Of a test or a seed. The program is then started at once.
   std::optional<debugger::Input> input;
   bool goesToBug = false;

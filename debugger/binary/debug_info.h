@@ -3,8 +3,9 @@
 #pragma once
 
 #include "debugger/binary/elf_file.h"
-#include "debugger/code_map.h"
-#include "taint/parse.h"
+#include "debugger/function_code.h"
+#include "debugger/instruction.h"
+#include "frontend/parse.h"
 
 #include <map>
 #include <set>
@@ -75,7 +76,7 @@ struct DebugFunction {
 struct DebugUnit {
   uint32_t file = ir::none;
   std::filesystem::path directory;
-  taint::Compiler compiler = taint::Compiler::Clang;
+  frontend::Compiler compiler = frontend::Compiler::Clang;
   /// What the compiler recorded of its command line.
   std::vector<std::string> flags;
   /// C or C++.

@@ -100,7 +100,7 @@ public:
   }
 
 private:
-  bool isGcc() const { return unit_.compiler == taint::Compiler::Gcc; }
+  bool isGcc() const { return unit_.compiler == frontend::Compiler::Gcc; }
 
   uint32_t intern(const std::string& name, const std::string& md5) {
     const std::filesystem::path path = unit_.directory / name;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "debugger/binary/elf_file.h"
-#include "debugger/process.h"
+#include "debugger/checkpoint.h"
 
 namespace breakpath::debugger {
 

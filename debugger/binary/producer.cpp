@@ -2,8 +2,8 @@
 
 namespace breakpath::debugger {
 
-taint::Compiler compilerOf(std::string_view producer) {
-  return producer.starts_with("GNU ") ? taint::Compiler::Gcc : taint::Compiler::Clang;
+frontend::Compiler compilerOf(std::string_view producer) {
+  return producer.starts_with("GNU ") ? frontend::Compiler::Gcc : frontend::Compiler::Clang;
 }
 
 std::vector<std::string> recordedFlags(std::string_view producer) {

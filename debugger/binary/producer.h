@@ -4,13 +4,13 @@
 //   Debian clang version 19.1.7 (3) /usr/bin/clang -g -grecord-command-line -D NAME=a\ b x.c
 #pragma once
 
-#include "taint/parse.h"
+#include "frontend/parse.h"
 
 #include <string_view>
 
 namespace breakpath::debugger {
 
-taint::Compiler compilerOf(std::string_view producer);
+frontend::Compiler compilerOf(std::string_view producer);
 
 /// GCC leaves out -D and -I. Clang records nothing unless it is asked to.
 std::vector<std::string> recordedFlags(std::string_view producer);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "debugger/process.h"
+#include "debugger/process/process.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // The breakpoints that LLDB has set, and the code as it is without them.
 #pragma once
 
-#include "debugger/process/remote_memory.h"
+#include "debugger/checkpoints/remote_memory.h"
 #include "debugger/process/tracer.h"
 
 namespace breakpath::debugger {

@@ -1,8 +1,8 @@
-#include "debugger/process.h"
+#include "debugger/process/process.h"
 
-#include "debugger/process/kernel_history.h"
-#include "debugger/process/launch.h"
-#include "debugger/process/memory_history.h"
+#include "debugger/checkpoints/kernel_history.h"
+#include "debugger/checkpoints/memory_history.h"
+#include "debugger/launch/launch.h"
 #include "debugger/process/runner.h"
 #include "support/error.h"
 #include "support/stopwatch.h"
@@ -107,10 +107,10 @@ struct Process::Session {
   }
 
   bool restore(const Snapshot& target) {
-    Errands errands(launch.control());
-    child->kernelHistory.planRestore(target.kernel, errands);
-    child->memoryHistory.planRestore(target.memory, target.kernel.freeDescriptor(), errands);
-    if (!errands.arePossible() || (errands.count() > 0 && !child->runner.runErrands()))
+    RemoteSystemCalls remoteCalls(launch.control());
+    child->kernelHistory.planRestore(target.kernel, remoteCalls);
+    child->memoryHistory.planRestore(target.memory, target.kernel.freeDescriptor(), remoteCalls);
+    if (!remoteCalls.arePossible() || (remoteCalls.count() > 0 && !child->runner.makeRemoteCalls()))
       return false;
     if (!child->memoryHistory.restore(target.memory)) return false;
     child->runner.rewindTo(target.processor, target.ending);

@@ -1,5 +1,6 @@
-// The program's registers, which need not be the process's yet. After a rewind or a detour they are
-// kept here, and reach the process when it next runs, at the cost of one register written by LLDB.
+// The program's registers, which need not be the process's yet. After a rewind or a trampoline they
+// are kept here, and reach the process when it next runs, at the cost of one register written by
+// LLDB.
 #pragma once
 
 #include "debugger/process/tracer.h"

@@ -1,7 +1,7 @@
 #include "debugger/process/runner.h"
 
+#include "debugger/launch/proc_files.h"
 #include "debugger/process/access.h"
-#include "debugger/process/proc_files.h"
 
 #include <csignal>
 #include <ctime>
@@ -43,10 +43,10 @@ bool Runner::awaitStart() {
   return runInRuntime(Event::Started);
 }
 
-bool Runner::runErrands() {
-  context_.tracer.setPc({runtime_.runErrands});
-  return runInRuntime(Event::ErrandsDone) &&
-         processor_.registers()[Gpr::Rsi] == context_.control.errandCount;
+bool Runner::makeRemoteCalls() {
+  context_.tracer.setPc({runtime_.makeRemoteCalls});
+  return runInRuntime(Event::RemoteCallsDone) &&
+         processor_.registers()[Gpr::Rsi] == context_.control.remoteCallCount;
 }
 
 bool Runner::runInRuntime(Event expected) {
@@ -66,9 +66,9 @@ void Runner::rewindTo(const ProcessorState& state, const std::optional<Stop>& en
 Stop Runner::runTo(Anchor anchor, uint64_t visit) {
   if (ending_) return *ending_;
   if (visit > 1 || anchor.address == processor_.pc())
-    if (const auto detour =
-            Detour::counting(anchor, codeAt(anchor.address), context_.decoder, runtime_))
-      return countVisits(*detour, visit);
+    if (const auto trampoline =
+            Trampoline::counting(anchor, codeAt(anchor.address), context_.decoder, runtime_))
+      return countVisits(*trampoline, visit);
 
   if (!breakpoints_.add(anchor.address)) return cannotBreak();
   Stop stop;
@@ -78,22 +78,22 @@ Stop Runner::runTo(Anchor anchor, uint64_t visit) {
   return stop;
 }
 
-Stop Runner::countVisits(const Detour& detour, uint64_t visit) {
-  const Address anchor = detour.displaced().begin;
-  breakpoints_.removeWithin(detour.displaced());
+Stop Runner::countVisits(const Trampoline& trampoline, uint64_t visit) {
+  const Address anchor = trampoline.displaced().begin;
+  breakpoints_.removeWithin(trampoline.displaced());
   const auto original = memory_.load<std::array<uint8_t, MachineCode::jumpSize>>(anchor);
   MachineCode jump(anchor);
-  jump.addJump(detour.code().start());
-  if (!memory_.store(detour.counter(), visit) || !memory_.write(anchor, jump.bytes()))
+  jump.addJump(trampoline.code().start());
+  if (!memory_.store(trampoline.counter(), visit) || !memory_.write(anchor, jump.bytes()))
     return cannotBreak();
-  Stop stop = reach(anchor, &detour);
+  Stop stop = reach(anchor, &trampoline);
   memory_.write(anchor, original);
   return stop;
 }
 
 /// The breakpoints of an earlier run will probably be wanted again. They are removed one by one as
 /// they get in the way, until that has cost as much as removing them all.
-Stop Runner::reach(Address anchor, const Detour* counting) {
+Stop Runner::reach(Address anchor, const Trampoline* counting) {
   for (size_t needlessStops = 1;; ++needlessStops) {
     if (breakpoints_.size() <= needlessStops * breakpointsPerStop)
       breakpoints_.setExactly(std::span(&anchor, counting ? 0 : 1));
@@ -145,25 +145,26 @@ std::vector<uint8_t> Runner::codeAt(Address address) const {
 }
 
 /// Runs to the next breakpoint, or until the count is done.
-Stop Runner::advance(const Detour* counting) {
+Stop Runner::advance(const Trampoline* counting) {
   if (context_.cancellation.requested()) return {Stop::Cancelled};
   const Address pc = processor_.pc();
-  std::optional<Detour> past;
-  if (breakpoints_.contains(pc)) past = Detour::past(pc, codeAt(pc), context_.decoder, runtime_);
-  const Detour* detour = past ? &*past : counting;
-  if (detour) memory_.write(detour->code().start(), detour->code().bytes());
+  std::optional<Trampoline> past;
+  if (breakpoints_.contains(pc))
+    past = Trampoline::past(pc, codeAt(pc), context_.decoder, runtime_);
+  const Trampoline* trampoline = past ? &*past : counting;
+  if (trampoline) memory_.write(trampoline->code().start(), trampoline->code().bytes());
 
   const bool skipsFirstHit = breakpoints_.contains(pc) && !past && processor_.isReplaced();
-  processor_.prepareToRun(detour ? detour->entryFor(pc) : pc);
+  processor_.prepareToRun(trampoline ? trampoline->entryFor(pc) : pc);
   isAtAccess_ = false;
-  Stop stop = awaitStop(detour, skipsFirstHit);
-  if (detour && !spent_) leave(*detour);
+  Stop stop = awaitStop(trampoline, skipsFirstHit);
+  if (trampoline && !spent_) leave(*trampoline);
   if (stop.reason != Stop::Arrived && stop.reason != Stop::Hung && stop.reason != Stop::Cancelled)
     ending_ = stop;
   return stop;
 }
 
-Stop Runner::awaitStop(const Detour* detour, bool skipsFirstHit) {
+Stop Runner::awaitStop(const Trampoline* trampoline, bool skipsFirstHit) {
   const Watchdog::Watch watch(context_.watchdog, memory_.pid());
   const AddressRange resumeCode{{runtime_.resume - 2}, {runtime_.resumeEnd}};
   for (int signal = 0;;) {
@@ -171,7 +172,7 @@ Stop Runner::awaitStop(const Detour* detour, bool skipsFirstHit) {
     const Address pc = processor_.pc();
     if (halt.kind == Tracer::Halt::Gone) return lost(halt.detail);
     if (halt.signal == SIGTRAP && pc.value == runtime_.stopped) return judgeEvent();
-    if (halt.signal == SIGTRAP && detour && pc == detour->arrival()) return {};
+    if (halt.signal == SIGTRAP && trampoline && pc == trampoline->arrival()) return {};
     if (halt.kind == Tracer::Halt::Breakpoint && breakpoints_.contains(pc)) {
       if (!std::exchange(skipsFirstHit, false)) return {};
     } else if (halt.signal == SIGSTOP) {
@@ -212,15 +213,15 @@ Stop Runner::judgeEvent() {
   }
 }
 
-void Runner::leave(const Detour& detour) {
+void Runner::leave(const Trampoline& trampoline) {
   const Address pc = processor_.pc();
-  const Detour::Position* position = detour.positionAt(pc);
+  const Trampoline::Position* position = trampoline.positionAt(pc);
   if (!position) return;
-  if (pc != detour.arrival() && (position->borrowsRcx || position->hasPushed)) {
+  if (pc != trampoline.arrival() && (position->borrowsRcx || position->hasPushed)) {
     ProcessorState state = processor_.state();
     auto& general = state.registers.general;
     if (position->borrowsRcx)
-      general[static_cast<size_t>(Gpr::Rcx)] = memory_.load<uint64_t>(detour.savedRcx());
+      general[static_cast<size_t>(Gpr::Rcx)] = memory_.load<uint64_t>(trampoline.savedRcx());
     if (position->hasPushed) general[static_cast<size_t>(Gpr::Rsp)] += sizeof(uint64_t);
     processor_.replace(state);
   }

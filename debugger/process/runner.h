@@ -2,8 +2,8 @@
 #pragma once
 
 #include "debugger/process/breakpoints.h"
-#include "debugger/process/detour.h"
 #include "debugger/process/processor.h"
+#include "debugger/process/trampoline.h"
 #include "debugger/process/watchdog.h"
 
 namespace breakpath::debugger {
@@ -25,7 +25,7 @@ public:
   /// Lets the runtime finish its start. False if the process is lost.
   bool awaitStart();
   /// False if one fails. The registers are then to be replaced.
-  bool runErrands();
+  bool makeRemoteCalls();
   /// Goes on from `state` as if nothing had happened since.
   void rewindTo(const ProcessorState& state, const std::optional<Stop>& ending);
 
@@ -43,14 +43,14 @@ public:
 
 private:
   std::vector<uint8_t> codeAt(Address address) const;
-  Stop countVisits(const Detour& detour, uint64_t visit);
-  Stop reach(Address anchor, const Detour* counting);
-  Stop advance(const Detour* counting);
-  Stop awaitStop(const Detour* detour, bool skipsFirstHit);
+  Stop countVisits(const Trampoline& trampoline, uint64_t visit);
+  Stop reach(Address anchor, const Trampoline* counting);
+  Stop advance(const Trampoline* counting);
+  Stop awaitStop(const Trampoline* trampoline, bool skipsFirstHit);
   /// Nothing if the program is to go on, with `signal` delivered.
   std::optional<Stop> judgeSignal(const Tracer::Halt& halt, int& signal);
   Stop judgeEvent();
-  void leave(const Detour& detour);
+  void leave(const Trampoline& trampoline);
   Tracer::Halt resume(int signal = 0);
   bool runInRuntime(runtime::Event expected);
 

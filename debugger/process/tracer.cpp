@@ -1,6 +1,6 @@
 #include "debugger/process/tracer.h"
 
-#include "debugger/process/proc_files.h"
+#include "debugger/launch/proc_files.h"
 #include "support/error.h"
 
 #include <lldb/API/SBBreakpoint.h>

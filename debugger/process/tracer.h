@@ -1,7 +1,7 @@
 // One LLDB debugger, attached to one process at a time. The only user of LLDB's headers.
 #pragma once
 
-#include "debugger/process.h"
+#include "debugger/process/process.h"
 
 namespace breakpath::debugger {
 

@@ -1,6 +1,6 @@
 #include "debugger/process/watchdog.h"
 
-#include "debugger/process/proc_files.h"
+#include "debugger/launch/proc_files.h"
 
 #include <csignal>
 #include <utility>

@@ -2,7 +2,7 @@
 // in whole seconds, so a thread looks now and then, and sends SIGSTOP.
 #pragma once
 
-#include "debugger/process.h"
+#include "debugger/process/process.h"
 
 #include <condition_variable>
 #include <mutex>

@@ -21,7 +21,7 @@ extern "C" {
 #pragma GCC visibility push(hidden)
 void breakpathResume();
 void breakpathResumeEnd();
-void breakpathRunErrands();
+void breakpathRunRemoteCalls();
 void breakpathStopped();
 #pragma GCC visibility pop
 __attribute__((weak)) void __asan_init();
@@ -67,7 +67,7 @@ void describeLibrary() {
   Description& description = control().description;
   description.resume = addressOf(breakpathResume);
   description.resumeEnd = addressOf(breakpathResumeEnd);
-  description.runErrands = addressOf(breakpathRunErrands);
+  description.makeRemoteCalls = addressOf(breakpathRunRemoteCalls);
   description.stopped = addressOf(breakpathStopped);
   description.consumption = addressOf(&consumption());
   description.openings = addressOf(&openings());
@@ -166,16 +166,16 @@ void trackWrites(uint64_t address, uint64_t size) {
   kernel(SYS_ioctl, writeTracker(), UFFDIO_REGISTER, &range);
 }
 
-extern "C" void breakpathDoErrands() {
+extern "C" void breakpathDoRemoteCalls() {
   uint64_t done = 0;
-  for (; done < control().errandCount; ++done) {
-    const Errand& errand = control().errands[done];
-    const uint64_t* words = errand.arguments;
-    if (kernel(errand.number, words[0], words[1], words[2], words[3], words[4], words[5]) !=
-        errand.expected)
+  for (; done < control().remoteCallCount; ++done) {
+    const RemoteSystemCall& remoteCall = control().remoteCalls[done];
+    const uint64_t* words = remoteCall.arguments;
+    if (kernel(remoteCall.number, words[0], words[1], words[2], words[3], words[4], words[5]) !=
+        remoteCall.expected)
       break;
   }
-  breakpathStop(Event::ErrandsDone, done);
+  breakpathStop(Event::RemoteCallsDone, done);
 }
 
 BREAKPATH_EXPORT ssize_t read(int descriptor, void* buffer, size_t size) {

@@ -1,4 +1,4 @@
-// What harnesses for KLEE and for SV-COMP call. interp/models/harness.cpp predicts these.
+// What harnesses for KLEE and for SV-COMP call. interp/models/stdlib/harness.cpp predicts these.
 #include "debugger/runtime/runtime.h"
 
 #include <cstdlib>

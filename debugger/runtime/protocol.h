@@ -90,7 +90,7 @@ struct Openings {
 /// Why the runtime stopped the process. It is in rdi, and a detail is in rsi.
 enum class Event : uint64_t {
   Started,
-  ErrandsDone,
+  RemoteCallsDone,
   Exit,
   Kill,
   DoubleFree,
@@ -114,9 +114,9 @@ struct alignas(16) ResumeFrame {
   uint64_t pc, codeSegment, flags, sp, stackSegment;
 };
 
-/// Pages within a 32-bit jump of some code: input functions' stubs, detours, and their data.
+/// Pages within a 32-bit jump of some code: input functions' stubs, trampolines, and their data.
 struct NearPages {
-  static constexpr uint64_t stubs = 0, detours = 4096, data = 8192, size = 12288;
+  static constexpr uint64_t stubs = 0, trampolines = 4096, data = 8192, size = 12288;
 };
 
 /// What the runtime found out at its start.
@@ -128,7 +128,7 @@ struct Description {
   static constexpr unsigned maxModules = 512;
 
   uint64_t nearPages[2];
-  uint64_t serveInput, resume, resumeEnd, runErrands, stopped;
+  uint64_t serveInput, resume, resumeEnd, makeRemoteCalls, stopped;
   uint64_t consumption, openings, threadPointer;
   /// Where `environ` is, where the lists of arguments and variables begin and end, and where those
   /// are that are sources.
@@ -148,7 +148,7 @@ struct Patch {
 };
 
 /// A system call that puts the kernel's state back.
-struct Errand {
+struct RemoteSystemCall {
   int64_t number;
   uint64_t arguments[6];
   int64_t expected;
@@ -165,7 +165,7 @@ struct SignalStack {
 };
 
 struct Control {
-  static constexpr unsigned maxPatches = 256, maxErrands = 4096, maxRefusals = 64;
+  static constexpr unsigned maxPatches = 256, maxRemoteCalls = 4096, maxRefusals = 64;
   static constexpr uint64_t maxResults = 1 << 22, maxReservations = 1 << 20;
   static constexpr int signalCount = 64;
 
@@ -175,7 +175,7 @@ struct Control {
   int supervisor;
   bool attached;
   /// A replayed program waits, and for each further byte runs a fork of itself and then answers.
-  bool isBatch;
+  bool isForkServer;
   /// This many variables at the start of the environment are not the user's.
   unsigned ownVariables;
   char scratchFolder[2048];
@@ -187,7 +187,7 @@ struct Control {
   } resultsOf[maxInputFunctions];
   unsigned sourceCount;
   uint64_t reservationCount;
-  unsigned errandCount;
+  unsigned remoteCallCount;
 
   // Written by the runtime.
   int child;
@@ -214,8 +214,8 @@ struct Control {
 
   // Large, and touched only as far as they are used.
   Source sources[maxSources];
-  Errand errands[maxErrands];
-  char errandData[1 << 20];
+  RemoteSystemCall remoteCalls[maxRemoteCalls];
+  char remoteCallData[1 << 20];
   uint64_t results[maxResults];
   /// Sorted by ordinal.
   struct {

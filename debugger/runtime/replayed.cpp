@@ -39,7 +39,7 @@ bool fits(const char* path, const char* pattern, bool folder) {
 }
 
 /// Returns only in a child.
-void serveBatch() {
+void serveForks() {
   constexpr rlimit noCore{0, 0};
   constexpr rlimit mostOutput{64 << 20, 64 << 20};
   kernel(SYS_setrlimit, RLIMIT_CORE, &noCore);
@@ -68,7 +68,7 @@ __attribute__((constructor)) void startReplayed(int, char** arguments, char** en
   if (!profilePattern || !contains(profilePattern, "%p")) disguiseProcessNumber();
   installFilter(reinterpret_cast<uint64_t>(__sanitizer_set_death_callback));
   passTurn();
-  if (control().isBatch) serveBatch();
+  if (control().isForkServer) serveForks();
   kernel(SYS_close, channelDescriptor);
 }
 

@@ -5,8 +5,8 @@
 // repeat it. Hence the padding before each entry.
 
 .text
-.globl breakpathResume, breakpathResumeEnd, breakpathRunErrands
-.hidden breakpathResume, breakpathResumeEnd, breakpathRunErrands
+.globl breakpathResume, breakpathResumeEnd, breakpathRunRemoteCalls
+.hidden breakpathResume, breakpathResumeEnd, breakpathRunRemoteCalls
 
 // Pops the ResumeFrame at the start of Control.
   nop
@@ -24,10 +24,10 @@ breakpathResumeEnd:
 // The program's stack may be exhausted or smashed.
   nop
   nop
-breakpathRunErrands:
+breakpathRunRemoteCalls:
   lea errandStackTop(%rip), %rsp
   cld
-  call breakpathDoErrands
+  call breakpathDoRemoteCalls
 
 .bss
 .balign 16

@@ -1,12 +1,12 @@
 // The C library, as rows of one table that the static pass and the interpreter both read.
 //
-// A model does to the path's memory what the real function will do when the process catches up. It
-// checks the buffers that it touches, and builds formulas where it can instead of forking. Like any
-// node, it makes its decisions before it changes anything. A function without a model runs
-// natively.
+// A model does to the path's memory what the real function will do when the process is
+// synchronized. It checks the buffers that it touches, and builds formulas where it can instead of
+// forking. Like any node, it makes its decisions before it changes anything. A function without a
+// model runs natively.
 #pragma once
 
-#include "interp/path.h"
+#include "interp/semantics/context/execution_context.h"
 
 #include <optional>
 #include <span>
@@ -17,16 +17,16 @@ namespace breakpath::interp {
 /// One call of a library function, from the innermost frame's Call node.
 class LibraryCall {
 public:
-  LibraryCall(Path& path, const ir::Function& function);
+  LibraryCall(ExecutionContext& context, const ir::Function& function);
 
-  Path& path;
+  ExecutionContext& context;
   const ir::Function& function;
 
   size_t size() const { return arguments_.size(); }
   /// The trace is told which arguments a model looks at, so that the others do not keep paths
   /// apart.
   const Value& operator[](size_t index) const {
-    path.noteUse(call_.arguments[index].value);
+    context.noteUse(call_.arguments[index].value);
     return arguments_[index];
   }
   ir::Type typeOf(size_t index) const { return call_.arguments[index].passing.type; }
@@ -37,10 +37,10 @@ public:
   /// Whether a pointer is surely to this address.
   bool is(size_t index, debugger::Address address) const;
 
-  bool resultIsUsed() const { return path.frame().node().result != ir::none; }
+  bool resultIsUsed() const { return context.frame().node().result != ir::none; }
   /// Extends or truncates a signed number to the type that the caller expects.
   Value result(Term number) const;
-  Value result(int64_t number) const { return result(path.constant(number, 64)); }
+  Value result(int64_t number) const { return result(context.constant(number, 64)); }
 
   /// Sets `errno` for the inputs that meet `when`.
   void setErrorNumber(Term when, int number) const;
@@ -78,14 +78,14 @@ struct LibraryFunction {
 };
 
 const LibraryFunction* findLibraryFunction(std::string_view symbol);
-std::optional<Value> applyModel(Path& path, const Routine& callee);
+std::optional<Value> applyModel(ExecutionContext& context, const Routine& callee);
 
 /// For the model of the innermost frame's call, which runs again now that its callback has
 /// returned.
-void keepCallbackResult(Path& path, const Value& result, unsigned width);
+void keepCallbackResult(ExecutionContext& context, const Value& result, unsigned width);
 
 /// The next result of an input function, as a variable of this width.
-Term takeResult(Path& path, const std::string& function, unsigned width);
+Term takeResult(ExecutionContext& context, const std::string& function, unsigned width);
 
 /// Whether the compiler did the work itself, or called another function instead.
 bool isExpandedInPlace(const LibraryCall& call);

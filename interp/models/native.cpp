@@ -1,7 +1,7 @@
 // Functions that run natively, and of which only the effect is known. That keeps the static pass
 // from assuming the worst of them.
 #include "interp/models/library.h"
-#include "interp/sources.h"
+#include "interp/semantics/memory/sources.h"
 
 #include <fmt/core.h>
 #include <sys/mman.h>
@@ -21,26 +21,27 @@ constexpr LibraryFunction pure(std::string_view names, std::string_view summary,
 
 /// These can see standard input without moving in it, so the process would not give them away.
 template <size_t descriptor>
-std::optional<Value> fixStandardInputIfGiven(LibraryCall& call) {
-  if (call.path.decide(call.integer(descriptor, 32) == 0))
-    fixStandardInput(call.path,
-                     fmt::format("what `{}` sees of standard input", call.function.name));
+std::optional<Value> concretizeIfStandardInput(LibraryCall& call) {
+  if (call.context.branch(call.integer(descriptor, 32) == 0))
+    concretizeStandardInput(call.context,
+                            fmt::format("what `{}` sees of standard input", call.function.name));
   return std::nullopt;
 }
 
 std::optional<Value> mapMemory(LibraryCall& call) {
-  if (call.path.decide((call.integer(3, 32) & MAP_ANONYMOUS) != 0)) return std::nullopt;
-  return fixStandardInputIfGiven<4>(call);
+  if (call.context.branch((call.integer(3, 32) & MAP_ANONYMOUS) != 0)) return std::nullopt;
+  return concretizeIfStandardInput<4>(call);
 }
 
-constexpr std::string_view fixesStandardInput = "Fix standard input, if they are given it.";
+constexpr std::string_view concretizesStandardInput =
+    "Concretize standard input, if they are given it.";
 
 constexpr LibraryFunction rows[] = {
     {"pread pread64 __pread_chk __pread64_chk preadv preadv64 preadv2 ioctl dup splice tee "
      "copy_file_range fstatat fstatat64 statx",
-     fixesStandardInput, 1, fixStandardInputIfGiven<0>},
-    {"sendfile sendfile64", fixesStandardInput, 2, fixStandardInputIfGiven<1>},
-    {"mmap mmap64", fixesStandardInput, 5, mapMemory},
+     concretizesStandardInput, 1, concretizeIfStandardInput<0>},
+    {"sendfile sendfile64", concretizesStandardInput, 2, concretizeIfStandardInput<1>},
+    {"mmap mmap64", concretizesStandardInput, 5, mapMemory},
     pure("sqrt sqrtf sqrtl cbrt cbrtf hypot hypotf pow powf powl exp expf expl exp2 expm1 log logf "
          "logl log2 log2f log10 log10f log1p sin sinf cos cosf tan tanf asin asinf acos acosf atan "
          "atanf atan2 atan2f sinh cosh tanh tanhf asinh acosh atanh erf erfc tgamma fmod fmodf "

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "debugger/code_map.h"
+#include "debugger/checkpoint.h"
+#include "debugger/function_code.h"
+#include "frontend/program.h"
 #include "interp/state/value.h"
-#include "taint/program.h"
 
 #include <boost/container/small_vector.hpp>
 
@@ -22,7 +23,7 @@ struct Routine {
   const LibraryFunction* library = nullptr;
   bool returnsInput = false;
   /// Every local that outlives a statement has a slot, so the interpreter can take over a frame
-  /// that the machine has run.
+  /// that the process has run.
   bool isResumable = false;
   /// Of each local within a provisional frame.
   std::vector<uint64_t> localOffsets;
@@ -37,11 +38,12 @@ struct Routine {
   }
 };
 
-/// One visit of a statement that has an anchor, counted from the end of a leg of the itinerary.
-struct Waypoint {
+/// One visit of a statement that has an anchor, counted from the end of a segment of the replay
+/// log.
+struct ExecutionPoint {
   ir::StatementId statement = ir::none;
   uint64_t visit = 0;
-  uint64_t leg = 0;
+  uint64_t segment = 0;
 };
 
 /// Nodes of one function, the end excluded.
@@ -79,7 +81,7 @@ struct Frame {
   /// The node being interpreted; in a caller, the call.
   ir::NodeId pc = 0;
   ir::StatementId statement = ir::none;
-  Waypoint lastAnchor;
+  ExecutionPoint lastAnchor;
   /// The last Branch, and its side.
   ir::NodeId lastBranch = ir::none;
   bool lastSide = false;
@@ -111,11 +113,11 @@ struct Frame {
   bool isExiting = false;
   /// The rest of `statement` runs natively although input may reach it.
   bool statementIsUnwatched = false;
-  /// The machine ran part of it, so a local without a slot may be out of date.
+  /// The process ran part of it, so a local without a slot may be out of date.
   bool ranNatively = false;
 
   uint64_t workAtEntry = 0;
-  uint32_t refusedHandOvers = 0;
+  uint32_t refusedNativeRuns = 0;
   /// Those that have turned, outermost first.
   boost::container::small_vector<Loop, 3> loops;
 

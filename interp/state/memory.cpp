@@ -89,10 +89,10 @@ std::vector<uint64_t> Memory::linesWithin(uint64_t address, uint64_t size) const
   return starts;
 }
 
-Memory::Load Memory::peek(solver::Context& context, uint64_t address, unsigned size,
+Memory::Load Memory::peek(solver::Context& terms, uint64_t address, unsigned size,
                           Value& value) const {
   const uint64_t at = address % lineSize;
-  if (size > 8 || at + size > lineSize) return assemble(context, address, size, value);
+  if (size > 8 || at + size > lineSize) return assemble(terms, address, size, value);
   const Line* line = findLine(address);
   const uint64_t mask = maskOf(at, size);
   if (line && (line->undefined & mask)) return Load::Undefined;
@@ -102,7 +102,7 @@ Memory::Load Memory::peek(solver::Context& context, uint64_t address, unsigned s
                  size * 8 == (cells->value.expr ? cells->value.expr.width() : 64);
     for (unsigned i = 0; whole && i < size; ++i)
       whole = cells[i].index == i && isSameValue(cells[i].value, cells->value);
-    if (!whole) return assemble(context, address, size, value);
+    if (!whole) return assemble(terms, address, size, value);
     value = cells->value;
     return Load::Done;
   }
@@ -114,7 +114,7 @@ Memory::Load Memory::peek(solver::Context& context, uint64_t address, unsigned s
   return Load::Done;
 }
 
-Memory::Load Memory::assemble(solver::Context& context, uint64_t address, unsigned size,
+Memory::Load Memory::assemble(solver::Context& terms, uint64_t address, unsigned size,
                               Value& value) const {
   std::array<Cell, 16> cells;
   bool indeterminate = false;
@@ -123,8 +123,7 @@ Memory::Load Memory::assemble(solver::Context& context, uint64_t address, unsign
     const uint64_t at = (address + i) % lineSize;
     if (line && (line->shadowed >> at & 1))
       cells[i] = (*line->cells)[at];
-    else if (const Load result = peek(context, address + i, 1, cells[i].value);
-             result != Load::Done)
+    else if (const Load result = peek(terms, address + i, 1, cells[i].value); result != Load::Done)
       return result;
     indeterminate |= cells[i].value.indeterminate;
   }
@@ -136,9 +135,9 @@ Memory::Load Memory::assemble(solver::Context& context, uint64_t address, unsign
       ++run;
     if (part.object && (run != size || size != sizeof(void*))) return Load::PartOfPointer;
     if (part.object) return value = part, Load::Done;
-    const Expr piece = part.expr ? context.extract(part.expr, cells[i].index * 8, run * 8)
-                                 : context.constant(part.bits, 8);
-    word = word ? context.concat(piece, word) : piece;
+    const Expr piece = part.expr ? terms.extract(part.expr, cells[i].index * 8, run * 8)
+                                 : terms.constant(part.bits, 8);
+    word = word ? terms.concat(piece, word) : piece;
   }
   value = Value::of(word);
   value.indeterminate = indeterminate;

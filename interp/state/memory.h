@@ -5,7 +5,7 @@
 // not made; they are undefined until written. This class knows nothing of objects or bounds.
 #pragma once
 
-#include "debugger/process.h"
+#include "debugger/checkpoint.h"
 #include "interp/state/cow.h"
 #include "interp/state/trace.h"
 #include "interp/state/value.h"
@@ -57,12 +57,12 @@ public:
   void traceTo(Trace* trace) { tracer_.trace = trace; }
 
   /// Up to 16 bytes. peek() and poke() are the same without the trace.
-  Load peek(solver::Context& context, uint64_t address, unsigned size, Value& value) const;
+  Load peek(solver::Context& terms, uint64_t address, unsigned size, Value& value) const;
   void poke(uint64_t address, unsigned size, const Value& value,
             Prediction prediction = Prediction::Exact);
-  Load load(solver::Context& context, uint64_t address, unsigned size, Value& value) const {
+  Load load(solver::Context& terms, uint64_t address, unsigned size, Value& value) const {
     note(TraceEvent::Read, address, size);
-    return peek(context, address, size, value);
+    return peek(terms, address, size, value);
   }
   void store(uint64_t address, unsigned size, const Value& value,
              Prediction prediction = Prediction::Exact) {
@@ -164,7 +164,7 @@ private:
   Line pristineLine(uint64_t start) const;
   void dropLine(uint64_t start);
   std::vector<uint64_t> linesWithin(uint64_t address, uint64_t size) const;
-  Load assemble(solver::Context& context, uint64_t address, unsigned size, Value& value) const;
+  Load assemble(solver::Context& terms, uint64_t address, unsigned size, Value& value) const;
 
   std::shared_ptr<const debugger::Checkpoint> checkpoint_;
   std::span<const uint8_t> literals_;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "interp/state/frame.h"
-#include "interp/state/itinerary.h"
 #include "interp/state/memory.h"
+#include "interp/state/replay_log.h"
 #include "solver/solver.h"
 
 #include <map>
@@ -16,7 +16,7 @@ namespace breakpath::interp {
 struct Block {
   /// Where a pointer to the block can be read in the process, to learn its address.
   struct Holder {
-    Waypoint when;
+    ExecutionPoint when;
     ir::LocalId local = ir::none;
     uint64_t offset = 0;
   };
@@ -64,7 +64,7 @@ struct InputState {
   bool anyTaken = false;
   std::vector<OpenSource> openSources;
   /// A bit for each source that native code has taken from.
-  uint64_t fixedSources = 0;
+  uint64_t concretizedSources = 0;
   /// These two only say what goes into the test.
   uint32_t connections = 0;
   Cow<std::vector<NamedObject>> objects;
@@ -105,7 +105,7 @@ struct State {
   uint64_t nextSerial = 1;
   InputState input;
   Cow<Rarities> rarities;
-  Itinerary itinerary;
+  ReplayLog replayLog;
   /// A hash of all that native code was told. Two paths with the same have libraries in one state.
   uint64_t libraryState = 0;
 
@@ -121,17 +121,17 @@ struct State {
   /// A hash of every decision in the source. If a model forked, two paths may share it.
   uint64_t decisions = 0;
   bool forkedOutsideSource = false;
-  /// It was the first to take some branch, or to leave some code to the machine.
+  /// It was the first to take some branch, or to leave some code to the process.
   bool coversNewBranch = false;
 
   /// Nodes interpreted, with native runs charged at what their stops cost.
   uint64_t work = 0;
   uint64_t workAtLastInputUse = 0;
-  /// What the innermost frame should hand to the machine at its next statement.
-  std::optional<NodeRange> wantsMachineFor;
+  /// What the innermost frame should hand to the process at its next statement.
+  std::optional<NodeRange> hotRange;
   bool hasBlockWithoutHolder = false;
 
-  /// If the options ask: how often it reached each statement, and left it to the machine, which may
+  /// If the options ask: how often it reached each statement, and left it to the process, which may
   /// have reached it or not.
   Counters statements;
   Counters nativeStatements;

@@ -15,7 +15,7 @@ class Term {
 public:
   using Op = solver::Op;
 
-  Term(solver::Context& context, solver::Expr expr) : context_(&context), expr_(expr) {}
+  Term(solver::Context& terms, solver::Expr expr) : terms_(&terms), expr_(expr) {}
 
   solver::Expr expr() const { return expr_; }
   unsigned width() const { return expr_.width(); }
@@ -29,29 +29,29 @@ public:
 
   /// A constant of this width.
   Term like(solver::Bits value) const {
-    return with(context_->constant(value & solver::lowBits(width()), width()));
+    return with(terms_->constant(value & solver::lowBits(width()), width()));
   }
-  Term with(solver::Expr expr) const { return {*context_, expr}; }
-  Term apply(Op op, Term right) const { return with(context_->binary(op, expr_, right.expr_)); }
-  Term convert(Op op, unsigned to) const { return with(context_->convert(op, expr_, to)); }
+  Term with(solver::Expr expr) const { return {*terms_, expr}; }
+  Term apply(Op op, Term right) const { return with(terms_->binary(op, expr_, right.expr_)); }
+  Term convert(Op op, unsigned to) const { return with(terms_->convert(op, expr_, to)); }
   Term extract(unsigned low, unsigned count) const {
-    return with(context_->extract(expr_, low, count));
+    return with(terms_->extract(expr_, low, count));
   }
   /// Truncates or extends.
   Term resize(unsigned to, bool isSigned = false) const {
     if (to == width()) return *this;
     return to < width() ? extract(0, to) : convert(isSigned ? Op::SignExtend : Op::ZeroExtend, to);
   }
-  Term above(Term low) const { return with(context_->concat(expr_, low.expr_)); }
+  Term above(Term low) const { return with(terms_->concat(expr_, low.expr_)); }
   Term isNegative() const { return apply(Op::SLess, like(0)); }
   /// Of a condition.
   Term choose(Term then, Term otherwise) const {
-    return with(context_->ifThenElse(expr_, then.expr_, otherwise.expr_));
+    return with(terms_->ifThenElse(expr_, then.expr_, otherwise.expr_));
   }
 
-  Term operator!() const { return with(context_->unary(Op::Not, expr_)); }
+  Term operator!() const { return with(terms_->unary(Op::Not, expr_)); }
   Term operator~() const { return !*this; }
-  Term operator-() const { return with(context_->unary(Op::Negate, expr_)); }
+  Term operator-() const { return with(terms_->unary(Op::Negate, expr_)); }
   Term operator&&(Term right) const { return apply(Op::And, right); }
   Term operator||(Term right) const { return apply(Op::Or, right); }
 
@@ -76,7 +76,7 @@ public:
 #undef BREAKPATH_TERM_OPERATOR
 
 private:
-  solver::Context* context_;
+  solver::Context* terms_;
   solver::Expr expr_;
 };
 

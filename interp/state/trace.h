@@ -6,9 +6,9 @@
 // reads and writes, so a library model is traced without knowing it.
 #pragma once
 
-#include "interp/finding.h"
+#include "frontend/program.h"
+#include "interp/state/finding.h"
 #include "interp/state/value.h"
-#include "taint/program.h"
 
 #include <optional>
 #include <span>
@@ -39,7 +39,7 @@ struct TraceEvent {
     /// The frame above returned its register `size`, which held `value`, into register `index`.
     Return,
     /// `value.expr` is a new variable for an input function's result.
-    Draw,
+    NondetCall,
     /// The Branch or Switch `node`, whose NodeId is `size`, asked whether to go one way, and the
     /// answer was `outcome`.
     Decision,
@@ -51,7 +51,7 @@ struct TraceEvent {
     Narrowed,
     /// It depends on how much input was taken.
     UsesInput,
-    /// The machine ran. It may have changed any byte, by what was read and what it was told before.
+    /// The process ran. It may have changed any byte, by what was read and what it was told before.
     Native,
     /// It depends on more than a trace can say.
     Unexplainable,

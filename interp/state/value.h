@@ -2,7 +2,7 @@
 //
 // A pointer is an object and an offset, not an address. That gives it the bounds of what it was
 // derived from, and lets it point into a frame that the process has not made yet. A pointer that
-// came from the machine or from an integer has no object until it is used.
+// came from the process or from an integer has no object until it is used.
 #pragma once
 
 #include "solver/expr.h"
@@ -57,7 +57,7 @@ private:
 };
 
 /// Names the array member that confines a pointer. Zero is none.
-using WindowId = uint32_t;
+using SubObjectId = uint32_t;
 
 struct Value {
   /// Zero-extended. A pointer's offset, if it has an object.
@@ -65,7 +65,7 @@ struct Value {
   /// Stands in for `bits` if the value depends on input or is wider than 64 bits.
   Expr expr;
   ObjectId object;
-  WindowId window = 0;
+  SubObjectId subObject = 0;
   /// Computed from memory that nothing initialised.
   bool indeterminate = false;
   /// A copy of memory that nothing set. Only the check `uninitialized-read` follows this.
@@ -82,7 +82,7 @@ struct Value {
   /// The same pointer at another offset.
   Value at(Expr offset) const {
     const Value number = of(offset);
-    return {number.bits, number.expr, object, window, indeterminate};
+    return {number.bits, number.expr, object, subObject, indeterminate};
   }
 };
 

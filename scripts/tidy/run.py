@@ -19,7 +19,7 @@ PLUGIN_SOURCE = ROOT / "scripts" / "tidy" / "own_code_only.cpp"
 PLUGIN_FLAGS = "-std=c++20 -isystem /usr/lib/llvm-19/include"
 JOBS = len(os.sched_getaffinity(0))
 #: It includes all of our headers that are precompiled, and is checked without that, for their sake.
-PLAIN_SOURCE = ROOT / "interp" / "path.cpp"
+PLAIN_SOURCE = ROOT / "interp" / "interpreter.cpp"
 PRECOMPILED = r' -Xclang -include-pch -Xclang ("[^"]*"|\S+)'
 
 

@@ -1,6 +1,6 @@
 #include "solver/layers/canonizer.h"
 #include "solver/layers/layers.h"
-#include "solver/notebook.h"
+#include "solver/query_cache.h"
 #include "solver/stores/chain.h"
 
 #include <algorithm>
@@ -25,7 +25,7 @@ public:
   Answer solve(const Problem& problem) override {
     ++counts_.hardQueries;
     const CanonicalForm form = canonizer_.canonize(problem.conditions);
-    counts_.bulk += form.nodes * form.nodes / 1'000'000;
+    counts_.queryCost += form.nodes * form.nodes / 1'000'000;
     const Key key = keyOfForm(form);
     std::optional<Answer> stored;
     stores_.find(key, [&](std::string_view record, bool isFromThisRun) {
@@ -35,7 +35,7 @@ public:
       const bool isBelieved = unsat == nullptr || isFromThisRun || !options_.verify;
       const Verdict verdict = isBelieved ? Verdict::Accepted : solveAgain(unsat->core, problem);
       if (verdict != Verdict::Accepted) stored.reset();
-      if (stored && options_.notebook) options_.notebook->note(key, std::string(record));
+      if (stored && options_.queryCache) options_.queryCache->note(key, std::string(record));
       return verdict;
     });
     if (stored) {
@@ -54,7 +54,7 @@ public:
 private:
   Answer solveAnew(const Problem& problem) {
     const Model* known =
-        options_.notebook ? options_.notebook->suggest(problem.conditions) : nullptr;
+        options_.queryCache ? options_.queryCache->suggest(problem.conditions) : nullptr;
     if (known == nullptr) return next_->solve(problem);
     Model model = problem.start;
     for (const Expr variable : problem.variables)
@@ -64,7 +64,7 @@ private:
 
   void keep(const Key& key, const std::string& record) {
     stores_.put(key, record);
-    if (options_.notebook) options_.notebook->note(key, record);
+    if (options_.queryCache) options_.queryCache->note(key, record);
   }
 
   /// A run that comes here with another model will ask for the side that this one took.

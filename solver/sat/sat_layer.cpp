@@ -15,24 +15,24 @@ constexpr int mostConflicts = 50'000;
 
 class SatLayer : public Layer {
 public:
-  SatLayer(const Allowance& allowance, uint64_t& calls, LayerPointer next)
-      : allowance_(allowance), calls_(calls), next_(std::move(next)) {}
+  SatLayer(const Limits& limits, uint64_t& calls, LayerPointer next)
+      : limits_(limits), calls_(calls), next_(std::move(next)) {}
 
   Answer solve(const Problem& problem) override {
-    if (allowance_.cancellation.requested()) return allowance_.reasonForStop();
+    if (limits_.cancellation.requested()) return limits_.reasonForStop();
     ++calls_;
     const auto usesFloats = [](Expr condition) { return condition.node().usesFloats; };
     if (std::ranges::any_of(problem.conditions, usesFloats)) return next_->solve(problem);
-    deadline_ = Cancellation::Clock::now() + allowance_.time;
+    deadline_ = Cancellation::Clock::now() + limits_.time;
     if (prepareFor(problem))
       if (std::optional<Answer> answer = attempt(problem)) return std::move(*answer);
     clauses_.reset();
-    return givesUp() ? allowance_.reasonForStop() : next_->solve(problem);
+    return givesUp() ? limits_.reasonForStop() : next_->solve(problem);
   }
 
 private:
   bool givesUp() const {
-    return allowance_.cancellation.requested() || Cancellation::Clock::now() >= deadline_;
+    return limits_.cancellation.requested() || Cancellation::Clock::now() >= deadline_;
   }
 
   bool prepareFor(const Problem& problem) {
@@ -93,7 +93,7 @@ private:
     return core;
   }
 
-  Allowance allowance_;
+  Limits limits_;
   Cancellation::Clock::time_point deadline_;
   uint64_t& calls_;
   LayerPointer next_;
@@ -104,8 +104,8 @@ private:
 
 } // namespace
 
-LayerPointer satLayer(const Allowance& allowance, uint64_t& calls, LayerPointer next) {
-  return std::make_unique<SatLayer>(allowance, calls, std::move(next));
+LayerPointer satLayer(const Limits& limits, uint64_t& calls, LayerPointer next) {
+  return std::make_unique<SatLayer>(limits, calls, std::move(next));
 }
 
 } // namespace breakpath::solver

@@ -1,12 +1,12 @@
 #include "solver/stores/chain.h"
 
-#include "solver/notebook.h"
+#include "solver/query_cache.h"
 #include "solver/stores/guarded_store.h"
 
 namespace breakpath::solver {
 
 StoreChain::StoreChain(const SolverOptions& options)
-    : warn_(options.warn), notebook_(options.notebook) {
+    : warn_(options.warn), queryCache_(options.queryCache) {
   for (const std::string& address : options.stores) {
     stores_.push_back(std::make_unique<GuardedStore>(parseStoreAddress(address), options.storeLimit,
                                                      !stores_.empty()));
@@ -18,7 +18,7 @@ StoreChain::~StoreChain() { flush(); }
 void StoreChain::find(const Key& key, const Judge& judge) {
   const auto known = memory_.find(key);
   if (known != memory_.end() && judge(known->second, true) == Verdict::Accepted) return;
-  if (const std::string* noted = notebook_ ? notebook_->find(key) : nullptr) {
+  if (const std::string* noted = queryCache_ ? queryCache_->find(key) : nullptr) {
     const Verdict verdict = judge(*noted, false);
     if (verdict == Verdict::Accepted) return remember(key, *noted);
     if (verdict == Verdict::Wrong && warn_) warn_("a remembered answer is wrong, and was not used");

@@ -35,7 +35,7 @@ private:
   void passOnComplaints();
 
   std::function<void(const std::string&)> warn_;
-  Notebook* notebook_;
+  QueryCache* queryCache_;
   std::unordered_map<Key, std::string> memory_;
   size_t memoryBytes_ = 0;
   std::vector<std::unique_ptr<GuardedStore>> stores_;

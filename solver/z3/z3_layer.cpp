@@ -78,7 +78,7 @@ struct Engine {
 
 class Z3Layer : public Layer {
 public:
-  explicit Z3Layer(const Allowance& allowance) : allowance_(allowance) {}
+  explicit Z3Layer(const Limits& limits) : limits_(limits) {}
 
   Answer solve(const Problem& problem) override {
     Answer answer = solveInTime(problem);
@@ -90,8 +90,8 @@ public:
 
 private:
   Answer solveInTime(const Problem& problem) {
-    if (!engine_) engine_.emplace(allowance_.cancellation);
-    engine_->watchdog.arm(Watchdog::Clock::now() + allowance_.time, allowance_.memory);
+    if (!engine_) engine_.emplace(limits_.cancellation);
+    engine_->watchdog.arm(Watchdog::Clock::now() + limits_.time, limits_.memory);
     Answer answer;
     try {
       answer = engine_->solve(problem);
@@ -101,16 +101,16 @@ private:
     const bool wasInterrupted = engine_->watchdog.disarm();
     // Nothing that Z3 says or keeps after an interruption is relied on.
     if (wasInterrupted || std::holds_alternative<Unknown>(answer)) engine_.reset();
-    return wasInterrupted ? allowance_.reasonForStop() : answer;
+    return wasInterrupted ? limits_.reasonForStop() : answer;
   }
 
-  Allowance allowance_;
+  Limits limits_;
   std::optional<Engine> engine_;
   Evaluator evaluate_;
 };
 
 } // namespace
 
-LayerPointer z3Layer(const Allowance& allowance) { return std::make_unique<Z3Layer>(allowance); }
+LayerPointer z3Layer(const Limits& limits) { return std::make_unique<Z3Layer>(limits); }
 
 } // namespace breakpath::solver

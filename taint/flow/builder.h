@@ -3,7 +3,7 @@
 #pragma once
 
 #include "taint/flow/flows.h"
-#include "taint/flow/points_to.h"
+#include "taint/pointers/points_to.h"
 
 namespace breakpath::taint::flow {
 

@@ -1,6 +1,6 @@
 #include "taint/flow/calls.h"
 
-#include "taint/flow/definitions.h"
+#include "taint/graphs/definitions.h"
 
 #include <algorithm>
 

@@ -1,8 +1,8 @@
 // What each kind of node does with values.
 #include "taint/flow/flows.h"
 
-#include "taint/flow/bounds.h"
 #include "taint/flow/calls.h"
+#include "taint/graphs/bounds.h"
 
 namespace breakpath::taint::flow {
 namespace {
@@ -170,7 +170,7 @@ private:
       forward(
           builder_.read(here_, builder_.read(here_, operand(node.a), {.length = vaListSize}), {}));
       break;
-    case Op::Machine: addMachine(node); break;
+    case Op::Native: addNative(node); break;
     }
   }
 
@@ -273,7 +273,7 @@ private:
   }
 
   /// It may copy anything that its operands reach to anywhere that they reach.
-  void addMachine(const ir::Node& node) {
+  void addNative(const ir::Node& node) {
     const Vertex anywhere = builder_.moved(self(), {Move::Anywhere});
     ir::forEachOperand(function_, node,
                        [&](ir::Register which) { builder_.assign(operand(which), self()); });

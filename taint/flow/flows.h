@@ -5,7 +5,7 @@
 #pragma once
 
 #include "taint/analysis.h"
-#include "taint/flow/memory.h"
+#include "taint/pointers/memory.h"
 
 namespace breakpath::taint::flow {
 

@@ -1,5 +1,6 @@
 // The map against a real process, in which the program notes the true addresses itself.
-#include "debugger/code_map.h"
+#include "debugger/process/process.h"
+#include "debugger/sources/code_map.h"
 #include "tests/debugger/sources_project.h"
 
 using namespace breakpath;

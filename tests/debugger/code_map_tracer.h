@@ -2,7 +2,7 @@
 // ptrace directly, because a run has many thousands of stops.
 #pragma once
 
-#include "debugger/code_map.h"
+#include "debugger/sources/code_map.h"
 
 #include <map>
 

@@ -1,6 +1,6 @@
 #include "tests/debugger/running.h"
 
-#include "debugger/process/proc_files.h"
+#include "debugger/launch/proc_files.h"
 #include "support/command.h"
 
 #include <doctest/doctest.h>

@@ -1,6 +1,6 @@
 #include "tests/debugger/running.h"
 
-#include "debugger/process/runtime_library.h"
+#include "debugger/launch/runtime_library.h"
 #include "support/command.h"
 #include "support/error.h"
 

@@ -1,6 +1,6 @@
 #include "tests/debugger/running.h"
 
-#include "debugger/replay.h"
+#include "debugger/launch/replay.h"
 #include "support/error.h"
 
 #include <doctest/doctest.h>

@@ -1,6 +1,6 @@
 #include "tests/debugger/running.h"
 
-#include "debugger/process/page_table.h"
+#include "debugger/checkpoints/page_table.h"
 #include "debugger/runtime/heap.h"
 
 #include <doctest/doctest.h>

@@ -1,7 +1,7 @@
 // Turns a string of C into a running Process in one call.
 #pragma once
 
-#include "debugger/process.h"
+#include "debugger/process/process.h"
 #include "support/files.h"
 
 #include <functional>

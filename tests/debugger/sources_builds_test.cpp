@@ -1,4 +1,4 @@
-#include "debugger/code_map.h"
+#include "debugger/sources/code_map.h"
 #include "tests/debugger/sources_project.h"
 
 using namespace breakpath;

@@ -11,10 +11,10 @@ endif()
 
 # Only these files are instrumented. The linker takes them before their twins in the libraries.
 set(readers
-  analyzer/suite/json.cpp analyzer/suite/ktest.cpp analyzer/suite/lines.cpp
-  analyzer/suite/progress.cpp analyzer/suite/records.cpp analyzer/suite/report_reader.cpp
-  analyzer/suite/test.cpp analyzer/survey/coverage.cpp analyzer/survey/survey.cpp
-  analyzer/survey/tree.cpp solver/layers/store_layer.cpp solver/stores/record.cpp support/text.cpp)
+  suite/encoding/json.cpp suite/files/ktest.cpp suite/encoding/lines.cpp
+  suite/files/progress.cpp suite/files/records.cpp suite/files/report_reader.cpp
+  suite/test.cpp suite/coverage.cpp suite/report_data.cpp
+  suite/execution_tree.cpp solver/layers/store_layer.cpp solver/stores/record.cpp support/text.cpp)
 list(TRANSFORM readers PREPEND ${PROJECT_SOURCE_DIR}/)
 add_library(instrumented_readers OBJECT ${readers})
 target_link_libraries(instrumented_readers PUBLIC breakpath_analyzer vendor_llvm)

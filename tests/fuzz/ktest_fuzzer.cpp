@@ -1,9 +1,10 @@
-#include "analyzer/seeds.h"
-#include "analyzer/suite/ktest.h"
+#include "analyzer/executor/seeds.h"
+#include "suite/files/ktest.h"
 #include "tests/fuzz/fuzzer.h"
 
 using namespace breakpath;
 using namespace breakpath::analyzer;
+using namespace breakpath::suite;
 using namespace breakpath::testing;
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
@@ -12,6 +13,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const auto input = unlessRefused([&] { return parseKtest(textOf(data, size), "test", options); });
   if (!input) return 0;
   assignmentOf(*input, options);
-  parseKtest(formatKtest({.input = *input}, Survey().drawsOf("", *input)), "test", options);
+  parseKtest(formatKtest({.input = *input}, ReportData().nondetCallsOf("", *input)), "test",
+             options);
   return 0;
 }

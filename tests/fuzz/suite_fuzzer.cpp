@@ -1,11 +1,11 @@
 // The input is any one file of a suite but a test. Records get good checksums, or the fuzzer would
 // never get past those.
-#include "analyzer/suite/progress.h"
-#include "analyzer/suite/records.h"
-#include "analyzer/suite/report.h"
+#include "suite/files/progress.h"
+#include "suite/files/records.h"
+#include "suite/files/report.h"
 #include "tests/fuzz/fuzzer.h"
 
-using namespace breakpath::analyzer;
+using namespace breakpath::suite;
 using namespace breakpath::testing;
 
 namespace {
@@ -32,8 +32,9 @@ void readRecords(const RecordFile& file, std::string_view text) {
   file.parse(written, "records", again, [](const std::string&) { require(false); });
   require(file.format(again) == written);
   suite->absorb(std::move(again));
-  suite->survey.coverage.reach();
-  for (const auto& [test, order] : suite->survey.orders) suite->survey.drawsOf(test, {});
+  suite->reportData.coverage.reach();
+  for (const auto& [test, order] : suite->reportData.orders)
+    suite->reportData.nondetCallsOf(test, {});
 }
 
 } // namespace

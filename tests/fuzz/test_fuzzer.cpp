@@ -1,7 +1,7 @@
-#include "analyzer/suite/test.h"
+#include "suite/test.h"
 #include "tests/fuzz/fuzzer.h"
 
-using namespace breakpath::analyzer;
+using namespace breakpath::suite;
 using namespace breakpath::testing;
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {

@@ -1,6 +1,6 @@
 // Holds the coverage levels against each other, and `path` against running every input.
 // BREAKPATH_PROGRAMS and BREAKPATH_SEED choose a larger or another sample.
-#include "analyzer/suite/test.h"
+#include "suite/test.h"
 #include "tests/engine/harness/workspace.h"
 #include "tests/merge/generator.h"
 
@@ -32,7 +32,7 @@ Verdict parseVerdict(const std::string& output) {
 Verdict judgeSuite(const Workspace& here, const Report& report) {
   std::string inputs;
   for (const std::string& test : report.tests)
-    inputs += analyzer::readTest(here / test).input.standardInput;
+    inputs += suite::readTest(here / test).input.standardInput;
   here.write("inputs", inputs);
   return parseVerdict(here.must({"sh", "-c", "./judge < inputs"}));
 }

@@ -1,5 +1,5 @@
 // The text report, lcov, and tests for other tools.
-#include "analyzer/suite/ktest.h"
+#include "suite/files/ktest.h"
 #include "support/error.h"
 #include "tests/report/reporting.h"
 
@@ -101,7 +101,7 @@ TEST_CASE("a suite without a survey still reports, and an update gives it one") 
   }
   CHECK(has(here.refusal("report out --format lcov"), "no record of coverage"));
   // What the rest of the paths reach would pass for all.
-  CHECK(here.make("run program --resume --max-paths 99 --out out").survey.isMissing);
+  CHECK(here.make("run program --resume --max-paths 99 --out out").reportData.isMissing);
   here.make("update program --from out");
   CHECK(has(here.report("out --format lcov"), "\nLH:10\n"));
 }
@@ -121,9 +121,9 @@ TEST_CASE("report refuses what it cannot do, and names the cause") {
 }
 
 TEST_CASE("a ktest has KLEE's layout") {
-  const analyzer::Test test{
+  const suite::Test test{
       {"-v"}, {}, {.strings = {{Channel::Argument, "", "ab"}, {Channel::Object, "n", "\1\2"}}}};
-  CHECK(analyzer::formatKtest(test, {}) ==
+  CHECK(suite::formatKtest(test, {}) ==
         "KTEST" + number32(3) + number32(4) + counted32("program") + counted32("-v") +
             counted32("--sym-arg") + counted32("2") + number32(0) + number32(0) + number32(2) +
             counted32("arg00") + counted32("ab\0"s) + counted32("n") + counted32("\1\2"));
@@ -143,11 +143,12 @@ TEST_CASE("each kind of input survives a ktest, and one that is cut short is ref
                                  {Channel::Connection, "", ""},
                                  {Channel::Connection, "", "GET"},
                                  {Channel::Object, "count", "\xd4\xfe"}}};
-    const analyzer::Test test{{"", "\xc3\xa9", "--sym-stdin", "a.bin"}, {}, input};
-    const std::string bytes = analyzer::formatKtest(test, analyzer::Survey().drawsOf("", input));
-    CHECK(analyzer::parseKtest(bytes, "test", options) == input);
+    const suite::Test test{{"", "\xc3\xa9", "--sym-stdin", "a.bin"}, {}, input};
+    const std::string bytes =
+        suite::formatKtest(test, suite::ReportData().nondetCallsOf("", input));
+    CHECK(suite::parseKtest(bytes, "test", options) == input);
     for (size_t size = 0; size < bytes.size(); size += 7)
-      CHECK_THROWS_AS(analyzer::parseKtest(bytes.substr(0, size), "test", options), UserError);
+      CHECK_THROWS_AS(suite::parseKtest(bytes.substr(0, size), "test", options), UserError);
   }
 }
 

@@ -1,6 +1,6 @@
 #include "tests/step/dialogue.h"
 
-#include "analyzer/step/commands.h"
+#include "step/syntax/commands.h"
 
 #include <doctest/doctest.h>
 

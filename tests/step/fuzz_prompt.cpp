@@ -1,8 +1,8 @@
-// A libFuzzer target for all that is parsed at the prompt. Any text may be a Mistake, and nothing
-// worse.
-#include "analyzer/step/commands.h"
-#include "analyzer/step/mistake.h"
-#include "analyzer/step/syntax.h"
+// A libFuzzer target for all that is parsed at the prompt. Any text may be a CommandError, and
+// nothing worse.
+#include "step/syntax/command_error.h"
+#include "step/syntax/commands.h"
+#include "step/syntax/syntax.h"
 
 #include <cstddef>
 #include <cstdint>
@@ -20,7 +20,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     try {
       parse();
       return true;
-    } catch (const Mistake&) {
+    } catch (const CommandError&) {
       return false;
     }
   };

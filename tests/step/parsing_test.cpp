@@ -1,6 +1,6 @@
-#include "analyzer/step/commands.h"
-#include "analyzer/step/mistake.h"
-#include "analyzer/step/syntax.h"
+#include "step/syntax/command_error.h"
+#include "step/syntax/commands.h"
+#include "step/syntax/syntax.h"
 
 #include <doctest/doctest.h>
 
@@ -49,10 +49,10 @@ TEST_CASE("a command goes by its short form, or by any start of its name that is
   CHECK(parseRequest("frame variable n")->verb == Verb::Print);
   CHECK(parseRequest("breakpoint set -f a.c -l 3")->argument == "a.c:3");
   CHECK(!parseRequest("# a comment"));
-  CHECK_THROWS_WITH_AS(parseRequest("ba"), Contains("back, backtrace"), Mistake);
-  CHECK_THROWS_WITH_AS(parseRequest("nxet"), Contains("did you mean `next`"), Mistake);
-  CHECK_THROWS_WITH_AS(parseRequest("print"), Contains("usage: print EXPR"), Mistake);
-  CHECK_THROWS_WITH_AS(parseRequest("finish now"), Contains("no argument"), Mistake);
+  CHECK_THROWS_WITH_AS(parseRequest("ba"), Contains("back, backtrace"), CommandError);
+  CHECK_THROWS_WITH_AS(parseRequest("nxet"), Contains("did you mean `next`"), CommandError);
+  CHECK_THROWS_WITH_AS(parseRequest("print"), Contains("usage: print EXPR"), CommandError);
+  CHECK_THROWS_WITH_AS(parseRequest("finish now"), Contains("no argument"), CommandError);
 }
 
 TEST_CASE("locations and inputs") {
@@ -60,14 +60,14 @@ TEST_CASE("locations and inputs") {
   CHECK(std::tie(spot.file, spot.line, spot.condition) == std::tuple("src/a.c", 12, "x == ':'"));
   CHECK(parseSpot("Table::find").function == "Table::find");
   CHECK(parseSpot("verify").condition.empty());
-  CHECK_THROWS_AS(parseSpot("a.c:"), Mistake);
-  CHECK_THROWS_AS(parseSpot("99999999999"), Mistake);
+  CHECK_THROWS_AS(parseSpot("a.c:"), CommandError);
+  CHECK_THROWS_AS(parseSpot("99999999999"), CommandError);
 
   CHECK(parseInputChange(R"("a\x00b\n" "\101")").bytes == std::string("a\0b\nA", 5));
   CHECK(parseInputChange(R"(arg1 = "")").name == "arg1");
   CHECK(parseInputChange("rand 4, -1").numbers == std::vector<uint64_t>{4, ~uint64_t{0}});
   CHECK(parseInputChange("< my file").file == "my file");
-  CHECK_THROWS_WITH_AS(parseInputChange("12"), Contains("in quotes"), Mistake);
+  CHECK_THROWS_WITH_AS(parseInputChange("12"), Contains("in quotes"), CommandError);
 }
 
 TEST_CASE("operators bind as in C") {
@@ -82,12 +82,14 @@ TEST_CASE("operators bind as in C") {
 }
 
 TEST_CASE("a bad expression is told, however large") {
-  CHECK_THROWS_WITH_AS(parseExpression("x = 1"), Contains("write `==`"), Mistake);
-  CHECK_THROWS_WITH_AS(parseExpression("(x + 1"), Contains("`)` is missing"), Mistake);
-  CHECK_THROWS_WITH_AS(parseExpression("09"), Contains("not a number"), Mistake);
-  CHECK_THROWS_WITH_AS(parseExpression("'ab'"), Contains("one character"), Mistake);
-  CHECK_THROWS_WITH_AS(parseExpression(std::string(900, '(')), Contains("too deeply"), Mistake);
-  CHECK_THROWS_WITH_AS(parseExpression(std::string(100'000, '!')), Contains("too long"), Mistake);
+  CHECK_THROWS_WITH_AS(parseExpression("x = 1"), Contains("write `==`"), CommandError);
+  CHECK_THROWS_WITH_AS(parseExpression("(x + 1"), Contains("`)` is missing"), CommandError);
+  CHECK_THROWS_WITH_AS(parseExpression("09"), Contains("not a number"), CommandError);
+  CHECK_THROWS_WITH_AS(parseExpression("'ab'"), Contains("one character"), CommandError);
+  CHECK_THROWS_WITH_AS(parseExpression(std::string(900, '(')), Contains("too deeply"),
+                       CommandError);
+  CHECK_THROWS_WITH_AS(parseExpression(std::string(100'000, '!')), Contains("too long"),
+                       CommandError);
 }
 
 TEST_CASE("mutated lines are parsed or refused") {

@@ -95,10 +95,10 @@ TEST_CASE("on a full disk the findings are kept, and an older suite stays as it 
   CHECK_FALSE(fs::exists(here / "out"));
 
   runWithRoom(6000, everyPath + "9");
-  const analyzer::StoredSuite rescued = here.read("out");
+  const suite::StoredSuite rescued = here.read("out");
   CHECK(rescued.damaged.empty());
   CHECK(rescued.results.bugs.at(0).input.standardInput.starts_with('x'));
-  CHECK(has(rescued.results.shortfalls.at(0).message, "only the findings"));
+  CHECK(has(rescued.results.incompleteBecause.at(0).message, "only the findings"));
   CHECK(here.snapshot("out/tests").size() == 1);
 
   here.make(everyPath + "3");
@@ -179,7 +179,7 @@ TEST_CASE("after a signal at any moment there is a whole suite, and each finding
 
       if (const size_t at = result.output.find(" replay " + out); at != std::string::npos) {
         const std::string test = splitWords(result.output.substr(at)).at(1);
-        CHECK(analyzer::readTest(here / test).input.standardInput.starts_with('x'));
+        CHECK(suite::readTest(here / test).input.standardInput.starts_with('x'));
       }
       // It may be stopped before it can answer a signal, and is not given a second chance at KILL.
       if (result.status > 128 || result.status == 2) {
@@ -187,7 +187,7 @@ TEST_CASE("after a signal at any moment there is a whole suite, and each finding
         if (out == "new") CHECK(here.make("run program --stdin 1 --out new", out).isComplete());
         continue;
       }
-      const analyzer::StoredSuite suite = here.read(out);
+      const suite::StoredSuite suite = here.read(out);
       CHECK(result.status == (suite.results.bugs.empty() ? 3 : 1));
       CHECK(suite.damaged.empty());
       CHECK(has(suite.progress.stoppedBecause.value_or(""), "interrupted"));

@@ -1,5 +1,5 @@
 // Suites as checkouts and editors leave them, and files that are too large.
-#include "analyzer/suite/progress.h"
+#include "suite/files/progress.h"
 #include "support/error.h"
 #include "tests/update/project.h"
 
@@ -50,15 +50,15 @@ TEST_CASE("a suite with other line ends and byte-order marks is the same suite")
 }
 
 TEST_CASE("open paths are read one by one, whatever their strings hold") {
-  const analyzer::Subtree odd{{{"a\"]},{\\", 1}}, 2, 3, true, {analyzer::Assignment{{"open", 4}}}};
-  const analyzer::Progress progress{.program = "open",
-                                    .open = {odd, analyzer::Subtree{}},
-                                    .stoppedBecause = "\"open\":[{",
-                                    .splitPaths = {{5, {"]", true}}, {6, {}}}};
-  const std::string text = analyzer::formatProgress(progress);
-  CHECK(analyzer::formatProgress(analyzer::parseProgress(text, "progress")) == text);
+  const suite::Subtree odd{{{"a\"]},{\\", 1}}, 2, 3, true, {suite::Assignment{{"open", 4}}}};
+  const suite::Progress progress{.program = "open",
+                                 .open = {odd, suite::Subtree{}},
+                                 .stoppedBecause = "\"open\":[{",
+                                 .splitPaths = {{5, {"]", true}}, {6, {}}}};
+  const std::string text = suite::formatProgress(progress);
+  CHECK(suite::formatProgress(suite::parseProgress(text, "progress")) == text);
   for (size_t size = 0; size + 1 < text.size(); ++size)
-    CHECK_THROWS_AS(analyzer::parseProgress(text.substr(0, size), "progress"), UserError);
+    CHECK_THROWS_AS(suite::parseProgress(text.substr(0, size), "progress"), UserError);
 }
 
 TEST_CASE("a file past its limit is refused unread") {

@@ -8,7 +8,7 @@
 #pragma once
 
 #include "taint/analysis.h"
-#include "tests/taint/parsed.h"
+#include "tests/frontend/parsed.h"
 
 #include <doctest/doctest.h>
 

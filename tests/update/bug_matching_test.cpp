@@ -1,8 +1,8 @@
-#include "analyzer/update/bug_matching.h"
+#include "suite/bug_matching.h"
 
 #include <doctest/doctest.h>
 
-using namespace breakpath::analyzer;
+using namespace breakpath::suite;
 
 namespace {
 

@@ -131,7 +131,7 @@ TEST_CASE("a worker that dies loses nothing") {
       here, "--jobs 2", "read -r worker _ </proc/$run/task/$run/children; kill -KILL $worker");
   INFO(result.output);
   CHECK(has(result.output, "a worker died"));
-  const analyzer::StoredSuite suite = here.read("out");
+  const suite::StoredSuite suite = here.read("out");
   CHECK(suite.results.isComplete());
   CHECK(suite.results.statistics.paths == 2048);
   CHECK(suite.tests.size() == 2048);
@@ -148,7 +148,7 @@ TEST_CASE("subtrees are found again across the interpreter's own forks and fixed
     while (!part.progress.open.empty()) part = here.make("run program --resume --out out");
     INFO(part.output);
     CHECK(part.stats().paths == all.stats().paths);
-    CHECK(part.results.shortfalls.size() == all.results.shortfalls.size());
+    CHECK(part.results.incompleteBecause.size() == all.results.incompleteBecause.size());
     CHECK(part.bugs() == all.bugs());
   }
 }

@@ -1,7 +1,7 @@
 // A workspace in which a suite is made, changed and read back.
 #pragma once
 
-#include "analyzer/suite/suite.h"
+#include "suite/files/folder.h"
 #include "tests/engine/harness/workspace.h"
 
 #include <doctest/doctest.h>
@@ -9,17 +9,17 @@
 namespace breakpath::testing {
 
 /// What a command printed, and the suite that it left.
-struct Written : analyzer::StoredSuite {
+struct Written : suite::StoredSuite {
   int status = 0;
   std::string output;
 
-  const analyzer::Statistics& stats() const { return results.statistics; }
+  const suite::Statistics& stats() const { return results.statistics; }
   bool says(std::string_view text) const { return output.find(text) != std::string::npos; }
   bool isComplete() const { return results.isComplete() && progress.open.empty(); }
   /// A line for each, in order.
   std::string bugs() const {
     std::set<std::string> lines;
-    for (const analyzer::Bug& bug : results.bugs)
+    for (const suite::Bug& bug : results.bugs)
       lines.insert(std::to_string(bug.location.caret.line) + ' ' + bug.kind + '\n');
     std::string text;
     for (const std::string& line : lines) text += line;
@@ -38,8 +38,8 @@ public:
     if (result.status == 2) throw Mismatch(command + " cannot start:\n" + result.output);
     return {read(out), result.status, std::move(result.output)};
   }
-  analyzer::StoredSuite read(const std::string& out) const {
-    return analyzer::readSuite(*this / out, [](const std::string&) {});
+  suite::StoredSuite read(const std::string& out) const {
+    return suite::readSuite(*this / out, [](const std::string&) {});
   }
 
   /// What breakpath says as it refuses to start.

@@ -97,8 +97,8 @@ TEST_CASE("flags that are given override the suite's, and the rest stay") {
   const Written second = here.make("update program --from out --stdin 7..8 --out new", "new");
   CHECK(second.stats().testsAdded == 1);
   CHECK(second.stats().testsDropped == 0);
-  CHECK(analyzer::readFlags(here / "new") ==
-        analyzer::Flags{{"--", {"plain"}}, {"--coverage", {"path"}}, {"--stdin", {"7..8"}}});
+  CHECK(suite::readFlags(here / "new") ==
+        suite::Flags{{"--", {"plain"}}, {"--coverage", {"path"}}, {"--stdin", {"7..8"}}});
 
   const Written shorter = here.make("update program --from out --stdin 4");
   CHECK(shorter.stats().testsKept == 0);
@@ -193,7 +193,7 @@ int rename(const char *from, const char *to) {
     const Words killed{"env", "LD_PRELOAD=./kill.so", "KILL_AT=" + std::to_string(call),
                        Project::product()};
     CHECK(here.run(killed + splitWords(inPlace)).status == 128 + 9);
-    const analyzer::StoredSuite left = here.read("out");
+    const suite::StoredSuite left = here.read("out");
     const Written& expected = call == 1 ? before : after;
     CHECK(left.texts == expected.texts);
     CHECK(left.damaged.empty());

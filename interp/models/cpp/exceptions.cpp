@@ -1,13 +1,13 @@
 #include "interp/models/cpp/exceptions.h"
 
-#include "interp/models/allocation.h"
 #include "interp/models/cpp/type_info.h"
-#include "interp/models/notes.h"
-#include "interp/semantics/accesses.h"
-#include "interp/semantics/checks.h"
-#include "interp/semantics/frames.h"
-#include "interp/semantics/objects.h"
-#include "interp/semantics/pointers.h"
+#include "interp/models/stdlib/allocation.h"
+#include "interp/semantics/context/checks.h"
+#include "interp/semantics/control/frames.h"
+#include "interp/semantics/memory/accesses.h"
+#include "interp/semantics/memory/library_state.h"
+#include "interp/semantics/values/objects.h"
+#include "interp/semantics/values/pointers.h"
 
 #include <fmt/core.h>
 
@@ -31,20 +31,20 @@ struct Exception {
   bool isInFlight = true;
 };
 
-/// The path's exceptions, oldest first. Those that the machine has disposed of are left out.
+/// The path's exceptions, oldest first. Those that the process has disposed of are left out.
 class Exceptions {
 public:
-  explicit Exceptions(Path& path) : path_(path) {
+  explicit Exceptions(ExecutionContext& context) : context_(context) {
     for (uint64_t at = 1, count = note(0, 0).get().bits; at <= count; ++at) {
       const auto field = [&](uint64_t index) { return note(at, index).get(); };
-      if (extentOf(path, field(0).object).isAlive)
+      if (extentOf(context, field(0).object).isAlive)
         all.push_back(
             {field(0), field(1), field(2), field(3).bits, field(4).bits, field(5).bits != 0});
     }
   }
 
   void save() const {
-    path_.state.memory.forget(Note::area(Note::Exceptions), uint64_t{1} << 32);
+    context_.state.memory.forget(Note::area(Note::Exceptions), uint64_t{1} << 32);
     uint64_t at = 0;
     for (const Exception& each : all) {
       ++at;
@@ -67,17 +67,17 @@ public:
 
 private:
   Note note(uint64_t exception, uint64_t field) const {
-    return {path_, Note::Exceptions, 0, exception * 8 + field};
+    return {context_, Note::Exceptions, 0, exception * 8 + field};
   }
 
   template <typename Predicate>
   Exception& latest(Predicate matches) {
     const auto found = std::find_if(all.rbegin(), all.rend(), matches);
-    if (found == all.rend()) throw NeedsMachine{"an exception that native code threw"};
+    if (found == all.rend()) throw NeedsNativeRun{"an exception that native code threw"};
     return *found;
   }
 
-  Path& path_;
+  ExecutionContext& context_;
 };
 
 const ir::Call& callOf(const Frame& frame) { return frame.function().calls[frame.node().index]; }
@@ -86,14 +86,16 @@ bool wasCalledByMachine(const State& state, size_t depth) {
   return depth == 0 || state.frames[depth - 1]->awaits != Frame::Awaits::Nothing;
 }
 
-Value headerOf(Path& path, const Value& object) { return advance(path, object, {headerSize}, -1); }
+Value headerOf(ExecutionContext& context, const Value& object) {
+  return advance(context, object, {headerSize}, -1);
+}
 
-void unwind(Path& path) {
-  size_t depth = path.state.frames.size() - 1;
-  for (; callOf(*path.state.frames[depth]).landing == ir::none; --depth)
-    if (wasCalledByMachine(path.state, depth)) throw NeedsMachine{"an exception"};
-  while (path.state.frames.size() > depth + 1) popFrame(path);
-  Frame& frame = path.frame();
+void unwind(ExecutionContext& context) {
+  size_t depth = context.state.frames.size() - 1;
+  for (; callOf(*context.state.frames[depth]).landing == ir::none; --depth)
+    if (wasCalledByMachine(context.state, depth)) throw NeedsNativeRun{"an exception"};
+  while (context.state.frames.size() > depth + 1) popFrame(context);
+  Frame& frame = context.frame();
   frame.pc = callOf(frame).landing;
   frame.callsBack = false;
   frame.hasLanded = true;
@@ -104,30 +106,30 @@ std::optional<Value> modelAllocate(LibraryCall& call) {
 }
 
 std::optional<Value> modelThrow(LibraryCall& call) {
-  const uint64_t type = plainAddress(call.path, call[1]);
-  const Value object = withObject(call.path, call[0]);
-  expectHandler(call.path, type, object);
-  throwException(call.path, object, type, call[2]);
+  const uint64_t type = plainAddress(call.context, call[1]);
+  const Value object = withObject(call.context, call[0]);
+  expectHandler(call.context, type, object);
+  throwException(call.context, object, type, call[2]);
   return Value{};
 }
 
 std::optional<Value> rethrow(LibraryCall& call) {
-  Exceptions exceptions(call.path);
+  Exceptions exceptions(call.context);
   Exception& current = exceptions.beingHandled();
-  expectHandler(call.path, current.type, current.object);
+  expectHandler(call.context, current.type, current.object);
   current.isInFlight = true;
   current.caught = current.object;
   exceptions.save();
-  return unwind(call.path), Value{};
+  return unwind(call.context), Value{};
 }
 
-std::optional<Value> resume(LibraryCall& call) { return unwind(call.path), Value{}; }
+std::optional<Value> resume(LibraryCall& call) { return unwind(call.context), Value{}; }
 
 std::optional<Value> catches(LibraryCall& call) {
-  Exceptions exceptions(call.path);
+  Exceptions exceptions(call.context);
   Exception& current = exceptions.inFlight();
   const auto caught =
-      catchAs(call.path, plainAddress(call.path, call[0]), current.type, current.object);
+      catchAs(call.context, plainAddress(call.context, call[0]), current.type, current.object);
   if (!caught) return call.result(0);
   current.caught = *caught;
   exceptions.save();
@@ -135,7 +137,7 @@ std::optional<Value> catches(LibraryCall& call) {
 }
 
 std::optional<Value> beginCatch(LibraryCall& call) {
-  Exceptions exceptions(call.path);
+  Exceptions exceptions(call.context);
   Exception& current = exceptions.inFlight();
   current.isInFlight = false;
   ++current.handlers;
@@ -145,17 +147,17 @@ std::optional<Value> beginCatch(LibraryCall& call) {
 
 /// Gives the object if this was its last use, and stores its destructor.
 std::optional<Value> leaveHandler(LibraryCall& call) {
-  Path& path = call.path;
-  Exceptions exceptions(path);
+  ExecutionContext& context = call.context;
+  Exceptions exceptions(context);
   Exception& current = exceptions.beingHandled();
   const Exception left = current;
   if (--current.handlers > 0 || current.isInFlight) return exceptions.save(), Value{};
-  const Value header = headerOf(path, left.object);
-  const uint64_t owners = load(path, header, countType).bits;
+  const Value header = headerOf(context, left.object);
+  const uint64_t owners = load(context, header, countType).bits;
   exceptions.all.erase(exceptions.all.begin() + (&current - exceptions.all.data()));
   exceptions.save();
-  store(path, header, countType, {owners - 1}, Prediction::Loose);
-  store(path, call[0], pointerType, left.destructor);
+  store(context, header, countType, {owners - 1}, Prediction::Loose);
+  store(context, call[0], pointerType, left.destructor);
   return owners == 1 ? left.object : Value{};
 }
 
@@ -176,46 +178,47 @@ constexpr LibraryFunction rows[] = {
 
 } // namespace
 
-void expectHandler(Path& path, uint64_t type, const Value& object) {
+void expectHandler(ExecutionContext& context, uint64_t type, const Value& object) {
   const auto takes = [&](ir::GlobalId wanted) {
     if (wanted == ir::none) return true;
     // A compiler drops the handlers that it knows to be of no use, and their types with them.
-    const uint64_t address = path.engine.global(wanted).begin.value;
-    return address != 0 && catchAs(path, address, type, object).has_value();
+    const uint64_t address = context.engine.global(wanted).begin.value;
+    return address != 0 && catchAs(context, address, type, object).has_value();
   };
   const auto fail = [&](const std::string& how) {
-    failFatally(path, BugKind::Abort,
-                fmt::format("an exception of type `{}` {}", typeName(path, type), how));
+    failFatally(context, BugKind::Abort,
+                fmt::format("an exception of type `{}` {}", typeName(context, type), how));
   };
-  for (size_t depth = path.state.frames.size() - 1;; --depth) {
-    const ir::Function& function = path.state.frames[depth]->function();
-    const ir::Call& call = callOf(*path.state.frames[depth]);
+  for (size_t depth = context.state.frames.size() - 1;; --depth) {
+    const ir::Function& function = context.state.frames[depth]->function();
+    const ir::Call& call = callOf(*context.state.frames[depth]);
     if (std::ranges::any_of(call.catches, takes)) return;
     if (function.isNoexcept || call.isUnwinding)
       fail(fmt::format("leaves `{}`, which must not throw", function.name));
     if (depth == 0 && function.name == "main") fail("is never caught");
-    if (wasCalledByMachine(path.state, depth)) throw NeedsMachine{"an exception", {object}};
+    if (wasCalledByMachine(context.state, depth)) throw NeedsNativeRun{"an exception", {object}};
   }
 }
 
 Value allocateException(LibraryCall& call, uint64_t size) {
-  Path& path = call.path;
-  const Value header = allocateBlock(call, path.constant(headerSize + size, 64));
-  if (!header.object) path.abandon(Gap::Limit, "the heap is full");
-  fillBytes(path, header, {}, {headerSize}, Prediction::Loose);
-  return advance(path, header, {headerSize});
+  ExecutionContext& context = call.context;
+  const Value header = allocateBlock(call, context.constant(headerSize + size, 64));
+  if (!header.object) context.abandon(Incompleteness::Limit, "the heap is full");
+  fillBytes(context, header, {}, {headerSize}, Prediction::Loose);
+  return advance(context, header, {headerSize});
 }
 
-void throwException(Path& path, const Value& object, uint64_t type, const Value& destructor) {
-  store(path, headerOf(path, object), countType, {1}, Prediction::Loose);
-  Exceptions exceptions(path);
+void throwException(ExecutionContext& context, const Value& object, uint64_t type,
+                    const Value& destructor) {
+  store(context, headerOf(context, object), countType, {1}, Prediction::Loose);
+  Exceptions exceptions(context);
   exceptions.all.push_back({object, destructor, object, type});
   exceptions.save();
-  unwind(path);
+  unwind(context);
 }
 
-void forgetExceptions(Path& path) {
-  Exceptions exceptions(path);
+void forgetExceptions(ExecutionContext& context) {
+  Exceptions exceptions(context);
   if (!std::exchange(exceptions.all, {}).empty()) exceptions.save();
 }
 

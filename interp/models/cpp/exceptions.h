@@ -1,5 +1,5 @@
 // Throwing and catching. The interpreter unwinds its own frames, and the process does the same when
-// it catches up.
+// it is synchronized.
 //
 // As in libstdc++, a handler is looked for before any destructor runs, so an exception that nothing
 // catches is an `abort` at the place of the throw.
@@ -9,19 +9,20 @@
 
 namespace breakpath::interp {
 
-/// Reports the abort, or leaves the statement to the machine if native code lies on the way.
-void expectHandler(Path& path, uint64_t type, const Value& object);
+/// Reports the abort, or leaves the statement to the process if native code lies on the way.
+void expectHandler(ExecutionContext& context, uint64_t type, const Value& object);
 
 /// Room for the thrown object, behind the header that the runtime keeps.
 Value allocateException(LibraryCall& call, uint64_t size);
 
 /// Ends frames until one has something to do. The model's result is then ignored.
-void throwException(Path& path, const Value& object, uint64_t type, const Value& destructor);
+void throwException(ExecutionContext& context, const Value& object, uint64_t type,
+                    const Value& destructor);
 
 /// For a class of the standard library that has no message, by its mangled name.
 std::optional<Value> throwStandard(LibraryCall& call, std::string_view name);
 
-/// When the machine may have dealt with any of them. It then finishes their handlers too.
-void forgetExceptions(Path& path);
+/// When the process may have dealt with any of them. It then finishes their handlers too.
+void forgetExceptions(ExecutionContext& context);
 
 } // namespace breakpath::interp

@@ -2,7 +2,7 @@
 // process as the Itanium C++ ABI lays them out. A type is the address of such an object.
 #pragma once
 
-#include "interp/path.h"
+#include "interp/semantics/context/execution_context.h"
 
 #include <optional>
 #include <string>
@@ -10,16 +10,17 @@
 namespace breakpath::interp {
 
 /// The address that `pointer` holds, fixed if input decides it.
-uint64_t plainAddress(Path& path, const Value& pointer);
+uint64_t plainAddress(ExecutionContext& context, const Value& pointer);
 
 /// As a program spells it.
-std::string typeName(Path& path, uint64_t type);
+std::string typeName(ExecutionContext& context, uint64_t type);
 
 /// What a handler for `wanted` gets of an exception, if it takes it: the address of the right part
 /// of `object`, or the converted pointer if a pointer was thrown.
-std::optional<Value> catchAs(Path& path, uint64_t wanted, uint64_t thrown, const Value& object);
+std::optional<Value> catchAs(ExecutionContext& context, uint64_t wanted, uint64_t thrown,
+                             const Value& object);
 
 /// Null if the cast fails.
-Value dynamicCast(Path& path, const Value& object, uint64_t from, uint64_t to);
+Value dynamicCast(ExecutionContext& context, const Value& object, uint64_t from, uint64_t to);
 
 } // namespace breakpath::interp

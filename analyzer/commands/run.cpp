@@ -1,0 +1,131 @@
+#include "analyzer/commands/run.h"
+
+#include "analyzer/commands/behaviours.h"
+#include "analyzer/executor/executor.h"
+#include "analyzer/target/subject.h"
+#include "suite/files/folder.h"
+#include "suite/files/layout.h"
+#include "support/error.h"
+#include "support/stopwatch.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+namespace breakpath::analyzer {
+namespace {
+
+/// Tells of each bug once, when its test is there to be replayed.
+class Announcer final : public ProgressObserver {
+public:
+  Announcer(ProgressObserver& next, suite::SuiteWriter& writer, const suite::RunOptions& options)
+      : next_(next), writer_(writer), options_(options) {}
+
+  void found(const suite::Bug& bug) override {
+    if (std::ranges::any_of(told_, [&](const suite::Bug& told) { return isSameBug(told, bug); }))
+      return;
+    told_.push_back(bug);
+    suite::Test test = blankTest(options_);
+    test.input = bug.input;
+    test.outcome.bug = bug.kind;
+    try {
+      writer_.preview(test);
+    } catch (const UserError& error) {
+      // The finding shows its input, and there may be room by the end.
+      options_.warn(error.what());
+    }
+    next_.found(bug);
+  }
+  void progressed(const suite::Results& results, size_t waiting) override {
+    next_.progressed(results, waiting);
+  }
+
+private:
+  ProgressObserver& next_;
+  suite::SuiteWriter& writer_;
+  const suite::RunOptions& options_;
+  std::vector<suite::Bug> told_;
+};
+
+/// It is likely a misspelt name, with which the run would be complete for nothing.
+void warnOfUnopenedFiles(const suite::RunOptions& options, uint64_t opened) {
+  for (const interp::StringOption& string : options.interpreter.input.strings) {
+    if (string.channel == debugger::Channel::File && !(opened & 1))
+      options.warn(fmt::format("no path opened {}, which --file names", string.name));
+    opened >>= 1;
+  }
+}
+
+suite::Suite readToResume(const suite::RunOptions& options, const suite::Progress& fresh) {
+  suite::StoredSuite suite = suite::readSuite(options.out, options.warn);
+  const std::string name = options.out.string();
+  if (!suite.damaged.empty())
+    throw UserError(fmt::format("{} cannot go on without its damaged tests", name),
+                    "restore them, or use `breakpath update`");
+  if (suite.progress.jobs > 0 && suite.progress.job == 0)
+    throw UserError(fmt::format("{} was split into jobs", name),
+                    "resume each job in it, and then use `breakpath gather`");
+  if (suite.progress.program.empty())
+    throw UserError(fmt::format("{} has no unfinished paths", name),
+                    "use `breakpath update` if the program or a limit has changed");
+  if (suite.progress.program != fresh.program)
+    throw UserError(fmt::format("{} was started on another build of the program", name),
+                    "resume with the same binary, or use `breakpath update`");
+  return suite;
+}
+
+} // namespace
+
+suite::Test blankTest(const suite::RunOptions& options) {
+  return {options.arguments, options.interpreter.input.functions};
+}
+
+void withExecutor(const Exploration& exploration, const suite::Range& range, suite::Suite& found,
+                  const std::function<void(Executor&)>& use) {
+  const suite::RunOptions& options = exploration.options;
+  Subject subject(exploration.target.binary(), options, exploration.cancellation);
+  const StaticPass* pass = subject.pass.get();
+  found.results.seconds = {{"startup", inSeconds(subject.startupTime)},
+                           {"static", inSeconds(subject.staticTime)}};
+  ResultsRecorder recorder(pass->sources.program, blankTest(options), found, exploration.observer);
+  Executor executor(exploration, range, pass->sources, pass->analysis, *subject.process, recorder);
+  use(executor);
+  const bool sawAll =
+      options.jobs <= 1 && !options.resumes && !range.from && !range.to && executor.waiting() == 0;
+  if (sawAll) warnOfUnopenedFiles(options, subject.process->openedSources());
+}
+
+suite::Results run(const suite::RunOptions& options, ProgressObserver& observer,
+                   Cancellation& cancellation) {
+  const auto start = Cancellation::Clock::now();
+  const Target target = prepare(options, cancellation);
+  suite::Suite suite = unexplored(options, target);
+  suite::SuiteWriter writer(options.out);
+  suite::Suite earlier;
+  if (options.resumes) suite = earlier = readToResume(options, suite.progress);
+
+  Announcer announcer(observer, writer, options);
+  for (const suite::Bug& bug : suite.results.bugs) announcer.found(bug);
+  explore({options, target, earlier, announcer, cancellation}, suite);
+
+  // A command that is taken back at once must not leave an empty suite in place of a good one.
+  if (cancellation.interrupted() && suite.tests.empty() && !options.resumes &&
+      std::filesystem::exists(options.out / suite::layout::reportName))
+    throw UserError(
+        fmt::format("the run was interrupted before its first test, and {} is as it was",
+                    options.out.string()),
+        "");
+
+  // Running a test can cost more than finding it. What there is no time for, `update` records.
+  // Native work is no reason for more time, since each test would do it all again.
+  const std::chrono::duration<double> spent = Cancellation::Clock::now() - start;
+  const double seconds =
+      suite.progress.stoppedBecause ? 0 : (spent.count() - suite.results.seconds["native"]) / 2;
+  const std::chrono::duration<double> budget(std::clamp(seconds, 0.15, 10.0));
+  BehaviourRecorder(target.binary(), budget, cancellation, options.warn).recordMissing(suite);
+  writer.commit(suite, options);
+  suite.results.seconds["writing"] = writer.writingSeconds();
+  return reportedResults(suite);
+}
+
+} // namespace breakpath::analyzer

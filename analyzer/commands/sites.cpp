@@ -1,0 +1,34 @@
+#include "analyzer/commands/sites.h"
+
+#include "analyzer/target/subject.h"
+#include "analyzer/target/target.h"
+
+#include <algorithm>
+#include <array>
+
+namespace breakpath::analyzer {
+
+std::vector<SiteListing> listSites(const suite::RunOptions& options) {
+  // In the order of Site::Reason.
+  constexpr std::array reasons{"input", "path-dependent", "access", "pointer"};
+  const Target target(options.targets, options.sources.flags);
+  debugger::checkExecutable(target.binary());
+  const StaticPass pass(target.binary(), options);
+  const ir::Program& program = pass.sources.program;
+  std::vector<SiteListing> listings;
+  for (const taint::Site& site : pass.analysis.sites()) {
+    const ir::Place& place = program.statements[site.statement].place;
+    if (place.file == ir::none || program.files[place.file].isSystemHeader) continue;
+    SiteListing& listing = listings.emplace_back();
+    listing.location = suite::locate(program, place);
+    listing.reason = reasons.at(site.reason);
+    for (const taint::Site::Step& step : pass.analysis.explain(site))
+      listing.chain.push_back({suite::locate(program, step.place), step.what});
+  }
+  std::ranges::sort(listings, {}, [](const SiteListing& each) {
+    return std::tie(each.location.file, each.location.begin, each.reason);
+  });
+  return listings;
+}
+
+} // namespace breakpath::analyzer

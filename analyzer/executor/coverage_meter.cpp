@@ -1,0 +1,137 @@
+#include "analyzer/executor/coverage_meter.h"
+
+#include "interp/semantics/context/engine.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace breakpath::analyzer {
+namespace {
+
+// The bits of Engine::takenBranches.
+constexpr uint8_t tookTrueSide = 1;
+constexpr uint8_t tookFalseSide = 2;
+constexpr uint8_t wasJumpedTo = 4;
+
+} // namespace
+
+CoverageMeter::CoverageMeter(const interp::Engine& engine, SourceIndex& sources)
+    : engine_(engine), sources_(sources), refuted_(engine.program.functions.size()) {}
+
+void CoverageMeter::refute(ir::FunctionId function, ir::NodeId node, SourceIndex::Labels labels,
+                           bool onlyAnswer) {
+  auto& refuted = refuted_[function];
+  if (labels.empty() || !onlyAnswer) {
+    refuted.emplace(node, labels.empty() ? ir::NodeId{!onlyAnswer} : labels[0].target);
+    return;
+  }
+  const ir::Function& source = engine_.program.functions[function];
+  const ir::Switch& table = source.switches[source.nodes[node].index];
+  for (size_t i = &labels.back() - table.cases.data() + 1; i < table.cases.size(); ++i)
+    refuted.emplace(node, table.cases[i].target);
+  refuted.emplace(node, table.otherwise);
+}
+
+suite::Coverage CoverageMeter::take() {
+  const ir::Program& program = engine_.program;
+  suite::Coverage coverage;
+  if (taken_.empty())
+    for (const ir::FileId file : sources_.ownFiles()) {
+      const std::optional<suite::SourceText>& text = sources_.textOf(file);
+      coverage.files[sources_.numberOf(file)] = {program.files[file].path,
+                                                 text ? text->hash() : ""};
+    }
+  taken_.resize(program.functions.size());
+  for (ir::FunctionId id = 0; id < program.functions.size(); ++id) {
+    const ir::Function& function = program.functions[id];
+    if (!function.hasSource() || function.isLibrary ||
+        sources_.numberOf(function.place.file) == ir::none)
+      continue;
+    if (const uint64_t marks = countMarks(id); std::exchange(taken_[id], marks) != marks)
+      addFunction(id, coverage);
+  }
+  return coverage;
+}
+
+/// Marks are only ever added, so their sum grows with each.
+uint64_t CoverageMeter::countMarks(ir::FunctionId function) const {
+  const ir::Function& source = engine_.program.functions[function];
+  const std::vector<uint8_t>& taken = engine_.takenBranches[function];
+  uint64_t count = std::accumulate(taken.begin(), taken.end(), refuted_[function].size() + 1);
+  for (ir::StatementId id = source.firstStatement; id < source.endStatement; ++id)
+    count += engine_.interpretedStatements[id] + engine_.delegatedStatements[id];
+  return count;
+}
+
+void CoverageMeter::addFunction(ir::FunctionId function, suite::Coverage& coverage) const {
+  const ir::Function& source = engine_.program.functions[function];
+  const auto partAt = [&](const ir::Place& place) -> suite::Coverage::Function* {
+    const uint32_t file = sources_.numberOf(place.file);
+    const uint32_t line = place.file == source.place.file ? source.place.caret.line : 0;
+    return file == ir::none ? nullptr : &coverage.functions[{file, line, source.name}];
+  };
+  std::map<std::pair<ir::FileId, ir::Position>, uint32_t> ordinals;
+  for (ir::StatementId id = source.firstStatement; id < source.endStatement; ++id) {
+    const ir::Statement& statement = engine_.program.statements[id];
+    const uint8_t marks = (engine_.interpretedStatements[id] ? suite::Coverage::Reached : 0) |
+                          (engine_.delegatedStatements[id] ? suite::Coverage::Delegated : 0);
+    const auto site = engine_.analysis.reasonOf(id);
+    const bool isEntry = id == source.firstStatement;
+    // The return at the closing brace is no line of the user's, and often cannot be reached.
+    if (!isEntry && (statement.isImplicit || statement.place.begin == source.place.end)) continue;
+    if (suite::Coverage::Function* part = partAt(isEntry ? source.place : statement.place))
+      part->lines[isEntry ? source.place.caret.line : statement.place.begin.line] |=
+          marks | (site ? suite::Coverage::FirstSite << *site : 0);
+
+    for (ir::NodeId at = statement.begin; at < statement.end; ++at) {
+      const ir::Node& node = source.nodes[at];
+      if (node.op != ir::Op::Branch && node.op != ir::Op::Switch) continue;
+      const ir::Place& place = source.places[node.place];
+      suite::Coverage::Function* part = partAt(place);
+      if (!part) continue;
+      suite::Coverage::Function found;
+      const ir::Position begin = place.begin;
+      suite::Coverage::Decision& decision =
+          found.decisions[{begin.line, begin.column, ordinals[{place.file, begin}]++}];
+      decision = decisionAt(function, at, marks);
+      // A later line of a statement is reached when its decision is.
+      for (const uint8_t branch : decision.branches)
+        found.lines[begin.line] |= branch & ~suite::Coverage::Refuted;
+      part->absorb(found);
+    }
+  }
+}
+
+suite::Coverage::Decision CoverageMeter::decisionAt(ir::FunctionId function, ir::NodeId node,
+                                                    uint8_t statementMarks) const {
+  const ir::Function& source = engine_.program.functions[function];
+  const std::vector<uint8_t>& taken = engine_.takenBranches[function];
+  suite::Coverage::Decision decision;
+  const auto addBranch = [&](ir::NodeId marked, uint8_t bit, ir::NodeId side) {
+    // Two switches may share a target.
+    const bool isTaken = marked < taken.size() && (taken[marked] & bit) != 0;
+    decision.branches.push_back(
+        (statementMarks & suite::Coverage::Delegated) |
+        (isTaken ? statementMarks & suite::Coverage::Reached : 0) |
+        (refuted_[function].contains({node, side}) ? suite::Coverage::Refuted : 0));
+  };
+  const ir::Node& asking = source.nodes[node];
+  if (asking.op == ir::Op::Branch) {
+    addBranch(node, tookTrueSide, 1);
+    addBranch(node, tookFalseSide, 0);
+    return decision;
+  }
+  const ir::Switch& table = source.switches[asking.index];
+  std::set<ir::NodeId> targets{table.otherwise};
+  for (const ir::Switch::Case& label : table.cases) {
+    if (!targets.insert(label.target).second) continue;
+    addBranch(label.target, wasJumpedTo, label.target);
+    decision.labels.push_back("case " + nameOfLabel(source, asking, label));
+  }
+  addBranch(table.otherwise, wasJumpedTo, table.otherwise);
+  decision.labels.emplace_back("default");
+  return decision;
+}
+
+} // namespace breakpath::analyzer

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "suite/results.h"
+
+namespace breakpath::analyzer {
+
+/// Is told of a run as it goes.
+class ProgressObserver {
+public:
+  virtual ~ProgressObserver() = default;
+  virtual void found(const suite::Bug&) {}
+  virtual void progressed(const suite::Results&, size_t /*pathsWaiting*/) {}
+};
+
+} // namespace breakpath::analyzer

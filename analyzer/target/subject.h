@@ -1,0 +1,33 @@
+// The program under analysis, ready to be explored.
+#pragma once
+
+#include "debugger/process/process.h"
+#include "suite/options.h"
+#include "taint/analysis.h"
+
+#include <memory>
+#include <optional>
+
+namespace breakpath::analyzer {
+
+/// The sources and what the static pass made of them.
+struct StaticPass {
+  StaticPass(const std::filesystem::path& binary, const suite::RunOptions& options);
+
+  debugger::Sources sources;
+  taint::Analysis analysis;
+};
+
+struct Subject {
+  /// Parses the sources and launches the binary. Throws UserError if either fails.
+  Subject(const std::filesystem::path& binary, const suite::RunOptions& options,
+          const Cancellation& cancellation);
+
+  std::optional<debugger::Process> process;
+  std::unique_ptr<StaticPass> pass;
+  /// The two overlap, so the start-up is only what it takes beyond the static pass.
+  std::chrono::nanoseconds staticTime{0};
+  std::chrono::nanoseconds startupTime{0};
+};
+
+} // namespace breakpath::analyzer

@@ -1,0 +1,55 @@
+#include "analyzer/target/target.h"
+
+#include "debugger/launch/harness.h"
+#include "support/command.h"
+#include "support/error.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+namespace breakpath::analyzer {
+
+bool isSourceFile(const std::filesystem::path& name) {
+  const auto extension = name.extension();
+  return extension == ".c" || extension == ".cc" || extension == ".cpp" || extension == ".cxx";
+}
+
+Target::Target(const std::vector<std::filesystem::path>& names,
+               const std::vector<std::string>& flags) {
+  if (names.size() == 1 && !isSourceFile(names[0])) {
+    binary_ = names[0];
+    return;
+  }
+  if (const auto other = std::ranges::find_if_not(names, isSourceFile); other != names.end())
+    throw UserError(fmt::format("{} is not a source file", other->string()),
+                    "name one binary, or only source files; the program's arguments go after --");
+  binary_ = folder_.emplace() / names[0].stem();
+  const bool isC =
+      std::ranges::all_of(names, [](const auto& name) { return name.extension() == ".c"; });
+  std::vector<std::string> command{
+      fmt::format("{}/bin/{}", BREAKPATH_LLVM_ROOT, isC ? "clang" : "clang++"),
+      "-w",
+      "-Wno-error=implicit-function-declaration",
+      "-Wno-error=implicit-int",
+      "-Wno-error=int-conversion",
+      "-Wno-error=incompatible-function-pointer-types"};
+  // The driver for C++ would take C for C++ too.
+  for (const auto& name : names)
+    command.insert(command.end(), {"-x", name.extension() == ".c" ? "c" : "c++",
+                                   std::filesystem::absolute(name), "-x", "none"});
+  command.insert(command.end(), flags.begin(), flags.end());
+  const std::filesystem::path headers = debugger::harnessIncludeFolder();
+  command.insert(command.end(), {"-g", "-O0", "-idirafter", headers, "-lm", "-Wl,--as-needed",
+                                 debugger::harnessLibrary(), "-o", binary_});
+  const CommandResult result = runCommand(command);
+  // What lacks only `main` may be a harness for libFuzzer.
+  command.insert(command.begin() + 1, {"-x", "c", headers / "breakpath/fuzzer_main.c"});
+  if (result.status != 0 &&
+      (result.output.find("main'") == std::string::npos || runCommand(command).status != 0))
+    throw UserError("the sources do not compile:\n" + result.output,
+                    "pass include folders, macros and libraries with --cflags, or build with "
+                    "-g -O0 and name the binary");
+}
+
+} // namespace breakpath::analyzer

@@ -1,0 +1,53 @@
+// Each command prints what it has to say and gives the exit status.
+#pragma once
+
+#include "report/options.h"
+#include "suite/options.h"
+#include "suite/results.h"
+
+namespace breakpath::cli {
+
+enum ExitStatus : int { clean = 0, foundBug = 1, cannotStart = 2, incomplete = 3 };
+
+inline int exitStatusOf(const suite::Results& results) {
+  return !results.bugs.empty() ? foundBug : results.isComplete() ? clean : incomplete;
+}
+
+int reportCommand(const report::ReportOptions& options);
+int runCommand(suite::RunOptions options);
+int sitesCommand(suite::RunOptions options);
+int countCommand(suite::RunOptions options);
+
+struct UpdateFlags {
+  std::filesystem::path from;
+  bool onlyChecks = false;
+  bool failsOnlyOnNewBugs = false;
+};
+int updateCommand(suite::RunOptions options, const UpdateFlags& flags);
+
+int slurmCommand(suite::RunOptions options);
+int splitCommand(suite::RunOptions options, uint64_t parts);
+int gatherCommand(const std::filesystem::path& plan, suite::RunOptions options);
+
+struct ReplayOptions {
+  std::filesystem::path testOrSuite;
+  std::vector<std::filesystem::path> targets;
+  std::vector<std::string> flags;
+  double seconds = 10;
+};
+int replayCommand(const ReplayOptions& options);
+
+struct SolveOptions {
+  std::string script;
+  solver::SolverOptions solver;
+  bool printsStatistics = false;
+};
+int solveCommand(SolveOptions options);
+
+struct StoreOptions {
+  std::vector<std::string> stores;
+  bool clears = false;
+};
+int storeCommand(const StoreOptions& options);
+
+} // namespace breakpath::cli

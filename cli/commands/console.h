@@ -1,0 +1,35 @@
+// What the commands that explore print as they go, and at the end.
+#pragma once
+
+#include "analyzer/executor/progress_observer.h"
+#include "suite/options.h"
+#include "suite/results.h"
+#include "support/cancellation.h"
+
+namespace breakpath::cli {
+
+/// The first signal ends the run in good order, and a second ends it at once.
+Cancellation& cancellationBySignals();
+
+/// Has all parts of the analysis print their warnings.
+void printWarningsOf(suite::RunOptions& options);
+
+class Console final : public analyzer::ProgressObserver {
+public:
+  explicit Console(const suite::RunOptions& options) : options_(options) {}
+
+  void found(const suite::Bug& bug) override;
+  void progressed(const suite::Results& results, size_t pathsWaiting) override;
+  void clearProgress();
+  /// Unless the suite `isWritten`, it is not mentioned.
+  void printVerdict(const suite::Results& results, bool isWritten = true);
+
+private:
+  double seconds() const;
+
+  const suite::RunOptions& options_;
+  Cancellation::Clock::time_point start_ = Cancellation::Clock::now();
+  bool showsProgress_ = false;
+};
+
+} // namespace breakpath::cli

@@ -1,0 +1,26 @@
+#include "analyzer/commands/sites.h"
+#include "cli/commands/commands.h"
+#include "report/text/terminal.h"
+#include "support/size.h"
+#include "support/text.h"
+
+#include <fmt/core.h>
+
+namespace breakpath::cli {
+
+int sitesCommand(suite::RunOptions options) {
+  options.sources.warn = report::printWarning;
+  const std::vector<analyzer::SiteListing> sites = analyzer::listSites(options);
+  for (const analyzer::SiteListing& site : sites) {
+    fmt::print(
+        "{} {}\n",
+        report::styled(stdout, report::Style::Bold, report::shownLocation(site.location) + ":"),
+        site.reason);
+    for (const analyzer::SiteListing::Step& step : site.chain)
+      fmt::print("    {}: {}\n", report::shownLocation(step.location), forTerminal(step.what));
+  }
+  fmt::print("{}\n", counted(sites.size(), "site"));
+  return clean;
+}
+
+} // namespace breakpath::cli

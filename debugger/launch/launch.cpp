@@ -1,0 +1,255 @@
+#include "debugger/launch/launch.h"
+
+#include "debugger/binary/launchable.h"
+#include "debugger/launch/runtime_library.h"
+#include "support/error.h"
+
+#include <csignal>
+#include <cstring>
+#include <thread>
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/personality.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+namespace breakpath::debugger {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Moves a descriptor above those that the program is given, so that none is overwritten early.
+Descriptor lifted(int number, const char* call) {
+  const Descriptor low(checked(number, call));
+  return Descriptor(checked(fcntl(number, F_DUPFD_CLOEXEC, runtime::controlDescriptor + 1), call));
+}
+
+Descriptor memoryFile(const char* name) {
+  return lifted(memfd_create(name, MFD_CLOEXEC), "memfd_create");
+}
+
+std::string pathOf(const Descriptor& descriptor) {
+  return fmt::format("/proc/{}/fd/{}", getpid(), descriptor.get());
+}
+
+std::vector<std::string> environmentWith(const Launch::Variables& variables,
+                                         const InputStrings& strings) {
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry; ++entry) {
+    const bool overridden = variables.contains(std::string(*entry, strcspn(*entry, "=")));
+    entries.push_back(fmt::format("{}{}", overridden ? runtime::savedVariablePrefix : "", *entry));
+  }
+  strings.addVariables(entries);
+  for (const auto& [name, value] : variables)
+    entries.insert(entries.begin(), fmt::format("{}={}", name, value));
+  return entries;
+}
+
+std::vector<char*> pointersTo(std::vector<std::string>& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  for (size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();
+  return pointers;
+}
+
+/// In a session of its own, out of the terminal's reach, and with no signal blocked or ignored.
+class Spawner {
+public:
+  Spawner() {
+    posix_spawn_file_actions_init(&actions_);
+    posix_spawnattr_init(&attributes_);
+    sigset_t signals;
+    sigemptyset(&signals);
+    posix_spawnattr_setsigmask(&attributes_, &signals);
+    sigfillset(&signals);
+    posix_spawnattr_setsigdefault(&attributes_, &signals);
+    posix_spawnattr_setflags(&attributes_,
+                             POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+  }
+  ~Spawner() {
+    posix_spawn_file_actions_destroy(&actions_);
+    posix_spawnattr_destroy(&attributes_);
+    personality(personality_);
+  }
+
+  void give(const Descriptor& ours, int theirs) {
+    posix_spawn_file_actions_adddup2(&actions_, ours.get(), theirs);
+  }
+  /// Where this is forbidden, only different launches have different addresses.
+  void fixAddresses() const { personality(personality_ | ADDR_NO_RANDOMIZE); }
+
+  int spawn(std::vector<std::string> words, std::vector<std::string> environment) {
+    posix_spawn_file_actions_addclosefrom_np(&actions_, runtime::controlDescriptor + 1);
+    pid_t pid = 0;
+    const int error = posix_spawn(&pid, words[0].c_str(), &actions_, &attributes_,
+                                  pointersTo(words).data(), pointersTo(environment).data());
+    if (error != 0)
+      throw UserError(fmt::format("cannot run {}: {}", words[0], std::strerror(error)),
+                      "check that it is an executable that you may run");
+    return pid;
+  }
+
+private:
+  posix_spawn_file_actions_t actions_{};
+  posix_spawnattr_t attributes_{};
+  int personality_ = personality(0xffffffff);
+};
+
+bool becomesReadable(const Descriptor& descriptor, std::chrono::milliseconds patience) {
+  pollfd request{descriptor.get(), POLLIN, 0};
+  return TEMP_FAILURE_RETRY(poll(&request, 1, static_cast<int>(patience.count()))) > 0;
+}
+
+} // namespace
+
+void Launch::Unmap::operator()(runtime::Control* control) const {
+  munmap(control, sizeof *control);
+}
+
+Launch::Launch(const LaunchOptions& options, Mode mode)
+    : options_(options), mode_(mode), inputFunctions_(options.inputFunctions),
+      runtimePath_(findRuntimeLibrary(mode == Debugged ? "libbreakpath-runtime.so"
+                                                       : "libbreakpath-replay.so")),
+      controlFile_(memoryFile("breakpath-control")), inputFile_(memoryFile("breakpath-input")),
+      standardInput_(lifted(open(pathOf(inputFile_).c_str(), O_RDONLY | O_CLOEXEC), "open")),
+      loaderErrors_(memoryFile("breakpath-errors")) {
+  checkPreloadable(options.program);
+  checked(fchmod(inputFile_.get(), runtime::inputPermissions), "fchmod");
+  checked(ftruncate(controlFile_.get(), sizeof(runtime::Control)), "ftruncate");
+  void* shared = mmap(nullptr, sizeof(runtime::Control), PROT_READ | PROT_WRITE, MAP_SHARED,
+                      controlFile_.get(), 0);
+  checked(shared == MAP_FAILED ? -1 : 0, "mmap");
+  control_.reset(static_cast<runtime::Control*>(shared));
+  control_->supervisor = getpid();
+  control_->isForkServer = mode == ForkServer;
+  const std::string scratch = scratch_.path();
+  if (scratch.size() >= sizeof control_->scratchFolder)
+    throw UserError("the path of the temporary folder is too long", "set TMPDIR to a shorter one");
+  scratch.copy(control_->scratchFolder, scratch.size());
+}
+
+Launch::~Launch() {
+  if (pid_ == 0) return;
+  if (mode_ == Debugged) {
+    // Told so, the pristine process collects its child and leaves no zombie.
+    shutdown(channel_.get(), SHUT_WR);
+    awaitEnd(2s);
+  }
+  kill(-pid_, SIGKILL);
+  TEMP_FAILURE_RETRY(waitpid(pid_, nullptr, 0));
+}
+
+void Launch::start(Variables variables) {
+  const char* usersOwn = std::getenv("LD_PRELOAD");
+  variables["LD_PRELOAD"] = usersOwn ? preloadPath() + ":" + usersOwn : preloadPath();
+  control_->ownVariables = variables.size();
+  spawn(variables);
+  awaitTurn();
+  if (control_->description.replacesAllocator)
+    throw UserError(options_.program.string() + " is built with a sanitizer",
+                    "analyze a build without -fsanitize, and replay the tests on this one");
+  listModules();
+  inputFunctions_.planPatches(modules_, runtimePath_, *control_);
+  passTurn();
+  if (mode_ != Debugged) awaitTurn();
+}
+
+/// LD_PRELOAD has no way to quote.
+std::string Launch::preloadPath() {
+  if (runtimePath_.string().find_first_of(" :$") == std::string::npos) return runtimePath_;
+  runtimeFile_ = lifted(open(runtimePath_.c_str(), O_RDONLY | O_CLOEXEC), "open");
+  return pathOf(runtimeFile_);
+}
+
+void Launch::spawn(const Variables& variables) {
+  int ends[2];
+  checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends), "socketpair");
+  channel_ = lifted(ends[0], "socketpair");
+  const Descriptor theirEnd = lifted(ends[1], "socketpair");
+  const Descriptor nowhere = lifted(open("/dev/null", O_WRONLY | O_CLOEXEC), "open");
+
+  Spawner spawner;
+  spawner.give(standardInput_, STDIN_FILENO);
+  spawner.give(theirEnd, runtime::channelDescriptor);
+  spawner.give(controlFile_, runtime::controlDescriptor);
+  if (mode_ != Replayed) {
+    spawner.give(mode_ == ForkServer ? loaderErrors_ : nowhere, STDOUT_FILENO);
+    spawner.give(loaderErrors_, STDERR_FILENO);
+    spawner.fixAddresses();
+  }
+  std::vector<std::string> words{options_.program};
+  words.insert(words.end(), options_.arguments.begin(), options_.arguments.end());
+  strings_.addArguments(words, mode_ == Debugged ? runtime::savedVariablePrefix : "");
+  pid_ = spawner.spawn(std::move(words), environmentWith(variables, strings_));
+}
+
+int Launch::forkChild() {
+  control_->attached = false;
+  passTurn();
+  awaitTurn();
+  return control_->child;
+}
+
+std::optional<int> Launch::runChild(std::chrono::milliseconds patience) {
+  passTurn();
+  if (!becomesReadable(channel_, patience)) return std::nullopt;
+  awaitTurn();
+  return control_->childStatus;
+}
+
+std::optional<int> Launch::awaitEnd(std::chrono::milliseconds patience) {
+  const auto start = std::chrono::steady_clock::now();
+  for (;;) {
+    // It stays a zombie, so that its number still names its group and no one else's.
+    siginfo_t end{};
+    if (waitid(P_PID, pid_, &end, WEXITED | WNOHANG | WNOWAIT) != 0) return std::nullopt;
+    if (end.si_pid != 0) return end.si_code == CLD_EXITED ? end.si_status << 8 : end.si_status;
+    const auto waited = std::chrono::steady_clock::now() - start;
+    if (waited >= patience) return std::nullopt;
+    std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(waited / 8 + 50us, 20ms));
+  }
+}
+
+void Launch::setInput(const Input& input) {
+  const std::string& bytes = input.standardInput;
+  for (size_t done = 0; done < bytes.size();)
+    done += checked(pwrite(inputFile_.get(), &bytes[done], bytes.size() - done, done), "pwrite");
+  checked(ftruncate(inputFile_.get(), bytes.size()), "ftruncate");
+  inputFunctions_.serve(input, *control_);
+  strings_.serve(input, *control_);
+}
+
+void Launch::passTurn() { send(channel_.get(), "", 1, MSG_NOSIGNAL); }
+
+void Launch::awaitTurn() {
+  char turn = 0;
+  if (!becomesReadable(channel_, 30s) || read(channel_.get(), &turn, 1) != 1) explainFailure();
+}
+
+void Launch::explainFailure() {
+  const std::string program = options_.program;
+  if (control_->failureCode != 0)
+    throw UserError(fmt::format("the runtime in {} cannot {}: {}", program, control_->failure,
+                                std::strerror(control_->failureCode)),
+                    "lift the limit (see ulimit -a) or the container's rule that forbids it");
+  std::string complaint = readFile(pathOf(loaderErrors_));
+  complaint = complaint.substr(0, complaint.find('\n'));
+  throw UserError(
+      fmt::format("{} did not start{}{}", program, complaint.empty() ? "" : ": ", complaint),
+      "check that it runs by itself and finds its libraries");
+}
+
+void Launch::listModules() {
+  const runtime::Description& description = control_->description;
+  for (const auto& module : std::span(description.modules, description.moduleCount)) {
+    std::filesystem::path path = modules_.empty() ? options_.program : module.path;
+    if (path == pathOf(runtimeFile_)) path = runtimePath_;
+    modules_.push_back({std::filesystem::absolute(path), module.bias, {module.threadLocals}});
+  }
+}
+
+} // namespace breakpath::debugger

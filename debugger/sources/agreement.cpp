@@ -1,0 +1,208 @@
+#include "debugger/sources/agreement.h"
+
+#include "debugger/layout/layout.h"
+#include "support/error.h"
+#include "support/files.h"
+
+#include <algorithm>
+
+namespace breakpath::debugger {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Whether the file has that checksum with either kind of line end.
+bool hasChecksum(const ir::File& file, const std::string& md5) {
+  if (file.md5 == md5) return true;
+  std::string unixText;
+  std::string dosText;
+  const std::string text = readFile(file.path);
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (text.compare(at, 2, "\r\n") == 0) continue;
+    if (text[at] == '\n') dosText += '\r';
+    dosText += text[at];
+    unixText += text[at];
+  }
+  return md5Of(unixText) == md5 || md5Of(dosText) == md5;
+}
+
+std::string sizes(const std::string& name, uint64_t inSource, uint64_t inBinary) {
+  return "`" + name + "` has " + std::to_string(inSource) + " bytes in the source and " +
+         std::to_string(inBinary) + " in the program";
+}
+
+class Agreement {
+public:
+  Agreement(const Sources& sources, const SourceFinder& finder)
+      : sources_(sources), program_(sources.program), info_(*sources.debugInfo), finder_(finder) {}
+
+  void check(const SourceOptions& options) {
+    checkChecksums();
+    checkFunctionsExist();
+    for (ir::FunctionId id = 0; id < program_.functions.size(); ++id) checkFunction(id);
+    checkGlobals();
+    if (!options.warn) return;
+    for (const ir::File& file : program_.files)
+      if (mayBeEdited(file))
+        options.warn(file.path + " is newer than the program; it agrees with the debug info, but "
+                                 "if you have edited it, build again");
+  }
+
+private:
+  bool mayBeEdited(const ir::File& file) const {
+    if (file.isSystemHeader || file.md5.empty() || verified_.contains(file.path)) return false;
+    std::error_code ignored;
+    auto built = fs::last_write_time(info_.binary.path(), ignored);
+    for (const ElfFile::Part& library : info_.binary.parts())
+      built = std::max(built, fs::last_write_time(library.file->path(), ignored));
+    return fs::last_write_time(file.path, ignored) > built;
+  }
+
+  [[noreturn]] void refuse(const std::string& path, uint32_t line, const std::string& what) const {
+    const std::string giveFlags = "give the -D and -I flags of the build with --cflags, or its "
+                                  "compilation database with -p";
+    const bool isEdited = std::ranges::any_of(
+        program_.files, [&](const ir::File& file) { return mayBeEdited(file); });
+    throw UserError(path + ":" + std::to_string(line) + ": the source does not match " +
+                        info_.binary.path().string() + ": " + what,
+                    isEdited ? "build the program again; if it is up to date, " + giveFlags
+                             : "if the program is up to date, " + giveFlags);
+  }
+
+  [[noreturn]] void refuse(const ir::Place& place, const std::string& what) const {
+    refuse(program_.files[place.file].path, place.caret.line, what);
+  }
+
+  [[noreturn]] void refuse(const DebugPosition& position, const std::string& what) const {
+    refuse(position.file == ir::none ? info_.binary.path()
+                                     : finder_.locate(info_.files[position.file].path),
+           position.at.line, what);
+  }
+
+  void checkChecksums() {
+    std::multimap<uint32_t, const ir::File*> parsed;
+    for (ir::FileId id = 0; id < program_.files.size(); ++id)
+      if (!program_.files[id].isSystemHeader && !program_.files[id].md5.empty())
+        parsed.emplace(info_.programFileKeys[id], &program_.files[id]);
+    std::set<uint32_t> recorded;
+    for (const DebugUnit* unit : info_.unitRecords)
+      recorded.insert(unit->files.begin(), unit->files.end());
+    for (const uint32_t index : recorded) {
+      const DebugFile& built = info_.files[index];
+      if (built.md5.empty()) continue;
+      const fs::path path = finder_.locate(built.path);
+      for (auto [entry, end] = parsed.equal_range(info_.fileKeys[index]); entry != end; ++entry) {
+        const ir::File& file = *entry->second;
+        std::error_code ignored;
+        if (hasChecksum(file, built.md5))
+          verified_.insert(file.path);
+        else if (fs::equivalent(path, file.path, ignored))
+          throw UserError(file.path + " has changed since " + info_.binary.path().string() +
+                              " was built",
+                          "build the program again");
+      }
+    }
+  }
+
+  /// GCC compiles unused static functions too, which the Program leaves out.
+  void checkFunctionsExist() const {
+    std::set<std::string_view> defined;
+    for (const ir::Function& function : program_.functions)
+      if (function.hasSource() && !function.isStatic) defined.insert(function.name);
+    for (const DebugUnit* unit : info_.unitRecords)
+      for (const DebugFunction& record : unit->functions)
+        if (record.isExternal && !record.isOptimised && !unit->isCpp &&
+            !defined.contains(record.name) && !isInSystemHeader(record.position))
+          refuse(record.position, "`" + record.name + "` is defined in the program only");
+  }
+
+  /// Such a header may be the compiler's own, or take another way for each compiler.
+  bool isInSystemHeader(const DebugPosition& position) const {
+    if (position.file == ir::none) return true;
+    const std::string path = info_.files[position.file].path.lexically_normal();
+    return path.starts_with("/usr/include/") || path.starts_with("/usr/lib/");
+  }
+
+  void checkFunction(ir::FunctionId id) const {
+    const ir::Function& function = program_.functions[id];
+    const DebugFunction* record = info_.functionRecords[id];
+    if (!function.hasSource() || !record || record->isOptimised ||
+        (record->name != function.name && !function.isCpp) || isInSystemHeader(record->position))
+      return;
+    // Members, lambdas and templates are given the line of one declaration or another.
+    if (record->name == function.name && (!info_.isInFile(record->position, function.place.file) ||
+                                          record->position.at.line != function.place.caret.line))
+      refuse(function.place, "the program has `" + function.name + "` at line " +
+                                 std::to_string(record->position.at.line));
+    // Other columns mean an edit. Without a sign of one, an odd column is the compiler's doing.
+    const bool byColumn = mayBeEdited(program_.files[function.place.file]);
+    checkLocals(id, *record, byColumn);
+    if (const auto difference =
+            compareCode(Layout(sources_, id, decoder_), sources_, decoder_, byColumn))
+      refuse(difference->file, difference->line, difference->what);
+  }
+
+  void checkLocals(ir::FunctionId id, const DebugFunction& record, bool byColumn) const {
+    const ir::Function& function = program_.functions[id];
+    const std::vector<const DebugVariable*> matches = matchLocals(function, record);
+    std::set<std::pair<std::string_view, uint32_t>> declared;
+    for (size_t index = 0; index < matches.size(); ++index) {
+      const ir::Local& local = function.locals[index];
+      declared.emplace(local.name, local.place.caret.line);
+      const DebugVariable* match = matches[index];
+      if (!match || isHiddenLocal(local.name) || local.isIndirect ||
+          (function.isCpp && match->isIndirect))
+        continue;
+      // One side may see a reference where the other sees its object, and closures are no ABI.
+      if (function.isCpp && !local.typeName.ends_with(']') &&
+          (match->size == sizeof(void*) || local.size == sizeof(void*) ||
+           local.typeName.find("lambda") != std::string::npos))
+        continue;
+      if (match->size && !local.isVariableLength && *match->size != local.size)
+        refuse(local.place, sizes(local.name, local.size, *match->size));
+      const ir::Position built = match->position.at;
+      if (byColumn && built.column != 0 && built != local.place.caret)
+        refuse(local.place, "the program has `" + local.name + "` in another column");
+    }
+    // The macros of each compiler's own headers declare variables with reserved names.
+    // In C++ there are records of captures, bindings and results too.
+    for (const DebugVariable& variable : record.locals)
+      if (variable.slot && !function.isCpp && !variable.name.starts_with('_') &&
+          !declared.contains({variable.name, variable.position.at.line}))
+        refuse(variable.position, "`" + variable.name + "` is declared here in the program only");
+  }
+
+  bool hasSymbolOfSize(const DebugVariable& record, uint64_t size) const {
+    const Symbol* symbol = record.address ? info_.binary.symbolAt(*record.address) : nullptr;
+    return symbol && symbol->size == size;
+  }
+
+  void checkGlobals() const {
+    for (ir::GlobalId id = 0; id < program_.globals.size(); ++id) {
+      const ir::Global& global = program_.globals[id];
+      const DebugVariable* record = info_.globalRecords[id];
+      // A flexible array member's initializer counts in the source but not in the type.
+      if (record && record->size && global.size != 0 && *record->size != global.size &&
+          !hasSymbolOfSize(*record, global.size))
+        refuse(global.place, sizes(global.name, global.size, *record->size));
+    }
+  }
+
+  const Sources& sources_;
+  const ir::Program& program_;
+  const DebugInfo& info_;
+  const SourceFinder& finder_;
+  Decoder decoder_;
+  /// The paths whose checksum is the recorded one.
+  std::set<std::string> verified_;
+};
+
+} // namespace
+
+void checkAgreement(const Sources& sources, const SourceFinder& finder,
+                    const SourceOptions& options) {
+  Agreement(sources, finder).check(options);
+}
+
+} // namespace breakpath::debugger

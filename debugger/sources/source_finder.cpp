@@ -1,0 +1,200 @@
+#include "debugger/sources/source_finder.h"
+
+#include "debugger/binary/producer.h"
+#include "support/error.h"
+
+#include <algorithm>
+
+namespace breakpath::debugger {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+/// How many folders up from the binary or a source its project may start.
+constexpr int searchHeight = 3;
+
+bool isPresent(const fs::path& path) {
+  std::error_code ignored;
+  return fs::exists(path, ignored);
+}
+
+/// `folder` and those above it, nearest first.
+std::vector<fs::path> upwardFrom(fs::path folder, int height = searchHeight) {
+  std::vector<fs::path> folders;
+  for (; height >= 0 && folder.has_relative_path(); --height, folder = folder.parent_path())
+    folders.push_back(folder);
+  return folders;
+}
+
+std::optional<fs::path> withoutPrefix(const fs::path& path, const fs::path& prefix) {
+  fs::path rest = path.lexically_relative(prefix);
+  if (rest.empty() || *rest.begin() == "..") return std::nullopt;
+  return rest;
+}
+
+/// GCC's own headers must not come before Clang's, and the others are searched anyway.
+bool isSystemFolder(const fs::path& folder) {
+  return withoutPrefix(folder, "/usr/lib/gcc") || withoutPrefix(folder, BREAKPATH_LLVM_ROOT) ||
+         withoutPrefix(folder, "/usr/include/x86_64-linux-gnu") || folder == "/usr/include" ||
+         folder == "/usr";
+}
+
+/// The user's paths count from where the user is, if they are there, and else from the build.
+std::vector<std::string> withAbsoluteFolders(std::vector<std::string> flags) {
+  for (size_t index = 0; index < flags.size(); ++index)
+    for (const std::string option : {"-I", "-isystem", "-iquote", "-idirafter", "-include"}) {
+      if (!flags[index].starts_with(option)) continue;
+      const bool isJoined = flags[index] != option || index + 1 == flags.size();
+      std::string& word = isJoined ? flags[index] : flags[++index];
+      const std::string lead = isJoined ? option : "";
+      const fs::path path = word.substr(lead.size());
+      if (isPresent(path)) word = lead + fs::absolute(path).string();
+      break;
+    }
+  return flags;
+}
+
+} // namespace
+
+SourceFinder::SourceFinder(const DebugInfo& info, const SourceOptions& options)
+    : info_(info), options_(options),
+      binaryFolder_(fs::canonical(info.binary.path()).parent_path()) {
+  for (const auto& [from, to] : options.sourceMap)
+    moves_.emplace_back(fs::path(from).lexically_normal(), fs::absolute(to));
+}
+
+fs::path SourceFinder::locate(const fs::path& recorded) const {
+  const fs::path normal = recorded.lexically_normal();
+  for (size_t index = 0; index < moves_.size(); ++index) {
+    const auto rest = withoutPrefix(normal, moves_[index].first);
+    if (!rest) continue;
+    fs::path moved = *rest == "." ? moves_[index].second : moves_[index].second / *rest;
+    const bool isGuess = index >= options_.sourceMap.size();
+    if (isPresent(moved) && !(isGuess && recorded.is_absolute() && isPresent(recorded)))
+      return moved;
+  }
+  // After a symbolic link, `..` does not undo the name before it.
+  std::error_code ignored;
+  const bool isSame = !isPresent(recorded) || fs::equivalent(recorded, normal, ignored);
+  return fs::absolute(isSame ? (normal.empty() ? "." : normal) : recorded);
+}
+
+/// A project that was moved keeps its shape, so some tail of the old path leads to the source from
+/// the binary's folder or one above it. The longest tail wins.
+fs::path SourceFinder::findSource(const DebugUnit& unit) {
+  const fs::path recorded = info_.files[unit.file].path.lexically_normal();
+  if (fs::path path = locate(info_.files[unit.file].path); isPresent(path)) return path;
+  fs::path prefix;
+  for (const fs::path& part : recorded) {
+    const fs::path tail = prefix.empty() ? recorded : recorded.lexically_relative(prefix);
+    for (const fs::path& folder : upwardFrom(binaryFolder_)) {
+      if (tail.is_absolute() || !isPresent(folder / tail)) continue;
+      // The folders around the two moved together.
+      const auto olds = upwardFrom(prefix);
+      const auto news = upwardFrom(folder);
+      moves_.emplace_back(prefix.empty() ? "." : prefix, folder);
+      for (size_t up = 1; up < std::min(olds.size(), news.size()); ++up)
+        moves_.emplace_back(olds[up], news[up]);
+      return folder / tail;
+    }
+    prefix /= part;
+  }
+  throw UserError("cannot find the source file " + recorded.string(),
+                  "if the sources have moved, say where they are: --source-map " +
+                      recorded.parent_path().string() + "=NEW_FOLDER");
+}
+
+std::optional<frontend::SourceUnit> SourceFinder::findCommand(const DebugUnit& unit,
+                                                              const fs::path& source) const {
+  std::vector<fs::path> folders{options_.buildDirectory};
+  if (options_.buildDirectory.empty()) {
+    folders.clear();
+    for (const fs::path& start : {binaryFolder_, locate(unit.directory), source.parent_path()})
+      for (const fs::path& folder : upwardFrom(start))
+        for (const fs::path& candidate : {folder, folder / "build"})
+          if (std::ranges::count(folders, candidate) == 0) folders.push_back(candidate);
+  }
+  const fs::path recorded = info_.files[unit.file].path.lexically_normal();
+  for (const fs::path& folder : folders) {
+    if (!isPresent(folder / "compile_commands.json")) continue;
+    auto command = frontend::findCompileCommand(folder, source);
+    if (!command && recorded != source && recorded.is_absolute())
+      command = frontend::findCompileCommand(folder, recorded);
+    // The unit is not optimised, so a command that would optimise is that of another build.
+    if (command && !(options_.buildDirectory.empty() && asksForOptimisation(command->flags)))
+      return command;
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> SourceFinder::relocated(std::vector<std::string> flags) const {
+  if (moves_.empty()) return flags;
+  for (std::string& flag : flags)
+    for (const std::string option : {"", "-I", "-isystem", "-iquote", "-idirafter", "-include"})
+      if (flag.starts_with(option + "/"))
+        flag.replace(option.size(), flag.size(), locate(flag.substr(option.size())).string());
+  return flags;
+}
+
+/// The line tables show the folders of headers, but not how the headers were named, and Clang's
+/// leave out those that only declare. So the folders nearby are tried too, after all others.
+std::vector<std::string> SourceFinder::includeFlags(const DebugUnit& unit) const {
+  std::vector<fs::path> shown;
+  std::set<fs::path> seen;
+  const auto addFolderOf = [&](const DebugFile& file) {
+    if (seen.insert(file.path.parent_path()).second)
+      shown.push_back(locate(file.path.parent_path()));
+  };
+  for (const uint32_t file : unit.files) addFolderOf(info_.files[file]);
+  std::ranges::for_each(info_.files, addFolderOf);
+  shown.push_back(locate(unit.directory));
+  std::erase_if(shown, isSystemFolder);
+
+  std::vector<std::string> flags;
+  seen.clear();
+  const auto add = [&](const fs::path& folder) {
+    if (seen.insert(folder).second && !isSystemFolder(folder) && isPresent(folder))
+      flags.insert(flags.end(), {"-idirafter", folder.string()});
+  };
+  std::ranges::for_each(shown, add);
+  for (const fs::path& folder : shown)
+    for (const fs::path& nearby : upwardFrom(folder, 1)) {
+      add(nearby);
+      add(nearby / "include");
+    }
+  return flags;
+}
+
+std::vector<frontend::SourceUnit> SourceFinder::find(const std::vector<const DebugUnit*>& units) {
+  const fs::path& build = options_.buildDirectory;
+  if (!build.empty() && !isPresent(build / "compile_commands.json"))
+    throw UserError("there is no compile_commands.json in " + build.string(),
+                    "have the build write one (cmake -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, or bear "
+                    "-- make), or give the flags with --cflags");
+  std::vector<frontend::SourceUnit> found;
+  found.reserve(units.size());
+  for (const DebugUnit* unit : units)
+    found.push_back({findSource(*unit), {}, unit->flags, unit->compiler});
+
+  for (size_t index = 0; index < units.size(); ++index) {
+    const DebugUnit& unit = *units[index];
+    frontend::SourceUnit& source = found[index];
+    const auto command = findCommand(unit, source.file);
+    const auto showsMacros = [](const std::string& flag) {
+      return flag.starts_with("-D") || flag == "-g3" || flag == "-grecord-command-line";
+    };
+    knowsMacros_ &= command || std::ranges::any_of(unit.flags, showsMacros);
+    source.isCpp = unit.isCpp;
+    source.directory = locate(command ? command->directory : unit.directory);
+    if (!isPresent(source.directory)) source.directory = source.file.parent_path();
+    source.flags = relocated(command ? command->flags : unit.flags);
+    const std::vector<std::string> given = withAbsoluteFolders(options_.flags);
+    const std::vector<std::string> guessed = includeFlags(unit);
+    source.flags.insert(source.flags.end(), given.begin(), given.end());
+    source.flags.insert(source.flags.end(), guessed.begin(), guessed.end());
+  }
+  return found;
+}
+
+} // namespace breakpath::debugger

@@ -1,0 +1,264 @@
+#include "debugger/sources.h"
+
+#include "debugger/binary/own_libraries.h"
+#include "debugger/launch/harness.h"
+#include "debugger/sources/agreement.h"
+#include "debugger/sources/macro_defaults.h"
+#include "support/error.h"
+#include "support/text.h"
+
+#include <algorithm>
+#include <fstream>
+
+namespace breakpath::debugger {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+bool isUsable(const DebugUnit& unit) {
+  return unit.isC && !unit.isOptimised && unit.describesVariables;
+}
+
+[[noreturn]] void refuseUnit(const DebugInfo& info, const DebugUnit& unit) {
+  const std::string name = info.files[unit.file].path.lexically_normal().string();
+  if (!unit.isC)
+    throw UserError(name + " is not written in C or C++", "name a program whose main function is");
+  if (!unit.describesVariables)
+    throw UserError("the debug info of " + name + " has line tables only",
+                    "build it with -g -O0, and without -g1 or -gline-tables-only");
+  throw UserError(name + " was compiled with optimisation", "build it with -g -O0");
+}
+
+/// The analysis starts at main, so that at least must have source.
+void requireMain(const DebugInfo& info) {
+  for (const DebugUnit& unit : info.units)
+    for (const DebugFunction& function : unit.functions) {
+      if (function.name != "main") continue;
+      if (!isUsable(unit)) refuseUnit(info, unit);
+      if (!function.isOptimised) return;
+      throw UserError("main was compiled with optimisation",
+                      "remove its optimize attribute or pragma, and build with -g -O0");
+    }
+  const auto unusable = std::ranges::find_if_not(info.units, isUsable);
+  if (unusable != info.units.end()) refuseUnit(info, *unusable);
+  throw UserError("the main function of " + info.binary.path().string() + " has no debug info",
+                  "compile the file that defines main with -g -O0");
+}
+
+/// The headers of one library say nothing of the objects of another.
+void requireLibstdcpp(const DebugInfo& info) {
+  const auto isOther = [](const DebugFile& file) {
+    return file.path.native().find("/include/c++/v1/") != std::string::npos;
+  };
+  if (std::ranges::any_of(info.files, isOther))
+    throw UserError(info.binary.path().string() + " was built with libc++",
+                    "build it with libstdc++, without -stdlib=libc++");
+}
+
+/// Files are compared within one function only, so their last names tell them apart, and that
+/// survives moves and `#line`.
+void relateFiles(const ir::Program& program, const SourceFinder& finder, DebugInfo& info) {
+  std::map<fs::path, uint32_t> keys;
+  const auto keyOf = [&](const fs::path& path) {
+    std::error_code error;
+    const fs::path real = fs::is_symlink(path, error) ? fs::canonical(path, error) : path;
+    return keys.try_emplace((real.empty() ? path : real).filename(), keys.size()).first->second;
+  };
+  for (const DebugFile& file : info.files) info.fileKeys.push_back(keyOf(finder.locate(file.path)));
+  for (const ir::File& file : program.files) info.programFileKeys.push_back(keyOf(file.path));
+}
+
+/// Clang counts a byte-order mark among the columns of the first line, and GCC does not.
+void countByteOrderMarks(DebugInfo& info, const SourceFinder& finder) {
+  constexpr std::string_view mark = byteOrderMark;
+  for (DebugUnit& unit : info.units) {
+    if (unit.compiler != frontend::Compiler::Gcc || !isUsable(unit)) continue;
+    for (DebugFunction& function : unit.functions) {
+      if (function.position.at.line != 1) continue;
+      std::string start(mark.size(), '\0');
+      std::ifstream(finder.locate(info.files[function.position.file].path))
+          .read(start.data(), mark.size());
+      if (start != mark) continue;
+      const auto shift = [&](DebugPosition& position) {
+        if (position.at.line == 1 && position.at.column != 0) position.at.column += mark.size();
+      };
+      for (Row& row : function.rows) shift(row.position);
+      for (DebugVariable& local : function.locals) shift(local.position);
+    }
+  }
+}
+
+void relateFunctions(const ir::Program& program, DebugInfo& info) {
+  // A name's unit is `none` if the name is external.
+  using Name = std::pair<ir::UnitId, std::string_view>;
+  std::map<Name, const DebugFunction*> records;
+  std::map<uint64_t, const DebugFunction*> byAddress;
+  std::set<Name> inlined;
+  for (ir::UnitId unit = 0; unit < info.unitRecords.size(); ++unit) {
+    for (const DebugFunction& record : info.unitRecords[unit]->functions) {
+      if (!record.isExternal) records[{unit, record.name}] = &record;
+      byAddress[record.begin] = &record;
+    }
+    for (const std::string& name : info.unitRecords[unit]->inlinedFunctions)
+      inlined.insert({{unit, name}, {ir::none, name}});
+  }
+  for (ir::FunctionId id = 0; id < program.functions.size(); ++id) {
+    const ir::Function& function = program.functions[id];
+    const Name name{function.isStatic ? function.unit : ir::none, function.name};
+    const DebugFunction* record = nullptr;
+    // Of a weak and a strong definition, the symbol says which one the linker took.
+    if (function.isLibrary)
+      record = nullptr;
+    else if (function.isStatic)
+      record = function.isCpp ? nullptr : records[name];
+    else if (const Symbol* symbol = info.binary.symbol(function.linkName))
+      record = byAddress[symbol->address];
+    info.functionRecords.push_back(record);
+    const std::string_view ownName = name.second.substr(name.second.find_last_of(':') + 1);
+    if (inlined.contains({name.first, ownName})) info.inlinedFunctions.insert(id);
+  }
+  if (program.hasCpp) relateCppFunctions(program, info);
+}
+
+void relateGlobals(const ir::Program& program, DebugInfo& info) {
+  // Unit, function and name; and the line, since a function may have two statics of one name.
+  using Name = std::tuple<ir::UnitId, std::string_view, std::string_view, uint32_t>;
+  std::map<Name, std::vector<const DebugVariable*>> records;
+  std::map<Name, std::vector<ir::GlobalId>> globals;
+  for (ir::UnitId unit = 0; unit < info.unitRecords.size(); ++unit)
+    for (const DebugVariable& record : info.unitRecords[unit]->globals) {
+      const bool isCpp = info.unitRecords[unit]->isCpp;
+      const uint32_t line = record.function.empty() && !isCpp ? 0 : record.position.at.line;
+      records[{unit, isCpp ? std::string_view() : record.function, record.name, line}].push_back(
+          &record);
+    }
+  for (ir::GlobalId id = 0; id < program.globals.size(); ++id) {
+    const ir::Global& global = program.globals[id];
+    Name name{global.unit, {}, global.name, 0};
+    if (global.unit != ir::none && program.units[global.unit].isCpp)
+      name = {global.unit, {}, global.name, global.place.caret.line};
+    else if (global.function != ir::none)
+      name = {global.unit, program.functions[global.function].name, global.name,
+              global.place.caret.line};
+    globals[name].push_back(id);
+  }
+  info.globalRecords.resize(program.globals.size());
+  for (const auto& [name, ids] : globals) {
+    const auto& candidates = records[name];
+    if (candidates.size() != ids.size()) continue;
+    // The instances of a template come in no known order.
+    if (ids.size() > 1 && program.units[std::get<0>(name)].isCpp) continue;
+    for (size_t index = 0; index < ids.size(); ++index)
+      info.globalRecords[ids[index]] = candidates[index];
+  }
+}
+
+/// Whether what runs under the function's name is not its source compiled with -O0.
+bool runsOtherCode(const ir::Function& function, const DebugFunction* record,
+                   const DebugInfo& info) {
+  if (function.isInterpretedOnly) return false;
+  if (function.isCpp && (record || function.hasUncertainName)) return record && record->isOptimised;
+  if (record) return record->isOptimised || record->name != function.name;
+  return !function.isStatic && info.binary.symbol(function.linkName) != nullptr;
+}
+
+/// Turns the functions that `strips` picks into declarations, and renumbers the statements.
+template <typename Predicate>
+void stripSource(ir::Program& program, Predicate strips) {
+  std::vector<ir::Statement> kept;
+  for (ir::FunctionId id = 0; id < program.functions.size(); ++id) {
+    ir::Function& function = program.functions[id];
+    if (!function.hasSource()) continue;
+    if (strips(id)) {
+      for (ir::Parameter& parameter : function.parameters) parameter.local = ir::none;
+      function = {function.name,        function.linkName,   function.unit,
+                  function.isStatic,    function.isVariadic, function.addressTaken,
+                  function.runsAtStart, function.runsAtExit, function.place,
+                  function.result,      function.parameters};
+      continue;
+    }
+    const ir::StatementId shift = kept.size() - function.firstStatement;
+    for (ir::StatementId old = function.firstStatement; old < function.endStatement; ++old) {
+      ir::Statement& statement = kept.emplace_back(std::move(program.statements[old]));
+      for (ir::StatementId& successor : statement.successors) successor += shift;
+      function.nodes[statement.begin].index += shift;
+    }
+    function.firstStatement += shift;
+    function.endStatement += shift;
+  }
+  program.statements = std::move(kept);
+}
+
+/// Whether the binary has a function of the user's that is optimised or has no debug info.
+bool linksCodeWithoutSource(const ir::Program& program, const DebugInfo& info) {
+  std::set<uint64_t> described;
+  for (const DebugUnit* unit : info.unitRecords)
+    for (const DebugFunction& function : unit->functions) {
+      if (function.isOptimised) return true;
+      described.insert(function.begin);
+    }
+  std::set<std::string_view> declared;
+  for (const ir::Function& function : program.functions)
+    if (!function.isLibrary) declared.insert(function.linkName);
+  // What the linker adds from the toolchain has one of these names, a reserved one, or no size.
+  const std::set<std::string_view> fromLibrary{"atexit", "at_quick_exit", "pthread_atfork"};
+  return std::ranges::any_of(info.binary.symbols(), [&](const Symbol& symbol) {
+    if (symbol.kind != Symbol::Code || described.contains(symbol.address) ||
+        fromLibrary.contains(symbol.name))
+      return false;
+    return declared.contains(symbol.name) || (symbol.size != 0 && !symbol.name.starts_with('_'));
+  });
+}
+
+Sources loadUnits(const std::shared_ptr<DebugInfo>& info, const SourceOptions& options) {
+  requireLibstdcpp(*info);
+  for (const DebugUnit& unit : info->units)
+    if (isUsable(unit)) info->unitRecords.push_back(&unit);
+
+  // Line tables do not show a header that only declares.
+  SourceOptions withHarness = options;
+  withHarness.flags.insert(withHarness.flags.end(), {"-idirafter", harnessIncludeFolder()});
+  SourceFinder finder(*info, withHarness);
+  Sources sources{frontend::parseProgram(finder.find(info->unitRecords)), info};
+  ir::Program& program = sources.program;
+  relateFiles(program, finder, *info);
+  countByteOrderMarks(*info, finder);
+  relateFunctions(program, *info);
+  relateGlobals(program, *info);
+  checkAgreement(sources, finder, options);
+  if (options.flags.empty() && !finder.knowsMacros()) warnOfMacroDefaults(program, options);
+
+  const auto strips = [&](ir::FunctionId id) {
+    return isHarnessFunction(program.functions[id].name) ||
+           runsOtherCode(program.functions[id], info->functionRecords[id], *info);
+  };
+  stripSource(program, strips);
+  sources.hasCodeWithoutSource =
+      info->unitRecords.size() < info->units.size() || linksCodeWithoutSource(program, *info);
+  return sources;
+}
+
+} // namespace
+
+Sources loadSources(const fs::path& binary, const SourceOptions& options) {
+  const auto info = std::make_shared<DebugInfo>(binary);
+  requireMain(*info);
+  const std::vector<fs::path> libraries = ownLibrariesOf(info->binary);
+  if (libraries.empty()) return loadUnits(info, options);
+  try {
+    for (const fs::path& library : libraries) addLibrary(*info, library, isUsable);
+    Sources sources = loadUnits(info, options);
+    sources.hasCodeWithoutSource |= info->libraries.size() < libraries.size();
+    return sources;
+  } catch (const UserError& error) {
+    // If the program's own sources are at fault, this throws again.
+    Sources sources = loadUnits(std::make_shared<DebugInfo>(binary), options);
+    sources.hasCodeWithoutSource = true;
+    if (options.warn)
+      options.warn(std::string("shared libraries run natively, because ") + error.what());
+    return sources;
+  }
+}
+
+} // namespace breakpath::debugger

@@ -1,0 +1,16 @@
+// A compiler's command line says much that does not bear on parsing, and GCC's says much that
+// Clang refuses. So only what is known to matter is kept.
+#pragma once
+
+#include "frontend/parse.h"
+
+#include <string>
+#include <vector>
+
+namespace breakpath::frontend {
+
+/// The arguments for Clang's driver, its own name first. Throws UserError if the unit is not C, or
+/// if a response file cannot be read.
+std::vector<std::string> driverArguments(const SourceUnit& unit);
+
+} // namespace breakpath::frontend

@@ -1,0 +1,71 @@
+#include "frontend/parse.h"
+
+#include "frontend/driver/compile.h"
+#include "frontend/lowering/link.h"
+
+#include <llvm/Support/thread.h>
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <optional>
+
+namespace breakpath::frontend {
+
+namespace {
+
+/// The functions that the units call and that may be inside libstdc++.
+Names libraryCalls(const std::vector<LoweredUnit>& units) {
+  Names names;
+  for (const LoweredUnit& unit : units) {
+    for (const Body& body : unit.functions) {
+      const ir::Function& function = body.function;
+      if (function.isCpp && function.isLibrary && !function.hasSource() &&
+          (function.linkName.starts_with("_Z") || function.linkName == "__cxa_end_catch"))
+        names.insert(function.linkName);
+    }
+  }
+  // These have models, and many programs need nothing else.
+  std::erase_if(names, [](const std::string& name) {
+    return name.starts_with("_Zn") || name.starts_with("_Zd") ||
+           name.find("__throw_") != std::string::npos;
+  });
+  return names;
+}
+
+} // namespace
+
+ir::Program parseProgram(const std::vector<SourceUnit>& units) {
+  std::vector<LoweredUnit> lowered(units.size());
+  std::vector<std::exception_ptr> failures(units.size());
+  std::atomic<size_t> next = 0;
+  const auto work = [&] {
+    for (size_t i = next++; i < units.size(); i = next++) {
+      try {
+        lowered[i] = compile(units[i]);
+      } catch (...) {
+        failures[i] = std::current_exception();
+        next = units.size();
+      }
+    }
+  };
+  {
+    // Clang's parser takes some 10 KiB of stack for each of up to 2,048 brackets.
+    constexpr std::optional<unsigned> stackSize = 256 << 20;
+    std::vector<llvm::thread> threads;
+    while (threads.size() < std::min<size_t>(units.size(), 2))
+      threads.emplace_back(stackSize, work);
+    for (llvm::thread& thread : threads) thread.join();
+  }
+  // Units are taken in order, so the first failure is the same on every run.
+  for (const std::exception_ptr& failure : failures)
+    if (failure) std::rethrow_exception(failure);
+  if (const Names wanted = libraryCalls(lowered); !wanted.empty())
+    lowered.push_back(compileSubstitutes(wanted));
+  return link(std::move(lowered));
+}
+
+} // namespace breakpath::frontend
+
+// Under ASan, LLVM's inline allocator poisons blocks that its uninstrumented library hands out.
+extern "C" const char* __asan_default_options() { return "allow_user_poisoning=0"; }

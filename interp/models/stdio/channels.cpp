@@ -1,0 +1,166 @@
+// What the environment, files and sockets need besides the models that read any Stream.
+#include "interp/models/stdio/channels.h"
+
+#include "interp/models/stdio/stream.h"
+#include "interp/models/text/text.h"
+#include "interp/models/text/units.h"
+#include "interp/semantics/memory/accesses.h"
+#include "interp/semantics/memory/sources.h"
+#include "interp/semantics/values/pointers.h"
+
+#include <algorithm>
+
+#include <sys/socket.h>
+#include <sys/stat.h>
+
+namespace breakpath::interp {
+namespace {
+
+using runtime::Opening;
+
+/// Nothing unless the bytes there are one plain number.
+std::optional<uint64_t> plainAt(ExecutionContext& context, uint64_t address, unsigned size) {
+  Value value;
+  const auto loaded = context.state.memory.load(context.engine.terms, address, size, value);
+  if (loaded != Memory::Load::Done || value.expr || value.object) return std::nullopt;
+  return value.bits;
+}
+
+std::optional<bool> startsWith(ExecutionContext& context, uint64_t address,
+                               std::string_view start) {
+  for (const char wanted : start) {
+    const std::optional<uint64_t> byte = plainAt(context, address++, 1);
+    if (!byte) return std::nullopt;
+    if (*byte != static_cast<uint8_t>(wanted)) return false;
+  }
+  return true;
+}
+
+/// A list that the program has built itself is searched natively.
+std::optional<Value> findVariable(LibraryCall& call) {
+  ExecutionContext& context = call.context;
+  const std::optional<std::string> name = constantString(context, call[0]);
+  const auto list =
+      plainAt(context, context.engine.process.library().environment.value, sizeof(char*));
+  if (!name || name->empty() || !list || *list == 0) return std::nullopt;
+  const std::string start = *name + '=';
+  for (uint64_t slot = *list;; slot += sizeof(char*)) {
+    const std::optional<uint64_t> entry = plainAt(context, slot, sizeof(char*));
+    if (entry == 0) return Value{};
+    const std::optional<bool> matches = entry ? startsWith(context, *entry, start) : std::nullopt;
+    if (!matches) return std::nullopt;
+    if (*matches) return Value{*entry + start.size()};
+  }
+}
+
+/// The rest comes from the real file behind the input, and is not known until the process has it.
+Value giveStatus(LibraryCall& call, Term length) {
+  ExecutionContext& context = call.context;
+  Region status(context, call[1], Access::Write);
+  status.check({sizeof(struct stat)});
+  status.settleOffset();
+  for (uint64_t at = 0; at < sizeof(struct stat); at += sizeof(int))
+    status.store(at, sizeof(int), {.indeterminate = true}, Prediction::Loose);
+  status.store(offsetof(struct stat, st_mode), sizeof(mode_t),
+               {S_IFREG | runtime::inputPermissions});
+  status.store(offsetof(struct stat, st_size), sizeof(off_t), Value::of(length.resize(64).expr()));
+  context.state.input.anyTaken = true;
+  return call.result(0);
+}
+
+Opening openingAt(const LibraryCall& call, size_t argument) {
+  if (!call.context.engine.inputs.hasOpenableSources()) return {};
+  const std::optional<uint64_t> descriptor = call.integer(argument, 32).constant();
+  return descriptor ? openingOf(call.context, *descriptor) : Opening{};
+}
+
+std::optional<Value> statusOfDescriptor(LibraryCall& call) {
+  ExecutionContext& context = call.context;
+  if (const Opening opening = openingAt(call, 0); opening.kind == Opening::File)
+    return giveStatus(call, context.term(context.engine.inputs.sources()[opening.source].length));
+  if (!context.branch(call.integer(0, 32) == 0)) return std::nullopt;
+  const std::optional<Stream> stream = Stream::standardInput(context);
+  return stream ? std::optional(giveStatus(call, stream->length())) : std::nullopt;
+}
+
+/// Another spelling of the path is left to the runtime.
+std::optional<Value> statusOfPath(LibraryCall& call) {
+  const std::optional<std::string> name = constantString(call.context, call[0]);
+  for (const SymbolicString& source : call.context.engine.inputs.sources())
+    if (source.option.channel == debugger::Channel::File && source.option.name == name)
+      return giveStatus(call, call.context.term(source.length));
+  return std::nullopt;
+}
+
+std::optional<Value> receive(LibraryCall& call) {
+  const std::optional<uint64_t> flags = call.integer(3, 32).constant();
+  if (!flags || !isConnection(call, 0)) return std::nullopt;
+  OpenSource* open = findOpenSource(call.context, *call.integer(0, 32).constant(), 0);
+  if (!open) return std::nullopt;
+  const Expr before = open->position;
+  const std::optional<Value> count = findLibraryFunction("read")->model(call);
+  if (*flags & MSG_PEEK) open->position = before;
+  return count;
+}
+
+std::optional<Value> receiveFrom(LibraryCall& call) {
+  constexpr ir::Type sizeType{ir::Type::Integer, 8 * sizeof(socklen_t)};
+  ExecutionContext& context = call.context;
+  if (isNull(context, call[4]) || isNull(context, call[5])) return receive(call);
+  Region size(context, call[5], Access::Write);
+  size.check({sizeof(socklen_t)});
+  size.settleOffset();
+  const Value room = load(context, size.pointer(), sizeType);
+  context.relyOn(room);
+  if (room.expr || room.bits < sizeof runtime::peerAddress) return std::nullopt;
+  Region address(context, call[4], Access::Write);
+  address.check({sizeof runtime::peerAddress});
+  address.settleOffset();
+  const std::optional<Value> count = receive(call);
+  if (!count) return count;
+  for (size_t i = 0; i < sizeof runtime::peerAddress; ++i)
+    address.store(i, 1, {runtime::peerAddress[i]});
+  size.store(0, sizeof(socklen_t), {sizeof runtime::peerAddress});
+  return count;
+}
+
+std::optional<Value> sendBytes(LibraryCall& call) {
+  if (!isConnection(call, 0)) return std::nullopt;
+  checkedRegion(call.context, call[1], call.integer(2, 64), Access::Read);
+  return call.result(call.integer(2, 64));
+}
+
+constexpr taint::LibraryEffect fillsSecond{.readsInput = true, .writes = 1};
+
+constexpr LibraryFunction rows[] = {
+    {"getenv secure_getenv", "Searches `environ`.", 1, findVariable, {{.alwaysStops = true}}},
+    {"fopen fopen64 fdopen open open64 openat openat64",
+     "Native. What they open is input if `--file` names it.", 0, nullptr, onlyReads},
+    {"fstat fstat64", "The size of input is input. Native for other files.", 2, statusOfDescriptor,
+     fillsSecond},
+    {"stat lstat stat64 lstat64", "As `fstat`.", 2, statusOfPath, fillsSecond},
+    {"socket bind listen connect setsockopt shutdown inet_addr",
+     "Native, with no network behind them.", 0, nullptr, onlyReads},
+    {"accept accept4 getsockname getpeername",
+     "The same.",
+     0,
+     nullptr,
+     {{.writes = 1, .writesRest = true}}},
+    {"recv", "As `read`, or only peeks.", 4, receive, fillsSecond},
+    {"recvfrom",
+     "As `recv`, and gives the peer's address.",
+     6,
+     receiveFrom,
+     {{.readsInput = true, .writes = 1, .writesRest = true}}},
+    {"send sendto", "Checks the block.", 3, sendBytes, onlyReads},
+};
+
+} // namespace
+
+bool isConnection(const LibraryCall& call, size_t argument) {
+  return openingAt(call, argument).kind == Opening::Connection;
+}
+
+std::span<const LibraryFunction> channelFunctions() { return rows; }
+
+} // namespace breakpath::interp

@@ -1,0 +1,42 @@
+#include "interp/models/stdio/formats.h"
+
+#include "interp/semantics/memory/accesses.h"
+
+#include <algorithm>
+
+namespace breakpath::interp {
+namespace {
+
+std::span<const ir::Argument> argumentsPassedBy(const Frame& frame, size_t skipped) {
+  const std::span all = frame.function().calls[frame.node().index].arguments;
+  return all.subspan(std::min(skipped, all.size()));
+}
+
+} // namespace
+
+std::optional<FormatArguments> FormatArguments::of(const LibraryCall& call, size_t first,
+                                                   Passed passed) {
+  ExecutionContext& context = call.context;
+  if (passed == Passed::Directly)
+    return FormatArguments(call, nullptr, first, argumentsPassedBy(context.frame(), first));
+  const Value cursor = load(context, call[first], pointerType);
+  if (cursor.object.kind() != ObjectId::Arguments) return std::nullopt;
+  const auto& frames = context.state.frames;
+  const auto owner = std::ranges::find(frames, cursor.object.number(),
+                                       [](const Cow<Frame>& each) { return each->serial; });
+  if (owner == frames.end()) return std::nullopt;
+  const size_t taken = (*owner)->function().parameters.size() + cursor.bits;
+  return FormatArguments(call, &**owner, cursor.bits, argumentsPassedBy(**(owner - 1), taken));
+}
+
+const Value& FormatArguments::operator[](size_t index) const {
+  return owner_ ? owner_->variadicArguments[first_ + index] : call_[first_ + index];
+}
+
+Term FormatArguments::integer(size_t index, unsigned width) const {
+  const ir::Type type = passingOf(index).type;
+  ExecutionContext& context = call_.context;
+  return context.term(addressOf(context, (*this)[index]), type.bits).resize(width, type.isSigned);
+}
+
+} // namespace breakpath::interp

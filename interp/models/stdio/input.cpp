@@ -1,0 +1,265 @@
+// Reading input: streams and random numbers. What is no Stream is read natively.
+#include "interp/models/stdio/stream.h"
+#include "interp/models/stdlib/allocation.h"
+#include "interp/models/text/units.h"
+#include "interp/native/synchronize.h"
+#include "interp/semantics/memory/accesses.h"
+#include "interp/semantics/values/pointers.h"
+
+#include <cerrno>
+#include <cstdio>
+
+namespace breakpath::interp {
+namespace {
+
+/// A model of a function whose stream has been looked up.
+using Reader = std::optional<Value> (*)(LibraryCall& call, Stream& stream);
+
+/// For a read that is left to the process. Whether it overflows depends on what the file holds.
+void requireRoom(LibraryCall& call, const Value& buffer, Term wanted) {
+  ExecutionContext& context = call.context;
+  if (touchesNothing(context, buffer, wanted)) return;
+  const Region target(context, buffer, Access::Write);
+  if (target.pointer().object && context.isPossible(!target.holds(wanted)))
+    context.markIncomplete(Incompleteness::Unsupported,
+                           "`" + call.function.name +
+                               "` may overflow, from a file that is not input");
+}
+
+template <Reader reader, size_t argument>
+std::optional<Value> onFile(LibraryCall& call) {
+  std::optional<Stream> stream = Stream::ofFile(call, argument);
+  return stream ? reader(call, *stream) : std::nullopt;
+}
+
+template <Reader reader>
+std::optional<Value> onDescriptor(LibraryCall& call) {
+  std::optional<Stream> stream = Stream::ofDescriptor(call, 0);
+  return stream ? reader(call, *stream) : std::nullopt;
+}
+
+template <Reader reader>
+std::optional<Value> onStandardInput(LibraryCall& call) {
+  std::optional<Stream> stream = Stream::standardInput(call.context);
+  return stream ? reader(call, *stream) : std::nullopt;
+}
+
+/// Gives the number of bytes read, in 64 bits.
+Term readBlock(ExecutionContext& context, Stream& stream, const Value& buffer, Term wanted) {
+  const Term count = lesserOf(wanted, stream.left());
+  if (auto target = checkedRegion(context, buffer, count, Access::Write)) {
+    const std::vector<Term> bytes = stream.peek(std::min(wanted.greatest(), target->room()));
+    for (uint64_t i = 0; i < bytes.size(); ++i)
+      target->storeIf(wanted > i && stream.has(i), i, bytes[i]);
+    // After a short read the buffer holds whatever it held, which differs from build to build.
+    if (const Term isFull = stream.has(bytes.size() - 1); !isFull.constant())
+      context.state.rarities.edit().preferences.push_back(isFull.expr());
+  }
+  stream.consume(wanted);
+  return count;
+}
+
+std::optional<Value> readBytes(LibraryCall& call) {
+  std::optional<Stream> stream = Stream::ofDescriptor(call, 0);
+  if (!stream) return requireRoom(call, call[1], call.integer(2, 64)), std::nullopt;
+  return call.result(readBlock(call.context, *stream, call[1], call.integer(2, 64)));
+}
+
+std::optional<Value> readItems(LibraryCall& call) {
+  std::optional<Stream> stream = Stream::ofFile(call, 3);
+  const Term size = call.integer(1, 64);
+  const Term wanted = size * call.integer(2, 64);
+  if (!stream) return requireRoom(call, call[0], wanted), std::nullopt;
+  const Term bytes = readBlock(call.context, *stream, call[0], wanted);
+  return call.result((size == 0).choose(size, bytes / size));
+}
+
+std::optional<Value> readCharacter(LibraryCall& call, Stream& stream) {
+  const Term end = call.context.constant(EOF, 32);
+  const std::vector<Term> next = stream.peek(1);
+  const Term result = next.empty() ? end : stream.has(0).choose(next[0].resize(32), end);
+  stream.consume(call.context.constant(1, 64));
+  return call.result(result);
+}
+
+std::optional<Value> unreadCharacter(LibraryCall& call, Stream& stream) {
+  const Term character = call.integer(0, 32);
+  const Term isByte = character != character.like(EOF);
+  stream.pushBack(isByte, character.resize(8));
+  return call.result(isByte.choose(character & 0xff, character));
+}
+
+enum class Delimiter : bool { Dropped, Kept };
+
+struct Line {
+  /// Terminated.
+  Text text;
+  /// How many bytes are read for it, as if the input had no end.
+  Term asked;
+};
+
+Line nextLine(ExecutionContext& context, const Stream& stream, Term delimiter, Delimiter treatment,
+              Term limit) {
+  std::vector<Term> bytes = stream.peek(limit.greatest());
+  Term length = counterUpTo(context, bytes.size() + 1);
+  Term asked = length;
+  Term inLine = context.boolean(true);
+  for (uint64_t i = 0;; ++i) {
+    inLine = inLine && limit > i;
+    asked = inLine.choose(asked.like(i + 1), asked);
+    if (i == bytes.size() || inLine.isFalse()) break;
+    const Term goesOn = inLine && bytes[i] != delimiter;
+    const Term isStored = (treatment == Delimiter::Kept ? inLine : goesOn) && stream.has(i);
+    length = isStored.choose(length.like(i + 1), length);
+    bytes[i] = isStored.choose(bytes[i], delimiter.like(0));
+    inLine = goesOn;
+  }
+  bytes.resize(std::min(bytes.size(), length.greatest()), delimiter);
+  bytes.push_back(delimiter.like(0));
+  return {{std::move(bytes), length.resize(64)}, asked.resize(64)};
+}
+
+Value storeLine(LibraryCall& call, Stream& stream, Delimiter treatment, Term limit) {
+  ExecutionContext& context = call.context;
+  if (!context.branch(limit == 0 || stream.has(0))) return stream.consume(limit.like(1)), Value{};
+  const Line line = nextLine(context, stream, context.constant('\n', 8), treatment, limit);
+  writeUnits(context, call[0], line.text.units, line.text.length + 1);
+  stream.consume(line.asked);
+  return call[0];
+}
+
+std::optional<Value> readLimitedLine(LibraryCall& call) {
+  std::optional<Stream> stream = Stream::ofFile(call, 2);
+  const Term size = call.integer(1, 32);
+  if (call.context.branch(size.apply(solver::Op::SLessEqual, size.like(0)))) return Value{};
+  if (!stream) return requireRoom(call, call[0], size.resize(64)), std::nullopt;
+  return storeLine(call, *stream, Delimiter::Kept, (size - 1).resize(64));
+}
+
+std::optional<Value> readWholeLine(LibraryCall& call, Stream& stream) {
+  return storeLine(call, stream, Delimiter::Dropped, call.context.constant(-1, 64));
+}
+
+/// As the runtime's `getdelim`, which allocates once, what glibc's would have come to.
+template <bool takesDelimiter>
+std::optional<Value> readGrowingLine(LibraryCall& call, Stream& stream) {
+  constexpr ir::Type sizeType{ir::Type::Integer, 64};
+  constexpr uint64_t firstSize = 120;
+  ExecutionContext& context = call.context;
+  if (isNull(context, call[0]) || isNull(context, call[1]))
+    return call.setErrorNumber(context.boolean(true), EINVAL), call.result(-1);
+  Region holder = pointerHolder(context, call[0]);
+  Value buffer = load(context, holder.pointer(), pointerType);
+  const Value oldSize = isNull(context, buffer) ? Value{} : load(context, call[1], sizeType);
+  context.relyOn(oldSize);
+  Term size = context.term(oldSize, 64);
+  bool grows = context.branch(size == 0);
+  if (grows) buffer = {}, size = size.like(firstSize);
+
+  const Term delimiter = takesDelimiter ? call.integer(2, 8) : context.constant('\n', 8);
+  const Line line = nextLine(context, stream, delimiter, Delimiter::Kept, size.like(-1));
+  const Term length = line.text.length;
+  for (; context.branch(length >= size); grows = true) size = size * 2;
+  if (grows) {
+    prepareToSynchronize(context);
+    auto sizeHolder = checkedRegion(context, call[1], size.like(sizeOf(sizeType)), Access::Write);
+    const std::optional<Value> grown = reallocateBlock(call, buffer, size);
+    if (!grown) return std::nullopt;
+    buffer = *grown;
+    holder.store(0, sizeOf(pointerType), buffer);
+    sizeHolder->storeIf(context.boolean(true), 0, size);
+  }
+  writeUnits(context, buffer, line.text.units, (length == 0).choose(length, length + 1));
+  stream.consume(line.asked);
+  return call.result((length == 0).choose(length.like(-1), length));
+}
+
+/// The new offset, or nothing if there is none such.
+std::optional<Term> seek(LibraryCall& call, Stream& stream) {
+  ExecutionContext& context = call.context;
+  const Term whence = call.integer(2, 32);
+  const Term origin =
+      (whence == SEEK_SET)
+          .choose(context.constant(0, 64),
+                  (whence == SEEK_CUR).choose(stream.offset(), stream.length().resize(64)));
+  const Term target = origin + call.integer(1, 64);
+  if (context.branch(whence > SEEK_END || target.isNegative()))
+    return call.setErrorNumber(context.boolean(true), EINVAL), std::nullopt;
+  stream.seek(target);
+  return target;
+}
+
+std::optional<Value> seekFile(LibraryCall& call, Stream& stream) {
+  return call.result(seek(call, stream) ? 0 : -1);
+}
+
+std::optional<Value> seekDescriptor(LibraryCall& call, Stream& stream) {
+  if (call.context.branch(call.integer(2, 32) > SEEK_END))
+    call.context.abandon(Incompleteness::Unsupported, "`lseek` looks for holes in the input");
+  return call.result(seek(call, stream).value_or(call.context.constant(-1, 64)));
+}
+
+std::optional<Value> rewindFile(LibraryCall& call, Stream& stream) {
+  return stream.seek(call.context.constant(0, 64)), Value{};
+}
+
+std::optional<Value> tell(LibraryCall& call, Stream& stream) {
+  return call.result(stream.offset());
+}
+
+std::optional<Value> hasEnded(LibraryCall& call, Stream& stream) {
+  return call.result(stream.endFlag().resize(32));
+}
+
+std::optional<Value> hasFailed(LibraryCall& call, Stream&) { return call.result(0); }
+
+std::optional<Value> clearFlags(LibraryCall&, Stream& stream) {
+  return stream.clearEndFlag(), Value{};
+}
+
+template <unsigned width>
+std::optional<Value> randomNumber(LibraryCall& call) {
+  return call.result(takeResult(call.context, call.function.linkName, width).resize(32));
+}
+
+std::optional<Value> seed(LibraryCall&) { return Value{}; }
+
+constexpr taint::LibraryEffect givesInput{.readsInput = true};
+constexpr taint::LibraryEffect fillsFirst{.readsInput = true, .writes = 0, .pointsInto = 0};
+constexpr taint::LibraryEffect growsFirst{
+    .readsInput = true, .writes = 0, .writesRest = true, .allocates = true};
+
+constexpr LibraryFunction rows[] = {
+    {"read", "Reads a block.", 3, readBytes, {{.readsInput = true, .writes = 1, .byteCount = 2}}},
+    {"fread fread_unlocked", "Reads a block.", 4, readItems, {{.readsInput = true, .writes = 0}}},
+    {"fgets fgets_unlocked", "Forks on whether the input has ended.", 3, readLimitedLine,
+     fillsFirst},
+    {"gets", "As `fgets`, with no limit.", 1, onStandardInput<readWholeLine>, fillsFirst},
+    {"getline", "Forks on how often the buffer doubles.", 3, onFile<readGrowingLine<false>, 2>,
+     growsFirst},
+    {"getdelim", "As `getline`.", 4, onFile<readGrowingLine<true>, 3>, growsFirst},
+    {"getchar getchar_unlocked", "A byte or `EOF`, with no fork.", 0,
+     onStandardInput<readCharacter>, givesInput},
+    {"getc fgetc getc_unlocked fgetc_unlocked _IO_getc", "As `getchar`.", 1,
+     onFile<readCharacter, 0>, givesInput},
+    {"ungetc", "Any one byte, after one was read.", 2, onFile<unreadCharacter, 1>, givesInput},
+    {"feof feof_unlocked", "Whether a read met the end.", 1, onFile<hasEnded, 0>, givesInput},
+    {"ferror ferror_unlocked", "Reading input never fails.", 1, onFile<hasFailed, 0>, onlyReads},
+    {"clearerr clearerr_unlocked", "Clears what `feof` tells.", 1, onFile<clearFlags, 0>,
+     givesInput},
+    {"fseek fseeko fseeko64", "To any offset, also past the end.", 3, onFile<seekFile, 0>,
+     givesInput},
+    {"lseek lseek64", "As `fseek`.", 3, onDescriptor<seekDescriptor>, givesInput},
+    {"rewind", "As `fseek`.", 1, onFile<rewindFile, 0>, givesInput},
+    {"ftell ftello ftello64", "The offset, which may depend on input.", 1, onFile<tell, 0>,
+     givesInput},
+    {"rand random lrand48 rand_r", "31 bits of input.", 0, randomNumber<31>, givesInput},
+    {"mrand48", "32 bits of input.", 0, randomNumber<32>, givesInput},
+    {"srand srandom srand48", "The seed has no effect.", 0, seed, onlyReads},
+};
+
+} // namespace
+
+std::span<const LibraryFunction> inputFunctions() { return rows; }
+
+} // namespace breakpath::interp

@@ -1,0 +1,181 @@
+#include "interp/models/stdio/stream.h"
+
+#include "interp/models/text/units.h"
+#include "interp/semantics/memory/sources.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <unistd.h>
+
+namespace breakpath::interp {
+namespace {
+
+/// Each record of unknown length that a loop reads stacks a formula on the last, and every question
+/// gets more expensive. Counting that as work has the search turn to other paths in time.
+void countRecord(State& state) {
+  constexpr uint64_t workOfTurn = 400'000;
+  constexpr uint64_t mostTurns = 16;
+  uint64_t turns = 0;
+  for (const Cow<Frame>& frame : state.frames)
+    if (!frame->function().isLibrary && !frame->loops.empty()) turns += frame->loops.back().turns;
+  state.work += workOfTurn * std::min(turns, mostTurns);
+}
+
+} // namespace
+
+std::optional<Stream> Stream::standardInput(ExecutionContext& context, Through through) {
+  if (Note(context, Note::Redirection, STDIN_FILENO).isSet() ||
+      openingOf(context, STDIN_FILENO).isInput())
+    return std::nullopt;
+  const Inputs& inputs = context.engine.inputs;
+  InputState& taken = context.state.input;
+  return Stream(context, 0, inputs.bytes(), inputs.length(), taken.position, taken.endOfFileFlag,
+                through);
+}
+
+std::optional<Stream> Stream::standardInput(ExecutionContext& context) {
+  return standardInput(context, Through::File);
+}
+
+std::optional<Stream> Stream::ofSource(ExecutionContext& context, uint64_t descriptor,
+                                       uint64_t file) {
+  OpenSource* open = findOpenSource(context, descriptor, file);
+  if (!open) return std::nullopt;
+  const SymbolicString& source = context.engine.inputs.sources()[open->source];
+  return Stream(context, open->serial, source.bytes, context.term(source.length), open->position,
+                open->endOfFileFlag, file ? Through::File : Through::Descriptor);
+}
+
+std::optional<Stream> Stream::ofFile(const LibraryCall& call, size_t argument) {
+  constexpr uint64_t isWriteOnly = 4;
+  ExecutionContext& context = call.context;
+  if (call.is(argument, context.engine.process.library().standardInput))
+    return standardInput(context);
+  if (!context.engine.inputs.hasOpenableSources()) return std::nullopt;
+  const Value file = withObject(context, call[argument]);
+  if (file.object.kind() != ObjectId::LibraryHeap || file.expr || file.bits != 0)
+    return std::nullopt;
+  const Extent extent = extentOf(context, file.object);
+  const auto member = [&](size_t offset) {
+    return loadPlain(context, file.object, offset, sizeof(int)).bits;
+  };
+  if (!extent.isAlive || extent.capacity < sizeof(FILE) ||
+      (member(offsetof(FILE, _flags)) & isWriteOnly))
+    return std::nullopt;
+  return ofSource(context, member(offsetof(FILE, _fileno)), extent.address);
+}
+
+std::optional<Stream> Stream::ofDescriptor(const LibraryCall& call, size_t argument) {
+  ExecutionContext& context = call.context;
+  if (const auto descriptor = call.integer(argument, 32).constant())
+    if (std::optional<Stream> stream = ofSource(context, *descriptor, 0)) return stream;
+  if (!context.branch(call.integer(argument, 32) == STDIN_FILENO)) return std::nullopt;
+  std::optional<Stream> stream = standardInput(context, Through::Descriptor);
+  if (stream && context.branch(stream->holdsByte()))
+    context.abandon(Incompleteness::Unsupported,
+                    "a descriptor is used while stdio holds a byte from it");
+  return stream;
+}
+
+Term Stream::byteAt(uint64_t index) const {
+  if (index >= bytes_.size()) return context_.constant(0, 8);
+  return (placeOf(ReplacedPlace) == index + 1)
+      .choose(note(Replacement).term().resize(8), context_.term(bytes_[index]));
+}
+
+Term Stream::holdsByte() const {
+  const Term place = placeOf(HeldPlace);
+  return place != 0 && place == position() + 1;
+}
+
+Term Stream::has(uint64_t ahead) const {
+  return ahead < bytes_.size() ? position() + ahead < length_ : context_.boolean(false);
+}
+
+Term Stream::left() const {
+  return has(0).choose(length_ - position(), length_.like(0)).resize(64);
+}
+
+std::vector<Term> Stream::peek(uint64_t count) const {
+  const uint64_t first = position().least();
+  if (first >= bytes_.size() || count == 0) return {};
+  count = std::min(count, bytes_.size() - first);
+  std::vector<Term> bytes;
+  for (uint64_t at = first; at < std::min(bytes_.size(), position().greatest() + count); ++at)
+    bytes.push_back(byteAt(at));
+  return unitsFrom(bytes, position() - first, count);
+}
+
+Term Stream::offset() const {
+  return lesserOf(position(), length_).resize(64) + note(SoughtPastEnd).term();
+}
+
+void Stream::setPosition(Term position) {
+  position_ = position.expr();
+  context_.state.input.anyTaken = true;
+  context_.state.workAtLastInputUse = context_.state.work;
+}
+
+void Stream::forgetPushedByte(Term when) {
+  for (const Detail detail : {HeldPlace, ReplacedPlace, Replacement})
+    if (const Term old = note(detail).term(); old.greatest() > 0)
+      note(detail).set(when.choose(old.like(0), old));
+}
+
+void Stream::consume(Term wanted) {
+  // Anything past the end is as good as one past it, and that keeps the sum from wrapping.
+  const uint64_t beyond = bytes_.size() + 1;
+  const Term step = lesserOf(wanted, wanted.like(beyond)).resize(length_.width());
+  const Term next = lesserOf(position() + step, step.like(beyond));
+  if (through_ == Through::File) endFlag_ = (endFlag() || (step != 0 && next > length_)).expr();
+  forgetPushedByte(step != 0);
+  if (!step.constant()) countRecord(context_.state);
+  setPosition(next);
+}
+
+void Stream::moveTo(Term to, Term lookedAhead) {
+  const Term stays = to == position();
+  const Term holds = (lookedAhead && to < length_) || (stays && holdsByte());
+  endFlag_ = (endFlag() || (lookedAhead && to >= length_)).expr();
+  forgetPushedByte(!stays);
+  note(HeldPlace).set(holds.choose(to + 1, to.like(0)));
+  if (!to.constant()) countRecord(context_.state);
+  setPosition(to);
+}
+
+void Stream::pushBack(Term when, Term byte) {
+  const Term here = lesserOf(position(), length_);
+  if (context_.branch(when && (holdsByte() || here == 0 || note(SoughtPastEnd).term() != 0)))
+    context_.abandon(Incompleteness::Unsupported,
+                     "a byte is pushed back, but not right after one was read");
+  // After `ungetc(getc(f), f)` all is as before for every input, also for those that had ended.
+  const bool stepsBack =
+      position().least() > 0 && !context_.isPossible(when != (position() <= length_));
+  const Term held = when.choose(here, placeOf(HeldPlace));
+  setPosition(stepsBack ? position() - 1 : when.choose(here - 1, position()));
+  endFlag_ = (endFlag() && !when).expr();
+  note(HeldPlace).set(held);
+  const std::vector<Term> own = peek(1);
+  if (own.empty() || !context_.isPossible(when && byte != own[0])) return;
+  note(ReplacedPlace).set(when.choose(here, placeOf(ReplacedPlace)));
+  note(Replacement).set(when.choose(byte, note(Replacement).term().resize(8)));
+}
+
+void Stream::close() {
+  context_.note({TraceEvent::UsesInput});
+  consume(holdsByte().resize(64));
+  clearEndFlag();
+}
+
+void Stream::seek(Term offset) {
+  if (through_ == Through::Descriptor && context_.branch(endFlag()))
+    context_.abandon(Incompleteness::Unsupported,
+                     "a descriptor is moved after stdio has met its end");
+  const Term length = length_.resize(64);
+  note(SoughtPastEnd).set((offset > length).choose(offset - length, offset.like(0)));
+  forgetPushedByte(context_.boolean(true));
+  clearEndFlag();
+  setPosition(lesserOf(offset, offset.like(bytes_.size())).resize(length_.width()));
+}
+
+} // namespace breakpath::interp

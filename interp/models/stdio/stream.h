@@ -1,0 +1,86 @@
+// One source of input bytes, as the functions that read it see it.
+//
+// Models of reading know nothing else of where input comes from. stdio does not buffer standard
+// input, so its FILE and its descriptor are at the same place, but for one byte that was pushed
+// back. A Stream is a view of the path's state, made for one call.
+#pragma once
+
+#include "interp/models/library.h"
+#include "interp/semantics/memory/library_state.h"
+
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace breakpath::interp {
+
+class Stream {
+public:
+  // These give nothing for what is not input, which is read natively. They may fork.
+  static std::optional<Stream> ofFile(const LibraryCall& call, size_t argument);
+  static std::optional<Stream> ofDescriptor(const LibraryCall& call, size_t argument);
+  /// As `stdin`.
+  static std::optional<Stream> standardInput(ExecutionContext& context);
+
+  // Positions and lengths have Inputs::positionBits.
+  /// Of the next byte. It may be past the length, which is as good as at it.
+  Term position() const { return context_.term(position_); }
+  Term length() const { return length_; }
+  /// A byte that was pushed back stands in for the one whose place it took. Anything, past the end.
+  Term byteAt(uint64_t index) const;
+  /// What `feof` says.
+  Term endFlag() const { return context_.term(endFlag_); }
+  /// Whether stdio holds the next byte, because it was pushed back.
+  Term holdsByte() const;
+
+  /// Whether the byte this far ahead exists.
+  Term has(uint64_t ahead) const;
+  /// How many bytes are left, in 64 bits.
+  Term left() const;
+  /// The next `count` bytes, or fewer if no input has that many.
+  std::vector<Term> peek(uint64_t count) const;
+  /// What `ftell` says, in 64 bits.
+  Term offset() const;
+
+  /// Reads until it has `wanted` bytes or meets the end.
+  void consume(Term wanted);
+  /// Has read up to `position`, and perhaps looked at what is there without taking it.
+  void moveTo(Term position, Term lookedAhead);
+  /// For the inputs that meet `when`. It may fork first.
+  void pushBack(Term when, Term byte);
+  void forgetPushedByte(Term when);
+  /// To an offset of 64 bits that is not negative. It may fork first.
+  void seek(Term offset);
+  /// stdio drops the byte that it holds, and its flag.
+  void close();
+  void clearEndFlag() { endFlag_ = context_.boolean(false).expr(); }
+
+private:
+  /// Only stdio remembers that it met the end.
+  enum class Through : bool { Descriptor, File };
+  /// The places are one more than a position, or zero.
+  enum Detail : uint8_t { HeldPlace, ReplacedPlace, Replacement, SoughtPastEnd };
+
+  /// `number` tells the streams of one path apart.
+  Stream(ExecutionContext& context, uint64_t number, std::span<const Expr> bytes, Term length,
+         Expr& position, Expr& endFlag, Through through)
+      : context_(context), number_(number), bytes_(bytes), length_(length), position_(position),
+        endFlag_(endFlag), through_(through) {}
+  static std::optional<Stream> standardInput(ExecutionContext& context, Through through);
+  static std::optional<Stream> ofSource(ExecutionContext& context, uint64_t descriptor,
+                                        uint64_t file);
+
+  Note note(Detail detail) const { return {context_, Note::Streams, number_, detail}; }
+  Term placeOf(Detail detail) const { return note(detail).term().resize(length_.width()); }
+  void setPosition(Term position);
+
+  ExecutionContext& context_;
+  uint64_t number_;
+  std::span<const Expr> bytes_;
+  Term length_;
+  Expr& position_;
+  Expr& endFlag_;
+  Through through_;
+};
+
+} // namespace breakpath::interp

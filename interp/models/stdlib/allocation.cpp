@@ -1,0 +1,235 @@
+// The allocator. It runs the runtime's own code on the path's memory, and so gets the same
+// addresses.
+#include "interp/models/stdlib/allocation.h"
+
+#include "interp/semantics/memory/library_state.h"
+
+#include "interp/models/text/units.h"
+#include "interp/semantics/context/checks.h"
+#include "interp/semantics/memory/accesses.h"
+#include "interp/semantics/memory/leaks.h"
+#include "interp/semantics/values/pointers.h"
+
+#include <bit>
+#include <cerrno>
+
+#include <fmt/core.h>
+
+namespace breakpath::interp {
+namespace {
+
+enum class Contents : bool { Fresh, Zero };
+
+/// Of a larger block, the rest counts as set.
+constexpr uint64_t mostUnsetBytes = 1 << 20;
+
+/// How much to set aside so that the block lies at the same address for every input of the path.
+/// Nothing if the allocation fails. It makes decisions, and changes nothing.
+std::optional<uint64_t> reserveFor(ExecutionContext& context, Term size) {
+  if (context.branch(size > Heap::largestSize)) return std::nullopt;
+  // Address space costs nothing until it is touched, but an arena does not hold many huge blocks.
+  for (const uint64_t limit : {uint64_t{1} << 16, uint64_t{1} << 24})
+    if (size.greatest() <= limit || context.branch(size <= limit))
+      return std::min(size.greatest(), limit);
+  return std::min(size.greatest(), Heap::largestSize);
+}
+
+Value allocate(LibraryCall& call, Term size, std::optional<uint64_t> reserve, Contents contents,
+               uint64_t alignment = 16) {
+  ExecutionContext& context = call.context;
+  HeapMemory words{context};
+  Heap heap(words, runtime::programArena);
+  const uint64_t ordinal = heap.allocationCount();
+  const uint64_t block =
+      reserve ? heap.allocate(context.evaluate(size), *reserve, alignment) : Heap::noBlock;
+  if (block == Heap::noBlock) {
+    if (reserve && !size.constant()) context.abandon(Incompleteness::Limit, "the heap is full");
+    return call.setErrorNumber(context.boolean(true), ENOMEM), Value{};
+  }
+  Memory& memory = context.state.memory;
+  if (!size.constant()) {
+    memory.store(heap.sizeField(block), sizeof(uint64_t), Value::of(size.expr()));
+    context.state.replayLog.reservations.edit().push_back({ordinal, *reserve});
+  }
+  if (heap.generation(block) > 1) memory.fill(heap.address(block), 0, *reserve);
+  if (contents == Contents::Fresh)
+    memory.fill(heap.address(block), runtime::freshByte,
+                std::min(*reserve, runtime::freshByteCount),
+                size.constant() ? Prediction::Exact : Prediction::Loose);
+  if (contents == Contents::Fresh && context.engine.options.checks.uninitializedRead)
+    memory.markUnset(heap.address(block), std::min(*reserve, mostUnsetBytes));
+  noteAllocation(context, block);
+  const ObjectId object(ObjectId::Heap, block, heap.generation(block));
+  noteAllocator(context, object, Allocator::Malloc);
+  return Value::startOf(object);
+}
+
+/// A block that native code allocated has no note of its generation.
+void checkAllocator(ExecutionContext& context, const Value& pointer, Allocator expected) {
+  if (!context.engine.program.hasCpp || pointer.object.kind() != ObjectId::Heap) return;
+  const uint64_t noted = Note(context, Note::Allocators, 0, pointer.object.number()).get().bits;
+  const uint8_t actual = noted & 0xff;
+  if (noted >> 8 != pointer.object.part() || actual == static_cast<uint8_t>(expected)) return;
+  constexpr std::array makers{"`malloc`", "`new`", "`new[]`"};
+  constexpr std::array takers{"`free`", "`delete`", "`delete[]`"};
+  check(context, {BugKind::InvalidFree, context.boolean(true),
+                  [&](ExecutionContext& witness, Finding& finding) {
+                    finding.cwe = 762;
+                    finding.object = describe(witness, pointer.object);
+                    finding.message = fmt::format("a block from {} is given to {}", makers[actual],
+                                                  takers[static_cast<uint8_t>(expected)]);
+                    return CandidateBug::Touch{pointer, 1};
+                  }});
+}
+
+void checkFreeable(ExecutionContext& context, const Value& pointer,
+                   Allocator allocator = Allocator::Malloc) {
+  const ObjectId object = pointer.object;
+  if (!object.isHeap()) {
+    const std::string name =
+        object ? describe(context, object).name : "memory that is not on the heap";
+    failFatally(context, BugKind::InvalidFree, fmt::format("{} is freed", name));
+  }
+  checkFatal(context, BugKind::InvalidFree, context.term(pointer, 64) != 0,
+             "what is freed is not the start of a heap block");
+  if (!extentOf(context, object).isAlive)
+    failFatally(context, BugKind::DoubleFree, "a heap block is freed twice");
+  checkAllocator(context, pointer, allocator);
+}
+
+void release(ExecutionContext& context, ObjectId object) {
+  HeapMemory words{context};
+  Heap heap(words, arenaOf(object));
+  context.state.memory.forget(heap.address(object.number()), heap.capacity(object.number()));
+  heap.release(object.number());
+  noteRelease(context, object.number());
+}
+
+Value outOfMemory(LibraryCall& call) {
+  return call.setErrorNumber(call.context.boolean(true), ENOMEM), Value{};
+}
+
+/// Nothing if it overflows.
+std::optional<Term> productOf(LibraryCall& call, size_t first) {
+  const Term left = call.integer(first, 64);
+  const Term right = call.integer(first + 1, 64);
+  if (call.context.branch((left.resize(128) * right.resize(128)).extract(64, 64) != 0))
+    return std::nullopt;
+  return left * right;
+}
+
+std::optional<Value> modelMalloc(LibraryCall& call) {
+  call.context.relyOn(call[0]);
+  return allocateBlock(call, call.integer(0, 64));
+}
+
+std::optional<Value> modelCalloc(LibraryCall& call) {
+  const std::optional<Term> size = productOf(call, 0);
+  return size ? allocate(call, *size, reserveFor(call.context, *size), Contents::Zero)
+              : outOfMemory(call);
+}
+
+std::optional<Value> modelFree(LibraryCall& call) {
+  return freeBlock(call.context, call[0], Allocator::Malloc);
+}
+
+std::optional<Value> modelRealloc(LibraryCall& call) {
+  return reallocateBlock(call, call[0], call.integer(1, 64));
+}
+
+std::optional<Value> reallocateArray(LibraryCall& call) {
+  const std::optional<Term> size = productOf(call, 1);
+  return size ? reallocateBlock(call, call[0], *size) : outOfMemory(call);
+}
+
+uint64_t alignmentOf(LibraryCall& call, size_t argument) {
+  return call.context.splitOn(call.integer(argument, 64), 256, "an alignment");
+}
+
+Value allocateAligned(LibraryCall& call, Term size, uint64_t alignment) {
+  if (alignment > Heap::largestSize) return outOfMemory(call);
+  return allocateBlock(call, size, std::bit_ceil(std::max<uint64_t>(alignment, 16)));
+}
+
+std::optional<Value> modelMemalign(LibraryCall& call) {
+  return allocateAligned(call, call.integer(1, 64), alignmentOf(call, 0));
+}
+
+std::optional<Value> modelValloc(LibraryCall& call) {
+  return allocateAligned(call, call.integer(0, 64), debugger::Checkpoint::pageSize);
+}
+
+std::optional<Value> modelPosixMemalign(LibraryCall& call) {
+  const uint64_t alignment = alignmentOf(call, 1);
+  if (alignment < sizeof(void*) || !std::has_single_bit(alignment)) return call.result(EINVAL);
+  Region holder = pointerHolder(call.context, call[0]);
+  const Value block = allocateAligned(call, call.integer(2, 64), alignment);
+  if (block.object) holder.store(0, sizeof(void*), block);
+  return call.result(block.object ? 0 : ENOMEM);
+}
+
+constexpr taint::LibraryEffect allocates{.allocates = true};
+constexpr taint::LibraryEffect moves{.copiesFrom = 0, .allocates = true};
+
+constexpr LibraryFunction rows[] = {
+    {"malloc", "The size may depend on input.", 1, modelMalloc, allocates},
+    {"calloc", "Forks on whether the size overflows.", 2, modelCalloc, allocates},
+    {"realloc", "Always moves the block.", 2, modelRealloc, moves},
+    {"reallocarray", "As `realloc`.", 3, reallocateArray, moves},
+    {"aligned_alloc memalign", "As `malloc`.", 2, modelMemalign, allocates},
+    {"valloc", "As `malloc`.", 1, modelValloc, allocates},
+    {"posix_memalign", "As `malloc`.", 3, modelPosixMemalign, {{.writes = 0, .allocates = true}}},
+    {"free", "Reports `double-free` and `invalid-free`.", 1, modelFree, onlyReads},
+};
+
+} // namespace
+
+void noteAllocator(ExecutionContext& context, ObjectId block, Allocator allocator) {
+  if (context.engine.program.hasCpp)
+    Note(context, Note::Allocators, 0, block.number())
+        .set(Value{uint64_t{block.part()} << 8 | static_cast<uint8_t>(allocator)});
+}
+
+std::optional<Value> freeBlock(ExecutionContext& context, const Value& given, Allocator allocator) {
+  if (isNull(context, given)) return Value{};
+  const Value pointer = withObject(context, given);
+  checkFreeable(context, pointer, allocator);
+  // What the library allocated for a call that we only modelled is not in our view of its arena.
+  if (pointer.object.kind() == ObjectId::LibraryHeap) {
+    const Extent extent = extentOf(context, pointer.object);
+    context.state.memory.forget(extent.address, extent.capacity);
+    return std::nullopt;
+  }
+  release(context, pointer.object);
+  return Value{};
+}
+
+Value allocateBlock(LibraryCall& call, Term size, uint64_t alignment) {
+  return allocate(call, size, reserveFor(call.context, size), Contents::Fresh, alignment);
+}
+
+std::optional<Value> reallocateBlock(LibraryCall& call, const Value& pointer, Term size) {
+  ExecutionContext& context = call.context;
+  if (isNull(context, pointer)) return allocateBlock(call, size);
+  const Value old = withObject(context, pointer);
+  checkFreeable(context, old);
+  if (old.object.kind() == ObjectId::LibraryHeap) return std::nullopt;
+  if (context.branch(size == 0)) return release(context, old.object), Value{};
+
+  const Extent extent = extentOf(context, old.object);
+  const Term oldSize = context.term(extent.size, 64);
+  // Bytes past the old size were never initialised, so it does no harm to copy them too.
+  const uint64_t kept = std::min(extent.capacity, size.greatest());
+  const std::optional<uint64_t> reserve = reserveFor(context, size);
+  const Value fresh = allocate(call, size, reserve, Contents::Fresh);
+  if (!fresh.object) return fresh;
+  context.state.memory.copy(
+      extentOf(context, fresh.object).address, extent.address, std::min(kept, *reserve),
+      lesserOf(oldSize, size).constant() ? Prediction::Exact : Prediction::Loose);
+  release(context, old.object);
+  return fresh;
+}
+
+std::span<const LibraryFunction> allocationFunctions() { return rows; }
+
+} // namespace breakpath::interp

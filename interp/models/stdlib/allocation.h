@@ -1,0 +1,23 @@
+// The allocator, for the models of functions that allocate.
+#pragma once
+
+#include "interp/models/library.h"
+
+namespace breakpath::interp {
+
+/// Each has its own way to give a block back.
+enum class Allocator : uint8_t { Malloc, New, NewArray };
+
+void noteAllocator(ExecutionContext& context, ObjectId block, Allocator allocator);
+
+// Each may fork before it changes anything.
+
+/// As `malloc`.
+Value allocateBlock(LibraryCall& call, Term size, uint64_t alignment = 16);
+/// As `free`. Nothing for a block that the library allocated.
+std::optional<Value> freeBlock(ExecutionContext& context, const Value& pointer,
+                               Allocator allocator);
+/// As `realloc`. Nothing, with nothing changed, for a block that the library allocated.
+std::optional<Value> reallocateBlock(LibraryCall& call, const Value& pointer, Term size);
+
+} // namespace breakpath::interp

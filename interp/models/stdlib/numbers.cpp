@@ -1,0 +1,98 @@
+// Text to numbers.
+#include "interp/models/text/characters.h"
+#include "interp/models/text/decimal_parser.h"
+#include "interp/models/text/number_parser.h"
+#include "interp/models/text/text.h"
+#include "interp/semantics/memory/accesses.h"
+#include "interp/semantics/values/pointers.h"
+
+#include <algorithm>
+#include <cerrno>
+
+namespace breakpath::interp {
+namespace {
+
+Value parseInteger(LibraryCall& call, unsigned unit, unsigned base, bool isSigned,
+                   const Value& endHolder) {
+  ExecutionContext& context = call.context;
+  NumberParser parser(context, base);
+  TextScan scan(context, call[0], unit);
+  Term inSpaces = context.boolean(false);
+  Term end = scan.start();
+  while (const auto next = scan.next()) {
+    // A space is neither a sign nor a digit, so the number may be offered each of them.
+    const Term starts = inSpaces || scan.startsHere();
+    const Term isTaken = parser.step(*next, starts, context.boolean(true));
+    inSpaces = starts && isSpace(*next);
+    end = parser.tookDigit().choose(end.like(scan.index() + 1), end);
+    scan.stopIf(!inSpaces && !isTaken);
+  }
+  scan.finish();
+  if (!isNull(context, endHolder)) store(context, endHolder, pointerType, scan.pointerTo(end));
+  const unsigned width = std::clamp<unsigned>(context.frame().node().type.bits, 32, 64);
+  const NumberParser::Integer integer = parser.result(width, isSigned);
+  call.setErrorNumber(integer.isOutOfRange, ERANGE);
+  return call.result(integer.value);
+}
+
+std::optional<Value> asciiToInteger(LibraryCall& call) {
+  return parseInteger(call, narrow, 10, true, {});
+}
+
+template <unsigned unit, bool isSigned>
+std::optional<Value> stringToInteger(LibraryCall& call) {
+  ExecutionContext& context = call.context;
+  const Term base = call.integer(2, 32);
+  if (unit == wide && !isInCLocale(context)) return std::nullopt;
+  if (context.branch(base == 1 || base > 36))
+    return call.setErrorNumber(context.boolean(true), EINVAL), call.result(0);
+  return parseInteger(call, unit, context.splitOn(base, 64, "the base of a number"), isSigned,
+                      call[1]);
+}
+
+template <unsigned unit>
+std::optional<Value> stringToFloat(LibraryCall& call) {
+  ExecutionContext& context = call.context;
+  const ir::Type type = context.frame().node().type;
+  if (type.kind != ir::Type::Float || type.bits > 80 || !isInCLocale(context)) return std::nullopt;
+  DecimalParser parser(context, type.bits);
+  TextScan scan(context, call[0], unit);
+  Term inSpaces = context.boolean(false);
+  Term end = scan.start();
+  while (const auto next = scan.next()) {
+    const Term starts = inSpaces || scan.startsHere();
+    const Term isTaken = parser.step(*next, starts, context.boolean(true));
+    inSpaces = starts && isSpace(*next);
+    end = (isTaken && parser.hasDigits()).choose(end.like(scan.index() + 1), end);
+    scan.stopIf(!inSpaces && !isTaken);
+  }
+  scan.finish();
+  if (!context.branch(!parser.isNotPlain())) return std::nullopt;
+  const Term value = parser.value();
+  if (call.size() > 1 && !isNull(context, call[1]))
+    store(context, call[1], pointerType, scan.pointerTo(end));
+  return Value::of(value.expr());
+}
+
+constexpr taint::LibraryEffect setsEnd{.writes = 1, .pointsInto = 0};
+
+constexpr LibraryFunction rows[] = {
+    {"atoi atol atoll", "One formula, with no fork.", 1, asciiToInteger, onlyReads},
+    {"strtol strtoll strtoq strtoimax", "As `atoi`, with the end and `errno`.", 3,
+     stringToInteger<narrow, true>, setsEnd},
+    {"strtoul strtoull strtouq strtoumax", "As `strtol`.", 3, stringToInteger<narrow, false>,
+     setsEnd},
+    {"wcstol wcstoll", "As `strtol`, in the C locale.", 3, stringToInteger<wide, true>, setsEnd},
+    {"wcstoul wcstoull", "As `strtol`, in the C locale.", 3, stringToInteger<wide, false>, setsEnd},
+    {"atof", "A formula for up to nine digits with a sign and a point. Native for other forms.", 1,
+     stringToFloat<narrow>, onlyReads},
+    {"strtod strtof strtold", "As `atof`, with the end. For a `float`, up to seven digits.", 2,
+     stringToFloat<narrow>, setsEnd},
+    {"wcstod wcstof wcstold", "As `strtod`.", 2, stringToFloat<wide>, setsEnd},
+};
+
+} // namespace
+
+std::span<const LibraryFunction> numberFunctions() { return rows; }
+
+} // namespace breakpath::interp

@@ -1,0 +1,227 @@
+// The functions of string.h and wchar.h that fill and copy.
+#include "interp/models/stdlib/allocation.h"
+#include "interp/models/text/text.h"
+#include "interp/native/synchronize.h"
+#include "interp/semantics/memory/accesses.h"
+#include "interp/semantics/values/pointers.h"
+
+namespace breakpath::interp {
+namespace {
+
+/// Whether a function returns its target, or the end of what it wrote there.
+enum class Gives : bool { Start, End };
+enum class Limit : bool { None, Given };
+
+template <Gives gives>
+Value resultOf(LibraryCall& call, Term bytes) {
+  if (!call.resultIsUsed()) return {};
+  return gives == Gives::Start ? call[0] : advance(call.context, call[0], bytes);
+}
+
+Value bytesAt(LibraryCall& call, size_t argument, unsigned unit) {
+  call.context.relyOn(call[argument]);
+  return Value::of(bytesOf(call.integer(argument, 64), unit).expr());
+}
+
+bool move(ExecutionContext& context, const Value& to, const Value& from, const Value& bytes) {
+  if (isBetterDoneNatively(context, bytes, {{to, Access::Write}, {from, Access::Read}}))
+    return false;
+  return copyBytes(context, to, from, bytes), true;
+}
+
+bool fill(ExecutionContext& context, const Value& to, Term byte, const Value& bytes) {
+  if (byte.constant() && isBetterDoneNatively(context, bytes, {{to, Access::Write}})) return false;
+  return fillBytes(context, to, Value::of(byte.expr()), bytes), true;
+}
+
+template <unsigned unit, Gives gives = Gives::Start>
+std::optional<Value> moveMemory(LibraryCall& call) {
+  const Value bytes = bytesAt(call, 2, unit);
+  if (!move(call.context, call[0], call[1], bytes)) return std::nullopt;
+  return resultOf<gives>(call, call.context.term(bytes, 64));
+}
+
+std::optional<Value> moveToSecond(LibraryCall& call) {
+  return move(call.context, call[1], call[0], call.length(2)) ? std::optional(Value{})
+                                                              : std::nullopt;
+}
+
+std::optional<Value> setMemory(LibraryCall& call) {
+  if (!fill(call.context, call[0], call.integer(1, 8), call.length(2))) return std::nullopt;
+  return call[0];
+}
+
+std::optional<Value> clearMemory(LibraryCall& call) {
+  if (!fill(call.context, call[0], call.context.constant(0, 8), call.length(1)))
+    return std::nullopt;
+  return Value{};
+}
+
+/// Stores `count` units: those of `text`, and then as many of `filler` as it takes.
+void writePadded(ExecutionContext& context, const Value& to, std::vector<Term> text, Term filler,
+                 Term count) {
+  const unsigned unit = filler.width() / 8;
+  auto target = checkedRegion(context, to, bytesOf(count, unit), Access::Write);
+  if (!target) return;
+  text.resize(longestOf(context, count, target->room() / unit), filler);
+  storeUnits(*target, text, count);
+}
+
+std::optional<Value> setWideMemory(LibraryCall& call) {
+  call.context.relyOn(call[2]);
+  writePadded(call.context, call[0], {}, call.integer(1, 8 * wide), call.integer(2, 64));
+  return call[0];
+}
+
+std::optional<Value> copyUpTo(LibraryCall& call) {
+  ExecutionContext& context = call.context;
+  const Term limit = call.integer(3, 64);
+  if (touchesNothing(context, call[1], limit)) return Value{};
+  TextScan scan(context, call[1], narrow, limit);
+  while (const auto byte = scan.next()) scan.stopIf(*byte == call.integer(2, 8));
+  const Term before = scan.finish();
+  const bool isFound = context.branch(before < limit);
+  const Term count = isFound ? before + 1 : limit;
+  copyBytes(context, call[0], call[1], Value::of(count.expr()));
+  return isFound ? resultOf<Gives::End>(call, count) : Value{};
+}
+
+template <Limit limit>
+std::optional<Term> limitAt(LibraryCall& call, size_t argument) {
+  if (limit == Limit::None) return std::nullopt;
+  call.context.relyOn(call[argument]);
+  return call.integer(argument, 64);
+}
+
+/// Copies a string, or its first `limit` units, and terminates the copy. Gives its length.
+Term copyString(ExecutionContext& context, const Value& to, const Value& from, unsigned unit,
+                std::optional<Term> limit = std::nullopt) {
+  const Term length = stringLength(context, from, unit, limit);
+  if (length.constant() && !limit) {
+    copyBytes(context, to, from, {(length.least() + 1) * unit});
+  } else {
+    Text text = readString(context, from, unit, limit);
+    text.terminate(unit);
+    writeUnits(context, to, text.units, length + 1);
+  }
+  return length;
+}
+
+template <unsigned unit, Gives gives = Gives::Start>
+std::optional<Value> copy(LibraryCall& call) {
+  return resultOf<gives>(call, copyString(call.context, call[0], call[1], unit) * unit);
+}
+
+template <unsigned unit, Gives gives = Gives::Start>
+std::optional<Value> copyAndPad(LibraryCall& call) {
+  const Term count = *limitAt<Limit::Given>(call, 2);
+  Text text = readString(call.context, call[1], unit, count);
+  text.terminate(unit);
+  writePadded(call.context, call[0], text.units, text.units.back(), count);
+  return resultOf<gives>(call, text.length * unit);
+}
+
+template <unsigned unit, Limit limit>
+std::optional<Value> concatenate(LibraryCall& call) {
+  ExecutionContext& context = call.context;
+  const Term length = stringLength(context, call[0], unit);
+  const std::optional<Term> most = limitAt<limit>(call, 2);
+  if (length.constant() && !call[0].expr && stringLength(context, call[1], unit, most).constant()) {
+    copyString(context, advance(context, call[0], length * unit), call[1], unit, most);
+    return call[0];
+  }
+  // To write it all anew from the start is a smaller formula than to write from an unknown place.
+  Text text = readString(context, call[0], unit);
+  text.append(readString(context, call[1], unit, most));
+  text.terminate(unit);
+  prepareToSynchronize(context);
+  writeUnits(context, call[0], text.units, text.length + 1);
+  return call[0];
+}
+
+template <unsigned unit, Limit limit>
+std::optional<Value> duplicate(LibraryCall& call) {
+  ExecutionContext& context = call.context;
+  Text text = readString(context, call[0], unit, limitAt<limit>(call, 1));
+  text.terminate(unit);
+  // This tells the allocator how large the block can be.
+  const Term count = lesserOf(text.length, text.length.like(text.units.size() - 1)) + 1;
+  const Value block = allocateBlock(call, count * unit);
+  if (!block.object) return block;
+  Region target(context, block, Access::Write);
+  storeUnits(target, text.units, count.like(text.units.size()));
+  return block;
+}
+
+Term lengthArgument(LibraryCall& call) { return call.integer(2, 64); }
+Term copiedSize(LibraryCall& call) { return stringLength(call.context, call[1]) + 1; }
+
+template <Limit limit>
+Term joinedSize(LibraryCall& call) {
+  const Term length = stringLength(call.context, call[0]);
+  return length + stringLength(call.context, call[1], narrow, limitAt<limit>(call, 2)) + 1;
+}
+
+/// The last argument is the room that the compiler saw.
+template <Model model, Term (*needed)(LibraryCall&)>
+std::optional<Value> fortified(LibraryCall& call) {
+  checkFortified(call, needed(call) > call.integer(call.size() - 1, 64));
+  return model(call);
+}
+
+constexpr taint::LibraryEffect movesBytes{
+    .writes = 0, .copiesFrom = 1, .pointsInto = 0, .byteCount = 2};
+constexpr taint::LibraryEffect moves{.writes = 0, .copiesFrom = 1, .pointsInto = 0};
+constexpr taint::LibraryEffect setsBytes{.writes = 0, .pointsInto = 0, .byteCount = 2};
+constexpr taint::LibraryEffect writesFirst{.writes = 0, .pointsInto = 0};
+constexpr taint::LibraryEffect allocates{.allocates = true};
+
+constexpr LibraryFunction rows[] = {
+    {"memcpy memmove", "Pointers keep their objects.", 3, moveMemory<narrow>, movesBytes},
+    {"mempcpy __mempcpy", "As `memcpy`.", 3, moveMemory<narrow, Gives::End>, movesBytes},
+    {"bcopy", "As `memcpy`.", 3, moveToSecond, {{.writes = 1, .copiesFrom = 0, .byteCount = 2}}},
+    {"wmemcpy wmemmove", "As `memcpy`.", 3, moveMemory<wide>, moves},
+    {"wmempcpy", "As `memcpy`.", 3, moveMemory<wide, Gives::End>, moves},
+    {"memccpy", "Forks on whether the byte is found.", 4, copyUpTo, moves},
+    {"memset", "Fills.", 3, setMemory, setsBytes},
+    {"bzero explicit_bzero", "Fills.", 2, clearMemory, {{.writes = 0, .byteCount = 1}}},
+    {"wmemset", "Fills.", 3, setWideMemory, writesFirst},
+    {"strcpy", "No fork on the length.", 2, copy<narrow>, writesFirst},
+    {"stpcpy __stpcpy", "As `strcpy`.", 2, copy<narrow, Gives::End>, writesFirst},
+    {"wcscpy", "As `strcpy`.", 2, copy<wide>, writesFirst},
+    {"wcpcpy", "As `strcpy`.", 2, copy<wide, Gives::End>, writesFirst},
+    {"strncpy", "The padding is checked too.", 3, copyAndPad<narrow>, setsBytes},
+    {"stpncpy", "As `strncpy`.", 3, copyAndPad<narrow, Gives::End>, setsBytes},
+    {"wcsncpy", "As `strncpy`.", 3, copyAndPad<wide>, writesFirst},
+    {"wcpncpy", "As `strncpy`.", 3, copyAndPad<wide, Gives::End>, writesFirst},
+    {"strcat", "No fork on either length.", 2, concatenate<narrow, Limit::None>, writesFirst},
+    {"strncat", "As `strcat`.", 3, concatenate<narrow, Limit::Given>, writesFirst},
+    {"wcscat", "As `strcat`.", 2, concatenate<wide, Limit::None>, writesFirst},
+    {"wcsncat", "As `strcat`.", 3, concatenate<wide, Limit::Given>, writesFirst},
+    {"strdup", "The block is as long as each input's string.", 1, duplicate<narrow, Limit::None>,
+     allocates},
+    {"strndup", "As `strdup`.", 2, duplicate<narrow, Limit::Given>, allocates},
+    {"wcsdup", "As `strdup`.", 1, duplicate<wide, Limit::None>, allocates},
+    {"__memcpy_chk __memmove_chk", "As `memcpy`, or an `abort`.", 4,
+     fortified<moveMemory<narrow>, lengthArgument>, movesBytes},
+    {"__mempcpy_chk", "As `mempcpy`, or an `abort`.", 4,
+     fortified<moveMemory<narrow, Gives::End>, lengthArgument>, movesBytes},
+    {"__memset_chk", "As `memset`, or an `abort`.", 4, fortified<setMemory, lengthArgument>,
+     setsBytes},
+    {"__strcpy_chk", "As `strcpy`, or an `abort`.", 3, fortified<copy<narrow>, copiedSize>,
+     writesFirst},
+    {"__stpcpy_chk", "As `stpcpy`, or an `abort`.", 3,
+     fortified<copy<narrow, Gives::End>, copiedSize>, writesFirst},
+    {"__strncpy_chk", "As `strncpy`, or an `abort`.", 4,
+     fortified<copyAndPad<narrow>, lengthArgument>, setsBytes},
+    {"__strcat_chk", "As `strcat`, or an `abort`.", 3,
+     fortified<concatenate<narrow, Limit::None>, joinedSize<Limit::None>>, writesFirst},
+    {"__strncat_chk", "As `strncat`, or an `abort`.", 4,
+     fortified<concatenate<narrow, Limit::Given>, joinedSize<Limit::Given>>, writesFirst},
+};
+
+} // namespace
+
+std::span<const LibraryFunction> copyingFunctions() { return rows; }
+
+} // namespace breakpath::interp

@@ -1,0 +1,13 @@
+// What other models need of the locale.
+#pragma once
+
+#include "interp/models/library.h"
+
+namespace breakpath::interp {
+
+/// False once the program may have chosen another.
+bool isInCLocale(ExecutionContext& context);
+/// Of a byte, in the current locale.
+Term lowerCase(ExecutionContext& context, Term byte);
+
+} // namespace breakpath::interp

@@ -1,0 +1,186 @@
+#include "interp/native/binding.h"
+
+#include "interp/semantics/control/frames.h"
+#include "interp/semantics/values/objects.h"
+
+#include <algorithm>
+
+namespace breakpath::interp {
+namespace {
+
+using debugger::Address;
+using debugger::NativeFrame;
+
+/// Nothing is ever written here, so copying from it makes bytes undefined.
+constexpr uint64_t neverWritten = provisionalStart + (uint64_t{1} << 52);
+
+Address readWord(debugger::Process& process, Address at) {
+  Address word;
+  process.read(at, {reinterpret_cast<uint8_t*>(&word.value), sizeof word.value});
+  return word;
+}
+
+/// Without the frames of C++'s library, which the path does not bind.
+std::vector<NativeFrame> backtrace(Engine& engine, size_t count) {
+  if (!engine.program.hasCpp) return engine.process.backtrace(count);
+  for (size_t limit = count + 16;; limit *= 4) {
+    std::vector<NativeFrame> found = engine.process.backtrace(limit);
+    const bool isAll = found.size() < limit;
+    std::erase_if(
+        found, [&](const NativeFrame& each) { return !engine.code.functionContaining(each.pc); });
+    if (isAll || found.size() >= count) return found;
+  }
+}
+
+/// `frames` is innermost first. Following rbp spares LLDB's unwinder.
+std::vector<NativeFrame> unwind(Engine& engine, std::span<Frame* const> frames) {
+  const auto isPlain = [](const Frame* frame) {
+    return frame->routine->code->hasFramePointer && frame->routine->code->cfaFollowsFramePointer;
+  };
+  if (!std::ranges::all_of(frames, isPlain)) return backtrace(engine, frames.size());
+  debugger::Process& process = engine.process;
+  const debugger::Registers& registers = process.registers();
+  NativeFrame next{registers.pc(), registers.sp(), {registers[debugger::Gpr::Rbp]}};
+  std::vector<NativeFrame> found;
+  while (found.size() < frames.size()) {
+    next.cfa = next.framePointer + 16;
+    if (!engine.program.hasCpp || engine.code.functionContaining(next.pc))
+      found.push_back(next);
+    else if (next.framePointer < next.sp || engine.code.isSystemCode(next.pc))
+      return backtrace(engine, frames.size());
+    next = {readWord(process, next.framePointer + 8), next.cfa,
+            readWord(process, next.framePointer)};
+  }
+  return found;
+}
+
+uint64_t addressOf(const debugger::Slot& slot, const NativeFrame& native) {
+  const Address base = slot.base == debugger::Slot::Cfa            ? native.cfa
+                       : slot.base == debugger::Slot::FramePointer ? native.framePointer
+                                                                   : native.sp;
+  return base.value + slot.offset;
+}
+
+void move(Memory& memory, uint64_t& address, uint64_t to, uint64_t size) {
+  memory.copy(to, address, size);
+  memory.forget(address, size);
+  address = to;
+}
+
+} // namespace
+
+bool bindFrames(ExecutionContext& context) {
+  std::vector<Frame*> unbound;
+  auto& frames = context.state.frames;
+  for (auto frame = frames.rbegin(); frame != frames.rend() && !(*frame)->native; ++frame)
+    if ((*frame)->routine->code) unbound.push_back(&frame->edit());
+  if (unbound.empty()) return true;
+  retireDeadLocals(context);
+  const std::vector<NativeFrame> natives = unwind(context.engine, unbound);
+  for (size_t i = 0; i < unbound.size(); ++i) {
+    if (i >= natives.size() || !unbound[i]->routine->code->range.contains(natives[i].pc))
+      return false;
+    bindFrame(context, *unbound[i], natives[i]);
+  }
+  return true;
+}
+
+void bindFrame(ExecutionContext& context, Frame& frame, const NativeFrame& native) {
+  frame.native = native;
+  frame.returnAddress = readWord(context.engine.process, {native.cfa.value - 8});
+  // Locals of different scopes may share a slot, so those in scope come last.
+  for (const bool inScope : {false, true}) {
+    for (ir::LocalId local = 0; local < frame.localAddresses.size(); ++local) {
+      const auto& slot = frame.routine->code->locals[local];
+      if (!slot || frame.isInScope(local) != inScope) continue;
+      if (frame.ranNatively)
+        frame.localAddresses[local] = addressOf(*slot, native);
+      else
+        move(context.state.memory, frame.localAddresses[local], addressOf(*slot, native),
+             frame.function().locals[local].size);
+    }
+  }
+}
+
+bool isProvisional(ExecutionContext& context, ObjectId object) {
+  return isOnStack(context.state, object) && extentOf(context, object).address >= provisionalStart;
+}
+
+void bindObject(ExecutionContext& context, ObjectId object, uint64_t address) {
+  State& state = context.state;
+  if (object.kind() == ObjectId::Block) {
+    Block& block =
+        *std::ranges::find(state.rarities.edit().blocks, object.number(), &Block::serial);
+    // The process made room for this input's size, and the path has settled on its class of eight.
+    if (block.size.expr) block.capacity = (context.evaluate(block.size) + 7) / 8 * 8;
+    return move(state.memory, block.address, address, block.capacity);
+  }
+  Frame& frame = std::ranges::find(state.frames, object.number(), [](const Cow<Frame>& each) {
+                   return each->serial;
+                 })->edit();
+  move(state.memory, frame.localAddresses[object.part()], address,
+       frame.function().locals[object.part()].size);
+}
+
+void bindThroughConstantLocals(ExecutionContext& context) {
+  for (size_t depth = 0; depth < context.state.frames.size(); ++depth) {
+    if (!context.state.frames[depth]->function().isCpp || !context.state.frames[depth]->native)
+      continue;
+    for (ir::LocalId local = 0; local < context.state.frames[depth]->localAddresses.size();
+         ++local) {
+      const Frame& frame = *context.state.frames[depth];
+      const ir::Local& declared = frame.function().locals[local];
+      const uint64_t slot = frame.localAddresses[local];
+      const bool isConstant =
+          declared.isIndirect || declared.name == "this" || declared.typeName.ends_with('&');
+      if (!isConstant || !isReal(slot) || !frame.isInScope(local)) continue;
+      // The process is at the frame's last anchor at least.
+      const bool isParameter =
+          std::ranges::count(frame.function().parameters, local, &ir::Parameter::local) > 0;
+      if (!isParameter &&
+          (frame.lastAnchor.statement == ir::none ||
+           declared.place.caret >=
+               context.engine.program.statements[frame.lastAnchor.statement].place.begin))
+        continue;
+      Value pointer;
+      context.state.memory.peek(context.engine.terms, slot, sizeof(void*), pointer);
+      if (!pointer.expr && isProvisional(context, pointer.object))
+        bindObject(context, pointer.object,
+                   readWord(context.engine.process, {slot}).value - pointer.bits);
+    }
+  }
+}
+
+void markLocalsUndefined(ExecutionContext& context, const Frame& frame) {
+  const ir::Function& function = frame.function();
+  Memory& memory = context.state.memory;
+  for (ir::LocalId local = 0; local < function.locals.size(); ++local)
+    if (isReal(frame.localAddresses[local]) &&
+        std::ranges::count(function.parameters, local, &ir::Parameter::local) == 0)
+      memory.copy(frame.localAddresses[local], neverWritten, function.locals[local].size);
+  memory.rebase(memory.sharedCheckpoint(), false);
+}
+
+void retireDeadLocals(ExecutionContext& context) {
+  dropEndedArrays(context);
+  Memory& memory = context.state.memory;
+  for (Cow<Frame>& each : context.state.frames) {
+    for (ir::LocalId local = 0; local < each->localAddresses.size(); ++local) {
+      if (each->isInScope(local)) continue;
+      const uint64_t address = each->localAddresses[local];
+      const uint64_t size = each->function().locals[local].size;
+      const bool hasSlot = each->routine->code && each->routine->code->locals[local];
+      if (isReal(address) && overlapsLiveLocal(*each, local)) continue;
+      if (isReal(address) && hasSlot) {
+        memory.copy(address, neverWritten, size);
+        continue;
+      }
+      memory.forget(address, size);
+      if (isReal(address))
+        each.edit().localAddresses[local] =
+            each->provisionalBase + each->routine->localOffsets[local];
+    }
+  }
+}
+
+} // namespace breakpath::interp

@@ -1,0 +1,70 @@
+// Where a native run must stop. Breakpoints follow the path: a site has one only while memory that
+// it may touch is symbolic, and only if the code that is left to the process can reach it.
+#pragma once
+
+#include "debugger/address.h"
+#include "interp/state/frame.h"
+#include "taint/analysis.h"
+
+#include <map>
+#include <set>
+#include <vector>
+
+namespace breakpath::interp {
+
+struct Engine;
+
+struct Plan {
+  /// The statement whose anchor each breakpoint is.
+  std::map<debugger::Address, ir::StatementId> stops;
+  /// Statements without an anchor that may run before the first stop.
+  std::vector<ir::StatementId> unwatched;
+  /// The same, but only if an exception is caught.
+  std::vector<ir::StatementId> unwatchedInHandlers;
+  /// The functions with source that may run natively, besides the one that waits.
+  std::vector<ir::FunctionId> functions;
+  /// Some code that input may reach has no place for a breakpoint.
+  bool isBlind = false;
+};
+
+class Breakpoints {
+public:
+  explicit Breakpoints(Engine& engine) : engine_(engine) {}
+
+  const std::vector<bool>& activeFor(const taint::SymbolicMemory& memory);
+  /// These statements are active from now on, whatever is symbolic.
+  void watch(std::vector<ir::StatementId> statements) {
+    watched_ = std::move(statements);
+    active_.clear();
+  }
+
+  /// For a frame that awaits something, or for none before and after `main`.
+  Plan planFor(const Frame* waiting, const taint::SymbolicMemory& memory);
+
+  /// Native code may throw, and the frame may catch that.
+  void stopInHandlers(Plan& plan, const Frame& frame);
+  /// Whether the plan for a frame in a native call stops at the entry of every callback.
+  static bool stopsAtCallbacks(const Frame& waiting);
+
+  /// The statements that begin within the range.
+  std::vector<ir::StatementId> statementsIn(const Routine& routine, NodeRange range) const;
+  /// Whether it makes an access that may be out of bounds, or has work for one of `--check`.
+  bool needsChecking(ir::StatementId statement) const;
+  /// The same of any of the statements, or of anything that they call.
+  bool needsChecking(const std::vector<ir::StatementId>& statements) const;
+
+private:
+  std::vector<ir::FunctionId> calleesOf(const std::vector<ir::StatementId>& statements) const;
+  std::vector<ir::FunctionId> closureOf(std::vector<ir::FunctionId> roots) const;
+  std::vector<ir::FunctionId> entriesFor(const Frame* waiting) const;
+  void stopAt(Plan& plan, ir::StatementId statement);
+  void stopBefore(Plan& plan, const Routine& routine, std::vector<ir::StatementId> statements);
+  void stopAfter(Plan& plan, const Routine& routine, const std::vector<ir::StatementId>& statements,
+                 NodeRange inside);
+
+  Engine& engine_;
+  std::map<taint::SymbolicMemory, std::vector<bool>> active_;
+  std::vector<ir::StatementId> watched_;
+};
+
+} // namespace breakpath::interp

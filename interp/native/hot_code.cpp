@@ -1,0 +1,193 @@
+#include "interp/native/hot_code.h"
+
+#include "interp/native/deep_stack.h"
+#include "interp/native/exposure.h"
+#include "interp/native/native_end.h"
+#include "interp/native/native_reads.h"
+#include "interp/native/synchronize.h"
+#include "interp/semantics/control/frames.h"
+
+#include <algorithm>
+
+namespace breakpath::interp {
+namespace {
+
+/// About what the stops of a native run cost.
+constexpr uint64_t leastBudget = 50'000;
+/// No stack of the usual 8 MiB holds more frames.
+constexpr size_t mostFrames = 1 << 19;
+/// Past this depth a recursion is tried natively, to see whether it overflows the stack.
+constexpr size_t manyFrames = 1 << 14;
+
+NodeRange allNodesOf(const ir::Function& function) {
+  return {0, static_cast<ir::NodeId>(function.nodes.size())};
+}
+
+/// From the head to the last jump back to it.
+NodeRange loopAt(const ir::Function& function, ir::NodeId head) {
+  NodeRange loop{head, head};
+  for (ir::NodeId at = head; at < function.nodes.size(); ++at) {
+    const ir::Node& node = function.nodes[at];
+    const bool isJump = node.op == ir::Op::Jump || node.op == ir::Op::Branch;
+    if ((isJump && node.index == head) || (node.op == ir::Op::Branch && node.immediate == head))
+      loop.end = at + 1;
+  }
+  return loop;
+}
+
+/// Code whose accesses are all proven gains nothing from being interpreted.
+uint64_t& budgetOf(Engine& engine, const Routine& routine, NodeRange range) {
+  const auto [budget, isNew] =
+      engine.loopBudgets.try_emplace({routine.id, range.begin}, leastBudget);
+  if (isNew && engine.breakpoints.needsChecking(engine.breakpoints.statementsIn(routine, range)))
+    budget->second = std::max(leastBudget, engine.options.accessBudget);
+  return budget->second;
+}
+
+uint64_t quietWorkSince(const State& state, uint64_t start) {
+  return state.work - std::max(start, state.workAtLastInputUse);
+}
+
+void restartLoopClock(State& state, Frame& frame, ir::NodeId head) {
+  for (Frame::Loop& loop : frame.loops)
+    if (loop.head == head) loop.workAtStart = state.work;
+}
+
+/// The process cannot start within C++'s library, but it can run all of the user's statement.
+bool canRunStatementNatively(ExecutionContext& context) {
+  const auto& frames = context.state.frames;
+  auto host = frames.rbegin();
+  for (; !(*host)->routine->code; ++host)
+    if (std::ranges::any_of(pendingValues(context, **host), &Value::isSymbolic)) return false;
+  if (std::ranges::any_of(pendingValues(context, **host), &Value::isSymbolic)) return false;
+  Frame trial = **host;
+  trial.awaits = Frame::Awaits::NextStatement;
+  taint::SymbolicMemory symbolic = symbolicMemory(context);
+  const Plan plan = context.engine.breakpoints.planFor(&trial, symbolic);
+  symbolic.isOnlyConcern = true;
+  const std::vector<bool>& active = context.engine.breakpoints.activeFor(symbolic);
+  return !plan.isBlind && !active[trial.statement] &&
+         std::ranges::none_of(plan.unwatched, [&](ir::StatementId each) { return active[each]; });
+}
+
+} // namespace
+
+void requestNativeRunIfHot(ExecutionContext& context, const Frame& frame, Frame::Loop& loop) {
+  State& state = context.state;
+  const uint64_t quiet = quietWorkSince(state, loop.workAtStart);
+  if (quiet < std::max(leastBudget, loop.budget) || state.hotRange) return;
+  const NodeRange range = loopAt(frame.function(), loop.head);
+  loop.budget = budgetOf(context.engine, *frame.routine, range);
+  if (quiet < loop.budget) return;
+  if (frame.function().isInterpretedOnly) {
+    loop.workAtStart = state.work;
+    if (canRunStatementNatively(context)) throw NeedsNativeRun{"a long loop"};
+    return;
+  }
+  state.hotRange = range;
+  loop.workAtStart = state.work;
+}
+
+bool recursionIsHot(ExecutionContext& context, const Routine& callee) {
+  const State& state = context.state;
+  if (state.frames.size() > mostFrames) runToTheEnd(context, "the recursion is too deep");
+  if (state.frames.size() % manyFrames == 0) return true;
+  const uint64_t quiet = quietWorkSince(state, state.frames.back()->workAtEntry);
+  const auto isCallee = [&](const Cow<Frame>& frame) { return frame->routine == &callee; };
+  if (quiet < leastBudget || std::none_of(state.frames.rbegin(), state.frames.rend(), isCallee))
+    return false;
+  return quiet >= budgetOf(context.engine, callee, allNodesOf(*callee.source));
+}
+
+bool isExpensiveToReach(ExecutionContext& context, ir::StatementId statement) {
+  constexpr uint32_t roomForCounter = 5;
+  constexpr uint64_t manyStops = 32;
+  return context.engine.routineOf(statement).anchorOf(statement)->room < roomForCounter &&
+         context.state.replayLog.visits[statement] > manyStops;
+}
+
+bool runHotRangeNatively(ExecutionContext& context) {
+  Frame& frame = context.frame();
+  NodeRange range = *context.state.hotRange;
+  if (!range.contains(frame.pc)) return context.state.hotRange.reset(), false;
+
+  // The interpreter could not take this frame back, so the process gets all of it or none.
+  Frame trial = frame;
+  trial.awaits = Frame::Awaits::Exit;
+  trial.delegated = frame.routine->isResumable ? range : allNodesOf(frame.function());
+  const taint::SymbolicMemory symbolic = symbolicMemory(context);
+  const Plan plan = context.engine.breakpoints.planFor(&trial, symbolic);
+  const std::vector<bool>& active = context.engine.breakpoints.activeFor(symbolic);
+  const auto isActive = [&](ir::StatementId statement) { return active[statement]; };
+  const auto stopsAt = [&](ir::StatementId statement) {
+    return plan.stops.contains(frame.routine->anchorOf(statement)->address);
+  };
+  const bool isUnsafe =
+      plan.isBlind || std::ranges::any_of(plan.unwatched, isActive) ||
+      (!frame.routine->isResumable &&
+       std::ranges::any_of(context.engine.breakpoints.statementsIn(*frame.routine, trial.delegated),
+                           isActive));
+  uint64_t& budget = budgetOf(context.engine, *frame.routine, range);
+  if (isUnsafe || stopsAt(frame.statement) ||
+      (isExpensiveToReach(context, frame.statement) && frame.refusedNativeRuns < 8)) {
+    // Try the next statement of the loop, but not for ever.
+    if (isUnsafe || ++frame.refusedNativeRuns % 16 == 0) {
+      context.state.hotRange.reset();
+      budget += budget / 2;
+    }
+    return false;
+  }
+
+  context.state.hotRange.reset();
+  synchronizeAtStatement(context);
+  context.state.coversNewBranch |=
+      context.engine.nativeRanges.emplace(frame.routine->id, range.begin).second;
+  // Its accesses were checked for a whole budget once; from now on only the cost counts.
+  if (budget == context.engine.options.accessBudget) budget = leastBudget;
+  context.state.work += leastBudget;
+  restartLoopClock(context.state, frame, range.begin);
+  if (range.begin == 0 && runRecursionNatively(context, plan, active)) return true;
+  frame.awaits = Frame::Awaits::Exit;
+  frame.delegated = trial.delegated;
+  frame.ranNatively = true;
+  return true;
+}
+
+void runStatementNatively(ExecutionContext& context, const NeedsNativeRun& need) {
+  const std::string what = "an operand of " + need.what;
+  lookAtProcess(context, {});
+  // A pointer to a block without an address would lose its bounds on the way through the process.
+  for (const Block& block : std::vector(context.state.rarities->blocks))
+    if (block.holder && !isReal(block.address))
+      lookAtProcess(context, {ObjectId::Block, block.serial});
+  std::vector<Value> operands = need.operands;
+  std::vector<ir::StatementId> inlined;
+  for (auto each = context.state.frames.rbegin();; ++each) {
+    const Frame& frame = **each;
+    std::ranges::copy(pendingValues(context, frame), std::back_inserter(operands));
+    // The process has computed for itself all that the statement has so far.
+    for (ir::NodeId at = context.engine.program.statements[frame.statement].begin; at < frame.pc;
+         ++at)
+      if (const ir::Register result = frame.function().nodes[at].result; result != ir::none) {
+        context.noteUse(result);
+        noteValueForProcess(context, frame.registers[result]);
+      }
+    if (frame.routine->code) break;
+    context.note({TraceEvent::Unexplainable});
+    std::ranges::copy(context.engine.breakpoints.statementsIn(*frame.routine, {0, ir::none}),
+                      std::back_inserter(inlined));
+  }
+  concretizeReachable(context, operands, Reach::Arguments, what);
+  concretizeTouched(context, inlined, what);
+  while (!context.frame().routine->code) popFrame(context);
+
+  Frame& frame = context.frame();
+  concretizeTouched(context, {&frame.statement, 1}, what);
+  goToLastAnchor(context);
+  context.state.replayLog.readCalls = context.engine.process.checkpoint()->progress().readCalls;
+  frame.awaits = Frame::Awaits::NextStatement;
+  frame.statementIsUnwatched = frame.ranNatively = true;
+  context.state.work += leastBudget;
+}
+
+} // namespace breakpath::interp

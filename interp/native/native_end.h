@@ -1,0 +1,24 @@
+// The ways in which the process can end a path: it exits, dies, hangs or is lost.
+#pragma once
+
+#include "interp/semantics/context/execution_context.h"
+
+namespace breakpath::interp {
+
+/// For any stop but an arrival. A death is reported as a finding.
+[[noreturn]] void endWithProcess(ExecutionContext& context, const debugger::Stop& stop);
+
+/// Gives up interpreting for this reason, and sees how the current input ends natively.
+[[noreturn]] void runToTheEnd(ExecutionContext& context, const std::string& reason);
+
+/// After a native run. The interpreter returns from a frame whatever its return address holds, so
+/// if that was overwritten, the process has to show what follows.
+void endIfStackIsSmashed(ExecutionContext& context);
+
+/// The calls with source on the process's stack, innermost first.
+std::vector<Finding::Call> nativeCallStack(ExecutionContext& context);
+
+bool isDeath(const debugger::Stop& stop);
+bool isStackOverflow(ExecutionContext& context, const debugger::Stop& stop);
+
+} // namespace breakpath::interp

@@ -1,0 +1,209 @@
+#include "interp/semantics/context/execution_context.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+namespace breakpath::interp {
+
+const Frame* ExecutionContext::findFrame(uint64_t serial) const {
+  const auto& frames = state.frames;
+  if (!frames.empty() && frames.back()->serial == serial) return &*frames.back();
+  const auto found = std::ranges::lower_bound(frames, serial, {},
+                                              [](const Cow<Frame>& each) { return each->serial; });
+  return found != frames.end() && (*found)->serial == serial ? &**found : nullptr;
+}
+
+const ir::Place& ExecutionContext::placeOf(const Frame& frame) const {
+  const bool betweenNodes =
+      frame.awaits == Frame::Awaits::Exit || frame.awaits == Frame::Awaits::NextStatement;
+  // A default argument lies where it was written.
+  const bool isElsewhere = frame.function().isCpp && !engine.program.isUsersOwn(frame.place());
+  return betweenNodes || isElsewhere ? engine.program.statements[frame.statement].place
+                                     : frame.place();
+}
+
+std::optional<ir::Place> ExecutionContext::place() const {
+  for (auto frame = state.frames.rbegin(); frame != state.frames.rend(); ++frame) {
+    if ((*frame)->function().isLibrary) continue;
+    const ir::Place& place = placeOf(**frame);
+    if (engine.program.isUsersOwn(place)) return place;
+  }
+  return std::nullopt;
+}
+
+std::optional<solver::Model> ExecutionContext::solve(Term condition, std::vector<Expr>& core) {
+  if (condition.isFalse()) return std::nullopt;
+  if (evaluate(condition)) return state.model;
+  solver::Answer answer = engine.solver.check(state.condition, condition.expr(), state.model);
+  if (auto* sat = std::get_if<solver::Sat>(&answer)) return std::move(sat->model);
+  if (auto* unsat = std::get_if<solver::Unsat>(&answer)) core = std::move(unsat->core);
+  if (const auto* unknown = std::get_if<solver::Unknown>(&answer)) {
+    if (engine.cancellation.requested()) throw Ending{Ending::Cancelled};
+    markIncomplete(Incompleteness::SolverGaveUp,
+                   fmt::format("the solver gave up ({})", unknown->reason));
+    // What was not refuted is not implied, so later questions must be told that it was given up.
+    state.condition = state.condition.with((!condition).expr());
+  }
+  return std::nullopt;
+}
+
+std::optional<solver::Model> ExecutionContext::findInput(Term condition,
+                                                         std::optional<BugKind> bug) {
+  Fact fact{condition.expr(), {}, bug};
+  std::optional<solver::Model> model = solve(condition, fact.core);
+  if (trace && !model && !condition.isFalse())
+    trace->add(stamped({TraceEvent::Refuted}), std::move(fact));
+  return model;
+}
+
+void ExecutionContext::narrow(Term condition, solver::Model model) {
+  state.condition = state.condition.with(condition.expr());
+  state.model = std::move(model);
+  if (trace) trace->add({TraceEvent::Narrowed}, {condition.expr()});
+}
+
+bool ExecutionContext::branch(Term condition) {
+  if (const auto constant = condition.constant()) return *constant != 0;
+  return branch(condition, {TraceEvent::Narrowed}, {});
+}
+
+bool ExecutionContext::branchInSource(Term condition, std::span<const ir::Switch::Case> labels) {
+  return branch(condition, stamped({TraceEvent::Decision}), {.labels = labels});
+}
+
+bool ExecutionContext::branch(Term condition, TraceEvent event, Fact fact) {
+  state.workAtLastInputUse = state.work;
+  if (std::exchange(state.settledAtWork, state.work) != state.work) state.settled.clear();
+  const bool holds = evaluate(condition) != 0;
+  if (std::ranges::count(state.settled, condition.expr()) > 0) return holds;
+  const Term opposite = holds ? !condition : condition;
+  std::optional<solver::Model> other = solve(opposite, fact.core);
+  if (other &&
+      (state.depth >= bounds.depth ||
+       (state.depth > firstDepth_ && engine.solver.statistics().queryCost > bounds.queryCost)))
+    throw Ending{Ending::Suspended};
+  if (!condition.constant()) state.settled.push_back(condition.expr());
+  if (event.kind == TraceEvent::Decision && !condition.constant())
+    engine.listener.asks(fact.labels, other ? std::nullopt : std::optional(holds));
+  if (other) {
+    fork(condition, holds ? state.model : *other, holds ? *other : state.model, event,
+         std::move(fact));
+    return true;
+  }
+  if (trace) {
+    fact.condition = opposite.expr();
+    event.outcome = holds;
+    trace->add(event.kind == TraceEvent::Decision ? event : stamped({TraceEvent::Refuted}),
+               std::move(fact));
+  }
+  return holds;
+}
+
+void ExecutionContext::fork(Term condition, solver::Model whenTrue, solver::Model whenFalse,
+                            TraceEvent event, Fact fact) {
+  ++state.depth;
+  state.forkedOutsideSource |= event.kind != TraceEvent::Decision;
+  State other = state;
+  // The copy takes a frame of its own, so that references to ours stay good.
+  if (!other.frames.empty()) other.frames.back().edit();
+  other.coversNewBranch = false;
+  // The listener may give either side another input of its own.
+  other.model = std::move(whenFalse);
+  state.model = std::move(whenTrue);
+  const auto takeSide = [&](State& side, Term holds, Trace* sideTrace) {
+    side.condition = side.condition.with(holds.expr());
+    fact.condition = holds.expr();
+    event.forked = true;
+    event.outcome = &side == &state;
+    if (sideTrace) sideTrace->add(event, fact);
+  };
+  Trace otherTrace;
+  takeSide(other, !condition, trace ? &otherTrace : nullptr);
+  engine.listener.forked(std::move(other), std::move(otherTrace));
+  takeSide(state, condition, trace);
+}
+
+void ExecutionContext::noteOperands() {
+  if (trace)
+    ir::forEachOperand(frame().function(), frame().node(),
+                       [&](ir::Register each) { noteUse(each); });
+}
+
+uint64_t ExecutionContext::splitOn(Term term, uint64_t limit, std::string_view what) {
+  if (const auto constant = term.constant()) return *constant;
+  const solver::Interval range = rangeOf(term, limit);
+  if (range.greatest - range.least >= limit) return concretize(term, what);
+  // `range` depends on the current input. The halves must not, or a range of paths would not be
+  // found again under another.
+  auto least = static_cast<uint64_t>(term.expr().range().least);
+  for (auto greatest = static_cast<uint64_t>(term.expr().range().greatest); least < greatest;) {
+    const uint64_t middle = least + (greatest - least) / 2;
+    if (middle >= range.greatest || (middle >= range.least && branch(term <= middle)))
+      greatest = middle;
+    else
+      least = middle + 1;
+  }
+  return least;
+}
+
+void ExecutionContext::concretizeTo(Term holdsNow, std::string_view what) {
+  if (!isPossible(!holdsNow)) return;
+  markIncomplete(Incompleteness::ConcretizedValue,
+                 fmt::format("{} depends on input and was concretized", what));
+  engine.listener.concretized(holdsNow.expr());
+  narrow(holdsNow, state.model);
+}
+
+Term ExecutionContext::isAsNow(Term term) const { return term == term.like(evaluate(term)); }
+
+Bits ExecutionContext::concretize(Term term, std::string_view what) {
+  const Bits value = evaluate(term);
+  concretizeTo(term == term.like(value), what);
+  return value;
+}
+
+solver::Interval ExecutionContext::rangeOf(Term term, uint64_t span) {
+  solver::Interval range = term.expr().range();
+  if (range.greatest - range.least < span) return range;
+  const Bits now = evaluate(term);
+  // Galloping out from the current value takes few questions when the true range is small.
+  const auto reach = [&](Bits room, const auto& isBeyond) {
+    Bits reached = 0;
+    Bits bound = std::min<Bits>(room, 15);
+    for (; bound < room && isPossible(isBeyond(bound)); bound = std::min(room, bound * 4 + 3)) {
+      if (bound >= span) return room;
+      reached = bound + 1;
+    }
+    while (bound - reached > span / 16) {
+      const Bits middle = reached + (bound - reached) / 2;
+      if (isPossible(isBeyond(middle)))
+        reached = middle + 1;
+      else
+        bound = middle;
+    }
+    return bound;
+  };
+  range.greatest =
+      now + reach(range.greatest - now, [&](Bits by) { return term > term.like(now + by); });
+  range.least = now - reach(now - range.least, [&](Bits by) { return term < term.like(now - by); });
+  return range;
+}
+
+void ExecutionContext::noteUninitialized() {
+  // Before any input, what lies in memory is the same on every path.
+  if (state.input.anyTaken)
+    markIncomplete(Incompleteness::UninitializedValue,
+                   "the program uses memory that it never initialised");
+}
+
+void ExecutionContext::markIncomplete(Incompleteness::Kind kind, std::string what) {
+  engine.listener.incomplete({kind, std::move(what), place()});
+}
+
+void ExecutionContext::abandon(Incompleteness::Kind kind, std::string what) {
+  markIncomplete(kind, std::move(what));
+  throw Ending{Ending::Abandoned};
+}
+
+} // namespace breakpath::interp

@@ -1,0 +1,158 @@
+#include "interp/semantics/control/control.h"
+
+#include "interp/native/hot_code.h"
+#include "interp/native/synchronize.h"
+#include "interp/semantics/context/checks.h"
+#include "interp/semantics/control/endless.h"
+#include "interp/semantics/control/frames.h"
+
+#include <algorithm>
+
+namespace breakpath::interp {
+namespace {
+
+constexpr uint64_t firstLabel = uint64_t{3} << 56;
+/// After this many nodes that used no input, even `--stops every` has no stop until one does.
+constexpr uint64_t longQuietWork = 1000;
+
+/// A Branch marks itself with its side, since two may share a target. Others mark their target.
+void noteCoverage(ExecutionContext& context, const Frame& frame, ir::NodeId target) {
+  const ir::Node& node = frame.node();
+  const bool isBranch = node.op == ir::Op::Branch;
+  const uint8_t way = !isBranch ? 4 : target == node.index ? 1 : 2;
+  uint8_t& taken = context.engine.takenBranches[frame.routine->id][isBranch ? frame.pc : target];
+  context.state.coversNewBranch |= !(taken & way);
+  context.engine.waysTaken += !(taken & way);
+  taken |= way;
+}
+
+void endIfMerged(ExecutionContext& context) {
+  if (context.isAtStartOfNode() && context.engine.listener.mergesAtDecision(context))
+    throw Ending{Ending::Merged};
+}
+
+uint64_t resultsTaken(const State& state) {
+  uint64_t count = 0;
+  for (const auto& [function, calls] : *state.input.calls) count += calls;
+  return count;
+}
+
+void turnLoop(ExecutionContext& context, Frame& frame, ir::NodeId head) {
+  while (!frame.loops.empty() && frame.loops.back().head > head) frame.loops.pop_back();
+  if (frame.loops.empty() || frame.loops.back().head != head)
+    frame.loops.push_back({head, context.state.work});
+  Frame::Loop& loop = frame.loops.back();
+  ++loop.turns;
+  // That reads all memory, and the loops of the library mostly fill much of it.
+  if (!frame.function().isLibrary) checkLoopEnds(context, loop);
+  // Only input functions can make a loop fork for ever, as all other input has an end.
+  const uint64_t results = resultsTaken(context.state);
+  if (std::exchange(loop.resultsTaken, results) != results &&
+      context.engine.listener.mergesAtLoop(context))
+    throw Ending{Ending::Merged};
+  requestNativeRunIfHot(context, frame, loop);
+}
+
+void take(ExecutionContext& context, Frame& frame, ir::NodeId target) {
+  noteCoverage(context, frame, target);
+  context.state.decisions = (context.state.decisions + target + 1) * 0x9e3779b97f4a7c15;
+  context.state.decisions ^= context.state.decisions >> 29;
+  jump(context, frame, target);
+}
+
+} // namespace
+
+Term matchesAny(Term value, std::span<const ir::Switch::Case> labels) {
+  Term any = value != value;
+  for (const ir::Switch::Case& label : labels)
+    any = any || (label.least == label.greatest ? value == value.like(label.least)
+                                                : value - value.like(label.least) <=
+                                                      value.like(label.greatest - label.least));
+  return any;
+}
+
+bool beginStatement(ExecutionContext& context, Frame& frame, ir::StatementId statement) {
+  State& state = context.state;
+  frame.statement = statement;
+  context.engine.interpretedStatements[statement] = true;
+  if (context.engine.options.notesStatements) state.statements.increment(statement);
+  if (!frame.routine->anchorOf(statement)) return true;
+  const bool stopsHere = context.engine.options.stops == Stops::Every &&
+                         state.work - state.workAtLastInputUse < longQuietWork &&
+                         context.engine.analysis.reasonOf(statement) &&
+                         !isExpensiveToReach(context, statement);
+  if (stopsHere || state.hotRange) prepareToSynchronize(context);
+  ReplayLog& replayLog = state.replayLog;
+  frame.lastAnchor = {statement, replayLog.visits.increment(statement), replayLog.segment->number};
+  replayLog.lastAnchor = frame.lastAnchor;
+  if (statement == frame.function().firstStatement) return true;
+  if (state.hasBlockWithoutHolder) findHolders(context);
+  if (state.hotRange && runHotRangeNatively(context)) return false;
+  if (stopsHere) synchronizeAtStatement(context);
+  return true;
+}
+
+void jump(ExecutionContext& context, Frame& frame, ir::NodeId target) {
+  if (target <= frame.pc) turnLoop(context, frame, target);
+  frame.pc = target;
+}
+
+void executeBranch(ExecutionContext& context, Frame& frame, const ir::Node& node) {
+  const Value& condition = frame.registers[node.a];
+  context.relyOn(condition);
+  bool holds = condition.bits != 0;
+  if (condition.expr) {
+    endIfMerged(context);
+    holds = context.branchInSource(context.term(condition.expr));
+  } else {
+    context.note({.kind = TraceEvent::Decision, .outcome = holds});
+  }
+  frame.lastBranch = frame.pc;
+  frame.lastSide = holds;
+  take(context, frame, holds ? node.index : static_cast<ir::NodeId>(node.immediate));
+}
+
+void switchOn(ExecutionContext& context, Frame& frame, const ir::Node& node) {
+  const ir::Switch& table = frame.function().switches[node.index];
+  const Value& subject = frame.registers[node.a];
+  context.relyOn(subject);
+  if (!subject.expr) {
+    const auto found = std::ranges::find_if(table.cases, [&](const ir::Switch::Case& label) {
+      return truncated(subject.bits - label.least, node.type.bits) <=
+             truncated(label.greatest - label.least, node.type.bits);
+    });
+    const bool matches = found != table.cases.end();
+    context.noteConstantSwitch(matches, matches ? std::span(&*found, 1) : std::span(table.cases));
+    return take(context, frame, matches ? found->target : table.otherwise);
+  }
+  endIfMerged(context);
+  for (auto first = table.cases.begin(), end = first; first != table.cases.end(); first = end) {
+    while (end != table.cases.end() && end->target == first->target) ++end;
+    if (first->target != table.otherwise &&
+        context.branchInSource(matchesAny(context.term(subject.expr), {first, end}), {first, end}))
+      return take(context, frame, first->target);
+  }
+  take(context, frame, table.otherwise);
+}
+
+Value labelAddress(const Routine& routine, ir::NodeId label) {
+  const auto& labels = routine.source->addressedLabels;
+  for (size_t i = 0; routine.code && i < labels.size(); ++i)
+    if (labels[i].node == label && routine.code->labels[i]) return {routine.code->labels[i]->value};
+  return {.bits = firstLabel + label, .indeterminate = true};
+}
+
+void jumpToLabel(ExecutionContext& context, Frame& frame, const Value& address) {
+  context.noteOperands();
+  const Term target = context.term(address, 64);
+  for (const ir::AddressedLabel& label : frame.function().addressedLabels)
+    if (context.branch(target == labelAddress(*frame.routine, label.node).bits))
+      return take(context, frame, label.node);
+  checkFatal(context, BugKind::NullDereference, target == 0, "`goto` through a null pointer");
+  // It is no label that debug info locates. Each value is a path.
+  constexpr uint64_t functionSize = 1 << 20;
+  context.splitOn(target, functionSize, "the target of a `goto`");
+  throw NeedsNativeRun{"a computed `goto`"};
+}
+
+} // namespace breakpath::interp

@@ -1,0 +1,111 @@
+#include "interp/semantics/control/frames.h"
+
+#include "interp/semantics/context/checks.h"
+
+#include <algorithm>
+
+namespace breakpath::interp {
+namespace {
+
+template <typename Predicate>
+void dropBlocks(State& state, Predicate hasEnded) {
+  if (std::ranges::none_of(state.rarities->blocks, hasEnded)) return;
+  std::erase_if(state.rarities.edit().blocks, [&](const Block& block) {
+    if (!hasEnded(block)) return false;
+    state.memory.forget(block.address, block.capacity);
+    return true;
+  });
+}
+
+ir::LocalId arrayAllocatedBy(const Frame& frame) {
+  const ir::Function& function = frame.function();
+  if (frame.node().index == ir::none) return ir::none;
+  for (ir::NodeId at = frame.pc + 1; at < function.nodes.size(); ++at) {
+    const ir::Node& node = function.nodes[at];
+    if (node.op == ir::Op::Statement) break;
+    if (node.op == ir::Op::StoreLocal && function.locals[node.index].isVariableLength)
+      return node.index;
+  }
+  return ir::none;
+}
+
+} // namespace
+
+Frame& pushFrame(ExecutionContext& context, const Routine& routine) {
+  State& state = context.state;
+  const uint64_t base =
+      state.frames.empty() ? provisionalStart : state.frames.back()->provisionalEnd;
+  Frame& frame = state.frames.emplace_back().edit();
+  frame.routine = &routine;
+  frame.serial = state.nextSerial++;
+  frame.statement = routine.source->firstStatement;
+  frame.registers.resize(routine.source->registerCount);
+  for (const uint64_t offset : routine.localOffsets) frame.localAddresses.push_back(base + offset);
+  frame.provisionalBase = base;
+  frame.provisionalEnd = base + routine.frameSize;
+  frame.workAtEntry = state.work;
+  state.hotRange.reset();
+  return frame;
+}
+
+void popFrame(ExecutionContext& context) {
+  State& state = context.state;
+  const Frame& frame = *state.frames.back();
+  state.memory.forget(frame.provisionalBase, frame.provisionalEnd - frame.provisionalBase);
+  for (ir::LocalId local = 0; local < frame.localAddresses.size(); ++local)
+    if (isReal(frame.localAddresses[local]))
+      state.memory.forget(frame.localAddresses[local], frame.function().locals[local].size);
+  dropBlocks(state, [&](const Block& block) { return block.frame == frame.serial; });
+  state.frames.pop_back();
+  state.hotRange.reset();
+}
+
+Value allocateOnStack(ExecutionContext& context, const Value& size) {
+  // Linux gives a stack 8 MiB unless told otherwise.
+  constexpr uint64_t tooLarge = 8 << 20;
+  context.relyOn(size);
+  const Term bytes = context.term(size, 64);
+  checkFatal(context, BugKind::Crash, bytes >= tooLarge && bytes < (uint64_t{1} << 40),
+             "the stack overflows");
+  if (context.branch(bytes >= tooLarge))
+    context.abandon(Incompleteness::Unsupported, "the size of a stack block is negative");
+
+  Frame& frame = context.frame();
+  Block block{context.state.nextSerial++,           frame.provisionalEnd, size,
+              std::min(bytes.greatest(), tooLarge), frame.serial,         frame.pc};
+  block.array = arrayAllocatedBy(frame);
+  if (block.array != ir::none)
+    dropBlocks(context.state, [&](const Block& earlier) {
+      return earlier.frame == frame.serial && earlier.node == frame.pc;
+    });
+  frame.provisionalEnd += (block.capacity / 64 + 1) * 64;
+  context.state.rarities.edit().blocks.push_back(block);
+  context.state.hasBlockWithoutHolder = true;
+  return Value::startOf({ObjectId::Block, block.serial});
+}
+
+void findHolders(ExecutionContext& context) {
+  const Frame& frame = context.frame();
+  context.state.hasBlockWithoutHolder = false;
+  for (Block& block : context.state.rarities.edit().blocks) {
+    if (block.frame != frame.serial || block.holder || isReal(block.address)) continue;
+    for (ir::LocalId local = 0; local < frame.localAddresses.size() && !block.holder; ++local) {
+      Value pointer;
+      if (frame.function().locals[local].size == sizeof(void*) &&
+          frame.routine->code->locals[local])
+        context.state.memory.load(context.engine.terms, frame.localAddresses[local], 8, pointer);
+      if (pointer.object == ObjectId(ObjectId::Block, block.serial) && !pointer.expr)
+        block.holder = Block::Holder{frame.lastAnchor, local, pointer.bits};
+    }
+  }
+}
+
+void dropEndedArrays(ExecutionContext& context) {
+  dropBlocks(context.state, [&](const Block& block) {
+    if (block.array == ir::none) return false;
+    const Frame& frame = *context.findFrame(block.frame);
+    return frame.pc < block.node || frame.pc >= frame.function().locals[block.array].scopeEnd;
+  });
+}
+
+} // namespace breakpath::interp

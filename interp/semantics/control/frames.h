@@ -1,0 +1,19 @@
+// Making and ending frames, and the stack blocks that they own.
+#pragma once
+
+#include "interp/semantics/context/execution_context.h"
+
+namespace breakpath::interp {
+
+/// A provisional frame at the function's first node, with nothing initialised.
+Frame& pushFrame(ExecutionContext& context, const Routine& routine);
+void popFrame(ExecutionContext& context);
+
+/// For an Allocate node.
+Value allocateOnStack(ExecutionContext& context, const Value& size);
+/// Notes which local points to each new block, now that the frame is at a statement with an anchor.
+void findHolders(ExecutionContext& context);
+/// Forgets variable-length arrays whose scope has ended, as their space may be in other use.
+void dropEndedArrays(ExecutionContext& context);
+
+} // namespace breakpath::interp

@@ -1,0 +1,215 @@
+// Whether memory may be touched.
+#include "interp/native/native_reads.h"
+#include "interp/semantics/context/checks.h"
+#include "interp/semantics/memory/region.h"
+#include "interp/semantics/values/provenance.h"
+#include "support/size.h"
+
+#include <fmt/core.h>
+
+namespace breakpath::interp {
+namespace {
+
+constexpr int expiredPointerCwe = 825;
+
+const char* nounOf(Access access) { return access == Access::Read ? "read" : "write"; }
+
+Term fits(Term offset, Term length, Term size) {
+  if (length.greatest() <= size.least()) return offset <= size - length;
+  return offset <= size && length <= size - offset;
+}
+
+/// Zero for the access that starts at the first byte past the end, or for the shortest that crosses
+/// the end.
+Term distanceOutside(Term offset, Term length, Term size) {
+  const Term crossing = length.constant() ? offset.like(0) : offset + length - size - 1;
+  return offset.isNegative().choose(-offset, (offset >= size).choose(offset - size, crossing));
+}
+
+int cweOfOverrun(const State& state, ObjectId object, Access access, bool isBefore) {
+  if (access == Access::Read) return isBefore ? 127 : 126;
+  if (isBefore) return 124;
+  return isOnStack(state, object) ? 121 : object.isHeap() ? 122 : 787;
+}
+
+} // namespace
+
+Region::Region(ExecutionContext& context, const Value& pointer, Access access)
+    : context_(context), pointer_(withObject(context, pointer)), access_(access) {
+  context.relyOn(pointer);
+  if (pointer_.object.kind() == ObjectId::Function)
+    throw NeedsNativeRun{"a table or code that the binary does not locate"};
+  if (pointer_.expr) context.state.workAtLastInputUse = context.state.work;
+  if (!pointer_.object && pointer_.expr) {
+    const Term address = context.term(pointer_.expr);
+    checkFatal(context, BugKind::NullDereference, address == 0,
+               fmt::format("{} through a null pointer", nounOf(access)));
+    pointer_ = attributeAddress(context, pointer_);
+  } else if (!pointer_.object) {
+    pointer_ = attributeStrayAddress(context, pointer_);
+  }
+  extent_ = extentOf(context, pointer_.object);
+  if (!extent_.isAlive && pointer_.object.isHeap()) {
+    pointer_ = followReallocation(context, pointer_);
+    extent_ = extentOf(context, pointer_.object);
+  }
+  checkAlive();
+  if (context.trace && pointer.object && pointer.object == pointer_.object && !extent_.size.expr &&
+      extent_.capacity >> 32 == 0)
+    context.note({.kind = TraceEvent::Bounds,
+                  .size = static_cast<uint32_t>(extent_.capacity),
+                  .address = extent_.address,
+                  .value = pointer});
+  const uint64_t errorNumber = context.engine.process.library().errorNumber.value;
+  if (access == Access::Write && !pointer_.object && pointer_.bits != errorNumber)
+    noteForeignWrite(context);
+}
+
+void Region::checkAlive() {
+  const ObjectId object = pointer_.object;
+  if (object.kind() == ObjectId::Null)
+    failFatally(context_, BugKind::NullDereference,
+                fmt::format("{} through a null pointer", nounOf(access_)));
+  if (extent_.isUsable()) return;
+  const auto describeUse = [&](ExecutionContext& witness, Finding& finding) {
+    finding.object = describe(witness, object);
+    finding.message = fmt::format("{} of {}{}", nounOf(access_), finding.object->name,
+                                  object.isHeap()         ? " that was freed"
+                                  : extent_.hasScopeEnded ? " after its scope has ended"
+                                                          : "");
+    if (extent_.hasScopeEnded) finding.cwe = expiredPointerCwe;
+    return CandidateBug::Touch{pointer_, 1};
+  };
+  interp::check(context_, {object.isHeap() ? BugKind::UseAfterFree : BugKind::UseAfterReturn,
+                           context_.boolean(true), describeUse});
+}
+
+uint64_t Region::room() const {
+  const uint64_t least = pointer_.expr ? context_.term(pointer_.expr).least() : pointer_.bits;
+  const uint64_t toEnd = least < extent_.capacity ? extent_.capacity - least : 0;
+  if (!pointer_.subObject) return toEnd;
+  const SubObject& subObject = context_.engine.subObjects[pointer_.subObject];
+  const auto into = (context_.term(pointer_, 64) - context_.term(subObject.begin, 64)).constant();
+  return std::min(toEnd, into ? subObject.size - std::min(*into, subObject.size) : subObject.size);
+}
+
+Term Region::holds(Term length) const {
+  const Term offset = context_.term(pointer_, 64);
+  const Term inObject = fits(offset, length, context_.term(extent_.size, 64));
+  if (!pointer_.subObject) return inObject;
+  const SubObject& subObject = context_.engine.subObjects[pointer_.subObject];
+  return inObject &&
+         fits(offset - context_.term(subObject.begin, 64), length, offset.like(subObject.size));
+}
+
+void Region::check(const Value& length) {
+  const auto fitsNow = [&](uint64_t offset, uint64_t size) {
+    return offset <= size && length.bits <= size - offset;
+  };
+  const ObjectId::Kind kind = pointer_.object.kind();
+  const bool mayBeReadOnly = access_ == Access::Write && kind != ObjectId::Local &&
+                             kind != ObjectId::Heap &&
+                             !context_.state.memory.isWritable(extent_.address, 1);
+  if (pointer_.object && !mayBeReadOnly && !length.expr && !pointer_.expr && !extent_.size.expr &&
+      fitsNow(pointer_.bits, extent_.size.bits)) {
+    if (!pointer_.subObject) return;
+    const SubObject& subObject = context_.engine.subObjects[pointer_.subObject];
+    if (!subObject.begin.expr && fitsNow(pointer_.bits - subObject.begin.bits, subObject.size))
+      return;
+  }
+  check(context_.term(length, 64), context_.boolean(true));
+}
+
+void Region::check(Term length, Term when) {
+  length = length.resize(64);
+  when = when && length != 0;
+  if (!pointer_.object) return checkUnowned(length, when);
+  if (const Term happens = when && !holds(length); !happens.isFalse())
+    reportOverrun(length, happens);
+  if (access_ == Access::Write && !isOnStack(context_.state, pointer_.object) &&
+      !context_.state.memory.isWritable(extent_.address, 1))
+    checkFatal(context_, BugKind::Crash, when, "write to read-only memory");
+}
+
+void Region::checkUnowned(Term length, Term when) {
+  constexpr uint64_t span = 1 << 16;
+  const auto isAllowed = [&](uint64_t address, uint64_t size) {
+    const Memory& memory = context_.state.memory;
+    return access_ == Access::Write ? memory.isWritable(address, size)
+                                    : memory.isMapped(address, size);
+  };
+  const Term address = context_.term(pointer_, 64);
+  const uint64_t longest = context_.rangeOf(when.choose(length, length.like(0)), span).greatest;
+  if (longest == 0) return;
+  range_ = context_.rangeOf(address, span);
+  const auto width = static_cast<uint64_t>(range_->greatest - range_->least);
+  if (width < span && longest < literalStart && isAllowed(range_->least, width + longest)) return;
+
+  const uint64_t lowest = debugger::Checkpoint::pageSize;
+  if (!address.constant())
+    checkFatal(context_, BugKind::Crash, when && address - lowest >= literalStart,
+               fmt::format("{} at an address that input chooses", nounOf(access_)));
+  pointer_.bits = context_.concretize(address, "an address outside every known object");
+  pointer_.expr = {};
+  uint64_t allowed = 0;
+  while (allowed < longest && isAllowed(pointer_.bits + allowed, 1))
+    allowed += lowest - (pointer_.bits + allowed) % lowest;
+  checkFatal(
+      context_, pointer_.bits < lowest ? BugKind::NullDereference : BugKind::Crash,
+      when && length > allowed,
+      fmt::format("{} at the invalid address {:#x}", nounOf(access_), pointer_.bits + allowed));
+}
+
+void Region::reportOverrun(Term length, Term happens) {
+  const Term offset = context_.term(pointer_, 64);
+  const SubObject* subObject =
+      pointer_.subObject ? &context_.engine.subObjects[pointer_.subObject] : nullptr;
+  const Term objectSize = context_.term(extent_.size, 64);
+  const Term begin = subObject ? context_.term(subObject->begin, 64) : offset.like(0);
+  const Term leavesObject = !fits(offset, length, objectSize);
+
+  const auto describeOverrun = [&](ExecutionContext& witness, Finding& finding) {
+    finding.object = describe(witness, pointer_.object);
+    const auto bytes = static_cast<uint64_t>(witness.evaluate(length));
+    if (subObject && subObject->size == 0) {
+      finding.cwe = cweOfOverrun(witness.state, pointer_.object, access_, false);
+      finding.message = fmt::format("{} of {} past the size of a container, within its capacity",
+                                    nounOf(access_), counted(bytes, "byte"));
+      return CandidateBug::Touch{pointer_, bytes};
+    }
+    const bool inMember =
+        subObject && !witness.evaluate(fits(offset - begin, length, offset.like(subObject->size)));
+    const auto at = static_cast<int64_t>(witness.evaluate(inMember ? offset - begin : offset));
+    if (inMember) {
+      std::string& name = finding.object->name;
+      // A reserved name, as that of the array in a `std::array`, would tell the user nothing.
+      if (subObject->name->empty())
+        name = "a row of " + name;
+      else if (!subObject->name->starts_with("_M_"))
+        name = fmt::format("member `{}` of {}", *subObject->name, name);
+      else if (subObject->size != finding.object->size)
+        name = "an array in " + name;
+      finding.object->size = subObject->size;
+    }
+    const uint64_t size = finding.object->size;
+    const bool isElement = witness.frame().node().op != ir::Op::Call && size % bytes == 0 &&
+                           at % static_cast<int64_t>(bytes) == 0;
+    finding.cwe = cweOfOverrun(witness.state, pointer_.object, access_, at < 0);
+    finding.message = fmt::format(
+        "{} of {} at offset {}{} of {}, which has {}", nounOf(access_), counted(bytes, "byte"), at,
+        isElement ? fmt::format(" (index {})", at / static_cast<int64_t>(bytes)) : "",
+        finding.object->name, counted(size, "byte"));
+    const uint64_t inside = at < 0 || static_cast<uint64_t>(at) > size ? 0 : size - at;
+    return CandidateBug::Touch{pointer_.at((offset + inside).expr()), bytes - inside};
+  };
+  // Sanitizers see only what leaves the whole object, so that comes before leaving a member.
+  Term distance = distanceOutside(offset, length, objectSize);
+  if (subObject)
+    distance = leavesObject.choose(
+        distance, distanceOutside(offset - begin, length, offset.like(subObject->size)) + 16);
+  interp::check(context_,
+                {access_ == Access::Read ? BugKind::OutOfBoundsRead : BugKind::OutOfBoundsWrite,
+                 happens, describeOverrun, distance});
+}
+
+} // namespace breakpath::interp

@@ -1,0 +1,189 @@
+#include "interp/semantics/memory/sources.h"
+
+#include "interp/semantics/memory/library_state.h"
+#include "interp/semantics/values/objects.h"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
+
+namespace breakpath::interp {
+namespace {
+
+using debugger::Channel;
+using runtime::Opening;
+
+/// The C library looks these up in ways that the runtime does not see.
+bool isReadByLibrary(std::string_view variable) {
+  constexpr std::array starts{"LC_", "LD_", "GLIBC_", "MALLOC_", "RES_", "RESOLV_"};
+  constexpr std::array names{"LANG",    "LANGUAGE",   "LOCPATH",        "NLSPATH",
+                             "TZ",      "TZDIR",      "TMPDIR",         "POSIXLY_CORRECT",
+                             "DATEMSK", "GCONV_PATH", "OUTPUT_CHARSET", "ARGP_HELP_FMT"};
+  return std::ranges::count(names, variable) > 0 ||
+         std::ranges::any_of(starts, [&](const char* each) { return variable.starts_with(each); });
+}
+
+void placeString(ExecutionContext& context, const SymbolicString& string, uint64_t address,
+                 std::vector<ResumePoint::Patch>& patches) {
+  const bool isVariable = string.option.channel == Channel::Variable;
+  const uint64_t lead = isVariable ? string.option.name.size() + 1 : 0;
+  const Term length = context.term(string.length);
+  for (uint64_t i = 0; i < string.bytes.size(); ++i) {
+    const Term byte = (length > i).choose(context.term(string.bytes[i]), context.constant(0, 8));
+    context.state.memory.store(address + lead + i, 1, Value::of(byte.expr()));
+    patches.push_back({{address + lead + i}, byte.expr()});
+  }
+  const ObjectId object = libraryBlock(context, address, lead + string.bytes.size() + 1,
+                                       isVariable ? "an environment variable" : "an argument");
+  Rarities& rarities = context.state.rarities.edit();
+  rarities.blocks.back().size = Value::of((length.resize(64) + (lead + 1)).expr());
+  // Any code can walk through `environ`.
+  if (isVariable &&
+      (context.engine.sources.hasCodeWithoutSource || isReadByLibrary(string.option.name)))
+    rarities.escaped.push_back(object);
+}
+
+std::string nameOf(const StringOption& option) {
+  switch (option.channel) {
+  case Channel::Argument: return "an argument";
+  case Channel::Variable: return fmt::format("the variable {}", option.name);
+  case Channel::File: return fmt::format("the file {}", option.name);
+  default: return "a connection";
+  }
+}
+
+template <typename Predicate>
+void dropOpenSources(ExecutionContext& context, Predicate isGone) {
+  std::erase_if(context.state.input.openSources, [&](const OpenSource& open) {
+    if (!isGone(open)) return false;
+    context.state.memory.forget(Note::area(Note::Streams, open.serial),
+                                debugger::Checkpoint::pageSize);
+    return true;
+  });
+}
+
+void concretizeBytes(ExecutionContext& context, Term length, std::span<const Expr> bytes,
+                     std::string_view what) {
+  Term holdsNow = context.isAsNow(length);
+  for (const Expr byte : bytes.first(context.evaluate(length)))
+    holdsNow = holdsNow && context.isAsNow(context.term(byte));
+  context.state.input.anyTaken = true;
+  context.concretizeTo(holdsNow, what);
+}
+
+void concretizeSource(ExecutionContext& context, unsigned number) {
+  InputState& input = context.state.input;
+  context.note({TraceEvent::UsesInput});
+  if (input.concretizedSources >> number & 1) return;
+  const SymbolicString& source = context.engine.inputs.sources()[number];
+  concretizeBytes(context, context.term(source.length), source.bytes,
+                  "what code without a model takes from " + nameOf(source.option));
+  input.concretizedSources |= uint64_t{1} << number;
+  dropOpenSources(context, [&](const OpenSource& open) { return open.source == number; });
+}
+
+void concretizeSources(ExecutionContext& context, uint64_t numbers) {
+  for (unsigned number = 0; number < context.engine.inputs.sources().size(); ++number)
+    if (numbers >> number & 1) concretizeSource(context, number);
+}
+
+/// Those whose FILE the arguments lead to.
+uint64_t sourcesBehind(ExecutionContext& context, std::span<const Value> arguments, Reach reach) {
+  uint64_t numbers = 0;
+  const auto visit = [&](uint64_t address, uint64_t) {
+    for (const OpenSource& open : context.state.input.openSources)
+      if (open.file == address) numbers |= uint64_t{1} << open.source;
+    return true;
+  };
+  bool takesLibraryBlock = false;
+  for (const Value& argument : arguments) {
+    const ObjectId object = withObject(context, argument).object;
+    if (object.kind() != ObjectId::LibraryHeap) continue;
+    takesLibraryBlock = true;
+    visit(extentOf(context, object).address, 0);
+  }
+  // Each FILE points to the next, but the C library does not read the one through the other.
+  if (!takesLibraryBlock || reach == Reach::Everything)
+    forEachReachable(context, {arguments.begin(), arguments.end()}, reach, visit,
+                     [](const Value&) {});
+  return numbers;
+}
+
+} // namespace
+
+std::vector<ResumePoint::Patch> placeStrings(ExecutionContext& context) {
+  const debugger::LibraryAddresses& library = context.engine.process.library();
+  const std::vector<SymbolicString>& sources = context.engine.inputs.sources();
+  std::vector<ResumePoint::Patch> patches;
+  if (sources.empty() || !sources.front().option.isText()) return patches;
+  // As an object, it is searched for pointers when native code is given `argv`.
+  libraryBlock(context, library.vectors.begin.value, library.vectors.size(),
+               "the lists of arguments and variables");
+  for (size_t number = 0; number < sources.size() && sources[number].option.isText(); ++number)
+    placeString(context, sources[number], library.strings[number].value, patches);
+  // A plain load takes them, so only the launch is known to come before all input.
+  context.state.input.anyTaken = true;
+  return patches;
+}
+
+Opening openingOf(ExecutionContext& context, uint64_t descriptor) {
+  if (!context.engine.inputs.hasOpenableSources() || descriptor >= runtime::maxDescriptors)
+    return {};
+  const uint64_t table =
+      context.engine.process.library().openings.value + offsetof(runtime::Openings, descriptors);
+  Value entry;
+  context.state.memory.load(context.engine.terms, table + descriptor * sizeof(Opening),
+                            sizeof(Opening), entry);
+  return std::bit_cast<Opening>(entry.bits);
+}
+
+OpenSource* findOpenSource(ExecutionContext& context, uint64_t descriptor, uint64_t file) {
+  const Opening opening = openingOf(context, descriptor);
+  if (!opening.isInput()) return nullptr;
+  context.note({TraceEvent::UsesInput});
+  InputState& input = context.state.input;
+  if (input.concretizedSources >> opening.source & 1) return nullptr;
+  auto open = std::ranges::find(input.openSources, opening.serial, &OpenSource::serial);
+  if (open == input.openSources.end())
+    open = input.openSources.insert(open, {opening.serial, opening.source, 0,
+                                           context.constant(0, Inputs::positionBits).expr(),
+                                           context.boolean(false).expr()});
+  // A FILE reads ahead, so nothing else knows where its descriptor stands.
+  if (open->file != 0 && open->file != file) return nullptr;
+  open->file = file;
+  return &*open;
+}
+
+void concretizeSourcesPassedTo(ExecutionContext& context, std::string_view function,
+                               std::span<const Value> arguments, Reach reach) {
+  constexpr std::array takesNothing{"fclose", "fileno", "fileno_unlocked", "flockfile",
+                                    "funlockfile"};
+  const std::vector<SymbolicString>& sources = context.engine.inputs.sources();
+  if (function == "wordexp" || function == "glob" || function == "glob64")
+    for (unsigned number = 0; number < sources.size(); ++number)
+      if (sources[number].option.channel == Channel::Variable) concretizeSource(context, number);
+  if (!context.state.input.openSources.empty() && std::ranges::count(takesNothing, function) == 0)
+    concretizeSources(context, sourcesBehind(context, arguments, reach));
+}
+
+void concretizeStandardInput(ExecutionContext& context, std::string_view what) {
+  concretizeBytes(context, context.engine.inputs.length(), context.engine.inputs.bytes(), what);
+}
+
+void adoptSourceProgress(ExecutionContext& context) {
+  debugger::Process& process = context.engine.process;
+  concretizeSources(context, process.takeUsedSources());
+  if (process.takeLookAtInput())
+    concretizeStandardInput(context, "what code without a model sees of standard input");
+  runtime::Openings table{};
+  if (!context.engine.inputs.hasOpenableSources() ||
+      !process.read(process.library().openings, {reinterpret_cast<uint8_t*>(&table), sizeof table}))
+    return;
+  context.state.input.connections = table.connections;
+  dropOpenSources(context, [&](const OpenSource& open) {
+    return std::ranges::count(table.descriptors, open.serial, &Opening::serial) == 0;
+  });
+}
+
+} // namespace breakpath::interp

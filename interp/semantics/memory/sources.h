@@ -1,0 +1,30 @@
+// Where arguments, variables, files and connections meet a path.
+//
+// Arguments and variables lie in the path's memory from its start. Files and connections are opened
+// and closed natively, and the runtime's table says what each descriptor leads to. When native code
+// takes from a source, all of that source is concretized, and from then on it is read natively.
+#pragma once
+
+#include "debugger/runtime/protocol.h"
+#include "interp/native/exposure.h"
+
+namespace breakpath::interp {
+
+/// Puts the arguments and variables in the memory of a new path. Gives what the launched process
+/// needs to hold the same.
+std::vector<ResumePoint::Patch> placeStrings(ExecutionContext& context);
+
+runtime::Opening openingOf(ExecutionContext& context, uint64_t descriptor);
+/// What the path has read through a descriptor, or through `file` unless that is zero. Null if it
+/// leads to no input, or is to be read natively.
+OpenSource* findOpenSource(ExecutionContext& context, uint64_t descriptor, uint64_t file);
+
+/// Before this function runs natively. The runtime cannot see what it takes from stdio's buffers.
+void concretizeSourcesPassedTo(ExecutionContext& context, std::string_view function,
+                               std::span<const Value> arguments, Reach reach);
+/// Its length and all its bytes.
+void concretizeStandardInput(ExecutionContext& context, std::string_view what);
+/// After native code has run.
+void adoptSourceProgress(ExecutionContext& context);
+
+} // namespace breakpath::interp

@@ -1,0 +1,124 @@
+#include "interp/semantics/memory/unset.h"
+
+#include "interp/native/exposure.h"
+#include "interp/semantics/context/checks.h"
+#include "interp/semantics/control/calls.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+namespace breakpath::interp {
+namespace {
+
+using ir::Op;
+
+/// Whether the rest of the statement does nothing with the result of the node but store it.
+bool isOnlyCopied(const ir::Program& program, const Frame& frame) {
+  const ir::Function& function = frame.function();
+  const ir::Register loaded = frame.node().result;
+  for (ir::NodeId at = frame.pc + 1; at < program.statements[frame.statement].end; ++at) {
+    const ir::Node& node = function.nodes[at];
+    if (node.op == Op::StoreLocal || (node.op == Op::Store && node.a != loaded)) continue;
+    bool isUsed = false;
+    ir::forEachOperand(function, node, [&](ir::Register each) { isUsed |= each == loaded; });
+    if (isUsed) return false;
+  }
+  return true;
+}
+
+Term isUnsetBehind(ExecutionContext& context, const Value& pointer, unsigned size) {
+  constexpr uint64_t mostPlaces = 4096;
+  const Extent extent = extentOf(context, pointer.object);
+  if (!pointer.expr) return isUnset(context, extent.address + pointer.bits, size);
+  const Term offset = context.term(pointer.expr);
+  const uint64_t step = uint64_t{1} << std::min(pointer.expr.trailingZeros(), 12U);
+  const solver::Interval range = context.rangeOf(offset, mostPlaces * step);
+  const uint64_t last = std::min<Bits>(range.greatest, extent.capacity - size);
+  Term any = context.boolean(false);
+  if (!pointer.object || range.least > last) return any;
+  for (uint64_t at = (range.least + step - 1) / step * step; at <= last; at += step)
+    if (const Term unset = isUnset(context, extent.address + at, size); !unset.isFalse())
+      any = any || (offset == at && unset);
+  return any;
+}
+
+} // namespace
+
+Term isUnset(ExecutionContext& context, uint64_t address, unsigned size) {
+  const Memory& memory = context.state.memory;
+  if (context.trace) context.trace->addBytes(TraceEvent::Read, address, size);
+  Term any = context.boolean(false);
+  for (uint64_t at = address; at < address + size; ++at) {
+    if (!memory.isUnset(at)) continue;
+    const std::vector<Shadow> shadows = memory.shadows(at, 1);
+    const auto& known = context.engine.unsetWhen;
+    const auto found = shadows.empty() ? known.end() : known.find(shadows[0].value.expr);
+    if (found == known.end()) return context.boolean(true);
+    any = any || context.term(found->second);
+  }
+  return any;
+}
+
+bool checkLoadIsSet(ExecutionContext& context, const Frame& frame) {
+  const ir::Node& node = frame.node();
+  if (node.op != Op::Load && node.op != Op::LoadLocal && node.op != Op::LoadBits) return false;
+  const unsigned size =
+      node.op == Op::LoadBits ? (node.immediate + node.index + 7) / 8 : sizeOf(node.type);
+  Value pointer = Value::startOf({ObjectId::Local, frame.serial, node.index});
+  if (node.op != Op::LoadLocal) {
+    context.noteUse(node.a);
+    Region source(context, frame.registers[node.a], Access::Read);
+    source.check({size});
+    pointer = source.pointer();
+  } else if (frame.ranNatively && !isReal(frame.localAddresses[node.index])) {
+    return false;
+  }
+  const Term happens = isUnsetBehind(context, pointer, size);
+  if (happens.isFalse()) return false;
+  if (node.op != Op::LoadBits && isOnlyCopied(context.engine.program, frame))
+    return context.branch(happens);
+  reportUnset(context, happens, pointer.object);
+  return false;
+}
+
+void reportUnset(ExecutionContext& context, Term happens, ObjectId source) {
+  if (happens.isFalse()) return;
+  check(context,
+        {BugKind::UninitializedRead, happens, [&](ExecutionContext& witness, Finding& finding) {
+           if (source) finding.object = describe(witness, source);
+           finding.message = fmt::format("read of {} where nothing has set it",
+                                         source ? finding.object->name : "memory");
+           return std::nullopt;
+         }});
+}
+
+Value partlySet(ExecutionContext& context, uint64_t address, Term when, Term value, Term mixed) {
+  const Term wasUnset = isUnset(context, address, value.width() / 8);
+  if (wasUnset.isFalse()) return Value::of(mixed.expr());
+  // What lay there may be the very value, and then `mixed` is no formula to know the bytes by.
+  if (mixed.expr() == value.expr()) mixed = when.choose(value, ~value);
+  context.engine.unsetWhen[mixed.expr()] = (wasUnset && !when).expr();
+  return {.expr = mixed.expr(), .isUnset = true};
+}
+
+void assumeSetNatively(ExecutionContext& context) {
+  State& state = context.state;
+  if (state.frames.empty()) return void(state.memory.markSet(0, literalStart));
+  const Frame& waiting = *state.frames.back();
+  bool anyWasUnset = false;
+  const auto markSet = [&](uint64_t address, uint64_t size) {
+    anyWasUnset |= state.memory.markSet(address, size);
+    return true;
+  };
+  if (waiting.awaits != Frame::Awaits::CallResult)
+    markSet(0, literalStart);
+  else
+    forEachReachable(context, argumentsOf(waiting),
+                     context.engine.sources.hasCodeWithoutSource ? Reach::Everything
+                                                                 : Reach::Arguments,
+                     markSet, [](const Value&) {});
+  if (anyWasUnset) context.engine.listener.leftUnchecked(waiting.statement);
+}
+
+} // namespace breakpath::interp

@@ -1,0 +1,158 @@
+#include "interp/semantics/values/arithmetic.h"
+
+#include "interp/semantics/context/checks.h"
+#include "interp/semantics/values/objects.h"
+
+namespace breakpath::interp {
+namespace {
+
+using Formula = solver::Op;
+using ir::Op;
+
+/// The processor keeps only the low bits of a shift's count.
+unsigned shiftMask(unsigned width) { return width <= 32 ? 31 : width - 1; }
+
+uint64_t operateOnIntegers(const ir::Node& node, uint64_t left, uint64_t right) {
+  const unsigned width = node.type.bits;
+  const bool isSigned = node.type.isSigned;
+  const int64_t signedLeft = signExtended(left, width);
+  const int64_t signedRight = signExtended(right, width);
+  switch (node.op) {
+  case Op::Add: return left + right;
+  case Op::Subtract: return left - right;
+  case Op::Multiply: return left * right;
+  case Op::Divide: return isSigned ? signedLeft / signedRight : left / right;
+  case Op::Remainder: return isSigned ? signedLeft % signedRight : left % right;
+  case Op::And: return left & right;
+  case Op::Or: return left | right;
+  case Op::Xor: return left ^ right;
+  case Op::ShiftLeft: return left << (right & shiftMask(width));
+  case Op::ShiftRight:
+    return isSigned ? signedLeft >> (right & shiftMask(width)) : left >> (right & shiftMask(width));
+  case Op::Negate: return -left;
+  case Op::Complement: return ~left;
+  case Op::Equal: return left == right;
+  case Op::NotEqual: return left != right;
+  case Op::Less: return isSigned ? signedLeft < signedRight : left < right;
+  default: return isSigned ? signedLeft <= signedRight : left <= right;
+  }
+}
+
+Term floatFormula(Op op, Term left, Term right) {
+  switch (op) {
+  case Op::Add: return left.apply(Formula::FloatAdd, right);
+  case Op::Subtract: return left.apply(Formula::FloatSubtract, right);
+  case Op::Multiply: return left.apply(Formula::FloatMultiply, right);
+  case Op::Divide: return left.apply(Formula::FloatDivide, right);
+  case Op::Negate: return left ^ left.like(Bits{1} << (left.width() - 1));
+  case Op::Equal: return left.apply(Formula::FloatEqual, right);
+  case Op::NotEqual: return !left.apply(Formula::FloatEqual, right);
+  case Op::Less: return left.apply(Formula::FloatLess, right);
+  default: return left.apply(Formula::FloatLessEqual, right);
+  }
+}
+
+/// x86 converts only to signed integers of 32 and 64 bits, and compilers build the rest on those.
+Term floatToInteger(Term operand, ir::Type to) {
+  if (to.bits < 32 || (to.bits == 32 && !to.isSigned))
+    return operand.convert(Formula::FloatToSigned, to.bits < 32 ? 32 : 64).resize(to.bits);
+  const Term direct = operand.convert(Formula::FloatToSigned, to.bits);
+  if (to.isSigned) return direct;
+  const Term topBit = direct.like(Bits{1} << (to.bits - 1));
+  const Term half = topBit.convert(Formula::UnsignedToFloat, operand.width());
+  const Term rest = operand.apply(Formula::FloatSubtract, half);
+  return half.apply(Formula::FloatLessEqual, operand)
+      .choose(rest.convert(Formula::FloatToSigned, to.bits) ^ topBit, direct);
+}
+
+void checkDivision(ExecutionContext& context, const ir::Node& node, const Value& left,
+                   const Value& right) {
+  const unsigned width = node.type.bits;
+  context.relyOn(right);
+  if (!right.expr && right.bits != 0 && right.bits != truncated(~uint64_t{0}, width)) return;
+  context.noteOperands();
+  const Term divisor = context.term(right, width);
+  checkFatal(context, BugKind::DivisionByZero, dividesByZero(divisor), "the divisor is zero");
+  // A wider division is a library call, which does not trap.
+  if (node.type.isSigned && width <= 64)
+    checkFatal(context, BugKind::DivisionOverflow,
+               divisionOverflows(context.term(left, width), divisor),
+               "the least integer is divided by -1");
+}
+
+} // namespace
+
+Term operationFormula(const ir::Node& node, Term left, Term right) {
+  if (node.type.kind == ir::Type::Float) return floatFormula(node.op, left, right);
+  const auto bySign = [&](Formula ifSigned, Formula ifUnsigned, Term operand) {
+    return left.apply(node.type.isSigned ? ifSigned : ifUnsigned, operand);
+  };
+  switch (node.op) {
+  case Op::Add: return left + right;
+  case Op::Subtract: return left - right;
+  case Op::Multiply: return left * right;
+  case Op::Divide: return bySign(Formula::SDivide, Formula::UDivide, right);
+  case Op::Remainder: return bySign(Formula::SRemainder, Formula::URemainder, right);
+  case Op::And: return left & right;
+  case Op::Or: return left | right;
+  case Op::Xor: return left ^ right;
+  case Op::ShiftLeft: return left << (right & shiftMask(left.width()));
+  case Op::ShiftRight:
+    return bySign(Formula::SShiftRight, Formula::UShiftRight, right & shiftMask(left.width()));
+  case Op::Negate: return -left;
+  case Op::Complement: return ~left;
+  case Op::Equal: return left == right;
+  case Op::NotEqual: return left != right;
+  case Op::Less: return bySign(Formula::SLess, Formula::ULess, right);
+  default: return bySign(Formula::SLessEqual, Formula::ULessEqual, right);
+  }
+}
+
+Term conversionFormula(Term operand, ir::Type from, ir::Type to) {
+  if (from.kind != ir::Type::Float && to.kind != ir::Type::Float)
+    return operand.resize(to.bits, from.isSigned && from.bits > 1);
+  if (to.kind != ir::Type::Float) return floatToInteger(operand, to);
+  if (from.kind == ir::Type::Float)
+    return from.bits == to.bits ? operand : operand.convert(Formula::FloatToFloat, to.bits);
+  return operand.convert(from.isSigned ? Formula::SignedToFloat : Formula::UnsignedToFloat,
+                         to.bits);
+}
+
+Term dividesByZero(Term divisor) { return divisor == 0; }
+
+Term divisionOverflows(Term dividend, Term divisor) {
+  return dividend == dividend.like(Bits{1} << (dividend.width() - 1)) &&
+         divisor == divisor.like(~Bits{0});
+}
+
+Value operate(ExecutionContext& context, const ir::Node& node, const Value& left,
+              const Value& right) {
+  const bool isFloat = node.type.kind == ir::Type::Float;
+  if (!isFloat && (node.op == Op::Divide || node.op == Op::Remainder))
+    checkDivision(context, node, left, right);
+  const unsigned width = node.type.bits;
+  Value result;
+  if (left.expr || right.expr || isFloat)
+    result = Value::of(
+        operationFormula(node, context.term(left, width), context.term(right, width)).expr());
+  else
+    result.bits = truncated(operateOnIntegers(node, left.bits, right.bits), width);
+  result.indeterminate = left.indeterminate || right.indeterminate;
+  return result;
+}
+
+Value convert(ExecutionContext& context, const Value& operand, ir::Type from, ir::Type to) {
+  if (from.kind == ir::Type::Pointer && to.kind == ir::Type::Pointer) return operand;
+  Value result = operand.object ? addressOf(context, operand) : operand;
+  const bool indeterminate = result.indeterminate;
+  if (result.expr || to.bits > 64 || from.kind == ir::Type::Float || to.kind == ir::Type::Float)
+    result = Value::of(conversionFormula(context.term(result, from.bits), from, to).expr());
+  else if (from.isSigned && from.bits > 1)
+    result.bits = truncated(signExtended(result.bits, from.bits), to.bits);
+  else
+    result.bits = truncated(result.bits, to.bits);
+  result.indeterminate = indeterminate;
+  return result;
+}
+
+} // namespace breakpath::interp

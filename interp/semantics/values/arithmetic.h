@@ -1,0 +1,20 @@
+// Arithmetic, comparisons and conversions on numbers, as x86-64 does them.
+#pragma once
+
+#include "interp/semantics/context/execution_context.h"
+
+namespace breakpath::interp {
+
+/// From Add to LessEqual, on words of `node.type`, with no check. Unary ones ignore `right`.
+Term operationFormula(const ir::Node& node, Term left, Term right);
+Term conversionFormula(Term operand, ir::Type from, ir::Type to);
+/// When a division or remainder traps, by kind of bug.
+Term dividesByZero(Term divisor);
+Term divisionOverflows(Term dividend, Term divisor);
+
+/// Checks divisions.
+Value operate(ExecutionContext& context, const ir::Node& node, const Value& left,
+              const Value& right);
+Value convert(ExecutionContext& context, const Value& operand, ir::Type from, ir::Type to);
+
+} // namespace breakpath::interp

@@ -1,0 +1,246 @@
+#include "interp/semantics/values/objects.h"
+
+#include "interp/native/synchronize.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include <fmt/core.h>
+
+namespace breakpath::interp {
+namespace {
+
+constexpr uint64_t everything = uint64_t{1} << 63;
+constexpr uint64_t unlocatedFunctions = uint64_t{4} << 56;
+
+Extent fixedExtent(uint64_t address, uint64_t size) { return {address, {size}, size}; }
+
+Extent heapExtent(ExecutionContext& context, ObjectId object) {
+  HeapMemory memory{context};
+  const Heap heap(memory, arenaOf(object));
+  const uint64_t block = object.number();
+  Extent extent{heap.address(block)};
+  context.state.memory.load(context.engine.terms, heap.sizeField(block), 8, extent.size);
+  extent.capacity = extent.size.expr ? heap.capacity(block) : extent.size.bits;
+  extent.isAlive = (heap.generation(block) & ObjectId::partMask) == object.part();
+  return extent;
+}
+
+ObjectId heapObjectAt(ExecutionContext& context, ObjectId::Kind kind, uint64_t address) {
+  HeapMemory memory{context};
+  const Heap heap(memory, arenaOf({kind, 0}));
+  const uint64_t block = heap.find(address);
+  if (block == Heap::noBlock) return {};
+  // A freed block goes by the generation in which it was last allocated.
+  return {kind, block, (heap.generation(block) - 1) | 1};
+}
+
+ObjectId localAt(const Frame& frame, uint64_t address) {
+  for (ir::LocalId local = 0; local < frame.localAddresses.size(); ++local)
+    if (address - frame.localAddresses[local] < frame.function().locals[local].size &&
+        frame.isInScope(local))
+      return {ObjectId::Local, frame.serial, local};
+  return {};
+}
+
+ObjectId stackObjectAt(const State& state, uint64_t address) {
+  for (const Block& block : state.rarities->blocks)
+    if (address - block.address < block.capacity) return {ObjectId::Block, block.serial};
+  for (const Cow<Frame>& frame : framesAround(state, address) | std::views::reverse)
+    if (const ObjectId local = localAt(*frame, address)) return local;
+  return {};
+}
+
+/// The `pc` of a frame that the process runs says nothing. And where a live local has the same
+/// place, native code may have aimed the pointer at that one without changing a bit of it.
+bool hasSurelyEnded(const Frame& frame, ir::LocalId local) {
+  return !frame.isInScope(local) &&
+         (frame.awaits == Frame::Awaits::Nothing || frame.awaits == Frame::Awaits::CallResult) &&
+         !overlapsLiveLocal(frame, local);
+}
+
+std::string quoted(const std::string& name) { return fmt::format("`{}`", name); }
+
+Finding::Object describeBlock(ExecutionContext& context, ObjectId object, uint64_t size) {
+  const Block* block = findBlock(context.state, object.number());
+  if (!block) return {"a stack block of a function that has returned"};
+  if (block->description) return {block->description, size};
+  const ir::Function& function = context.findFrame(block->frame)->function();
+  return {block->array == ir::none ? "a block from `alloca`"
+                                   : quoted(function.locals[block->array].name),
+          size, function.places[function.nodes[block->node].place]};
+}
+
+} // namespace
+
+uint64_t HeapMemory::load(uint64_t address) const {
+  Value word;
+  context.state.memory.load(context.engine.terms, address, 8, word);
+  return context.evaluate(word);
+}
+
+runtime::Arena arenaOf(ObjectId object) {
+  return object.kind() == ObjectId::Heap ? runtime::programArena : runtime::libraryArena;
+}
+
+Extent extentOf(ExecutionContext& context, ObjectId object) {
+  const Extent dead{.isAlive = false};
+  switch (object.kind()) {
+  case ObjectId::Local: {
+    const Frame* frame = context.findFrame(object.number());
+    if (!frame) return dead;
+    Extent extent = fixedExtent(frame->localAddresses[object.part()],
+                                frame->function().locals[object.part()].size);
+    extent.hasScopeEnded = hasSurelyEnded(*frame, object.part());
+    return extent;
+  }
+  case ObjectId::Global: {
+    const debugger::AddressRange range = context.engine.global(object.number());
+    return fixedExtent(range.begin.value, range.size());
+  }
+  case ObjectId::Literal:
+    return fixedExtent(literalStart + context.engine.literals.offsets[object.number()],
+                       context.engine.program.literals[object.number()].size());
+  case ObjectId::Heap:
+  case ObjectId::LibraryHeap: return heapExtent(context, object);
+  case ObjectId::Block: {
+    const Block* block = findBlock(context.state, object.number());
+    return block ? Extent{block->address, block->size, block->capacity} : dead;
+  }
+  case ObjectId::Arguments: throw NeedsNativeRun{"a look inside a `va_list`"};
+  case ObjectId::Function: return fixedExtent(unlocatedFunctions + object.number(), 0);
+  case ObjectId::None:
+  case ObjectId::Null: break;
+  }
+  return fixedExtent(0, everything);
+}
+
+std::span<const Cow<Frame>> framesAround(const State& state, uint64_t address) {
+  constexpr ptrdiff_t few = 8;
+  const auto& frames = state.frames;
+  if (std::ssize(frames) <= few) return frames;
+  const auto liesOutside = [&](const Cow<Frame>& frame) {
+    if (!isReal(address)) return frame->provisionalEnd <= address;
+    // An inlined frame lies within the nearest caller that has code.
+    const Cow<Frame>* host = &frame;
+    while (!(*host)->routine->code && host != frames.data()) --host;
+    return (*host)->native && (*host)->native->cfa.value > address;
+  };
+  // An argument that is passed on the stack lies beyond its frame.
+  const ptrdiff_t at = std::ranges::partition_point(frames, liesOutside) - frames.begin();
+  return {frames.begin() + std::max<ptrdiff_t>(at - few, 0),
+          frames.begin() + std::min(at + few, std::ssize(frames))};
+}
+
+bool overlapsLiveLocal(const Frame& frame, ir::LocalId dead) {
+  const auto rangeOf = [&](ir::LocalId local) {
+    const debugger::Address start{frame.localAddresses[local]};
+    return debugger::AddressRange{start, start + frame.function().locals[local].size};
+  };
+  for (ir::LocalId local = 0; local < frame.localAddresses.size(); ++local)
+    if (frame.isInScope(local) && rangeOf(local).overlaps(rangeOf(dead))) return true;
+  return false;
+}
+
+const Block* findBlock(const State& state, uint64_t serial) {
+  const auto& blocks = state.rarities->blocks;
+  const auto found = std::ranges::lower_bound(blocks, serial, {}, &Block::serial);
+  return found != blocks.end() && found->serial == serial ? &*found : nullptr;
+}
+
+ObjectId libraryBlock(ExecutionContext& context, uint64_t address, uint64_t size,
+                      const char* description) {
+  for (const Block& block : context.state.rarities->blocks)
+    if (block.description && block.address == address) return {ObjectId::Block, block.serial};
+  const uint64_t serial = context.state.nextSerial++;
+  context.state.rarities.edit().blocks.push_back(
+      {serial, address, {size}, size, 0, ir::none, description});
+  return {ObjectId::Block, serial};
+}
+
+ObjectId objectAt(ExecutionContext& context, uint64_t address) {
+  if (address < debugger::Checkpoint::pageSize) return {};
+  if (runtime::programArena.holdsData(address))
+    return heapObjectAt(context, ObjectId::Heap, address);
+  if (runtime::libraryArena.holdsData(address))
+    return heapObjectAt(context, ObjectId::LibraryHeap, address);
+  if (const auto global = context.engine.code.globalContaining({address}))
+    return {ObjectId::Global, *global};
+  return stackObjectAt(context.state, address);
+}
+
+Value withObject(ExecutionContext& context, const Value& pointer, bool goesBackward) {
+  if (pointer.object || pointer.expr) return pointer;
+  const uint64_t address = pointer.bits;
+  Value found = pointer;
+  if (address == 0) {
+    found.object = {ObjectId::Null, 0};
+    return found;
+  }
+  if (goesBackward) found.object = objectAt(context, address - 1);
+  if (!found.object) found.object = objectAt(context, address);
+  if (found.object) {
+    found.bits -= extentOf(context, found.object).address;
+  } else if (const auto literal = context.engine.code.literalContaining({address})) {
+    found.object = {ObjectId::Literal, literal->first};
+    found.bits -= literal->second.value;
+    context.engine.literals.seenAt.try_emplace(literal->first, literal->second.value);
+  }
+  return found;
+}
+
+std::optional<uint64_t> knownAddress(ExecutionContext& context, ObjectId object) {
+  if (object.kind() == ObjectId::Arguments) return std::nullopt;
+  if (object.kind() == ObjectId::Literal) {
+    const auto& seenAt = context.engine.literals.seenAt;
+    if (const auto seen = seenAt.find(object.number()); seen != seenAt.end()) return seen->second;
+    const auto copy = context.engine.code.literal(object.number());
+    return copy ? std::optional(copy->value) : std::nullopt;
+  }
+  const Extent extent = extentOf(context, object);
+  if (!isReal(extent.address) || (!extent.isAlive && !object.isHeap())) return std::nullopt;
+  return extent.address;
+}
+
+Value addressOf(ExecutionContext& context, const Value& pointer) {
+  if (!pointer.object) return pointer;
+  std::optional<uint64_t> base = knownAddress(context, pointer.object);
+  if (!base && isOnStack(context.state, pointer.object) &&
+      extentOf(context, pointer.object).isAlive) {
+    lookAtProcess(context, pointer.object);
+    base = knownAddress(context, pointer.object);
+  }
+  // What has no address to be found keeps its provisional one, which no decision may rely on.
+  const uint64_t start = base ? *base : extentOf(context, pointer.object).address;
+  Value address = pointer.expr ? Value::of((context.term(pointer.expr) + start).expr())
+                               : Value{pointer.bits + start};
+  address.indeterminate = pointer.indeterminate || !base;
+  return address;
+}
+
+bool isOnStack(const State& state, ObjectId object) {
+  if (object.kind() != ObjectId::Block) return object.kind() == ObjectId::Local;
+  const Block* block = findBlock(state, object.number());
+  return !block || !block->description;
+}
+
+Finding::Object describe(ExecutionContext& context, ObjectId object) {
+  const uint64_t size = context.evaluate(extentOf(context, object).size);
+  switch (object.kind()) {
+  case ObjectId::Local: {
+    const Frame* frame = context.findFrame(object.number());
+    if (!frame) return {"a local of a function that has returned"};
+    const ir::Local& local = frame->function().locals[object.part()];
+    return {local.name.empty() ? "an unnamed object" : quoted(local.name), size, local.place};
+  }
+  case ObjectId::Global: {
+    const ir::Global& global = context.engine.program.globals[object.number()];
+    return {quoted(global.name), size, global.place};
+  }
+  case ObjectId::Literal: return {"a string literal", size};
+  case ObjectId::Block: return describeBlock(context, object, size);
+  default: return {"a heap block", size};
+  }
+}
+
+} // namespace breakpath::interp

@@ -1,0 +1,106 @@
+#include "interp/semantics/values/provenance.h"
+
+#include "interp/semantics/values/objects.h"
+
+#include <algorithm>
+#include <set>
+
+namespace breakpath::interp {
+namespace {
+
+/// An object that an address may lead into.
+struct Candidate {
+  Value pointer;
+  uint64_t capacity = 0;
+};
+
+/// In the order in which they stand in the expression.
+std::vector<uint64_t> mappedConstantsIn(const Memory& memory, Expr root) {
+  constexpr size_t mostNodes = 4096;
+  std::vector<uint64_t> constants;
+  std::set<uint32_t> seen;
+  for (std::vector<Expr> left{root}; !left.empty() && seen.size() < mostNodes;) {
+    const Expr next = left.back();
+    left.pop_back();
+    if (next.width() != 64 || !seen.insert(next.id()).second) continue;
+    if (next.isConstant() && memory.isMapped(next.value(), 1)) constants.push_back(next.value());
+    left.insert(left.end(), next.operands().begin(), next.operands().end());
+  }
+  return constants;
+}
+
+std::optional<Candidate> candidateThrough(ExecutionContext& context, Term address,
+                                          uint64_t example) {
+  const Value found = withObject(context, {example});
+  if (!found.object) return std::nullopt;
+  return Candidate{found.at((address - (example - found.bits)).expr()),
+                   extentOf(context, found.object).capacity};
+}
+
+Term isWithin(ExecutionContext& context, const Candidate& candidate, uint64_t margin) {
+  return context.term(candidate.pointer, 64) + margin < candidate.capacity + 2 * margin;
+}
+
+/// Whether debug info locates all that the program can point to in this frame.
+bool isFullyLocated(const Frame& frame) {
+  const ir::Function& function = frame.function();
+  for (ir::LocalId local = 0; local < function.locals.size(); ++local)
+    if (function.locals[local].addressTaken && !frame.routine->code->locals[local]) return false;
+  return !function.isVariadic &&
+         std::ranges::count(function.nodes, ir::Op::Allocate, &ir::Node::op) == 0;
+}
+
+} // namespace
+
+Value attributeAddress(ExecutionContext& context, const Value& pointer) {
+  constexpr uint64_t near = 4096;
+  const Term address = context.term(pointer.expr);
+  // The addresses that it was computed from are constants of its formula.
+  std::vector<Candidate> candidates;
+  bool hasOtherSource = false;
+  for (const uint64_t constant : mappedConstantsIn(context.state.memory, pointer.expr)) {
+    const std::optional<Candidate> candidate = candidateThrough(context, address, constant);
+    hasOtherSource |= !candidate;
+    const auto isSame = [&](const Candidate& known) {
+      return known.pointer.object == candidate->pointer.object;
+    };
+    if (candidate && std::ranges::none_of(candidates, isSame) &&
+        context.isPossible(isWithin(context, *candidate, 0)))
+      candidates.push_back(*candidate);
+  }
+  if (candidates.size() == 1 && !hasOtherSource) return candidates[0].pointer;
+  for (const Candidate& candidate : candidates)
+    if (context.branch(isWithin(context, candidate, 0))) return candidate.pointer;
+
+  // It is in the object that it is in now if it cannot go far; otherwise it is on its own.
+  if (const auto now = candidateThrough(context, address, context.evaluate(pointer));
+      now && !context.isPossible(!isWithin(context, *now, near)))
+    return now->pointer;
+  for (const Candidate& candidate : candidates)
+    if (!hasOtherSource && context.branch(isWithin(context, candidate, near)))
+      return candidate.pointer;
+  return pointer;
+}
+
+Value attributeStrayAddress(ExecutionContext& context, const Value& address) {
+  const Value found = withObject(context, address, true);
+  if (found.object.kind() != ObjectId::Local) return address;
+  const Frame& frame = *context.findFrame(found.object.number());
+  const bool isAmongLocals = frame.native && address.bits < frame.native->framePointer.value;
+  return isAmongLocals && isFullyLocated(frame) ? found : address;
+}
+
+Value followReallocation(ExecutionContext& context, const Value& pointer) {
+  const Extent old = extentOf(context, pointer.object);
+  const uint64_t offset = context.evaluate(pointer);
+  if (offset + Heap::gap <= old.capacity + 2 * Heap::gap - 1) return pointer;
+  const Value moved = withObject(context, {old.address + offset});
+  const Extent fresh = extentOf(context, moved.object);
+  if (!moved.object.isHeap() || !fresh.isAlive) return pointer;
+  const Term movedOffset = context.term(pointer, 64) + (old.address - fresh.address);
+  return context.isPossible(movedOffset > fresh.capacity + Heap::gap)
+             ? pointer
+             : moved.at(movedOffset.expr());
+}
+
+} // namespace breakpath::interp

@@ -1,0 +1,40 @@
+#include "interp/state/finding.h"
+
+#include <array>
+
+namespace breakpath::interp {
+namespace {
+
+struct KindRow {
+  std::string_view name;
+  int cwe;
+};
+
+/// In the order of BugKind.
+constexpr auto kinds = std::to_array<KindRow>({
+    {"out-of-bounds-read", 125},
+    {"out-of-bounds-write", 787},
+    {"null-dereference", 476},
+    {"use-after-free", 416},
+    {"use-after-return", 562},
+    {"double-free", 415},
+    {"invalid-free", 590},
+    {"division-by-zero", 369},
+    {"division-overflow", 190},
+    {"oversized-limit", 805},
+    {"assertion", 617},
+    {"abort", 617},
+    {"crash", 248},
+    {"infinite-loop", 835},
+    {"signed-overflow", 190},
+    {"shift", 1335},
+    {"leak", 401},
+    {"uninitialized-read", 457},
+});
+
+} // namespace
+
+std::string_view nameOf(BugKind kind) { return kinds.at(static_cast<size_t>(kind)).name; }
+int cweOf(BugKind kind) { return kinds.at(static_cast<size_t>(kind)).cwe; }
+
+} // namespace breakpath::interp

@@ -1,0 +1,182 @@
+#include "interp/state/inputs.h"
+
+#include "debugger/runtime/protocol.h"
+
+#include <algorithm>
+#include <bit>
+
+#include <fmt/core.h>
+
+namespace breakpath::interp {
+namespace {
+
+using debugger::Channel;
+
+constexpr char textFiller = 'a';
+
+std::string valueOf(const SymbolicString& string, const solver::Model& model) {
+  const Expr extra = string.lengthVariable;
+  std::string bytes(string.option.size.least + (extra ? model[extra.variable()] : 0), '\0');
+  for (size_t i = 0; i < bytes.size(); ++i)
+    bytes[i] = static_cast<char>(model[string.bytes[i].variable()]);
+  return bytes;
+}
+
+StringOption standardInputOf(const InputOptions& options) {
+  return {Channel::File, "", options.standardInput};
+}
+
+std::vector<StringOption> sourcesOf(const InputOptions& options, bool hasSockets) {
+  std::vector<StringOption> sources = options.strings;
+  sources.resize(sources.size() + (hasSockets ? debugger::mostConnections : 0),
+                 {Channel::Connection, "", options.connection});
+  return sources;
+}
+
+// The names of variables. Suites keep them.
+constexpr std::string_view standardInputLabel = "stdin";
+std::string labelOf(size_t source) { return fmt::format("source{}", source); }
+std::string lengthName(std::string_view label) { return fmt::format("{}.length", label); }
+std::string byteName(std::string_view label, uint64_t at) {
+  return fmt::format("{}[{}]", label, at);
+}
+std::string resultName(std::string_view function, uint64_t ordinal) {
+  return fmt::format("{}#{}", function, ordinal);
+}
+
+void addVariables(std::map<std::string, uint64_t>& values, std::string_view label,
+                  const StringOption& option, std::string_view given) {
+  const auto [least, greatest] = option.size;
+  std::string bytes(option.isText() ? given.substr(0, given.find('\0')) : given);
+  const uint64_t length = std::clamp(bytes.size(), least, greatest);
+  values[lengthName(label)] = length - least;
+  // Not even the bytes past its length may be zero.
+  if (option.isText()) bytes.resize(greatest, textFiller);
+  for (uint64_t i = 0; i < std::min(bytes.size(), greatest); ++i)
+    values[byteName(label, i)] = static_cast<uint8_t>(bytes[i]);
+}
+
+/// A file or a variable is found by its name, and the others by their order.
+std::optional<std::string_view> takeMatch(std::vector<const debugger::InputString*>& given,
+                                          const StringOption& option) {
+  const auto found = std::ranges::find_if(given, [&](const debugger::InputString* each) {
+    return each && each->channel == option.channel && each->name == option.name;
+  });
+  if (found == given.end()) return std::nullopt;
+  return std::exchange(*found, nullptr)->bytes;
+}
+
+} // namespace
+
+std::vector<debugger::InputString> firstStrings(const InputOptions& options) {
+  std::vector<debugger::InputString> strings;
+  strings.reserve(options.strings.size());
+  for (const auto& [channel, name, size] : options.strings)
+    strings.push_back(
+        {channel, name, std::string(size.greatest, channel == Channel::File ? '\0' : textFiller)});
+  return strings;
+}
+
+std::map<std::string, uint64_t> variablesOf(const debugger::Input& input,
+                                            const InputOptions& options) {
+  std::map<std::string, uint64_t> values;
+  addVariables(values, standardInputLabel, standardInputOf(options), input.standardInput);
+  std::vector<const debugger::InputString*> given;
+  uint64_t objectBytes = 0;
+  for (const debugger::InputString& string : input.strings) {
+    given.push_back(&string);
+    if (string.channel != Channel::Object) continue;
+    for (const char byte : string.bytes)
+      values[resultName(runtime::objectFunction, objectBytes++)] = static_cast<uint8_t>(byte);
+  }
+  size_t number = 0;
+  for (const StringOption& source : sourcesOf(options, true))
+    addVariables(values, labelOf(number++), source, takeMatch(given, source).value_or(""));
+  for (const auto& [function, results] : input.results)
+    for (size_t call = 0; call < results.size(); ++call)
+      values[resultName(function, call)] = results[call];
+  return values;
+}
+
+Inputs::Inputs(solver::Context& terms, const InputOptions& options, const ir::Program& program)
+    : terms_(terms), standardInput_(makeString(standardInputOf(options), standardInputLabel)) {
+  // Every variable makes every model larger, and few programs have sockets.
+  const bool hasSockets =
+      std::ranges::count(program.functions, "socket", &ir::Function::linkName) > 0;
+  for (const StringOption& option : sourcesOf(options, hasSockets))
+    sources_.push_back(makeString(option, labelOf(sources_.size())));
+}
+
+SymbolicString Inputs::makeString(const StringOption& option, std::string_view label) const {
+  const auto [least, greatest] = option.size;
+  SymbolicString string{option};
+  Term length(terms_, terms_.constant(least, positionBits));
+  if (least != greatest) {
+    string.lengthVariable = terms_.variable(lengthName(label), std::bit_width(greatest - least));
+    length = length + length.with(string.lengthVariable).resize(positionBits);
+  }
+  string.length = length.expr();
+  for (uint64_t i = 0; i < greatest; ++i)
+    string.bytes.push_back(terms_.variable(byteName(label, i), 8));
+  return string;
+}
+
+void Inputs::start(State& state) const {
+  state.input.position = terms_.constant(0, positionBits);
+  state.input.endOfFileFlag = terms_.boolean(false);
+  state.input.calls.edit();
+  state.input.objects.edit();
+  const auto require = [&](Term holds) {
+    if (!holds.isTrue()) state.condition = state.condition.with(holds.expr());
+  };
+  const auto bound = [&](const SymbolicString& string) {
+    if (string.lengthVariable) {
+      const uint64_t extra = string.option.size.greatest - string.option.size.least;
+      state.model.set(string.lengthVariable.variable(), extra);
+      require(Term(terms_, string.lengthVariable) <= extra);
+    }
+    if (!string.option.isText()) return;
+    for (const Expr byte : string.bytes) {
+      state.model.set(byte.variable(), textFiller);
+      require(Term(terms_, byte) != 0);
+    }
+  };
+  bound(standardInput_);
+  std::ranges::for_each(sources_, bound);
+}
+
+Term Inputs::result(const std::string& function, uint64_t ordinal, unsigned width) {
+  std::vector<Expr>& results = results_[function];
+  while (results.size() <= ordinal)
+    results.push_back(terms_.variable(resultName(function, results.size()), width));
+  resultVariables_.insert(results[ordinal]);
+  return {terms_, results[ordinal]};
+}
+
+debugger::Input Inputs::valuesOf(const solver::Model& model) const {
+  debugger::Input input{valueOf(standardInput_, model)};
+  for (const SymbolicString& source : sources_)
+    input.strings.push_back({source.option.channel, source.option.name, valueOf(source, model)});
+  for (const auto& [function, variables] : results_)
+    for (const Expr variable : variables)
+      input.results[function].push_back(model[variable.variable()]);
+  return input;
+}
+
+debugger::Input Inputs::valuesOf(const solver::Model& model, const InputState& taken) const {
+  debugger::Input input = valuesOf(model);
+  std::erase_if(input.results, [&](const auto& row) { return !taken.calls->contains(row.first); });
+  for (auto& [function, values] : input.results) values.resize(taken.calls->at(function));
+  if (!sources_.empty() && sources_.back().option.channel == Channel::Connection)
+    input.strings.resize(sources_.size() - debugger::mostConnections + taken.connections);
+
+  const auto objects = input.results.extract(runtime::objectFunction);
+  if (!objects) return input;
+  for (const NamedObject& object : *taken.objects) {
+    const auto bytes = std::span(objects.mapped()).subspan(object.firstByte, object.size);
+    input.strings.push_back({Channel::Object, object.name, {bytes.begin(), bytes.end()}});
+  }
+  return input;
+}
+
+} // namespace breakpath::interp

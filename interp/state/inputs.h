@@ -1,0 +1,72 @@
+// The program's input as variables: one for each byte, length and result.
+#pragma once
+
+#include "debugger/input.h"
+#include "interp/state/options.h"
+#include "interp/state/state.h"
+#include "interp/state/term.h"
+
+#include <map>
+#include <string>
+#include <unordered_set>
+#include <vector>
+
+namespace breakpath::interp {
+
+/// Standard input, or an argument, a variable, a file or a connection.
+struct SymbolicString {
+  StringOption option;
+  /// As many as it can have. Those past the length mean nothing.
+  std::vector<Expr> bytes;
+  /// Unless the length is concretized, it is the least plus this.
+  Expr lengthVariable;
+  Expr length;
+};
+
+/// What the process is launched with: the first input, less its connections.
+std::vector<debugger::InputString> firstStrings(const InputOptions& options);
+
+/// The variables, by name, of the input that is nearest to `input` among those that `options`
+/// allow. Strings are cut or padded to fit. Some that are zero may be left out.
+std::map<std::string, uint64_t> variablesOf(const debugger::Input& input,
+                                            const InputOptions& options);
+
+class Inputs {
+public:
+  /// The width of lengths and positions.
+  static constexpr unsigned positionBits = 32;
+
+  Inputs(solver::Context& terms, const InputOptions& options, const ir::Program& program);
+
+  /// Gives `state` the first input, the longest and all zero or `a`, and the bounds of all input.
+  void start(State& state) const;
+
+  const SymbolicString& standardInput() const { return standardInput_; }
+  // Of standard input.
+  const std::vector<Expr>& bytes() const { return standardInput_.bytes; }
+  Term length() const { return {terms_, standardInput_.length}; }
+  /// All other strings, by the numbers under which the runtime knows them.
+  const std::vector<SymbolicString>& sources() const { return sources_; }
+  /// Whether a descriptor can lead to one of them.
+  bool hasOpenableSources() const { return !sources_.empty() && !sources_.back().option.isText(); }
+
+  /// The result of a function's call number `ordinal`.
+  Term result(const std::string& function, uint64_t ordinal, unsigned width);
+  bool isResult(Expr variable) const { return resultVariables_.contains(variable); }
+
+  /// The input that `model` stands for, with as many results and connections as `taken` has used.
+  debugger::Input valuesOf(const solver::Model& model, const InputState& taken) const;
+  /// The same with all that any path has used.
+  debugger::Input valuesOf(const solver::Model& model) const;
+
+private:
+  SymbolicString makeString(const StringOption& option, std::string_view label) const;
+
+  solver::Context& terms_;
+  SymbolicString standardInput_;
+  std::vector<SymbolicString> sources_;
+  std::map<std::string, std::vector<Expr>> results_;
+  std::unordered_set<Expr> resultVariables_;
+};
+
+} // namespace breakpath::interp

@@ -1,0 +1,25 @@
+// `breakpath report`: a suite in the forms that people and other tools read. Nothing is run.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace breakpath::report {
+
+enum class ReportFormat : uint8_t { Text, Html, Sarif, Lcov, Ktest, TestComp, Raw };
+inline constexpr std::array<std::string_view, 7> reportFormats{"text",  "html",     "sarif", "lcov",
+                                                               "ktest", "testcomp", "raw"};
+
+struct ReportOptions {
+  std::filesystem::path suite;
+  ReportFormat format = ReportFormat::Text;
+  std::filesystem::path out;
+  std::filesystem::path sourceRoot = ".";
+  std::vector<std::pair<std::string, std::string>> sourceMap;
+};
+
+} // namespace breakpath::report

@@ -1,0 +1,27 @@
+// Printing for people. Colour goes only to a terminal, and not if NO_COLOR is set.
+#pragma once
+
+#include "suite/results.h"
+
+#include <cstdio>
+#include <string>
+#include <string_view>
+
+namespace breakpath::report {
+
+enum class Style : uint8_t { Bold, Error, Warning, Good, Faint };
+
+/// A null stream stands for a file.
+bool isTerminal(std::FILE* stream);
+std::string styled(std::FILE* stream, Style style, std::string_view text);
+
+/// These make their arguments safe to print.
+void printError(std::string_view cause, std::string_view remedy);
+void printWarning(const std::string& message);
+
+/// Relative to the working folder if it lies below it, and safe to print.
+std::string shownPath(const std::string& path);
+/// "file:line:column"
+std::string shownLocation(const suite::Location& location);
+
+} // namespace breakpath::report

@@ -1,0 +1,23 @@
+// What the results of an exploration come to, in words and as an exit status.
+#pragma once
+
+#include "suite/options.h"
+#include "suite/results.h"
+
+#include <cstdio>
+
+namespace breakpath::report {
+
+/// Such as "0..64 bytes of standard input".
+std::string describeSizes(const interp::InputOptions& input, const suite::Results& results);
+/// Whether there are bugs and whether it is complete, and if not, why and how far it got. It has
+/// colours if they suit `stream`.
+std::string formatVerdict(const suite::Results& results, const suite::RunOptions& options,
+                          std::FILE* stream);
+/// Such as "Reached 12 of 20 branches (60%) and 30 of 41 lines."
+std::string formatReach(const suite::Reach& reach);
+
+/// Indented, and only the first few.
+void printIncompleteness(const std::vector<suite::Shortfall>& incompleteBecause);
+
+} // namespace breakpath::report

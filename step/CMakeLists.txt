@@ -1,0 +1,1 @@
+breakpath_library(step PUBLIC breakpath_analyzer PRIVATE vendor_llvm)

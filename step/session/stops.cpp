@@ -1,0 +1,209 @@
+// Breakpoints, and what is said at a stop.
+#include "step/session/session.h"
+
+#include "step/paths/search.h"
+#include "step/syntax/command_error.h"
+#include "support/size.h"
+
+#include <algorithm>
+
+namespace breakpath::step {
+namespace {
+
+constexpr size_t mostNotes = 5;
+
+} // namespace
+
+void Session::addBreakpoint(std::string_view location, bool isTemporary) {
+  Spot spot = parseSpot(location);
+  ir::FileId file = usualFile();
+  if (spot.line == 0 && spot.function.empty()) {
+    const ir::Place here = placeOf(selected_);
+    spot.line = here.begin.line;
+    file = here.file;
+  }
+  // Names are known only at the line, but a slip in the rest can be told now.
+  if (!spot.condition.empty()) tokenize(spot.condition);
+  Breakpoint breakpoint{statementsAt(debuggee, text_, spot, file), spot.condition, isTemporary};
+  const ir::Statement& first = debuggee.program.statements[breakpoint.statements.front()];
+  const size_t others = breakpoint.statements.size() - 1;
+  breakpoints_[++lastBreakpoint_] = std::move(breakpoint);
+  say(Tone::Plain, "Breakpoint {} at {}, in {}{}.", lastBreakpoint_, text_.nameOf(first.place),
+      debuggee.program.functions[first.function].name,
+      others ? " and " + counted(others, "other place") : "");
+}
+
+void Session::deleteBreakpoints(std::string_view numbers) {
+  Breakpoints kept = numbers.empty() ? Breakpoints{} : breakpoints_;
+  while (!numbers.empty()) {
+    const uint64_t number = *parseCount(takeWord(numbers));
+    if (!breakpoints_.contains(number))
+      throw CommandError(fmt::format("there is no breakpoint {}", number));
+    kept.erase(number);
+  }
+  say(Tone::Plain, "Deleted {}.", counted(breakpoints_.size() - kept.size(), "breakpoint"));
+  breakpoints_ = std::move(kept);
+}
+
+void Session::listBreakpoints() {
+  if (breakpoints_.empty()) say(Tone::Plain, "No breakpoints.");
+  for (const auto& [number, breakpoint] : breakpoints_) {
+    const ir::Statement& first = debuggee.program.statements[breakpoint.statements.front()];
+    say(Tone::Plain, "{:<3} {}, in {}{}{}, hit {}", number, text_.nameOf(first.place),
+        debuggee.program.functions[first.function].name,
+        breakpoint.condition.empty() ? "" : ", if " + breakpoint.condition,
+        breakpoint.isTemporary ? ", for one stop" : "", counted(breakpoint.hits, "time"));
+  }
+}
+
+uint64_t Session::hitBreakpoint() {
+  for (auto& [number, breakpoint] : breakpoints_) {
+    if (std::ranges::count(breakpoint.statements, timeline_.visits().back().statement) == 0)
+      continue;
+    bool holds = true;
+    try {
+      if (!breakpoint.condition.empty()) {
+        const Interruption::Hold hold(debuggee.interruption);
+        const Syntax syntax = parse(breakpoint.condition);
+        inspect(viewpoint(), [&](Evaluator& evaluator) {
+          holds = evaluator.context.evaluate(evaluator.truthOf(evaluator.evaluate(syntax))) != 0;
+        });
+      }
+    } catch (const CommandError& error) {
+      say(Tone::Error, "error: in the condition of breakpoint {}: {}", number, error.what());
+    }
+    if (!holds) continue;
+    ++breakpoint.hits;
+    const uint64_t hit = number;
+    if (breakpoint.isTemporary) breakpoints_.erase(hit);
+    return hit;
+  }
+  return 0;
+}
+
+void Session::showIncompleteness(const std::vector<interp::Incompleteness>& incompleteBecause) {
+  for (const interp::Incompleteness& reason :
+       std::span(incompleteBecause).first(std::min(incompleteBecause.size(), mostNotes)))
+    say(Tone::Warning, "note: {}{}", reason.place ? text_.nameOf(*reason.place) + ": " : "",
+        reason.what);
+  if (incompleteBecause.size() > mostNotes)
+    say(Tone::Warning, "note: and {} more", incompleteBecause.size() - mostNotes);
+}
+
+void Session::showNews() {
+  const Timeline::News news = timeline_.takeNews();
+  showIncompleteness(news.incompleteBecause);
+  if (!news.unchecked.empty())
+    say(Tone::Note,
+        "note: {}: accesses that input does not reach ran unchecked past --access-budget",
+        text_.nameOf(debuggee.placeOf(news.unchecked.front())));
+  for (const suite::Bug& bug : news.possibleBugs)
+    if (!shownHazards_.contains({bug.kind, bug.location.file, bug.location.caret.line}))
+      say(Tone::Warning, "On the way, another input has a bug at {}:{}: {} [{}]",
+          std::filesystem::path(bug.location.file).filename().string(), bug.location.caret.line,
+          bug.message, bug.kind);
+}
+
+void Session::showOutlook() {
+  const Outlook outlook =
+      lookAtLine(debuggee, timeline_.state(), timeline_.visits().back().statement);
+  for (const auto& [bug, isCurrent] : outlook.hazards) {
+    shownHazards_.emplace(bug.kind, bug.location.file, bug.location.caret.line);
+    say(isCurrent ? Tone::Error : Tone::Warning, "{}: {} [{}]",
+        isCurrent ? "The current input has a bug here" : "A bug is possible here", bug.message,
+        bug.kind);
+    if (isCurrent)
+      knownBug_ = {debuggee.input.model, bug.kind};
+    else
+      showInput(bug.input);
+  }
+  if (outlook.isUnsure && !debuggee.interruption.isRequested())
+    say(Tone::Note, "note: there was no quick answer to whether this line can fail");
+}
+
+std::string Session::frameText(uint64_t number) {
+  constexpr size_t mostElements = 32;
+  if (const ir::Function& function = frame(number).function(); function.isLibrary)
+    return fmt::format("{} (...) in a library", function.name);
+  std::string arguments;
+  for (const Variable& variable : symbols_.variablesOf(frame(number))) {
+    if (!variable.isParameter) continue;
+    std::string text = "...";
+    try {
+      inspect(viewpoint(number), [&](Evaluator& evaluator) {
+        const Operand operand = evaluator.evaluate(variable);
+        if (operand.type->isScalar()) text = show(evaluator, operand, 0, mostElements).text;
+      });
+    } catch (const CommandError&) {
+      text = "?";
+    }
+    arguments += fmt::format("{}{}={}", arguments.empty() ? "" : ", ", variable.name, text);
+  }
+  return fmt::format("{} ({}) at {}", frame(number).function().name, arguments,
+                     text_.nameOf(placeOf(number)));
+}
+
+void Session::showStop(const std::string& prefix, bool namesFrame) {
+  timeline_.markStop();
+  listing_.reset();
+  selectUsersFrame();
+  const uint64_t serial = frame(selected_).serial;
+  if (std::exchange(shownSerial_, serial) != serial || namesFrame)
+    say(Tone::Heading, "{}{}", prefix, frameText(selected_));
+  const ir::Place place = placeOf(selected_);
+  screen_.print(Tone::Plain, text_.numberedLine(place.file, place.begin.line));
+  if (timeline_.position() == Timeline::Position::AtStatement && selected_ == 0) showOutlook();
+}
+
+void Session::selectUsersFrame() {
+  const size_t frames = timeline_.state().frames.size();
+  for (selected_ = 0; selected_ < frames && !debuggee.isUsers(frame(selected_).function());)
+    ++selected_;
+  if (selected_ == frames) selected_ = 0;
+}
+
+void Session::announce(const Arrival& arrival, bool namesFrame) {
+  showNews();
+  switch (arrival.halt) {
+  case Halt::Arrived:
+  case Halt::Returned:
+    return showStop(arrival.breakpoint ? fmt::format("Breakpoint {}, ", arrival.breakpoint) : "",
+                    namesFrame || arrival.breakpoint != 0);
+  case Halt::Exited:
+    if (const auto status = timeline_.exitStatus())
+      return say(Tone::Heading, "The program exited with status {}.", *status);
+    return say(Tone::Heading, "The program exited.");
+  case Halt::Bug:
+    if (!timeline_.bug()) {
+      say(Tone::Warning, "The path ends here, at a bug that the real process did not confirm.");
+      break;
+    }
+    knownBug_ = {debuggee.input.model, timeline_.bug()->kind};
+    screen_.print(*timeline_.bug());
+    break;
+  case Halt::Interrupted:
+    say(Tone::Warning, "{}",
+        debuggee.interruption.isRequested() ? "Interrupted."
+                                            : "Paused at the limit of time or memory.");
+    break;
+  case Halt::Excluded:
+    say(Tone::Warning, "The harness rules out every input that comes this way.");
+    break;
+  case Halt::Abandoned:
+    say(Tone::Warning, "The path cannot be followed past this statement.");
+    break;
+  }
+  if (!timeline_.isRunning()) return;
+  // Ctrl-C is for the move, not for saying where it ended.
+  const Interruption::Hold hold(debuggee.interruption);
+  timeline_.markStop();
+  listing_.reset();
+  selectUsersFrame();
+  shownSerial_ = frame(selected_).serial;
+  say(Tone::Heading, "Stopped in {}", frameText(selected_));
+  const ir::Place place = placeOf(selected_);
+  if (!timeline_.bug())
+    screen_.print(Tone::Plain, text_.numberedLine(place.file, place.begin.line));
+}
+
+} // namespace breakpath::step

@@ -1,0 +1,79 @@
+#include "step/target/debug_target.h"
+
+#include "analyzer/executor/results_recorder.h"
+
+#include <algorithm>
+#include <set>
+
+namespace breakpath::step {
+namespace {
+
+constexpr uint64_t briefBudget = 50'000;
+
+const std::filesystem::path& checkedBinary(const analyzer::Target& binary) {
+  debugger::checkExecutable(binary.binary());
+  return binary.binary();
+}
+
+} // namespace
+
+DebugTarget::DebugTarget(suite::RunOptions given, Interruption& interruption)
+    : options(std::move(given)), interruption(interruption),
+      binary(options.targets, options.sources.flags),
+      subject(checkedBinary(binary), options, interruption.cancellation()),
+      program(subject.pass->sources.program),
+      solver(terms, options.solver, interruption.cancellation()),
+      interpreter(subject.pass->sources, subject.pass->analysis, *subject.process, terms, solver,
+                  options.interpreter, *this, interruption.cancellation()),
+      engine(interpreter.engine()), origin(interpreter.start()),
+      input(terms, engine.inputs, origin.model) {
+  checkLoopsInFull(false);
+}
+
+void DebugTarget::checkLoopsInFull(bool isFull) {
+  const uint64_t budget = isFull ? interp::Options().accessBudget : briefBudget;
+  if (options.flags.contains("--access-budget") || options.interpreter.accessBudget == budget)
+    return;
+  options.interpreter.accessBudget = budget;
+  engine.loopBudgets.clear();
+}
+
+bool DebugTarget::isDeepInQuietWork(const interp::State& state) {
+  if (state.work < briefBudget) return false;
+  std::set<const interp::Routine*> entered;
+  return std::ranges::any_of(state.frames, [&](const interp::Cow<interp::Frame>& frame) {
+    const bool recurs = !entered.insert(frame->routine).second;
+    return recurs || std::ranges::any_of(frame->loops, [&](const interp::Frame::Loop& loop) {
+             const auto& nodes = frame->function().nodes;
+             return std::any_of(nodes.begin() + frame->pc, nodes.end(), [&](const ir::Node& node) {
+               return (node.op == ir::Op::Jump || node.op == ir::Op::Branch) &&
+                      (node.index == loop.head || node.immediate == loop.head);
+             });
+           });
+  });
+}
+
+DebugTarget::Observing::Observing(DebugTarget& debuggee, interp::State& state, Observer& observer,
+                                  interp::Watcher* watcher)
+    : debuggee_(debuggee) {
+  debuggee.state_ = &state;
+  debuggee.observer_ = &observer;
+  debuggee.engine.watcher = watcher;
+}
+
+DebugTarget::Observing::~Observing() {
+  debuggee_.state_ = nullptr;
+  debuggee_.observer_ = nullptr;
+  debuggee_.engine.watcher = nullptr;
+}
+
+suite::Bug DebugTarget::describe(const interp::State& state, interp::Finding finding) const {
+  suite::Suite books;
+  analyzer::ProgressObserver silence;
+  const interp::Finding copy = finding;
+  analyzer::ResultsRecorder(program, {}, books, silence)
+      .addBug(state, copy.input, copy.kind, copy.place, std::move(finding), false);
+  return std::move(books.results.bugs.back());
+}
+
+} // namespace breakpath::step

@@ -1,0 +1,1 @@
+breakpath_library(suite PUBLIC breakpath_merge PRIVATE vendor_llvm)

@@ -1,0 +1,69 @@
+#include "suite/files/corpus.h"
+
+#include "suite/files/folder.h"
+#include "suite/files/ktest.h"
+#include "support/error.h"
+#include "support/files.h"
+
+#include <algorithm>
+#include <functional>
+
+namespace breakpath::suite {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// No input is longer, so the rest of a raw file need not be kept.
+constexpr size_t longestInput = 1 << 20;
+
+bool isKtest(const fs::path& file) { return file.extension() == ".ktest"; }
+
+std::vector<fs::path> filesIn(fs::path folder) {
+  // AFL++ keeps its corpus there, among files that are no input.
+  for (const char* queue : {"default/queue", "queue"})
+    if (fs::is_directory(folder / queue)) folder /= queue;
+  std::vector<fs::path> files;
+  std::error_code error;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error))
+    if (entry.is_regular_file(error) && !entry.path().filename().string().starts_with('.'))
+      files.push_back(entry);
+  // KLEE leaves logs beside its tests.
+  if (std::ranges::any_of(files, isKtest)) std::erase_if(files, std::not_fn(isKtest));
+  if (files.empty())
+    throw UserError("there is no seed in " + folder.string(),
+                    "name a file, or a readable folder of files, with --seed");
+  std::ranges::sort(files);
+  return files;
+}
+
+debugger::Input readSeed(const fs::path& file, const interp::InputOptions& options) {
+  std::string bytes = readFile(file, largestTest);
+  if (isKtest(file)) return parseKtest(bytes, file, options);
+  // The corpus of a JSON parser has files with the same extension.
+  const bool looksLikeTest =
+      bytes.find("\"format\"") != std::string::npos && bytes.find("\"stdin\"") != std::string::npos;
+  if (file.extension() == ".json" && (looksLikeTest || isTestFileName(file.filename())))
+    return parseTest(bytes, file).input;
+  bytes = bytes.substr(0, longestInput);
+  const auto target =
+      std::ranges::find(options.strings, debugger::Channel::File, &interp::StringOption::channel);
+  if (target == options.strings.end()) return {std::move(bytes)};
+  return {.strings = {{target->channel, target->name, std::move(bytes)}}};
+}
+
+} // namespace
+
+std::vector<debugger::Input> readSeeds(const std::vector<fs::path>& paths,
+                                       const interp::InputOptions& options) {
+  std::vector<debugger::Input> seeds;
+  for (const fs::path& path : paths) {
+    std::error_code ignored;
+    const std::vector<fs::path> files = fs::exists(path / "report.json", ignored) ? testsIn(path)
+                                        : fs::is_directory(path, ignored)         ? filesIn(path)
+                                                                          : std::vector{path};
+    for (const fs::path& file : files) seeds.push_back(readSeed(file, options));
+  }
+  return seeds;
+}
+
+} // namespace breakpath::suite

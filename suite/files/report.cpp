@@ -1,0 +1,155 @@
+#include "suite/files/report.h"
+
+#include "suite/encoding/json.h"
+#include "suite/test.h"
+
+#include <fmt/core.h>
+
+namespace breakpath::suite {
+namespace {
+
+namespace json = llvm::json;
+
+/// What is not UTF-8 has its bytes beside it.
+void writeText(json::OStream& out, const std::string& key, const std::string& text) {
+  out.attribute(key, asText(text));
+  if (json::isUTF8(text)) return;
+  const std::string bytesKey = key + "_bytes";
+  out.attributeBegin(bytesKey);
+  writeBytes(out, text);
+  out.attributeEnd();
+}
+
+void writeLocation(json::OStream& out, const Location& location) {
+  writeText(out, "file", location.file);
+  out.attribute("line", location.caret.line);
+  out.attribute("column", location.caret.column);
+}
+
+void writeSpan(json::OStream& out, const Location& location) {
+  writeLocation(out, location);
+  out.attributeObject("span", [&] {
+    out.attribute("line", location.begin.line);
+    out.attribute("column", location.begin.column);
+    out.attribute("end_line", location.end.line);
+    out.attribute("end_column", location.end.column);
+  });
+}
+
+void writeBug(json::OStream& out, const Bug& bug) {
+  out.attribute("kind", bug.kind);
+  out.attribute("cwe", bug.cwe);
+  writeSpan(out, bug.location);
+  writeText(out, "source", bug.sourceLine);
+  out.attribute("test", bug.test);
+  out.attribute("message", asText(bug.message));
+  if (bug.object)
+    out.attributeObject("object", [&] {
+      out.attribute("name", asText(bug.object->name));
+      out.attribute("size", bug.object->size);
+      if (bug.object->declared) writeSpan(out, *bug.object->declared);
+    });
+  writeObjects(out, "stack", bug.stack, [](json::OStream& frame, const Bug::Call& call) {
+    frame.attribute("function", asText(call.function));
+    writeLocation(frame, call.location);
+  });
+  writeObjects(out, "path", bug.path, [](json::OStream& item, const Bug::Step& step) {
+    item.attribute("message", asText(step.what));
+    writeSpan(item, step.location);
+  });
+}
+
+void writeConcretizedInput(json::OStream& out, const ConcretizedInput& fixed) {
+  out.attribute("function", asText(fixed.function));
+  out.attribute("calls", fixed.calls);
+  out.attribute("bytes", fixed.bytes);
+}
+
+void writeIncompleteness(json::OStream& out, const Shortfall& reason) {
+  out.attribute("reason", reason.reason);
+  out.attribute("message", asText(reason.message));
+  if (reason.location) writeLocation(out, *reason.location);
+}
+
+void writeStatistics(json::OStream& out, const Results& results) {
+  for (const auto& [name, count] : statisticNames) out.attribute(name, results.statistics.*count);
+  for (const auto& [name, seconds] : results.seconds) {
+    out.attributeBegin(asText("seconds_" + name));
+    out.rawValue(fmt::format("{:.4f}", seconds));
+    out.attributeEnd();
+  }
+}
+
+void writeOptions(json::OStream& out, const RunOptions& options) {
+  const auto writeList = [&](llvm::StringRef key, const std::vector<std::string>& items) {
+    out.attributeArray(key, [&] {
+      for (const std::string& item : items) writeBytes(out, item);
+    });
+  };
+  writeList("targets", {options.targets.begin(), options.targets.end()});
+  writeList("arguments", options.arguments);
+  out.attribute("stdin", formatRange(options.interpreter.input.standardInput));
+  writeObjects(out, "inputs", options.interpreter.input.strings,
+               [](json::OStream& item, const interp::StringOption& string) {
+                 item.attribute("kind", std::string(nameOf(string.channel)));
+                 if (!string.name.empty()) item.attribute("name", asText(string.name));
+                 item.attribute("size", formatRange(string.size));
+               });
+  out.attribute("socket", formatRange(options.interpreter.input.connection));
+  writeList("seeds", {options.seeds.begin(), options.seeds.end()});
+  writeList("input_functions", options.interpreter.input.functions);
+  writeList("cflags", options.sources.flags);
+  out.attribute("coverage",
+                std::string(merge::coverageNames.at(static_cast<size_t>(options.coverage))));
+  out.attribute("stops", options.interpreter.stops == interp::Stops::Every ? "every" : "region");
+  out.attribute("access_budget", options.interpreter.accessBudget);
+  out.attribute("max_time", options.limits.seconds);
+  out.attribute("max_depth", options.limits.depth);
+  out.attribute("max_paths", options.limits.paths);
+  out.attribute("max_memory", options.limits.memory);
+}
+
+void writeFlags(json::OStream& out, const Flags& flags) {
+  for (const auto& flag : flags)
+    out.attributeArray(flag.first, [&] {
+      for (const std::string& value : flag.second) writeBytes(out, value);
+    });
+}
+
+} // namespace
+
+std::string formatReport(const Report& report, const RunOptions& options) {
+  const Results& results = report.results;
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  json::OStream out(stream, 2);
+  out.object([&] {
+    out.attribute("format", formatVersion);
+    out.attribute("complete", results.isComplete());
+    out.attribute("partial", results.isPartial);
+    out.attribute("has_progress", report.hasProgress);
+    writeObjects(out, "incomplete_because", results.incompleteBecause, writeIncompleteness);
+    writeObjects(out, "unchecked", results.unchecked, writeLocation);
+    writeObjects(out, "bugs", results.bugs, writeBug);
+    if (!results.unreachedBugs.empty())
+      writeObjects(out, "unreached_bugs", results.unreachedBugs, writeBug);
+    if (results.hasConnections) out.attribute("has_connections", true);
+    out.attributeObject("stats", [&] { writeStatistics(out, results); });
+    if (results.reach.lines > 0)
+      out.attributeObject("reached", [&] {
+        for (const auto& [name, count] : reachNames) out.attribute(name, results.reach.*count);
+      });
+    writeObjects(out, "fixed_input", results.concretizedInput, writeConcretizedInput);
+    out.attributeObject("options", [&] { writeOptions(out, options); });
+    out.attributeObject("flags", [&] { writeFlags(out, report.flags); });
+    out.attribute("tests", json::Array(report.tests));
+  });
+  return text + '\n';
+}
+
+std::string formatRange(const interp::SizeRange& range) {
+  if (range.least == range.greatest) return std::to_string(range.least);
+  return fmt::format("{}..{}", range.least, range.greatest);
+}
+
+} // namespace breakpath::suite

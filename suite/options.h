@@ -1,0 +1,51 @@
+#pragma once
+
+#include "debugger/sources.h"
+#include "interp/state/options.h"
+#include "merge/coverage.h"
+#include "solver/solver.h"
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace breakpath::suite {
+
+struct Limits {
+  double seconds = 60;
+  /// Forks on one path.
+  uint32_t depth = 10'000;
+  uint64_t paths = 1'000'000;
+  /// Of breakpath itself, in bytes.
+  uint64_t memory = uint64_t{4} << 30;
+};
+
+/// The values of each flag as the user gave them, which a suite keeps for later runs.
+using Flags = std::map<std::string, std::vector<std::string>>;
+
+struct RunOptions {
+  /// One binary, or source files.
+  std::vector<std::filesystem::path> targets;
+  std::vector<std::string> arguments;
+  debugger::SourceOptions sources;
+  interp::Options interpreter;
+  solver::SolverOptions solver;
+  merge::Coverage coverage = merge::Coverage::Error;
+  Limits limits;
+  std::filesystem::path out = "breakpath-out";
+  std::vector<std::filesystem::path> seeds;
+  /// Tests that bound the paths to follow, the second excluded. Either may be empty.
+  std::filesystem::path rangeFrom;
+  std::filesystem::path rangeTo;
+  /// Go on with the suite in `out`.
+  bool resumes = false;
+  unsigned jobs = 1;
+  bool showsStatistics = false;
+  Flags flags;
+  std::function<void(const std::string&)> warn = [](const std::string&) {};
+};
+
+} // namespace breakpath::suite

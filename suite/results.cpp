@@ -1,0 +1,28 @@
+#include "suite/results.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace breakpath::suite {
+
+Location locate(const ir::Program& program, const ir::Place& place) {
+  return {place.file == ir::none ? "" : program.files[place.file].path, place.begin, place.end,
+          place.caret.line ? place.caret : place.begin};
+}
+
+bool Results::isCutShort() const {
+  return std::ranges::count(incompleteBecause, "limit", &Shortfall::reason) > 0;
+}
+
+void Results::addConcretizedInput(const ConcretizedInput& more) {
+  auto own = std::ranges::find(concretizedInput, more.function, &ConcretizedInput::function);
+  if (own == concretizedInput.end()) own = concretizedInput.insert(own, {more.function});
+  own->calls += more.calls;
+  own->bytes += more.bytes;
+  std::ranges::sort(
+      concretizedInput, [](const ConcretizedInput& one, const ConcretizedInput& other) {
+        return std::tie(other.bytes, one.function) < std::tie(one.bytes, other.function);
+      });
+}
+
+} // namespace breakpath::suite

@@ -1,0 +1,147 @@
+// What a run found, in terms that outlive the parsed program.
+#pragma once
+
+#include "debugger/input.h"
+#include "frontend/program.h"
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace breakpath::suite {
+
+struct Location {
+  std::string file;
+  ir::Position begin;
+  ir::Position end;
+  ir::Position caret;
+};
+
+Location locate(const ir::Program& program, const ir::Place& place);
+
+struct Bug {
+  struct Object {
+    std::string name;
+    uint64_t size = 0;
+    std::optional<Location> declared;
+  };
+  struct Call {
+    std::string function;
+    Location location;
+  };
+  struct Step {
+    Location location;
+    /// Such as "`row < 1` is false".
+    std::string what;
+  };
+
+  std::string kind;
+  int cwe = 0;
+  Location location;
+  std::string message;
+  std::optional<Object> object;
+  /// Innermost first.
+  std::vector<Call> stack;
+  debugger::Input input;
+  /// Relative to the suite.
+  std::string test;
+  /// Without its blanks. The bug is known by it when lines have moved.
+  std::string sourceLine;
+  /// The decisions on input and the calls that lead to it.
+  std::vector<Step> path;
+};
+
+/// Why the exploration is not complete.
+struct Shortfall {
+  /// Such as "fixed-value".
+  std::string reason;
+  std::string message;
+  std::optional<Location> location;
+};
+
+struct Statistics {
+  uint64_t paths = 0;
+  uint64_t merged = 0;
+  uint64_t tests = 0;
+  uint64_t stops = 0;
+  uint64_t launches = 0;
+  uint64_t divergences = 0;
+  uint64_t queries = 0;
+  uint64_t solverCalls = 0;
+  uint64_t storeHits = 0;
+  uint64_t testsKept = 0;
+  uint64_t testsAdded = 0;
+  uint64_t testsDropped = 0;
+};
+
+/// As in reports.
+inline constexpr auto statisticNames =
+    std::to_array<std::pair<const char*, uint64_t Statistics::*>>(
+        {{"paths", &Statistics::paths},
+         {"merged", &Statistics::merged},
+         {"tests", &Statistics::tests},
+         {"stops", &Statistics::stops},
+         {"launches", &Statistics::launches},
+         {"divergences", &Statistics::divergences},
+         {"queries", &Statistics::queries},
+         {"solver_calls", &Statistics::solverCalls},
+         {"store_hits", &Statistics::storeHits},
+         {"tests_kept", &Statistics::testsKept},
+         {"tests_added", &Statistics::testsAdded},
+         {"tests_dropped", &Statistics::testsDropped}});
+
+/// How much of the user's own code was reached. All zero if that is not on record.
+struct Reach {
+  uint64_t lines = 0;
+  uint64_t linesReached = 0;
+  uint64_t branches = 0;
+  uint64_t branchesReached = 0;
+  /// Not seen to be reached, but in code that ran natively.
+  uint64_t branchesUnseen = 0;
+};
+
+/// As in reports.
+inline constexpr auto reachNames = std::to_array<std::pair<const char*, uint64_t Reach::*>>(
+    {{"lines", &Reach::lines},
+     {"lines_reached", &Reach::linesReached},
+     {"branches", &Reach::branches},
+     {"branches_reached", &Reach::branchesReached},
+     {"branches_unseen", &Reach::branchesUnseen}});
+
+/// What a function without source has cost: input that it was given had to be fixed.
+struct ConcretizedInput {
+  std::string function;
+  uint64_t calls = 0;
+  /// The bytes of input that the fixed values were made of, over all those calls.
+  uint64_t bytes = 0;
+};
+
+struct Results {
+  std::vector<Bug> bugs;
+  /// Of an earlier build. An update stopped before it could tell whether they are still there.
+  std::vector<Bug> unreachedBugs;
+  std::vector<Shortfall> incompleteBecause;
+  /// Statements whose accesses ran natively, past their budget.
+  std::vector<Location> unchecked;
+  Statistics statistics;
+  /// Only a range of paths, or one job of several, was asked for.
+  bool isPartial = false;
+  /// It stopped with paths left, and can go on.
+  bool isResumable = false;
+  bool hasConnections = false;
+  Reach reach;
+  /// The most expensive first.
+  std::vector<ConcretizedInput> concretizedInput;
+  /// Where the time went, by names such as "solver".
+  std::map<std::string, double> seconds;
+
+  bool isComplete() const { return incompleteBecause.empty(); }
+  /// Whether a limit has left paths unexplored.
+  bool isCutShort() const;
+  void addConcretizedInput(const ConcretizedInput& more);
+};
+
+} // namespace breakpath::suite

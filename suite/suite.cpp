@@ -1,0 +1,68 @@
+#include "suite/suite.h"
+
+#include <algorithm>
+
+namespace breakpath::suite {
+namespace {
+
+bool isSameLine(const Location& one, const Location& other) {
+  return one.file == other.file && one.caret.line == other.caret.line;
+}
+
+bool isSameReason(const Shortfall& one, const Shortfall& other) {
+  return one.reason == other.reason && one.message == other.message &&
+         isSameLine(one.location.value_or(Location{}), other.location.value_or(Location{}));
+}
+
+template <typename Item, typename IsSame>
+void addNew(std::vector<Item>& items, std::vector<Item> more, IsSame isSame) {
+  for (Item& item : more)
+    if (std::ranges::none_of(items, [&](const Item& known) { return isSame(known, item); }))
+      items.push_back(std::move(item));
+}
+
+} // namespace
+
+bool isSameBug(const Bug& one, const Bug& other) {
+  return one.kind == other.kind && isSameLine(one.location, other.location);
+}
+
+std::string pathInSuite(const Test& test) { return "tests/" + fileNameOf(test); }
+
+std::string Suite::add(Test test) {
+  std::string name = pathInSuite(test);
+  tests.insert({name, std::move(test)});
+  return name;
+}
+
+void Suite::absorb(Suite part) {
+  addNew(results.bugs, std::move(part.results.bugs), isSameBug);
+  addNew(results.incompleteBecause, std::move(part.results.incompleteBecause), isSameReason);
+  addNew(results.unchecked, std::move(part.results.unchecked), isSameLine);
+  for (const auto& [name, count] : statisticNames)
+    results.statistics.*count += part.results.statistics.*count;
+  results.hasConnections |= part.results.hasConnections;
+  for (const ConcretizedInput& fixed : part.results.concretizedInput)
+    results.addConcretizedInput(fixed);
+  for (const auto& [name, seconds] : part.results.seconds) results.seconds[name] += seconds;
+
+  for (const auto& [id, path] : part.progress.splitPaths) {
+    if (progress.splitPaths.try_emplace(id, path).second) continue;
+    --results.statistics.paths;
+    results.statistics.merged -= path.isMerged;
+    if (std::ranges::count(results.bugs, path.test, &Bug::test) > 0) continue;
+    part.tests.erase(path.test);
+    part.behaviours.erase(path.test);
+    part.reportData.orders.erase(path.test);
+  }
+  tests.merge(part.tests);
+  texts.merge(part.texts);
+  behaviours.merge(part.behaviours);
+  answers.merge(part.answers);
+  mergedInputs.merge(part.mergedInputs);
+  reportData.absorb(std::move(part.reportData));
+  results.statistics.tests = results.statistics.testsAdded = tests.size();
+  results.statistics.testsKept = results.statistics.testsDropped = 0;
+}
+
+} // namespace breakpath::suite

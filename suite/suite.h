@@ -1,0 +1,97 @@
+// All that a suite holds, in memory. A worker's report and a job's result are suites too, and a
+// whole run is what they add up to.
+#pragma once
+
+#include "suite/options.h"
+#include "suite/report_data.h"
+#include "suite/results.h"
+#include "suite/test.h"
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace breakpath::suite {
+
+/// An input as the solver sees it: the variables that are not zero, by name.
+using Assignment = std::map<std::string, uint64_t>;
+
+/// The paths that go with `input` until they have met this many conditions. By default, all.
+struct Subtree {
+  Assignment input;
+  uint64_t conditions = 0;
+  /// A hash of the forks on the way, by which it is known to be the same subtree.
+  uint64_t route = 0;
+  bool coversNewBranch = false;
+  /// Inputs for the other sides of those forks, if they are known. They spare the solver.
+  std::vector<Assignment> siblings;
+};
+
+/// The paths from that of one input up to that of another, which is excluded.
+struct Range {
+  std::optional<Assignment> from;
+  std::optional<Assignment> to;
+};
+
+/// A path that was split for a reason of our own, and that another part may therefore have too.
+struct SplitPath {
+  /// Empty if it has none.
+  std::string test;
+  bool isMerged = false;
+};
+
+/// What it takes to go on with an exploration.
+struct Progress {
+  /// A hash of the binary.
+  std::string program;
+  Range range;
+  std::vector<Subtree> open;
+  /// Why those are open.
+  std::optional<std::string> stoppedBecause;
+  std::map<uint64_t, SplitPath> splitPaths;
+
+  /// Of a run that was split: a hash of the plan, how many jobs it has, and which of them this is.
+  /// The part that was explored before the split is number 0.
+  std::string plan;
+  uint64_t jobs = 0;
+  uint64_t job = 0;
+};
+
+/// What a test did when it ran natively.
+struct Behaviour {
+  /// Such as "exit status 0" or "SIGABRT".
+  std::string ending;
+  std::string outputHash;
+
+  bool operator==(const Behaviour&) const = default;
+};
+
+/// The solver's records, by their keys.
+using Answers = std::map<std::string, std::string>;
+
+struct Suite {
+  Results results;
+  /// By their paths within the suite.
+  std::map<std::string, Test> tests;
+  /// The files of tests that were read, so that they can be written back byte for byte.
+  std::map<std::string, std::string> texts;
+  std::map<std::string, Behaviour> behaviours;
+  Answers answers;
+  /// Of merged paths that have no test.
+  std::set<Assignment> mergedInputs;
+  Progress progress;
+  ReportData reportData;
+
+  /// Gives its path within the suite.
+  std::string add(Test test);
+  /// Adds what was found in other paths of the same program. Its open subtrees are not taken.
+  void absorb(Suite part);
+};
+
+/// Whether both have the same kind and place, and so are reported once.
+bool isSameBug(const Bug& one, const Bug& other);
+
+std::string pathInSuite(const Test& test);
+
+} // namespace breakpath::suite

@@ -1,0 +1,1 @@
+breakpath_tests(frontend breakpath_frontend)
