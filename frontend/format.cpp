@@ -126,13 +126,16 @@ auto parse(std::string_view format, Parser parser)
 
 } // namespace
 
-std::optional<std::vector<ScanDirective>> parseScanFormat(std::string_view format) {
-  return parse<ScanCollector>(format, format::ParseScanfString);
+const std::optional<std::vector<ScanDirective>>& FormatParser::scan(const std::string& text) {
+  if (!scans_.contains(text)) scans_[text] = parse<ScanCollector>(text, format::ParseScanfString);
+  return scans_[text];
 }
 
-std::optional<std::vector<PrintDirective>> parsePrintFormat(std::string_view format) {
-  return parse<PrintCollector>(
-      format, [](auto&&... arguments) { return format::ParsePrintfString(arguments..., false); });
+const std::optional<std::vector<PrintDirective>>& FormatParser::print(const std::string& text) {
+  if (!prints_.contains(text))
+    prints_[text] = parse<PrintCollector>(
+        text, [](auto&&... arguments) { return format::ParsePrintfString(arguments..., false); });
+  return prints_[text];
 }
 
 } // namespace breakpath::frontend

@@ -3,6 +3,7 @@
 
 #include <bitset>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -51,8 +52,16 @@ struct ScanDirective {
   std::bitset<256> set;
 };
 
-// Nothing if the format is malformed.
-std::optional<std::vector<ScanDirective>> parseScanFormat(std::string_view format);
-std::optional<std::vector<PrintDirective>> parsePrintFormat(std::string_view format);
+/// Remembers what it has parsed, as setting Clang's parser up takes longer than most calls.
+class FormatParser {
+public:
+  // Nothing if the format is malformed.
+  const std::optional<std::vector<ScanDirective>>& scan(const std::string& format);
+  const std::optional<std::vector<PrintDirective>>& print(const std::string& format);
+
+private:
+  std::map<std::string, std::optional<std::vector<ScanDirective>>> scans_;
+  std::map<std::string, std::optional<std::vector<PrintDirective>>> prints_;
+};
 
 } // namespace breakpath::frontend

@@ -1,12 +1,21 @@
 #include "interp/interpreter.h"
 
-#include "interp/models/stdio/channels.h"
-#include "interp/native/hot_code.h"
-#include "interp/native/native_run.h"
+#include "debugger/launch/harness.h"
+#include "interp/models/library.h"
 #include "interp/semantics/control/execute.h"
-#include "interp/semantics/memory/sources.h"
 
 namespace breakpath::interp {
+namespace {
+
+void linkToModels(Routine& routine, const InputOptions& input) {
+  const ir::Function& source = *routine.source;
+  const LibraryFunction* clock = findClockAsInput(input, source.name);
+  routine.returnsInput = !clock && !debugger::isHarnessFunction(source.name) &&
+                         std::ranges::count(input.functions, source.name) > 0;
+  if (!source.hasSource()) routine.library = clock ? clock : findLibraryFunction(source.linkName);
+}
+
+} // namespace
 
 taint::AnalysisOptions analysisOptionsFor(const debugger::Sources& sources,
                                           const InputOptions& input) {
@@ -27,55 +36,19 @@ taint::AnalysisOptions analysisOptionsFor(const debugger::Sources& sources,
 
 Interpreter::Interpreter(const debugger::Sources& sources, const taint::Analysis& analysis,
                          debugger::Process& process, solver::Context& terms, solver::Solver& solver,
-                         const Options& options, Listener& listener,
-                         const Cancellation& cancellation)
-    : engine_(std::make_unique<Engine>(sources, analysis, process, terms, solver, options, listener,
-                                       cancellation)) {}
+                         const Options& options, const Cancellation& cancellation)
+    : launched_(process.checkpoint()), code_(sources, process.modules(), launched_),
+      image_(sources, analysis, code_, process.library(), launched_,
+             [&options](Routine& routine) { linkToModels(routine, options.input); }),
+      inputs_(terms, options.input, sources.program),
+      bridge_(process, code_, image_, inputs_, options.checks),
+      environment_{image_, bridge_, inputs_, terms, solver, options, cancellation} {}
 
-Interpreter::~Interpreter() = default;
+State Interpreter::start() { return initialState(environment_); }
 
-State Interpreter::start() {
-  State state{Memory(engine_->launched, engine_->literals.bytes)};
-  state.rarities.edit();
-  if (engine_->options.checks.uninitializedRead) state.memory.tracksUnset();
-  engine_->inputs.start(state);
-  ReplayLog& replayLog = state.replayLog;
-  replayLog.segment = std::make_shared<Segment>();
-  replayLog.reservations.edit();
-  ExecutionContext context(*engine_, state);
-  replayLog.latest = replayLog.patchable = replayLog.pristine = std::make_shared<ResumePoint>(
-      ResumePoint{engine_->launched, replayLog.segment, state.model, placeStrings(context)});
-  return state;
+Ending Interpreter::follow(Controller& controller, State& state, const Bounds& bounds,
+                           Trace* trace) {
+  return interp::follow({environment_, controller, state, bounds, trace});
 }
-
-Ending Interpreter::follow(State& state, const Bounds& bounds, Trace* trace) {
-  ExecutionContext context(*engine_, state, bounds, trace);
-  state.memory.traceTo(trace);
-  try {
-    while (true) {
-      try {
-        execute(context);
-      } catch (const NeedsNativeRun& need) {
-        runStatementNatively(context, need);
-      }
-      runNatively(context);
-      if (engine_->watcher) engine_->watcher->tookOver(context);
-    }
-  } catch (const Ending& ending) {
-    // A node that ends at a bug is never done, so the trace does not have its operands yet.
-    if (ending.reason == Ending::Bug && !state.frames.empty()) context.noteOperands();
-    state.memory.traceTo(nullptr);
-    return ending;
-  }
-}
-
-debugger::Input Interpreter::inputOf(const State& state) const {
-  return engine_->inputs.valuesOf(state.model, state.input);
-}
-
-const SubObjects& Interpreter::subObjects() const { return engine_->subObjects; }
-const Inputs& Interpreter::inputs() const { return engine_->inputs; }
-
-uint64_t Interpreter::confirmingLaunches() const { return engine_->replayer.confirmingLaunches(); }
 
 } // namespace breakpath::interp

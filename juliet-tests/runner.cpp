@@ -41,14 +41,14 @@ std::string digestOfSetting(const Layout& layout, const Options& options) {
   return digestOf(flags, files);
 }
 
-Finding findingOf(const suite::Bug& bug, const Case& in) {
-  const auto own = std::ranges::find_if(bug.stack, [&](const suite::Bug::Call& call) {
+Finding findingOf(const suite::Finding& bug, const Case& in) {
+  const auto own = std::ranges::find_if(bug.stack, [&](const suite::Finding::Call& call) {
     return std::ranges::count(in.files, fs::path(call.location.file).filename(),
                               &fs::path::filename) > 0;
   });
   const suite::Location& place = own != bug.stack.end() ? own->location : bug.location;
-  return {bug.kind, own != bug.stack.end() ? own->function : "", fs::path(place.file).filename(),
-          place.caret.line};
+  return {std::string(nameOf(bug.kind)), own != bug.stack.end() ? own->function : "",
+          fs::path(place.file).filename(), place.caret.line};
 }
 
 Analysis analyze(const Case& analyzed, Side side, const Builder& builder, suite::RunOptions options,
@@ -65,9 +65,9 @@ Analysis analyze(const Case& analyzed, Side side, const Builder& builder, suite:
     Cancellation cancellation;
     const suite::Results results = analyzer::run(options, silent, cancellation);
     analysis.milliseconds = (Cancellation::Clock::now() - start) / std::chrono::milliseconds(1);
-    for (const suite::Bug& bug : results.bugs)
+    for (const suite::Finding& bug : results.bugs)
       analysis.findings.push_back(findingOf(bug, analyzed));
-    for (const suite::Shortfall& gap : results.incompleteBecause)
+    for (const suite::Incompleteness& gap : results.incompleteBecause)
       analysis.incompleteBecause.push_back(
           gap.location ? fmt::format("{} (line {})", gap.message, gap.location->caret.line)
                        : gap.message);

@@ -79,8 +79,8 @@ void Dataflow::define(RegisterName name, const interp::Value& value) {
 }
 
 void Dataflow::returnInto(const TraceEvent& event) {
-  const RegisterName result{event.depth, event.index};
-  const RegisterName returned{event.depth + 1, event.size};
+  const RegisterName result{event.depth, event.operand};
+  const RegisterName returned{event.depth + 1, event.returned};
   if (pins.has(result) ||
       (demands.wantsRegister(result) && event.node->type.kind == ir::Type::Pointer)) {
     define(result, event.value);

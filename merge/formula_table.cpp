@@ -107,7 +107,7 @@ std::optional<Summary> FormulaTable::ifImplied(interp::ExecutionContext& context
   }
 
   Summary implied{summary.pins};
-  solver::Solver& solver = context.engine.solver;
+  solver::Solver& solver = context.solver();
   for (const auto& [guard, instance] : instances) {
     implied.guards.push_back(*guard);
     if (instance.isTrue()) continue;

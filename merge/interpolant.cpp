@@ -29,10 +29,10 @@ struct PendingGuard {
   bool restsOnFork = false;
 };
 
-class Walk {
+class BackwardPass {
 public:
-  Walk(Pins pins, const Piece& piece, Coverage coverage, Vocabulary& vocabulary,
-       const interp::SubObjects& subObjects)
+  BackwardPass(Pins pins, const Piece& piece, Coverage coverage, Vocabulary& vocabulary,
+               const interp::SubObjects& subObjects)
       : piece_(piece), coverage_(coverage), vocabulary_(vocabulary), subObjects_(subObjects),
         flow_(vocabulary, std::move(pins)) {}
 
@@ -62,10 +62,10 @@ private:
   size_t newGuards_ = 0;
   bool isAtFork_ = false;
   /// The variables of input functions' results that the piece made.
-  std::vector<Expr> drawn_;
+  std::vector<Expr> nondetResults_;
 };
 
-bool Walk::inherit(Guard guard) {
+bool BackwardPass::inherit(Guard guard) {
   std::vector<std::pair<Expr, DemandId>> bindings;
   for (const Expr variable : vocabulary_.variablesIn(guard.formula)) {
     const Atom* atom = vocabulary_.atomOf(variable);
@@ -90,19 +90,19 @@ bool Walk::inherit(Guard guard) {
   return true;
 }
 
-void Walk::require(Condition holds, std::vector<Expr> core, std::optional<Check> check) {
+void BackwardPass::require(Condition holds, std::vector<Expr> core, std::optional<Check> check) {
   if (check && check->bug && coverage_ == Coverage::Branch) return;
   ++newGuards_;
   guards_.push_back({{{}, std::move(core), check}, std::move(holds)});
 }
 
-bool Walk::anyRestsOn(Expr condition) const {
+bool BackwardPass::anyRestsOn(Expr condition) const {
   return std::ranges::any_of(guards_, [&](const PendingGuard& pending) {
     return std::ranges::count(pending.guard.core, condition) > 0;
   });
 }
 
-void Walk::weaken(Expr condition, const Condition& premise) {
+void BackwardPass::weaken(Expr condition, const Condition& premise) {
   for (PendingGuard& pending : guards_) {
     if (std::erase(pending.guard.core, condition) == 0) continue;
     pending.premises.push_back(premise);
@@ -111,8 +111,8 @@ void Walk::weaken(Expr condition, const Condition& premise) {
   }
 }
 
-void Walk::decision(const TraceEvent& event) {
-  const Fact* fact = event.index == ir::none ? nullptr : &piece_.facts[event.index];
+void BackwardPass::decision(const TraceEvent& event) {
+  const Fact* fact = event.fact == ir::none ? nullptr : &piece_.facts[event.fact];
   const RegisterName subject{event.depth, event.node->a};
   const bool isConstant = !fact || !fact->condition;
   if (coverage_ == Coverage::Context || (isConstant && !generalizes())) flow_.pins.pin(subject);
@@ -131,13 +131,13 @@ void Walk::decision(const TraceEvent& event) {
     weaken(fact->condition, goesThisWay);
   else
     require(goesThisWay, fact ? fact->core : std::vector<Expr>(),
-            callStraightAfter(event.node, event.size, !event.outcome)
+            callStraightAfter(event.node, event.nodeId, !event.outcome)
                 ? std::optional(Check{event.node, {}, !event.outcome})
                 : std::nullopt);
 }
 
-bool Walk::requireBounds(const TraceEvent& event, const TraceEvent& bounds,
-                         std::vector<Expr> core) {
+bool BackwardPass::requireBounds(const TraceEvent& event, const TraceEvent& bounds,
+                                 std::vector<Expr> core) {
   const uint64_t size = interp::sizeOf(event.node->type);
   uint64_t begin = 0;
   uint64_t end = bounds.size;
@@ -158,7 +158,7 @@ bool Walk::requireBounds(const TraceEvent& event, const TraceEvent& bounds,
 }
 
 /// False if the access is to be taken event by event. Otherwise moves `at` to its Bounds.
-bool Walk::access(size_t& at) {
+bool BackwardPass::access(size_t& at) {
   const TraceEvent& event = piece_.events[at];
   const ir::Node& node = *event.node;
   const bool isLoad = node.op == ir::Op::Load;
@@ -167,8 +167,8 @@ bool Walk::access(size_t& at) {
   while (start > 0) {
     const TraceEvent& inner = piece_.events[--start];
     if (inner.kind == TraceEvent::Bounds) break;
-    if (inner.kind == TraceEvent::Refuted && piece_.facts[inner.index].bug)
-      core = piece_.facts[inner.index].core;
+    if (inner.kind == TraceEvent::Refuted && piece_.facts[inner.fact].bug)
+      core = piece_.facts[inner.fact].core;
     else if (inner.kind != TraceEvent::Read && inner.kind != TraceEvent::Refuted &&
              (isLoad || inner.kind != TraceEvent::Write))
       return false;
@@ -195,7 +195,7 @@ bool Walk::access(size_t& at) {
   return true;
 }
 
-void Walk::node(size_t& at) {
+void BackwardPass::node(size_t& at) {
   const TraceEvent& event = piece_.events[at];
   const ir::Op op = event.node->op;
   // A value is live if it is read at all.
@@ -204,7 +204,7 @@ void Walk::node(size_t& at) {
   if ((op != ir::Op::Load && op != ir::Op::Store) || !access(at)) flow_.node(event);
 }
 
-void Walk::safeArithmetic(const TraceEvent& event) {
+void BackwardPass::safeArithmetic(const TraceEvent& event) {
   const ir::Node* node = event.node;
   const RegisterName first{event.depth, node->a};
   const RegisterName second{event.depth, node->b == ir::none ? node->a : node->b};
@@ -216,37 +216,37 @@ void Walk::safeArithmetic(const TraceEvent& event) {
         return !interp::isUndefinedFor(*node, flow_.demands.termOf(left),
                                        flow_.demands.termOf(right));
       },
-      event.index == ir::none ? std::vector<Expr>() : piece_.facts[event.index].core,
-      Check{node, static_cast<interp::BugKind>(event.size)});
+      event.fact == ir::none ? std::vector<Expr>() : piece_.facts[event.fact].core,
+      Check{node, event.bug});
 }
 
-bool Walk::run() {
+bool BackwardPass::run() {
   for (size_t at = piece_.events.size(); at-- > 0;) {
     const TraceEvent& event = piece_.events[at];
-    const ByteSet::Range bytes = bytesAt(event.address, event.size);
-    const RegisterName name{event.depth, event.index};
+    const auto bytes = [&] { return bytesAt(event.address, event.size); };
+    const auto name = [&] { return RegisterName{event.depth, event.operand}; };
     isAtFork_ = at == 0 && event.forked;
     switch (event.kind) {
     case TraceEvent::Node: node(at); break;
     case TraceEvent::Bounds: break;
-    case TraceEvent::Read: flow_.pins.memory.add(bytes); break;
-    case TraceEvent::Write: flow_.overwrite(bytes); break;
-    case TraceEvent::Copy: flow_.copy(bytes, event.value.bits); break;
-    case TraceEvent::Pass: flow_.store(bytes, name, event.outcome); break;
-    case TraceEvent::Use: flow_.pins.pin(name); break;
-    case TraceEvent::Define: flow_.define(name, event.value); break;
+    case TraceEvent::Read: flow_.pins.memory.add(bytes()); break;
+    case TraceEvent::Write: flow_.overwrite(bytes()); break;
+    case TraceEvent::Copy: flow_.copy(bytes(), event.value.bits); break;
+    case TraceEvent::Pass: flow_.store(bytes(), name(), event.outcome); break;
+    case TraceEvent::Use: flow_.pins.pin(name()); break;
+    case TraceEvent::Define: flow_.define(name(), event.value); break;
     case TraceEvent::Return: flow_.returnInto(event); break;
-    case TraceEvent::NondetCall: drawn_.push_back(event.value.expr); break;
+    case TraceEvent::NondetCall: nondetResults_.push_back(event.value.expr); break;
     case TraceEvent::Decision: decision(event); break;
     case TraceEvent::Refuted: {
-      const Fact& fact = piece_.facts[event.index];
+      const Fact& fact = piece_.facts[event.fact];
       require([this, &fact] { return !term(fact.condition); }, fact.core,
               fact.bug ? std::optional(Check{event.node, fact.bug}) : std::nullopt);
       break;
     }
     case TraceEvent::Safe: safeArithmetic(event); break;
     case TraceEvent::Narrowed: {
-      const Expr condition = piece_.facts[event.index].condition;
+      const Expr condition = piece_.facts[event.fact].condition;
       weaken(condition, [this, condition] { return term(condition); });
       break;
     }
@@ -261,7 +261,7 @@ bool Walk::run() {
   return true;
 }
 
-Summary Walk::finish() {
+Summary BackwardPass::finish() {
   flow_.demands.finish();
   Summary before{std::move(flow_.pins)};
   for (PendingGuard& pending : guards_) {
@@ -269,14 +269,14 @@ Summary Walk::finish() {
     Term formula = pending.holds();
     guard.conclusion = {};
     for (const Condition& premise : pending.premises) {
-      if (pending.restsOnFork && drawn_.empty()) guard.conclusion = formula.expr();
+      if (pending.restsOnFork && nondetResults_.empty()) guard.conclusion = formula.expr();
       formula = !premise() || formula;
     }
     if (formula.isTrue()) continue;
     guard.formula = formula.expr();
-    if (!drawn_.empty())
+    if (!nondetResults_.empty())
       guard.formula = vocabulary_.terms().substitute(guard.formula, [&](Expr variable) {
-        if (std::ranges::count(drawn_, variable) == 0) return Expr();
+        if (std::ranges::count(nondetResults_, variable) == 0) return Expr();
         return vocabulary_.variableFor({Atom::Future, guard.futures++, {}, variable.width()});
       });
     before.guards.push_back(std::move(guard));
@@ -306,10 +306,10 @@ const ir::Node* callStraightAfter(const ir::Node* branch, ir::NodeId index, bool
 
 std::optional<Summary> carryBack(Summary after, const Piece& piece, Coverage coverage,
                                  Vocabulary& vocabulary, const interp::SubObjects& subObjects) {
-  Walk walk(std::move(after.pins), piece, coverage, vocabulary, subObjects);
+  BackwardPass pass(std::move(after.pins), piece, coverage, vocabulary, subObjects);
   for (Guard& guard : after.guards)
-    if (!walk.inherit(std::move(guard))) return std::nullopt;
-  return walk.run() ? std::optional(walk.finish()) : std::nullopt;
+    if (!pass.inherit(std::move(guard))) return std::nullopt;
+  return pass.run() ? std::optional(pass.finish()) : std::nullopt;
 }
 
 } // namespace breakpath::merge

@@ -16,7 +16,7 @@ constexpr uint64_t mostLooks = 4096;
 } // namespace
 
 std::optional<interp::Hash> Recurrences::hashUpToRenaming(interp::ExecutionContext& context) {
-  const interp::Inputs& inputs = context.engine.inputs;
+  const interp::Inputs& inputs = context.inputs();
   std::unordered_map<Expr, Expr> names;
   const auto rename = [&](Expr expr) {
     return vocabulary_.terms().substitute(expr, [&](Expr variable) {

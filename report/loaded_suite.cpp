@@ -11,7 +11,7 @@ namespace breakpath::report {
 namespace {
 
 namespace fs = std::filesystem;
-using suite::Bug;
+using suite::Finding;
 using suite::SourceText;
 
 std::optional<fs::path> below(const fs::path& path, const fs::path& folder) {
@@ -21,13 +21,13 @@ std::optional<fs::path> below(const fs::path& path, const fs::path& folder) {
 
 template <typename Visit>
 void forEachPath(suite::Suite& suite, Visit visit) {
-  for (Bug& bug : suite.results.bugs) {
+  for (Finding& bug : suite.results.bugs) {
     visit(bug.location.file);
     if (bug.object && bug.object->declared) visit(bug.object->declared->file);
-    for (Bug::Call& call : bug.stack) visit(call.location.file);
-    for (Bug::Step& step : bug.path) visit(step.location.file);
+    for (Finding::Call& call : bug.stack) visit(call.location.file);
+    for (Finding::Step& step : bug.path) visit(step.location.file);
   }
-  for (suite::Shortfall& reason : suite.results.incompleteBecause)
+  for (suite::Incompleteness& reason : suite.results.incompleteBecause)
     if (reason.location) visit(reason.location->file);
   for (suite::Location& location : suite.results.unchecked) visit(location.file);
   for (auto& [number, file] : suite.reportData.coverage.files) visit(file.path);
@@ -50,9 +50,9 @@ LoadedSuite::LoadedSuite(const ReportOptions& options, suite::Extent wanted)
     if (const suite::Coverage::File& file = entry.second; !file.hash.empty())
       find(file.path, [&](const SourceText& text) { return text.hash() == file.hash; });
   // Where there is no hash, the lines of the bugs have to do.
-  for (const Bug& first : suite.results.bugs)
+  for (const Finding& first : suite.results.bugs)
     find(first.location.file, [&](const SourceText& text) {
-      return std::ranges::all_of(suite.results.bugs, [&](const Bug& bug) {
+      return std::ranges::all_of(suite.results.bugs, [&](const Finding& bug) {
         return bug.location.file != first.location.file ||
                (!bug.sourceLine.empty() &&
                 text.lineWithoutBlanks(bug.location.caret.line) == bug.sourceLine);

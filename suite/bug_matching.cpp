@@ -14,18 +14,18 @@ constexpr std::array<unsigned, 6> enough{
     Function | Text | Input, Function | Text | Line, Function | Text,
     Function | Input,        Text | Input,           Function | Line};
 
-std::string functionOf(const Bug& bug) {
+std::string functionOf(const Finding& bug) {
   const auto own = std::ranges::find(bug.stack, bug.location.file,
-                                     [](const Bug::Call& call) { return call.location.file; });
+                                     [](const Finding::Call& call) { return call.location.file; });
   return own == bug.stack.end() ? "" : own->function;
 }
 
 /// The folder differs from one machine to the next.
-std::filesystem::path fileOf(const Bug& bug) {
+std::filesystem::path fileOf(const Finding& bug) {
   return std::filesystem::path(bug.location.file).filename();
 }
 
-unsigned likenessOf(const Bug& one, const Bug& other) {
+unsigned likenessOf(const Finding& one, const Finding& other) {
   if (one.kind != other.kind || fileOf(one) != fileOf(other)) return 0;
   return (functionOf(one) == functionOf(other) ? Function : 0U) |
          (one.sourceLine == other.sourceLine ? Text : 0U) | (one.test == other.test ? Input : 0U) |
@@ -34,12 +34,12 @@ unsigned likenessOf(const Bug& one, const Bug& other) {
 
 } // namespace
 
-BugChanges matchBugs(std::vector<Bug> before, std::vector<Bug> after) {
-  std::vector<Bug> remaining;
+BugChanges matchBugs(std::vector<Finding> before, std::vector<Finding> after) {
+  std::vector<Finding> remaining;
   for (const unsigned wanted : enough)
-    std::erase_if(after, [&](const Bug& bug) {
+    std::erase_if(after, [&](const Finding& bug) {
       const auto match = std::ranges::find_if(
-          before, [&](const Bug& old) { return (likenessOf(old, bug) & wanted) == wanted; });
+          before, [&](const Finding& old) { return (likenessOf(old, bug) & wanted) == wanted; });
       if (match == before.end()) return false;
       before.erase(match);
       remaining.push_back(bug);

@@ -6,13 +6,13 @@
 namespace breakpath::suite {
 
 struct BugChanges {
-  std::vector<Bug> added;
+  std::vector<Finding> added;
   /// As the new version has them.
-  std::vector<Bug> remaining;
-  std::vector<Bug> gone;
+  std::vector<Finding> remaining;
+  std::vector<Finding> gone;
 };
 
 /// Each old bug accounts for one new bug at most.
-BugChanges matchBugs(std::vector<Bug> before, std::vector<Bug> after);
+BugChanges matchBugs(std::vector<Finding> before, std::vector<Finding> after);
 
 } // namespace breakpath::suite

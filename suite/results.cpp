@@ -5,13 +5,8 @@
 
 namespace breakpath::suite {
 
-Location locate(const ir::Program& program, const ir::Place& place) {
-  return {place.file == ir::none ? "" : program.files[place.file].path, place.begin, place.end,
-          place.caret.line ? place.caret : place.begin};
-}
-
 bool Results::isCutShort() const {
-  return std::ranges::count(incompleteBecause, "limit", &Shortfall::reason) > 0;
+  return std::ranges::count(incompleteBecause, Incompleteness::Limit, &Incompleteness::kind) > 0;
 }
 
 void Results::addConcretizedInput(const ConcretizedInput& more) {

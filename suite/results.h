@@ -1,8 +1,7 @@
 // What a run found, in terms that outlive the parsed program.
 #pragma once
 
-#include "debugger/input.h"
-#include "frontend/program.h"
+#include "interp/state/finding.h"
 
 #include <array>
 #include <cstdint>
@@ -13,54 +12,9 @@
 
 namespace breakpath::suite {
 
-struct Location {
-  std::string file;
-  ir::Position begin;
-  ir::Position end;
-  ir::Position caret;
-};
-
-Location locate(const ir::Program& program, const ir::Place& place);
-
-struct Bug {
-  struct Object {
-    std::string name;
-    uint64_t size = 0;
-    std::optional<Location> declared;
-  };
-  struct Call {
-    std::string function;
-    Location location;
-  };
-  struct Step {
-    Location location;
-    /// Such as "`row < 1` is false".
-    std::string what;
-  };
-
-  std::string kind;
-  int cwe = 0;
-  Location location;
-  std::string message;
-  std::optional<Object> object;
-  /// Innermost first.
-  std::vector<Call> stack;
-  debugger::Input input;
-  /// Relative to the suite.
-  std::string test;
-  /// Without its blanks. The bug is known by it when lines have moved.
-  std::string sourceLine;
-  /// The decisions on input and the calls that lead to it.
-  std::vector<Step> path;
-};
-
-/// Why the exploration is not complete.
-struct Shortfall {
-  /// Such as "fixed-value".
-  std::string reason;
-  std::string message;
-  std::optional<Location> location;
-};
+using interp::Finding;
+using interp::Incompleteness;
+using ir::Location;
 
 struct Statistics {
   uint64_t paths = 0;
@@ -120,10 +74,10 @@ struct ConcretizedInput {
 };
 
 struct Results {
-  std::vector<Bug> bugs;
+  std::vector<Finding> bugs;
   /// Of an earlier build. An update stopped before it could tell whether they are still there.
-  std::vector<Bug> unreachedBugs;
-  std::vector<Shortfall> incompleteBecause;
+  std::vector<Finding> unreachedBugs;
+  std::vector<Incompleteness> incompleteBecause;
   /// Statements whose accesses ran natively, past their budget.
   std::vector<Location> unchecked;
   Statistics statistics;

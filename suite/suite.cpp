@@ -9,8 +9,8 @@ bool isSameLine(const Location& one, const Location& other) {
   return one.file == other.file && one.caret.line == other.caret.line;
 }
 
-bool isSameReason(const Shortfall& one, const Shortfall& other) {
-  return one.reason == other.reason && one.message == other.message &&
+bool isSameReason(const Incompleteness& one, const Incompleteness& other) {
+  return one.kind == other.kind && one.message == other.message &&
          isSameLine(one.location.value_or(Location{}), other.location.value_or(Location{}));
 }
 
@@ -23,7 +23,7 @@ void addNew(std::vector<Item>& items, std::vector<Item> more, IsSame isSame) {
 
 } // namespace
 
-bool isSameBug(const Bug& one, const Bug& other) {
+bool isSameBug(const Finding& one, const Finding& other) {
   return one.kind == other.kind && isSameLine(one.location, other.location);
 }
 
@@ -50,7 +50,7 @@ void Suite::absorb(Suite part) {
     if (progress.splitPaths.try_emplace(id, path).second) continue;
     --results.statistics.paths;
     results.statistics.merged -= path.isMerged;
-    if (std::ranges::count(results.bugs, path.test, &Bug::test) > 0) continue;
+    if (std::ranges::count(results.bugs, path.test, &Finding::test) > 0) continue;
     part.tests.erase(path.test);
     part.behaviours.erase(path.test);
     part.reportData.orders.erase(path.test);

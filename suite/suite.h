@@ -90,7 +90,7 @@ struct Suite {
 };
 
 /// Whether both have the same kind and place, and so are reported once.
-bool isSameBug(const Bug& one, const Bug& other);
+bool isSameBug(const Finding& one, const Finding& other);
 
 std::string pathInSuite(const Test& test);
 

@@ -12,9 +12,10 @@ void recordChanges(const suite::Suite& old, const Update& update, suite::Suite& 
     changes = old.reportData.changes;
     return;
   }
-  const auto addBugs = [&](const char* kind, const std::vector<suite::Bug>& bugs) {
-    for (const suite::Bug& bug : bugs)
-      changes.push_back({kind, bug.test, bug.kind, bug.location.file, bug.location.caret.line});
+  const auto addBugs = [&](const char* kind, const std::vector<suite::Finding>& bugs) {
+    for (const suite::Finding& bug : bugs)
+      changes.push_back({kind, bug.test, std::string(nameOf(bug.kind)), bug.location.file,
+                         bug.location.caret.line});
   };
   addBugs("new-bug", update.bugs.added);
   addBugs(update.provesAbsence ? "fixed-bug" : "lost-bug", update.bugs.gone);

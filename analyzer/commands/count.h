@@ -40,7 +40,7 @@ struct Counts {
   std::vector<Line> lines;
   std::vector<Bug> bugs;
   /// Why some amount is not exact.
-  std::vector<suite::Shortfall> incompleteBecause;
+  std::vector<suite::Incompleteness> incompleteBecause;
 };
 
 /// Follows every path, with no merging. Throws UserError if it cannot start.

@@ -1,8 +1,8 @@
 #include "analyzer/commands/jobs.h"
 
 #include "analyzer/commands/behaviours.h"
-#include "analyzer/executor/executor.h"
-#include "analyzer/executor/exploration.h"
+#include "analyzer/exploration.h"
+#include "analyzer/suite_builder.h"
 #include "suite/files/folder.h"
 #include "suite/files/progress.h"
 #include "support/error.h"
@@ -40,12 +40,15 @@ void split(const suite::RunOptions& options, uint64_t count, Cancellation& cance
   suite::Progress& progress = plan.progress;
   suite::Suite found;
   ProgressObserver nobody;
-  withExecutor({options, target, {}, nobody, cancellation}, progress.range, found,
-               [&](Executor& executor) {
-                 executor.add(std::move(progress.open));
-                 executor.spread(count * subtreesForEachJob);
-                 progress.open = executor.open();
-               });
+  {
+    const suite::Suite nothing;
+    const Exploration exploration{options, target, nothing, nobody, cancellation};
+    BreadthFirstSearcher searcher;
+    SuiteBuilder builder(exploration, progress.range, searcher, found);
+    builder.add(std::move(progress.open));
+    builder.explore([&] { return builder.executor().waiting() >= count * subtreesForEachJob; });
+    progress.open = builder.executor().open();
+  }
   plan.absorb(std::move(found));
   BehaviourRecorder(target.binary(), timeToRecord, cancellation, options.warn).recordMissing(plan);
 
@@ -91,7 +94,7 @@ suite::Results gather(const fs::path& plan, const suite::RunOptions& options) {
       suite.absorb(std::move(job));
     } catch (const UserError& error) {
       suite.results.incompleteBecause.push_back(
-          {"missing-job",
+          {suite::Incompleteness::MissingJob,
            fmt::format("{} is missing: {}", folder.filename().string(), error.what())});
     }
   }

@@ -1,8 +1,7 @@
 #include "analyzer/commands/run.h"
 
 #include "analyzer/commands/behaviours.h"
-#include "analyzer/executor/executor.h"
-#include "analyzer/target/subject.h"
+#include "analyzer/commands/explore.h"
 #include "suite/files/folder.h"
 #include "suite/files/layout.h"
 #include "support/error.h"
@@ -21,13 +20,14 @@ public:
   Announcer(ProgressObserver& next, suite::SuiteWriter& writer, const suite::RunOptions& options)
       : next_(next), writer_(writer), options_(options) {}
 
-  void found(const suite::Bug& bug) override {
-    if (std::ranges::any_of(told_, [&](const suite::Bug& told) { return isSameBug(told, bug); }))
+  void found(const suite::Finding& bug) override {
+    if (std::ranges::any_of(
+            told_, [&](const suite::Finding& told) { return suite::isSameBug(told, bug); }))
       return;
     told_.push_back(bug);
     suite::Test test = blankTest(options_);
     test.input = bug.input;
-    test.outcome.bug = bug.kind;
+    test.outcome.bug = std::string(nameOf(bug.kind));
     try {
       writer_.preview(test);
     } catch (const UserError& error) {
@@ -44,17 +44,8 @@ private:
   ProgressObserver& next_;
   suite::SuiteWriter& writer_;
   const suite::RunOptions& options_;
-  std::vector<suite::Bug> told_;
+  std::vector<suite::Finding> told_;
 };
-
-/// It is likely a misspelt name, with which the run would be complete for nothing.
-void warnOfUnopenedFiles(const suite::RunOptions& options, uint64_t opened) {
-  for (const interp::StringOption& string : options.interpreter.input.strings) {
-    if (string.channel == debugger::Channel::File && !(opened & 1))
-      options.warn(fmt::format("no path opened {}, which --file names", string.name));
-    opened >>= 1;
-  }
-}
 
 suite::Suite readToResume(const suite::RunOptions& options, const suite::Progress& fresh) {
   suite::StoredSuite suite = suite::readSuite(options.out, options.warn);
@@ -76,25 +67,6 @@ suite::Suite readToResume(const suite::RunOptions& options, const suite::Progres
 
 } // namespace
 
-suite::Test blankTest(const suite::RunOptions& options) {
-  return {options.arguments, options.interpreter.input.functions};
-}
-
-void withExecutor(const Exploration& exploration, const suite::Range& range, suite::Suite& found,
-                  const std::function<void(Executor&)>& use) {
-  const suite::RunOptions& options = exploration.options;
-  Subject subject(exploration.target.binary(), options, exploration.cancellation);
-  const StaticPass* pass = subject.pass.get();
-  found.results.seconds = {{"startup", inSeconds(subject.startupTime)},
-                           {"static", inSeconds(subject.staticTime)}};
-  ResultsRecorder recorder(pass->sources.program, blankTest(options), found, exploration.observer);
-  Executor executor(exploration, range, pass->sources, pass->analysis, *subject.process, recorder);
-  use(executor);
-  const bool sawAll =
-      options.jobs <= 1 && !options.resumes && !range.from && !range.to && executor.waiting() == 0;
-  if (sawAll) warnOfUnopenedFiles(options, subject.process->openedSources());
-}
-
 suite::Results run(const suite::RunOptions& options, ProgressObserver& observer,
                    Cancellation& cancellation) {
   const auto start = Cancellation::Clock::now();
@@ -105,7 +77,7 @@ suite::Results run(const suite::RunOptions& options, ProgressObserver& observer,
   if (options.resumes) suite = earlier = readToResume(options, suite.progress);
 
   Announcer announcer(observer, writer, options);
-  for (const suite::Bug& bug : suite.results.bugs) announcer.found(bug);
+  for (const suite::Finding& bug : suite.results.bugs) announcer.found(bug);
   explore({options, target, earlier, announcer, cancellation}, suite);
 
   // A command that is taken back at once must not leave an empty suite in place of a good one.

@@ -1,7 +1,7 @@
 // `breakpath run` as a function.
 #pragma once
 
-#include "analyzer/executor/progress_observer.h"
+#include "analyzer/observers/progress_observer.h"
 #include "suite/options.h"
 #include "suite/results.h"
 #include "support/cancellation.h"

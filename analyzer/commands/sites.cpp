@@ -20,10 +20,10 @@ std::vector<SiteListing> listSites(const suite::RunOptions& options) {
     const ir::Place& place = program.statements[site.statement].place;
     if (place.file == ir::none || program.files[place.file].isSystemHeader) continue;
     SiteListing& listing = listings.emplace_back();
-    listing.location = suite::locate(program, place);
+    listing.location = locate(program, place);
     listing.reason = reasons.at(site.reason);
     for (const taint::Site::Step& step : pass.analysis.explain(site))
-      listing.chain.push_back({suite::locate(program, step.place), step.what});
+      listing.chain.push_back({locate(program, step.place), step.what});
   }
   std::ranges::sort(listings, {}, [](const SiteListing& each) {
     return std::tie(each.location.file, each.location.begin, each.reason);

@@ -2,7 +2,7 @@
 
 #include "analyzer/commands/behaviours.h"
 #include "analyzer/commands/changes.h"
-#include "analyzer/executor/exploration.h"
+#include "analyzer/commands/explore.h"
 #include "suite/files/folder.h"
 
 #include <algorithm>
@@ -94,7 +94,7 @@ Update update(const suite::RunOptions& options, const UpdateOptions& how,
   suite::Suite suite = unexplored(options, target);
   ProgressOnly progress(observer);
   explore({options, target, old, progress, cancellation}, suite);
-  std::vector<suite::Bug> known = old.results.bugs;
+  std::vector<suite::Finding> known = old.results.bugs;
   known.insert(known.end(), old.results.unreachedBugs.begin(), old.results.unreachedBugs.end());
   const bool isCutShort = !suite.progress.open.empty() || suite.results.isCutShort();
   if (isCutShort) {
@@ -111,7 +111,7 @@ Update update(const suite::RunOptions& options, const UpdateOptions& how,
 
   const size_t rewritten = countTests(old, suite);
   update.results = reportedResults(suite);
-  update.bugs = matchBugs(known, suite.results.bugs);
+  update.bugs = suite::matchBugs(known, suite.results.bugs);
   update.provesAbsence = update.results.isComplete() && options.coverage != merge::Coverage::Branch;
   const suite::Statistics& statistics = suite.results.statistics;
   update.wasUpToDate = statistics.testsAdded + statistics.testsDropped + rewritten == 0 &&

@@ -4,7 +4,7 @@
 // that cheap: its tests and its answers stand in for the solver wherever they fit.
 #pragma once
 
-#include "analyzer/executor/progress_observer.h"
+#include "analyzer/observers/progress_observer.h"
 #include "suite/bug_matching.h"
 #include "suite/options.h"
 #include "support/cancellation.h"

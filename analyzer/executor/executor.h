@@ -1,86 +1,96 @@
-// Follows the paths of a launched program, until none is left or a limit is reached.
+// The one exploration loop. It owns the paths that wait, has a searcher choose among them, follows
+// each for a turn, merges those that can do nothing new, and tells its observers.
+//
+//   Executor executor(interpreter, seedMap, searcher, {&observer}, {});
+//   executor.add(interpreter.start());
+//   executor.run([] { return true; });
 #pragma once
 
-#include "analyzer/executor/exploration.h"
-#include "analyzer/executor/results_recorder.h"
+#include "analyzer/executor/observer.h"
 #include "analyzer/executor/searcher.h"
-#include "analyzer/executor/tree_recorder.h"
-#include "suite/options.h"
+#include "interp/interpreter.h"
 
 namespace breakpath::analyzer {
 
-class Executor final : private interp::Listener {
+class Executor final : private interp::Controller {
 public:
-  /// All arguments must outlive it.
-  Executor(const Exploration& exploration, const suite::Range& range,
-           const debugger::Sources& sources, const taint::Analysis& analysis,
-           debugger::Process& process, ResultsRecorder& recorder);
+  struct Options {
+    merge::Coverage coverage = merge::Coverage::Error;
+    /// Forks on one path.
+    uint32_t maxDepth = ~uint32_t{0};
+    bool stopsAtFinding = false;
+  };
 
-  /// They must not overlap. `Subtree{}` is the whole tree.
-  void add(std::vector<suite::Subtree> subtrees);
-  /// Gives the limit that stopped it, if one did. `pauses` is asked often, and ends it too.
-  std::optional<std::string> explore(const std::function<bool()>& pauses = {});
-  /// Explores breadth first, until this many paths wait.
-  void spread(size_t count);
+  /// All that it is given must outlive it.
+  Executor(interp::Interpreter& interpreter, SeedMap& seedMap, Searcher& searcher,
+           std::vector<Observer*> observers, const Options& options);
 
-  size_t waiting() const { return searcher_.size(); }
-  /// All that is left to explore.
+  /// Only these subtrees below it are explored. They must not overlap, and `Subtree{}` is all.
+  void add(interp::State root, std::vector<suite::Subtree> subtrees = {{}});
+  /// Until no path waits, or `goesOn`, which is asked before each turn, says no.
+  void run(const std::function<bool()>& goesOn);
+
+  size_t waiting() const { return waiting_.size(); }
+  /// All that is left to explore. Audits find nothing new, and are not among it.
   std::vector<suite::Subtree> open() const;
-  /// Leaves the shallowest path that waits to someone else.
+  /// Leaves the shallowest path that waits, which is likely to have the most work below it, to
+  /// someone else.
   std::vector<suite::Subtree> giveAway();
-  void learn(suite::Answers answers) { seedMap_.learn(std::move(answers)); }
+  /// Drops the paths that wait, and says why.
+  void giveUp(std::string limit);
+
+  const SearchProgress& progress() const { return progress_; }
+  /// Spent in following paths, the process and the solver included.
+  std::chrono::nanoseconds time() const { return time_; }
 
 private:
-  void forked(interp::State other, interp::Trace firstEvent) override;
-  bool mergesAtDecision(interp::ExecutionContext& path) override;
-  bool mergesAtLoop(interp::ExecutionContext& path) override;
-  bool isNew(interp::BugKind kind, const ir::Place& place) override;
-  void endedAtBug(const interp::State& state, interp::BugKind kind, const ir::Place& place,
-                  std::optional<interp::Finding> finding) override;
+  using BugKey = std::tuple<interp::BugKind, ir::FileId, uint32_t>;
+
+  interp::Flow forked(interp::State&& other, interp::Trace&& firstEvent) override;
+  bool mergesAtDecision(interp::ExecutionContext& context) override;
+  bool mergesAtLoop(interp::ExecutionContext& context) override;
+  bool wantsFinding(interp::BugKind kind, const ir::Place& place) override;
+  interp::Flow reachedBug(const interp::State& witness, interp::BugKind kind,
+                          const ir::Place& place,
+                          std::optional<interp::Finding>&& finding) override;
   void incomplete(const interp::Incompleteness& reason) override;
-  void leftUnchecked(ir::StatementId statement) override { recorder_.addUnchecked(statement); }
-  void asks(SourceIndex::Labels labels, std::optional<bool> onlyAnswer) override;
+  void leftUnchecked(ir::StatementId statement) override;
+  void asks(Labels labels, std::optional<bool> onlyAnswer) override;
   void concretized(solver::Expr holds) override;
-  void nondetCalls(const std::string& function) override;
+  void nondetCall(const std::string& function, interp::State&) override;
 
-  bool followUsersSeed();
-  void follow(OpenPath path, uint32_t forks);
-  void endPath(OpenPath& path, const interp::Ending& ending);
-  std::string endAtMerge(OpenPath& path, const SeedMap::Leaf& leaf);
-  std::optional<debugger::Input> oldInputOf(const interp::State& state, const SeedMap::Leaf& leaf);
-  void audit(interp::State merged);
-  void reportWrongMerge(const std::string& what, const std::optional<ir::Place>& place);
-  std::optional<std::string> reachedLimit();
-  uint64_t effort();
-  void updateStatistics();
+  template <typename Event, typename... Arguments>
+  void tell(Event event, Arguments&&... arguments) {
+    for (Observer* observer : observers_) (observer->*event)(arguments...);
+  }
 
-  const suite::RunOptions& options_;
-  debugger::Process& process_;
-  ResultsRecorder& recorder_;
-  ProgressObserver& observer_;
-  const Cancellation& cancellation_;
-  solver::Context terms_;
-  SeedMap seedMap_;
-  solver::Solver solver_;
-  interp::Interpreter interpreter_;
+  void push(Path path, Searcher::Arrival arrival = Searcher::Arrival::New);
+  Path take(const Path& path);
+  /// False if the path has ended.
+  bool follow(Path& path, uint32_t forks);
+  void end(Path& path, const interp::Ending& ending);
+
+  interp::Interpreter& interpreter_;
+  interp::Environment& environment_;
+  SeedMap& seedMap_;
+  Searcher& searcher_;
+  std::vector<Observer*> observers_;
+  Options options_;
   merge::Merger merger_;
-  TreeRecorder treeRecorder_;
-  Searcher searcher_;
+
+  /// By their ids.
+  std::map<uint64_t, Path> waiting_;
+  uint64_t nextId_ = 0;
   /// The one being followed.
-  OpenPath* current_ = nullptr;
+  Path* current_ = nullptr;
   bool isTraced_ = false;
   bool mergedAtLoop_ = false;
-  uint64_t forks_ = 0;
-  uint64_t merges_ = 0;
-  uint64_t work_ = 0;
-  /// Effort as it is, and as the searcher is told of it.
-  uint64_t spent_ = 0;
-  uint64_t eighths_ = 0;
-  /// The counts that the ledger has been given so far.
-  suite::Statistics booked_;
-  std::map<std::string, double> bookedSeconds_;
-  std::chrono::nanoseconds followingTime_{0};
-  Cancellation::Clock::time_point nextLook_;
+
+  std::map<BugKey, unsigned> attempts_;
+  std::set<BugKey> confirmed_;
+  std::set<interp::Incompleteness::Key> knownReasons_;
+  SearchProgress progress_;
+  std::chrono::nanoseconds time_{0};
 };
 
 } // namespace breakpath::analyzer

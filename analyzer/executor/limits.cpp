@@ -23,4 +23,13 @@ std::optional<std::string> reachedMemoryLimit(const suite::Limits& limits) {
   return fmt::format("the limit of {} was reached (--max-memory)", formatSize(limits.memory));
 }
 
+std::optional<std::string> LimitWatch::reached(uint64_t paths, uint64_t tests) {
+  if (auto limit = reachedLimit(limits_, cancellation_, paths, tests)) return limit;
+  const auto now = Cancellation::Clock::now();
+  if (now < nextTick_) return std::nullopt;
+  nextTick_ = now + std::chrono::milliseconds(50);
+  tick_();
+  return reachedMemoryLimit(limits_);
+}
+
 } // namespace breakpath::analyzer

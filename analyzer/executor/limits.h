@@ -13,7 +13,26 @@ namespace breakpath::analyzer {
 std::optional<std::string> reachedLimit(const suite::Limits& limits,
                                         const Cancellation& cancellation, uint64_t paths,
                                         uint64_t tests = 0);
+
 /// Takes a system call.
 std::optional<std::string> reachedMemoryLimit(const suite::Limits& limits);
+
+/// Both kinds of limit, cheap enough to ask before each turn.
+class LimitWatch {
+public:
+  /// `tick` is called some twenty times a second, to show progress.
+  LimitWatch(
+      const suite::Limits& limits, const Cancellation& cancellation,
+      std::function<void()> tick = [] {})
+      : limits_(limits), cancellation_(cancellation), tick_(std::move(tick)) {}
+
+  std::optional<std::string> reached(uint64_t paths, uint64_t tests = 0);
+
+private:
+  const suite::Limits& limits_;
+  const Cancellation& cancellation_;
+  std::function<void()> tick_;
+  Cancellation::Clock::time_point nextTick_;
+};
 
 } // namespace breakpath::analyzer

@@ -1,87 +1,38 @@
-// The paths that wait, and which goes next.
-//
-// The search is depth-first, true side first, which finishes subtrees, as merging needs. Left
-// alone, that would never come back from a loop that input can keep going. So it works in rounds:
-// when a round's effort is spent, the rest of its stack is set aside, and a spell follows. That
-// starts breadth first, so every path gets its turn, and goes on with probes: each takes a path
-// that NewCoverageHeuristic picks to its end, and sets its forks aside. Spells get most of the
-// effort for as long as new branches turn up. Within a round, a side that no path has taken goes
-// next whenever many forks have brought nothing new. No path is followed twice.
+// A searcher says which waiting path goes next, and nothing else. It sees counts and never the
+// clock, so that a run repeats.
 #pragma once
 
-#include "analyzer/executor/new_coverage.h"
-#include "analyzer/executor/seed_map.h"
-#include "interp/state/state.h"
-#include "merge/merger.h"
-
-#include <map>
-#include <vector>
+#include "analyzer/executor/path.h"
 
 namespace breakpath::analyzer {
 
-struct TreeNode;
-
-struct OpenPath {
-  interp::State state;
-  merge::Trail trail;
-  /// Set on a path that was merged and is followed all the same, to check that. It is how many more
-  /// forks it and its offspring get before they may merge again.
-  std::shared_ptr<int> audit;
-  PathSeeds seeds;
-  /// Its place in the execution tree. An audit has none.
-  std::shared_ptr<TreeNode> treeNode;
+/// What the executor has done so far.
+struct SearchProgress {
+  uint64_t forks = 0;
+  uint64_t merges = 0;
+  /// Nodes interpreted, and native runs at what they cost in nodes.
+  uint64_t work = 0;
+  /// As in SolverStatistics.
+  uint64_t hardQueries = 0;
+  uint64_t queryCost = 0;
+  /// Sides of branches that some path has taken.
+  uint64_t waysTaken = 0;
 };
 
 class Searcher {
 public:
-  void push(OpenPath path);
+  /// A path that has had its turn and has not ended is Suspended.
+  enum class Arrival : bool { New, Suspended };
 
-  /// For the path that was followed last, if it has not ended.
-  void putBack(OpenPath path);
+  virtual ~Searcher() = default;
 
-  /// `effort` is all that the search has spent, in forks or their equal, and `coverage` how many
-  /// sides of branches it has taken.
-  OpenPath pop(uint64_t effort, uint64_t coverage);
-  /// The newest of this round that is wanted, out of its turn.
-  std::optional<OpenPath> take(const std::function<bool(const OpenPath&)>& isWanted);
-
-  /// Out of turn. It is likely to have the most work below it.
-  OpenPath takeShallowest();
-
-  template <typename Visit>
-  void forEach(Visit visit) const {
-    for (const auto& [rank, path] : setAside_) visit(path);
-    for (const OpenPath& path : stack_) visit(path);
-  }
-
-  size_t size() const { return stack_.size() + setAside_.size(); }
-  bool empty() const { return size() == 0; }
-
-private:
-  static constexpr uint64_t firstRound = 2000;
-
-  void putAside(OpenPath& path);
-  void startRound(uint64_t effort);
-  OpenPath startProbe();
-  void raiseUntried();
-  OpenPath choose(uint64_t effort);
-
-  std::vector<OpenPath> stack_;
-  /// By depth, and then oldest first.
-  std::map<NewCoverageHeuristic::Ticket, OpenPath> setAside_;
-  NewCoverageHeuristic heuristic_;
-  uint64_t nextSerial_ = 0;
-  /// The top of the stack is the path that was followed last.
-  bool goesOn_ = false;
-  uint64_t coverage_ = 0;
-  uint64_t forksWithoutNews_ = 0;
-  // In effort.
-  uint64_t lastNews_ = 0;
-  uint64_t roundLength_ = firstRound;
-  uint64_t roundEnd_ = firstRound;
-  uint64_t spellEnd_ = 0;
-  uint64_t probeEnd_ = 0;
-  uint64_t breadthEnd_ = 0;
+  /// The path stays where it is, and as it is, until it is removed.
+  virtual void add(const Path& path, Arrival arrival) = 0;
+  virtual void remove(const Path& path) = 0;
+  /// One of those that wait, of which there is at least one. It is removed next.
+  virtual const Path& select(const SearchProgress& progress) = 0;
+  /// How many forks the path that was selected may make before it waits again.
+  virtual uint32_t forksInTurn() const { return 16; }
 };
 
 } // namespace breakpath::analyzer

@@ -30,23 +30,23 @@ uint64_t siteOf(const interp::State& state) {
 
 } // namespace
 
-SeedMap::SeedMap(const solver::Context& terms, const interp::InputOptions& input,
-                 const suite::Suite& earlier, const suite::Range& range, suite::Answers& answers,
-                 std::function<void()> onLost)
-    : seeds_(terms), earlier_(earlier), answers_(answers), onLost_(std::move(onLost)) {
+void SeedMap::addSuite(const suite::Suite& earlier, const interp::InputOptions& input) {
   for (const auto& [name, test] : earlier.tests) {
-    root_.seeds.push_back(seeds_.add(assignmentOf(test.input, input)));
+    root_.inputs.push_back(seeds_.add(assignmentOf(test.input, input)));
     tests_.push_back(&test);
   }
   for (const suite::Assignment& merged : earlier.mergedInputs)
-    root_.seeds.push_back(seeds_.add(merged));
+    root_.inputs.push_back(seeds_.add(merged));
+}
+
+void SeedMap::setRange(const suite::Range& range) {
   if (range.from) root_.from = seeds_.add(*range.from);
   if (range.to) root_.to = seeds_.add(*range.to);
 }
 
 void SeedMap::addUsersSeed(const suite::Assignment& input) {
-  root_.seeds.push_back(seeds_.add(input));
-  if (!firstUsersSeed_) firstUsersSeed_ = root_.seeds.back();
+  root_.inputs.push_back(seeds_.add(input));
+  if (!firstUsersSeed_) firstUsersSeed_ = root_.inputs.back();
 }
 
 PathSeeds SeedMap::start(interp::State& root, std::vector<suite::Subtree> subtrees) {
@@ -54,7 +54,7 @@ PathSeeds SeedMap::start(interp::State& root, std::vector<suite::Subtree> subtre
   for (suite::Subtree& subtree : subtrees) {
     const SeedId seed = seeds_.add(subtree.input);
     for (const suite::Assignment& sibling : std::exchange(subtree.siblings, {}))
-      seeds.seeds.push_back(seeds_.add(sibling));
+      seeds.inputs.push_back(seeds_.add(sibling));
     seeds.goals.push_back({std::make_shared<suite::Subtree>(std::move(subtree)), seed});
   }
   attend(seeds, root);
@@ -66,12 +66,12 @@ PathSeeds SeedMap::start(interp::State& root, std::vector<suite::Subtree> subtre
 void SeedMap::attend(PathSeeds& seeds, interp::State& state) {
   pathSeeds_ = &seeds;
   state_ = &state;
-  steer(advanceSeeds(), state);
+  steer(advance(), state);
 }
 
-const PathSeeds& SeedMap::advanceSeeds() {
+const PathSeeds& SeedMap::advance() {
   PathSeeds& seeds = *pathSeeds_;
-  if (!seeds.seeds.empty() || !seeds.isInside()) {
+  if (!seeds.inputs.empty() || !seeds.isInside()) {
     enterIfArrived();
     for (const Expr condition : state_->condition.conditions(seeds.conditionsSeen))
       narrow(condition);
@@ -83,12 +83,11 @@ const PathSeeds& SeedMap::advanceSeeds() {
 void SeedMap::narrow(Expr condition) {
   PathSeeds& seeds = *pathSeeds_;
   const auto leaves = [&](SeedId seed) { return !seeds_.satisfies(seed, condition); };
-  std::erase_if(seeds.seeds, leaves);
+  std::erase_if(seeds.inputs, leaves);
   // Where a value was concretized, the order of paths is not known. Both ranges then take the rest.
   if (seeds.from && leaves(*seeds.from)) seeds.from.reset();
   if (seeds.to && leaves(*seeds.to)) seeds.to.reset();
-  if (std::erase_if(seeds.goals, [&](const auto& goal) { return leaves(goal.seed); }) > 0)
-    onLost_();
+  if (std::erase_if(seeds.goals, [&](const auto& goal) { return leaves(goal.seed); }) > 0) onLost();
   ++seeds.conditionsSeen;
   enterIfArrived();
 }
@@ -99,7 +98,7 @@ void SeedMap::enterIfArrived() {
     return goal.subtree->conditions <= seeds.conditionsSeen;
   });
   if (reached == seeds.goals.end()) return;
-  if (reached->subtree->route != seeds.route) onLost_();
+  if (reached->subtree->route != seeds.route) onLost();
   state_->coversNewBranch |= reached->subtree->coversNewBranch;
   seeds.goals.clear();
 }
@@ -109,11 +108,11 @@ void SeedMap::steer(const PathSeeds& seeds, interp::State& state) {
   if (!seeds.goals.empty())
     state.model = seeds_.model(seeds.goals.front().seed);
   else if (hasUsersSeed(seeds))
-    state.model = seeds_.model(seeds.seeds.back());
+    state.model = seeds_.model(seeds.inputs.back());
 }
 
 SeedMap::Fork SeedMap::split(interp::State& falseSide) {
-  advanceSeeds();
+  advance();
   PathSeeds& own = *pathSeeds_;
   const uint64_t route = solver::mixHash(own.route, siteOf(falseSide));
   own.route = solver::mixHash(route, 1);
@@ -121,12 +120,12 @@ SeedMap::Fork SeedMap::split(interp::State& falseSide) {
   other.siblings = own.siblings;
   addSibling(other, state_->model);
   addSibling(own, falseSide.model);
-  if (own.seeds.empty() && own.isInside()) return {true, std::move(other)};
+  if (own.inputs.empty() && own.isInside()) return {true, std::move(other)};
 
   const Expr condition = falseSide.condition.conditions(other.conditionsSeen - 1).front();
   const auto goesFalse = [&](SeedId seed) { return seeds_.satisfies(seed, condition); };
   const bool hadGoals = !own.goals.empty();
-  moveIf(own.seeds, other.seeds, goesFalse);
+  moveIf(own.inputs, other.inputs, goesFalse);
   moveIf(own.goals, other.goals, [&](const auto& goal) { return goesFalse(goal.seed); });
   if (own.from && goesFalse(*own.from)) other.from = std::exchange(own.from, {});
   if (own.to && goesFalse(*own.to)) other.to = std::exchange(own.to, {});
@@ -139,20 +138,20 @@ SeedMap::Fork SeedMap::split(interp::State& falseSide) {
   return fork;
 }
 
-SeedMap::Leaf SeedMap::leaf(Expr condition) {
-  const PathSeeds& seeds = advanceSeeds();
+SeedMap::Arrivals SeedMap::arrivals(Expr condition) {
+  const PathSeeds& seeds = advance();
   const auto endsHere = [&](SeedId seed) {
     return !condition || seeds_.satisfies(seed, condition);
   };
-  Leaf leaf{.isEndOfRange = seeds.to && endsHere(*seeds.to)};
-  leaf.isWanted =
-      seeds.goals.empty() && !leaf.isEndOfRange && (!seeds.from || endsHere(*seeds.from));
-  if (!condition && !seeds.goals.empty()) onLost_();
-  if (const auto seed = std::ranges::find_if(seeds.seeds, endsHere); seed != seeds.seeds.end()) {
-    leaf.seed = *seed;
-    if (*seed < tests_.size()) leaf.test = tests_[*seed];
+  Arrivals arrivals{.isEndOfRange = seeds.to && endsHere(*seeds.to)};
+  arrivals.isWanted =
+      seeds.goals.empty() && !arrivals.isEndOfRange && (!seeds.from || endsHere(*seeds.from));
+  if (!condition && !seeds.goals.empty()) onLost();
+  if (const auto seed = std::ranges::find_if(seeds.inputs, endsHere); seed != seeds.inputs.end()) {
+    arrivals.seed = &seeds_.model(*seed);
+    if (*seed < tests_.size()) arrivals.test = tests_[*seed];
   }
-  return leaf;
+  return arrivals;
 }
 
 std::vector<suite::Subtree> SeedMap::subtreesOf(const PathSeeds& seeds,
@@ -161,22 +160,16 @@ std::vector<suite::Subtree> SeedMap::subtreesOf(const PathSeeds& seeds,
   subtrees.reserve(seeds.goals.size() + 1);
   for (const PathSeeds::Goal& goal : seeds.goals) subtrees.push_back(*goal.subtree);
   if (subtrees.empty())
-    subtrees.push_back({seeds_.assignmentOf(state.model), state.condition.size(), seeds.route,
-                        state.coversNewBranch});
+    subtrees.push_back({assignmentOf(seeds_.terms(), state.model), state.condition.size(),
+                        seeds.route, state.coversNewBranch});
   return subtrees;
 }
 
 std::vector<suite::Assignment> SeedMap::siblingsOf(const PathSeeds& seeds) const {
   std::vector<suite::Assignment> inputs;
   for (const auto* each = seeds.siblings.get(); each != nullptr; each = each->earlier.get())
-    inputs.push_back(seeds_.assignmentOf(each->model));
+    inputs.push_back(assignmentOf(seeds_.terms(), each->model));
   return inputs;
-}
-
-const std::string* SeedMap::find(const std::string& key) {
-  for (const suite::Answers* known : {&earlier_.answers, &std::as_const(learned_)})
-    if (const auto found = known->find(key); found != known->end()) return &found->second;
-  return nullptr;
 }
 
 const solver::Model* SeedMap::suggest(std::span<const Expr> conditions) {
@@ -190,8 +183,8 @@ const solver::Model* SeedMap::suggest(std::span<const Expr> conditions) {
     if (fits(goal.seed)) return &seeds_.model(goal.seed);
   for (const std::optional<SeedId>& bound : {pathSeeds_->from, pathSeeds_->to})
     if (bound && fits(*bound)) return &seeds_.model(*bound);
-  const auto seed = std::ranges::find_if(pathSeeds_->seeds, fits);
-  return seed == pathSeeds_->seeds.end() ? nullptr : &seeds_.model(*seed);
+  const auto seed = std::ranges::find_if(pathSeeds_->inputs, fits);
+  return seed == pathSeeds_->inputs.end() ? nullptr : &seeds_.model(*seed);
 }
 
 } // namespace breakpath::analyzer

@@ -8,7 +8,6 @@
 
 #include "analyzer/executor/seeds.h"
 #include "interp/state/state.h"
-#include "solver/query_cache.h"
 
 #include <functional>
 
@@ -29,7 +28,7 @@ struct PathSeeds {
   };
 
   /// The old inputs that take the path, tests first.
-  std::vector<SeedId> seeds;
+  std::vector<SeedId> inputs;
   /// The subtrees that lie ahead. With none, the path is inside one.
   std::vector<Goal> goals;
   /// The bounds of the range that take the path.
@@ -44,18 +43,21 @@ struct PathSeeds {
   bool isInside() const { return goals.empty() && !from && !to; }
 };
 
-class SeedMap final : public solver::QueryCache {
+class SeedMap {
 public:
-  /// `earlier` gives tests and answers, and `answers` gets those that this run uses. `onLost` is
-  /// called if the way to a subtree is not what it was. All arguments must outlive it.
-  SeedMap(const solver::Context& terms, const interp::InputOptions& input,
-          const suite::Suite& earlier, const suite::Range& range, suite::Answers& answers,
-          std::function<void()> onLost);
+  explicit SeedMap(const solver::Context& terms) : seeds_(terms) {}
 
-  /// An input of the user's, whose path is to be followed before others. Call it before start().
+  /// Called if the way to a subtree is not what it was.
+  std::function<void()> onLost;
+
+  // These come first, in this order.
+  /// Its tests and the inputs of its merged paths. It must outlive the map.
+  void addSuite(const suite::Suite& earlier, const interp::InputOptions& input);
+  void setRange(const suite::Range& range);
+  /// An input of the user's, whose path is to be followed before others.
   void addUsersSeed(const suite::Assignment& input);
   bool hasUsersSeed(const PathSeeds& seeds) const {
-    return firstUsersSeed_ && !seeds.seeds.empty() && seeds.seeds.back() >= *firstUsersSeed_;
+    return firstUsersSeed_ && !seeds.inputs.empty() && seeds.inputs.back() >= *firstUsersSeed_;
   }
 
   PathSeeds start(interp::State& root, std::vector<suite::Subtree> subtrees);
@@ -70,40 +72,31 @@ public:
   /// Before the path takes the true side. Throws UserError if the range's bounds are out of order.
   Fork split(interp::State& falseSide);
   /// Takes in the conditions that the path has met since it was last looked at.
-  const PathSeeds& advanceSeeds();
+  const PathSeeds& advance();
 
   /// Where the inputs of the path that meet `condition`, or else all of them, end.
-  struct Leaf {
+  struct Arrivals {
     bool isWanted = true;
     /// The range ends here, so no other input of the path is wanted either.
     bool isEndOfRange = false;
     /// An old input that ends here, and the test that it is, if any.
-    std::optional<SeedId> seed;
+    const solver::Model* seed = nullptr;
     const suite::Test* test = nullptr;
   };
-  Leaf leaf(solver::Expr condition = {});
+  Arrivals arrivals(solver::Expr condition = {});
 
-  Seeds& seeds() { return seeds_; }
   /// What is left to explore of a path that waits.
   std::vector<suite::Subtree> subtreesOf(const PathSeeds& seeds, const interp::State& state) const;
   std::vector<suite::Assignment> siblingsOf(const PathSeeds& seeds) const;
-  /// Answers that other workers have found.
-  void learn(suite::Answers answers) { learned_.merge(answers); }
+  /// A seed of the path that meets all of them, or null.
+  const solver::Model* suggest(std::span<const solver::Expr> conditions);
 
 private:
-  const std::string* find(const std::string& key) override;
-  void note(const std::string& key, const std::string& record) override { answers_[key] = record; }
-  const solver::Model* suggest(std::span<const solver::Expr> conditions) override;
-
   void narrow(solver::Expr condition);
   void enterIfArrived();
   void steer(const PathSeeds& seeds, interp::State& state);
 
   Seeds seeds_;
-  const suite::Suite& earlier_;
-  suite::Answers learned_;
-  suite::Answers& answers_;
-  std::function<void()> onLost_;
   /// By seed.
   std::vector<const suite::Test*> tests_;
   std::optional<SeedId> firstUsersSeed_;

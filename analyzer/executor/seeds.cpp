@@ -26,10 +26,10 @@ const solver::Model& Seeds::model(SeedId seed) {
   return models_[seed];
 }
 
-suite::Assignment Seeds::assignmentOf(const solver::Model& model) const {
+suite::Assignment assignmentOf(const solver::Context& terms, const solver::Model& model) {
   suite::Assignment input;
-  for (solver::VariableId id = 0, end = terms_.variableCount(); id < end; ++id)
-    if (model[id] != 0) input[terms_.nameOf(id)] = static_cast<uint64_t>(model[id]);
+  for (solver::VariableId id = 0, end = terms.variableCount(); id < end; ++id)
+    if (model[id] != 0) input[terms.nameOf(id)] = static_cast<uint64_t>(model[id]);
   return input;
 }
 

@@ -23,7 +23,7 @@ public:
     return evaluate_(condition, model(seed)) != 0;
   }
 
-  suite::Assignment assignmentOf(const solver::Model& model) const;
+  const solver::Context& terms() const { return terms_; }
 
 private:
   const solver::Context& terms_;
@@ -34,6 +34,7 @@ private:
   std::unordered_map<std::string, std::vector<std::pair<SeedId, uint64_t>>> waiting_;
 };
 
+suite::Assignment assignmentOf(const solver::Context& terms, const solver::Model& model);
 /// The input that is nearest to a test's among those that `options` allow.
 suite::Assignment assignmentOf(const debugger::Input& input, const interp::InputOptions& options);
 

@@ -145,7 +145,7 @@ private:
       if (&other != &worker) other.news.insert(answers.begin(), answers.end());
     const size_t known = suite_.results.bugs.size();
     suite_.absorb(std::move(message->found));
-    for (const suite::Bug& bug : std::span(suite_.results.bugs).subspan(known))
+    for (const suite::Finding& bug : std::span(suite_.results.bugs).subspan(known))
       exploration_.observer.found(bug);
     return true;
   }

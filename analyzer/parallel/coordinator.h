@@ -5,7 +5,7 @@
 // last report goes to another, and no path is lost or counted twice.
 #pragma once
 
-#include "analyzer/executor/exploration.h"
+#include "analyzer/exploration.h"
 
 namespace breakpath::analyzer {
 

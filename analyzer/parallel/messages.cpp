@@ -54,7 +54,7 @@ suite::Suite takeSuite(std::string_view bytes) {
     const std::string name(takePart(bytes));
     suite.tests[name] = suite::parseTest(takePart(bytes), origin);
   }
-  for (suite::Bug& bug : suite.results.bugs) bug.input = suite.tests.at(bug.test).input;
+  for (suite::Finding& bug : suite.results.bugs) bug.input = suite.tests.at(bug.test).input;
   return suite;
 }
 

@@ -1,6 +1,7 @@
 #include "analyzer/parallel/worker.h"
 
-#include "analyzer/executor/executor.h"
+#include "analyzer/searchers/phased.h"
+#include "analyzer/suite_builder.h"
 #include "support/error.h"
 
 namespace breakpath::analyzer {
@@ -11,16 +12,16 @@ using namespace std::chrono_literals;
 
 class Worker {
 public:
-  Worker(Executor& executor, suite::Suite& found, const Line& line)
-      : explorer_(executor), found_(found), line_(line) {}
+  Worker(SuiteBuilder& builder, suite::Suite& found, const Line& line)
+      : builder_(builder), executor_(builder.executor()), found_(found), line_(line) {}
 
   void run() {
     while (!stops_) {
-      if (explorer_.waiting() == 0) {
+      if (executor_.waiting() == 0) {
         listen();
         continue;
       }
-      std::optional<std::string> limit = explorer_.explore([this] { return shouldReport(); });
+      std::optional<std::string> limit = builder_.explore([this] { return shouldReport(); });
       stops_ |= limit.has_value();
       report(std::move(limit));
     }
@@ -32,11 +33,11 @@ private:
     stops_ = !message || message->kind == Message::Stop;
     if (stops_) return;
     isAsked_ = message->kind == Message::Share;
-    explorer_.learn(std::move(message->found.answers));
-    if (message->kind == Message::Work) explorer_.add(std::move(message->subtrees));
+    builder_.learn(std::move(message->found.answers));
+    if (message->kind == Message::Work) builder_.add(std::move(message->subtrees));
   }
 
-  bool canShare() const { return isAsked_ && !stops_ && explorer_.waiting() > 1; }
+  bool canShare() const { return isAsked_ && !stops_ && executor_.waiting() > 1; }
 
   bool shouldReport() {
     const Clock::time_point now = Clock::now();
@@ -51,12 +52,12 @@ private:
     const Clock::time_point start = Clock::now();
     Message message{Message::Report};
     if (canShare()) {
-      message.subtrees = explorer_.giveAway();
+      message.subtrees = executor_.giveAway();
       isAsked_ = false;
     }
-    std::vector<suite::Subtree> open = explorer_.open();
+    std::vector<suite::Subtree> open = executor_.open();
     // With only the audits of --verify left, a report would pass for that of an idle worker.
-    if (open.empty() && explorer_.waiting() > 0 && message.subtrees.empty() && !stops_) return;
+    if (open.empty() && executor_.waiting() > 0 && message.subtrees.empty() && !stops_) return;
     message.found = std::exchange(found_, {});
     message.found.progress.open = std::move(open);
     message.found.progress.stoppedBecause = std::move(limit);
@@ -65,7 +66,8 @@ private:
     nextReport_ = Clock::now() + std::max<Clock::duration>(100ms, 20 * (Clock::now() - start));
   }
 
-  Executor& explorer_;
+  SuiteBuilder& builder_;
+  Executor& executor_;
   suite::Suite& found_;
   const Line& line_;
   bool isAsked_ = false;
@@ -79,8 +81,9 @@ private:
 void work(const Exploration& exploration, const suite::Range& range, const Line& line) {
   try {
     suite::Suite found;
-    withExecutor(exploration, range, found,
-                 [&](Executor& executor) { Worker(executor, found, line).run(); });
+    PhasedSearcher searcher;
+    SuiteBuilder builder(exploration, range, searcher, found);
+    Worker(builder, found, line).run();
   } catch (const UserError& error) {
     line.send({.kind = Message::Failure, .cause = error.what(), .remedy = error.remedy()});
   } catch (const std::exception& error) {

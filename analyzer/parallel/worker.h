@@ -3,7 +3,7 @@
 // It keeps its executor from one subtree to the next, and with it its merge formulas and its cache.
 #pragma once
 
-#include "analyzer/executor/exploration.h"
+#include "analyzer/exploration.h"
 #include "analyzer/parallel/messages.h"
 
 namespace breakpath::analyzer {

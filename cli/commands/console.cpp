@@ -36,7 +36,7 @@ void printWarningsOf(RunOptions& options) {
   options.warn = options.sources.warn = options.solver.warn = report::printWarning;
 }
 
-void Console::found(const suite::Bug& bug) {
+void Console::found(const suite::Finding& bug) {
   clearProgress();
   fmt::print("{}\n", report::formatBug(bug, report::replayCommandFor(bug, options_)));
   std::fflush(stdout);

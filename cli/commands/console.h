@@ -1,7 +1,7 @@
 // What the commands that explore print as they go, and at the end.
 #pragma once
 
-#include "analyzer/executor/progress_observer.h"
+#include "analyzer/observers/progress_observer.h"
 #include "suite/options.h"
 #include "suite/results.h"
 #include "support/cancellation.h"
@@ -18,7 +18,7 @@ class Console final : public analyzer::ProgressObserver {
 public:
   explicit Console(const suite::RunOptions& options) : options_(options) {}
 
-  void found(const suite::Bug& bug) override;
+  void found(const suite::Finding& bug) override;
   void progressed(const suite::Results& results, size_t pathsWaiting) override;
   void clearProgress();
   /// Unless the suite `isWritten`, it is not mentioned.

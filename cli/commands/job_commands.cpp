@@ -14,7 +14,7 @@ namespace breakpath::cli {
 namespace {
 
 int printGathered(Console& console, const suite::Results& results) {
-  for (const suite::Bug& bug : results.bugs) console.found(bug);
+  for (const suite::Finding& bug : results.bugs) console.found(bug);
   console.printVerdict(results);
   return exitStatusOf(results);
 }

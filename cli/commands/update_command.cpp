@@ -16,10 +16,9 @@ void printBugChanges(const analyzer::Update& update) {
   const char* gone = update.provesAbsence ? "fixed" : "not found again";
   fmt::print("Bugs: {} new, {} {}, {} still there\n", bugs.added.size(), bugs.gone.size(), gone,
              bugs.remaining.size());
-  const auto list = [](std::string_view label, const std::vector<suite::Bug>& some) {
-    for (const suite::Bug& bug : some)
-      fmt::print("  {}: {}: {}\n", label, report::shownLocation(bug.location),
-                 forTerminal(bug.kind));
+  const auto list = [](std::string_view label, const std::vector<suite::Finding>& some) {
+    for (const suite::Finding& bug : some)
+      fmt::print("  {}: {}: {}\n", label, report::shownLocation(bug.location), nameOf(bug.kind));
   };
   list("new", bugs.added);
   list(gone, bugs.gone);
@@ -47,7 +46,7 @@ int updateCommand(suite::RunOptions options, const UpdateFlags& flags) {
   const analyzer::Update update =
       analyzer::update(options, {flags.from, flags.onlyChecks}, console, cancellationBySignals());
   console.clearProgress();
-  for (const suite::Bug& bug : update.bugs.added) {
+  for (const suite::Finding& bug : update.bugs.added) {
     if (flags.onlyChecks)
       fmt::print("{}\n", report::formatBug(bug, ""));
     else

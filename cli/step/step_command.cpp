@@ -46,7 +46,7 @@ public:
                : report::styled(stdout, styles.at(static_cast<size_t>(tone) - 1), safe)) +
           "\n");
   }
-  void print(const suite::Bug& bug) override { write(report::formatBug(bug, "")); }
+  void print(const suite::Finding& bug) override { write(report::formatBug(bug, "")); }
   void showProgress(std::string_view text) override {
     if (!report::isTerminal(stdout) || Clock::now() - commandStart < std::chrono::milliseconds(500))
       return;

@@ -1,97 +1,13 @@
 // The C library, as rows of one table that the static pass and the interpreter both read.
-//
-// A model does to the path's memory what the real function will do when the process is
-// synchronized. It checks the buffers that it touches, and builds formulas where it can instead of
-// forking. Like any node, it makes its decisions before it changes anything. A function without a
-// model runs natively.
 #pragma once
 
-#include "interp/semantics/context/execution_context.h"
-
-#include <optional>
-#include <span>
-#include <string_view>
+#include "interp/semantics/control/library_call.h"
 
 namespace breakpath::interp {
 
-/// One call of a library function, from the innermost frame's Call node.
-class LibraryCall {
-public:
-  LibraryCall(ExecutionContext& context, const ir::Function& function);
-
-  ExecutionContext& context;
-  const ir::Function& function;
-
-  size_t size() const { return arguments_.size(); }
-  /// The trace is told which arguments a model looks at, so that the others do not keep paths
-  /// apart.
-  const Value& operator[](size_t index) const {
-    context.noteUse(call_.arguments[index].value);
-    return arguments_[index];
-  }
-  ir::Type typeOf(size_t index) const { return call_.arguments[index].passing.type; }
-  /// An argument as a number of this width.
-  Term integer(size_t index, unsigned width) const;
-  /// An argument as a `size_t`.
-  Value length(size_t index) const;
-  /// Whether a pointer is surely to this address.
-  bool is(size_t index, debugger::Address address) const;
-
-  bool resultIsUsed() const { return context.frame().node().result != ir::none; }
-  /// Extends or truncates a signed number to the type that the caller expects.
-  Value result(Term number) const;
-  Value result(int64_t number) const { return result(context.constant(number, 64)); }
-
-  /// Sets `errno` for the inputs that meet `when`.
-  void setErrorNumber(Term when, int number) const;
-
-private:
-  const ir::Call& call_;
-  std::vector<Value> arguments_;
-};
-
-/// Gives nothing, having changed nothing, if the call should run natively after all.
-using Model = std::optional<Value> (*)(LibraryCall& call);
-
-/// What a function that runs natively does with the memory that its arguments reach.
-enum class Exposure : uint8_t {
-  /// Nothing that the program can notice.
-  None,
-  /// It reads it, and neither uses nor changes any state of the library but `errno`.
-  Pure,
-  Reads,
-  /// It goes on using it in later calls.
-  Keeps,
-};
-
-struct LibraryFunction {
-  /// Symbols, separated by spaces.
-  std::string_view names;
-  /// For docs/library.md.
-  std::string_view summary;
-  /// A call with fewer arguments runs natively.
-  unsigned arity = 0;
-  Model model = nullptr;
-  /// Without one, the static pass assumes the worst.
-  std::optional<taint::LibraryEffect> effect;
-  Exposure exposure = Exposure::Reads;
-};
-
 const LibraryFunction* findLibraryFunction(std::string_view symbol);
-std::optional<Value> applyModel(ExecutionContext& context, const Routine& callee);
-
-/// For the model of the innermost frame's call, which runs again now that its callback has
-/// returned.
-void keepCallbackResult(ExecutionContext& context, const Value& result, unsigned width);
-
-/// The next result of an input function, as a variable of this width.
-Term takeResult(ExecutionContext& context, const std::string& function, unsigned width);
-
-/// Whether the compiler did the work itself, or called another function instead.
-bool isExpandedInPlace(const LibraryCall& call);
-bool isCompiledByGcc(const LibraryCall& call);
-/// For a `_chk` spelling, which aborts for the inputs that meet `lacksRoom`.
-void checkFortified(LibraryCall& call, Term lacksRoom);
+/// The row of `time` or one of its kin, if the user has made that function input.
+const LibraryFunction* findClockAsInput(const InputOptions& options, std::string_view name);
 
 struct LibrarySubject {
   std::string_view title;
@@ -102,6 +18,7 @@ std::vector<LibrarySubject> librarySubjects();
 // The rows, by subject.
 std::span<const LibraryFunction> allocationFunctions();
 std::span<const LibraryFunction> bitFunctions();
+std::span<const LibraryFunction> channelFunctions();
 std::span<const LibraryFunction> characterFunctions();
 std::span<const LibraryFunction> commandLineFunctions();
 std::span<const LibraryFunction> controlFunctions();
@@ -111,6 +28,7 @@ std::span<const LibraryFunction> cppObjectFunctions();
 std::span<const LibraryFunction> cppStreamFunctions();
 std::span<const LibraryFunction> cppThrowingFunctions();
 std::span<const LibraryFunction> floatFunctions();
+std::span<const LibraryFunction> harnessFunctions();
 std::span<const LibraryFunction> inputFunctions();
 std::span<const LibraryFunction> nativeFunctions();
 std::span<const LibraryFunction> numberFunctions();

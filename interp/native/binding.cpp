@@ -21,33 +21,33 @@ Address readWord(debugger::Process& process, Address at) {
 }
 
 /// Without the frames of C++'s library, which the path does not bind.
-std::vector<NativeFrame> backtrace(Engine& engine, size_t count) {
-  if (!engine.program.hasCpp) return engine.process.backtrace(count);
+std::vector<NativeFrame> backtrace(NativeContext& context, size_t count) {
+  if (!context.program.hasCpp) return context.process.backtrace(count);
   for (size_t limit = count + 16;; limit *= 4) {
-    std::vector<NativeFrame> found = engine.process.backtrace(limit);
+    std::vector<NativeFrame> found = context.process.backtrace(limit);
     const bool isAll = found.size() < limit;
     std::erase_if(
-        found, [&](const NativeFrame& each) { return !engine.code.functionContaining(each.pc); });
+        found, [&](const NativeFrame& each) { return !context.code.functionContaining(each.pc); });
     if (isAll || found.size() >= count) return found;
   }
 }
 
 /// `frames` is innermost first. Following rbp spares LLDB's unwinder.
-std::vector<NativeFrame> unwind(Engine& engine, std::span<Frame* const> frames) {
+std::vector<NativeFrame> unwind(NativeContext& context, std::span<Frame* const> frames) {
   const auto isPlain = [](const Frame* frame) {
     return frame->routine->code->hasFramePointer && frame->routine->code->cfaFollowsFramePointer;
   };
-  if (!std::ranges::all_of(frames, isPlain)) return backtrace(engine, frames.size());
-  debugger::Process& process = engine.process;
+  if (!std::ranges::all_of(frames, isPlain)) return backtrace(context, frames.size());
+  debugger::Process& process = context.process;
   const debugger::Registers& registers = process.registers();
   NativeFrame next{registers.pc(), registers.sp(), {registers[debugger::Gpr::Rbp]}};
   std::vector<NativeFrame> found;
   while (found.size() < frames.size()) {
     next.cfa = next.framePointer + 16;
-    if (!engine.program.hasCpp || engine.code.functionContaining(next.pc))
+    if (!context.program.hasCpp || context.code.functionContaining(next.pc))
       found.push_back(next);
-    else if (next.framePointer < next.sp || engine.code.isSystemCode(next.pc))
-      return backtrace(engine, frames.size());
+    else if (next.framePointer < next.sp || context.code.isSystemCode(next.pc))
+      return backtrace(context, frames.size());
     next = {readWord(process, next.framePointer + 8), next.cfa,
             readWord(process, next.framePointer)};
   }
@@ -69,14 +69,14 @@ void move(Memory& memory, uint64_t& address, uint64_t to, uint64_t size) {
 
 } // namespace
 
-bool bindFrames(ExecutionContext& context) {
+bool bindFrames(NativeContext& context) {
   std::vector<Frame*> unbound;
   auto& frames = context.state.frames;
   for (auto frame = frames.rbegin(); frame != frames.rend() && !(*frame)->native; ++frame)
     if ((*frame)->routine->code) unbound.push_back(&frame->edit());
   if (unbound.empty()) return true;
   retireDeadLocals(context);
-  const std::vector<NativeFrame> natives = unwind(context.engine, unbound);
+  const std::vector<NativeFrame> natives = unwind(context, unbound);
   for (size_t i = 0; i < unbound.size(); ++i) {
     if (i >= natives.size() || !unbound[i]->routine->code->range.contains(natives[i].pc))
       return false;
@@ -85,9 +85,9 @@ bool bindFrames(ExecutionContext& context) {
   return true;
 }
 
-void bindFrame(ExecutionContext& context, Frame& frame, const NativeFrame& native) {
+void bindFrame(NativeContext& context, Frame& frame, const NativeFrame& native) {
   frame.native = native;
-  frame.returnAddress = readWord(context.engine.process, {native.cfa.value - 8});
+  frame.returnAddress = readWord(context.process, {native.cfa.value - 8});
   // Locals of different scopes may share a slot, so those in scope come last.
   for (const bool inScope : {false, true}) {
     for (ir::LocalId local = 0; local < frame.localAddresses.size(); ++local) {
@@ -102,15 +102,10 @@ void bindFrame(ExecutionContext& context, Frame& frame, const NativeFrame& nativ
   }
 }
 
-bool isProvisional(ExecutionContext& context, ObjectId object) {
-  return isOnStack(context.state, object) && extentOf(context, object).address >= provisionalStart;
-}
-
-void bindObject(ExecutionContext& context, ObjectId object, uint64_t address) {
+void bindObject(NativeContext& context, ObjectId object, uint64_t address) {
   State& state = context.state;
   if (object.kind() == ObjectId::Block) {
-    Block& block =
-        *std::ranges::find(state.rarities.edit().blocks, object.number(), &Block::serial);
+    Block& block = *std::ranges::find(state.objects.edit().blocks, object.number(), &Block::serial);
     // The process made room for this input's size, and the path has settled on its class of eight.
     if (block.size.expr) block.capacity = (context.evaluate(block.size) + 7) / 8 * 8;
     return move(state.memory, block.address, address, block.capacity);
@@ -122,7 +117,7 @@ void bindObject(ExecutionContext& context, ObjectId object, uint64_t address) {
        frame.function().locals[object.part()].size);
 }
 
-void bindThroughConstantLocals(ExecutionContext& context) {
+void bindThroughConstantLocals(NativeContext& context) {
   for (size_t depth = 0; depth < context.state.frames.size(); ++depth) {
     if (!context.state.frames[depth]->function().isCpp || !context.state.frames[depth]->native)
       continue;
@@ -137,21 +132,19 @@ void bindThroughConstantLocals(ExecutionContext& context) {
       // The process is at the frame's last anchor at least.
       const bool isParameter =
           std::ranges::count(frame.function().parameters, local, &ir::Parameter::local) > 0;
-      if (!isParameter &&
-          (frame.lastAnchor.statement == ir::none ||
-           declared.place.caret >=
-               context.engine.program.statements[frame.lastAnchor.statement].place.begin))
+      if (!isParameter && (frame.lastAnchor.statement == ir::none ||
+                           declared.place.caret >=
+                               context.program.statements[frame.lastAnchor.statement].place.begin))
         continue;
       Value pointer;
-      context.state.memory.peek(context.engine.terms, slot, sizeof(void*), pointer);
+      context.state.memory.peek(context.terms(), slot, sizeof(void*), pointer);
       if (!pointer.expr && isProvisional(context, pointer.object))
-        bindObject(context, pointer.object,
-                   readWord(context.engine.process, {slot}).value - pointer.bits);
+        bindObject(context, pointer.object, readWord(context.process, {slot}).value - pointer.bits);
     }
   }
 }
 
-void markLocalsUndefined(ExecutionContext& context, const Frame& frame) {
+void markLocalsUndefined(NativeContext& context, const Frame& frame) {
   const ir::Function& function = frame.function();
   Memory& memory = context.state.memory;
   for (ir::LocalId local = 0; local < function.locals.size(); ++local)
@@ -161,7 +154,7 @@ void markLocalsUndefined(ExecutionContext& context, const Frame& frame) {
   memory.rebase(memory.sharedCheckpoint(), false);
 }
 
-void retireDeadLocals(ExecutionContext& context) {
+void retireDeadLocals(NativeContext& context) {
   dropEndedArrays(context);
   Memory& memory = context.state.memory;
   for (Cow<Frame>& each : context.state.frames) {

@@ -1,25 +1,24 @@
 // Giving provisional objects the addresses that they have in the process.
 #pragma once
 
-#include "interp/semantics/context/execution_context.h"
+#include "interp/native/native_context.h"
 
 namespace breakpath::interp {
 
 /// The process must be inside the innermost frame that has code, past its prologue. False if its
 /// stack is not the path's.
-[[nodiscard]] bool bindFrames(ExecutionContext& context);
-void bindFrame(ExecutionContext& context, Frame& frame, const debugger::NativeFrame& native);
+[[nodiscard]] bool bindFrames(NativeContext& context);
+void bindFrame(NativeContext& context, Frame& frame, const debugger::NativeFrame& native);
 /// For a temporary or a stack block, which debug info does not locate.
-void bindObject(ExecutionContext& context, ObjectId object, uint64_t address);
-bool isProvisional(ExecutionContext& context, ObjectId object);
+void bindObject(NativeContext& context, ObjectId object, uint64_t address);
 
 /// Binds the temporaries that references and hidden parameters lead to. The process may lag behind,
 /// as those never change.
-void bindThroughConstantLocals(ExecutionContext& context);
+void bindThroughConstantLocals(NativeContext& context);
 
 /// For a frame that the process has only just made: all but its parameters are uninitialised.
-void markLocalsUndefined(ExecutionContext& context, const Frame& frame);
+void markLocalsUndefined(NativeContext& context, const Frame& frame);
 /// Forgets what lies in locals that are out of scope, as the compiler may reuse their space.
-void retireDeadLocals(ExecutionContext& context);
+void retireDeadLocals(NativeContext& context);
 
 } // namespace breakpath::interp

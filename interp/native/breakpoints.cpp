@@ -1,7 +1,6 @@
 #include "interp/native/breakpoints.h"
 
-#include "interp/models/library.h"
-#include "interp/semantics/context/engine.h"
+#include "interp/semantics/control/library_call.h"
 #include "interp/semantics/values/overflow.h"
 
 #include <algorithm>
@@ -19,29 +18,21 @@ const std::vector<bool>& Breakpoints::activeFor(const taint::SymbolicMemory& mem
   constexpr size_t mostRemembered = 4096;
   if (const auto known = active_.find(memory); known != active_.end()) return known->second;
   if (active_.size() >= mostRemembered) active_.clear();
-  std::vector<bool>& active = active_[memory] = engine_.analysis.breakpointsFor(memory);
+  std::vector<bool>& active = active_[memory] = image_.analysis.breakpointsFor(memory);
   for (const ir::StatementId statement : watched_) active[statement] = true;
   return active;
-}
-
-std::vector<ir::StatementId> Breakpoints::statementsIn(const Routine& routine,
-                                                       NodeRange range) const {
-  std::vector<ir::StatementId> found;
-  for (auto id = routine.source->firstStatement; id < routine.source->endStatement; ++id)
-    if (range.contains(engine_.program.statements[id].begin)) found.push_back(id);
-  return found;
 }
 
 std::vector<ir::FunctionId>
 Breakpoints::calleesOf(const std::vector<ir::StatementId>& statements) const {
   std::vector<ir::FunctionId> callees;
   for (const ir::StatementId statement : statements)
-    std::ranges::copy(engine_.analysis.calleesOf(statement), std::back_inserter(callees));
+    std::ranges::copy(image_.analysis.calleesOf(statement), std::back_inserter(callees));
   return callees;
 }
 
 std::vector<ir::FunctionId> Breakpoints::closureOf(std::vector<ir::FunctionId> roots) const {
-  const auto& functions = engine_.program.functions;
+  const auto& functions = image_.program.functions;
   std::vector<bool> seen(functions.size());
   std::vector<ir::FunctionId> found;
   while (!roots.empty()) {
@@ -51,33 +42,33 @@ std::vector<ir::FunctionId> Breakpoints::closureOf(std::vector<ir::FunctionId> r
     seen[next] = true;
     found.push_back(next);
     for (auto id = functions[next].firstStatement; id < functions[next].endStatement; ++id)
-      std::ranges::copy(engine_.analysis.calleesOf(id), std::back_inserter(roots));
+      std::ranges::copy(image_.analysis.calleesOf(id), std::back_inserter(roots));
   }
   return found;
 }
 
 bool Breakpoints::needsChecking(ir::StatementId id) const {
-  if (engine_.analysis.hasUnprovenAccess(id)) return true;
-  const Checks& checks = engine_.options.checks;
-  if (!checks.concernNodes() && !checks.leak) return false;
-  const ir::Statement& statement = engine_.program.statements[id];
-  const ir::Function& function = engine_.program.functions[statement.function];
+  if (image_.analysis.hasUnprovenAccess(id)) return true;
+
+  if (!checks_.concernNodes() && !checks_.leak) return false;
+  const ir::Statement& statement = image_.program.statements[id];
+  const ir::Function& function = image_.program.functions[statement.function];
   const auto allocates = [&](ir::FunctionId callee) {
-    const LibraryFunction* row = engine_.routine(callee).library;
+    const LibraryFunction* row = image_.routine(callee).library;
     return row && row->effect && row->effect->allocates;
   };
-  return (checks.leak && std::ranges::any_of(engine_.analysis.calleesOf(id), allocates)) ||
+  return (checks_.leak && std::ranges::any_of(image_.analysis.calleesOf(id), allocates)) ||
          std::any_of(&function.nodes[statement.begin], function.nodes.data() + statement.end,
                      [&](const ir::Node& node) {
-                       return (checks.uninitializedRead && node.op == ir::Op::Load) ||
-                              arithmeticCheckOf(engine_, function, node);
+                       return (checks_.uninitializedRead && node.op == ir::Op::Load) ||
+                              arithmeticCheckOf(image_.program, checks_, function, node);
                      });
 }
 
 bool Breakpoints::needsChecking(const std::vector<ir::StatementId>& statements) const {
   const auto isUnproven = [&](ir::StatementId id) { return needsChecking(id); };
   for (const ir::FunctionId callee : closureOf(calleesOf(statements))) {
-    const ir::Function& function = engine_.program.functions[callee];
+    const ir::Function& function = image_.program.functions[callee];
     for (auto id = function.firstStatement; id < function.endStatement; ++id)
       if (isUnproven(id)) return true;
   }
@@ -86,23 +77,23 @@ bool Breakpoints::needsChecking(const std::vector<ir::StatementId>& statements) 
 
 std::vector<ir::FunctionId> Breakpoints::entriesFor(const Frame* waiting) const {
   std::vector<ir::FunctionId> entries;
-  const auto& functions = engine_.program.functions;
+  const auto& functions = image_.program.functions;
   for (ir::FunctionId id = 0; id < functions.size(); ++id) {
     const ir::Function& function = functions[id];
     if (!function.hasSource()) continue;
     const bool isRoot = function.runsAtStart || function.runsAtExit || function.name == "main";
-    const bool isCallback = engine_.analysis.mayBeCalledFromOutside(id);
+    const bool isCallback = image_.analysis.mayBeCalledFromOutside(id);
     if (!waiting || waiting->isExiting
             ? isRoot || isCallback
-            : isCallback && std::ranges::count(engine_.analysis.calleesOf(waiting->statement), id))
+            : isCallback && std::ranges::count(image_.analysis.calleesOf(waiting->statement), id))
       entries.push_back(id);
   }
   // What has no code of its own to stop in is passed, to the first functions that have.
   for (size_t next = 0; next < entries.size(); ++next) {
     const ir::Function& function = functions[entries[next]];
-    if (!function.isCpp || engine_.routine(entries[next]).code) continue;
+    if (!function.isCpp || image_.routine(entries[next]).code) continue;
     for (auto id = function.firstStatement; id < function.endStatement; ++id)
-      for (const ir::FunctionId callee : engine_.analysis.calleesOf(id))
+      for (const ir::FunctionId callee : image_.analysis.calleesOf(id))
         if (functions[callee].hasSource() && std::ranges::count(entries, callee) == 0)
           entries.push_back(callee);
   }
@@ -110,7 +101,7 @@ std::vector<ir::FunctionId> Breakpoints::entriesFor(const Frame* waiting) const 
 }
 
 void Breakpoints::stopAt(Plan& plan, ir::StatementId statement) {
-  const Routine& routine = engine_.routineOf(statement);
+  const Routine& routine = image_.routineOf(statement);
   if (routine.returnsInput) return;
   if (const debugger::Anchor* anchor = routine.anchorOf(statement))
     plan.stops.emplace(anchor->address, statement);
@@ -132,14 +123,14 @@ void Breakpoints::stopBefore(Plan& plan, const Routine& routine,
       continue;
     }
     for (auto id = function.firstStatement; id < function.endStatement; ++id)
-      if (std::ranges::count(engine_.program.statements[id].successors, next) > 0)
+      if (std::ranges::count(image_.program.statements[id].successors, next) > 0)
         statements.push_back(id);
   }
 }
 
 void Breakpoints::stopAfter(Plan& plan, const Routine& routine,
                             const std::vector<ir::StatementId>& statements, NodeRange inside) {
-  const auto& all = engine_.program.statements;
+  const auto& all = image_.program.statements;
   std::vector<ir::StatementId> next;
   for (const ir::StatementId statement : statements)
     std::ranges::copy(all[statement].successors, std::back_inserter(next));
@@ -168,7 +159,7 @@ void Breakpoints::stopInHandlers(Plan& plan, const Frame& frame) {
             frame.awaits == Frame::Awaits::Exit ? frame.delegated : NodeRange{});
   plan.stops.merge(reached.stops);
   for (const ir::StatementId statement : reached.unwatched)
-    if (!engine_.program.statements[statement].isImplicit)
+    if (!image_.program.statements[statement].isImplicit)
       plan.unwatchedInHandlers.push_back(statement);
 }
 
@@ -188,15 +179,15 @@ Plan Breakpoints::planFor(const Frame* waiting, const taint::SymbolicMemory& mem
     roots = entriesFor(waiting);
     if (!waiting || stopsAtCallbacks(*waiting)) {
       for (const ir::FunctionId entry : roots)
-        if (engine_.routine(entry).code)
-          stopAt(plan, engine_.program.functions[entry].firstStatement);
+        if (image_.routine(entry).code)
+          stopAt(plan, image_.program.functions[entry].firstStatement);
       return plan;
     }
   } else {
     const Routine& routine = *waiting->routine;
     const bool isLoop = waiting->awaits == Frame::Awaits::Exit;
     std::vector<ir::StatementId> running =
-        isLoop ? statementsIn(routine, waiting->delegated) : std::vector{waiting->statement};
+        isLoop ? image_.statementsIn(routine, waiting->delegated) : std::vector{waiting->statement};
     stopAfter(plan, routine, running, isLoop ? waiting->delegated : NodeRange{});
     if (isLoop) stopBefore(plan, routine, activeAmong(running));
     std::ranges::copy(plan.unwatched, std::back_inserter(running));
@@ -205,11 +196,11 @@ Plan Breakpoints::planFor(const Frame* waiting, const taint::SymbolicMemory& mem
   }
   plan.functions = closureOf(std::move(roots));
   for (const ir::FunctionId function : plan.functions) {
-    const ir::Function& source = engine_.program.functions[function];
+    const ir::Function& source = image_.program.functions[function];
     std::vector<ir::StatementId> statements(source.endStatement - source.firstStatement);
     std::iota(statements.begin(), statements.end(), source.firstStatement);
     statements = activeAmong(std::move(statements));
-    if (!statements.empty()) stopBefore(plan, engine_.routine(function), std::move(statements));
+    if (!statements.empty()) stopBefore(plan, image_.routine(function), std::move(statements));
   }
   return plan;
 }

@@ -2,17 +2,14 @@
 // it may touch is symbolic, and only if the code that is left to the process can reach it.
 #pragma once
 
-#include "debugger/address.h"
-#include "interp/state/frame.h"
-#include "taint/analysis.h"
+#include "interp/state/loaded_program.h"
+#include "interp/state/options.h"
 
 #include <map>
 #include <set>
 #include <vector>
 
 namespace breakpath::interp {
-
-struct Engine;
 
 struct Plan {
   /// The statement whose anchor each breakpoint is.
@@ -29,7 +26,7 @@ struct Plan {
 
 class Breakpoints {
 public:
-  explicit Breakpoints(Engine& engine) : engine_(engine) {}
+  Breakpoints(LoadedProgram& image, const Checks& checks) : image_(image), checks_(checks) {}
 
   const std::vector<bool>& activeFor(const taint::SymbolicMemory& memory);
   /// These statements are active from now on, whatever is symbolic.
@@ -46,8 +43,6 @@ public:
   /// Whether the plan for a frame in a native call stops at the entry of every callback.
   static bool stopsAtCallbacks(const Frame& waiting);
 
-  /// The statements that begin within the range.
-  std::vector<ir::StatementId> statementsIn(const Routine& routine, NodeRange range) const;
   /// Whether it makes an access that may be out of bounds, or has work for one of `--check`.
   bool needsChecking(ir::StatementId statement) const;
   /// The same of any of the statements, or of anything that they call.
@@ -62,7 +57,8 @@ private:
   void stopAfter(Plan& plan, const Routine& routine, const std::vector<ir::StatementId>& statements,
                  NodeRange inside);
 
-  Engine& engine_;
+  LoadedProgram& image_;
+  const Checks& checks_;
   std::map<taint::SymbolicMemory, std::vector<bool>> active_;
   std::vector<ir::StatementId> watched_;
 };

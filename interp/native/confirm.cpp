@@ -24,37 +24,37 @@ bool arrived(const Stop& stop) {
   return stop.reason == Stop::Arrived;
 }
 
-const Frame& frameWithCode(const ExecutionContext& context) {
+const Frame& frameWithCode(const NativeContext& context) {
   return **std::find_if(context.state.frames.rbegin(), context.state.frames.rend(),
                         [](const Cow<Frame>& frame) { return frame->routine->code != nullptr; });
 }
 
 /// What has no address of its own is found through any pointer to it that the process holds.
-std::optional<uint64_t> findStart(ExecutionContext& context, ObjectId object) {
+std::optional<uint64_t> findStart(NativeContext& context, ObjectId object) {
   const bool hasCopies = object.kind() == ObjectId::Literal;
   if (const auto known = knownAddress(context, object); known && !hasCopies) return known;
   for (const Shadow& shadow : context.state.memory.shadows(0, literalStart)) {
     uint64_t actual = 0;
     if (shadow.isWholePointer() && shadow.value.object == object &&
-        context.engine.process.read({shadow.address}, {reinterpret_cast<uint8_t*>(&actual), 8}))
+        context.process.read({shadow.address}, {reinterpret_cast<uint8_t*>(&actual), 8}))
       return actual - context.evaluate(shadow.value);
   }
   return knownAddress(context, object);
 }
 
-std::vector<debugger::Instruction> instructionsIn(ExecutionContext& context,
+std::vector<debugger::Instruction> instructionsIn(NativeContext& context,
                                                   const std::vector<AddressRange>& code) {
   std::vector<debugger::Instruction> instructions;
   const debugger::Decoder decoder;
   for (const AddressRange& range : code) {
     std::vector<uint8_t> bytes(range.size());
-    context.engine.process.read(range.begin, bytes);
+    context.process.read(range.begin, bytes);
     std::ranges::copy(decoder.decode(bytes, range.begin), std::back_inserter(instructions));
   }
   return instructions;
 }
 
-std::vector<Address> callsIn(ExecutionContext& context, const std::vector<AddressRange>& code) {
+std::vector<Address> callsIn(NativeContext& context, const std::vector<AddressRange>& code) {
   std::vector<Address> calls;
   for (const debugger::Instruction& instruction : instructionsIn(context, code))
     if (instruction.flow == debugger::Instruction::Call) calls.push_back(instruction.address);
@@ -62,9 +62,9 @@ std::vector<Address> callsIn(ExecutionContext& context, const std::vector<Addres
 }
 
 /// A compiler may copy a struct by a call of `memcpy`, whose arguments then tell.
-bool isPassedToCall(ExecutionContext& context, const std::vector<AddressRange>& code,
+bool isPassedToCall(NativeContext& context, const std::vector<AddressRange>& code,
                     AddressRange data) {
-  debugger::Process& process = context.engine.process;
+  debugger::Process& process = context.process;
   const std::vector<Address> calls = callsIn(context, code);
   const bool mayRepeat = context.frame().function().isInterpretedOnly;
   for (size_t left = mayRepeat && !calls.empty() ? mostOtherAccesses : calls.size();
@@ -73,7 +73,7 @@ bool isPassedToCall(ExecutionContext& context, const std::vector<AddressRange>& 
     for (const debugger::Gpr pointer : {debugger::Gpr::Rdi, debugger::Gpr::Rsi}) {
       const Address start{registers[pointer]};
       if (AddressRange{start, start + registers[debugger::Gpr::Rdx]}.overlaps(data)) return true;
-      if (context.engine.program.hasCpp && start == data.begin) return true;
+      if (context.program.hasCpp && start == data.begin) return true;
     }
   }
   return false;
@@ -81,24 +81,24 @@ bool isPassedToCall(ExecutionContext& context, const std::vector<AddressRange>& 
 
 /// The code of the innermost function, which is C++'s library or the compiler's work. Nothing if
 /// the process does that inside libstdc++, or in a copy that cannot be told.
-std::optional<AddressRange> libraryCode(ExecutionContext& context) {
+std::optional<AddressRange> libraryCode(NativeContext& context) {
   for (auto frame = context.state.frames.rbegin(); !(*frame)->routine->code; ++frame)
-    if (!context.engine.code.ownCopyOf((*frame)->routine->id)) return std::nullopt;
-  return context.engine.code.ownCopyOf(context.frame().routine->id);
+    if (!context.code.ownCopyOf((*frame)->routine->id)) return std::nullopt;
+  return context.code.ownCopyOf(context.frame().routine->id);
 }
 
-bool reachStatement(ExecutionContext& context) {
+bool reachStatement(NativeContext& context) {
   const bool isThere =
       arrived(reachPoint(context, innermostPoint(context), Start::Pristine)) && bindFrames(context);
-  context.engine.replayer.depart();
+  context.replayer.depart();
   return isThere;
 }
 
 /// To the return of the last call that the statement has made, if it has made one.
-bool reachLastReturn(ExecutionContext& context) {
+bool reachLastReturn(NativeContext& context) {
   const Frame& frame = frameWithCode(context);
-  debugger::Process& process = context.engine.process;
-  for (ir::NodeId at = frame.pc; at-- > context.engine.program.statements[frame.statement].begin;) {
+  debugger::Process& process = context.process;
+  for (ir::NodeId at = frame.pc; at-- > context.program.statements[frame.statement].begin;) {
     const ir::Node& node = frame.function().nodes[at];
     if (node.op != ir::Op::Call) continue;
     const auto& call = frame.routine->code->calls[node.index];
@@ -109,7 +109,7 @@ bool reachLastReturn(ExecutionContext& context) {
         segment.number != frame.lastAnchor.segment && segment.event != Event::Return;
     if (!call || (visits == 0 && !segmentEndsInCall)) continue;
     const bool isAtCall = arrived(reachCall(context, *call, visits, Start::Pristine));
-    context.engine.replayer.depart();
+    context.replayer.depart();
     return isAtCall && arrived(process.runTo({call->returnAddress}, 1)) && bindFrames(context);
   }
   return false;
@@ -117,16 +117,16 @@ bool reachLastReturn(ExecutionContext& context) {
 
 /// Whether the process comes to the statement with the predicted memory, and so with the predicted
 /// operands.
-bool agreesWithProcess(ExecutionContext& context) {
+bool agreesWithProcess(NativeContext& context) {
   return (reachLastReturn(context) || reachStatement(context)) &&
          !reconcile(context, After::Synchronizing);
 }
 
 /// GCC calls `puts` for `printf`, and the like, with the arguments in another order.
-bool isPassedToStandIn(ExecutionContext& context, const std::vector<AddressRange>& code,
+bool isPassedToStandIn(NativeContext& context, const std::vector<AddressRange>& code,
                        AddressRange object) {
   using debugger::Gpr;
-  debugger::Process& process = context.engine.process;
+  debugger::Process& process = context.process;
   const std::vector<Address> calls = callsIn(context, code);
   for (size_t left = calls.size(); left > 0 && arrived(process.runToAny(calls)); --left)
     for (const Gpr argument : {Gpr::Rdi, Gpr::Rsi, Gpr::Rdx, Gpr::Rcx})
@@ -134,20 +134,20 @@ bool isPassedToStandIn(ExecutionContext& context, const std::vector<AddressRange
   return false;
 }
 
-bool hasDivisionInstruction(ExecutionContext& context, const std::vector<AddressRange>& code) {
+bool hasDivisionInstruction(NativeContext& context, const std::vector<AddressRange>& code) {
   return std::ranges::any_of(instructionsIn(context, code), &debugger::Instruction::divides);
 }
 
 /// The witness has one input, so there is nothing to decide about the sizes of its stack blocks.
-void settleStackBlocks(ExecutionContext& context) {
-  for (Block& block : context.state.rarities.edit().blocks)
+void settleStackBlocks(NativeContext& context) {
+  for (Block& block : context.state.objects.edit().blocks)
     block.size = {context.evaluate(block.size)};
 }
 
-} // namespace
-
-bool confirmTouch(ExecutionContext& witness, const Value& pointer, uint64_t size) {
-  debugger::Process& process = witness.engine.process;
+/// Most overflows do not crash. This checks that an instruction of the statement touches those
+/// bytes or, at a library call, that the real arguments and memory are the predicted ones.
+bool confirmTouch(NativeContext& witness, const Value& pointer, uint64_t size) {
+  debugger::Process& process = witness.process;
   settleStackBlocks(witness);
   const Frame& frame = frameWithCode(witness);
   const debugger::FunctionCode& code = *frame.routine->code;
@@ -155,7 +155,7 @@ bool confirmTouch(ExecutionContext& witness, const Value& pointer, uint64_t size
       code.calls[frame.node().index]) {
     const bool isThere =
         arrived(reachCall(witness, *code.calls[frame.node().index], Start::Pristine));
-    witness.engine.replayer.depart();
+    witness.replayer.depart();
     return isThere && bindFrames(witness) && !reconcileArguments(witness) &&
            !reconcile(witness, After::Synchronizing);
   }
@@ -169,11 +169,11 @@ bool confirmTouch(ExecutionContext& witness, const Value& pointer, uint64_t size
     if (!copy) return reachStatement(witness);
     ranges = {*copy};
   } else if (frame.function().isCpp &&
-             (witness.engine.program.statements[frame.statement].isImplicit || ranges.empty())) {
+             (witness.program.statements[frame.statement].isImplicit || ranges.empty())) {
     ranges = {code.range};
   }
   if (pointer.object.kind() == ObjectId::Block && isProvisional(witness, pointer.object))
-    lookAtProcess(witness, pointer.object);
+    inspectProcess(witness, pointer.object);
   if (!reachStatement(witness)) return false;
   AddressRange data;
   const std::optional<uint64_t> start = findStart(witness, pointer.object);
@@ -196,7 +196,39 @@ bool confirmTouch(ExecutionContext& witness, const Value& pointer, uint64_t size
          isPassedToStandIn(witness, ranges, {{*start}, data.end});
 }
 
-bool confirmDivision(ExecutionContext& witness) {
+/// Checks that the process dies in the current statement.
+bool confirmDeath(NativeContext& witness) {
+  if (!arrived(reachPoint(witness, innermostPoint(witness), Start::Pristine))) return false;
+  witness.replayer.depart();
+  const Stop stop = witness.process.runToAny({});
+  if (arrived(stop) || !isDeath(stop)) return false;
+  // A stack that a block has overflowed may be touched only later, and cannot be unwound then.
+  const Frame& frame = frameWithCode(witness);
+  if (frame.node().op == ir::Op::Allocate) return true;
+  const ir::Place& expected = witness.program.statements[frame.statement].place;
+  const std::vector<NativeCall> stack = nativeCallStack(witness);
+  // A call through a wild pointer leaves no frame to tell where it came from.
+  const bool isWildCall =
+      frame.node().op == ir::Op::Call && stop.faultAddress == witness.process.registers().pc();
+  // Destructors run at a brace, and `std::terminate` perhaps only after some of them.
+  if (frame.function().isCpp &&
+      (stop.code == SIGABRT ||
+       (!stack.empty() && stack[0].function->name == frame.function().name)))
+    return true;
+  return isWildCall || (!stack.empty() && stack[0].place.file == expected.file &&
+                        stack[0].place.begin.line <= expected.end.line &&
+                        stack[0].place.end.line >= expected.begin.line);
+}
+
+/// For a bug that leaves no trace: the process comes to the statement with the predicted memory.
+bool confirmOperands(NativeContext& witness) {
+  settleStackBlocks(witness);
+  return agreesWithProcess(witness);
+}
+
+/// As confirmDeath(), except that a compiler may do without dividing, as GCC does for `1 / x` and
+/// `x / -1`. Then this checks that the process comes to the statement with the predicted memory.
+bool confirmDivision(NativeContext& witness) {
   if (confirmDeath(witness)) return true;
   const Frame& frame = frameWithCode(witness);
   return confirmOperands(witness) &&
@@ -206,15 +238,11 @@ bool confirmDivision(ExecutionContext& witness) {
                  .ranges);
 }
 
-bool confirmOperands(ExecutionContext& witness) {
-  settleStackBlocks(witness);
-  return agreesWithProcess(witness);
-}
-
-bool confirmStillAllocated(ExecutionContext& witness, uint64_t block) {
-  debugger::Process& process = witness.engine.process;
-  Stop stop = witness.engine.replayer.resume(witness.state, Start::Pristine);
-  witness.engine.replayer.depart();
+/// Checks that the process exits with this block of its heap not freed.
+bool confirmStillAllocated(NativeContext& witness, uint64_t block) {
+  debugger::Process& process = witness.process;
+  Stop stop = witness.replayer.resume(witness.state, Start::Pristine);
+  witness.replayer.depart();
   if (arrived(stop)) stop = process.runToAny({});
   if (arrived(stop) || stop.reason != Stop::Exited) return false;
   uint64_t generation = 0;
@@ -223,37 +251,34 @@ bool confirmStillAllocated(ExecutionContext& witness, uint64_t block) {
   return generation % 2 == 1;
 }
 
-bool confirmEndless(ExecutionContext& witness) {
+/// Checks that the process, having come as far, is still in the current function a while later.
+bool confirmEndless(NativeContext& witness) {
   if (!arrived(reachPoint(witness, innermostPoint(witness), Start::Pristine))) return false;
-  witness.engine.replayer.depart();
+  witness.replayer.depart();
   // The proof is the repeated state. This only shows that the process agrees, over millions of
   // turns.
-  const Stop stop = witness.engine.process.runFor(std::chrono::milliseconds(100));
+  const Stop stop = witness.process.runFor(std::chrono::milliseconds(100));
   if (arrived(stop) || stop.reason != Stop::Hung) return false;
   const std::string& function = frameWithCode(witness).function().name;
-  return std::ranges::count(nativeCallStack(witness), function, &Finding::Call::function) > 0;
+  return std::ranges::any_of(nativeCallStack(witness), [&](const NativeCall& call) {
+    return call.function->name == function;
+  });
 }
 
-bool confirmDeath(ExecutionContext& witness) {
-  if (!arrived(reachPoint(witness, innermostPoint(witness), Start::Pristine))) return false;
-  witness.engine.replayer.depart();
-  const Stop stop = witness.engine.process.runToAny({});
-  if (arrived(stop) || !isDeath(stop)) return false;
-  // A stack that a block has overflowed may be touched only later, and cannot be unwound then.
-  const Frame& frame = frameWithCode(witness);
-  if (frame.node().op == ir::Op::Allocate) return true;
-  const ir::Place& expected = witness.engine.program.statements[frame.statement].place;
-  const std::vector<Finding::Call> stack = nativeCallStack(witness);
-  // A call through a wild pointer leaves no frame to tell where it came from.
-  const bool isWildCall = frame.node().op == ir::Op::Call &&
-                          stop.faultAddress == witness.engine.process.registers().pc();
-  // Destructors run at a brace, and `std::terminate` perhaps only after some of them.
-  if (frame.function().isCpp &&
-      (stop.code == SIGABRT || (!stack.empty() && stack[0].function == frame.function().name)))
-    return true;
-  return isWildCall || (!stack.empty() && stack[0].place.file == expected.file &&
-                        stack[0].place.begin.line <= expected.end.line &&
-                        stack[0].place.end.line >= expected.begin.line);
+} // namespace
+
+bool confirm(NativeContext& witness, BugKind kind, const std::optional<Touch>& touch) {
+  if (kind == BugKind::Leak) return confirmStillAllocated(witness, touch->pointer.object.number());
+  if (touch) return confirmTouch(witness, touch->pointer, touch->size);
+  switch (kind) {
+  case BugKind::InfiniteLoop: return confirmEndless(witness);
+  case BugKind::DivisionByZero:
+  case BugKind::DivisionOverflow: return confirmDivision(witness);
+  case BugKind::SignedOverflow:
+  case BugKind::Shift:
+  case BugKind::UninitializedRead: return confirmOperands(witness);
+  default: return confirmDeath(witness);
+  }
 }
 
 } // namespace breakpath::interp

@@ -10,19 +10,6 @@
 namespace breakpath::interp {
 namespace {
 
-/// Half of the usual limit, as a real frame also has spilled values.
-constexpr uint64_t largeStack = 4 << 20;
-constexpr uint64_t frameOverhead = 32;
-
-/// Without the blocks whose size depends on input, which are checked when they are made.
-uint64_t stackInUse(const State& state) {
-  uint64_t bytes = 0;
-  for (const Cow<Frame>& frame : state.frames) bytes += frame->routine->frameSize + frameOverhead;
-  for (const Block& block : state.rarities->blocks)
-    if (!block.description && !block.size.expr) bytes += block.size.bits;
-  return bytes;
-}
-
 size_t outermostOfRecursion(const State& state, const Plan& plan) {
   size_t outermost = state.frames.size() - 1;
   for (size_t at = outermost; at > 0; --at) {
@@ -44,16 +31,7 @@ bool belongsToFrameAfter(const State& state, ObjectId object, uint64_t serial) {
 
 } // namespace
 
-void checkStackFits(ExecutionContext& context) {
-  State& state = context.state;
-  const uint64_t atMost =
-      state.frames.back()->provisionalEnd - provisionalStart + frameOverhead * state.frames.size();
-  if (atMost < largeStack || atMost <= state.largestStackChecked) return;
-  if (stackInUse(state) >= largeStack) lookAtProcess(context, {});
-  state.largestStackChecked = atMost;
-}
-
-bool runRecursionNatively(ExecutionContext& context, const Plan& plan,
+bool runRecursionNatively(NativeContext& context, const Plan& plan,
                           const std::vector<bool>& active) {
   State& state = context.state;
   const size_t outermost = outermostOfRecursion(state, plan);

@@ -2,19 +2,14 @@
 // breakpoint on a recursive call's return is hit by every deeper frame too.
 #pragma once
 
-#include "interp/native/breakpoints.h"
-#include "interp/semantics/context/execution_context.h"
+#include "interp/native/native_context.h"
 
 namespace breakpath::interp {
-
-/// Before the innermost frame ends. If the stack is large and larger than it ever was, the process
-/// goes there too, and the path ends if it overflows on the way.
-void checkStackFits(ExecutionContext& context);
 
 /// The process has been synchronized, and the process is to run the innermost frame by this plan.
 /// If that frame is part of a recursion that holds no input, ends all but the outermost frame of
 /// it, and leaves that one waiting for the whole recursion. False if nothing was changed.
-bool runRecursionNatively(ExecutionContext& context, const Plan& plan,
+bool runRecursionNatively(NativeContext& context, const Plan& plan,
                           const std::vector<bool>& active);
 
 } // namespace breakpath::interp

@@ -1,5 +1,6 @@
 #include "interp/native/exposure.h"
 
+#include "interp/semantics/memory/sources.h"
 #include "interp/semantics/values/objects.h"
 
 #include <algorithm>
@@ -14,7 +15,7 @@ namespace {
 /// Gathers all that is to be concretized, so that the solver is asked once.
 class Concretizer {
 public:
-  explicit Concretizer(ExecutionContext& context)
+  explicit Concretizer(NativeContext& context)
       : context_(context), holdsNow_(context.boolean(true)) {}
 
   void add(const Value& value) {
@@ -37,7 +38,7 @@ public:
 private:
   void add(Term term) { holdsNow_ = holdsNow_ && context_.isAsNow(term); }
 
-  ExecutionContext& context_;
+  NativeContext& context_;
   Term holdsNow_;
 };
 
@@ -47,22 +48,7 @@ std::vector<Shadow> symbolicShadows(const Memory& memory) {
   return shadows;
 }
 
-/// Gives the pointers in these bytes to `follow`.
-template <typename Follow>
-void scanForPointers(ExecutionContext& context, uint64_t begin, uint64_t end, Follow follow) {
-  const auto mayBeAddress = [](uint64_t bits) {
-    constexpr uint64_t endOfUserSpace = uint64_t{1} << 47;
-    return bits >= debugger::Checkpoint::pageSize && bits < endOfUserSpace;
-  };
-  for (uint64_t at = (begin + 7) & ~uint64_t{7}; at + 8 <= end; at += 8) {
-    Value word;
-    if (context.state.memory.peek(context.engine.terms, at, 8, word) == Memory::Load::Done &&
-        !word.indeterminate && (word.object || mayBeAddress(word.bits)))
-      follow(word);
-  }
-}
-
-void addOwner(ExecutionContext& context, ObjectId object, taint::SymbolicMemory& owners) {
+void addOwner(NativeContext& context, ObjectId object, taint::SymbolicMemory& owners) {
   if (object.kind() == ObjectId::Local)
     owners.locals.emplace_back(context.findFrame(object.number())->routine->id, object.part());
   else if (object.kind() == ObjectId::Global)
@@ -86,7 +72,7 @@ bool isInEndedScope(const State& state, uint64_t address) {
 
 /// The symbolic bytes of each object. An input-dependent size lies in the allocator's records,
 /// which no statement names.
-std::map<ObjectId, std::vector<Shadow>> symbolicObjects(ExecutionContext& context) {
+std::map<ObjectId, std::vector<Shadow>> symbolicObjects(NativeContext& context) {
   std::map<ObjectId, std::vector<Shadow>> objects;
   ObjectId object;
   Extent extent;
@@ -103,51 +89,15 @@ std::map<ObjectId, std::vector<Shadow>> symbolicObjects(ExecutionContext& contex
 
 } // namespace
 
-void forEachReachable(ExecutionContext& context, std::vector<Value> roots, Reach reach,
-                      const std::function<bool(uint64_t, uint64_t)>& visitBytes,
-                      const std::function<void(const Value&)>& visitValue) {
-  const auto& globals = context.engine.program.globals;
-  for (ir::GlobalId global = 0; global < globals.size() && reach == Reach::Everything; ++global)
-    if (!globals[global].isStatic) roots.push_back(Value::startOf({ObjectId::Global, global}));
-  for (const ObjectId object : context.state.rarities->escaped)
-    roots.push_back(Value::startOf(object));
-  std::vector<Value> pointers = std::move(roots);
-  std::set<std::pair<ObjectId, SubObjectId>> seen;
-  while (!pointers.empty()) {
-    const Value pointer = withObject(context, pointers.back());
-    pointers.pop_back();
-    const ObjectId::Kind kind = pointer.object.kind();
-    const SubObjectId subObject = reach == Reach::Arguments ? pointer.subObject : 0;
-    if (kind == ObjectId::None || kind == ObjectId::Null || kind == ObjectId::Literal ||
-        !seen.emplace(pointer.object, subObject).second)
-      continue;
-    if (kind == ObjectId::Arguments) {
-      if (const Frame* frame = context.findFrame(pointer.object.number()))
-        for (const Value& argument : frame->variadicArguments)
-          visitValue(argument), pointers.push_back(argument);
-      continue;
-    }
-    const Extent extent = extentOf(context, pointer.object);
-    if (!extent.isAlive) continue;
-    const uint64_t begin =
-        extent.address +
-        (subObject ? context.evaluate(context.engine.subObjects[subObject].begin) : 0);
-    const uint64_t size = subObject ? context.engine.subObjects[subObject].size : extent.capacity;
-    if (!visitBytes(begin, size)) return;
-    scanForPointers(context, begin, begin + size,
-                    [&](const Value& found) { pointers.push_back(found); });
-  }
-}
-
-void concretizeReachable(ExecutionContext& context, std::span<const Value> operands, Reach reach,
+void concretizeReachable(NativeContext& context, std::span<const Value> operands, Reach reach,
                          std::string_view what) {
   Concretizer concretizer(context);
   for (const Value& operand : operands) {
     concretizer.add(operand);
     const ObjectId object =
         reach == Reach::Everything ? withObject(context, operand).object : ObjectId();
-    if (object && std::ranges::count(context.state.rarities->escaped, object) == 0)
-      context.state.rarities.edit().escaped.push_back(object);
+    if (object && std::ranges::count(context.state.objects->escaped, object) == 0)
+      context.state.objects.edit().escaped.push_back(object);
   }
   const auto concretizeBytes = [&](uint64_t address, uint64_t size) {
     for (const Shadow& shadow : context.state.memory.shadows(address, size))
@@ -160,22 +110,22 @@ void concretizeReachable(ExecutionContext& context, std::span<const Value> opera
   concretizer.finish(what);
 }
 
-void concretizeTouched(ExecutionContext& context, std::span<const ir::StatementId> statements,
+void concretizeTouched(NativeContext& context, std::span<const ir::StatementId> statements,
                        std::string_view what) {
   if (statements.empty()) return;
   Concretizer concretizer(context);
   for (const auto& [object, shadows] : symbolicObjects(context)) {
     // Most statements of C++ make a temporary, which alone earns them a breakpoint.
-    taint::SymbolicMemory alone{.isOnlyConcern = context.engine.program.hasCpp};
+    taint::SymbolicMemory alone{.isOnlyConcern = context.program.hasCpp};
     addOwner(context, object, alone);
-    const std::vector<bool>& active = context.engine.breakpoints.activeFor(alone);
+    const std::vector<bool>& active = context.breakpoints.activeFor(alone);
     if (std::ranges::any_of(statements, [&](ir::StatementId each) { return active[each]; }))
       for (const Shadow& shadow : shadows) concretizer.add(shadow);
   }
   concretizer.finish(what);
 }
 
-std::vector<Value> pendingValues(const ExecutionContext& context, const Frame& frame) {
+std::vector<Value> pendingValues(const NativeContext& context, const Frame& frame) {
   const ir::Function& function = frame.function();
   std::vector<bool> isSetLater(function.registerCount);
   std::vector<Value> pending;
@@ -184,8 +134,7 @@ std::vector<Value> pendingValues(const ExecutionContext& context, const Frame& f
     if (const ir::Register target = function.calls[frame.node().index].resultAddress;
         target != ir::none)
       pending.push_back(frame.registers[target]);
-  for (ir::NodeId at = frame.pc + 1; at < context.engine.program.statements[frame.statement].end;
-       ++at) {
+  for (ir::NodeId at = frame.pc + 1; at < context.program.statements[frame.statement].end; ++at) {
     const ir::Node& node = function.nodes[at];
     ir::forEachOperand(function, node, [&](ir::Register operand) {
       if (!isSetLater[operand]) pending.push_back(frame.registers[operand]);
@@ -195,7 +144,7 @@ std::vector<Value> pendingValues(const ExecutionContext& context, const Frame& f
   return pending;
 }
 
-taint::SymbolicMemory symbolicMemory(ExecutionContext& context) {
+taint::SymbolicMemory symbolicMemory(NativeContext& context) {
   taint::SymbolicMemory owners;
   for (const auto& [object, shadows] : symbolicObjects(context)) addOwner(context, object, owners);
   std::ranges::sort(owners.locals);
@@ -203,20 +152,7 @@ taint::SymbolicMemory symbolicMemory(ExecutionContext& context) {
   return owners;
 }
 
-void concretizeInputPosition(ExecutionContext& context, std::string_view what) {
-  const Term position = context.term(context.state.input.position);
-  const Term length = context.engine.inputs.length();
-  const Term isAtEnd = position >= length;
-  context.state.input.anyTaken = true;
-  context.note({TraceEvent::UsesInput});
-  context.concretizeTo((context.evaluate(isAtEnd)
-                            ? isAtEnd
-                            : context.isAsNow(position) && context.isAsNow(length)) &&
-                           context.isAsNow(context.term(context.state.input.endOfFileFlag)),
-                       what);
-}
-
-void adoptInputProgress(ExecutionContext& context, const debugger::InputProgress& progress) {
+void adoptInputProgress(NativeContext& context, const debugger::InputProgress& progress) {
   constexpr std::string_view what = "what code without a model reads from standard input";
   InputState& input = context.state.input;
   if (progress.calls != *input.calls) {
@@ -228,13 +164,24 @@ void adoptInputProgress(ExecutionContext& context, const debugger::InputProgress
   Concretizer concretizer(context);
   for (uint64_t at = context.evaluate(context.term(input.position));
        at < progress.standardInputOffset; ++at)
-    concretizer.add(Value::of(context.engine.inputs.bytes()[at]));
+    concretizer.add(Value::of(context.inputs().bytes()[at]));
   concretizer.finish(what);
   const Term position = context.term(input.position);
   const uint64_t offset = progress.standardInputOffset - progress.hasPushedBackByte;
-  if (context.evaluate(lesserOf(position, context.engine.inputs.length())) != offset)
+  if (context.evaluate(lesserOf(position, context.inputs().length())) != offset)
     input.position = position.like(offset).expr();
   input.endOfFileFlag = context.boolean(progress.endOfFileFlag).expr();
+}
+
+void adoptSourceProgress(NativeContext& context) {
+  debugger::Process& process = context.process;
+  concretizeSources(context, process.takeUsedSources());
+  if (process.takeLookAtInput())
+    concretizeStandardInput(context, "what code without a model sees of standard input");
+  runtime::Openings table{};
+  if (context.inputs().hasOpenableSources() &&
+      process.read(process.library().openings, {reinterpret_cast<uint8_t*>(&table), sizeof table}))
+    adoptOpenings(context, table);
 }
 
 } // namespace breakpath::interp

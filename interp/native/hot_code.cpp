@@ -5,6 +5,7 @@
 #include "interp/native/native_end.h"
 #include "interp/native/native_reads.h"
 #include "interp/native/synchronize.h"
+#include "interp/semantics/control/control.h"
 #include "interp/semantics/control/frames.h"
 
 #include <algorithm>
@@ -36,11 +37,11 @@ NodeRange loopAt(const ir::Function& function, ir::NodeId head) {
 }
 
 /// Code whose accesses are all proven gains nothing from being interpreted.
-uint64_t& budgetOf(Engine& engine, const Routine& routine, NodeRange range) {
+uint64_t& budgetOf(NativeContext& context, const Routine& routine, NodeRange range) {
   const auto [budget, isNew] =
-      engine.loopBudgets.try_emplace({routine.id, range.begin}, leastBudget);
-  if (isNew && engine.breakpoints.needsChecking(engine.breakpoints.statementsIn(routine, range)))
-    budget->second = std::max(leastBudget, engine.options.accessBudget);
+      context.history.loopBudgets.try_emplace({routine.id, range.begin}, leastBudget);
+  if (isNew && context.breakpoints.needsChecking(context.image().statementsIn(routine, range)))
+    budget->second = std::max(leastBudget, context.options().accessBudget);
   return budget->second;
 }
 
@@ -54,7 +55,7 @@ void restartLoopClock(State& state, Frame& frame, ir::NodeId head) {
 }
 
 /// The process cannot start within C++'s library, but it can run all of the user's statement.
-bool canRunStatementNatively(ExecutionContext& context) {
+bool canRunStatementNatively(NativeContext& context) {
   const auto& frames = context.state.frames;
   auto host = frames.rbegin();
   for (; !(*host)->routine->code; ++host)
@@ -63,21 +64,22 @@ bool canRunStatementNatively(ExecutionContext& context) {
   Frame trial = **host;
   trial.awaits = Frame::Awaits::NextStatement;
   taint::SymbolicMemory symbolic = symbolicMemory(context);
-  const Plan plan = context.engine.breakpoints.planFor(&trial, symbolic);
+  const Plan plan = context.breakpoints.planFor(&trial, symbolic);
   symbolic.isOnlyConcern = true;
-  const std::vector<bool>& active = context.engine.breakpoints.activeFor(symbolic);
+  const std::vector<bool>& active = context.breakpoints.activeFor(symbolic);
   return !plan.isBlind && !active[trial.statement] &&
          std::ranges::none_of(plan.unwatched, [&](ir::StatementId each) { return active[each]; });
 }
 
 } // namespace
 
-void requestNativeRunIfHot(ExecutionContext& context, const Frame& frame, Frame::Loop& loop) {
+void requestNativeRunIfHot(NativeContext& context, Frame::Loop& loop) {
   State& state = context.state;
+  const Frame& frame = *state.frames.back();
   const uint64_t quiet = quietWorkSince(state, loop.workAtStart);
   if (quiet < std::max(leastBudget, loop.budget) || state.hotRange) return;
   const NodeRange range = loopAt(frame.function(), loop.head);
-  loop.budget = budgetOf(context.engine, *frame.routine, range);
+  loop.budget = budgetOf(context, *frame.routine, range);
   if (quiet < loop.budget) return;
   if (frame.function().isInterpretedOnly) {
     loop.workAtStart = state.work;
@@ -88,7 +90,7 @@ void requestNativeRunIfHot(ExecutionContext& context, const Frame& frame, Frame:
   loop.workAtStart = state.work;
 }
 
-bool recursionIsHot(ExecutionContext& context, const Routine& callee) {
+bool recursionIsHot(NativeContext& context, const Routine& callee) {
   const State& state = context.state;
   if (state.frames.size() > mostFrames) runToTheEnd(context, "the recursion is too deep");
   if (state.frames.size() % manyFrames == 0) return true;
@@ -96,17 +98,10 @@ bool recursionIsHot(ExecutionContext& context, const Routine& callee) {
   const auto isCallee = [&](const Cow<Frame>& frame) { return frame->routine == &callee; };
   if (quiet < leastBudget || std::none_of(state.frames.rbegin(), state.frames.rend(), isCallee))
     return false;
-  return quiet >= budgetOf(context.engine, callee, allNodesOf(*callee.source));
+  return quiet >= budgetOf(context, callee, allNodesOf(*callee.source));
 }
 
-bool isExpensiveToReach(ExecutionContext& context, ir::StatementId statement) {
-  constexpr uint32_t roomForCounter = 5;
-  constexpr uint64_t manyStops = 32;
-  return context.engine.routineOf(statement).anchorOf(statement)->room < roomForCounter &&
-         context.state.replayLog.visits[statement] > manyStops;
-}
-
-bool runHotRangeNatively(ExecutionContext& context) {
+bool runHotRangeNatively(NativeContext& context) {
   Frame& frame = context.frame();
   NodeRange range = *context.state.hotRange;
   if (!range.contains(frame.pc)) return context.state.hotRange.reset(), false;
@@ -116,8 +111,8 @@ bool runHotRangeNatively(ExecutionContext& context) {
   trial.awaits = Frame::Awaits::Exit;
   trial.delegated = frame.routine->isResumable ? range : allNodesOf(frame.function());
   const taint::SymbolicMemory symbolic = symbolicMemory(context);
-  const Plan plan = context.engine.breakpoints.planFor(&trial, symbolic);
-  const std::vector<bool>& active = context.engine.breakpoints.activeFor(symbolic);
+  const Plan plan = context.breakpoints.planFor(&trial, symbolic);
+  const std::vector<bool>& active = context.breakpoints.activeFor(symbolic);
   const auto isActive = [&](ir::StatementId statement) { return active[statement]; };
   const auto stopsAt = [&](ir::StatementId statement) {
     return plan.stops.contains(frame.routine->anchorOf(statement)->address);
@@ -125,9 +120,9 @@ bool runHotRangeNatively(ExecutionContext& context) {
   const bool isUnsafe =
       plan.isBlind || std::ranges::any_of(plan.unwatched, isActive) ||
       (!frame.routine->isResumable &&
-       std::ranges::any_of(context.engine.breakpoints.statementsIn(*frame.routine, trial.delegated),
+       std::ranges::any_of(context.image().statementsIn(*frame.routine, trial.delegated),
                            isActive));
-  uint64_t& budget = budgetOf(context.engine, *frame.routine, range);
+  uint64_t& budget = budgetOf(context, *frame.routine, range);
   if (isUnsafe || stopsAt(frame.statement) ||
       (isExpensiveToReach(context, frame.statement) && frame.refusedNativeRuns < 8)) {
     // Try the next statement of the loop, but not for ever.
@@ -141,9 +136,9 @@ bool runHotRangeNatively(ExecutionContext& context) {
   context.state.hotRange.reset();
   synchronizeAtStatement(context);
   context.state.coversNewBranch |=
-      context.engine.nativeRanges.emplace(frame.routine->id, range.begin).second;
+      context.history.hotRanges.emplace(frame.routine->id, range.begin).second;
   // Its accesses were checked for a whole budget once; from now on only the cost counts.
-  if (budget == context.engine.options.accessBudget) budget = leastBudget;
+  if (budget == context.options().accessBudget) budget = leastBudget;
   context.state.work += leastBudget;
   restartLoopClock(context.state, frame, range.begin);
   if (range.begin == 0 && runRecursionNatively(context, plan, active)) return true;
@@ -153,28 +148,27 @@ bool runHotRangeNatively(ExecutionContext& context) {
   return true;
 }
 
-void runStatementNatively(ExecutionContext& context, const NeedsNativeRun& need) {
+void runStatementNatively(NativeContext& context, const NeedsNativeRun& need) {
   const std::string what = "an operand of " + need.what;
-  lookAtProcess(context, {});
+  inspectProcess(context, {});
   // A pointer to a block without an address would lose its bounds on the way through the process.
-  for (const Block& block : std::vector(context.state.rarities->blocks))
+  for (const Block& block : std::vector(context.state.objects->blocks))
     if (block.holder && !isReal(block.address))
-      lookAtProcess(context, {ObjectId::Block, block.serial});
+      inspectProcess(context, {ObjectId::Block, block.serial});
   std::vector<Value> operands = need.operands;
   std::vector<ir::StatementId> inlined;
   for (auto each = context.state.frames.rbegin();; ++each) {
     const Frame& frame = **each;
     std::ranges::copy(pendingValues(context, frame), std::back_inserter(operands));
     // The process has computed for itself all that the statement has so far.
-    for (ir::NodeId at = context.engine.program.statements[frame.statement].begin; at < frame.pc;
-         ++at)
+    for (ir::NodeId at = context.program.statements[frame.statement].begin; at < frame.pc; ++at)
       if (const ir::Register result = frame.function().nodes[at].result; result != ir::none) {
         context.noteUse(result);
         noteValueForProcess(context, frame.registers[result]);
       }
     if (frame.routine->code) break;
     context.note({TraceEvent::Unexplainable});
-    std::ranges::copy(context.engine.breakpoints.statementsIn(*frame.routine, {0, ir::none}),
+    std::ranges::copy(context.image().statementsIn(*frame.routine, {0, ir::none}),
                       std::back_inserter(inlined));
   }
   concretizeReachable(context, operands, Reach::Arguments, what);
@@ -184,7 +178,7 @@ void runStatementNatively(ExecutionContext& context, const NeedsNativeRun& need)
   Frame& frame = context.frame();
   concretizeTouched(context, {&frame.statement, 1}, what);
   goToLastAnchor(context);
-  context.state.replayLog.readCalls = context.engine.process.checkpoint()->progress().readCalls;
+  context.state.replayLog.readCalls = context.process.checkpoint()->progress().readCalls;
   frame.awaits = Frame::Awaits::NextStatement;
   frame.statementIsUnwatched = frame.ranNatively = true;
   context.state.work += leastBudget;

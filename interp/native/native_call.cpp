@@ -1,12 +1,12 @@
 #include "interp/native/native_call.h"
 
-#include "interp/models/library.h"
 #include "interp/native/deep_stack.h"
 #include "interp/native/exposure.h"
 #include "interp/native/native_reads.h"
 #include "interp/native/synchronize.h"
 #include "interp/semantics/control/calls.h"
 #include "interp/semantics/control/frames.h"
+#include "interp/semantics/control/library_call.h"
 #include "interp/semantics/memory/leaks.h"
 #include "interp/semantics/memory/region.h"
 #include "interp/semantics/memory/sources.h"
@@ -23,14 +23,13 @@ using debugger::Gpr;
 /// What the two stops of a native call cost, in nodes. It lets a loop of such calls become hot.
 constexpr uint64_t nativeCallWork = 10'000;
 
-void concretizeArguments(ExecutionContext& context, const Routine* callee,
+void concretizeArguments(NativeContext& context, const Routine* callee,
                          const std::vector<Value>& arguments, const std::string& name) {
   const Exposure exposure = callee && callee->library ? callee->library->exposure : Exposure::Reads;
   if (exposure == Exposure::None) return;
-  const auto address = callee ? context.engine.code.pointerTo(callee->id) : std::nullopt;
-  const bool isLibrary = (callee && callee->library) ||
-                         !context.engine.sources.hasCodeWithoutSource ||
-                         (address && context.engine.code.isSystemCode(*address));
+  const auto address = callee ? context.code.pointerTo(callee->id) : std::nullopt;
+  const bool isLibrary = (callee && callee->library) || !context.image().hasCodeWithoutSource ||
+                         (address && context.code.isSystemCode(*address));
   const std::string what = "an argument of " + name;
   const Reach reach = isLibrary ? Reach::Arguments : Reach::Everything;
   concretizeReachable(context, arguments, reach, what);
@@ -41,34 +40,33 @@ void concretizeArguments(ExecutionContext& context, const Routine* callee,
     const ObjectId object = withObject(context, argument).object;
     if (!callee || !callee->library || !callee->library->effect) noteMayKeep(context, argument);
     if (exposure == Exposure::Keeps && object)
-      context.state.rarities.edit().escaped.push_back(object);
-    if (!object && argument.bits == context.engine.process.library().standardInput.value)
+      context.state.objects.edit().escaped.push_back(object);
+    if (!object && argument.bits == context.process.library().standardInput.value)
       concretizeInputPosition(context, fmt::format("what {} reads", name));
   }
 }
 
 /// Many calls of C++ lie in its library or are implicit. Where the callee starts, if the binary is
 /// sure to go there.
-std::optional<debugger::Address> entryOfUnmatched(ExecutionContext& context,
-                                                  const Routine* callee) {
+std::optional<debugger::Address> entryOfUnmatched(NativeContext& context, const Routine* callee) {
   const Frame& frame = context.frame();
   if (!frame.function().isCpp) return std::nullopt;
   if (!callee) {
-    const Value& pointer = frame.registers[frame.function().calls[frame.node().index].pointer];
+    const Value& pointer = frame.registers[frame.call().pointer];
     return debugger::Address{context.evaluate(addressOf(context, pointer))};
   }
-  const bool isNamed = frame.function().calls[frame.node().index].callee != ir::none;
+  const bool isNamed = frame.call().callee != ir::none;
   // A compiler expands some calls of the C library in place.
   const std::string& symbol = callee->source->linkName;
-  if (isNamed && (!context.engine.code.isImported(callee->id) || symbol.starts_with("mem") ||
+  if (isNamed && (!context.code.isImported(callee->id) || symbol.starts_with("mem") ||
                   symbol.starts_with("strc") || symbol == "strlen"))
     return std::nullopt;
-  return context.engine.code.pointerTo(callee->id);
+  return context.code.pointerTo(callee->id);
 }
 
 /// A substitute has met a case that it does not know, such as a stream on a file. Nothing has
 /// changed yet, so the user's call is made again, natively. Gives its callee.
-const Routine* leaveLibraryCall(ExecutionContext& context) {
+const Routine* leaveLibraryCall(NativeContext& context) {
   const auto& frames = context.state.frames;
   size_t first = frames.size() - 1;
   bool isUntouched = true;
@@ -83,12 +81,12 @@ const Routine* leaveLibraryCall(ExecutionContext& context) {
   if (!isUntouched) first = frames.size() - 1;
   const Routine* callee = frames[first]->routine;
   while (frames.size() > first) popFrame(context);
-  context.state.replayLog.visits.takeBack(callCounterOf(context.frame()));
+  context.state.replayLog.visits.takeBack(context.frame().callCounter());
   return callee;
 }
 
-Value scalarResult(ExecutionContext& context, ir::Type type) {
-  debugger::Process& process = context.engine.process;
+Value scalarResult(NativeContext& context, ir::Type type) {
+  debugger::Process& process = context.process;
   const debugger::Registers& registers = process.registers();
   if (type.kind == ir::Type::Void) return {};
   const Bits bits = type.kind != ir::Type::Float
@@ -98,9 +96,8 @@ Value scalarResult(ExecutionContext& context, ir::Type type) {
   return Value::of(context.constant(bits, type.bits).expr());
 }
 
-void storeAggregateResult(ExecutionContext& context, const ir::Passing& passing,
-                          const Value& target) {
-  debugger::Process& process = context.engine.process;
+void storeAggregateResult(NativeContext& context, const ir::Passing& passing, const Value& target) {
+  debugger::Process& process = context.process;
   Memory& memory = context.state.memory;
   const uint64_t address = extentOf(context, target.object).address + context.evaluate(target);
   if (passing.registers[0] == ir::Type::Void)
@@ -119,14 +116,14 @@ void storeAggregateResult(ExecutionContext& context, const ir::Passing& passing,
 
 } // namespace
 
-void callNatively(ExecutionContext& context, const Routine* callee) {
+void callNatively(NativeContext& context, const Routine* callee) {
   if (callee && callee->source->linkName == "__breakpath_native")
     callee = leaveLibraryCall(context);
   Frame& frame = context.frame();
   const std::string name =
       callee ? fmt::format("`{}`", callee->source->name) : "an unknown function";
-  std::vector<Value> arguments = argumentsOf(frame);
-  const ir::Call& call = frame.function().calls[frame.node().index];
+  std::vector<Value> arguments = frame.arguments();
+  const ir::Call& call = frame.call();
   const debugger::FunctionCode* code = frame.routine->code;
   const auto instruction = code ? code->calls[frame.node().index] : std::nullopt;
   const auto entry = instruction ? std::nullopt : entryOfUnmatched(context, callee);
@@ -141,23 +138,23 @@ void callNatively(ExecutionContext& context, const Routine* callee) {
   frame.returnFromCall =
       instruction ? instruction->returnAddress : synchronizeAtCallee(context, *entry);
   frame.awaits = Frame::Awaits::CallResult;
-  frame.spAtCall = context.engine.process.registers().sp() + (instruction ? 0 : sizeof(void*));
+  frame.spAtCall = context.process.registers().sp() + (instruction ? 0 : sizeof(void*));
   frame.callbacks = 0;
   context.state.work += nativeCallWork;
 }
 
-void takeNativeResult(ExecutionContext& context) {
+void takeNativeResult(NativeContext& context) {
   const Frame& frame = context.frame();
   if (frame.callsBack)
     return keepCallbackResult(context, scalarResult(context, {ir::Type::Integer, 32}), 32);
-  const ir::Call& call = frame.function().calls[frame.node().index];
+  const ir::Call& call = frame.call();
   if (call.resultAddress != ir::none)
     storeAggregateResult(context, call.result, frame.registers[call.resultAddress]);
   const bool isUsed = frame.node().result != ir::none && !call.result.aggregateSize;
   finishCall(context, isUsed ? scalarResult(context, call.result.type) : Value{});
 }
 
-void returnToNativeCode(ExecutionContext& context, const Value& result) {
+void returnToNativeCode(NativeContext& context, const Value& result) {
   const ir::Function& function = context.frame().function();
   const std::string what = fmt::format("what `{}` returns to code without source", function.name);
   if (context.state.frames.size() == 1 && function.name == "main") {
@@ -177,19 +174,6 @@ void returnToNativeCode(ExecutionContext& context, const Value& result) {
     noteValueForProcess(context, result);
   }
   synchronizeAtReturn(context, result);
-}
-
-void exitUnlessProcessIsNeeded(ExecutionContext& context, const Value& status, bool runsHandlers) {
-  checkStackFits(context);
-  const Engine& engine = context.engine;
-  if (runsHandlers && !engine.hasExitHandlers)
-    checkForLeaks(context,
-                  context.frame().node().op == ir::Op::Return ? Stack::Gone : Stack::Alive);
-  if ((runsHandlers && engine.hasExitHandlers) || engine.options.verify ||
-      engine.options.stops == Stops::Every)
-    return;
-  if (status.indeterminate) throw Ending{Ending::Exited};
-  throw Ending{Ending::Exited, static_cast<int>(context.evaluate(status) & 0xff)};
 }
 
 } // namespace breakpath::interp

@@ -18,22 +18,21 @@ using debugger::Stop;
 
 constexpr size_t mostFramesShown = 64;
 
-bool isInAssertion(ExecutionContext& context) {
-  return std::ranges::any_of(context.engine.process.backtrace(12), [&](const auto& frame) {
-    return context.engine.code.symbolAt({frame.pc.value - 1}).starts_with("__assert");
+bool isInAssertion(NativeContext& context) {
+  return std::ranges::any_of(context.process.backtrace(12), [&](const auto& frame) {
+    return context.code.symbolAt({frame.pc.value - 1}).starts_with("__assert");
   });
 }
 
 /// A signal that the program sent itself arrives just after a system call.
-bool wasRaised(ExecutionContext& context) {
+bool wasRaised(NativeContext& context) {
   constexpr std::array<uint8_t, 2> systemCall{0x0f, 0x05};
   std::array<uint8_t, 2> before{};
-  context.engine.process.read({context.engine.process.registers().pc().value - before.size()},
-                              before);
+  context.process.read({context.process.registers().pc().value - before.size()}, before);
   return before == systemCall;
 }
 
-std::pair<BugKind, std::string> causeOf(ExecutionContext& context, const Stop& stop) {
+std::pair<BugKind, std::string> causeOf(NativeContext& context, const Stop& stop) {
   if (stop.reason == Stop::DoubleFree) return {BugKind::DoubleFree, "a heap block is freed twice"};
   if (stop.reason == Stop::InvalidFree)
     return {BugKind::InvalidFree, "what is freed is not the start of a heap block"};
@@ -50,37 +49,35 @@ std::pair<BugKind, std::string> causeOf(ExecutionContext& context, const Stop& s
   return {BugKind::Crash, "the program dies of " + nameOfSignal(stop.code)};
 }
 
-Stop runFromPristine(ExecutionContext& context) {
-  Stop stop = context.engine.replayer.resume(context.state, Start::Pristine);
-  context.engine.replayer.depart();
-  return stop.reason == Stop::Arrived ? context.engine.process.runToAny({}) : stop;
+Stop runFromPristine(NativeContext& context) {
+  Stop stop = context.replayer.resume(context.state, Start::Pristine);
+  context.replayer.depart();
+  return stop.reason == Stop::Arrived ? context.process.runToAny({}) : stop;
 }
 
-[[noreturn]] void reportDeath(ExecutionContext& context, const Stop& stop) {
-  Engine& engine = context.engine;
-  auto [kind, message] = causeOf(context, stop);
-  Finding finding{kind, cweOf(kind), {}, std::move(message), {}, nativeCallStack(context)};
-  const auto own = std::ranges::find_if(finding.stack, [&](const Finding::Call& call) {
-    return !engine.program.files[call.place.file].isSystemHeader;
-  });
+[[noreturn]] void reportDeath(NativeContext& context, const Stop& stop) {
+  const ir::Program& program = context.program;
+  const auto [kind, message] = causeOf(context, stop);
+  const std::vector<NativeCall> stack = nativeCallStack(context);
+  const auto own = std::ranges::find_if(
+      stack, [&](const NativeCall& call) { return program.isUsersOwn(call.place); });
   // A smashed stack shows nothing, and then the last place that the path knows has to do.
-  const auto isMain = [](const ir::Function& function) { return function.name == "main"; };
-  finding.place =
-      own != finding.stack.end()
+  const ir::Place place =
+      own != stack.end()
           ? own->place
-          : context.place().value_or(std::ranges::find_if(engine.program.functions, isMain)->place);
-  finding.input = engine.inputs.valuesOf(context.state.model, context.state.input);
-  const ir::Place place = finding.place;
-  std::optional<Finding> confirmed;
-  if (engine.listener.isNew(kind, place)) {
+          : context.place().value_or(
+                std::ranges::find(program.functions, "main", &ir::Function::name)->place);
+  context.report(context.state, kind, place, [&](Finding& finding) {
     const Stop again = runFromPristine(context);
     if (again.reason == Stop::Cancelled) throw Ending{Ending::Cancelled};
     if (again.reason != stop.reason || again.code != stop.code)
       context.abandon(Incompleteness::UnconfirmedFinding,
                       "the process died here once, but not in a second run");
-    confirmed = std::move(finding);
-  }
-  engine.listener.endedAtBug(context.state, kind, place, std::move(confirmed));
+    finding.message = message;
+    for (const NativeCall& call : stack)
+      finding.stack.push_back({call.function->name, locate(program, call.place)});
+    return true;
+  });
   throw Ending{Ending::Bug};
 }
 
@@ -91,54 +88,52 @@ bool isDeath(const Stop& stop) {
          stop.reason == Stop::InvalidFree;
 }
 
-bool isStackOverflow(ExecutionContext& context, const Stop& stop) {
+bool isStackOverflow(NativeContext& context, const Stop& stop) {
   constexpr uint64_t redZone = 4096;
   if (stop.reason != Stop::Signalled || stop.code != SIGSEGV) return false;
-  const uint64_t sp = context.engine.process.registers().sp().value;
-  const uint64_t top = context.engine.launched->registers().sp().value;
+  const uint64_t sp = context.process.registers().sp().value;
+  const uint64_t top = context.image().launched->registers().sp().value;
   return sp < top && stop.faultAddress.value + redZone - sp < top - sp &&
          !context.state.memory.isMapped(sp - redZone, 1);
 }
 
-std::vector<Finding::Call> nativeCallStack(ExecutionContext& context) {
-  Engine& engine = context.engine;
-  std::vector<Finding::Call> stack;
+std::vector<NativeCall> nativeCallStack(NativeContext& context) {
+  std::vector<NativeCall> stack;
   bool isInnermost = true;
-  for (const debugger::NativeFrame& frame : engine.process.backtrace(mostFramesShown)) {
+  for (const debugger::NativeFrame& frame : context.process.backtrace(mostFramesShown)) {
     // A return address may already belong to the next statement.
     const debugger::Address pc{frame.pc.value - (std::exchange(isInnermost, false) ? 0 : 1)};
-    const auto function = engine.code.functionContaining(pc);
+    const auto function = context.code.functionContaining(pc);
     if (!function) continue;
-    const auto statement = engine.code.statementContaining(pc);
-    const ir::Function& source = engine.program.functions[*function];
+    const auto statement = context.code.statementContaining(pc);
+    const ir::Function& source = context.program.functions[*function];
     stack.push_back(
-        {source.name, statement ? engine.program.statements[*statement].place : source.place});
+        {&source, statement ? context.program.statements[*statement].place : source.place});
   }
   return stack;
 }
 
-void endWithProcess(ExecutionContext& context, const Stop& stop) {
-  context.engine.replayer.depart();
+void endWithProcess(NativeContext& context, const Stop& stop) {
+  context.replayer.depart();
   if (isDeath(stop)) reportDeath(context, stop);
   if (stop.reason == Stop::Cancelled) throw Ending{Ending::Cancelled};
   if (stop.reason == Stop::Hung)
     context.abandon(Incompleteness::Hang, "the program hangs, or takes too long");
   if (stop.reason != Stop::Exited) context.abandon(Incompleteness::Unsupported, stop.detail);
   const auto& frames = context.state.frames;
-  if (!frames.empty() && !frames.back()->isExiting && !context.state.rarities->jumpTargets.empty())
+  if (!frames.empty() && !frames.back()->isExiting && !context.state.jumpTargets->empty())
     context.markIncomplete(Incompleteness::Unsupported,
                            "code without source may have left by `longjmp`, unwatched");
   const bool ranHandlers =
-      context.engine.hasExitHandlers && (frames.empty() || frames.back()->isExiting);
-  if (ranHandlers && !context.state.rarities->allocations.empty()) {
+      context.image().hasExitHandlers && (frames.empty() || frames.back()->isExiting);
+  if (ranHandlers && !context.state.objects->allocations.empty()) {
     reconcile(context, After::NativeRun);
     checkForLeaks(context, Stack::Alive);
   }
   throw Ending{Ending::Exited, stop.code & 0xff};
 }
 
-void endIfStackIsSmashed(ExecutionContext& context) {
-  Engine& engine = context.engine;
+void endIfStackIsSmashed(NativeContext& context) {
   const debugger::Checkpoint& actual = context.state.memory.checkpoint();
   const auto isSmashed = [&](const Cow<Frame>& frame) {
     if (!frame->native || frame->native->cfa <= actual.registers().sp()) return false;
@@ -156,19 +151,15 @@ void endIfStackIsSmashed(ExecutionContext& context) {
   if (stop.reason == Stop::Cancelled) throw Ending{Ending::Cancelled};
   if (!isDeath(stop)) context.abandon(Incompleteness::Unsupported, message);
   const ir::Place place = context.place().value_or(context.frame().place());
-  std::optional<Finding> finding;
-  if (engine.listener.isNew(BugKind::Crash, place))
-    finding = Finding{.kind = BugKind::Crash,
-                      .cwe = cweOf(BugKind::Crash),
-                      .place = place,
-                      .message = message + ", and the program dies",
-                      .stack = callStack(context),
-                      .input = engine.inputs.valuesOf(context.state.model, context.state.input)};
-  engine.listener.endedAtBug(context.state, BugKind::Crash, place, std::move(finding));
+  context.report(context.state, BugKind::Crash, place, [&](Finding& finding) {
+    finding.message = message + ", and the program dies";
+    finding.stack = callStack(context);
+    return true;
+  });
   throw Ending{Ending::Bug};
 }
 
-void runToTheEnd(ExecutionContext& context, const std::string& reason) {
+void runToTheEnd(NativeContext& context, const std::string& reason) {
   const Stop stop = runFromPristine(context);
   if (!isDeath(stop)) context.markIncomplete(Incompleteness::Limit, reason);
   endWithProcess(context, stop);

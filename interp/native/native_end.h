@@ -1,24 +1,28 @@
 // The ways in which the process can end a path: it exits, dies, hangs or is lost.
 #pragma once
 
-#include "interp/semantics/context/execution_context.h"
+#include "interp/native/native_context.h"
 
 namespace breakpath::interp {
 
 /// For any stop but an arrival. A death is reported as a finding.
-[[noreturn]] void endWithProcess(ExecutionContext& context, const debugger::Stop& stop);
+[[noreturn]] void endWithProcess(NativeContext& context, const debugger::Stop& stop);
 
 /// Gives up interpreting for this reason, and sees how the current input ends natively.
-[[noreturn]] void runToTheEnd(ExecutionContext& context, const std::string& reason);
+[[noreturn]] void runToTheEnd(NativeContext& context, const std::string& reason);
 
 /// After a native run. The interpreter returns from a frame whatever its return address holds, so
 /// if that was overwritten, the process has to show what follows.
-void endIfStackIsSmashed(ExecutionContext& context);
+void endIfStackIsSmashed(NativeContext& context);
 
+struct NativeCall {
+  const ir::Function* function = nullptr;
+  ir::Place place;
+};
 /// The calls with source on the process's stack, innermost first.
-std::vector<Finding::Call> nativeCallStack(ExecutionContext& context);
+std::vector<NativeCall> nativeCallStack(NativeContext& context);
 
 bool isDeath(const debugger::Stop& stop);
-bool isStackOverflow(ExecutionContext& context, const debugger::Stop& stop);
+bool isStackOverflow(NativeContext& context, const debugger::Stop& stop);
 
 } // namespace breakpath::interp

@@ -11,11 +11,11 @@ constexpr uint64_t mostBytes = 4 << 20;
 /// What comes before the first fork is common to all paths, and hardly a merge rests on it.
 constexpr uint64_t mostBytesBeforeFork = 64 << 10;
 
-void setApart(ExecutionContext& context) {
-  context.state.libraryState = ++context.engine.lastUniqueState;
+void setApart(NativeContext& context) {
+  context.state.libraryState = ++context.history.lastUniqueState;
 }
 
-void noteReads(ExecutionContext& context, std::vector<Value> roots, Reach reach, bool mayAllocate,
+void noteReads(NativeContext& context, std::vector<Value> roots, Reach reach, bool mayAllocate,
                bool isPure) {
   Digest digest(context.state);
   digest.addLibraryState();
@@ -32,11 +32,11 @@ void noteReads(ExecutionContext& context, std::vector<Value> roots, Reach reach,
     digest.addMemory(address, size);
     return true;
   };
-  const auto& globals = context.engine.program.globals;
+  const auto& globals = context.program.globals;
   for (ir::GlobalId global = 0; global < globals.size() && !isPure; ++global)
     if (globals[global].unit == ir::none)
       roots.push_back(Value::startOf({ObjectId::Global, global}));
-  if (!isPure) read(context.engine.process.library().errorNumber.value, sizeof(int));
+  if (!isPure) read(context.process.library().errorNumber.value, sizeof(int));
   if (mayAllocate) read(runtime::programArena.base, sizeof(runtime::HeapHeader));
   forEachReachable(context, std::move(roots), reach, read,
                    [&](const Value& value) { digest.add(value); });
@@ -53,10 +53,10 @@ void addGlobalsNamedIn(const ir::Function& function, std::vector<Value>& roots) 
 }
 
 /// What the statements name; the process reaches all else through pointers in those.
-void addObjectsNamedIn(const ExecutionContext& context, const Frame& frame,
+void addObjectsNamedIn(const NativeContext& context, const Frame& frame,
                        const std::vector<ir::StatementId>& statements, std::vector<Value>& roots) {
   for (const ir::StatementId id : statements) {
-    const ir::Statement& statement = context.engine.program.statements[id];
+    const ir::Statement& statement = context.program.statements[id];
     for (ir::NodeId at = statement.begin; at < statement.end; ++at) {
       const ir::Node& node = frame.function().nodes[at];
       if (node.op == ir::Op::GlobalAddress)
@@ -70,20 +70,19 @@ void addObjectsNamedIn(const ExecutionContext& context, const Frame& frame,
 
 } // namespace
 
-void noteNativeCall(ExecutionContext& context, std::span<const Value> arguments, Reach reach,
+void noteNativeCall(NativeContext& context, std::span<const Value> arguments, Reach reach,
                     bool isPure) {
   if (!context.trace && !isPure) setApart(context);
   if (!context.trace) return;
   context.noteOperands();
   std::vector<Value> roots(arguments.begin(), arguments.end());
   const Frame& frame = context.frame();
-  if (const ir::Register callee = frame.function().calls[frame.node().index].pointer;
-      callee != ir::none)
+  if (const ir::Register callee = frame.call().pointer; callee != ir::none)
     roots.push_back(frame.registers[callee]);
   noteReads(context, std::move(roots), reach, reach == Reach::Everything, isPure);
 }
 
-void noteNativeRun(ExecutionContext& context, const Plan& plan) {
+void noteNativeRun(NativeContext& context, const Plan& plan) {
   const Frame* frame = context.state.frames.empty() ? nullptr : &context.frame();
   const bool isInCall = frame && frame->awaits == Frame::Awaits::CallResult;
   if (isInCall && frame->callbacks == 0) return;
@@ -91,7 +90,7 @@ void noteNativeRun(ExecutionContext& context, const Plan& plan) {
 
   std::vector<Value> roots;
   for (const ir::FunctionId function : plan.functions)
-    addGlobalsNamedIn(context.engine.program.functions[function], roots);
+    addGlobalsNamedIn(context.program.functions[function], roots);
   if (isInCall) {
     context.noteOperands();
     ir::forEachOperand(frame->function(), frame->node(),
@@ -99,25 +98,25 @@ void noteNativeRun(ExecutionContext& context, const Plan& plan) {
   } else if (frame) {
     std::vector<ir::StatementId> running =
         frame->awaits == Frame::Awaits::Exit
-            ? context.engine.breakpoints.statementsIn(*frame->routine, frame->delegated)
+            ? context.image().statementsIn(*frame->routine, frame->delegated)
             : std::vector{frame->statement};
     running.insert(running.end(), plan.unwatched.begin(), plan.unwatched.end());
     addObjectsNamedIn(context, *frame, running, roots);
     roots.insert(roots.end(), frame->variadicArguments.begin(), frame->variadicArguments.end());
   }
-  const bool hasOwnCode = context.engine.sources.hasCodeWithoutSource;
+  const bool hasOwnCode = context.image().hasCodeWithoutSource;
   noteReads(context, std::move(roots), hasOwnCode ? Reach::Everything : Reach::WholeObjects, true,
             false);
 }
 
-void noteValueForProcess(ExecutionContext& context, const Value& value) {
+void noteValueForProcess(NativeContext& context, const Value& value) {
   if (context.trace)
     noteReads(context, {value}, Reach::WholeObjects, false, false);
   else
     setApart(context);
 }
 
-void noteForeignWrite(ExecutionContext& context) {
+void noteForeignWrite(NativeContext& context) {
   setApart(context);
   context.note({TraceEvent::Unexplainable});
 }

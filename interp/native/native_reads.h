@@ -7,16 +7,15 @@
 namespace breakpath::interp {
 
 /// Before the innermost frame's call runs natively. A pure function neither uses nor leaves state.
-void noteNativeCall(ExecutionContext& context, std::span<const Value> arguments, Reach reach,
+void noteNativeCall(NativeContext& context, std::span<const Value> arguments, Reach reach,
                     bool isPure);
 
 /// Before the process runs on by this plan, in the innermost frame or after a callback.
-void noteNativeRun(ExecutionContext& context, const Plan& plan);
+void noteNativeRun(NativeContext& context, const Plan& plan);
 
 /// The process is given this value, such as a callback's result.
-void noteValueForProcess(ExecutionContext& context, const Value& value);
+void noteValueForProcess(NativeContext& context, const Value& value);
 
-/// The program changes memory that a library may use behind our back.
-void noteForeignWrite(ExecutionContext& context);
+void noteForeignWrite(NativeContext& context);
 
 } // namespace breakpath::interp

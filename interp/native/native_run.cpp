@@ -25,7 +25,7 @@ using debugger::NativeFrame;
 using debugger::Stop;
 using Awaits = Frame::Awaits;
 
-const Frame* waitingFrame(const ExecutionContext& context) {
+const Frame* waitingFrame(const NativeContext& context) {
   return context.state.frames.empty() ? nullptr : &*context.state.frames.back();
 }
 
@@ -36,39 +36,37 @@ std::optional<std::pair<Address, Address>> awaitedReturn(const Frame* frame) {
   return {{frame->returnFromCall, frame->spAtCall}};
 }
 
-void reportUnchecked(ExecutionContext& context, const Plan& plan) {
-  Engine& engine = context.engine;
+void reportUnchecked(NativeContext& context, const Plan& plan) {
   const auto report = [&](ir::StatementId statement) {
     // What the library does is the doing of the user's statement that calls it.
     const auto isLibrary = [&](ir::FunctionId id) {
-      return engine.program.functions[id].isLibrary && engine.program.functions[id].hasSource();
+      return context.program.functions[id].isLibrary && context.program.functions[id].hasSource();
     };
-    if (!isLibrary(engine.program.statements[statement].function) &&
-        (engine.breakpoints.needsChecking(statement) ||
-         std::ranges::any_of(engine.analysis.calleesOf(statement), isLibrary)))
-      engine.listener.leftUnchecked(statement);
-    engine.delegatedStatements[statement] = true;
-    if (engine.options.notesStatements) context.state.nativeStatements.increment(statement);
+    if (!isLibrary(context.program.statements[statement].function) &&
+        (context.breakpoints.needsChecking(statement) ||
+         std::ranges::any_of(context.image().analysis.calleesOf(statement), isLibrary)))
+      context.controller.leftUnchecked(statement);
+    context.coverage().mark(statement, CoverageMarks::Native);
+    if (context.options().notesStatements) context.state.nativeStatements.increment(statement);
   };
   if (const Frame* frame = waitingFrame(context); frame && frame->awaits == Awaits::Exit)
-    std::ranges::for_each(engine.breakpoints.statementsIn(*frame->routine, frame->delegated),
-                          report);
+    std::ranges::for_each(context.image().statementsIn(*frame->routine, frame->delegated), report);
   std::ranges::for_each(plan.unwatched, report);
   for (const ir::FunctionId function : plan.functions) {
-    const ir::Function& source = engine.program.functions[function];
+    const ir::Function& source = context.program.functions[function];
     for (auto id = source.firstStatement; id < source.endStatement; ++id) report(id);
   }
 }
 
 /// The process may have changed locals that we cannot find, so our copies of them are void.
-void forgetLocalsWithoutSlot(ExecutionContext& context) {
+void forgetLocalsWithoutSlot(NativeContext& context) {
   const Frame* frame = waitingFrame(context);
   if (!frame || frame->awaits == Awaits::CallResult) return;
   for (ir::LocalId local = 0; local < frame->localAddresses.size(); ++local) {
     const ir::Local& declared = frame->function().locals[local];
     const uint64_t address = frame->localAddresses[local];
     // Input in such a local was concretized if the process was to touch it.
-    const ir::Statement& current = context.engine.program.statements[frame->statement];
+    const ir::Statement& current = context.program.statements[frame->statement];
     const bool isExtended =
         frame->function().isCpp && declared.addressTaken && declared.scopeBegin < current.begin;
     if (!isReal(address) && (!declared.name.empty() || isExtended) &&
@@ -80,8 +78,8 @@ void forgetLocalsWithoutSlot(ExecutionContext& context) {
 
 /// The frames with source that the process has made since the waiting one, outermost first. Ends
 /// those of the path that the process has left by a `longjmp` or an exception.
-std::vector<NativeFrame> newNativeFrames(ExecutionContext& context) {
-  debugger::Process& process = context.engine.process;
+std::vector<NativeFrame> newNativeFrames(NativeContext& context) {
+  debugger::Process& process = context.process;
   std::vector<NativeFrame> natives;
   const auto& frames = context.state.frames;
   const auto bound = std::find_if(frames.rbegin(), frames.rend(),
@@ -99,27 +97,26 @@ std::vector<NativeFrame> newNativeFrames(ExecutionContext& context) {
   const size_t depth = context.state.frames.size();
   while ((waiting = waitingFrame(context)) && (!isAlive(*waiting) || !waiting->routine->code))
     popFrame(context);
-  if (context.engine.program.hasCpp && context.state.frames.size() < depth &&
+  if (context.program.hasCpp && context.state.frames.size() < depth &&
       symbolicMemory(context) != taint::SymbolicMemory{})
     context.markIncomplete(Incompleteness::Unsupported,
                            "an exception passed through destructors that ran natively");
   std::erase_if(natives, [&](const NativeFrame& native) {
     return (waiting && native.cfa >= waiting->native->cfa) ||
-           !context.engine.code.functionContaining(native.pc);
+           !context.code.functionContaining(native.pc);
   });
   std::ranges::reverse(natives);
   return natives;
 }
 
-void placeAt(ExecutionContext& context, Frame& frame, ir::StatementId statement) {
+void placeAt(NativeContext& context, Frame& frame, ir::StatementId statement) {
   frame.statement = statement;
-  frame.pc = context.engine.program.statements[statement].begin;
+  frame.pc = context.program.statements[statement].begin;
 }
 
-void adoptFrames(ExecutionContext& context, ir::StatementId reached) {
-  Engine& engine = context.engine;
-  const Routine& routine = engine.routineOf(reached);
-  const debugger::Registers& registers = engine.process.registers();
+void adoptFrames(NativeContext& context, ir::StatementId reached) {
+  const Routine& routine = context.image().routineOf(reached);
+  const debugger::Registers& registers = context.process.registers();
   const Address framePointer{registers[debugger::Gpr::Rbp]};
   const bool isPlain = routine.code->hasFramePointer && routine.code->cfaFollowsFramePointer;
   const Frame* waiting = waitingFrame(context);
@@ -129,15 +126,16 @@ void adoptFrames(ExecutionContext& context, ir::StatementId reached) {
   // Where every way in has a breakpoint, no frame with source can lie in between.
   const bool isOnlyNewFrame = isPlain && reached == routine.source->firstStatement &&
                               (!waiting || (waiting->awaits == Awaits::CallResult &&
-                                            engine.breakpoints.stopsAtCallbacks(*waiting)));
+                                            context.breakpoints.stopsAtCallbacks(*waiting)));
   if (waiting) ++context.frame().callbacks;
   const std::vector<NativeFrame> natives =
       isOnlyNewFrame ? std::vector<NativeFrame>{{registers.pc(), registers.sp(), framePointer,
                                                  framePointer + 16}}
                      : newNativeFrames(context);
   for (const NativeFrame& native : natives) {
-    Frame& frame = pushFrame(context, engine.routine(*engine.code.functionContaining(native.pc)));
-    const auto statement = engine.code.statementContaining({native.pc.value - 1});
+    Frame& frame =
+        pushFrame(context, context.image().routine(*context.code.functionContaining(native.pc)));
+    const auto statement = context.code.statementContaining({native.pc.value - 1});
     placeAt(context, frame, statement.value_or(frame.statement));
     frame.awaits = Awaits::NextStatement;
     frame.ranNatively = true;
@@ -147,13 +145,12 @@ void adoptFrames(ExecutionContext& context, ir::StatementId reached) {
     context.abandon(Incompleteness::Unsupported, "the stack of the process cannot be unwound");
 }
 
-void takeOverAt(ExecutionContext& context, ir::StatementId statement) {
-  Engine& engine = context.engine;
-  const Routine& routine = engine.routineOf(statement);
+void takeOverAt(NativeContext& context, ir::StatementId statement) {
+  const Routine& routine = context.image().routineOf(statement);
   const bool isEntry = statement == routine.source->firstStatement;
   if (isEntry && routine.code->body != routine.code->range.begin) {
-    engine.replayer.depart();
-    expectArrival(context, engine.process.runTo({routine.code->body}, 1));
+    context.replayer.depart();
+    expectArrival(context, context.process.runTo({routine.code->body}, 1));
     addSegment(context, {routine.code->body}, 1, Event::FunctionBody);
   }
   const size_t depth = context.state.frames.size();
@@ -161,13 +158,13 @@ void takeOverAt(ExecutionContext& context, ir::StatementId statement) {
   adoptFrames(context, statement);
   Frame& frame = context.frame();
   // Native code has thrown, and this frame has caught.
-  if (engine.program.hasCpp &&
+  if (context.program.hasCpp &&
       (context.state.frames.size() < depth || (wasInCall && context.state.frames.size() == depth)))
     forgetExceptions(context);
   // A loop that a site interrupts is expensive to hand over, and the more expensive the more often.
   if (frame.awaits == Awaits::Exit &&
-      frame.delegated.contains(engine.program.statements[statement].begin))
-    engine.loopBudgets[{routine.id, frame.delegated.begin}] *= 2;
+      frame.delegated.contains(context.program.statements[statement].begin))
+    context.history.loopBudgets[{routine.id, frame.delegated.begin}] *= 2;
   placeAt(context, frame, statement);
   frame.awaits = Awaits::Nothing;
   frame.statementIsUnwatched = false;
@@ -177,62 +174,61 @@ void takeOverAt(ExecutionContext& context, ir::StatementId statement) {
   endIfStackIsSmashed(context);
   if (isEntry && routine.isResumable) markLocalsUndefined(context, frame);
   keepResumePoint(context);
-  engine.interpretedStatements[statement] = true;
-  if (engine.options.notesStatements) context.state.statements.increment(statement);
+  context.coverage().mark(statement, CoverageMarks::Interpreted);
+  if (context.options().notesStatements) context.state.statements.increment(statement);
   // The process is at this visit of the statement, so it is not counted.
   ++frame.pc;
 }
 
-void takeOverAfterReturn(ExecutionContext& context) {
+void takeOverAfterReturn(NativeContext& context) {
   if (context.frame().awaits != Awaits::CallResult) popFrame(context);
   reconcile(context, After::NativeRun);
   endIfStackIsSmashed(context);
   const Frame* frame = waitingFrame(context);
   const bool resumes = frame && (frame->awaits == Awaits::Nothing ||
                                  (frame->awaits == Awaits::CallResult &&
-                                  context.engine.process.registers().sp() == frame->spAtCall));
+                                  context.process.registers().sp() == frame->spAtCall));
   if (!resumes) return;
   keepResumePoint(context);
   takeNativeResult(context);
 }
 
 /// A site deep in a recursion that the process ran has made us adopt all its frames.
-void giveBackRecursion(ExecutionContext& context) {
+void giveBackRecursion(NativeContext& context) {
   const Frame* waiting = waitingFrame(context);
   if (!waiting || waiting->awaits != Awaits::NextStatement || waiting->statementIsUnwatched ||
       !waiting->routine->isResumable)
     return;
-  Breakpoints& breakpoints = context.engine.breakpoints;
+  Breakpoints& breakpoints = context.breakpoints;
   const taint::SymbolicMemory symbolic = symbolicMemory(context);
   const Plan plan = breakpoints.planFor(waiting, symbolic);
   runRecursionNatively(context, plan, breakpoints.activeFor(symbolic));
 }
 
 /// One run, from one set of breakpoints.
-void runOnce(ExecutionContext& context) {
+void runOnce(NativeContext& context) {
   giveBackRecursion(context);
-  Engine& engine = context.engine;
   const Frame* waiting = waitingFrame(context);
-  Plan plan = engine.breakpoints.planFor(waiting, symbolicMemory(context));
-  if (engine.program.hasCpp) {
+  Plan plan = context.breakpoints.planFor(waiting, symbolicMemory(context));
+  if (context.program.hasCpp) {
     for (const Cow<Frame>& frame : context.state.frames)
-      engine.breakpoints.stopInHandlers(plan, *frame);
+      context.breakpoints.stopInHandlers(plan, *frame);
     // The process may enter and leave handlers.
     if (waiting && waiting->awaits != Awaits::CallResult &&
         (!waiting->function().handlers.empty() ||
-         engine.program.statements[waiting->statement].isImplicit))
+         context.program.statements[waiting->statement].isImplicit))
       forgetExceptions(context);
   }
   concretizeTouched(context, plan.unwatched, "a value that a statement without a breakpoint uses");
   if (plan.isBlind)
     context.markIncomplete(Incompleteness::Unsupported,
-                           engine.program.hasCpp
+                           context.program.hasCpp
                                ? "inlined or library code that input may reach ran natively"
                                : "inlined code that input may reach ran natively");
   reportUnchecked(context, plan);
-  if (engine.options.checks.uninitializedRead) assumeSetNatively(context);
+  if (context.options().checks.uninitializedRead) assumeSetNatively(context);
   noteNativeRun(context, plan);
-  expectArrival(context, engine.replayer.resume(context.state, Start::Nearest));
+  expectArrival(context, context.replayer.resume(context.state, Start::Nearest));
   forgetLocalsWithoutSlot(context);
 
   const auto awaited = awaitedReturn(waiting);
@@ -242,7 +238,7 @@ void runOnce(ExecutionContext& context) {
   if (awaited && !plan.stops.contains(awaited->first)) breakpoints.push_back(awaited->first);
 
   const auto beginCatch =
-      plan.unwatchedInHandlers.empty() ? std::nullopt : engine.code.variable("__cxa_begin_catch");
+      plan.unwatchedInHandlers.empty() ? std::nullopt : context.code.variable("__cxa_begin_catch");
   if (beginCatch) breakpoints.push_back(beginCatch->begin);
 
   // A return may have come back to the very instruction that a statement starts with.
@@ -252,18 +248,18 @@ void runOnce(ExecutionContext& context) {
     addSegment(context, {here}, 0, Event::Statement);
     return takeOverAt(context, plan.stops.at(here));
   }
-  engine.replayer.depart();
+  context.replayer.depart();
   // What the process took while it been synchronized, models have seen.
-  engine.process.takeUsedSources();
-  engine.process.takeLookAtInput();
+  context.process.takeUsedSources();
+  context.process.takeLookAtInput();
   for (uint64_t returns = 0;;) {
-    const Stop stop = engine.process.runToAny(breakpoints);
+    const Stop stop = context.process.runToAny(breakpoints);
     adoptSourceProgress(context);
-    for (const std::string& refusal : engine.process.takeRefusals())
+    for (const std::string& refusal : context.process.takeRefusals())
       context.markIncomplete(Incompleteness::Unsupported,
                              fmt::format("the program was kept from `{}`", refusal));
     if (stop.reason != Stop::Arrived) endWithProcess(context, stop);
-    const debugger::Registers& registers = engine.process.registers();
+    const debugger::Registers& registers = context.process.registers();
     const Address pc = registers.pc();
     if (beginCatch && pc == beginCatch->begin) {
       concretizeTouched(context, plan.unwatchedInHandlers,
@@ -285,7 +281,7 @@ void runOnce(ExecutionContext& context) {
 
 } // namespace
 
-void runNatively(ExecutionContext& context) {
+void runNatively(NativeContext& context) {
   while (context.state.frames.empty() || context.state.frames.back()->awaits != Awaits::Nothing)
     runOnce(context);
 }

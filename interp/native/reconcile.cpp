@@ -23,22 +23,21 @@ Bits readBytes(const Checkpoint& checkpoint, uint64_t address, unsigned size) {
 }
 
 /// A pointer to what debug info does not locate tells where that is.
-void learnTarget(ExecutionContext& context, const Value& pointer, uint64_t actual) {
+void learnTarget(NativeContext& context, const Value& pointer, uint64_t actual) {
   const uint64_t start = actual - context.evaluate(pointer);
   if (isProvisional(context, pointer.object)) {
-    if (context.state.memory.isMapped(start, 1) ||
-        start >= context.engine.process.registers().sp().value)
+    if (context.state.memory.isMapped(start, 1) || start >= context.process.registers().sp().value)
       bindObject(context, pointer.object, start);
   } else if (pointer.object.kind() == ObjectId::Literal) {
-    const std::string& text = context.engine.program.literals[pointer.object.number()];
+    const std::string& text = context.program.literals[pointer.object.number()];
     for (size_t i = 0; i < text.size(); ++i)
-      if (readBytes(*context.engine.launched, start + i, 1) != static_cast<uint8_t>(text[i]))
+      if (readBytes(*context.image().launched, start + i, 1) != static_cast<uint8_t>(text[i]))
         return;
-    context.engine.literals.seenAt[pointer.object.number()] = start;
+    context.image().literals.seenAt[pointer.object.number()] = start;
   }
 }
 
-void bindThroughPointers(ExecutionContext& context, const Checkpoint& actual) {
+void bindThroughPointers(NativeContext& context, const Checkpoint& actual) {
   for (bool boundAny = true; std::exchange(boundAny, false);) {
     for (const Shadow& shadow : context.state.memory.shadows(0, literalStart)) {
       if (!shadow.isWholePointer() || !isProvisional(context, shadow.value.object)) continue;
@@ -49,13 +48,13 @@ void bindThroughPointers(ExecutionContext& context, const Checkpoint& actual) {
 }
 
 /// Nothing if it points to something that has no address any more, or none yet.
-std::optional<Bits> predictedBits(ExecutionContext& context, const Value& value) {
+std::optional<Bits> predictedBits(NativeContext& context, const Value& value) {
   if (!value.object) return value.expr ? context.evaluate(context.term(value.expr)) : value.bits;
   const auto start = knownAddress(context, value.object);
   return start ? std::optional<Bits>(*start + context.evaluate(value)) : std::nullopt;
 }
 
-bool stillHolds(ExecutionContext& context, const Shadow& shadow, const Checkpoint& actual,
+bool stillHolds(NativeContext& context, const Shadow& shadow, const Checkpoint& actual,
                 After after) {
   if (shadow.value.object.kind() == ObjectId::Arguments) return true;
   const Bits found = readBytes(actual, shadow.address, shadow.size);
@@ -68,7 +67,7 @@ bool stillHolds(ExecutionContext& context, const Shadow& shadow, const Checkpoin
 }
 
 /// Such a pointer finds its object again from its address, so it need not be carried along.
-bool isPlainHeapPointer(ExecutionContext& context, const Shadow& shadow) {
+bool isPlainHeapPointer(NativeContext& context, const Shadow& shadow) {
   const Value& pointer = shadow.value;
   if (!pointer.object.isHeap() || pointer.expr || pointer.subObject || !shadow.isWholePointer())
     return false;
@@ -76,29 +75,29 @@ bool isPlainHeapPointer(ExecutionContext& context, const Shadow& shadow) {
   return extent.isAlive && pointer.bits <= extent.capacity;
 }
 
-std::string nameAt(ExecutionContext& context, uint64_t address) {
+std::string nameAt(NativeContext& context, uint64_t address) {
   const ObjectId object = objectAt(context, address);
   if (!object) return fmt::format("the byte at {:#x}", address);
   return fmt::format("byte {} of {}", address - extentOf(context, object).address,
                      describe(context, object).name);
 }
 
-Term standardInputOffset(ExecutionContext& context) {
-  return lesserOf(context.term(context.state.input.position), context.engine.inputs.length());
+Term standardInputOffset(NativeContext& context) {
+  return lesserOf(context.term(context.state.input.position), context.inputs().length());
 }
 
-bool tookSameInput(ExecutionContext& context, const debugger::InputProgress& actual) {
+bool tookSameInput(NativeContext& context, const debugger::InputProgress& actual) {
   const InputState& predicted = context.state.input;
   // A seek may have gone past the end.
   return std::min<Bits>(actual.standardInputOffset - actual.hasPushedBackByte,
-                        context.evaluate(context.engine.inputs.length())) ==
+                        context.evaluate(context.inputs().length())) ==
              context.evaluate(standardInputOffset(context)) &&
          actual.endOfFileFlag == (context.evaluate(context.term(predicted.endOfFileFlag)) != 0) &&
          actual.calls == *predicted.calls;
 }
 
 /// A value that input decides may wait in a register or a spill slot while the frame is in a call.
-bool mayHoldInputOutsideMemory(const ExecutionContext& context, const Frame& frame) {
+bool mayHoldInputOutsideMemory(const NativeContext& context, const Frame& frame) {
   if (std::ranges::any_of(frame.variadicArguments, &Value::isSymbolic)) return true;
   // Clang keeps `this` and the address of the result at hand for all of the function.
   for (const ir::Parameter& parameter : frame.function().parameters) {
@@ -115,12 +114,11 @@ bool mayHoldInputOutsideMemory(const ExecutionContext& context, const Frame& fra
   if (std::ranges::any_of(pendingValues(context, frame), &Value::isSymbolic)) return true;
   // The compiler may have loaded early what the source loads after the call.
   const ir::Function& function = frame.function();
-  for (ir::NodeId at = frame.pc + 1; at < context.engine.program.statements[frame.statement].end;
-       ++at) {
+  for (ir::NodeId at = frame.pc + 1; at < context.program.statements[frame.statement].end; ++at) {
     const ir::Op op = function.nodes[at].op;
     if (op == ir::Op::Branch) break;
     if ((op == ir::Op::Load || op == ir::Op::LoadLocal || op == ir::Op::LoadBits) &&
-        context.engine.analysis.mayHoldInput(frame.routine->id, at))
+        context.image().analysis.mayHoldInput(frame.routine->id, at))
       return true;
   }
   return false;
@@ -128,9 +126,9 @@ bool mayHoldInputOutsideMemory(const ExecutionContext& context, const Frame& fra
 
 } // namespace
 
-std::optional<std::string> reconcile(ExecutionContext& context, After after) {
+std::optional<std::string> reconcile(NativeContext& context, After after) {
   Memory& memory = context.state.memory;
-  const std::shared_ptr<const Checkpoint> actual = context.engine.process.checkpoint();
+  const std::shared_ptr<const Checkpoint> actual = context.process.checkpoint();
   std::optional<uint64_t> wrong;
   if (after == After::Synchronizing) {
     retireDeadLocals(context);
@@ -168,17 +166,17 @@ std::optional<std::string> reconcile(ExecutionContext& context, After after) {
   return mismatch;
 }
 
-static std::optional<std::string> compareArguments(ExecutionContext& context, bool learns) {
+static std::optional<std::string> compareArguments(NativeContext& context, bool learns) {
   using debugger::Gpr;
   constexpr std::array order{Gpr::Rdi, Gpr::Rsi, Gpr::Rdx, Gpr::Rcx, Gpr::R8, Gpr::R9};
   const Frame& frame = context.frame();
-  const ir::Call& call = frame.function().calls[frame.node().index];
+  const ir::Call& call = frame.call();
   size_t used = call.result.aggregateSize && call.result.registers[0] == ir::Type::Void ? 1 : 0;
   for (size_t i = 0; i < call.arguments.size() && used < order.size(); ++i) {
     const ir::Passing& passing = call.arguments[i].passing;
     if (passing.type.kind == ir::Type::Float) continue;
     if (passing.aggregateSize || passing.type.bits > 64) break;
-    const uint64_t actual = context.engine.process.registers()[order[used++]];
+    const uint64_t actual = context.process.registers()[order[used++]];
     const Value& argument = frame.registers[call.arguments[i].value];
     if (learns) learnTarget(context, argument, actual);
     if (!learns && argument.object.kind() == ObjectId::Literal) continue;
@@ -189,13 +187,13 @@ static std::optional<std::string> compareArguments(ExecutionContext& context, bo
   return std::nullopt;
 }
 
-std::optional<std::string> reconcileArguments(ExecutionContext& context) {
+std::optional<std::string> reconcileArguments(NativeContext& context) {
   return compareArguments(context, true);
 }
 
-bool hasPredictedArguments(ExecutionContext& context) { return !compareArguments(context, false); }
+bool hasPredictedArguments(NativeContext& context) { return !compareArguments(context, false); }
 
-void keepResumePoint(ExecutionContext& context) {
+void keepResumePoint(NativeContext& context) {
   State& state = context.state;
   ReplayLog& replayLog = state.replayLog;
   ResumePoint point{state.memory.sharedCheckpoint(), replayLog.segment, state.model};

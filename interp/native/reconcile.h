@@ -1,7 +1,7 @@
 // Holding what the interpreter predicted against the process. Where they differ, the process wins.
 #pragma once
 
-#include "interp/semantics/context/execution_context.h"
+#include "interp/native/native_context.h"
 
 namespace breakpath::interp {
 
@@ -10,15 +10,15 @@ enum class After : bool { Synchronizing, NativeRun };
 
 /// Takes a checkpoint, finds the temporaries and blocks that the path's pointers lead to, and lays
 /// the path's memory over it. After a synchronization, gives the first thing that was mispredicted.
-std::optional<std::string> reconcile(ExecutionContext& context, After after);
+std::optional<std::string> reconcile(NativeContext& context, After after);
 
 /// The process is at the innermost frame's call instruction. Gives the first argument that differs.
-std::optional<std::string> reconcileArguments(ExecutionContext& context);
+std::optional<std::string> reconcileArguments(NativeContext& context);
 
 /// The same, but it learns nothing from them, as this may be another call.
-bool hasPredictedArguments(ExecutionContext& context);
+bool hasPredictedArguments(NativeContext& context);
 
 /// Makes the checkpoint of the last reconcile() one that the path and its forks can resume from.
-void keepResumePoint(ExecutionContext& context);
+void keepResumePoint(NativeContext& context);
 
 } // namespace breakpath::interp

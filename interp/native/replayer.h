@@ -13,8 +13,7 @@ enum class Start : bool { Nearest, Pristine };
 
 class Replayer {
 public:
-  Replayer(debugger::Process& process, const Inputs& inputs, solver::Evaluator& evaluator)
-      : process_(process), inputs_(inputs), evaluator_(evaluator) {}
+  Replayer(debugger::Process& process, const Inputs& inputs) : process_(process), inputs_(inputs) {}
 
   /// To the end of the state's last segment, with the state's input.
   debugger::Stop resume(const State& state, Start start);
@@ -32,7 +31,7 @@ private:
 
   debugger::Process& process_;
   const Inputs& inputs_;
-  solver::Evaluator& evaluator_;
+  solver::Evaluator evaluator_;
   std::shared_ptr<const Segment> at_;
   std::optional<solver::Model> served_;
   bool servesReservations_ = false;

@@ -21,95 +21,85 @@ uint64_t visitsToGo(const ReplayLog& replayLog, Anchor anchor, uint64_t counted,
          (counted > 0 && segment.anchor.address == anchor.address && segment.event < event);
 }
 
-Stop runOn(ExecutionContext& context, Anchor anchor, uint64_t visits, Start start) {
-  Stop stop = context.engine.replayer.resume(context.state, start);
+Stop runOn(NativeContext& context, Anchor anchor, uint64_t visits, Start start) {
+  Stop stop = context.replayer.resume(context.state, start);
   if (stop.reason != Stop::Arrived || visits == 0) return stop;
-  context.engine.replayer.depart();
-  return context.engine.process.runTo(anchor, visits);
+  context.replayer.depart();
+  return context.process.runTo(anchor, visits);
 }
 
-uint64_t visitsToGo(ExecutionContext& context, const ExecutionPoint& point) {
+uint64_t visitsToGo(NativeContext& context, const ExecutionPoint& point) {
   const ReplayLog& replayLog = context.state.replayLog;
   if (point.statement == ir::none || point.segment != replayLog.segment->number) return 0;
-  const Anchor anchor = *context.engine.routineOf(point.statement).anchorOf(point.statement);
+  const Anchor anchor = *context.image().routineOf(point.statement).anchorOf(point.statement);
   return visitsToGo(replayLog, anchor, point.visit, Event::Statement);
 }
 
-uint64_t visitsToGo(ExecutionContext& context, const debugger::CallInstruction& instruction) {
+uint64_t visitsToGo(NativeContext& context, const debugger::CallInstruction& instruction) {
   const ReplayLog& replayLog = context.state.replayLog;
   return visitsToGo(replayLog, instruction.anchor,
-                    replayLog.visits[callCounterOf(context.frame())] + 1, Event::Call);
+                    replayLog.visits[context.frame().callCounter()] + 1, Event::Call);
 }
 
-/// Deeper frames lie where a stack block's size puts them, give or take its alignment.
-void settleStackSizes(ExecutionContext& context) {
-  std::vector<Expr> sizes;
-  for (const Block& block : context.state.rarities->blocks)
-    if (block.size.expr && !isReal(block.address)) sizes.push_back(block.size.expr);
-  for (const Expr size : sizes)
-    context.splitOn((context.term(size) + 7) >> 3, 128, "the size of a stack block");
-}
-
-void noteMismatch(ExecutionContext& context, const std::optional<std::string>& mismatch,
+void noteMismatch(NativeContext& context, const std::optional<std::string>& mismatch,
                   const std::optional<ir::Place>& place) {
   if (mismatch)
-    context.engine.listener.incomplete({Incompleteness::Divergence,
-                                        "the process and the interpreter differ in " + *mismatch,
-                                        place});
+    context.controller.incomplete(
+        {Incompleteness::Divergence, "the process and the interpreter differ in " + *mismatch,
+         place ? std::optional(locate(context.program, *place)) : std::nullopt});
 }
 
-void noteMismatch(ExecutionContext& context, const std::optional<std::string>& mismatch) {
+void noteMismatch(NativeContext& context, const std::optional<std::string>& mismatch) {
   noteMismatch(context, mismatch, context.place());
 }
 
-void expectSameStack(ExecutionContext& context) {
+void expectSameStack(NativeContext& context) {
   if (!bindFrames(context))
     context.abandon(Incompleteness::Divergence,
                     "the process and the interpreter differ in their stacks");
 }
 
-void findBlockThroughHolder(ExecutionContext& context, const Block& block) {
+void findBlockThroughHolder(NativeContext& context, const Block& block) {
   const ObjectId object(ObjectId::Block, block.serial);
   const Block::Holder holder = *block.holder;
   const uint64_t slot = context.findFrame(block.frame)->localAddresses[holder.local];
   expectArrival(context, reachPoint(context, holder.when, Start::Nearest));
   uint64_t pointer = 0;
-  if (context.engine.process.read({slot}, {reinterpret_cast<uint8_t*>(&pointer), sizeof pointer}))
+  if (context.process.read({slot}, {reinterpret_cast<uint8_t*>(&pointer), sizeof pointer}))
     bindObject(context, object, pointer - holder.offset);
 }
 
 } // namespace
 
-Stop reachPoint(ExecutionContext& context, const ExecutionPoint& point, Start start) {
+Stop reachPoint(NativeContext& context, const ExecutionPoint& point, Start start) {
   const uint64_t visits = visitsToGo(context, point);
-  if (visits == 0) return context.engine.replayer.resume(context.state, start);
-  const Routine& routine = context.engine.routineOf(point.statement);
+  if (visits == 0) return context.replayer.resume(context.state, start);
+  const Routine& routine = context.image().routineOf(point.statement);
   Stop stop = runOn(context, *routine.anchorOf(point.statement), visits, start);
   const bool isInPrologue = point.statement == routine.source->firstStatement &&
                             routine.code->body != routine.code->range.begin;
   if (stop.reason != Stop::Arrived || !isInPrologue) return stop;
-  return context.engine.process.runTo({routine.code->body}, 1);
+  return context.process.runTo({routine.code->body}, 1);
 }
 
-Stop reachCall(ExecutionContext& context, const debugger::CallInstruction& instruction,
-               Start start) {
+Stop reachCall(NativeContext& context, const debugger::CallInstruction& instruction, Start start) {
   return runOn(context, instruction.anchor, visitsToGo(context, instruction), start);
 }
 
-Stop reachCall(ExecutionContext& context, const debugger::CallInstruction& instruction,
-               uint64_t visit, Start start) {
+Stop reachCall(NativeContext& context, const debugger::CallInstruction& instruction, uint64_t visit,
+               Start start) {
   const Anchor anchor = instruction.anchor;
   return runOn(context, anchor, visitsToGo(context.state.replayLog, anchor, visit, Event::Call),
                start);
 }
 
-const ExecutionPoint& innermostPoint(const ExecutionContext& context) {
+const ExecutionPoint& innermostPoint(const NativeContext& context) {
   auto frame = context.state.frames.rbegin();
   while (!(*frame)->routine->code) ++frame;
   return (*frame)->lastAnchor;
 }
 
-void addSegment(ExecutionContext& context, Anchor anchor, uint64_t visits, Event event) {
+void addSegment(NativeContext& context, Anchor anchor, uint64_t visits, Event event) {
   ReplayLog& replayLog = context.state.replayLog;
   auto segment = std::make_shared<Segment>();
   segment->anchor = anchor;
@@ -119,10 +109,10 @@ void addSegment(ExecutionContext& context, Anchor anchor, uint64_t visits, Event
   segment->previous = std::move(replayLog.segment);
   replayLog.segment = segment;
   replayLog.visits.clear();
-  context.engine.replayer.arrive(std::move(segment));
+  context.replayer.arrive(std::move(segment));
 }
 
-void expectArrival(ExecutionContext& context, const Stop& stop) {
+void expectArrival(NativeContext& context, const Stop& stop) {
   if (stop.reason == Stop::Arrived) return;
   // The interpreter makes no prediction of how much stack there is.
   if (stop.reason != Stop::Cancelled && stop.reason != Stop::Lost && stop.reason != Stop::Hung &&
@@ -133,7 +123,7 @@ void expectArrival(ExecutionContext& context, const Stop& stop) {
   endWithProcess(context, stop);
 }
 
-void synchronizeAtStatement(ExecutionContext& context) {
+void synchronizeAtStatement(NativeContext& context) {
   const Frame& frame = context.frame();
   const uint64_t visits = visitsToGo(context, frame.lastAnchor);
   const Anchor anchor = *frame.routine->anchorOf(frame.statement);
@@ -144,12 +134,7 @@ void synchronizeAtStatement(ExecutionContext& context) {
   keepResumePoint(context);
 }
 
-void prepareToSynchronize(ExecutionContext& context) {
-  dropEndedArrays(context);
-  settleStackSizes(context);
-}
-
-void synchronizeAtCall(ExecutionContext& context, const debugger::CallInstruction& instruction) {
+void synchronizeAtCall(NativeContext& context, const debugger::CallInstruction& instruction) {
   prepareToSynchronize(context);
   const uint64_t visits = visitsToGo(context, instruction);
   expectArrival(context, runOn(context, instruction.anchor, visits, Start::Nearest));
@@ -160,11 +145,11 @@ void synchronizeAtCall(ExecutionContext& context, const debugger::CallInstructio
   noteMismatch(context, wrongArgument ? wrongArgument : wrongMemory);
 }
 
-debugger::Address synchronizeAtCallee(ExecutionContext& context, debugger::Address entry) {
-  debugger::Process& process = context.engine.process;
-  lookAtProcess(context, {});
+debugger::Address synchronizeAtCallee(NativeContext& context, debugger::Address entry) {
+  debugger::Process& process = context.process;
+  inspectProcess(context, {});
   goToLastAnchor(context);
-  context.engine.replayer.depart();
+  context.replayer.depart();
   // A library may call it too, and so may calls that had a model.
   uint64_t visits = 0;
   debugger::Address back;
@@ -173,7 +158,7 @@ debugger::Address synchronizeAtCallee(ExecutionContext& context, debugger::Addre
     ++visits;
     process.read(process.registers().sp(),
                  {reinterpret_cast<uint8_t*>(&back.value), sizeof back.value});
-  } while (context.engine.code.isSystemCode(back) || !hasPredictedArguments(context));
+  } while (context.code.isSystemCode(back) || !hasPredictedArguments(context));
   addSegment(context, {entry}, visits, Event::Call);
   const std::optional<std::string> wrongArgument = reconcileArguments(context);
   const std::optional<std::string> wrongMemory = reconcile(context, After::Synchronizing);
@@ -181,17 +166,17 @@ debugger::Address synchronizeAtCallee(ExecutionContext& context, debugger::Addre
   return back;
 }
 
-void synchronizeAtReturn(ExecutionContext& context, const Value& result) {
-  debugger::Process& process = context.engine.process;
+void synchronizeAtReturn(NativeContext& context, const Value& result) {
+  debugger::Process& process = context.process;
   const Frame& frame = context.frame();
   const debugger::Address address = frame.returnAddress;
   // Frames that the interpreter made may have returned to the same address, each at the cost of a
   // stop. Few do after the last anchor.
-  if (context.engine.code.functionContaining(address))
+  if (context.code.functionContaining(address))
     goToLastAnchor(context);
   else
-    expectArrival(context, context.engine.replayer.resume(context.state, Start::Nearest));
-  context.engine.replayer.depart();
+    expectArrival(context, context.replayer.resume(context.state, Start::Nearest));
+  context.replayer.depart();
   uint64_t visits = 0;
   do {
     expectArrival(context, process.runTo({address}, 1));
@@ -209,17 +194,17 @@ void synchronizeAtReturn(ExecutionContext& context, const Value& result) {
   noteMismatch(context, reconcile(context, After::Synchronizing), place);
 }
 
-void goToLastAnchor(ExecutionContext& context) {
+void goToLastAnchor(NativeContext& context) {
   const ExecutionPoint point = context.state.replayLog.lastAnchor;
   const uint64_t visits = visitsToGo(context, point);
   if (visits == 0)
-    return expectArrival(context, context.engine.replayer.resume(context.state, Start::Nearest));
-  const Anchor anchor = *context.engine.routineOf(point.statement).anchorOf(point.statement);
+    return expectArrival(context, context.replayer.resume(context.state, Start::Nearest));
+  const Anchor anchor = *context.image().routineOf(point.statement).anchorOf(point.statement);
   expectArrival(context, runOn(context, anchor, visits, Start::Nearest));
   addSegment(context, anchor, visits, Event::Statement);
 }
 
-void lookAtProcess(ExecutionContext& context, ObjectId object) {
+void inspectProcess(NativeContext& context, ObjectId object) {
   prepareToSynchronize(context);
   const bool isBlock = object.kind() == ObjectId::Block;
   if (object.kind() == ObjectId::Local) {
@@ -229,7 +214,7 @@ void lookAtProcess(ExecutionContext& context, ObjectId object) {
   }
   const auto learnUndefined = [&] {
     context.state.memory.learnUndefined([&](uint64_t address, std::span<uint8_t> bytes) {
-      return context.engine.process.read({address}, bytes);
+      return context.process.read({address}, bytes);
     });
   };
   expectArrival(context, reachPoint(context, innermostPoint(context), Start::Nearest));

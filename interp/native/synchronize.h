@@ -5,43 +5,40 @@
 // run only to learn addresses and uninitialised bytes; the path does not keep it.
 #pragma once
 
-#include "interp/semantics/context/execution_context.h"
+#include "interp/native/native_context.h"
 
 namespace breakpath::interp {
 
-/// Makes the decisions that the process's stack depends on. It may fork.
-void prepareToSynchronize(ExecutionContext& context);
-
 /// To the statement that the innermost frame has just begun, which has an anchor. The path must
 /// have been prepared before it counted that statement's visit.
-void synchronizeAtStatement(ExecutionContext& context);
+void synchronizeAtStatement(NativeContext& context);
 /// To the innermost frame's call instruction.
-void synchronizeAtCall(ExecutionContext& context, const debugger::CallInstruction& instruction);
+void synchronizeAtCall(NativeContext& context, const debugger::CallInstruction& instruction);
 /// The same for a call whose instruction is not known, to the first instruction of the callee.
 /// Gives the address that it returns to.
-debugger::Address synchronizeAtCallee(ExecutionContext& context, debugger::Address entry);
+debugger::Address synchronizeAtCallee(NativeContext& context, debugger::Address entry);
 
 /// To the return from the innermost frame, which the process called, and ends that frame.
-void synchronizeAtReturn(ExecutionContext& context, const Value& result);
+void synchronizeAtReturn(NativeContext& context, const Value& result);
 /// To the last anchor that was passed, with no comparison, as the interpreter is past it.
-void goToLastAnchor(ExecutionContext& context);
+void goToLastAnchor(NativeContext& context);
 
 /// Gives real addresses to all frames, and to `object` if it can be found.
-void lookAtProcess(ExecutionContext& context, ObjectId object);
+void inspectProcess(NativeContext& context, ObjectId object);
 
 /// The steps of the above. They do not judge where the process ends up.
-debugger::Stop reachPoint(ExecutionContext& context, const ExecutionPoint& point, Start start);
-debugger::Stop reachCall(ExecutionContext& context, const debugger::CallInstruction& instruction,
+debugger::Stop reachPoint(NativeContext& context, const ExecutionPoint& point, Start start);
+debugger::Stop reachCall(NativeContext& context, const debugger::CallInstruction& instruction,
                          Start start);
 /// To a visit that was counted earlier in this segment.
-debugger::Stop reachCall(ExecutionContext& context, const debugger::CallInstruction& instruction,
+debugger::Stop reachCall(NativeContext& context, const debugger::CallInstruction& instruction,
                          uint64_t visit, Start start);
 /// The execution point of the innermost frame that has code.
-const ExecutionPoint& innermostPoint(const ExecutionContext& context);
+const ExecutionPoint& innermostPoint(const NativeContext& context);
 
 /// The process has gone from the end of the last segment to the `visits`th visit of `anchor`.
-void addSegment(ExecutionContext& context, debugger::Anchor anchor, uint64_t visits, Event event);
+void addSegment(NativeContext& context, debugger::Anchor anchor, uint64_t visits, Event event);
 /// Ends the path unless the process arrived.
-void expectArrival(ExecutionContext& context, const debugger::Stop& stop);
+void expectArrival(NativeContext& context, const debugger::Stop& stop);
 
 } // namespace breakpath::interp

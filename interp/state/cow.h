@@ -14,6 +14,7 @@ template <typename T>
 class Cow {
 public:
   Cow() = default;
+  explicit Cow(std::in_place_t) : box_(new Box()) {}
   Cow(const Cow& other) : box_(other.box_) {
     if (box_) ++box_->owners;
   }

@@ -37,4 +37,9 @@ constexpr auto kinds = std::to_array<KindRow>({
 std::string_view nameOf(BugKind kind) { return kinds.at(static_cast<size_t>(kind)).name; }
 int cweOf(BugKind kind) { return kinds.at(static_cast<size_t>(kind)).cwe; }
 
+std::optional<BugKind> bugKindCalled(std::string_view name) {
+  const auto* row = std::ranges::find(kinds, name, &KindRow::name);
+  return row == kinds.end() ? std::nullopt : std::optional(BugKind(row - kinds.begin()));
+}
+
 } // namespace breakpath::interp

@@ -1,9 +1,9 @@
-// What the interpreter tells of: bugs in the program, and reasons for incompleteness in its own
-// work.
+// What an exploration tells of, from the check to the report: bugs in the program, and reasons why
+// its own work is not complete.
 #pragma once
 
 #include "debugger/input.h"
-#include "frontend/program.h"
+#include "frontend/location.h"
 
 #include <optional>
 #include <string>
@@ -35,33 +35,47 @@ enum class BugKind : uint8_t {
 
 /// As in reports.
 std::string_view nameOf(BugKind kind);
+std::optional<BugKind> bugKindCalled(std::string_view name);
 /// The weakness that the kind is, where nothing more is known.
 int cweOf(BugKind kind);
 
+/// A bug that the process was seen to have.
 struct Finding {
   struct Object {
     /// Such as "`seats`" or "a heap block".
     std::string name;
     uint64_t size = 0;
-    std::optional<ir::Place> declared;
+    std::optional<ir::Location> declared;
   };
   struct Call {
     std::string function;
-    ir::Place place;
+    ir::Location location;
   };
-
+  struct Step {
+    ir::Location location;
+    /// Such as "`row < 1` is false".
+    std::string what;
+  };
   BugKind kind = BugKind::Crash;
   int cwe = 0;
   /// In the innermost frame of the user's own source.
-  ir::Place place;
+  ir::Location location;
   std::string message;
   std::optional<Object> object;
   /// Innermost first.
   std::vector<Call> stack;
   debugger::Input input;
+
+  // The executor's observers add the rest.
+  /// Relative to the suite.
+  std::string test;
+  /// Without its blanks. The bug is known by it when lines have moved.
+  std::string sourceLine;
+  /// The decisions on input and the calls that lead to it.
+  std::vector<Step> path;
 };
 
-/// Why some inputs were not followed.
+/// A reason why some inputs were not followed.
 struct Incompleteness {
   enum Kind : uint8_t {
     ConcretizedValue,
@@ -72,11 +86,23 @@ struct Incompleteness {
     Hang,
     Unsupported,
     Limit,
+    MissingJob,
   };
+  /// As in reports.
+  static constexpr auto kindNames = std::to_array<std::string_view>(
+      {"fixed-value", "solver", "divergence", "unconfirmed-finding", "uninitialized-value", "hang",
+       "unsupported", "limit", "missing-job"});
 
   Kind kind = Unsupported;
-  std::string what;
-  std::optional<ir::Place> place;
+  std::string message;
+  std::optional<ir::Location> location;
+
+  /// Reasons with the same key are told once. Divergences on one line mostly have one cause.
+  using Key = std::tuple<Kind, std::string, std::string, uint32_t>;
+  Key key() const {
+    return {kind, kind == Divergence ? "" : message, location ? location->file : "",
+            location ? location->caret.line : 0};
+  }
 };
 
 } // namespace breakpath::interp

@@ -123,6 +123,22 @@ struct Frame {
 
   const ir::Function& function() const { return *routine->source; }
   const ir::Node& node() const { return function().nodes[pc]; }
+  /// Of a Call node.
+  const ir::Call& call() const { return function().calls[node().index]; }
+  /// The function that it is calling by name, if it is.
+  const ir::Function* namedCallee(const ir::Program& program) const {
+    return node().op == ir::Op::Call && call().callee != ir::none
+               ? &program.functions[call().callee]
+               : nullptr;
+  }
+  /// The index of a Call node in the replay log's counters.
+  size_t callCounter() const { return routine->firstCallCounter + node().index; }
+  std::vector<Value> arguments() const {
+    std::vector<Value> values;
+    for (const ir::Argument& argument : call().arguments)
+      values.push_back(registers[argument.value]);
+    return values;
+  }
   const ir::Place& place() const { return function().places[node().place]; }
   bool isInScope(ir::LocalId local) const {
     const ir::Local& declared = function().locals[local];

@@ -124,8 +124,7 @@ SymbolicString Inputs::makeString(const StringOption& option, std::string_view l
 void Inputs::start(State& state) const {
   state.input.position = terms_.constant(0, positionBits);
   state.input.endOfFileFlag = terms_.boolean(false);
-  state.input.calls.edit();
-  state.input.objects.edit();
+
   const auto require = [&](Term holds) {
     if (!holds.isTrue()) state.condition = state.condition.with(holds.expr());
   };

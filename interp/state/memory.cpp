@@ -58,6 +58,7 @@ Memory::Line Memory::pristineLine(uint64_t start) const {
 }
 
 Memory::Line& Memory::editLine(uint64_t address) {
+  wasWritten = true;
   const uint64_t start = address - address % lineSize;
   const size_t slot = OwnedLines::slotOf(start);
   if (owned_.starts[slot] == start) return *owned_.lines[slot];
@@ -72,6 +73,7 @@ Memory::Line& Memory::editLine(uint64_t address) {
 }
 
 void Memory::dropLine(uint64_t start) {
+  wasWritten = true;
   owned_.starts[OwnedLines::slotOf(start)] = 1;
   findPage(pages_, start - start % pageSize)->second.edit()[start % pageSize / lineSize] = {};
 }

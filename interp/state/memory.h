@@ -76,6 +76,9 @@ public:
   /// Back to what the checkpoint holds.
   void forget(uint64_t address, uint64_t size);
 
+  /// Whether any of the above has changed a byte since this was last reset.
+  bool wasWritten = false;
+
   bool isMapped(uint64_t address, uint64_t size) const;
   bool isWritable(uint64_t address, uint64_t size) const;
   /// Whether a byte is padding, or was never initialised.

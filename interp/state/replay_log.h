@@ -60,7 +60,7 @@ struct ReplayLog {
   ExecutionPoint lastAnchor;
   /// How often the process had called `read` on standard input at the end of the last segment.
   uint64_t readCalls = 0;
-  Cow<std::vector<debugger::Reservation>> reservations;
+  Cow<std::vector<debugger::Reservation>> reservations{std::in_place};
 };
 
 } // namespace breakpath::interp

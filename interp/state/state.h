@@ -60,14 +60,16 @@ struct InputState {
   Expr position;
   Expr endOfFileFlag;
   /// How often each input function was called.
-  Cow<std::map<std::string, uint64_t>> calls;
+  Cow<std::map<std::string, uint64_t>> calls{std::in_place};
   bool anyTaken = false;
   std::vector<OpenSource> openSources;
   /// A bit for each source that native code has taken from.
   uint64_t concretizedSources = 0;
-  /// These two only say what goes into the test.
+  /// These only say what goes into the test.
   uint32_t connections = 0;
-  Cow<std::vector<NamedObject>> objects;
+  Cow<std::vector<NamedObject>> objects{std::in_place};
+  /// A finding's input should meet these if it can, to reproduce on other builds.
+  Cow<std::vector<Expr>> preferences{std::in_place};
 };
 
 /// Where a `longjmp` to a buffer lands.
@@ -85,15 +87,12 @@ struct Allocation {
   bool mayBeKept = false;
 };
 
-/// What few paths have, and fewer change.
-struct Rarities {
+/// What is known of objects beyond where the frames and the heap have them. Few paths change it.
+struct ObjectRecords {
   std::vector<Block> blocks;
-  std::map<std::pair<ObjectId, uint64_t>, JumpTarget> jumpTargets;
   /// Code without source may have kept pointers to these.
   std::vector<ObjectId> escaped;
-  /// A finding's input should meet these if it can, to reproduce on other builds.
-  std::vector<Expr> preferences;
-  /// By the number of the block.
+  /// By the number of the heap block.
   std::map<uint64_t, Allocation> allocations;
 };
 
@@ -104,7 +103,9 @@ struct State {
   /// For frames and blocks.
   uint64_t nextSerial = 1;
   InputState input;
-  Cow<Rarities> rarities;
+  Cow<ObjectRecords> objects{std::in_place};
+  /// By the object and offset of their `jmp_buf`.
+  Cow<std::map<std::pair<ObjectId, uint64_t>, JumpTarget>> jumpTargets{std::in_place};
   ReplayLog replayLog;
   /// A hash of all that native code was told. Two paths with the same have libraries in one state.
   uint64_t libraryState = 0;

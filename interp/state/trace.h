@@ -30,24 +30,24 @@ struct TraceEvent {
     Write,
     /// Those bytes were copied from `value.bits`.
     Copy,
-    /// Register `index` was stored in those bytes, which are a parameter: a number if `outcome`.
+    /// Register `operand` was stored in those bytes, which are a parameter: a number if `outcome`.
     Pass,
-    /// Register `index` was used in a way that is not followed.
+    /// Register `operand` was used in a way that is not followed.
     Use,
-    /// Register `index` was set to `value`, which depends only on what was used and read.
+    /// Register `operand` was set to `value`, which depends only on what was used and read.
     Define,
-    /// The frame above returned its register `size`, which held `value`, into register `index`.
+    /// The frame above returned its register `returned`, which held `value`, into `operand`.
     Return,
     /// `value.expr` is a new variable for an input function's result.
     NondetCall,
-    /// The Branch or Switch `node`, whose NodeId is `size`, asked whether to go one way, and the
+    /// The Branch or Switch `node`, whose id is `nodeId`, asked whether to go one way, and the
     /// answer was `outcome`.
     Decision,
-    /// The condition of `facts[index]` is impossible.
+    /// The condition of `fact` is impossible.
     Refuted,
-    /// The arithmetic `node` cannot have the BugKind `size`, by `facts[index]` if there is one.
+    /// The arithmetic `node` cannot have `bug`, by `fact` if there is one.
     Safe,
-    /// The path goes on with only the inputs that meet the condition of `facts[index]`.
+    /// The path goes on with only the inputs that meet the condition of `fact`.
     Narrowed,
     /// It depends on how much input was taken.
     UsesInput,
@@ -63,9 +63,17 @@ struct TraceEvent {
   bool forked = false;
   /// The index of the frame whose registers are meant.
   uint32_t depth = 0;
-  /// Of a Decision: into `facts`, or `none` for a Branch on a constant.
-  uint32_t index = ir::none;
-  uint32_t size = 0;
+  union {
+    ir::Register operand = ir::none;
+    /// Into `facts`. A Branch on a constant has none.
+    uint32_t fact;
+  };
+  union {
+    uint32_t size = 0;
+    ir::Register returned;
+    ir::NodeId nodeId;
+    BugKind bug;
+  };
   const ir::Node* node = nullptr;
   uint64_t address = 0;
   Value value;
@@ -102,7 +110,7 @@ struct Trace {
     events.back() = {TraceEvent::Unexplainable};
   }
   void add(TraceEvent event, Fact fact) {
-    event.index = facts.size();
+    event.fact = facts.size();
     if (isRecording && events.size() < mostEvents) facts.push_back(std::move(fact));
     add(event);
   }

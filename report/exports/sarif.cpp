@@ -18,7 +18,7 @@ namespace {
 using llvm::json::Array;
 using llvm::json::Object;
 using llvm::json::Value;
-using suite::Bug;
+using suite::Finding;
 using suite::Location;
 
 constexpr const char* rootName = "SRCROOT";
@@ -98,7 +98,8 @@ Value describeRule(const std::string& kind, const std::set<int>& weaknesses) {
 class Writer {
 public:
   explicit Writer(const LoadedSuite& loaded) : loaded_(loaded), results_(loaded.suite.results) {
-    for (const Bug& bug : results_.bugs) weaknesses_[bug.kind].insert(bug.cwe);
+    for (const Finding& bug : results_.bugs)
+      weaknesses_[std::string(nameOf(bug.kind))].insert(bug.cwe);
   }
 
   Value run() const {
@@ -106,7 +107,7 @@ public:
     for (const auto& [kind, weaknesses] : weaknesses_)
       rules.push_back(describeRule(kind, weaknesses));
     Array results;
-    for (const Bug& bug : results_.bugs) results.push_back(resultOf(bug));
+    for (const Finding& bug : results_.bugs) results.push_back(resultOf(bug));
     Object driver{
         {"name", "breakpath"}, {"version", BREAKPATH_VERSION}, {"rules", std::move(rules)}};
     Object root{{"uri", "file://" + asUriPath((loaded_.root / "").string())}};
@@ -151,16 +152,17 @@ private:
   }
 
   /// It survives lines that move and checkouts in other places. Equal lines are counted.
-  std::string fingerprintOf(const Bug& bug) const {
-    const auto identityOf = [](const Bug& each) {
-      const auto own = std::ranges::find(each.stack, each.location.file,
-                                         [](const Bug::Call& call) { return call.location.file; });
-      return fmt::format("{}\n{}\n{}\n{}", each.kind,
+  std::string fingerprintOf(const Finding& bug) const {
+    const auto identityOf = [](const Finding& each) {
+      const auto own =
+          std::ranges::find(each.stack, each.location.file,
+                            [](const Finding::Call& call) { return call.location.file; });
+      return fmt::format("{}\n{}\n{}\n{}", nameOf(each.kind),
                          std::filesystem::path(each.location.file).filename().string(),
                          own == each.stack.end() ? "" : own->function, each.sourceLine);
     };
     const std::string identity = identityOf(bug);
-    const auto earlier = std::ranges::count_if(results_.bugs, [&](const Bug& other) {
+    const auto earlier = std::ranges::count_if(results_.bugs, [&](const Finding& other) {
       return other.sourceLine == bug.sourceLine && identityOf(other) == identity &&
              std::tie(other.location.file, other.location.caret) <
                  std::tie(bug.location.file, bug.location.caret);
@@ -168,31 +170,32 @@ private:
     return fmt::format("{}:{}", suite::shortHash(identity), earlier + 1);
   }
 
-  Value codeFlowOf(const Bug& bug) const {
+  Value codeFlowOf(const Finding& bug) const {
     Array steps;
-    for (const Bug::Step& step : bug.path)
+    for (const Finding::Step& step : bug.path)
       steps.push_back(Object{{"location", locationOf(step.location, step.what)}});
     steps.push_back(
         Object{{"location", locationOf(bug.location, bug.message)}, {"importance", "essential"}});
     return Object{{"threadFlows", Array{Value(Object{{"locations", std::move(steps)}})}}};
   }
 
-  Value stackOf(const Bug& bug) const {
+  Value stackOf(const Finding& bug) const {
     constexpr size_t mostFrames = 64;
     Array frames;
-    for (const Bug::Call& call : bug.stack)
+    for (const Finding::Call& call : bug.stack)
       if (frames.size() < mostFrames)
         frames.push_back(Object{{"location", locationOf(call.location, call.function)}});
     return Object{{"frames", std::move(frames)}};
   }
 
-  Value resultOf(const Bug& bug) const {
+  Value resultOf(const Finding& bug) const {
     std::string message = bug.message + ". Input:";
     for (const std::string& line : inputLines(bug.input))
       message += (message.ends_with(':') ? " " : "; ") + line;
     const Object fingerprints{{"breakpath/v1", fingerprintOf(bug)}};
-    Object result{{"ruleId", forTerminal(bug.kind)},
-                  {"ruleIndex", std::distance(weaknesses_.begin(), weaknesses_.find(bug.kind))},
+    Object result{{"ruleId", llvm::StringRef(nameOf(bug.kind))},
+                  {"ruleIndex", std::distance(weaknesses_.begin(),
+                                              weaknesses_.find(std::string(nameOf(bug.kind))))},
                   {"level", "error"},
                   {"message", messageOf(message + '.')},
                   {"locations", Array{Value(locationOf(bug.location))}},
@@ -219,7 +222,7 @@ private:
       if (location) note["locations"] = Array{Value(locationOf(*location))};
       notes.push_back(std::move(note));
     };
-    for (const suite::Shortfall& reason : results_.incompleteBecause)
+    for (const suite::Incompleteness& reason : results_.incompleteBecause)
       add("warning", "The exploration is incomplete: " + reason.message, reason.location);
     for (const Location& location : results_.unchecked)
       add("note", "Accesses that input does not reach ran unchecked here.", location);

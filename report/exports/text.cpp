@@ -10,9 +10,9 @@
 namespace breakpath::report {
 namespace {
 
-std::string formatPath(const suite::Bug& bug) {
+std::string formatPath(const suite::Finding& bug) {
   std::string text;
-  for (const suite::Bug::Step& step : bug.path)
+  for (const suite::Finding::Step& step : bug.path)
     text += fmt::format("  {:8}{}: {}\n", text.empty() ? "path:" : "", shownLocation(step.location),
                         forTerminal(step.what));
   return text;
@@ -35,7 +35,7 @@ std::string formatText(const LoadedSuite& loaded, std::FILE* stream) {
   const suite::StoredSuite& suite = loaded.suite;
   const suite::Results& results = suite.results;
   std::string text;
-  for (const suite::Bug& bug : results.bugs)
+  for (const suite::Finding& bug : results.bugs)
     text += formatBug(bug, replayCommandFor(bug, suite.options), stream) + formatPath(bug) + '\n';
   text += formatVerdict(results, suite.options, stream);
   if (results.isComplete()) text += formatReach(results.reach);

@@ -19,8 +19,8 @@ using llvm::json::Array;
 using llvm::json::Object;
 using llvm::json::OStream;
 using llvm::json::Value;
-using suite::Bug;
 using suite::Coverage;
+using suite::Finding;
 using suite::Location;
 using suite::Tree;
 
@@ -193,16 +193,17 @@ private:
     return Object{{"text", forTerminal(text)}, {"place", place(location)}};
   }
 
-  Value finding(const Bug& bug) {
+  Value finding(const Finding& bug) {
     Array path;
-    for (const Bug::Step& step : bug.path) path.push_back(remark(step.what, step.location));
+    for (const Finding::Step& step : bug.path) path.push_back(remark(step.what, step.location));
     Array stack;
-    for (const Bug::Call& call : bug.stack)
+    for (const Finding::Call& call : bug.stack)
       if (stack.size() < mostFrames) stack.push_back(remark(call.function, call.location));
     const bool isNew = std::ranges::any_of(suite_.reportData.changes, [&](const auto& change) {
-      return change.kind == "new-bug" && change.test == bug.test && change.detail == bug.kind;
+      return change.kind == "new-bug" && change.test == bug.test &&
+             change.detail == nameOf(bug.kind);
     });
-    Object finding{{"kind", forTerminal(bug.kind)},
+    Object finding{{"kind", llvm::StringRef(nameOf(bug.kind))},
                    {"cwe", bug.cwe},
                    {"text", forTerminal(bug.message)},
                    {"place", place(bug.location)},
@@ -218,7 +219,7 @@ private:
     return finding;
   }
 
-  Value reason(const suite::Shortfall& reason) {
+  Value reason(const suite::Incompleteness& reason) {
     return remark(reason.message, reason.location.value_or(Location{}));
   }
 

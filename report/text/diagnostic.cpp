@@ -58,7 +58,7 @@ std::string field(std::string_view label, const std::vector<std::string>& lines)
   return text;
 }
 
-std::vector<std::string> stackLines(const suite::Bug& bug) {
+std::vector<std::string> stackLines(const suite::Finding& bug) {
   std::vector<std::string> lines;
   for (size_t i = 0; i < std::min(bug.stack.size(), mostItemsShown); ++i)
     lines.push_back(fmt::format("{} at {}", forTerminal(bug.stack[i].function),
@@ -104,7 +104,8 @@ std::vector<std::string> inputLines(const debugger::Input& input) {
   return lines;
 }
 
-std::string formatBug(const suite::Bug& bug, const std::string& replayCommand, std::FILE* stream) {
+std::string formatBug(const suite::Finding& bug, const std::string& replayCommand,
+                      std::FILE* stream) {
   // A suite outlives edits, and the line that is there now may be another.
   const auto source = suite::SourceText::read(bug.location.file);
   const bool isCurrent =
@@ -118,14 +119,14 @@ std::string formatBug(const suite::Bug& bug, const std::string& replayCommand, s
   std::string text =
       heading(bug.location, Style::Error, "error:",
               fmt::format("{} [{}, CWE-{}]", styled(stream, Style::Bold, forTerminal(bug.message)),
-                          forTerminal(bug.kind), bug.cwe));
+                          nameOf(bug.kind), bug.cwe));
   if (bug.object && bug.object->declared)
     text += heading(*bug.object->declared, Style::Faint, "note:", "the object is declared here");
   return text + field("stack:", stackLines(bug)) + field("input:", inputLines(bug.input)) +
          (replayCommand.empty() ? "" : field("replay:", {replayCommand}));
 }
 
-std::string replayCommandFor(const suite::Bug& bug, const suite::RunOptions& options) {
+std::string replayCommandFor(const suite::Finding& bug, const suite::RunOptions& options) {
   std::string command = fmt::format("{} replay {}", shellWord(program_invocation_name),
                                     shellWord((options.out / bug.test).string()));
   if (options.targets.empty()) return command + " PROGRAM";

@@ -10,13 +10,13 @@
 namespace breakpath::report {
 
 /// `replayCommand` is already quoted, or empty. It has colours if they suit `stream`.
-std::string formatBug(const suite::Bug& bug, const std::string& replayCommand,
+std::string formatBug(const suite::Finding& bug, const std::string& replayCommand,
                       std::FILE* stream = stdout);
 
 /// One for each part of the input, safe to print.
 std::vector<std::string> inputLines(const debugger::Input& input);
 
 /// Quoted for a shell.
-std::string replayCommandFor(const suite::Bug& bug, const suite::RunOptions& options);
+std::string replayCommandFor(const suite::Finding& bug, const suite::RunOptions& options);
 
 } // namespace breakpath::report

@@ -27,10 +27,10 @@ std::string formatList(const std::vector<std::string>& lines) {
   return text;
 }
 
-std::string formatIncompleteness(const std::vector<suite::Shortfall>& incompleteBecause) {
+std::string formatIncompleteness(const std::vector<suite::Incompleteness>& incompleteBecause) {
   std::vector<std::string> lines;
   lines.reserve(incompleteBecause.size());
-  for (const suite::Shortfall& reason : incompleteBecause)
+  for (const suite::Incompleteness& reason : incompleteBecause)
     lines.push_back((reason.location ? shownLocation(*reason.location) + ": " : "") +
                     forTerminal(reason.message));
   return formatList(lines);
@@ -69,7 +69,7 @@ std::string describeSizes(const interp::InputOptions& input, const Results& resu
   return text;
 }
 
-void printIncompleteness(const std::vector<suite::Shortfall>& incompleteBecause) {
+void printIncompleteness(const std::vector<suite::Incompleteness>& incompleteBecause) {
   fmt::print("{}", formatIncompleteness(incompleteBecause));
 }
 

@@ -18,6 +18,6 @@ std::string formatVerdict(const suite::Results& results, const suite::RunOptions
 std::string formatReach(const suite::Reach& reach);
 
 /// Indented, and only the first few.
-void printIncompleteness(const std::vector<suite::Shortfall>& incompleteBecause);
+void printIncompleteness(const std::vector<suite::Incompleteness>& incompleteBecause);
 
 } // namespace breakpath::report

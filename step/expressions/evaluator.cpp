@@ -102,7 +102,7 @@ Operand Evaluator::name(const std::string& name) {
       self && symbols.typeOf(frame(), *self).target &&
       symbols.typeOf(frame(), *self).target->kind == Type::Record)
     if (const auto found = findMember(targetOf(evaluate(*self)), name)) return *found;
-  if (variable && debuggee.engine.global(variable->global).begin.value != 0)
+  if (variable && debuggee.environment.image.global(variable->global).begin.value != 0)
     return evaluate(*variable);
   if (const auto [type, value] = symbols.debug.constant(Symbols::codeOf(frame()), name); type)
     return number(*type, context.constant(value, type->bits()));
@@ -111,14 +111,16 @@ Operand Evaluator::name(const std::string& name) {
   const auto& functions = debuggee.program.functions;
   if (const auto function = std::ranges::find(functions, name, &ir::Function::name);
       function != functions.end())
-    if (const auto address = debuggee.engine.code.pointerTo(function - functions.begin()))
+    if (const auto address =
+            debuggee.environment.image.addresses.pointerTo(function - functions.begin()))
       return {&symbols.types.pointerTo(symbols.types.add({Type::Function, "void ()"})),
               {address->value}};
   symbols.refuse(frame(), name);
 }
 
 Operand Evaluator::evaluate(const Variable& variable) {
-  if (variable.local == ir::none && debuggee.engine.global(variable.global).begin.value == 0)
+  if (variable.local == ir::none &&
+      debuggee.environment.image.global(variable.global).begin.value == 0)
     throw CommandError(fmt::format("the compiler has left `{}` out of the binary", variable.name));
   Operand place{&symbols.typeOf(frame(), variable),
                 Value::startOf(variable.local == ir::none

@@ -22,7 +22,7 @@ std::string whatGoesWrong(BugKind kind) {
   }
 }
 
-class Inspection final : public Observer {
+class Inspection final : public interp::Controller {
 public:
   Inspection(const Viewpoint& viewpoint, bool wantsAllInputs)
       : viewpoint_(viewpoint), wantsAllInputs_(wantsAllInputs), waiting_{viewpoint.state} {}
@@ -45,8 +45,8 @@ public:
       // A fork leaves the first copy with the frame that it edits.
       state.frames.back().edit();
       state.memory.traceTo(trace);
-      interp::ExecutionContext context(debuggee.engine, state);
-      const DebugTarget::Observing observing(debuggee, state, *this);
+      state.memory.wasWritten = false;
+      interp::ExecutionContext context(debuggee.environment, *this, state);
       try {
         Evaluator evaluator(debuggee, viewpoint_.symbols, context, viewpoint_.frame);
         use(evaluator);
@@ -54,7 +54,9 @@ public:
         throw CommandError(fmt::format("the expression needs {}", need.what));
       } catch (const Ending& ending) {
         if (ending.reason == Ending::Cancelled) throw CommandError("interrupted");
-        if (ending.reason != Ending::Bug && ending.reason != Ending::Suspended)
+        if (failsForCurrent_)
+          throw CommandError(fmt::format("with the current input, that {}", whatGoesWrong(*fault)));
+        if (ending.reason != Ending::Bug && ending.reason != Ending::Stopped)
           throw CommandError("the expression cannot be evaluated: " + reason_);
       }
     }
@@ -65,24 +67,25 @@ private:
     return state.model.isSameAs(viewpoint_.state.model);
   }
 
-  void forked(interp::State other, interp::Trace) override {
+  Flow forked(interp::State&& other, interp::Trace&&) override {
     const bool changesSides = !wantsAllInputs_ && isCurrent(other);
     if (wantsAllInputs_ || changesSides) waiting_.push_back(std::move(other));
-    if (changesSides) throw Ending{Ending::Suspended};
+    return changesSides ? Flow::Stop : Flow::Continue;
   }
-  void endedAtBug(const interp::State& state, BugKind kind, const ir::Place&,
-                  std::optional<interp::Finding>) override {
+  Flow reachedBug(const interp::State& state, BugKind kind, const ir::Place&,
+                  std::optional<interp::Finding>&&) override {
     fault = kind;
-    if (!wantsAllInputs_ && isCurrent(state))
-      throw CommandError(fmt::format("with the current input, that {}", whatGoesWrong(kind)));
+    failsForCurrent_ = !wantsAllInputs_ && isCurrent(state);
+    return failsForCurrent_ ? Flow::Stop : Flow::Continue;
   }
   void incomplete(const interp::Incompleteness& reason) override {
-    reason_ = reason.what;
+    reason_ = reason.message;
     isWhole &= reason.kind == interp::Incompleteness::UninitializedValue;
   }
 
   const Viewpoint& viewpoint_;
   bool wantsAllInputs_;
+  bool failsForCurrent_ = false;
   std::vector<interp::State> waiting_;
   std::string reason_;
 };

@@ -21,7 +21,7 @@ struct Variable {
 class Symbols {
 public:
   Symbols(DebugTarget& debuggee, SourceFiles& text)
-      : debug(debuggee.engine.process.modules(), types), debuggee_(debuggee), text_(text) {}
+      : debug(debuggee.subject.process->modules(), types), debuggee_(debuggee), text_(text) {}
 
   /// Those in scope: its parameters, locals and static locals, in the order of their declarations.
   std::vector<Variable> variablesOf(const interp::Frame& frame) const;

@@ -88,7 +88,7 @@ private:
   /// Nothing if it is unmapped or uninitialised.
   std::optional<Value> byteAt(uint64_t address) {
     Value byte;
-    const Memory::Load result = context_.state.memory.load(context_.engine.terms, address, 1, byte);
+    const Memory::Load result = context_.state.memory.load(context_.terms(), address, 1, byte);
     if (result == Memory::Load::PartOfPointer) return Value{};
     return result == Memory::Load::Done && (byte.expr || !byte.indeterminate) ? std::optional(byte)
                                                                               : std::nullopt;
@@ -156,15 +156,15 @@ private:
     const ObjectId::Kind kind = value.object.kind();
     if (kind == ObjectId::Arguments) return "<variadic arguments>";
     if (kind == ObjectId::Function)
-      return fmt::format("<{}>", context_.engine.program.functions[value.object.number()].name);
+      return fmt::format("<{}>", context_.program.functions[value.object.number()].name);
     if (kind == ObjectId::Null && offset == 0) return "NULL";
     const bool isText =
         operand.type->target->isByte() && reach(value).second > 0 && byteAt(reach(value).first);
     const std::string text = isText ? " " + quoted(value, ~uint64_t{0}, true, name) : "";
     if (kind == ObjectId::Literal && isText) return text.substr(1);
     if (kind == ObjectId::None || kind == ObjectId::Null) {
-      const auto function = context_.engine.code.functionAt({static_cast<uint64_t>(offset)});
-      return function ? fmt::format("<{}>", context_.engine.program.functions[*function].name)
+      const auto function = context_.image().addresses.functionAt({static_cast<uint64_t>(offset)});
+      return function ? fmt::format("<{}>", context_.program.functions[*function].name)
                       : fmt::format("{:#x}{}", static_cast<uint64_t>(offset), text);
     }
     const interp::Block* block =

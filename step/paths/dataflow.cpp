@@ -142,8 +142,8 @@ void Dataflow::readEvent(const TraceEvent& event) {
     copied_ = bytes;
     return;
   case TraceEvent::Use:
-    if (event.index < values_.size() && values_[event.index])
-      sources_ = join(sources_, of(registerAt(event.depth, event.index)));
+    if (event.operand < values_.size() && values_[event.operand])
+      sources_ = join(sources_, of(registerAt(event.depth, event.operand)));
     return;
   case TraceEvent::NondetCall:
   case TraceEvent::UsesInput: takesInput_ = true; return;
@@ -177,7 +177,7 @@ void Dataflow::finishCall(interp::ExecutionContext& context) {
                          : hasEntered && !caller->callsBack ? Hop::Passes
                                                             : Hop::Computes;
   if (result_)
-    set(registerAt(result_->depth, result_->index),
+    set(registerAt(result_->depth, result_->operand),
         givesInput ? add(kind, sources_, &call, result_->value.expr, call.type) : 0);
   if (givesInput && !hasReturned && !callersPlace_ && call.type.kind != ir::Type::Pointer)
     calls_.try_emplace(result_->value.expr, hops_.back());
@@ -197,12 +197,12 @@ void Dataflow::read(interp::ExecutionContext& context, interp::Trace& trace) {
         continue;
       }
       const interp::Frame& caller = *context.state.frames[event.depth];
-      const interp::Value& value = caller.registers[event.index];
-      const ir::Call& call = caller.function().calls[caller.node().index];
+      const interp::Value& value = caller.registers[event.operand];
+      const ir::Call& call = caller.call();
       const ir::Type type =
-          std::ranges::find(call.arguments, event.index, &ir::Argument::value)->passing.type;
+          std::ranges::find(call.arguments, event.operand, &ir::Argument::value)->passing.type;
       set({event.address, event.size},
-          value.isSymbolic() ? add(Hop::Passes, of(registerAt(event.depth, event.index)),
+          value.isSymbolic() ? add(Hop::Passes, of(registerAt(event.depth, event.operand)),
                                    &caller.node(), value.expr, type)
                              : 0);
     }
@@ -224,8 +224,8 @@ void Dataflow::enter(const interp::ExecutionContext& context) {
     values_.push_back(value.isSymbolic() ? value.expr : solver::Expr{});
   callersPlace_ = nullptr;
   for (auto each = context.state.frames.rbegin(); each != context.state.frames.rend(); ++each) {
-    const ir::Place& place = context.placeOf(**each);
-    if ((*each)->function().isLibrary || !context.engine.program.isUsersOwn(place)) continue;
+    const ir::Place& place = context.image().placeOf(**each);
+    if ((*each)->function().isLibrary || !context.program.isUsersOwn(place)) continue;
     if (each != context.state.frames.rbegin()) callersPlace_ = &place;
     break;
   }

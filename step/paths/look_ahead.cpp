@@ -23,7 +23,7 @@ bool mayFailAfter(const ir::Statement& statement, const ir::Function& function, 
       });
 }
 
-class LineCheck final : public Observer, public interp::Watcher {
+class LineCheck final : public interp::Controller, public interp::StepController {
 public:
   LineCheck(DebugTarget& debuggee, const interp::State& state, ir::StatementId statement)
       : debuggee_(debuggee), state_(state), serial_(state.frames.back()->serial),
@@ -31,64 +31,66 @@ public:
 
   Outlook run() {
     const Interruption::Limit limit(debuggee_.interruption, debuggee_.courtesySeconds());
-    const DebugTarget::Observing observing(debuggee_, state_, *this, this);
+
     for (; !waiting_.empty() && !outlook_.isUnsure; waiting_.pop_front()) {
       state_ = waiting_.front();
       statementsLeft_ = std::max(statementsLeft_, mostStatements / mostForks);
       libraryStatementsLeft_ = std::max(libraryStatementsLeft_, statementsLeft_ * 10);
-      outlook_.isUnsure |=
-          debuggee_.interpreter.follow(state_, {}, nullptr).reason == Ending::Cancelled;
+      outlook_.isUnsure |= debuggee_.interpreter.follow(*this, state_).reason == Ending::Cancelled;
     }
     return std::move(outlook_);
   }
 
 private:
-  void reaches(ExecutionContext&) override {
+  interp::StepController* stepping() override { return this; }
+  static Flow stopIf(bool condition) { return condition ? Flow::Stop : Flow::Continue; }
+
+  Flow reaches(ExecutionContext&) override {
     const interp::Frame& frame = *state_.frames.back();
     const ir::Place& place = debuggee_.placeOf(frame.node().index);
-    if (!frame.function().isLibrary && statementsLeft_-- == 0) statementsLeft_ = 0, leave();
-    if (libraryStatementsLeft_-- == 0) libraryStatementsLeft_ = 0, leave();
-    if (frame.serial == serial_ && !isOnSameLine(place, line_)) leave();
+    if (!frame.function().isLibrary && statementsLeft_-- == 0)
+      return statementsLeft_ = 0, Flow::Stop;
+    if (libraryStatementsLeft_-- == 0) return libraryStatementsLeft_ = 0, Flow::Stop;
+    if (frame.serial == serial_ && !isOnSameLine(place, line_)) return Flow::Stop;
     if (frame.serial == serial_) lastLine_ = std::max(lastLine_, place.end.line);
     state_.hotRange.reset();
+    return Flow::Continue;
   }
-  void tookOver(ExecutionContext&) override {
+  Flow tookOver(ExecutionContext&) override {
     const interp::Frame& frame = *state_.frames.back();
-    if (frame.serial < serial_ ||
-        (frame.serial == serial_ && !isOnSameLine(debuggee_.placeOf(frame.statement), line_)))
-      leave();
+    return stopIf(
+        frame.serial < serial_ ||
+        (frame.serial == serial_ && !isOnSameLine(debuggee_.placeOf(frame.statement), line_)));
   }
-  void returns(ExecutionContext&, const interp::Value&) override {
-    if (state_.frames.back()->serial == serial_) leave();
+  Flow returns(ExecutionContext&, const interp::Value&) override {
+    return stopIf(state_.frames.back()->serial == serial_);
   }
   /// A call of the user's own function is worth following only for what the line does after it.
-  void calledOrReturned(ExecutionContext& context) override {
+  Flow calledOrReturned(ExecutionContext& context) override {
     const interp::Frame* own = context.findFrame(serial_);
-    if (!own) leave();
+    if (!own) return Flow::Stop;
     const interp::Frame& inner = *state_.frames.back();
     if (inner.pc != 0 || state_.frames.size() < 2 || &*state_.frames.end()[-2] != own ||
         !debuggee_.isUsers(inner.function()) || own->callsBack)
-      return;
+      return Flow::Continue;
     const ir::Statement& statement = debuggee_.program.statements[own->statement];
     const auto isOnLine = [&](ir::StatementId next) {
       return isOnSameLine(debuggee_.placeOf(next), line_);
     };
-    if (!mayFailAfter(statement, own->function(), own->pc) &&
-        std::ranges::none_of(statement.successors, isOnLine))
-      leave();
+    return stopIf(!mayFailAfter(statement, own->function(), own->pc) &&
+                  std::ranges::none_of(statement.successors, isOnLine));
   }
-  [[noreturn]] static void leave() { throw Ending{Ending::Suspended}; }
 
-  void forked(interp::State other, interp::Trace) override {
+  Flow forked(interp::State&& other, interp::Trace&&) override {
     if (++forks_ <= mostForks || other.model.isSameAs(debuggee_.input.model))
       waiting_.push_back(std::move(other));
-    if (forks_ > mostForks && !state_.model.isSameAs(debuggee_.input.model)) leave();
+    return stopIf(forks_ > mostForks && !state_.model.isSameAs(debuggee_.input.model));
   }
   auto known(interp::BugKind kind) {
-    return std::ranges::find(outlook_.hazards, nameOf(kind),
+    return std::ranges::find(outlook_.hazards, kind,
                              [](const Hazard& each) { return each.bug.kind; });
   }
-  bool isNew(interp::BugKind kind, const ir::Place& place) override {
+  bool wantsFinding(interp::BugKind kind, const ir::Place& place) override {
     if (place.file != line_.file || place.caret.line < line_.begin.line ||
         place.caret.line > lastLine_)
       return false;
@@ -97,15 +99,18 @@ private:
                              (!hazard->isCurrent && state_.model.isSameAs(debuggee_.input.model));
     return mayTellMore && ++confirmations_ <= mostConfirmations;
   }
-  void endedAtBug(const interp::State& state, interp::BugKind kind, const ir::Place&,
-                  std::optional<interp::Finding> finding) override {
-    if (!finding) return;
-    Hazard hazard{debuggee_.describe(state, std::move(*finding)),
-                  state.model.isSameAs(debuggee_.input.model)};
+  Flow reachedBug(const interp::State& state, interp::BugKind kind, const ir::Place&,
+                  std::optional<interp::Finding>&& finding) override {
+    if (!finding) return Flow::Continue;
+    Hazard hazard{std::move(*finding), state.model.isSameAs(debuggee_.input.model)};
     if (const auto earlier = known(kind); earlier == outlook_.hazards.end())
       outlook_.hazards.push_back(std::move(hazard));
     else if (hazard.isCurrent)
       *earlier = std::move(hazard);
+    return Flow::Continue;
+  }
+  void nondetCall(const std::string& function, interp::State& state) override {
+    debuggee_.input.noteNondetCall(function, state.input, &state.model);
   }
   void incomplete(const interp::Incompleteness& reason) override {
     outlook_.isUnsure |= reason.kind == interp::Incompleteness::SolverGaveUp;

@@ -29,7 +29,7 @@ public:
   }
   /// The model must meet it.
   void require(Term condition) { conditions_ = conditions_.with(condition.expr()); }
-  Bits valueOf(Term term) { return debuggee_.engine.evaluator(term.expr(), model_); }
+  Bits valueOf(Term term) { return debuggee_.environment.evaluator(term.expr(), model_); }
 
   /// The value that has the greatest `key`, which is unsigned and at most `limit`. `beyond` asks
   /// for one of at least such a key.
@@ -61,8 +61,8 @@ void keepUsersBytes(DebugTarget& debuggee, interp::ExecutionContext& context) {
   };
   for (const CurrentInput::Part& part : debuggee.input.parts()) {
     if (part.string->lengthVariable) keep(part.string->lengthVariable);
-    const auto length =
-        static_cast<size_t>(debuggee.engine.evaluator(part.string->length, debuggee.input.model));
+    const auto length = static_cast<size_t>(
+        debuggee.environment.evaluator(part.string->length, debuggee.input.model));
     std::ranges::for_each(std::span(part.string->bytes).first(length), keep);
   }
 }
@@ -74,7 +74,7 @@ void restoreBytes(DebugTarget& debuggee, const std::vector<solver::Expr>& condit
   constexpr size_t mostEvaluations = 20'000;
   const std::vector<solver::Expr> variables = solver::variablesOf(conditions);
   const std::unordered_set<solver::Expr> tied(variables.begin(), variables.end());
-  solver::Evaluator& evaluate = debuggee.engine.evaluator;
+  solver::Evaluator& evaluate = debuggee.environment.evaluator;
   size_t evaluations = 0;
   for (const CurrentInput::Part& part : debuggee.input.parts()) {
     const Bits length = evaluate(part.string->length, debuggee.input.model);
@@ -98,7 +98,7 @@ void restoreBytes(DebugTarget& debuggee, const std::vector<solver::Expr>& condit
 
 solver::Answer findInput(DebugTarget& debuggee, const interp::State& state,
                          const solver::PathCondition& conditions, solver::Expr query) {
-  if (debuggee.engine.evaluator(query, debuggee.input.model) != 0)
+  if (debuggee.environment.evaluator(query, debuggee.input.model) != 0)
     return solver::Sat{debuggee.input.model};
   solver::Answer answer = debuggee.solver.check(conditions, query, debuggee.input.model);
   auto* sat = std::get_if<solver::Sat>(&answer);
@@ -106,7 +106,8 @@ solver::Answer findInput(DebugTarget& debuggee, const interp::State& state,
   interp::State witness = state;
   witness.condition = conditions.with(query);
   witness.model = sat->model;
-  interp::ExecutionContext context(debuggee.engine, witness);
+  interp::Controller nobody;
+  interp::ExecutionContext context(debuggee.environment, nobody, witness);
   if (debuggee.input.isUsersOwn) keepUsersBytes(debuggee, context);
   const Interruption::Limit limit(debuggee.interruption, debuggee.courtesySeconds());
   interp::chooseWitness(context, std::nullopt);

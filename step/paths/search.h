@@ -7,7 +7,7 @@
 namespace breakpath::step {
 
 struct Hazard {
-  suite::Bug bug;
+  suite::Finding bug;
   /// The current input has it.
   bool isCurrent = false;
 };
@@ -33,9 +33,10 @@ struct Exploration {
   bool leftUnchecked = false;
 };
 
-/// Explores as `breakpath run` does, and adds to the tree below `edge`. `progressed` is called now
+/// Explores as `breakpath run` does, and adds to the tree below `node`. `progressed` is called now
 /// and then.
-Exploration exploreFrom(DebugTarget& debuggee, const interp::State& state, Tree& tree, EdgeId edge,
-                        double seconds, const std::function<void(const Exploration&)>& progressed);
+Exploration exploreFrom(DebugTarget& debuggee, const interp::State& state, SeenTree& tree,
+                        uint32_t node, double seconds,
+                        const std::function<void(const Exploration&)>& progressed);
 
 } // namespace breakpath::step

@@ -10,7 +10,7 @@ using interp::Ending;
 using interp::ExecutionContext;
 using interp::Frame;
 
-Timeline::Timeline(DebugTarget& debuggee, Tree& tree)
+Timeline::Timeline(DebugTarget& debuggee, SeenTree& tree)
     : debuggee_(debuggee), tree_(tree), state_(debuggee.origin) {}
 
 void Timeline::restart() {
@@ -47,11 +47,9 @@ void Timeline::takeSnapshot() {
 
 void Timeline::assume(solver::Expr condition, std::string text, const ir::Place& place) {
   const Moment moment{now(), static_cast<uint32_t>(state_.frames.size())};
-  decisions_.push_back({tree_.add(edge(), {.kind = Edge::Assumed,
-                                           .condition = condition,
-                                           .place = place,
-                                           .text = std::move(text)}),
-                        moment, state_.condition.size()});
+  const Edge edge{
+      .kind = Edge::Assumed, .condition = condition, .place = place, .text = std::move(text)};
+  decisions_.push_back({edge, tree_.add(node(), edge), moment, state_.condition.size()});
   conditionMoments_.push_back(moment);
   state_.condition = state_.condition.with(condition);
   bug_.reset();
@@ -107,15 +105,14 @@ Timeline::Halt Timeline::follow(const Goal& goal) {
   state_.model = debuggee_.input.model;
   depth_ = state_.frames.size();
   trace_ = {};
-  ExecutionContext context(debuggee_.engine, state_);
+  ExecutionContext context(debuggee_.environment, *this, state_);
   dataflow_.enter(context);
-  const DebugTarget::Observing observing(debuggee_, state_, *this, this);
   Ending ending;
   do {
     if (otherSide_) state_ = *std::exchange(otherSide_, std::nullopt);
     halt_.reset();
     repeatsNode_ = false;
-    ending = debuggee_.interpreter.follow(state_, {}, &trace_);
+    ending = debuggee_.interpreter.follow(*this, state_, {}, &trace_);
   } while (otherSide_ || repeatsNode_);
   readTrace(context);
   debuggee_.input.noteTaken(state_.input);
@@ -124,7 +121,7 @@ Timeline::Halt Timeline::follow(const Goal& goal) {
 }
 
 Timeline::Halt Timeline::haltFor(const Ending& ending) {
-  tree_.addEnding(edge(), ending);
+  tree_.addEnding(node(), ending);
   position_ = Position::Ended;
   exitStatus_ = ending.exitStatus;
   switch (ending.reason) {
@@ -135,12 +132,12 @@ Timeline::Halt Timeline::haltFor(const Ending& ending) {
   }
 }
 
-void Timeline::halt(Halt reason) {
+Flow Timeline::halt(Halt reason) {
   halt_ = reason;
   position_ = reason == Halt::Arrived ? Position::AtStatement
               : state_.frames.empty() ? Position::Ended
                                       : Position::InStatement;
-  throw Ending{Ending::Suspended};
+  return Flow::Stop;
 }
 
 /// Takes in what the path has done since it was last looked at.
@@ -153,7 +150,7 @@ void Timeline::readTrace(ExecutionContext& context) {
   depth_ = state_.frames.size();
 }
 
-void Timeline::visit(ExecutionContext& context, ir::StatementId statement, bool isBeforeNode) {
+Flow Timeline::visit(ExecutionContext& context, ir::StatementId statement, bool isBeforeNode) {
   constexpr Time betweenLooks = 1 << 16;
   readTrace(context);
   visits_.push_back({statement, depth_});
@@ -162,18 +159,19 @@ void Timeline::visit(ExecutionContext& context, ir::StatementId statement, bool 
   if (needsSnapshot_ || now() - snapshots_.back().time >= 256 + now() / 512 + Time{depth_} * 4 ||
       decisions_.size() - snapshots_.back().decisions >= 16 + decisions_.size() / 512 + depth_ / 16)
     takeSnapshot();
-  if (goal_->stopsAt(statement, *state_.frames.back())) halt(Halt::Arrived);
+  if (goal_->stopsAt(statement, *state_.frames.back())) return halt(Halt::Arrived);
   if (now() % betweenLooks == 0 && !isReplaying_)
     if (const auto limit = analyzer::reachedMemoryLimit(debuggee_.options.limits)) {
       news_.incompleteBecause.push_back({interp::Incompleteness::Limit, *limit});
-      throw Ending{Ending::Cancelled};
+      return halt(Halt::Interrupted);
     }
+  return Flow::Continue;
 }
 
-void Timeline::reaches(ExecutionContext& context) {
+Flow Timeline::reaches(ExecutionContext& context) {
   const ir::StatementId statement = state_.frames.back()->node().index;
   if (!isBeforeNode_) {
-    visit(context, statement, true);
+    if (visit(context, statement, true) == Flow::Stop) return Flow::Stop;
     // The interpreter holds a reference to the frame, which a snapshot must not share.
     if (snapshots_.back().time == now()) snapshots_.back().state.frames.back().edit();
   }
@@ -181,90 +179,93 @@ void Timeline::reaches(ExecutionContext& context) {
   if (state_.hotRange && !goal_->allowsNativeRun(*state_.frames.back(), *state_.hotRange))
     state_.hotRange.reset();
   // Until then there is nothing to trace.
-  trace_.isRecording =
-      state_.input.anyTaken || debuggee_.engine.analysis.reasonOf(statement) == taint::Site::Input;
+  trace_.isRecording = state_.input.anyTaken || debuggee_.environment.image.analysis.reasonOf(
+                                                    statement) == taint::Site::Input;
+  return Flow::Continue;
 }
 
-void Timeline::tookOver(ExecutionContext& context) {
+Flow Timeline::tookOver(ExecutionContext& context) {
   needsSnapshot_ = true;
   readTrace(context);
   dataflow_.enter(context);
   const Frame& frame = *state_.frames.back();
-  if (frame.pc == debuggee_.program.statements[frame.statement].begin + 1)
-    visit(context, frame.statement, false);
-  calledOrReturned(context);
+  if (frame.pc == debuggee_.program.statements[frame.statement].begin + 1 &&
+      visit(context, frame.statement, false) == Flow::Stop)
+    return Flow::Stop;
+  return calledOrReturned(context);
 }
 
-void Timeline::returns(ExecutionContext&, const interp::Value& result) {
+Flow Timeline::returns(ExecutionContext&, const interp::Value& result) {
   if (state_.frames.back()->serial == goal_->returnFrom) returned_ = result;
+  return Flow::Continue;
 }
 
-void Timeline::calledOrReturned(ExecutionContext& context) {
+Flow Timeline::calledOrReturned(ExecutionContext& context) {
   readTrace(context);
   dataflow_.enter(context);
-  if (state_.frames.empty()) return;
+  if (state_.frames.empty()) return Flow::Continue;
   const Frame& frame = *state_.frames.back();
   if (frame.awaits == Frame::Awaits::Exit) visits_.back().ranNatively = true;
-  if (frame.awaits != Frame::Awaits::Nothing) return;
-  trace_.isRecording |= debuggee_.engine.analysis.reasonOf(frame.statement) == taint::Site::Input;
-  if (frame.serial < goal_->returnFrom && debuggee_.isUsers(frame.function())) halt(Halt::Returned);
+  if (frame.awaits != Frame::Awaits::Nothing) return Flow::Continue;
+  trace_.isRecording |=
+      debuggee_.environment.image.analysis.reasonOf(frame.statement) == taint::Site::Input;
+  return frame.serial < goal_->returnFrom && debuggee_.isUsers(frame.function())
+             ? halt(Halt::Returned)
+             : Flow::Continue;
 }
 
-void Timeline::asks(std::span<const ir::Switch::Case> labels, std::optional<bool> onlyAnswer) {
+void Timeline::asks(Labels labels, std::optional<bool> onlyAnswer) {
   if (!onlyAnswer) {
     askedLabels_ = labels;
     return;
   }
-  ExecutionContext context(debuggee_.engine, state_);
-  decisions_.push_back({tree_.addForced(edge(), context, labels, *onlyAnswer),
+  const Edge edge = forcedEdge(debuggee_.environment, state_, labels, *onlyAnswer);
+  decisions_.push_back({edge, tree_.add(node(), edge), {now(), depth_}, state_.condition.size()});
+}
+
+Flow Timeline::forked(interp::State&& other, interp::Trace&&) {
+  const auto sides =
+      edgesOfFork(debuggee_.environment, other, std::exchange(askedLabels_, std::nullopt));
+  const bool isFalseSide = other.model.isSameAs(debuggee_.input.model);
+  decisions_.push_back({sides[isFalseSide],
+                        tree_.add(node(), sides) + isFalseSide,
                         {now(), depth_},
                         state_.condition.size()});
-}
-
-void Timeline::forked(interp::State other, interp::Trace) {
-  ExecutionContext falseSide(debuggee_.engine, other);
-  const auto [ifTrue, ifFalse] =
-      tree_.addFork(edge(), falseSide, std::exchange(askedLabels_, std::nullopt));
-  const bool holds = !other.model.isSameAs(debuggee_.input.model);
-  decisions_.push_back({holds ? ifTrue : ifFalse, {now(), depth_}, state_.condition.size()});
-  if (holds) return;
+  if (!isFalseSide) return Flow::Continue;
   otherSide_ = std::move(other);
-  throw Ending{Ending::Suspended};
+  return Flow::Stop;
 }
 
-bool Timeline::isNew(interp::BugKind kind, const ir::Place& place) {
+bool Timeline::wantsFinding(interp::BugKind kind, const ir::Place& place) {
   return wasAskedIfNew_ =
              !isReplaying_ && toldBugs_.emplace(kind, place.file, place.caret.line).second;
 }
 
-void Timeline::endedAtBug(const interp::State& state, interp::BugKind kind, const ir::Place& place,
-                          std::optional<interp::Finding> finding) {
+Flow Timeline::reachedBug(const interp::State& state, interp::BugKind kind, const ir::Place& place,
+                          std::optional<interp::Finding>&& finding) {
   // A leak is that of all inputs of the path, whichever was chosen to show it.
   const bool isCurrent =
       state.model.isSameAs(debuggee_.input.model) || kind == interp::BugKind::Leak;
   if (finding && isCurrent)
-    finding->input = debuggee_.engine.inputs.valuesOf(debuggee_.input.model, state.input);
-  if (finding) tree_.addBug(edge(), kind, place);
-  std::optional<suite::Bug> bug;
-  if (finding) bug = debuggee_.describe(state, std::move(*finding));
+    finding->input = debuggee_.environment.inputs.valuesOf(debuggee_.input.model, state.input);
+  if (finding) tree_.addBug(node(), kind, place);
+
   if (!isCurrent) {
-    if (bug) news_.possibleBugs.push_back(std::move(*bug));
-    return;
+    if (finding) news_.possibleBugs.push_back(std::move(*finding));
+    return Flow::Continue;
   }
   if (!wasAskedIfNew_ && !isReplaying_) {
     // A node changes nothing before its checks, so it can be done again to hear of the bug.
     toldBugs_.erase({kind, place.file, place.caret.line});
     repeatsNode_ = true;
-    throw Ending{Ending::Suspended};
+    return Flow::Stop;
   }
-  bug_ = std::move(bug);
-  halt(Halt::Bug);
+  bug_ = std::move(finding);
+  return halt(Halt::Bug);
 }
 
 void Timeline::incomplete(const interp::Incompleteness& reason) {
-  const ir::Place place = reason.place.value_or(ir::Place{});
-  if (toldReasons_.emplace(reason.what, place.file, place.caret.line).second)
-    news_.incompleteBecause.push_back(reason);
+  if (toldReasons_.insert(reason.key()).second) news_.incompleteBecause.push_back(reason);
 }
 
 void Timeline::leftUnchecked(ir::StatementId statement) {

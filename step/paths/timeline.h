@@ -33,7 +33,9 @@ struct Moment {
 
 /// A question that input had a say in, or an assumption.
 struct Decision {
-  EdgeId edge = Tree::root;
+  Edge edge;
+  /// Where it leads in the tree.
+  uint32_t node = 0;
   Moment moment;
   /// How many conditions the path had before it.
   size_t conditions = 0;
@@ -48,19 +50,19 @@ struct Goal {
   uint64_t returnFrom = 0;
 };
 
-class Timeline final : private Observer, private interp::Watcher {
+class Timeline final : private interp::Controller, private interp::StepController {
 public:
   enum class Position : uint8_t { NotStarted, AtStatement, InStatement, Ended };
   enum class Halt : uint8_t { Arrived, Returned, Bug, Interrupted, Exited, Excluded, Abandoned };
 
   /// What happened on the way, each only once in a session.
   struct News {
-    std::vector<suite::Bug> possibleBugs;
+    std::vector<suite::Finding> possibleBugs;
     std::vector<interp::Incompleteness> incompleteBecause;
     std::vector<ir::StatementId> unchecked;
   };
 
-  Timeline(DebugTarget& debuggee, Tree& tree);
+  Timeline(DebugTarget& debuggee, SeenTree& tree);
 
   void restart();
   Halt advance(const Goal& goal);
@@ -78,7 +80,7 @@ public:
   /// With the current input.
   const interp::State& state();
   const ir::Place& placeOf(const interp::Frame& frame) {
-    return interp::ExecutionContext(debuggee_.engine, state_).placeOf(frame);
+    return debuggee_.environment.image.placeOf(frame);
   }
   Time now() const { return visits_.size() - 1; }
   const std::deque<Visit>& visits() const { return visits_; }
@@ -87,14 +89,14 @@ public:
   const std::vector<Decision>& decisions() const { return decisions_; }
   /// Parallel to the state's conditions, but for those that it starts with.
   const std::vector<Moment>& conditionMoments() const { return conditionMoments_; }
-  EdgeId edge() const { return decisions_.empty() ? Tree::root : decisions_.back().edge; }
+  uint32_t node() const { return decisions_.empty() ? 0 : decisions_.back().node; }
   Dataflow& dataflow() { return dataflow_; }
 
   // Of the last advance().
 
   News takeNews() { return std::exchange(news_, {}); }
   /// The one that the current input has here. Nothing if the process did not confirm it.
-  const std::optional<suite::Bug>& bug() const { return bug_; }
+  const std::optional<suite::Finding>& bug() const { return bug_; }
   std::optional<int> exitStatus() const { return exitStatus_; }
   const std::optional<interp::Value>& returned() const { return returned_; }
 
@@ -107,28 +109,33 @@ private:
     Dataflow::Mark dataflow;
   };
 
-  void forked(interp::State other, interp::Trace) override;
+  Flow forked(interp::State&& other, interp::Trace&&) override;
   void asks(std::span<const ir::Switch::Case> labels, std::optional<bool> onlyAnswer) override;
-  bool isNew(interp::BugKind kind, const ir::Place& place) override;
-  void endedAtBug(const interp::State& state, interp::BugKind kind, const ir::Place& place,
-                  std::optional<interp::Finding> finding) override;
+  bool wantsFinding(interp::BugKind kind, const ir::Place& place) override;
+  Flow reachedBug(const interp::State& state, interp::BugKind kind, const ir::Place& place,
+                  std::optional<interp::Finding>&& finding) override;
   void incomplete(const interp::Incompleteness& reason) override;
   void leftUnchecked(ir::StatementId statement) override;
 
-  void reaches(interp::ExecutionContext& context) override;
-  void tookOver(interp::ExecutionContext& context) override;
-  void returns(interp::ExecutionContext& context, const interp::Value& result) override;
-  void calledOrReturned(interp::ExecutionContext& context) override;
+  void nondetCall(const std::string& function, interp::State& state) override {
+    debuggee_.input.noteNondetCall(function, state.input, &state.model);
+  }
+
+  interp::StepController* stepping() override { return this; }
+  Flow reaches(interp::ExecutionContext& context) override;
+  Flow tookOver(interp::ExecutionContext& context) override;
+  Flow returns(interp::ExecutionContext& context, const interp::Value& result) override;
+  Flow calledOrReturned(interp::ExecutionContext& context) override;
 
   Halt follow(const Goal& goal);
   Halt haltFor(const interp::Ending& ending);
   void readTrace(interp::ExecutionContext& context);
-  void visit(interp::ExecutionContext& context, ir::StatementId statement, bool isBeforeNode);
+  Flow visit(interp::ExecutionContext& context, ir::StatementId statement, bool isBeforeNode);
   void takeSnapshot();
-  [[noreturn]] void halt(Halt reason);
+  Flow halt(Halt reason);
 
   DebugTarget& debuggee_;
-  Tree& tree_;
+  SeenTree& tree_;
   interp::State state_;
   Position position_ = Position::NotStarted;
   /// The Statement node of the last visit is still to be done.
@@ -150,12 +157,12 @@ private:
   /// The current input has a bug here that is yet to be described.
   bool repeatsNode_ = false;
   bool wasAskedIfNew_ = false;
-  std::optional<suite::Bug> bug_;
+  std::optional<suite::Finding> bug_;
   std::optional<int> exitStatus_;
   std::optional<interp::Value> returned_;
   News news_;
   std::set<std::tuple<interp::BugKind, ir::FileId, uint32_t>> toldBugs_;
-  std::set<std::tuple<std::string, ir::FileId, uint32_t>> toldReasons_;
+  std::set<interp::Incompleteness::Key> toldReasons_;
   std::set<ir::StatementId> toldUnchecked_;
 };
 

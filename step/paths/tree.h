@@ -1,21 +1,15 @@
-// All that a session has seen of the execution tree, by walking and by exploring.
-//
-// An edge is one answer to a question, or an ending. A path that comes the same way again finds
-// the same edges.
+// What a session has seen of the execution tree, by walking and by exploring. A path that comes the
+// same way again finds the same nodes. Its steps keep their formulas, so they are not the suite's.
 #pragma once
 
 #include "interp/semantics/context/execution_context.h"
-
-#include <deque>
-#include <functional>
+#include "suite/execution_tree.h"
 
 namespace breakpath::step {
 
-using EdgeId = uint32_t;
-
+/// One answer to a question, or an ending.
 struct Edge {
   enum Kind : uint8_t {
-    Root,
     /// The other answer has inputs too, and is a sibling.
     Side,
     /// The other answer is refuted.
@@ -28,7 +22,7 @@ struct Edge {
     Abandoned,
   };
 
-  Kind kind = Root;
+  Kind kind = Side;
   /// What holds for the inputs that go this way.
   solver::Expr condition;
   /// In the user's own source.
@@ -40,39 +34,51 @@ struct Edge {
   /// What was assumed, or how the path ended.
   std::string text;
 
-  EdgeId parent = ir::none;
-  EdgeId firstChild = ir::none;
-  EdgeId nextSibling = ir::none;
-
   bool isEnding() const { return kind >= Exit; }
+  /// The path also goes on from the same place without it.
+  bool isAside() const { return kind == Assumed || kind == Bug; }
 };
 
-class Tree {
+/// The path is at a Branch or Switch that has only this answer.
+Edge forcedEdge(const interp::Environment& environment, const interp::State& state,
+                interp::Controller::Labels labels, bool answer);
+/// The true side and then the false one, which has just been forked off. `labels` is there if the
+/// source asked.
+std::array<Edge, 2> edgesOfFork(const interp::Environment& environment,
+                                const interp::State& falseSide,
+                                std::optional<interp::Controller::Labels> labels);
+
+class SeenTree {
 public:
-  static constexpr EdgeId root = 0;
+  struct Child {
+    const Edge* edge = nullptr;
+    /// None after an ending.
+    uint32_t node = suite::Tree::none;
+  };
 
-  const Edge& operator[](EdgeId id) const { return edges_[id]; }
-  size_t size() const { return edges_.size(); }
+  size_t size() const { return tree_.nodes.size(); }
+  std::vector<Child> childrenOf(uint32_t node) const;
 
-  /// Gives the one that is there already, if any.
-  EdgeId add(EdgeId parent, Edge edge);
-  /// `path` is at a Branch or Switch that has only this answer.
-  EdgeId addForced(EdgeId parent, interp::ExecutionContext& context,
-                   std::span<const ir::Switch::Case> labels, bool answer);
-  /// `falseSide` has just been forked off. Gives the true side's edge, and then its own. `labels`
-  /// is there if the source asked.
-  std::pair<EdgeId, EdgeId> addFork(EdgeId parent, interp::ExecutionContext& falseSide,
-                                    std::optional<std::span<const ir::Switch::Case>> labels);
-  void addEnding(EdgeId parent, const interp::Ending& ending);
-  void addBug(EdgeId parent, interp::BugKind kind, const ir::Place& place);
+  /// Gives the node that the first edge leads to. The second's is the next.
+  uint32_t add(uint32_t node, std::span<const Edge> sides);
+  uint32_t add(uint32_t node, const Edge& edge) { return add(node, std::span(&edge, 1)); }
+  void addEnding(uint32_t node, const interp::Ending& ending);
+  void addBug(uint32_t node, interp::BugKind kind, const ir::Place& place);
 
   /// Says what an edge stands for, or what its other answer would.
   using Wording = std::function<std::string(const Edge& edge, bool isOther)>;
-  /// In about `room` lines, and then one that counts it all.
-  std::vector<std::string> draw(EdgeId current, size_t room, const Wording& wording) const;
+  /// In about `room` lines, and then one that counts it all. `path` is the nodes from the root to
+  /// where the user is.
+  std::vector<std::string> draw(const std::vector<uint32_t>& path, size_t room,
+                                const Wording& wording) const;
 
 private:
-  std::deque<Edge> edges_{1};
+  /// The first from `node` on that is no fork for an aside, or that has `edge`.
+  uint32_t skipAsides(uint32_t node, const Edge& edge) const;
+
+  suite::Tree tree_;
+  /// By the step of a node.
+  std::deque<Edge> edges_;
 };
 
 } // namespace breakpath::step

@@ -39,51 +39,43 @@ struct Tally {
 
 class Drawing {
 public:
-  Drawing(const Tree& tree, EdgeId current, const Tree::Wording& wording)
-      : tree_(tree), current_(current), wording_(wording), tallies_(tree.size()),
-        isOnPath_(tree.size()) {
-    for (EdgeId id = current; id != ir::none; id = tree[id].parent) isOnPath_[id] = true;
-    // Children are younger than their parents.
-    for (EdgeId id = tree.size(); id-- > 1;) {
-      const Edge& edge = tree[id];
-      tallies_[id] += {edge.kind == Edge::Forced ? 2U : 1U,
-                       edge.kind == Edge::Exit,
-                       edge.kind == Edge::Bug,
-                       edge.kind == Edge::Merged,
-                       edge.kind == Edge::Forced,
-                       edge.kind == Edge::Abandoned,
-                       !edge.isEnding() && edge.firstChild == ir::none};
-      tallies_[edge.parent] += tallies_[id];
-    }
+  Drawing(const SeenTree& tree, const std::vector<uint32_t>& path, const SeenTree::Wording& wording)
+      : tree_(tree), path_(path), onPath_(path.begin(), path.end()), wording_(wording),
+        below_(tree.size()) {
+    std::vector<uint32_t> order{0};
+    for (size_t next = 0; next < order.size(); ++next)
+      for (const Child& child : tree.childrenOf(order[next]))
+        if (!child.edge->isEnding()) order.push_back(child.node);
+    for (const uint32_t node : order | std::views::reverse)
+      for (const Child& child : tree.childrenOf(node)) below_[node] += tallyOf(child);
   }
 
   std::vector<std::string> draw(size_t room) {
-    expands_ = tallies_[Tree::root].lines <= room;
+    expands_ = below_[0].lines <= room;
     linesLeft_ = room;
-    EdgeId start = Tree::root;
-    if (!expands_) {
-      // What is nearest to where the user is matters most.
-      start = current_;
-      for (size_t kept = 0; start != Tree::root && kept < room / 4; ++kept)
-        start = tree_[start].parent;
-    }
-    if (start != Tree::root) lines_.emplace_back("* ...");
+    // What is nearest to where the user is matters most.
+    const uint32_t start = expands_ || path_.size() <= room / 4 ? 0 : path_.rbegin()[room / 4];
+    if (start != 0) lines_.emplace_back("* ...");
     drawBelow(start, "");
-    lines_.push_back(fmt::format("In all: {}.", tree_.size() > 1 ? tallies_[Tree::root].text()
-                                                                 : "no decision yet"));
+    lines_.push_back(
+        fmt::format("In all: {}.", below_[0].lines ? below_[0].text() : "no decision yet"));
     return std::move(lines_);
   }
 
 private:
-  std::vector<EdgeId> childrenOf(EdgeId id) const {
-    std::vector<EdgeId> children;
-    for (EdgeId child = tree_[id].firstChild; child != ir::none; child = tree_[child].nextSibling)
-      children.push_back(child);
-    return children;
-  }
-  bool endsAtOnce(EdgeId id) const {
-    const EdgeId child = tree_[id].firstChild;
-    return child == ir::none || (tree_[child].isEnding() && tree_[child].nextSibling == ir::none);
+  using Child = SeenTree::Child;
+
+  Tally tallyOf(const Child& child) const {
+    const Edge::Kind kind = child.edge->kind;
+    Tally tally = child.edge->isEnding() ? Tally{} : below_[child.node];
+    tally += {kind == Edge::Forced ? 2U : 1U,
+              kind == Edge::Exit,
+              kind == Edge::Bug,
+              kind == Edge::Merged,
+              kind == Edge::Forced,
+              kind == Edge::Abandoned,
+              !child.edge->isEnding() && tally.lines == 0};
+    return tally;
   }
 
   void add(std::string line) {
@@ -92,40 +84,43 @@ private:
   }
 
   /// True if all below it is said too.
-  bool drawEdge(EdgeId id, const std::string& indent, const char* mark, bool sumsUp) {
-    const Edge& edge = tree_[id];
+  bool drawEdge(const Child& child, const std::string& indent, const char* mark, bool sumsUp) {
+    const Edge& edge = *child.edge;
+    const std::vector<Child> next =
+        edge.isEnding() ? std::vector<Child>() : tree_.childrenOf(child.node);
+    const bool endsAtOnce = next.empty() || (next.size() == 1 && next[0].edge->isEnding());
+    const bool isHere = child.node == path_.back();
     std::string line = indent + mark + wording_(edge, false);
-    const bool isDone = sumsUp || endsAtOnce(id);
-    if (edge.firstChild != ir::none && isDone)
-      line +=
-          " -> " + (endsAtOnce(id) ? wording_(tree_[edge.firstChild], false) : tallies_[id].text());
-    else if (isDone && !edge.isEnding() && id != current_)
+    if (!next.empty() && (sumsUp || endsAtOnce))
+      line += " -> " + (endsAtOnce ? wording_(*next[0].edge, false) : tallyOf(child).text());
+    else if (next.empty() && !edge.isEnding() && !isHere)
       line += " -> not explored";
     if (edge.kind == Edge::Forced)
       add(fmt::format("{}|- {} -> refuted", indent, wording_(edge, true)));
-    add(id == current_ ? line + "  <- here" : line);
-    return isDone;
+    add(isHere ? line + "  <- here" : line);
+    return sumsUp || endsAtOnce;
   }
 
-  void drawBelow(EdgeId id, const std::string& indent) {
-    for (std::vector<EdgeId> children; !(children = childrenOf(id)).empty();) {
-      id = std::ranges::max(children, {}, [&](EdgeId each) {
-        return std::pair(bool(isOnPath_[each]), tallies_[each].lines);
+  void drawBelow(uint32_t node, const std::string& indent) {
+    for (std::vector<Child> children; !(children = tree_.childrenOf(node)).empty();) {
+      const Child down = std::ranges::max(children, {}, [&](const Child& each) {
+        return std::pair(onPath_.contains(each.node), tallyOf(each).lines);
       });
-      for (const EdgeId side : children)
-        if (side != id && !drawEdge(side, indent, "|- ", !expands_))
-          drawBelow(side, indent + "|  ");
-      if (drawEdge(id, indent, isOnPath_[id] ? "* " : "o ",
-                   !expands_ && linesLeft_ <= 1 && !isOnPath_[id]))
+      for (const Child& side : children)
+        if (side.edge != down.edge && !drawEdge(side, indent, "|- ", !expands_))
+          drawBelow(side.node, indent + "|  ");
+      const bool isOnPath = onPath_.contains(node = down.node);
+      if (drawEdge(down, indent, isOnPath ? "* " : "o ", !expands_ && linesLeft_ <= 1 && !isOnPath))
         return;
     }
   }
 
-  const Tree& tree_;
-  EdgeId current_;
-  const Tree::Wording& wording_;
-  std::vector<Tally> tallies_;
-  std::vector<bool> isOnPath_;
+  const SeenTree& tree_;
+  const std::vector<uint32_t>& path_;
+  std::set<uint32_t> onPath_;
+  const SeenTree::Wording& wording_;
+  /// By node.
+  std::vector<Tally> below_;
   std::vector<std::string> lines_;
   bool expands_ = true;
   size_t linesLeft_ = 0;
@@ -133,8 +128,9 @@ private:
 
 } // namespace
 
-std::vector<std::string> Tree::draw(EdgeId current, size_t room, const Wording& wording) const {
-  return Drawing(*this, current, wording).draw(room);
+std::vector<std::string> SeenTree::draw(const std::vector<uint32_t>& path, size_t room,
+                                        const Wording& wording) const {
+  return Drawing(*this, path, wording).draw(room);
 }
 
 } // namespace breakpath::step

@@ -1,7 +1,7 @@
 // The input, and what the user asks of it.
 #include "step/session/session.h"
 
-#include "analyzer/executor/exploration.h"
+#include "analyzer/exploration.h"
 #include "step/paths/questions.h"
 #include "step/paths/search.h"
 #include "step/syntax/command_error.h"
@@ -44,9 +44,10 @@ void Session::changeInput(const InputChange& change) {
   const CurrentInput::Part* part = debuggee.input.findPart(name);
   const auto& functions = debuggee.program.functions;
   const auto function = std::ranges::find(functions, name, &ir::Function::name);
-  const interp::Routine* routine = function == functions.end()
-                                       ? nullptr
-                                       : &debuggee.engine.routine(function - functions.begin());
+  const interp::Routine* routine =
+      function == functions.end()
+          ? nullptr
+          : &debuggee.environment.image.routine(function - functions.begin());
   const bool givesResults = routine && (routine->returnsInput || name.find("rand") != name.npos ||
                                         name.starts_with("__VERIFIER_nondet"));
   if (part && change.numbers.empty())
@@ -71,7 +72,7 @@ void Session::followNewInput() {
   const size_t given = debuggee.origin.condition.size();
   const std::vector<Expr> conditions = timeline_.state().condition.conditions(given);
   const auto broken = std::ranges::find_if(conditions, [&](Expr each) {
-    return debuggee.engine.evaluator(each, debuggee.input.model) == 0;
+    return debuggee.environment.evaluator(each, debuggee.input.model) == 0;
   });
   if (broken == conditions.end()) {
     if (timeline_.position() == Timeline::Position::AtStatement &&
@@ -148,13 +149,13 @@ void Session::explore(double seconds) {
   interp::State from = isRunning ? timeline_.state() : debuggee.origin;
   from.model = debuggee.input.model;
   debuggee.checkLoopsInFull(true);
-  if (!watched_.empty()) debuggee.engine.breakpoints.watch(watched_ = {});
+  if (!watched_.empty()) debuggee.interpreter.bridge().watch(watched_ = {});
   const auto countOf = [](const Exploration& found) {
     return counted(found.paths, "path") +
            (found.merged ? fmt::format(", {} of them merged", found.merged) : "");
   };
   const Exploration found =
-      exploreFrom(debuggee, from, tree_, isRunning ? timeline_.edge() : Tree::root, seconds,
+      exploreFrom(debuggee, from, tree_, isRunning ? timeline_.node() : 0, seconds,
                   [&](const Exploration& soFar) { screen_.showProgress(countOf(soFar)); });
   if (found.failing) {
     say(Tone::Plain, "Found a bug after {}.", countOf(found));
@@ -177,7 +178,7 @@ void Session::save(std::string_view file) {
   suite::Test test = analyzer::blankTest(debuggee.options);
   test.input = debuggee.input.values(debuggee.input.model);
   if (knownBug_ && knownBug_->first.isSameAs(debuggee.input.model))
-    test.outcome.bug = knownBug_->second;
+    test.outcome.bug = nameOf(knownBug_->second);
   else if (timeline_.position() == Timeline::Position::Ended)
     test.outcome.exitStatus = timeline_.exitStatus();
   std::filesystem::path path = file;

@@ -81,7 +81,7 @@ void Session::showPath(uint64_t count) {
     say(Tone::Note, "{} before these; `path {}` shows all.", counted(first, "decision"),
         decisions.size());
   for (size_t i = first; i < decisions.size() && !debuggee.interruption.isRequested(); ++i) {
-    const Edge& edge = tree_[decisions[i].edge];
+    const Edge& edge = decisions[i].edge;
     std::string remark = edge.kind == Edge::Forced ? " (forced)" : "";
     if (const auto [text, isWhole, hasNames] = solver::printAsC(
             edge.condition, Reading::Unsigned, debuggee.input.namer(), conditionRoom);
@@ -103,7 +103,7 @@ void Session::showConflict(const solver::Answer& answer) {
     // Forced decisions add no condition, so this one's is the last with so few before it.
     const auto after = std::ranges::upper_bound(decisions, i, {}, &Decision::conditions);
     const Edge* edge =
-        after == decisions.begin() || after[-1].conditions != i ? nullptr : &tree_[after[-1].edge];
+        after == decisions.begin() || after[-1].conditions != i ? nullptr : &after[-1].edge;
     const std::string formula = formulaText(conditions[i], Reading::Unsigned, conditionRoom);
     if (i < given)
       lines.push_back("    the kind and size of the input: " + formula);
@@ -128,9 +128,7 @@ void Session::flip(std::optional<uint64_t> number) {
   if (timeline_.position() == Timeline::Position::NotStarted) requireRunning();
   const std::vector<Decision>& decisions = timeline_.decisions();
   if (!number) {
-    const auto isQuestion = [&](const Decision& each) {
-      return tree_[each.edge].kind != Edge::Assumed;
-    };
+    const auto isQuestion = [&](const Decision& each) { return each.edge.kind != Edge::Assumed; };
     number = decisions.rend() - std::find_if(decisions.rbegin(), decisions.rend(), isQuestion);
     if (number == 0) throw CommandError("no decision has depended on input yet");
   }
@@ -138,7 +136,7 @@ void Session::flip(std::optional<uint64_t> number) {
     throw CommandError(
         fmt::format("there is no decision {}; the path has {}", *number, decisions.size()));
   const Decision decision = decisions[*number - 1];
-  const Edge edge = tree_[decision.edge];
+  const Edge edge = decision.edge;
   if (edge.kind == Edge::Assumed) throw CommandError("that is an assumption; `back` drops it");
 
   const interp::State& state = timeline_.state();
@@ -168,8 +166,10 @@ void Session::flip(std::optional<uint64_t> number) {
 
 void Session::showTree(uint64_t lines) {
   constexpr uint64_t mostLines = 10'000;
+  std::vector<uint32_t> path{0};
+  for (const Decision& decision : timeline_.decisions()) path.push_back(decision.node);
   for (const std::string& line :
-       tree_.draw(timeline_.edge(), std::min(lines, mostLines),
+       tree_.draw(path, std::min(lines, mostLines),
                   [this](const Edge& edge, bool isOther) { return wordsFor(edge, isOther); }))
     screen_.print(line.starts_with('*') ? Tone::Heading : Tone::Plain, line);
 }

@@ -1,8 +1,6 @@
 // Frames, their source, and the real process.
 #include "step/session/session.h"
 
-#include "interp/native/hot_code.h"
-#include "interp/native/synchronize.h"
 #include "interp/semantics/control/control.h"
 #include "step/syntax/command_error.h"
 #include "support/size.h"
@@ -108,13 +106,7 @@ bool Session::bringProcess(bool isWorthManyStops) {
     context.state.hotRange.reset();
     if (isBeforeNode)
       interp::beginStatement(context, context.frame(), context.frame().node().index);
-    const interp::ExecutionPoint point = interp::innermostPoint(context);
-    if (!isWorthManyStops && point.statement != ir::none &&
-        interp::isExpensiveToReach(context, point.statement))
-      return;
-    isThere = interp::reachPoint(context, point, interp::Start::Nearest).reason ==
-              debugger::Stop::Arrived;
-    debuggee.engine.replayer.depart();
+    isThere = debuggee.interpreter.bridge().bringProcess(context, isWorthManyStops);
   });
   return isThere;
 }
@@ -123,7 +115,7 @@ void Session::askDebugger(const std::string& command) {
   if (!bringProcess(true))
     throw CommandError(debuggee.interruption.isRequested() ? "interrupted"
                                                            : "the real process did not come here");
-  const debugger::Reply reply = debuggee.engine.process.askDebugger(command);
+  const debugger::Reply reply = debuggee.subject.process->askDebugger(command);
   const bool needsPrefix = reply.isError && reply.text.find("error:") == std::string::npos;
   for (const auto line : std::views::split(
            std::string_view(reply.text).substr(0, reply.text.find_last_not_of('\n') + 1), '\n')) {

@@ -64,8 +64,8 @@ void Session::showFormula(const Formula& formula, Reading reading, bool isOffset
   if (!printed(formula.value, reading, room).isWhole) {
     if (!abridged.starts_with('<'))
       row("inputs:", debuggee.input.listVariables(solver::variablesOf({formula.value})));
-    const auto chosen = solver::withChoicesMade(debuggee.terms, formula.value,
-                                                debuggee.engine.evaluator, debuggee.input.model);
+    const auto chosen = solver::withChoicesMade(
+        debuggee.terms, formula.value, debuggee.environment.evaluator, debuggee.input.model);
     if (chosen && !chosen->isConstant())
       if (const auto [text, isWhole, hasNames] =
               solver::printAsC(*chosen, reading, debuggee.input.namer(), room);
@@ -213,9 +213,9 @@ void Session::why(const std::string& expression) {
     const Hop& hop = *groups[i].last;
     const bool isNumber = hop.value && hop.type.kind != ir::Type::Pointer && hop.kind != Hop::Reads;
     const std::string value =
-        isNumber
-            ? " " + solver::printNumber(debuggee.engine.evaluator(hop.value, debuggee.input.model),
-                                        hop.value.width(), hop.reading())
+        isNumber ? " " + solver::printNumber(
+                             debuggee.environment.evaluator(hop.value, debuggee.input.model),
+                             hop.value.width(), hop.reading())
         : hop.kind == Hop::Reads ? ""
                                  : " it";
     say(Tone::Plain, "  {}: {}  // {}{}{}", text_.nameOf(*hop.place), sourceOf(hop),

@@ -54,7 +54,7 @@ Session::Arrival Session::move(const Goal& goal, bool heedsBreakpoints,
       isBreakpoint[statement] = heedsBreakpoints;
       if (heedsBreakpoints) watched.push_back(statement);
     }
-  if (watched != watched_) debuggee.engine.breakpoints.watch(watched_ = std::move(watched));
+  if (watched != watched_) debuggee.interpreter.bridge().watch(watched_ = std::move(watched));
 
   bool isAtGoal = false;
   Goal withBreakpoints = goal;
@@ -127,7 +127,8 @@ Goal Session::lineGoal(Verb verb) {
   };
   const auto stopsAt = [=, this](ir::StatementId statement, const Frame& frame) {
     if (staysInFrame && frame.serial > serial) return false;
-    if (verb == Verb::Site && !debuggee.engine.analysis.reasonOf(statement)) return false;
+    if (verb == Verb::Site && !debuggee.environment.image.analysis.reasonOf(statement))
+      return false;
     if (frame.serial != serial) return debuggee.isLine(statement);
     // A `for` loop's increment follows its body, but stands on an earlier line.
     return isElsewhere(statement) &&
@@ -136,7 +137,7 @@ Goal Session::lineGoal(Verb verb) {
   };
   return {stopsAt, [=, this](const Frame& frame, NodeRange range) {
             return std::ranges::none_of(
-                debuggee.engine.breakpoints.statementsIn(*frame.routine, range),
+                debuggee.environment.image.statementsIn(*frame.routine, range),
                 [&](ir::StatementId statement) { return stopsAt(statement, frame); });
           }};
 }
@@ -154,7 +155,8 @@ void Session::stepBy(Verb verb, uint64_t count) {
                                  "it derives a pointer for such an access"};
     showNews();
     say(Tone::Note, "Site: {}.",
-        reasons.at(*debuggee.engine.analysis.reasonOf(timeline_.visits().back().statement)));
+        reasons.at(
+            *debuggee.environment.image.analysis.reasonOf(timeline_.visits().back().statement)));
   }
   announce(arrival);
 }
@@ -240,7 +242,7 @@ void Session::goBackTo(Time time, size_t conditions) {
   const auto assumptions = [&] {
     std::vector<std::string> texts;
     for (const Decision& decision : timeline_.decisions())
-      if (tree_[decision.edge].kind == Edge::Assumed) texts.push_back(tree_[decision.edge].text);
+      if (decision.edge.kind == Edge::Assumed) texts.push_back(decision.edge.text);
     return texts;
   };
   const std::vector<std::string> before = assumptions();

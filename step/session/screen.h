@@ -15,7 +15,7 @@ public:
 
   /// One line.
   virtual void print(Tone tone, std::string_view text) = 0;
-  virtual void print(const suite::Bug& bug) = 0;
+  virtual void print(const suite::Finding& bug) = 0;
   /// It stands until something else is printed, or may be left out.
   virtual void showProgress(std::string_view text) = 0;
 };

@@ -134,7 +134,7 @@ private:
   Screen& screen_;
   SourceFiles text_;
   Symbols symbols_;
-  Tree tree_;
+  SeenTree tree_;
   Timeline timeline_;
   Breakpoints breakpoints_;
   uint64_t lastBreakpoint_ = 0;
@@ -153,9 +153,9 @@ private:
   std::optional<Listing> listing_;
   std::string lastSolved_;
   /// By kind, file and line.
-  std::set<std::tuple<std::string, std::string, uint32_t>> shownHazards_;
+  std::set<std::tuple<interp::BugKind, std::string, uint32_t>> shownHazards_;
   /// The kind of the bug that this input was seen to have.
-  std::optional<std::pair<solver::Model, std::string>> knownBug_;
+  std::optional<std::pair<solver::Model, interp::BugKind>> knownBug_;
 };
 
 } // namespace breakpath::step

@@ -84,8 +84,13 @@ uint64_t Session::hitBreakpoint() {
 void Session::showIncompleteness(const std::vector<interp::Incompleteness>& incompleteBecause) {
   for (const interp::Incompleteness& reason :
        std::span(incompleteBecause).first(std::min(incompleteBecause.size(), mostNotes)))
-    say(Tone::Warning, "note: {}{}", reason.place ? text_.nameOf(*reason.place) + ": " : "",
-        reason.what);
+    say(Tone::Warning, "note: {}{}",
+        reason.location
+            ? fmt::format(
+                  "{}:{}: ", std::filesystem::path(reason.location->file).filename().string(),
+                  reason.location->begin.line)
+            : "",
+        reason.message);
   if (incompleteBecause.size() > mostNotes)
     say(Tone::Warning, "note: and {} more", incompleteBecause.size() - mostNotes);
 }
@@ -97,11 +102,11 @@ void Session::showNews() {
     say(Tone::Note,
         "note: {}: accesses that input does not reach ran unchecked past --access-budget",
         text_.nameOf(debuggee.placeOf(news.unchecked.front())));
-  for (const suite::Bug& bug : news.possibleBugs)
+  for (const suite::Finding& bug : news.possibleBugs)
     if (!shownHazards_.contains({bug.kind, bug.location.file, bug.location.caret.line}))
       say(Tone::Warning, "On the way, another input has a bug at {}:{}: {} [{}]",
           std::filesystem::path(bug.location.file).filename().string(), bug.location.caret.line,
-          bug.message, bug.kind);
+          bug.message, nameOf(bug.kind));
 }
 
 void Session::showOutlook() {
@@ -111,7 +116,7 @@ void Session::showOutlook() {
     shownHazards_.emplace(bug.kind, bug.location.file, bug.location.caret.line);
     say(isCurrent ? Tone::Error : Tone::Warning, "{}: {} [{}]",
         isCurrent ? "The current input has a bug here" : "A bug is possible here", bug.message,
-        bug.kind);
+        nameOf(bug.kind));
     if (isCurrent)
       knownBug_ = {debuggee.input.model, bug.kind};
     else

@@ -148,14 +148,15 @@ void CurrentInput::set(const debugger::Input& input) {
   for (const auto& [function, results] : input.results) set(function, results);
 }
 
-void CurrentInput::noteNondetCall(const std::string& function, interp::State& state) {
-  const uint64_t ordinal = state.input.calls->at(function) - 1;
+void CurrentInput::noteNondetCall(const std::string& function, const interp::InputState& taken,
+                                  solver::Model* ofPath) {
+  const uint64_t ordinal = taken.calls->at(function) - 1;
   const auto value = waiting_.extract({function, ordinal});
   if (!value) return;
   const Expr variable = inputs_.result(function, ordinal, 1).expr();
-  const bool follows = state.model.isSameAs(model);
+  const bool follows = ofPath && ofPath->isSameAs(model);
   model.set(variable.variable(), value.mapped() & solver::lowBits(variable.width()));
-  if (follows) state.model = model;
+  if (follows) *ofPath = model;
 }
 
 void CurrentInput::noteTaken(const interp::InputState& taken) {

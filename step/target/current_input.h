@@ -37,8 +37,9 @@ public:
   void set(const std::string& function, const std::vector<uint64_t>& results);
   /// False if no object of a harness goes by that name yet.
   bool setObject(const std::string& name, const std::string& bytes);
-  /// `state` has just drawn a result of `function`.
-  void noteNondetCall(const std::string& function, interp::State& state);
+  /// A path has just taken a result of `function`. If its model is the current input, it stays so.
+  void noteNondetCall(const std::string& function, const interp::InputState& taken,
+                      solver::Model* ofPath = nullptr);
   /// What a path takes further on belongs to the input too, also after going back.
   void noteTaken(const interp::InputState& taken);
 

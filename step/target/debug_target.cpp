@@ -1,7 +1,5 @@
 #include "step/target/debug_target.h"
 
-#include "analyzer/executor/results_recorder.h"
-
 #include <algorithm>
 #include <set>
 
@@ -24,9 +22,9 @@ DebugTarget::DebugTarget(suite::RunOptions given, Interruption& interruption)
       program(subject.pass->sources.program),
       solver(terms, options.solver, interruption.cancellation()),
       interpreter(subject.pass->sources, subject.pass->analysis, *subject.process, terms, solver,
-                  options.interpreter, *this, interruption.cancellation()),
-      engine(interpreter.engine()), origin(interpreter.start()),
-      input(terms, engine.inputs, origin.model) {
+                  options.interpreter, interruption.cancellation()),
+      environment(interpreter.environment()), origin(interpreter.start()),
+      input(terms, environment.inputs, origin.model) {
   checkLoopsInFull(false);
 }
 
@@ -35,7 +33,7 @@ void DebugTarget::checkLoopsInFull(bool isFull) {
   if (options.flags.contains("--access-budget") || options.interpreter.accessBudget == budget)
     return;
   options.interpreter.accessBudget = budget;
-  engine.loopBudgets.clear();
+  interpreter.bridge().forgetLoopBudgets();
 }
 
 bool DebugTarget::isDeepInQuietWork(const interp::State& state) {
@@ -51,29 +49,6 @@ bool DebugTarget::isDeepInQuietWork(const interp::State& state) {
              });
            });
   });
-}
-
-DebugTarget::Observing::Observing(DebugTarget& debuggee, interp::State& state, Observer& observer,
-                                  interp::Watcher* watcher)
-    : debuggee_(debuggee) {
-  debuggee.state_ = &state;
-  debuggee.observer_ = &observer;
-  debuggee.engine.watcher = watcher;
-}
-
-DebugTarget::Observing::~Observing() {
-  debuggee_.state_ = nullptr;
-  debuggee_.observer_ = nullptr;
-  debuggee_.engine.watcher = nullptr;
-}
-
-suite::Bug DebugTarget::describe(const interp::State& state, interp::Finding finding) const {
-  suite::Suite books;
-  analyzer::ProgressObserver silence;
-  const interp::Finding copy = finding;
-  analyzer::ResultsRecorder(program, {}, books, silence)
-      .addBug(state, copy.input, copy.kind, copy.place, std::move(finding), false);
-  return std::move(books.results.bugs.back());
 }
 
 } // namespace breakpath::step

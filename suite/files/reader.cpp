@@ -37,7 +37,7 @@ StoredSuite readSuite(const fs::path& folder, const Warn& warn, Extent wanted) {
   suite.options = std::move(report.options);
   for (const std::string& name : report.tests) {
     if (wanted == Extent::TestsOfBugs &&
-        std::ranges::count(suite.results.bugs, name, &Bug::test) == 0)
+        std::ranges::count(suite.results.bugs, name, &Finding::test) == 0)
       continue;
     try {
       readTestInto(suite, fileOf(folder, name), name);
@@ -46,7 +46,7 @@ StoredSuite readSuite(const fs::path& folder, const Warn& warn, Extent wanted) {
       suite.damaged.push_back(name);
     }
   }
-  for (Bug& bug : suite.results.bugs)
+  for (Finding& bug : suite.results.bugs)
     if (suite.tests.contains(bug.test)) bug.input = suite.tests[bug.test].input;
   for (const RecordFile& records : recordFiles) {
     if (const fs::path file = fileOf(folder, records.path()); fs::exists(file))
@@ -87,7 +87,7 @@ Results reportedResults(const Suite& suite) {
   std::string message = *progress.stoppedBecause;
   if (results.isResumable)
     message += fmt::format(", with {} unfinished", counted(progress.open.size(), "path"));
-  results.incompleteBecause.push_back({"limit", message});
+  results.incompleteBecause.push_back({Incompleteness::Limit, message});
   return results;
 }
 

@@ -36,8 +36,8 @@ void writeSpan(json::OStream& out, const Location& location) {
   });
 }
 
-void writeBug(json::OStream& out, const Bug& bug) {
-  out.attribute("kind", bug.kind);
+void writeBug(json::OStream& out, const Finding& bug) {
+  out.attribute("kind", llvm::StringRef(nameOf(bug.kind)));
   out.attribute("cwe", bug.cwe);
   writeSpan(out, bug.location);
   writeText(out, "source", bug.sourceLine);
@@ -49,11 +49,11 @@ void writeBug(json::OStream& out, const Bug& bug) {
       out.attribute("size", bug.object->size);
       if (bug.object->declared) writeSpan(out, *bug.object->declared);
     });
-  writeObjects(out, "stack", bug.stack, [](json::OStream& frame, const Bug::Call& call) {
+  writeObjects(out, "stack", bug.stack, [](json::OStream& frame, const Finding::Call& call) {
     frame.attribute("function", asText(call.function));
     writeLocation(frame, call.location);
   });
-  writeObjects(out, "path", bug.path, [](json::OStream& item, const Bug::Step& step) {
+  writeObjects(out, "path", bug.path, [](json::OStream& item, const Finding::Step& step) {
     item.attribute("message", asText(step.what));
     writeSpan(item, step.location);
   });
@@ -65,8 +65,8 @@ void writeConcretizedInput(json::OStream& out, const ConcretizedInput& fixed) {
   out.attribute("bytes", fixed.bytes);
 }
 
-void writeIncompleteness(json::OStream& out, const Shortfall& reason) {
-  out.attribute("reason", reason.reason);
+void writeIncompleteness(json::OStream& out, const Incompleteness& reason) {
+  out.attribute("reason", llvm::StringRef(Incompleteness::kindNames.at(reason.kind)));
   out.attribute("message", asText(reason.message));
   if (reason.location) writeLocation(out, *reason.location);
 }

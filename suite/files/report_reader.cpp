@@ -30,9 +30,21 @@ std::optional<Location> readLocationIfAny(const Fields& fields) {
   return fields.has("file") ? std::optional(readLocation(fields)) : std::nullopt;
 }
 
-Bug readBug(const Fields& fields) {
-  Bug bug{fields.text("kind"), static_cast<uint16_t>(fields.number("cwe")), readLocation(fields),
-          fields.text("message")};
+Incompleteness readIncompleteness(const Fields& fields) {
+  const auto& names = Incompleteness::kindNames;
+  const auto* name = std::ranges::find(names, fields.text("reason"));
+  // Whatever a later version calls the reason, its message tells it.
+  return {name == names.end() ? Incompleteness::Unsupported
+                              : Incompleteness::Kind(name - names.begin()),
+          fields.text("message"), readLocationIfAny(fields)};
+}
+
+Finding readBug(const Fields& fields) {
+  const auto kind = interp::bugKindCalled(fields.text("kind"));
+  if (!kind)
+    failAsDamaged(fields.file, fields.what, "it has a kind of bug that this version does not know");
+  Finding bug{*kind, static_cast<uint16_t>(fields.number("cwe")), readLocation(fields),
+              fields.text("message")};
   bug.test = fields.text("test");
   bug.sourceLine = readText(fields, "source");
   if (fields.has("object")) {
@@ -118,9 +130,8 @@ Report parseReport(std::string_view text, const std::filesystem::path& file) {
     for (const Fields& bug : fields.objects("unreached_bugs"))
       results.unreachedBugs.push_back(readBug(bug));
   results.hasConnections = fields.has("has_connections") && fields.truth("has_connections");
-  for (const Fields& gap : fields.objects("incomplete_because"))
-    results.incompleteBecause.push_back(
-        {gap.text("reason"), gap.text("message"), readLocationIfAny(gap)});
+  for (const Fields& reason : fields.objects("incomplete_because"))
+    results.incompleteBecause.push_back(readIncompleteness(reason));
   for (const Fields& place : fields.objects("unchecked"))
     results.unchecked.push_back(readLocation(place));
   readMeasures(fields, results);

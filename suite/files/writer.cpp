@@ -206,13 +206,14 @@ void SuiteWriter::keepFindings(const Suite& suite, const RunOptions& options,
                                const std::string& cause) {
   if (suite.results.bugs.empty()) return;
   Suite findings{.results = reportedResults(suite), .reportData = {.isMissing = true}};
-  for (const Bug& bug : suite.results.bugs)
+  for (const Finding& bug : suite.results.bugs)
     if (const auto test = suite.tests.find(bug.test); test != suite.tests.end())
       findings.tests.insert(*test);
   Statistics& statistics = findings.results.statistics;
   statistics.tests = statistics.testsAdded = findings.tests.size();
   findings.results.incompleteBecause.push_back(
-      {"limit", fmt::format("only the findings and their tests were kept ({})", cause)});
+      {Incompleteness::Limit,
+       fmt::format("only the findings and their tests were kept ({})", cause)});
   try {
     writingTo(folder_, [&] {
       writeDraft(findings, options);

@@ -63,7 +63,7 @@ TEST_CASE("the tree has each path with its test, and what was refuted") {
 
   REQUIRE(run.results.bugs.size() == 1);
   std::string path;
-  for (const suite::Bug::Step& step : run.results.bugs[0].path)
+  for (const suite::Finding::Step& step : run.results.bugs[0].path)
     path += std::to_string(step.location.caret.line) + ' ' + step.what + '\n';
   CHECK(path ==
         "12 `case 'b'` of `in[0]` is true\n13 `main` calls `book`\n6 `seat > 8` is false\n");

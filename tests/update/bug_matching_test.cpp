@@ -6,10 +6,10 @@ using namespace breakpath::suite;
 
 namespace {
 
-Bug bugAt(const std::string& file, const std::string& function, uint32_t line,
-          const std::string& text, const std::string& test) {
+Finding bugAt(const std::string& file, const std::string& function, uint32_t line,
+              const std::string& text, const std::string& test) {
   const Location location{.file = file, .caret = {line, 1}};
-  return {.kind = "abort",
+  return {.kind = interp::BugKind::Abort,
           .location = location,
           .stack = {{function, location}},
           .test = test,
@@ -19,8 +19,8 @@ Bug bugAt(const std::string& file, const std::string& function, uint32_t line,
 } // namespace
 
 TEST_CASE("a bug is known again after a move, an edit of its line, or a renaming") {
-  const Bug old = bugAt("/here/a.c", "parse", 10, "abort();", "1");
-  const auto remains = [&](const Bug& now) { return matchBugs({old}, {now}).added.empty(); };
+  const Finding old = bugAt("/here/a.c", "parse", 10, "abort();", "1");
+  const auto remains = [&](const Finding& now) { return matchBugs({old}, {now}).added.empty(); };
   CHECK(remains(bugAt("/there/a.c", "parse", 50, "abort();", "2")));
   CHECK(remains(bugAt("/here/a.c", "parse", 50, "if(x)abort();", "1")));
   CHECK(remains(bugAt("/here/a.c", "read", 50, "abort();", "1")));

@@ -19,7 +19,7 @@ struct Written : suite::StoredSuite {
   /// A line for each, in order.
   std::string bugs() const {
     std::set<std::string> lines;
-    for (const suite::Bug& bug : results.bugs)
+    for (const suite::Finding& bug : results.bugs)
       lines.insert(std::to_string(bug.location.caret.line) + ' ' + bug.kind + '\n');
     std::string text;
     for (const std::string& line : lines) text += line;

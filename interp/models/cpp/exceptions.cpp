@@ -80,7 +80,7 @@ private:
   ExecutionContext& context_;
 };
 
-const ir::Call& callOf(const Frame& frame) { return frame.function().calls[frame.node().index]; }
+const ir::Call& callOf(const Frame& frame) { return frame.call(); }
 
 bool wasCalledByMachine(const State& state, size_t depth) {
   return depth == 0 || state.frames[depth - 1]->awaits != Frame::Awaits::Nothing;
@@ -182,7 +182,7 @@ void expectHandler(ExecutionContext& context, uint64_t type, const Value& object
   const auto takes = [&](ir::GlobalId wanted) {
     if (wanted == ir::none) return true;
     // A compiler drops the handlers that it knows to be of no use, and their types with them.
-    const uint64_t address = context.engine.global(wanted).begin.value;
+    const uint64_t address = context.image().global(wanted).begin.value;
     return address != 0 && catchAs(context, address, type, object).has_value();
   };
   const auto fail = [&](const std::string& how) {

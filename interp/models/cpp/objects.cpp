@@ -18,7 +18,7 @@ template <Allocator allocator>
 std::optional<Value> modelNew(LibraryCall& call) {
   ExecutionContext& context = call.context;
   // The other forms of the operators call the program's own.
-  if (context.engine.program.replacesNew) return std::nullopt;
+  if (context.program.replacesNew) return std::nullopt;
   const std::string& symbol = call.function.linkName;
   context.relyOn(call[0]);
   Term size = call.integer(0, 64);
@@ -39,8 +39,8 @@ std::optional<Value> modelNew(LibraryCall& call) {
 
 template <Allocator allocator>
 std::optional<Value> modelDelete(LibraryCall& call) {
-  return call.context.engine.program.replacesNew ? std::nullopt
-                                                 : freeBlock(call.context, call[0], allocator);
+  return call.context.program.replacesNew ? std::nullopt
+                                          : freeBlock(call.context, call[0], allocator);
 }
 
 std::optional<Value> modelDynamicCast(LibraryCall& call) {

@@ -70,8 +70,8 @@ Value allocateMessage(LibraryCall& call, const std::vector<Term>& text) {
 
 std::optional<Value> throwClass(LibraryCall& call, std::string_view name, Message kind) {
   ExecutionContext& context = call.context;
-  const auto type = context.engine.code.variable("_ZTI" + std::string(name));
-  const auto vtable = context.engine.code.variable("_ZTV" + std::string(name));
+  const auto type = context.image().addresses.variable("_ZTI" + std::string(name));
+  const auto vtable = context.image().addresses.variable("_ZTV" + std::string(name));
   if (!type || !vtable) return std::nullopt;
   // None of these classes has a virtual base, so the object need not exist yet.
   expectHandler(context, type->begin.value, {});

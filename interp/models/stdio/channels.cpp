@@ -21,7 +21,7 @@ using runtime::Opening;
 /// Nothing unless the bytes there are one plain number.
 std::optional<uint64_t> plainAt(ExecutionContext& context, uint64_t address, unsigned size) {
   Value value;
-  const auto loaded = context.state.memory.load(context.engine.terms, address, size, value);
+  const auto loaded = context.state.memory.load(context.terms(), address, size, value);
   if (loaded != Memory::Load::Done || value.expr || value.object) return std::nullopt;
   return value.bits;
 }
@@ -40,8 +40,7 @@ std::optional<bool> startsWith(ExecutionContext& context, uint64_t address,
 std::optional<Value> findVariable(LibraryCall& call) {
   ExecutionContext& context = call.context;
   const std::optional<std::string> name = constantString(context, call[0]);
-  const auto list =
-      plainAt(context, context.engine.process.library().environment.value, sizeof(char*));
+  const auto list = plainAt(context, context.image().library.environment.value, sizeof(char*));
   if (!name || name->empty() || !list || *list == 0) return std::nullopt;
   const std::string start = *name + '=';
   for (uint64_t slot = *list;; slot += sizeof(char*)) {
@@ -69,7 +68,7 @@ Value giveStatus(LibraryCall& call, Term length) {
 }
 
 Opening openingAt(const LibraryCall& call, size_t argument) {
-  if (!call.context.engine.inputs.hasOpenableSources()) return {};
+  if (!call.context.inputs().hasOpenableSources()) return {};
   const std::optional<uint64_t> descriptor = call.integer(argument, 32).constant();
   return descriptor ? openingOf(call.context, *descriptor) : Opening{};
 }
@@ -77,7 +76,7 @@ Opening openingAt(const LibraryCall& call, size_t argument) {
 std::optional<Value> statusOfDescriptor(LibraryCall& call) {
   ExecutionContext& context = call.context;
   if (const Opening opening = openingAt(call, 0); opening.kind == Opening::File)
-    return giveStatus(call, context.term(context.engine.inputs.sources()[opening.source].length));
+    return giveStatus(call, context.term(context.inputs().sources()[opening.source].length));
   if (!context.branch(call.integer(0, 32) == 0)) return std::nullopt;
   const std::optional<Stream> stream = Stream::standardInput(context);
   return stream ? std::optional(giveStatus(call, stream->length())) : std::nullopt;
@@ -86,7 +85,7 @@ std::optional<Value> statusOfDescriptor(LibraryCall& call) {
 /// Another spelling of the path is left to the runtime.
 std::optional<Value> statusOfPath(LibraryCall& call) {
   const std::optional<std::string> name = constantString(call.context, call[0]);
-  for (const SymbolicString& source : call.context.engine.inputs.sources())
+  for (const SymbolicString& source : call.context.inputs().sources())
     if (source.option.channel == debugger::Channel::File && source.option.name == name)
       return giveStatus(call, call.context.term(source.length));
   return std::nullopt;

@@ -8,7 +8,7 @@ namespace breakpath::interp {
 namespace {
 
 std::span<const ir::Argument> argumentsPassedBy(const Frame& frame, size_t skipped) {
-  const std::span all = frame.function().calls[frame.node().index].arguments;
+  const std::span all = frame.call().arguments;
   return all.subspan(std::min(skipped, all.size()));
 }
 

@@ -33,12 +33,4 @@ private:
   std::span<const ir::Argument> passings_;
 };
 
-/// Null if the format is malformed.
-template <typename Cache, typename Parser>
-auto* parsedFormat(Cache& cache, const std::string& format, Parser parse) {
-  const auto [found, isNew] = cache.try_emplace(format);
-  if (isNew) found->second = parse(format);
-  return found->second ? &*found->second : nullptr;
-}
-
 } // namespace breakpath::interp

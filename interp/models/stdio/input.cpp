@@ -2,7 +2,7 @@
 #include "interp/models/stdio/stream.h"
 #include "interp/models/stdlib/allocation.h"
 #include "interp/models/text/units.h"
-#include "interp/native/synchronize.h"
+#include "interp/semantics/control/frames.h"
 #include "interp/semantics/memory/accesses.h"
 #include "interp/semantics/values/pointers.h"
 
@@ -53,7 +53,7 @@ Term readBlock(ExecutionContext& context, Stream& stream, const Value& buffer, T
       target->storeIf(wanted > i && stream.has(i), i, bytes[i]);
     // After a short read the buffer holds whatever it held, which differs from build to build.
     if (const Term isFull = stream.has(bytes.size() - 1); !isFull.constant())
-      context.state.rarities.edit().preferences.push_back(isFull.expr());
+      context.state.input.preferences.edit().push_back(isFull.expr());
   }
   stream.consume(wanted);
   return count;

@@ -22,7 +22,7 @@ bool isUntouched(ExecutionContext& context, int descriptor) {
 
 /// The FILE, if it is `stdout` or `stderr` and still goes where it did at the start.
 std::optional<uint64_t> outletOf(const LibraryCall& call, size_t argument) {
-  const debugger::LibraryAddresses& library = call.context.engine.process.library();
+  const debugger::LibraryAddresses& library = call.context.image().library;
   if (argument == implied || call.is(argument, library.standardOutput)) {
     if (isUntouched(call.context, STDOUT_FILENO)) return library.standardOutput.value;
   } else if (call.is(argument, library.standardError) && isUntouched(call.context, STDERR_FILENO)) {
@@ -38,24 +38,13 @@ bool isOutlet(LibraryCall& call, size_t argument) {
   return false;
 }
 
-bool mayPrintWide(Engine& engine) {
-  const auto printsWide = [](const ir::Function& function) {
-    const std::string& name = function.linkName;
-    return !function.hasSource() && (name.ends_with("wprintf") || name.starts_with("putw") ||
-                                     name.starts_with("fputw") || name == "fwide");
-  };
-  if (!engine.mayPrintWide)
-    engine.mayPrintWide = std::ranges::any_of(engine.program.functions, printsWide);
-  return *engine.mayPrintWide;
-}
-
 /// A FILE takes only the kind of character that it was first given. Where a program knows just one
 /// kind, that is not followed, so that paths do not differ in whether they have printed yet.
 class Orientation {
 public:
   Orientation(ExecutionContext& context, uint64_t file, unsigned unit)
       : context_(context), address_(file + offsetof(FILE, _mode)), wanted_(unit == wide ? 1 : -1),
-        current_(mayPrintWide(context.engine)
+        current_(context.image().mayPrintWide
                      ? static_cast<int>(loadPlain(context, {}, address_, sizeof(int)).bits)
                      : wanted_) {}
 

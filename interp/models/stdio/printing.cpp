@@ -257,8 +257,7 @@ std::optional<Printed> printedText(LibraryCall& call, size_t format, Passed pass
   const std::optional<std::string> source = constantString(call.context, call[format], unit);
   const auto arguments = FormatArguments::of(call, format + 1, passed);
   if (!source || !arguments) return std::nullopt;
-  const auto* directives =
-      parsedFormat(call.context.engine.printFormats, *source, frontend::parsePrintFormat);
+  const auto& directives = call.context.image().formats.print(*source);
   Printer printer(call, *arguments, unit);
   const auto canServe = [&](const PrintDirective& each) { return printer.canServe(each, needs); };
   if (!directives || !std::ranges::all_of(*directives, canServe)) return std::nullopt;

@@ -3,7 +3,7 @@
 #include "interp/models/stdio/scanner.h"
 #include "interp/models/stdio/stream.h"
 #include "interp/models/text/text.h"
-#include "interp/native/exposure.h"
+#include "interp/semantics/memory/sources.h"
 
 #include <algorithm>
 #include <cerrno>
@@ -22,8 +22,7 @@ std::optional<Scanner> scan(LibraryCall& call, size_t format, Passed passed,
   const std::optional<std::string> source = constantString(context, call[format]);
   const auto arguments = FormatArguments::of(call, format + 1, passed);
   if (!source || !arguments) return std::nullopt;
-  const auto* directives =
-      parsedFormat(context.engine.scanFormats, *source, frontend::parseScanFormat);
+  const auto& directives = context.image().formats.scan(*source);
   const auto canServe = [&](const ScanDirective& each) {
     return Scanner::canServe(each) &&
            (!each.argument ||

@@ -10,7 +10,7 @@ namespace {
 
 /// The descriptor of `stdin`, `stdout` or `stderr`, unless it was closed or redirected.
 std::optional<int> standardStreamAt(const LibraryCall& call, size_t argument) {
-  const debugger::LibraryAddresses& library = call.context.engine.process.library();
+  const debugger::LibraryAddresses& library = call.context.image().library;
   int descriptor = 0;
   for (const auto file : {library.standardInput, library.standardOutput, library.standardError}) {
     if (call.is(argument, file) && !Note(call.context, Note::Redirection, descriptor).isSet())

@@ -27,7 +27,7 @@ std::optional<Stream> Stream::standardInput(ExecutionContext& context, Through t
   if (Note(context, Note::Redirection, STDIN_FILENO).isSet() ||
       openingOf(context, STDIN_FILENO).isInput())
     return std::nullopt;
-  const Inputs& inputs = context.engine.inputs;
+  const Inputs& inputs = context.inputs();
   InputState& taken = context.state.input;
   return Stream(context, 0, inputs.bytes(), inputs.length(), taken.position, taken.endOfFileFlag,
                 through);
@@ -41,7 +41,7 @@ std::optional<Stream> Stream::ofSource(ExecutionContext& context, uint64_t descr
                                        uint64_t file) {
   OpenSource* open = findOpenSource(context, descriptor, file);
   if (!open) return std::nullopt;
-  const SymbolicString& source = context.engine.inputs.sources()[open->source];
+  const SymbolicString& source = context.inputs().sources()[open->source];
   return Stream(context, open->serial, source.bytes, context.term(source.length), open->position,
                 open->endOfFileFlag, file ? Through::File : Through::Descriptor);
 }
@@ -49,9 +49,8 @@ std::optional<Stream> Stream::ofSource(ExecutionContext& context, uint64_t descr
 std::optional<Stream> Stream::ofFile(const LibraryCall& call, size_t argument) {
   constexpr uint64_t isWriteOnly = 4;
   ExecutionContext& context = call.context;
-  if (call.is(argument, context.engine.process.library().standardInput))
-    return standardInput(context);
-  if (!context.engine.inputs.hasOpenableSources()) return std::nullopt;
+  if (call.is(argument, context.image().library.standardInput)) return standardInput(context);
+  if (!context.inputs().hasOpenableSources()) return std::nullopt;
   const Value file = withObject(context, call[argument]);
   if (file.object.kind() != ObjectId::LibraryHeap || file.expr || file.bits != 0)
     return std::nullopt;
@@ -111,6 +110,7 @@ Term Stream::offset() const {
 }
 
 void Stream::setPosition(Term position) {
+  context_.noteEffect();
   position_ = position.expr();
   context_.state.input.anyTaken = true;
   context_.state.workAtLastInputUse = context_.state.work;

@@ -21,10 +21,10 @@ void checkLimit(LibraryCall& call, Term limit, unsigned unit) {
     finding.message = fmt::format(
         "`{}` is given a limit of {}, but {} has room for {}", call.function.name,
         static_cast<uint64_t>(witness.evaluate(limit)), finding.object->name, room / unit);
-    return CandidateBug::Touch{target.pointer(), 1};
+    return Touch{target.pointer(), 1};
   };
-  check(context, {BugKind::OversizedLimit, limit != 0 && !target.holds(bytesOf(limit, unit)),
-                  describeLimit, limit});
+  context.check({BugKind::OversizedLimit, limit != 0 && !target.holds(bytesOf(limit, unit)),
+                 describeLimit, limit});
 }
 
 /// `room` is the argument with which a `_chk` spelling says how much the compiler saw.

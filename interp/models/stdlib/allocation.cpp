@@ -56,7 +56,7 @@ Value allocate(LibraryCall& call, Term size, std::optional<uint64_t> reserve, Co
     memory.fill(heap.address(block), runtime::freshByte,
                 std::min(*reserve, runtime::freshByteCount),
                 size.constant() ? Prediction::Exact : Prediction::Loose);
-  if (contents == Contents::Fresh && context.engine.options.checks.uninitializedRead)
+  if (contents == Contents::Fresh && context.options().checks.uninitializedRead)
     memory.markUnset(heap.address(block), std::min(*reserve, mostUnsetBytes));
   noteAllocation(context, block);
   const ObjectId object(ObjectId::Heap, block, heap.generation(block));
@@ -66,20 +66,20 @@ Value allocate(LibraryCall& call, Term size, std::optional<uint64_t> reserve, Co
 
 /// A block that native code allocated has no note of its generation.
 void checkAllocator(ExecutionContext& context, const Value& pointer, Allocator expected) {
-  if (!context.engine.program.hasCpp || pointer.object.kind() != ObjectId::Heap) return;
+  if (!context.program.hasCpp || pointer.object.kind() != ObjectId::Heap) return;
   const uint64_t noted = Note(context, Note::Allocators, 0, pointer.object.number()).get().bits;
   const uint8_t actual = noted & 0xff;
   if (noted >> 8 != pointer.object.part() || actual == static_cast<uint8_t>(expected)) return;
   constexpr std::array makers{"`malloc`", "`new`", "`new[]`"};
   constexpr std::array takers{"`free`", "`delete`", "`delete[]`"};
-  check(context, {BugKind::InvalidFree, context.boolean(true),
-                  [&](ExecutionContext& witness, Finding& finding) {
-                    finding.cwe = 762;
-                    finding.object = describe(witness, pointer.object);
-                    finding.message = fmt::format("a block from {} is given to {}", makers[actual],
-                                                  takers[static_cast<uint8_t>(expected)]);
-                    return CandidateBug::Touch{pointer, 1};
-                  }});
+  context.check({BugKind::InvalidFree, context.boolean(true),
+                 [&](ExecutionContext& witness, Finding& finding) {
+                   finding.cwe = 762;
+                   finding.object = describe(witness, pointer.object);
+                   finding.message = fmt::format("a block from {} is given to {}", makers[actual],
+                                                 takers[static_cast<uint8_t>(expected)]);
+                   return Touch{pointer, 1};
+                 }});
 }
 
 void checkFreeable(ExecutionContext& context, const Value& pointer,
@@ -185,7 +185,7 @@ constexpr LibraryFunction rows[] = {
 } // namespace
 
 void noteAllocator(ExecutionContext& context, ObjectId block, Allocator allocator) {
-  if (context.engine.program.hasCpp)
+  if (context.program.hasCpp)
     Note(context, Note::Allocators, 0, block.number())
         .set(Value{uint64_t{block.part()} << 8 | static_cast<uint8_t>(allocator)});
 }

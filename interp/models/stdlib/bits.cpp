@@ -24,7 +24,7 @@ Term magnitude(Term word) { return word.isNegative().choose(-word, word); }
 template <unsigned width>
 std::optional<Value> absolute(LibraryCall& call) {
   constexpr Bits least = Bits{1} << (width - 1);
-  if (call.context.engine.options.checks.signedOverflow && !call[0].indeterminate)
+  if (call.context.options().checks.signedOverflow && !call[0].indeterminate)
     checkFatal(call.context, BugKind::SignedOverflow,
                call.integer(0, width) == call.context.constant(least, width),
                "`" + call.function.name + "` of the least number of its type overflows");

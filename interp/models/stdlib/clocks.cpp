@@ -1,5 +1,5 @@
 // The clocks, for when `--input-function` names them.
-#include "interp/models/stdio/channels.h"
+#include "interp/models/library.h"
 #include "interp/semantics/memory/region.h"
 #include "interp/semantics/values/pointers.h"
 

@@ -30,10 +30,10 @@ Note noteOf(ExecutionContext& context, Slot slot) { return {context, Note::Optio
 
 /// Nothing if the program never names it, and so cannot tell what it holds.
 std::optional<Value> libraryVariable(ExecutionContext& context, std::string_view name) {
-  const auto& globals = context.engine.program.globals;
+  const auto& globals = context.program.globals;
   for (ir::GlobalId id = 0; id < globals.size(); ++id)
     if (globals[id].linkName == name && !globals[id].isStatic &&
-        context.engine.global(id).size() > 0)
+        context.image().global(id).size() > 0)
       return Value::startOf({ObjectId::Global, id});
   return std::nullopt;
 }
@@ -58,8 +58,7 @@ std::optional<std::vector<LongOption>> readLongOptions(ExecutionContext& context
 bool wantsPosixOrder(ExecutionContext& context) {
   constexpr std::string_view variable = "POSIXLY_CORRECT";
   return std::getenv(std::string(variable).c_str()) != nullptr ||
-         std::ranges::count(context.engine.options.input.strings, variable, &StringOption::name) >
-             0;
+         std::ranges::count(context.options().input.strings, variable, &StringOption::name) > 0;
 }
 
 std::optional<OptionSyntax> readSyntax(LibraryCall& call) {

@@ -1,8 +1,8 @@
 // Functions that end the program, or return elsewhere.
 #include "interp/models/library.h"
 #include "interp/models/text/text.h"
-#include "interp/native/native_call.h"
 #include "interp/semantics/context/checks.h"
+#include "interp/semantics/control/calls.h"
 #include "interp/semantics/control/frames.h"
 
 #include <algorithm>
@@ -41,14 +41,13 @@ std::pair<ObjectId, uint64_t> bufferOf(LibraryCall& call) {
 std::optional<Value> setJump(LibraryCall& call) {
   const auto buffer = bufferOf(call);
   const Frame& frame = call.context.frame();
-  call.context.state.rarities.edit().jumpTargets[buffer] = {frame.serial, frame.pc,
-                                                            frame.statement};
+  call.context.state.jumpTargets.edit()[buffer] = {frame.serial, frame.pc, frame.statement};
   return call.result(0);
 }
 
 std::optional<Value> longJump(LibraryCall& call) {
   ExecutionContext& context = call.context;
-  const auto& targets = context.state.rarities->jumpTargets;
+  const auto& targets = *context.state.jumpTargets;
   const auto found = targets.find(bufferOf(call));
   if (found == targets.end() || !context.findFrame(found->second.frame))
     context.abandon(Incompleteness::Unsupported,
@@ -65,7 +64,7 @@ std::optional<Value> longJump(LibraryCall& call) {
 }
 
 std::optional<Value> errorNumberLocation(LibraryCall& call) {
-  const uint64_t address = call.context.engine.process.library().errorNumber.value;
+  const uint64_t address = call.context.image().library.errorNumber.value;
   Memory& memory = call.context.state.memory;
   memory.copy(address, address, sizeof(int), Prediction::Loose);
   return Value{address};

@@ -1,6 +1,6 @@
 // What harnesses for KLEE and for SV-COMP call, as debugger/runtime/harness.cpp defines it.
 #include "debugger/runtime/protocol.h"
-#include "interp/models/stdio/channels.h"
+#include "interp/models/library.h"
 #include "interp/models/text/text.h"
 #include "interp/models/text/units.h"
 #include "interp/semantics/context/checks.h"
@@ -95,7 +95,7 @@ std::optional<Value> exitSilently(LibraryCall&) { throw Ending{Ending::Excluded}
 
 std::optional<Value> prefer(LibraryCall& call) {
   if (const Term wish = call.integer(1, 64) != 0; !wish.constant())
-    call.context.state.rarities.edit().preferences.push_back(wish.expr());
+    call.context.state.input.preferences.edit().push_back(wish.expr());
   return Value{};
 }
 
@@ -148,14 +148,6 @@ constexpr LibraryFunction rows[] = {
 };
 
 } // namespace
-
-void assume(ExecutionContext& context, Term condition) {
-  if (condition.isTrue()) return;
-  std::optional<solver::Model> model = context.findInput(condition);
-  if (!model) throw Ending{Ending::Excluded};
-  context.narrow(condition, std::move(*model));
-  context.state.workAtLastInputUse = context.state.work;
-}
 
 std::span<const LibraryFunction> harnessFunctions() { return rows; }
 

@@ -4,8 +4,8 @@
 // A model runs once for each comparison, and keeps its progress in notes.
 #include "interp/models/library.h"
 #include "interp/models/text/units.h"
-#include "interp/native/synchronize.h"
 #include "interp/semantics/control/calls.h"
+#include "interp/semantics/control/frames.h"
 #include "interp/semantics/memory/library_state.h"
 #include "interp/semantics/values/pointers.h"
 
@@ -23,12 +23,11 @@ constexpr uint64_t largestMovedElement = 32;
 
 /// Null unless the interpreter can run it.
 const Routine* comparatorAt(LibraryCall& call, size_t argument, size_t parameters) {
-  Engine& engine = call.context.engine;
   const Value& pointer = call[argument];
   if (pointer.expr || pointer.object || !call.context.frame().routine->code) return nullptr;
-  const auto function = engine.code.functionAt({pointer.bits});
+  const auto function = call.context.image().addresses.functionAt({pointer.bits});
   if (!function) return nullptr;
-  const Routine& routine = engine.routine(*function);
+  const Routine& routine = call.context.image().routine(*function);
   const ir::Function& source = *routine.source;
   const auto isPointer = [](const ir::Parameter& each) {
     return each.passing.type.kind == ir::Type::Pointer && !each.passing.aggregateSize;
@@ -165,7 +164,7 @@ bool holdsInput(ExecutionContext& context, uint64_t address, uint64_t size) {
 
 /// The stack cannot be walked through glibc's frames, so ours are found before those are made.
 void findFrames(ExecutionContext& context) {
-  if (!context.frame().native) lookAtProcess(context, {});
+  if (!context.frame().native) context.inspectProcess();
 }
 
 template <size_t parameters>
@@ -232,12 +231,6 @@ constexpr LibraryFunction rows[] = {
 };
 
 } // namespace
-
-void keepCallbackResult(ExecutionContext& context, const Value& result, unsigned width) {
-  Value kept = Value::of(context.term(result, width).resize(64).expr());
-  kept.indeterminate = result.indeterminate;
-  progressOf(context, 0).set(kept);
-}
 
 std::span<const LibraryFunction> sortingFunctions() { return rows; }
 

@@ -1,7 +1,7 @@
 // The functions of string.h and wchar.h that fill and copy.
 #include "interp/models/stdlib/allocation.h"
 #include "interp/models/text/text.h"
-#include "interp/native/synchronize.h"
+#include "interp/semantics/control/frames.h"
 #include "interp/semantics/memory/accesses.h"
 #include "interp/semantics/values/pointers.h"
 

@@ -25,7 +25,7 @@ struct Table {
   const char* description;
 
   uint64_t holderIn(const ExecutionContext& context) const {
-    return (context.engine.process.library().*holder).value;
+    return (context.image().library.*holder).value;
   }
 
   Value pointer(ExecutionContext& context) const {

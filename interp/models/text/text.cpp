@@ -23,7 +23,7 @@ Value lowestStart(ExecutionContext& context, Region& region, unsigned unit,
   uint64_t least = isSmall ? offset.least() : context.rangeOf(offset, fewPlaces).least;
   Value lowest = pointer;
   if (pointer.subObject) {
-    const Value& begin = context.engine.subObjects[pointer.subObject].begin;
+    const Value& begin = context.subObjects()[pointer.subObject].begin;
     if (begin.expr) lowest.subObject = 0;
     if (!begin.expr) least = std::max(least, begin.bits);
   }
@@ -40,7 +40,7 @@ std::optional<uint64_t> plainLength(ExecutionContext& context, const Value& poin
   uint64_t length = 0;
   for (Value value; length < limit; ++length) {
     if (length >= room ||
-        context.state.memory.load(context.engine.terms, start + length * unit, unit, value) !=
+        context.state.memory.load(context.terms(), start + length * unit, unit, value) !=
             Memory::Load::Done ||
         value.expr || value.indeterminate || context.state.memory.isUnset(start + length * unit))
       return std::nullopt;
@@ -76,8 +76,7 @@ std::optional<Term> TextReader::next(Term reached, std::optional<Term> startsLat
     return ++count_, context_.constant(0, 8 * unit_);
   readsGarbage_ |= isFirstGarbage;
   unitsRead_ = read;
-  if (const auto start = region_.address();
-      start && context_.engine.options.checks.uninitializedRead)
+  if (const auto start = region_.address(); start && context_.options().checks.uninitializedRead)
     readsUnset_ = readsUnset_ || (reached && isUnset(context_, *start + count_ * unit_, unit_));
   const Value unit = region_.load(count_++ * unit_, unit_);
   if (unit.expr) context_.state.workAtLastInputUse = context_.state.work;
@@ -154,7 +153,7 @@ Text readString(ExecutionContext& context, const Value& pointer, unsigned unit,
 std::optional<std::string> constantString(ExecutionContext& context, const Value& pointer,
                                           unsigned unit) {
   if (pointer.object.kind() == ObjectId::Literal && !pointer.expr && unit == narrow) {
-    const std::string& literal = context.engine.program.literals[pointer.object.number()];
+    const std::string& literal = context.program.literals[pointer.object.number()];
     if (pointer.bits < literal.size()) return literal.c_str() + pointer.bits;
   }
   const Text text = readString(context, pointer, unit);

@@ -1,76 +1,57 @@
 #include "interp/semantics/context/checks.h"
 
-#include "interp/native/confirm.h"
 #include "interp/semantics/context/witness.h"
 
 #include <fmt/core.h>
 
 namespace breakpath::interp {
-namespace {
 
-bool confirm(ExecutionContext& witness, BugKind kind,
-             const std::optional<CandidateBug::Touch>& touch) {
-  if (touch) return confirmTouch(witness, touch->pointer, touch->size);
-  switch (kind) {
-  case BugKind::InfiniteLoop: return confirmEndless(witness);
-  case BugKind::DivisionByZero:
-  case BugKind::DivisionOverflow: return confirmDivision(witness);
-  case BugKind::SignedOverflow:
-  case BugKind::Shift:
-  case BugKind::UninitializedRead: return confirmOperands(witness);
-  default: return confirmDeath(witness);
+void ExecutionContext::report(const State& witness, BugKind kind, const ir::Place& place,
+                              const std::function<bool(Finding&)>& confirm) {
+  std::optional<Finding> confirmed;
+  if (controller.wantsFinding(kind, place)) {
+    Finding finding{kind, cweOf(kind), locate(program, place)};
+    if (confirm(finding)) {
+      finding.input = inputs().valuesOf(witness.model, witness.input);
+      confirmed = std::move(finding);
+    } else {
+      markIncomplete(Incompleteness::UnconfirmedFinding,
+                     fmt::format("a possible {} did not happen in the real process", nameOf(kind)));
+    }
   }
+  obey(controller.reachedBug(witness, kind, place, std::move(confirmed)));
 }
 
-std::optional<Finding> confirmedFinding(ExecutionContext& context, State witnessState,
-                                        const CandidateBug& candidate, const ir::Place& place) {
-  ExecutionContext witness(context.engine, witnessState);
-  Finding finding{candidate.kind, cweOf(candidate.kind), place};
-  const std::optional<CandidateBug::Touch> touch = candidate.describe(witness, finding);
-  finding.stack = callStack(witness);
-  finding.input = context.engine.inputs.valuesOf(witnessState.model, witnessState.input);
-  if (confirm(witness, candidate.kind, touch)) return finding;
-  context.markIncomplete(
-      Incompleteness::UnconfirmedFinding,
-      fmt::format("a possible {} did not happen in the real process", nameOf(finding.kind)));
-  return std::nullopt;
-}
-
-void report(ExecutionContext& context, const CandidateBug& candidate, solver::Model model) {
-  State witnessState = context.state;
-  witnessState.frames.back().edit();
-  ExecutionContext witness(context.engine, witnessState);
-  witness.narrow(candidate.happens, std::move(model));
-  const ir::Place place = context.place().value_or(context.frame().place());
-  std::optional<Finding> finding;
-  if (context.engine.listener.isNew(candidate.kind, place)) {
-    const solver::PathCondition allThatFail = witnessState.condition;
+void ExecutionContext::check(const CandidateBug& candidate) {
+  std::optional<solver::Model> model = findInput(candidate.happens, candidate.kind);
+  if (!model) return;
+  State failing = state;
+  failing.frames.back().edit();
+  ExecutionContext choosing = with(failing);
+  choosing.narrow(candidate.happens, std::move(*model));
+  report(failing, candidate.kind, place().value_or(frame().place()), [&](Finding& finding) {
+    const solver::PathCondition allThatFail = failing.condition;
     // Whoever steps wants to hear what their own input does.
-    if (!context.engine.watcher || !witnessState.model.isSameAs(context.state.model))
-      chooseWitness(witness, candidate.distance);
-    witnessState.condition = allThatFail;
-    finding = confirmedFinding(context, witnessState, candidate, place);
-  }
-  context.engine.listener.endedAtBug(witnessState, candidate.kind, place, std::move(finding));
-}
-
-} // namespace
-
-void check(ExecutionContext& context, const CandidateBug& candidate) {
-  std::optional<solver::Model> failing = context.findInput(candidate.happens, candidate.kind);
-  if (!failing) return;
-  report(context, candidate, std::move(*failing));
-  std::optional<solver::Model> passing = context.findInput(!candidate.happens);
-  if (!passing) throw Ending{Ending::Bug};
-  context.narrow(!candidate.happens, std::move(*passing));
+    if (!controller.stepping() || !failing.model.isSameAs(state.model))
+      chooseWitness(choosing, candidate.distance);
+    failing.condition = allThatFail;
+    State spent = failing;
+    ExecutionContext witness = with(spent);
+    const std::optional<Touch> touch = candidate.describe(witness, finding);
+    finding.stack = callStack(witness);
+    return native().confirm(witness, candidate.kind, touch);
+  });
+  model = findInput(!candidate.happens);
+  if (!model) throw Ending{Ending::Bug};
+  narrow(!candidate.happens, std::move(*model));
 }
 
 void checkFatal(ExecutionContext& context, BugKind kind, Term happens, const std::string& message) {
   if (happens.isFalse()) return;
-  check(context, {kind, happens, [&](ExecutionContext&, Finding& finding) {
-                    finding.message = message;
-                    return std::nullopt;
-                  }});
+  context.check({kind, happens, [&](ExecutionContext&, Finding& finding) {
+                   finding.message = message;
+                   return std::nullopt;
+                 }});
 }
 
 void failFatally(ExecutionContext& context, BugKind kind, const std::string& message) {
@@ -82,7 +63,8 @@ std::vector<Finding::Call> callStack(const ExecutionContext& context) {
   std::vector<Finding::Call> stack;
   for (auto frame = context.state.frames.rbegin(); frame != context.state.frames.rend(); ++frame)
     if (!(*frame)->function().isLibrary)
-      stack.push_back({(*frame)->function().name, context.placeOf(**frame)});
+      stack.push_back(
+          {(*frame)->function().name, locate(context.program, context.image().placeOf(**frame))});
   return stack;
 }
 

@@ -14,32 +14,14 @@ const Frame* ExecutionContext::findFrame(uint64_t serial) const {
   return found != frames.end() && (*found)->serial == serial ? &**found : nullptr;
 }
 
-const ir::Place& ExecutionContext::placeOf(const Frame& frame) const {
-  const bool betweenNodes =
-      frame.awaits == Frame::Awaits::Exit || frame.awaits == Frame::Awaits::NextStatement;
-  // A default argument lies where it was written.
-  const bool isElsewhere = frame.function().isCpp && !engine.program.isUsersOwn(frame.place());
-  return betweenNodes || isElsewhere ? engine.program.statements[frame.statement].place
-                                     : frame.place();
-}
-
-std::optional<ir::Place> ExecutionContext::place() const {
-  for (auto frame = state.frames.rbegin(); frame != state.frames.rend(); ++frame) {
-    if ((*frame)->function().isLibrary) continue;
-    const ir::Place& place = placeOf(**frame);
-    if (engine.program.isUsersOwn(place)) return place;
-  }
-  return std::nullopt;
-}
-
 std::optional<solver::Model> ExecutionContext::solve(Term condition, std::vector<Expr>& core) {
   if (condition.isFalse()) return std::nullopt;
   if (evaluate(condition)) return state.model;
-  solver::Answer answer = engine.solver.check(state.condition, condition.expr(), state.model);
+  solver::Answer answer = solver().check(state.condition, condition.expr(), state.model);
   if (auto* sat = std::get_if<solver::Sat>(&answer)) return std::move(sat->model);
   if (auto* unsat = std::get_if<solver::Unsat>(&answer)) core = std::move(unsat->core);
   if (const auto* unknown = std::get_if<solver::Unknown>(&answer)) {
-    if (engine.cancellation.requested()) throw Ending{Ending::Cancelled};
+    endIfCancelled();
     markIncomplete(Incompleteness::SolverGaveUp,
                    fmt::format("the solver gave up ({})", unknown->reason));
     // What was not refuted is not implied, so later questions must be told that it was given up.
@@ -79,13 +61,16 @@ bool ExecutionContext::branch(Term condition, TraceEvent event, Fact fact) {
   if (std::ranges::count(state.settled, condition.expr()) > 0) return holds;
   const Term opposite = holds ? !condition : condition;
   std::optional<solver::Model> other = solve(opposite, fact.core);
-  if (other &&
-      (state.depth >= bounds.depth ||
-       (state.depth > firstDepth_ && engine.solver.statistics().queryCost > bounds.queryCost)))
+  if (other && state.memory.wasWritten)
+    markIncomplete(
+        Incompleteness::Divergence,
+        "breakpath forked after it had carried out a part of this operation; please report that");
+  if (other && (state.depth >= bounds_.depth ||
+                (state.depth > firstDepth_ && solver().statistics().queryCost > bounds_.queryCost)))
     throw Ending{Ending::Suspended};
   if (!condition.constant()) state.settled.push_back(condition.expr());
   if (event.kind == TraceEvent::Decision && !condition.constant())
-    engine.listener.asks(fact.labels, other ? std::nullopt : std::optional(holds));
+    controller.asks(fact.labels, other ? std::nullopt : std::optional(holds));
   if (other) {
     fork(condition, holds ? state.model : *other, holds ? *other : state.model, event,
          std::move(fact));
@@ -108,7 +93,7 @@ void ExecutionContext::fork(Term condition, solver::Model whenTrue, solver::Mode
   // The copy takes a frame of its own, so that references to ours stay good.
   if (!other.frames.empty()) other.frames.back().edit();
   other.coversNewBranch = false;
-  // The listener may give either side another input of its own.
+  // The controller may give either side another input of its own.
   other.model = std::move(whenFalse);
   state.model = std::move(whenTrue);
   const auto takeSide = [&](State& side, Term holds, Trace* sideTrace) {
@@ -120,7 +105,7 @@ void ExecutionContext::fork(Term condition, solver::Model whenTrue, solver::Mode
   };
   Trace otherTrace;
   takeSide(other, !condition, trace ? &otherTrace : nullptr);
-  engine.listener.forked(std::move(other), std::move(otherTrace));
+  obey(controller.forked(std::move(other), std::move(otherTrace)));
   takeSide(state, condition, trace);
 }
 
@@ -151,7 +136,7 @@ void ExecutionContext::concretizeTo(Term holdsNow, std::string_view what) {
   if (!isPossible(!holdsNow)) return;
   markIncomplete(Incompleteness::ConcretizedValue,
                  fmt::format("{} depends on input and was concretized", what));
-  engine.listener.concretized(holdsNow.expr());
+  controller.concretized(holdsNow.expr());
   narrow(holdsNow, state.model);
 }
 
@@ -197,12 +182,14 @@ void ExecutionContext::noteUninitialized() {
                    "the program uses memory that it never initialised");
 }
 
-void ExecutionContext::markIncomplete(Incompleteness::Kind kind, std::string what) {
-  engine.listener.incomplete({kind, std::move(what), place()});
+void ExecutionContext::markIncomplete(Incompleteness::Kind kind, std::string message) {
+  const std::optional<ir::Place> where = place();
+  controller.incomplete(
+      {kind, std::move(message), where ? std::optional(locate(program, *where)) : std::nullopt});
 }
 
-void ExecutionContext::abandon(Incompleteness::Kind kind, std::string what) {
-  markIncomplete(kind, std::move(what));
+void ExecutionContext::abandon(Incompleteness::Kind kind, std::string message) {
+  markIncomplete(kind, std::move(message));
   throw Ending{Ending::Abandoned};
 }
 

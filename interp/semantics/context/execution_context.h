@@ -1,11 +1,17 @@
-// One path while it is being followed: its state, and the questions that it puts to the solver.
+// One path while it is being followed: its state, its terms, and the three ways in which input has
+// a say: `branch`, `concretize` and `check`. It cannot reach the process but through the bridge.
 //
 // A fork copies the state as it is, and the copy starts the current node again. So a node makes all
-// its decisions before it changes anything. A path ends by throwing its Ending.
+// its decisions before it changes anything, which `branch` asserts. A path ends by throwing its
+// Ending.
 #pragma once
 
-#include "interp/semantics/context/engine.h"
-#include "interp/state/term.h"
+#include "interp/semantics/context/controller.h"
+#include "interp/semantics/context/native_bridge.h"
+#include "interp/state/coverage_marks.h"
+#include "interp/state/inputs.h"
+#include "interp/state/loaded_program.h"
+#include "interp/state/sub_object_bounds.h"
 
 #include <optional>
 #include <string>
@@ -15,42 +21,86 @@ namespace breakpath::interp {
 
 inline constexpr ir::Type pointerType{ir::Type::Pointer, 64};
 
-/// Thrown where the interpreter cannot go on with a statement. The rest of it runs natively.
-struct NeedsNativeRun {
-  /// Such as "inline assembly".
-  std::string what;
-  std::vector<Value> operands;
+/// How far a path may go before it is Suspended.
+struct Bounds {
+  uint32_t depth = ~uint32_t{0};
+  uint64_t work = ~uint64_t{0};
+  /// Of the solver. It counts from the second fork on.
+  uint64_t queryCost = ~uint64_t{0};
+};
+
+/// A bug that the current node has for some inputs.
+struct CandidateBug {
+
+  BugKind kind = BugKind::Crash;
+  Term happens;
+  /// Fills in the message, and what else it knows, for the input of the path that it is given. It
+  /// returns what the process must be seen to touch; with nothing, the process must die of the bug.
+  std::function<std::optional<Touch>(ExecutionContext& witness, Finding& finding)> describe;
+  /// The input that makes this least is the one that sanitizers notice best.
+  std::optional<Term> distance;
+};
+
+/// What the paths of one exploration share. The references must outlive it.
+struct Environment {
+  LoadedProgram& image;
+  NativeBridge& native;
+  Inputs& inputs;
+  solver::Context& terms;
+  solver::Solver& solver;
+  const Options& options;
+  const Cancellation& cancellation;
+  CoverageMarks coverage{image.program};
+  SubObjects subObjects;
+  /// For bytes that only some inputs have set: those that have not, by what the bytes hold.
+  std::unordered_map<Expr, Expr> unsetWhen;
+  solver::Evaluator evaluator;
 };
 
 class ExecutionContext {
 public:
-  ExecutionContext(Engine& engine, State& state, const Bounds& bounds = {}, Trace* trace = nullptr)
-      : engine(engine), state(state), bounds(bounds), trace(trace), firstDepth_(state.depth) {}
+  ExecutionContext(Environment& environment, Controller& controller, State& state,
+                   const Bounds& bounds = {}, Trace* trace = nullptr)
+      : program(environment.image.program), controller(controller), state(state), trace(trace),
+        shared_(environment), bounds_(bounds), firstDepth_(state.depth) {}
+  /// For a copy of the state, with no bounds and no trace.
+  ExecutionContext with(State& other) const { return {shared_, controller, other}; }
 
-  Engine& engine;
+  const ir::Program& program;
+  Controller& controller;
   State& state;
-  const Bounds bounds;
   Trace* const trace;
+
+  LoadedProgram& image() const { return shared_.image; }
+  NativeBridge& native() const { return shared_.native; }
+  Inputs& inputs() const { return shared_.inputs; }
+  solver::Context& terms() const { return shared_.terms; }
+  solver::Solver& solver() const { return shared_.solver; }
+  const Options& options() const { return shared_.options; }
+  CoverageMarks& coverage() const { return shared_.coverage; }
+  SubObjects& subObjects() const { return shared_.subObjects; }
+  std::unordered_map<Expr, Expr>& unsetWhen() const { return shared_.unsetWhen; }
 
   /// The innermost. The reference survives forks.
   Frame& frame() { return state.frames.back().edit(); }
   /// Null once it has returned.
   const Frame* findFrame(uint64_t serial) const;
-  /// Where the path is in the user's own source.
-  std::optional<ir::Place> place() const;
-  const ir::Place& placeOf(const Frame& frame) const;
+  std::optional<ir::Place> place() const { return image().placeOf(state); }
 
   Term constant(Bits value, unsigned width) const {
-    return {engine.terms, engine.terms.constant(value & solver::lowBits(width), width)};
+    return {terms(), terms().constant(value & solver::lowBits(width), width)};
   }
-  Term boolean(bool value) const { return {engine.terms, engine.terms.boolean(value)}; }
-  Term term(Expr expr) const { return {engine.terms, expr}; }
+  Term boolean(bool value) const { return {terms(), terms().boolean(value)}; }
+  Term term(Expr expr) const { return {terms(), expr}; }
   /// A pointer gives its offset.
   Term term(const Value& value, unsigned width) const {
     return value.expr ? term(value.expr) : constant(value.bits, width);
   }
   /// For the current input.
-  Bits evaluate(Term term) const { return engine.evaluator(term.expr(), state.model); }
+  Bits evaluate(Term term) const { return evaluate(term.expr(), state.model); }
+  Bits evaluate(Expr expr, const solver::Model& model) const {
+    return shared_.evaluator(expr, model);
+  }
   uint64_t evaluate(const Value& value) const {
     return value.expr ? static_cast<uint64_t>(evaluate(term(value.expr))) : value.bits;
   }
@@ -81,19 +131,54 @@ public:
   /// Bounds on this path, as tight as they need to be to span at most `span` if they can.
   solver::Interval rangeOf(Term term, uint64_t span);
 
+  /// Reports the bug if any input of the path has it, and goes on with those that do not. If there
+  /// are none, the path ends.
+  void check(const CandidateBug& candidate);
+  /// Tells the controller that the input of `witness` ends at a bug. If it wants a finding,
+  /// `confirm` completes that and says whether the process shows it.
+  void report(const State& witness, BugKind kind, const ir::Place& place,
+              const std::function<bool(Finding&)>& confirm);
+
+  /// For changes that make no difference if the node starts again, such as giving an object its
+  /// real address. The node may still fork after them.
+  template <typename Changes>
+  void repeatably(Changes changes) {
+    const bool wasWritten = std::exchange(state.memory.wasWritten, false);
+    changes();
+    state.memory.wasWritten = wasWritten;
+  }
+  /// For a change that is not in memory, such as taking input. The node must not fork after it.
+  void noteEffect() { state.memory.wasWritten = true; }
+  /// See NativeBridge::inspect.
+  void inspectProcess(ObjectId object = {}) {
+    repeatably([&] { native().inspect(*this, object); });
+  }
+
+  static void obey(Flow flow) {
+    if (flow == Flow::Stop) throw Ending{Ending::Stopped};
+  }
+  void endIfCancelled() const {
+    if (shared_.cancellation.requested()) throw Ending{Ending::Cancelled};
+  }
+  bool isOutOfWork() const { return state.work >= bounds_.work; }
+  /// A path that no longer forks can still ask one expensive question after another.
+  bool isOutOfQueries() const {
+    return solver().statistics().queryCost > bounds_.queryCost && state.depth < bounds_.depth;
+  }
+
   /// Says so if the path depends on `value` although nothing initialised it.
   void relyOn(const Value& value) {
     if (value.indeterminate) noteUninitialized();
   }
   void noteUninitialized();
-  void markIncomplete(Incompleteness::Kind kind, std::string what);
-  [[noreturn]] void abandon(Incompleteness::Kind kind, std::string what);
+  void markIncomplete(Incompleteness::Kind kind, std::string message);
+  [[noreturn]] void abandon(Incompleteness::Kind kind, std::string message);
 
   /// Gives the event the innermost frame's depth and node.
   void note(TraceEvent event) {
     if (trace) trace->add(stamped(event));
   }
-  void noteUse(ir::Register operand) { note({.kind = TraceEvent::Use, .index = operand}); }
+  void noteUse(ir::Register operand) { note({.kind = TraceEvent::Use, .operand = operand}); }
   void noteConstantSwitch(bool matches, std::span<const ir::Switch::Case> labels) {
     if (trace) trace->add(stamped({TraceEvent::Decision, matches}), {.labels = labels});
   }
@@ -105,7 +190,7 @@ private:
     if (state.frames.empty()) return event;
     event.depth = state.frames.size() - 1;
     event.node = &state.frames.back()->node();
-    if (event.kind == TraceEvent::Decision) event.size = state.frames.back()->pc;
+    if (event.kind == TraceEvent::Decision) event.nodeId = state.frames.back()->pc;
     return event;
   }
   std::optional<solver::Model> solve(Term condition, std::vector<Expr>& core);
@@ -113,6 +198,8 @@ private:
   void fork(Term condition, solver::Model whenTrue, solver::Model whenFalse, TraceEvent event,
             Fact fact);
 
+  Environment& shared_;
+  Bounds bounds_;
   uint32_t firstDepth_;
 };
 

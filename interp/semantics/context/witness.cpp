@@ -16,7 +16,7 @@ public:
     if (context_.evaluate(wish)) return context_.narrow(wish, state.model), true;
     if (questionsLeft_ == 0) return false;
     --questionsLeft_;
-    solver::Answer answer = context_.engine.solver.check(state.condition, wish.expr(), state.model);
+    solver::Answer answer = context_.solver().check(state.condition, wish.expr(), state.model);
     if (std::holds_alternative<solver::Unknown>(answer)) questionsLeft_ = 0;
     auto* sat = std::get_if<solver::Sat>(&answer);
     if (sat) context_.narrow(wish, std::move(sat->model));
@@ -50,7 +50,7 @@ void tryPrintableBytes(ExecutionContext& context, std::span<const Expr> bytes) {
     solver::Model model = context.state.model;
     for (const Expr byte : group)
       if (!context.evaluate(isPrintable(context.term(byte)))) model.set(byte.variable(), character);
-    const auto holds = [&](Expr each) { return context.engine.evaluator(each, model) != 0; };
+    const auto holds = [&](Expr each) { return context.evaluate(each, model) != 0; };
     if (!std::ranges::all_of(conditions, holds)) return false;
     context.state.model = std::move(model);
     return true;
@@ -83,11 +83,11 @@ void makePrintable(ExecutionContext& context, Wishes& wishes, const SymbolicStri
 void chooseWitness(ExecutionContext& context, const std::optional<Term>& distance) {
   Wishes wishes(context);
   if (distance && !distance->constant()) wishes.minimize(*distance, 0, 0, 12);
-  for (const Expr preference : context.state.rarities->preferences)
+  for (const Expr preference : *context.state.input.preferences)
     wishes.grant(context.term(preference));
-  std::vector<const SymbolicString*> strings{&context.engine.inputs.standardInput()};
+  std::vector<const SymbolicString*> strings{&context.inputs().standardInput()};
   uint32_t connections = 0;
-  for (const SymbolicString& source : context.engine.inputs.sources())
+  for (const SymbolicString& source : context.inputs().sources())
     if (source.option.channel != debugger::Channel::Connection ||
         connections++ < context.state.input.connections)
       strings.push_back(&source);

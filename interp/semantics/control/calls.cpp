@@ -1,12 +1,10 @@
 #include "interp/semantics/control/calls.h"
 
-#include "interp/models/library.h"
-#include "interp/native/deep_stack.h"
-#include "interp/native/hot_code.h"
-#include "interp/native/native_call.h"
 #include "interp/semantics/context/checks.h"
 #include "interp/semantics/control/frames.h"
+#include "interp/semantics/control/library_call.h"
 #include "interp/semantics/memory/accesses.h"
+#include "interp/semantics/memory/leaks.h"
 #include "interp/semantics/values/arithmetic.h"
 
 #include <algorithm>
@@ -21,20 +19,21 @@ constexpr uint64_t inTransit = provisionalStart + (uint64_t{1} << 48);
 
 /// Null for code that no source declares.
 const Routine* resolvePointer(ExecutionContext& context, const Value& pointer) {
-  Engine& engine = context.engine;
   context.relyOn(pointer);
-  context.noteUse(context.frame().function().calls[context.frame().node().index].pointer);
-  if (pointer.object.kind() == ObjectId::Function) return &engine.routine(pointer.object.number());
+  context.noteUse(context.frame().call().pointer);
+  if (pointer.object.kind() == ObjectId::Function)
+    return &context.image().routine(pointer.object.number());
   const Term address = context.term(addressOf(context, pointer), 64);
   if (!address.constant())
-    for (const ir::FunctionId candidate : engine.analysis.calleesOf(context.frame().statement))
-      if (const auto start = engine.code.pointerTo(candidate);
+    for (const ir::FunctionId candidate :
+         context.image().analysis.calleesOf(context.frame().statement))
+      if (const auto start = context.image().addresses.pointerTo(candidate);
           start && context.branch(address == start->value))
-        return &engine.routine(candidate);
+        return &context.image().routine(candidate);
   checkFatal(context, BugKind::NullDereference, address == 0, "call through a null pointer");
   const auto target = static_cast<uint64_t>(context.concretize(address, "the target of a call"));
-  const auto function = engine.code.functionAt({target});
-  return function ? &engine.routine(*function) : nullptr;
+  const auto function = context.image().addresses.functionAt({target});
+  return function ? &context.image().routine(*function) : nullptr;
 }
 
 /// Without a prototype, or through a cast pointer, the two sides may disagree on a type.
@@ -61,7 +60,7 @@ uint64_t checkedAddress(ExecutionContext& context, const Value& aggregate, uint6
 
 void enter(ExecutionContext& context, const Routine& callee) {
   const Frame& caller = context.frame();
-  const ir::Call& call = caller.function().calls[caller.node().index];
+  const ir::Call& call = caller.call();
   const auto& parameters = callee.source->parameters;
   if (call.arguments.size() < parameters.size())
     context.abandon(Incompleteness::Unsupported,
@@ -85,8 +84,8 @@ void enter(ExecutionContext& context, const Routine& callee) {
     }
   }
 
-  context.state.replayLog.visits.increment(callCounterOf(caller));
-  const bool runsNatively = recursionIsHot(context, callee);
+  context.state.replayLog.visits.increment(caller.callCounter());
+  const bool runsNatively = context.native().isHotRecursion(context, callee);
   const auto callerDepth = static_cast<uint32_t>(context.state.frames.size() - 1);
   Frame& frame = pushFrame(context, callee);
   for (size_t i = 0; i < parameters.size(); ++i) {
@@ -101,7 +100,7 @@ void enter(ExecutionContext& context, const Routine& callee) {
       context.trace->add({.kind = TraceEvent::Pass,
                           .outcome = type.kind != ir::Type::Pointer,
                           .depth = callerDepth,
-                          .index = call.arguments[i].value,
+                          .operand = call.arguments[i].value,
                           .size = sizeOf(type),
                           .address = address});
     } else
@@ -123,27 +122,16 @@ Value inputFunctionResult(ExecutionContext& context, const ir::Function& functio
 
 } // namespace
 
-std::vector<Value> argumentsOf(const Frame& frame) {
-  std::vector<Value> values;
-  for (const ir::Argument& argument : frame.function().calls[frame.node().index].arguments)
-    values.push_back(frame.registers[argument.value]);
-  return values;
-}
-
-size_t callCounterOf(const Frame& frame) {
-  return frame.routine->firstCallCounter + frame.node().index;
-}
-
 void call(ExecutionContext& context) {
   const Frame& frame = context.frame();
-  const ir::Call& call = frame.function().calls[frame.node().index];
+  const ir::Call& call = frame.call();
   const Routine* callee = call.callee != ir::none
-                              ? &context.engine.routine(call.callee)
+                              ? &context.image().routine(call.callee)
                               : resolvePointer(context, frame.registers[call.pointer]);
   if (callee && callee->source->hasSource() && !callee->returnsInput)
     return enter(context, *callee);
 
-  const size_t counter = callCounterOf(frame);
+  const size_t counter = frame.callCounter();
   const bool wasCounted = frame.callsBack;
   const size_t depth = context.state.frames.size();
   std::optional<Value> result;
@@ -151,7 +139,7 @@ void call(ExecutionContext& context) {
     result = inputFunctionResult(context, *callee->source);
   else if (callee && callee->library)
     result = applyModel(context, *callee);
-  if (!result) return callNatively(context, callee);
+  if (!result) return context.native().call(context, callee);
   if (!wasCounted) context.state.replayLog.visits.increment(counter);
   // A model that has called back is not done yet. One that has jumped out finishes another call.
   if (context.state.frames.size() <= depth && !std::exchange(context.frame().hasLanded, false))
@@ -172,8 +160,8 @@ void finishCall(ExecutionContext& context, const Value& result, ir::Register ret
   if (frame.node().result != ir::none) {
     frame.registers[frame.node().result] = result;
     context.note({.kind = returned == ir::none ? TraceEvent::Define : TraceEvent::Return,
-                  .index = frame.node().result,
-                  .size = returned,
+                  .operand = frame.node().result,
+                  .returned = returned,
                   .value = result});
   }
   frame.awaits = Frame::Awaits::Nothing;
@@ -185,10 +173,10 @@ void returnFromFunction(ExecutionContext& context, const Value& result) {
   checkStackFits(context);
   const auto& frames = context.state.frames;
   if (frames.size() == 1 || frames[frames.size() - 2]->awaits != Frame::Awaits::Nothing)
-    return returnToNativeCode(context, result);
+    return context.native().returnFromFunction(context, result);
 
   const Frame& caller = *frames[frames.size() - 2];
-  const ir::Call& call = caller.function().calls[caller.node().index];
+  const ir::Call& call = caller.call();
   const ir::Passing& passing = context.frame().function().result;
   const bool hasValue = context.frame().node().a != ir::none;
   if (caller.callsBack) {
@@ -216,7 +204,7 @@ void returnFromFunction(ExecutionContext& context, const Value& result) {
   if (context.trace)
     context.trace->add({.kind = TraceEvent::Use,
                         .depth = static_cast<uint32_t>(frames.size() - 2),
-                        .index = call.resultAddress});
+                        .operand = call.resultAddress});
 
   const uint64_t target =
       checkedAddress(context, caller.registers[call.resultAddress], size, Access::Write);
@@ -246,7 +234,7 @@ Value nextVariadic(ExecutionContext& context, const Value& list) {
   const Frame& caller = **(std::ranges::find(context.state.frames, owner->serial,
                                              [](const Cow<Frame>& each) { return each->serial; }) -
                            1);
-  const ir::Call& call = caller.function().calls[caller.node().index];
+  const ir::Call& call = caller.call();
   const ir::Type passed =
       call.arguments[owner->function().parameters.size() + cursor.bits].passing.type;
   const ir::Node& node = context.frame().node();
@@ -255,6 +243,18 @@ Value nextVariadic(ExecutionContext& context, const Value& list) {
       node.op == ir::Op::VaArg ? coerce(context, argument, passed, node.type) : argument;
   store(context, list, pointerType, cursor);
   return result;
+}
+
+void exitUnlessProcessIsNeeded(ExecutionContext& context, const Value& status, bool runsHandlers) {
+  checkStackFits(context);
+  if (runsHandlers && !context.image().hasExitHandlers)
+    checkForLeaks(context,
+                  context.frame().node().op == ir::Op::Return ? Stack::Gone : Stack::Alive);
+  if ((runsHandlers && context.image().hasExitHandlers) || context.options().verify ||
+      context.options().stops == Stops::Every)
+    return;
+  if (status.indeterminate) throw Ending{Ending::Exited};
+  throw Ending{Ending::Exited, static_cast<int>(context.evaluate(status) & 0xff)};
 }
 
 } // namespace breakpath::interp

@@ -16,12 +16,10 @@ void callBack(ExecutionContext& context, const Routine& callee, std::span<const 
 /// result, if it was interpreted.
 void finishCall(ExecutionContext& context, const Value& result, ir::Register returned = ir::none);
 
-/// The arguments of the innermost frame's Call node.
-std::vector<Value> argumentsOf(const Frame& frame);
-/// The index in the replay log's counters of that node.
-size_t callCounterOf(const Frame& frame);
-
 void startVariadic(ExecutionContext& context, const Value& list);
 Value nextVariadic(ExecutionContext& context, const Value& list);
+
+/// Ends the path with this exit status, unless more of the program may run or should be compared.
+void exitUnlessProcessIsNeeded(ExecutionContext& context, const Value& status, bool runsHandlers);
 
 } // namespace breakpath::interp

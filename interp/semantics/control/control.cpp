@@ -1,7 +1,5 @@
 #include "interp/semantics/control/control.h"
 
-#include "interp/native/hot_code.h"
-#include "interp/native/synchronize.h"
 #include "interp/semantics/context/checks.h"
 #include "interp/semantics/control/endless.h"
 #include "interp/semantics/control/frames.h"
@@ -15,19 +13,18 @@ constexpr uint64_t firstLabel = uint64_t{3} << 56;
 /// After this many nodes that used no input, even `--stops every` has no stop until one does.
 constexpr uint64_t longQuietWork = 1000;
 
-/// A Branch marks itself with its side, since two may share a target. Others mark their target.
 void noteCoverage(ExecutionContext& context, const Frame& frame, ir::NodeId target) {
+  using enum CoverageMarks::Way;
   const ir::Node& node = frame.node();
-  const bool isBranch = node.op == ir::Op::Branch;
-  const uint8_t way = !isBranch ? 4 : target == node.index ? 1 : 2;
-  uint8_t& taken = context.engine.takenBranches[frame.routine->id][isBranch ? frame.pc : target];
-  context.state.coversNewBranch |= !(taken & way);
-  context.engine.waysTaken += !(taken & way);
-  taken |= way;
+  context.state.coversNewBranch |=
+      node.op == ir::Op::Branch
+          ? context.coverage().mark(frame.routine->id, frame.pc,
+                                    target == node.index ? TrueSide : FalseSide)
+          : context.coverage().mark(frame.routine->id, target, JumpedTo);
 }
 
 void endIfMerged(ExecutionContext& context) {
-  if (context.isAtStartOfNode() && context.engine.listener.mergesAtDecision(context))
+  if (context.isAtStartOfNode() && context.controller.mergesAtDecision(context))
     throw Ending{Ending::Merged};
 }
 
@@ -48,9 +45,9 @@ void turnLoop(ExecutionContext& context, Frame& frame, ir::NodeId head) {
   // Only input functions can make a loop fork for ever, as all other input has an end.
   const uint64_t results = resultsTaken(context.state);
   if (std::exchange(loop.resultsTaken, results) != results &&
-      context.engine.listener.mergesAtLoop(context))
+      context.controller.mergesAtLoop(context))
     throw Ending{Ending::Merged};
-  requestNativeRunIfHot(context, frame, loop);
+  context.native().loopTurned(context, loop);
 }
 
 void take(ExecutionContext& context, Frame& frame, ir::NodeId target) {
@@ -74,12 +71,12 @@ Term matchesAny(Term value, std::span<const ir::Switch::Case> labels) {
 bool beginStatement(ExecutionContext& context, Frame& frame, ir::StatementId statement) {
   State& state = context.state;
   frame.statement = statement;
-  context.engine.interpretedStatements[statement] = true;
-  if (context.engine.options.notesStatements) state.statements.increment(statement);
+  context.coverage().mark(statement, CoverageMarks::Interpreted);
+  if (context.options().notesStatements) state.statements.increment(statement);
   if (!frame.routine->anchorOf(statement)) return true;
-  const bool stopsHere = context.engine.options.stops == Stops::Every &&
+  const bool stopsHere = context.options().stops == Stops::Every &&
                          state.work - state.workAtLastInputUse < longQuietWork &&
-                         context.engine.analysis.reasonOf(statement) &&
+                         context.image().analysis.reasonOf(statement) &&
                          !isExpensiveToReach(context, statement);
   if (stopsHere || state.hotRange) prepareToSynchronize(context);
   ReplayLog& replayLog = state.replayLog;
@@ -87,8 +84,8 @@ bool beginStatement(ExecutionContext& context, Frame& frame, ir::StatementId sta
   replayLog.lastAnchor = frame.lastAnchor;
   if (statement == frame.function().firstStatement) return true;
   if (state.hasBlockWithoutHolder) findHolders(context);
-  if (state.hotRange && runHotRangeNatively(context)) return false;
-  if (stopsHere) synchronizeAtStatement(context);
+  if (state.hotRange && context.native().takeHotRange(context)) return false;
+  if (stopsHere) context.native().synchronize(context);
   return true;
 }
 
@@ -153,6 +150,13 @@ void jumpToLabel(ExecutionContext& context, Frame& frame, const Value& address) 
   constexpr uint64_t functionSize = 1 << 20;
   context.splitOn(target, functionSize, "the target of a `goto`");
   throw NeedsNativeRun{"a computed `goto`"};
+}
+
+bool isExpensiveToReach(ExecutionContext& context, ir::StatementId statement) {
+  constexpr uint32_t roomForCounter = 5;
+  constexpr uint64_t manyStops = 32;
+  return context.image().routineOf(statement).anchorOf(statement)->room < roomForCounter &&
+         context.state.replayLog.visits[statement] > manyStops;
 }
 
 } // namespace breakpath::interp

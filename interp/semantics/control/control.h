@@ -17,4 +17,8 @@ Term matchesAny(Term value, std::span<const ir::Switch::Case> labels);
 Value labelAddress(const Routine& routine, ir::NodeId label);
 void jumpToLabel(ExecutionContext& context, Frame& frame, const Value& address);
 
+/// Whether the process would have to stop at each of many visits of a statement's anchor, to get to
+/// the latest.
+bool isExpensiveToReach(ExecutionContext& context, ir::StatementId statement);
+
 } // namespace breakpath::interp

@@ -22,8 +22,7 @@ bool mayAwaitSignal(const ExecutionContext& context, const ir::Function& functio
                     ir::NodeId head) {
   const auto nodes =
       std::span(function.nodes).subspan(head, context.state.frames.back()->pc - head);
-  return mayHandleSignals(context.engine.program) &&
-         std::ranges::any_of(nodes, [](const ir::Node& node) {
+  return mayHandleSignals(context.program) && std::ranges::any_of(nodes, [](const ir::Node& node) {
            return node.op == ir::Op::GlobalAddress || node.op == ir::Op::Load ||
                   node.op == ir::Op::Call;
          });

@@ -4,6 +4,7 @@
 #include "interp/semantics/control/control.h"
 #include "interp/semantics/control/frames.h"
 #include "interp/semantics/memory/accesses.h"
+#include "interp/semantics/memory/sources.h"
 #include "interp/semantics/memory/unset.h"
 #include "interp/semantics/values/arithmetic.h"
 #include "interp/semantics/values/overflow.h"
@@ -22,31 +23,31 @@ Value constantOf(ExecutionContext& context, const ir::Function& function, const 
 }
 
 Value globalAddress(ExecutionContext& context, ir::GlobalId global) {
-  const debugger::AddressRange range = context.engine.global(global);
+  const debugger::AddressRange range = context.image().global(global);
   // A compiler that has folded a constructor needs no vtable of the bases, and these soon give way.
-  if (range.begin.value == 0 && context.engine.program.globals[global].linkName.starts_with("_ZTV"))
+  if (range.begin.value == 0 && context.program.globals[global].linkName.starts_with("_ZTV"))
     return Value::startOf({ObjectId::Function, 0, 1});
   if (range.begin.value == 0)
     throw NeedsNativeRun{fmt::format("`{}`, which the binary does not locate",
-                                     context.engine.program.globals[global].name)};
+                                     context.program.globals[global].name)};
   return range.size() == 0 ? Value{range.begin.value} : Value::startOf({ObjectId::Global, global});
 }
 
 Value functionAddress(ExecutionContext& context, ir::FunctionId function) {
-  const auto address = context.engine.code.pointerTo(function);
+  const auto address = context.image().addresses.pointerTo(function);
   if (address) return {address->value};
-  if (const ir::Function& source = context.engine.program.functions[function];
+  if (const ir::Function& source = context.program.functions[function];
       source.hasSource() && (source.isCpp || source.isLibrary))
     return Value::startOf({ObjectId::Function, function});
   throw NeedsNativeRun{
-      fmt::format("the address of `{}`", context.engine.program.functions[function].name)};
+      fmt::format("the address of `{}`", context.program.functions[function].name)};
 }
 
 Value loadLocal(ExecutionContext& context, const Frame& frame, const ir::Node& node) {
   Value value;
   const unsigned size = sizeOf(node.type);
-  if (context.state.memory.peek(context.engine.terms, frame.localAddresses[node.index], size,
-                                value) != Memory::Load::Done)
+  if (context.state.memory.peek(context.terms(), frame.localAddresses[node.index], size, value) !=
+      Memory::Load::Done)
     value = loadPlain(context, {ObjectId::Local, frame.serial, node.index}, 0, size);
   return value.expr || value.object ? asType(context, value, node.type) : value;
 }
@@ -96,8 +97,7 @@ Value evaluate(ExecutionContext& context, Frame& frame, const ir::Node& node) {
 
 Value evaluateWithChecks(ExecutionContext& context, Frame& frame, const ir::Node& node) {
   checkArithmetic(context, frame);
-  const bool isUnset =
-      context.engine.options.checks.uninitializedRead && checkLoadIsSet(context, frame);
+  const bool isUnset = context.options().checks.uninitializedRead && checkLoadIsSet(context, frame);
   Value result = evaluate(context, frame, node);
   result.isUnset = isUnset;
   return result;
@@ -115,32 +115,24 @@ void noteDone(ExecutionContext& context, const Frame& frame, const ir::Node& nod
   context.note(event);
 }
 
-void checkBounds(ExecutionContext& context) {
-  if (context.engine.cancellation.requested()) throw Ending{Ending::Cancelled};
-  if (context.state.work >= context.bounds.work) throw Ending{Ending::Suspended};
-}
-
-/// A path that no longer forks can still ask one expensive question after another.
-void checkSolverBound(ExecutionContext& context) {
-  if (context.engine.solver.statistics().queryCost > context.bounds.queryCost &&
-      context.state.depth < context.bounds.depth)
-    throw Ending{Ending::Suspended};
-}
-
 /// Until the innermost frame changes, or the process has to run.
-void executeFrame(ExecutionContext& context) {
+void executeFrame(ExecutionContext& context, StepController* stepping) {
   constexpr uint64_t nodesBetweenChecks = 1 << 12;
   State& state = context.state;
   Frame& frame = context.frame();
   const ir::Node* nodes = frame.function().nodes.data();
   Value* registers = frame.registers.data();
-  const bool hasChecks = context.engine.options.checks.concernNodes();
+  const bool hasChecks = context.options().checks.concernNodes();
   while (true) {
     const ir::Node& node = nodes[frame.pc];
-    if (state.work % nodesBetweenChecks == 0) checkBounds(context);
+    if (state.work % nodesBetweenChecks == 0) {
+      context.endIfCancelled();
+      if (context.isOutOfWork()) throw Ending{Ending::Suspended};
+    }
+    state.memory.wasWritten = false;
     switch (node.op) {
     case Op::Statement:
-      if (context.engine.watcher) context.engine.watcher->reaches(context);
+      if (stepping) context.obey(stepping->reaches(context));
       if (!beginStatement(context, frame, node.index)) return;
       break;
     case Op::StoreLocal:
@@ -163,14 +155,15 @@ void executeFrame(ExecutionContext& context) {
     case Op::Jump: jump(context, frame, node.index), ++state.work; continue;
     case Op::Branch:
       executeBranch(context, frame, node);
-      if (state.workAtLastInputUse == state.work++) checkSolverBound(context);
+      if (state.workAtLastInputUse == state.work++ && context.isOutOfQueries())
+        throw Ending{Ending::Suspended};
       continue;
     case Op::Switch: switchOn(context, frame, node), ++state.work; continue;
     case Op::IndirectJump: jumpToLabel(context, frame, registers[node.a]), ++state.work; continue;
     case Op::Call: return call(context);
     case Op::Return: {
       const Value result = node.a == ir::none ? Value{} : registers[node.a];
-      if (context.engine.watcher) context.engine.watcher->returns(context, result);
+      if (stepping) context.obey(stepping->returns(context, result));
       return returnFromFunction(context, result);
     }
     case Op::Native: requireNativeRun(frame, node);
@@ -186,18 +179,56 @@ void executeFrame(ExecutionContext& context) {
   }
 }
 
+/// Node after node, through calls and returns, until the process has to run.
+void execute(ExecutionContext& context, StepController* stepping) {
+  const auto& frames = context.state.frames;
+  const auto canGoOn = [&] {
+    return !frames.empty() && frames.back()->awaits == Frame::Awaits::Nothing;
+  };
+  while (canGoOn()) {
+    executeFrame(context, stepping);
+    ++context.state.work;
+    if (stepping) context.obey(stepping->calledOrReturned(context));
+    // A model may count for many nodes.
+    if (context.isOutOfWork() && canGoOn()) throw Ending{Ending::Suspended};
+  }
+}
+
 } // namespace
 
-void execute(ExecutionContext& context) {
-  const auto& frames = context.state.frames;
-  while (!frames.empty() && frames.back()->awaits == Frame::Awaits::Nothing) {
-    executeFrame(context);
-    ++context.state.work;
-    if (context.engine.watcher) context.engine.watcher->calledOrReturned(context);
-    // A model may count for many nodes.
-    if (context.state.work >= context.bounds.work && !frames.empty() &&
-        frames.back()->awaits == Frame::Awaits::Nothing)
-      throw Ending{Ending::Suspended};
+State initialState(Environment& environment) {
+  const LoadedProgram& image = environment.image;
+  State state{Memory(image.launched, image.literals.bytes)};
+  if (environment.options.checks.uninitializedRead) state.memory.tracksUnset();
+  environment.inputs.start(state);
+  ReplayLog& log = state.replayLog;
+  log.segment = std::make_shared<Segment>();
+  Controller nobody;
+  ExecutionContext context(environment, nobody, state);
+  log.latest = log.patchable = log.pristine = std::make_shared<ResumePoint>(
+      ResumePoint{image.launched, log.segment, state.model, placeStrings(context)});
+  return state;
+}
+
+Ending follow(ExecutionContext context) {
+  StepController* stepping = context.controller.stepping();
+  State& state = context.state;
+  state.memory.traceTo(context.trace);
+  try {
+    while (true) {
+      try {
+        execute(context, stepping);
+      } catch (const NeedsNativeRun& need) {
+        context.repeatably([&] { context.native().finishStatement(context, need); });
+      }
+      context.native().run(context);
+      if (stepping) context.obey(stepping->tookOver(context));
+    }
+  } catch (const Ending& ending) {
+    // A node that ends at a bug is never done, so the trace does not have its operands yet.
+    if (ending.reason == Ending::Bug && !state.frames.empty()) context.noteOperands();
+    state.memory.traceTo(nullptr);
+    return ending;
   }
 }
 

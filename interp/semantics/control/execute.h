@@ -4,7 +4,10 @@
 
 namespace breakpath::interp {
 
-/// Interprets node after node, through calls and returns, until the process has to run.
-void execute(ExecutionContext& context);
+/// Before any of the program has run.
+State initialState(Environment& environment);
+/// Follows the path, in the interpreter and in the process by turns, until it ends or reaches its
+/// bounds.
+Ending follow(ExecutionContext context);
 
 } // namespace breakpath::interp

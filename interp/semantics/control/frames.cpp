@@ -9,8 +9,8 @@ namespace {
 
 template <typename Predicate>
 void dropBlocks(State& state, Predicate hasEnded) {
-  if (std::ranges::none_of(state.rarities->blocks, hasEnded)) return;
-  std::erase_if(state.rarities.edit().blocks, [&](const Block& block) {
+  if (std::ranges::none_of(state.objects->blocks, hasEnded)) return;
+  std::erase_if(state.objects.edit().blocks, [&](const Block& block) {
     if (!hasEnded(block)) return false;
     state.memory.forget(block.address, block.capacity);
     return true;
@@ -27,6 +27,19 @@ ir::LocalId arrayAllocatedBy(const Frame& frame) {
       return node.index;
   }
   return ir::none;
+}
+
+/// Half of the usual limit, as a real frame also has spilled values.
+constexpr uint64_t largeStack = 4 << 20;
+constexpr uint64_t frameOverhead = 32;
+
+/// Without the blocks whose size depends on input, which are checked when they are made.
+uint64_t stackInUse(const State& state) {
+  uint64_t bytes = 0;
+  for (const Cow<Frame>& frame : state.frames) bytes += frame->routine->frameSize + frameOverhead;
+  for (const Block& block : state.objects->blocks)
+    if (!block.description && !block.size.expr) bytes += block.size.bits;
+  return bytes;
 }
 
 } // namespace
@@ -79,7 +92,7 @@ Value allocateOnStack(ExecutionContext& context, const Value& size) {
       return earlier.frame == frame.serial && earlier.node == frame.pc;
     });
   frame.provisionalEnd += (block.capacity / 64 + 1) * 64;
-  context.state.rarities.edit().blocks.push_back(block);
+  context.state.objects.edit().blocks.push_back(block);
   context.state.hasBlockWithoutHolder = true;
   return Value::startOf({ObjectId::Block, block.serial});
 }
@@ -87,13 +100,13 @@ Value allocateOnStack(ExecutionContext& context, const Value& size) {
 void findHolders(ExecutionContext& context) {
   const Frame& frame = context.frame();
   context.state.hasBlockWithoutHolder = false;
-  for (Block& block : context.state.rarities.edit().blocks) {
+  for (Block& block : context.state.objects.edit().blocks) {
     if (block.frame != frame.serial || block.holder || isReal(block.address)) continue;
     for (ir::LocalId local = 0; local < frame.localAddresses.size() && !block.holder; ++local) {
       Value pointer;
       if (frame.function().locals[local].size == sizeof(void*) &&
           frame.routine->code->locals[local])
-        context.state.memory.load(context.engine.terms, frame.localAddresses[local], 8, pointer);
+        context.state.memory.load(context.terms(), frame.localAddresses[local], 8, pointer);
       if (pointer.object == ObjectId(ObjectId::Block, block.serial) && !pointer.expr)
         block.holder = Block::Holder{frame.lastAnchor, local, pointer.bits};
     }
@@ -106,6 +119,25 @@ void dropEndedArrays(ExecutionContext& context) {
     const Frame& frame = *context.findFrame(block.frame);
     return frame.pc < block.node || frame.pc >= frame.function().locals[block.array].scopeEnd;
   });
+}
+
+void prepareToSynchronize(ExecutionContext& context) {
+  context.repeatably([&] { dropEndedArrays(context); });
+  // Deeper frames lie where a stack block's size puts them, give or take its alignment.
+  std::vector<Expr> sizes;
+  for (const Block& block : context.state.objects->blocks)
+    if (block.size.expr && !isReal(block.address)) sizes.push_back(block.size.expr);
+  for (const Expr size : sizes)
+    context.splitOn((context.term(size) + 7) >> 3, 128, "the size of a stack block");
+}
+
+void checkStackFits(ExecutionContext& context) {
+  State& state = context.state;
+  const uint64_t atMost =
+      state.frames.back()->provisionalEnd - provisionalStart + frameOverhead * state.frames.size();
+  if (atMost < largeStack || atMost <= state.largestStackChecked) return;
+  if (stackInUse(state) >= largeStack) context.inspectProcess();
+  state.largestStackChecked = atMost;
 }
 
 } // namespace breakpath::interp

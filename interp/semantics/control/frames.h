@@ -16,4 +16,10 @@ void findHolders(ExecutionContext& context);
 /// Forgets variable-length arrays whose scope has ended, as their space may be in other use.
 void dropEndedArrays(ExecutionContext& context);
 
+/// Makes the decisions that the process's stack depends on. It may fork.
+void prepareToSynchronize(ExecutionContext& context);
+/// Before the innermost frame ends. If the stack is large and larger than it ever was, the process
+/// goes there too, and the path ends if it overflows on the way.
+void checkStackFits(ExecutionContext& context);
+
 } // namespace breakpath::interp

@@ -67,9 +67,9 @@ void storeBits(ExecutionContext& context, const Value& pointer, const ir::Node& 
   for (unsigned i = 0; target.address() && i < size; ++i) {
     Memory& memory = context.state.memory;
     if (memory.isUncertain(*target.address() + i)) prediction = Prediction::Loose;
-    if (Value byte; memory.load(context.engine.terms, *target.address() + i, 1, byte) ==
-                    Memory::Load::Undefined)
-      memory.store(*target.address() + i, 1, {}, Prediction::Loose);
+    if (Value byte;
+        memory.load(context.terms(), *target.address() + i, 1, byte) == Memory::Load::Undefined)
+      context.repeatably([&] { memory.store(*target.address() + i, 1, {}, Prediction::Loose); });
   }
   const Term old = context.term(asType(context, target.load(0, size), node.type), size * 8);
   const unsigned end = node.immediate + node.index;

@@ -26,7 +26,7 @@ void Digest::add(ObjectId object) {
     number = depthOf(state_, number);
   } else if (object.kind() == ObjectId::Block) {
     const Block* block = findBlock(state_, number);
-    number = block ? block - state_.rarities->blocks.data() + 1 : 0;
+    number = block ? block - state_.objects->blocks.data() + 1 : 0;
   }
   add(ObjectId(object.kind(), number, object.part()).bits());
 }
@@ -56,13 +56,13 @@ void Digest::addContext() {
     for (const Value& argument : frame->variadicArguments) add(argument);
   }
   // Naming every member makes this fail to compile when one is added.
-  const auto& [blocks, jumpTargets, escaped, preferences, allocations] = *state_.rarities;
+  const auto& [blocks, escaped, allocations] = *state_.objects;
   for (const Block& block : blocks) {
     add(block.address);
     add(block.size);
     add(depthOf(state_, block.frame) << 32 | block.node);
   }
-  for (const auto& [buffer, target] : jumpTargets) {
+  for (const auto& [buffer, target] : *state_.jumpTargets) {
     add(buffer.first);
     add(buffer.second);
     add(depthOf(state_, target.frame) << 32 | target.call);
@@ -76,7 +76,7 @@ void Digest::addContext() {
 
 void Digest::addInput() {
   const auto& [position, endOfFileFlag, calls, anyTaken, openSources, concretizedSources,
-               connections, objects] = state_.input;
+               connections, objects, preferences] = state_.input;
   add(position);
   add(endOfFileFlag);
   add(concretizedSources);
@@ -94,16 +94,16 @@ bool Digest::addEverything(ExecutionContext& context, uint64_t mostBytes) {
     for (ir::LocalId local = 0; local < frame->localAddresses.size(); ++local)
       if (isReal(frame->localAddresses[local]) && frame->isInScope(local))
         ranges.emplace_back(frame->localAddresses[local], frame->function().locals[local].size);
-  for (const Block& block : state_.rarities->blocks)
+  for (const Block& block : state_.objects->blocks)
     if (isReal(block.address)) ranges.emplace_back(block.address, block.capacity);
-  for (ir::GlobalId global = 0; global < context.engine.program.globals.size(); ++global)
-    if (const auto range = context.engine.global(global);
+  for (ir::GlobalId global = 0; global < context.program.globals.size(); ++global)
+    if (const auto range = context.image().global(global);
         state_.memory.isWritable(range.begin.value, 1))
       ranges.emplace_back(range.begin.value, range.size());
   for (const runtime::Arena arena : {runtime::programArena, runtime::libraryArena}) {
     const auto header = [&](size_t offset) {
       Value word;
-      state_.memory.peek(context.engine.terms, arena.base + offset, 8, word);
+      state_.memory.peek(context.terms(), arena.base + offset, 8, word);
       return word.bits;
     };
     const uint64_t blockCount = header(offsetof(runtime::HeapHeader, blockCount));
@@ -111,7 +111,7 @@ bool Digest::addEverything(ExecutionContext& context, uint64_t mostBytes) {
     ranges.emplace_back(arena.base + runtime::Arena::dataOffset,
                         header(offsetof(runtime::HeapHeader, usedBytes)));
   }
-  ranges.emplace_back(context.engine.process.library().errorNumber.value, sizeof(int));
+  ranges.emplace_back(context.image().library.errorNumber.value, sizeof(int));
 
   for (const auto& [address, size] : ranges) {
     if (size > mostBytes) return false;

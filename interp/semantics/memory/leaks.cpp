@@ -1,9 +1,8 @@
 #include "interp/semantics/memory/leaks.h"
 
-#include "interp/native/confirm.h"
-#include "interp/native/exposure.h"
 #include "interp/semantics/context/checks.h"
 #include "interp/semantics/context/witness.h"
+#include "interp/semantics/memory/reachability.h"
 #include "interp/semantics/values/objects.h"
 #include "support/size.h"
 
@@ -21,10 +20,10 @@ Value pointerTo(const Heap& heap, uint64_t block) {
 
 std::vector<Value> rootsOf(ExecutionContext& context, const Heap& heap, Stack stack) {
   std::vector<Value> roots;
-  for (ir::GlobalId global = 0; global < context.engine.program.globals.size(); ++global)
-    if (context.state.memory.isWritable(context.engine.global(global).begin.value, 1))
+  for (ir::GlobalId global = 0; global < context.program.globals.size(); ++global)
+    if (context.state.memory.isWritable(context.image().global(global).begin.value, 1))
       roots.push_back(Value::startOf({ObjectId::Global, global}));
-  for (const auto& [block, allocation] : context.state.rarities->allocations)
+  for (const auto& [block, allocation] : context.state.objects->allocations)
     if (allocation.mayBeKept) roots.push_back(pointerTo(heap, block));
   for (const Cow<Frame>& frame : context.state.frames)
     for (ir::LocalId local = 0; stack == Stack::Alive && local < frame->localAddresses.size();
@@ -47,7 +46,7 @@ void strikeReachable(ExecutionContext& context, const Heap& heap, std::vector<Va
 /// Without those that only another of them leads to.
 std::vector<uint64_t> lostBlocks(ExecutionContext& context, const Heap& heap, Stack stack) {
   std::set<uint64_t> lost;
-  for (const auto& [block, allocation] : context.state.rarities->allocations)
+  for (const auto& [block, allocation] : context.state.objects->allocations)
     if (heap.isAllocated(block)) lost.insert(block);
   if (!lost.empty()) strikeReachable(context, heap, rootsOf(context, heap, stack), lost);
   // Newest first, as a list mostly grows at its head. An older root strikes a newer one later.
@@ -63,61 +62,51 @@ std::vector<uint64_t> lostBlocks(ExecutionContext& context, const Heap& heap, St
 }
 
 void report(ExecutionContext& context, const Heap& heap, uint64_t block) {
-  const Allocation allocation = context.state.rarities->allocations.at(block);
+  const Allocation allocation = context.state.objects->allocations.at(block);
   State state = context.state;
   if (!state.frames.empty()) state.frames.back().edit();
-  ExecutionContext witness(context.engine, state);
-  std::optional<Finding> finding;
-  if (context.engine.listener.isNew(BugKind::Leak, allocation.place)) {
+  ExecutionContext witness = context.with(state);
+  context.report(state, BugKind::Leak, allocation.place, [&](Finding& finding) {
     chooseWitness(witness, std::nullopt);
     state.condition = context.state.condition;
-    const Finding::Object object = describe(witness, pointerTo(heap, block).object);
-    if (confirmStillAllocated(witness, block))
-      finding = {
-          BugKind::Leak,
-          cweOf(BugKind::Leak),
-          allocation.place,
-          fmt::format("a heap block of {} is never freed, and nothing points to it at the exit",
-                      counted(object.size, "byte")),
-          object,
-          *allocation.stack,
-          context.engine.inputs.valuesOf(state.model, state.input)};
-    else
-      context.markIncomplete(Incompleteness::UnconfirmedFinding,
-                             "a possible leak did not happen in the real process");
-  }
-  context.engine.listener.endedAtBug(state, BugKind::Leak, allocation.place, std::move(finding));
+    finding.object = describe(witness, pointerTo(heap, block).object);
+    finding.message =
+        fmt::format("a heap block of {} is never freed, and nothing points to it at the exit",
+                    counted(finding.object->size, "byte"));
+    finding.stack = *allocation.stack;
+    return context.native().confirm(witness, BugKind::Leak, Touch{pointerTo(heap, block)});
+  });
 }
 
 } // namespace
 
 void noteAllocation(ExecutionContext& context, uint64_t block) {
-  if (!context.engine.options.checks.leak) return;
+  if (!context.options().checks.leak) return;
   if (const std::optional<ir::Place> place = context.place())
-    context.state.rarities.edit().allocations[block] = {
+    context.state.objects.edit().allocations[block] = {
         *place, std::make_shared<std::vector<Finding::Call>>(callStack(context))};
 }
 
 void noteRelease(ExecutionContext& context, uint64_t block) {
-  if (context.state.rarities->allocations.contains(block))
-    context.state.rarities.edit().allocations.erase(block);
+  if (context.state.objects->allocations.contains(block))
+    context.state.objects.edit().allocations.erase(block);
 }
 
 void noteMayKeep(ExecutionContext& context, const Value& pointer) {
-  if (context.state.rarities->allocations.empty()) return;
+  if (context.state.objects->allocations.empty()) return;
   const ObjectId object = withObject(context, pointer).object;
   if (object.kind() == ObjectId::Heap &&
-      context.state.rarities->allocations.contains(object.number()))
-    context.state.rarities.edit().allocations[object.number()].mayBeKept = true;
+      context.state.objects->allocations.contains(object.number()))
+    context.state.objects.edit().allocations[object.number()].mayBeKept = true;
 }
 
 void checkForLeaks(ExecutionContext& context, Stack stack) {
-  if (context.state.rarities->allocations.empty()) return;
+  if (context.state.objects->allocations.empty()) return;
   HeapMemory words{context};
   const Heap heap(words, runtime::programArena);
   std::set<std::pair<ir::FileId, uint32_t>> lines;
   for (const uint64_t block : lostBlocks(context, heap, stack))
-    if (const ir::Place place = context.state.rarities->allocations.at(block).place;
+    if (const ir::Place place = context.state.objects->allocations.at(block).place;
         lines.emplace(place.file, place.caret.line).second)
       report(context, heap, block);
   if (!lines.empty()) throw Ending{Ending::Bug};

@@ -37,7 +37,7 @@ public:
   uint64_t address() const { return address_; }
   Value get() const {
     Value value;
-    const auto result = context_.state.memory.load(context_.engine.terms, address_, size, value);
+    const auto result = context_.state.memory.load(context_.terms(), address_, size, value);
     return result == Memory::Load::Done ? value : Value{};
   }
   Term term() const { return context_.term(get(), 64); }

@@ -1,5 +1,4 @@
 // Whether memory may be touched.
-#include "interp/native/native_reads.h"
 #include "interp/semantics/context/checks.h"
 #include "interp/semantics/memory/region.h"
 #include "interp/semantics/values/provenance.h"
@@ -60,9 +59,9 @@ Region::Region(ExecutionContext& context, const Value& pointer, Access access)
                   .size = static_cast<uint32_t>(extent_.capacity),
                   .address = extent_.address,
                   .value = pointer});
-  const uint64_t errorNumber = context.engine.process.library().errorNumber.value;
+  const uint64_t errorNumber = context.image().library.errorNumber.value;
   if (access == Access::Write && !pointer_.object && pointer_.bits != errorNumber)
-    noteForeignWrite(context);
+    context.native().noteForeignWrite(context);
 }
 
 void Region::checkAlive() {
@@ -78,17 +77,17 @@ void Region::checkAlive() {
                                   : extent_.hasScopeEnded ? " after its scope has ended"
                                                           : "");
     if (extent_.hasScopeEnded) finding.cwe = expiredPointerCwe;
-    return CandidateBug::Touch{pointer_, 1};
+    return Touch{pointer_, 1};
   };
-  interp::check(context_, {object.isHeap() ? BugKind::UseAfterFree : BugKind::UseAfterReturn,
-                           context_.boolean(true), describeUse});
+  context_.check({object.isHeap() ? BugKind::UseAfterFree : BugKind::UseAfterReturn,
+                  context_.boolean(true), describeUse});
 }
 
 uint64_t Region::room() const {
   const uint64_t least = pointer_.expr ? context_.term(pointer_.expr).least() : pointer_.bits;
   const uint64_t toEnd = least < extent_.capacity ? extent_.capacity - least : 0;
   if (!pointer_.subObject) return toEnd;
-  const SubObject& subObject = context_.engine.subObjects[pointer_.subObject];
+  const SubObject& subObject = context_.subObjects()[pointer_.subObject];
   const auto into = (context_.term(pointer_, 64) - context_.term(subObject.begin, 64)).constant();
   return std::min(toEnd, into ? subObject.size - std::min(*into, subObject.size) : subObject.size);
 }
@@ -97,7 +96,7 @@ Term Region::holds(Term length) const {
   const Term offset = context_.term(pointer_, 64);
   const Term inObject = fits(offset, length, context_.term(extent_.size, 64));
   if (!pointer_.subObject) return inObject;
-  const SubObject& subObject = context_.engine.subObjects[pointer_.subObject];
+  const SubObject& subObject = context_.subObjects()[pointer_.subObject];
   return inObject &&
          fits(offset - context_.term(subObject.begin, 64), length, offset.like(subObject.size));
 }
@@ -113,7 +112,7 @@ void Region::check(const Value& length) {
   if (pointer_.object && !mayBeReadOnly && !length.expr && !pointer_.expr && !extent_.size.expr &&
       fitsNow(pointer_.bits, extent_.size.bits)) {
     if (!pointer_.subObject) return;
-    const SubObject& subObject = context_.engine.subObjects[pointer_.subObject];
+    const SubObject& subObject = context_.subObjects()[pointer_.subObject];
     if (!subObject.begin.expr && fitsNow(pointer_.bits - subObject.begin.bits, subObject.size))
       return;
   }
@@ -163,7 +162,7 @@ void Region::checkUnowned(Term length, Term when) {
 void Region::reportOverrun(Term length, Term happens) {
   const Term offset = context_.term(pointer_, 64);
   const SubObject* subObject =
-      pointer_.subObject ? &context_.engine.subObjects[pointer_.subObject] : nullptr;
+      pointer_.subObject ? &context_.subObjects()[pointer_.subObject] : nullptr;
   const Term objectSize = context_.term(extent_.size, 64);
   const Term begin = subObject ? context_.term(subObject->begin, 64) : offset.like(0);
   const Term leavesObject = !fits(offset, length, objectSize);
@@ -175,7 +174,7 @@ void Region::reportOverrun(Term length, Term happens) {
       finding.cwe = cweOfOverrun(witness.state, pointer_.object, access_, false);
       finding.message = fmt::format("{} of {} past the size of a container, within its capacity",
                                     nounOf(access_), counted(bytes, "byte"));
-      return CandidateBug::Touch{pointer_, bytes};
+      return Touch{pointer_, bytes};
     }
     const bool inMember =
         subObject && !witness.evaluate(fits(offset - begin, length, offset.like(subObject->size)));
@@ -200,16 +199,15 @@ void Region::reportOverrun(Term length, Term happens) {
         isElement ? fmt::format(" (index {})", at / static_cast<int64_t>(bytes)) : "",
         finding.object->name, counted(size, "byte"));
     const uint64_t inside = at < 0 || static_cast<uint64_t>(at) > size ? 0 : size - at;
-    return CandidateBug::Touch{pointer_.at((offset + inside).expr()), bytes - inside};
+    return Touch{pointer_.at((offset + inside).expr()), bytes - inside};
   };
   // Sanitizers see only what leaves the whole object, so that comes before leaving a member.
   Term distance = distanceOutside(offset, length, objectSize);
   if (subObject)
     distance = leavesObject.choose(
         distance, distanceOutside(offset - begin, length, offset.like(subObject->size)) + 16);
-  interp::check(context_,
-                {access_ == Access::Read ? BugKind::OutOfBoundsRead : BugKind::OutOfBoundsWrite,
-                 happens, describeOverrun, distance});
+  context_.check({access_ == Access::Read ? BugKind::OutOfBoundsRead : BugKind::OutOfBoundsWrite,
+                  happens, describeOverrun, distance});
 }
 
 } // namespace breakpath::interp

@@ -1,5 +1,4 @@
 // What memory holds, at offsets that may depend on input.
-#include "interp/native/synchronize.h"
 #include "interp/semantics/memory/region.h"
 #include "interp/semantics/memory/unset.h"
 
@@ -37,11 +36,11 @@ bool isPointer(const Shadow& shadow) { return bool(shadow.value.object); }
 bool isNewTemporary(const ExecutionContext& context, const Frame& frame, ir::LocalId local) {
   const ir::Local& declared = frame.function().locals[local];
   return declared.name.empty() && declared.addressTaken && frame.awaits == Frame::Awaits::Nothing &&
-         declared.scopeBegin >= context.engine.program.statements[frame.statement].begin;
+         declared.scopeBegin >= context.program.statements[frame.statement].begin;
 }
 
 void defineBytes(ExecutionContext& context, ObjectId object, uint64_t offset, unsigned size) {
-  lookAtProcess(context, object);
+  context.inspectProcess(object);
   Memory& memory = context.state.memory;
   const uint64_t address = extentOf(context, object).address + offset;
   const Frame* frame =
@@ -50,12 +49,11 @@ void defineBytes(ExecutionContext& context, ObjectId object, uint64_t offset, un
       !isNewTemporary(context, *frame, object.part()))
     throw NeedsNativeRun{"a variable that debug info does not locate"};
   for (unsigned i = 0; i < size; ++i)
-    if (Value byte;
-        memory.load(context.engine.terms, address + i, 1, byte) == Memory::Load::Undefined)
+    if (Value byte; memory.load(context.terms(), address + i, 1, byte) == Memory::Load::Undefined)
       memory.store(address + i, 1,
                    {.bits = runtime::freshByte,
                     .indeterminate = true,
-                    .isUnset = context.engine.options.checks.uninitializedRead});
+                    .isUnset = context.options().checks.uninitializedRead});
 }
 
 } // namespace
@@ -64,11 +62,15 @@ Value loadPlain(ExecutionContext& context, ObjectId object, uint64_t offset, uns
   while (true) {
     Value value;
     const uint64_t address = extentOf(context, object).address + offset;
-    switch (context.state.memory.load(context.engine.terms, address, size, value)) {
+    switch (context.state.memory.load(context.terms(), address, size, value)) {
     case Memory::Load::Done: return value;
     case Memory::Load::Unmapped: return Value::of(context.constant(0, size * 8).expr());
-    case Memory::Load::Undefined: defineBytes(context, object, offset, size); break;
-    case Memory::Load::PartOfPointer: flattenPointers(context, object, offset, size); break;
+    case Memory::Load::Undefined:
+      context.repeatably([&] { defineBytes(context, object, offset, size); });
+      break;
+    case Memory::Load::PartOfPointer:
+      context.repeatably([&] { flattenPointers(context, object, offset, size); });
+      break;
     }
   }
 }
@@ -106,7 +108,7 @@ Region::Candidates Region::candidates(uint64_t skip, unsigned size) {
   auto first = static_cast<uint64_t>(range_->least);
   uint64_t last = std::min<Bits>(range_->greatest, extent_.capacity - skip - size);
   if (pointer_.subObject) {
-    const SubObject& subObject = context_.engine.subObjects[pointer_.subObject];
+    const SubObject& subObject = context_.subObjects()[pointer_.subObject];
     if (!subObject.begin.expr && skip + size <= subObject.size) {
       first = std::max(first, subObject.begin.bits);
       last = std::min(last, subObject.begin.bits + subObject.size - skip - size);
@@ -122,7 +124,7 @@ Region::Candidates Region::candidates(uint64_t skip, unsigned size) {
 
 Value Region::loadAt(uint64_t offset, unsigned size) {
   Value value;
-  if (context_.state.memory.load(context_.engine.terms, extent_.address + offset, size, value) ==
+  if (context_.state.memory.load(context_.terms(), extent_.address + offset, size, value) ==
       Memory::Load::Done)
     return value;
   value = loadPlain(context_, pointer_.object, offset, size);
@@ -142,7 +144,7 @@ Term Region::byte(uint64_t skip) { return context_.term(load(skip, 1), 8); }
 bool Region::isUninitialized(uint64_t skip) const {
   const auto start = address();
   Value byte;
-  return start && (context_.state.memory.load(context_.engine.terms, *start + skip, 1, byte) ==
+  return start && (context_.state.memory.load(context_.terms(), *start + skip, 1, byte) ==
                        Memory::Load::Undefined ||
                    byte.indeterminate);
 }
@@ -157,7 +159,7 @@ Value Region::loadAny(uint64_t skip, unsigned size) {
   Term reachesAwkward = context_.boolean(false);
   for (uint64_t i = 0; i < places.count; ++i) {
     const auto result = context_.state.memory.load(
-        context_.engine.terms, extent_.address + places[i] + skip, size, values[i]);
+        context_.terms(), extent_.address + places[i] + skip, size, values[i]);
     if (result == Memory::Load::Done && !values[i].indeterminate) continue;
     awkward.push_back(i);
     reachesAwkward = reachesAwkward || offset == places[i];
@@ -205,7 +207,7 @@ Value Region::loadAny(uint64_t skip, unsigned size) {
   }
   if (entries.empty()) return Value::of(context_.constant(0, size * 8).expr());
   return result.at(
-      context_.engine.terms.lookup(entries, ((offset - places.first) / places.step).expr()));
+      context_.terms().lookup(entries, ((offset - places.first) / places.step).expr()));
 }
 
 void Region::store(uint64_t skip, unsigned size, const Value& value, Prediction prediction) {
@@ -262,7 +264,7 @@ void Region::storeAtIf(Term when, uint64_t offset, unsigned size, const Value& v
   for (unsigned i = 0; i < size; ++i) uncertain |= memory.isUncertain(extent_.address + offset + i);
   const Term stored = context_.term(value, size * 8);
   const Term choice = when.choose(stored, context_.term(old, size * 8));
-  Value mixed = context_.engine.options.checks.uninitializedRead
+  Value mixed = context_.options().checks.uninitializedRead
                     ? partlySet(context_, extent_.address + offset, when, stored, choice)
                     : Value::of(choice.expr());
   mixed.indeterminate = value.indeterminate;

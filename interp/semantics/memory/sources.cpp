@@ -36,12 +36,11 @@ void placeString(ExecutionContext& context, const SymbolicString& string, uint64
   }
   const ObjectId object = libraryBlock(context, address, lead + string.bytes.size() + 1,
                                        isVariable ? "an environment variable" : "an argument");
-  Rarities& rarities = context.state.rarities.edit();
-  rarities.blocks.back().size = Value::of((length.resize(64) + (lead + 1)).expr());
+  ObjectRecords& objects = context.state.objects.edit();
+  objects.blocks.back().size = Value::of((length.resize(64) + (lead + 1)).expr());
   // Any code can walk through `environ`.
-  if (isVariable &&
-      (context.engine.sources.hasCodeWithoutSource || isReadByLibrary(string.option.name)))
-    rarities.escaped.push_back(object);
+  if (isVariable && (context.image().hasCodeWithoutSource || isReadByLibrary(string.option.name)))
+    objects.escaped.push_back(object);
 }
 
 std::string nameOf(const StringOption& option) {
@@ -76,16 +75,11 @@ void concretizeSource(ExecutionContext& context, unsigned number) {
   InputState& input = context.state.input;
   context.note({TraceEvent::UsesInput});
   if (input.concretizedSources >> number & 1) return;
-  const SymbolicString& source = context.engine.inputs.sources()[number];
+  const SymbolicString& source = context.inputs().sources()[number];
   concretizeBytes(context, context.term(source.length), source.bytes,
                   "what code without a model takes from " + nameOf(source.option));
   input.concretizedSources |= uint64_t{1} << number;
   dropOpenSources(context, [&](const OpenSource& open) { return open.source == number; });
-}
-
-void concretizeSources(ExecutionContext& context, uint64_t numbers) {
-  for (unsigned number = 0; number < context.engine.inputs.sources().size(); ++number)
-    if (numbers >> number & 1) concretizeSource(context, number);
 }
 
 /// Those whose FILE the arguments lead to.
@@ -113,8 +107,8 @@ uint64_t sourcesBehind(ExecutionContext& context, std::span<const Value> argumen
 } // namespace
 
 std::vector<ResumePoint::Patch> placeStrings(ExecutionContext& context) {
-  const debugger::LibraryAddresses& library = context.engine.process.library();
-  const std::vector<SymbolicString>& sources = context.engine.inputs.sources();
+  const debugger::LibraryAddresses& library = context.image().library;
+  const std::vector<SymbolicString>& sources = context.inputs().sources();
   std::vector<ResumePoint::Patch> patches;
   if (sources.empty() || !sources.front().option.isText()) return patches;
   // As an object, it is searched for pointers when native code is given `argv`.
@@ -128,13 +122,12 @@ std::vector<ResumePoint::Patch> placeStrings(ExecutionContext& context) {
 }
 
 Opening openingOf(ExecutionContext& context, uint64_t descriptor) {
-  if (!context.engine.inputs.hasOpenableSources() || descriptor >= runtime::maxDescriptors)
-    return {};
+  if (!context.inputs().hasOpenableSources() || descriptor >= runtime::maxDescriptors) return {};
   const uint64_t table =
-      context.engine.process.library().openings.value + offsetof(runtime::Openings, descriptors);
+      context.image().library.openings.value + offsetof(runtime::Openings, descriptors);
   Value entry;
-  context.state.memory.load(context.engine.terms, table + descriptor * sizeof(Opening),
-                            sizeof(Opening), entry);
+  context.state.memory.load(context.terms(), table + descriptor * sizeof(Opening), sizeof(Opening),
+                            entry);
   return std::bit_cast<Opening>(entry.bits);
 }
 
@@ -159,7 +152,7 @@ void concretizeSourcesPassedTo(ExecutionContext& context, std::string_view funct
                                std::span<const Value> arguments, Reach reach) {
   constexpr std::array takesNothing{"fclose", "fileno", "fileno_unlocked", "flockfile",
                                     "funlockfile"};
-  const std::vector<SymbolicString>& sources = context.engine.inputs.sources();
+  const std::vector<SymbolicString>& sources = context.inputs().sources();
   if (function == "wordexp" || function == "glob" || function == "glob64")
     for (unsigned number = 0; number < sources.size(); ++number)
       if (sources[number].option.channel == Channel::Variable) concretizeSource(context, number);
@@ -168,18 +161,28 @@ void concretizeSourcesPassedTo(ExecutionContext& context, std::string_view funct
 }
 
 void concretizeStandardInput(ExecutionContext& context, std::string_view what) {
-  concretizeBytes(context, context.engine.inputs.length(), context.engine.inputs.bytes(), what);
+  concretizeBytes(context, context.inputs().length(), context.inputs().bytes(), what);
 }
 
-void adoptSourceProgress(ExecutionContext& context) {
-  debugger::Process& process = context.engine.process;
-  concretizeSources(context, process.takeUsedSources());
-  if (process.takeLookAtInput())
-    concretizeStandardInput(context, "what code without a model sees of standard input");
-  runtime::Openings table{};
-  if (!context.engine.inputs.hasOpenableSources() ||
-      !process.read(process.library().openings, {reinterpret_cast<uint8_t*>(&table), sizeof table}))
-    return;
+void concretizeInputPosition(ExecutionContext& context, std::string_view what) {
+  const Term position = context.term(context.state.input.position);
+  const Term length = context.inputs().length();
+  const Term isAtEnd = position >= length;
+  context.state.input.anyTaken = true;
+  context.note({TraceEvent::UsesInput});
+  context.concretizeTo((context.evaluate(isAtEnd)
+                            ? isAtEnd
+                            : context.isAsNow(position) && context.isAsNow(length)) &&
+                           context.isAsNow(context.term(context.state.input.endOfFileFlag)),
+                       what);
+}
+
+void concretizeSources(ExecutionContext& context, uint64_t numbers) {
+  for (unsigned number = 0; number < context.inputs().sources().size(); ++number)
+    if (numbers >> number & 1) concretizeSource(context, number);
+}
+
+void adoptOpenings(ExecutionContext& context, const runtime::Openings& table) {
   context.state.input.connections = table.connections;
   dropOpenSources(context, [&](const OpenSource& open) {
     return std::ranges::count(table.descriptors, open.serial, &Opening::serial) == 0;

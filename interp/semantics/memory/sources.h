@@ -6,7 +6,7 @@
 #pragma once
 
 #include "debugger/runtime/protocol.h"
-#include "interp/native/exposure.h"
+#include "interp/semantics/memory/reachability.h"
 
 namespace breakpath::interp {
 
@@ -24,7 +24,13 @@ void concretizeSourcesPassedTo(ExecutionContext& context, std::string_view funct
                                std::span<const Value> arguments, Reach reach);
 /// Its length and all its bytes.
 void concretizeStandardInput(ExecutionContext& context, std::string_view what);
-/// After native code has run.
-void adoptSourceProgress(ExecutionContext& context);
+
+/// Before native code reads standard input.
+void concretizeInputPosition(ExecutionContext& context, std::string_view what);
+
+/// Those with a bit in `numbers`, whole.
+void concretizeSources(ExecutionContext& context, uint64_t numbers);
+/// After native code has opened and closed descriptors.
+void adoptOpenings(ExecutionContext& context, const runtime::Openings& table);
 
 } // namespace breakpath::interp

@@ -1,8 +1,7 @@
 #include "interp/semantics/memory/unset.h"
 
-#include "interp/native/exposure.h"
 #include "interp/semantics/context/checks.h"
-#include "interp/semantics/control/calls.h"
+#include "interp/semantics/memory/reachability.h"
 
 #include <algorithm>
 
@@ -52,7 +51,7 @@ Term isUnset(ExecutionContext& context, uint64_t address, unsigned size) {
   for (uint64_t at = address; at < address + size; ++at) {
     if (!memory.isUnset(at)) continue;
     const std::vector<Shadow> shadows = memory.shadows(at, 1);
-    const auto& known = context.engine.unsetWhen;
+    const auto& known = context.unsetWhen();
     const auto found = shadows.empty() ? known.end() : known.find(shadows[0].value.expr);
     if (found == known.end()) return context.boolean(true);
     any = any || context.term(found->second);
@@ -76,7 +75,7 @@ bool checkLoadIsSet(ExecutionContext& context, const Frame& frame) {
   }
   const Term happens = isUnsetBehind(context, pointer, size);
   if (happens.isFalse()) return false;
-  if (node.op != Op::LoadBits && isOnlyCopied(context.engine.program, frame))
+  if (node.op != Op::LoadBits && isOnlyCopied(context.program, frame))
     return context.branch(happens);
   reportUnset(context, happens, pointer.object);
   return false;
@@ -84,13 +83,13 @@ bool checkLoadIsSet(ExecutionContext& context, const Frame& frame) {
 
 void reportUnset(ExecutionContext& context, Term happens, ObjectId source) {
   if (happens.isFalse()) return;
-  check(context,
-        {BugKind::UninitializedRead, happens, [&](ExecutionContext& witness, Finding& finding) {
-           if (source) finding.object = describe(witness, source);
-           finding.message = fmt::format("read of {} where nothing has set it",
-                                         source ? finding.object->name : "memory");
-           return std::nullopt;
-         }});
+  context.check(
+      {BugKind::UninitializedRead, happens, [&](ExecutionContext& witness, Finding& finding) {
+         if (source) finding.object = describe(witness, source);
+         finding.message = fmt::format("read of {} where nothing has set it",
+                                       source ? finding.object->name : "memory");
+         return std::nullopt;
+       }});
 }
 
 Value partlySet(ExecutionContext& context, uint64_t address, Term when, Term value, Term mixed) {
@@ -98,7 +97,7 @@ Value partlySet(ExecutionContext& context, uint64_t address, Term when, Term val
   if (wasUnset.isFalse()) return Value::of(mixed.expr());
   // What lay there may be the very value, and then `mixed` is no formula to know the bytes by.
   if (mixed.expr() == value.expr()) mixed = when.choose(value, ~value);
-  context.engine.unsetWhen[mixed.expr()] = (wasUnset && !when).expr();
+  context.unsetWhen()[mixed.expr()] = (wasUnset && !when).expr();
   return {.expr = mixed.expr(), .isUnset = true};
 }
 
@@ -114,11 +113,10 @@ void assumeSetNatively(ExecutionContext& context) {
   if (waiting.awaits != Frame::Awaits::CallResult)
     markSet(0, literalStart);
   else
-    forEachReachable(context, argumentsOf(waiting),
-                     context.engine.sources.hasCodeWithoutSource ? Reach::Everything
-                                                                 : Reach::Arguments,
+    forEachReachable(context, waiting.arguments(),
+                     context.image().hasCodeWithoutSource ? Reach::Everything : Reach::Arguments,
                      markSet, [](const Value&) {});
-  if (anyWasUnset) context.engine.listener.leftUnchecked(waiting.statement);
+  if (anyWasUnset) context.controller.leftUnchecked(waiting.statement);
 }
 
 } // namespace breakpath::interp

@@ -2,7 +2,7 @@
 //
 // A load of a byte that nothing has set is reported, unless its value is only stored elsewhere:
 // then the copy is unset too. Memory marks the bytes. One that only some inputs have set, as after
-// a short `read`, holds a formula, and `Engine::unsetWhen` says for which inputs that is unset.
+// a short `read`, holds a formula, and `unsetWhen` says for which inputs that is unset.
 #pragma once
 
 #include "interp/semantics/memory/region.h"

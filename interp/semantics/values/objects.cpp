@@ -1,7 +1,5 @@
 #include "interp/semantics/values/objects.h"
 
-#include "interp/native/synchronize.h"
-
 #include <algorithm>
 #include <ranges>
 
@@ -20,7 +18,7 @@ Extent heapExtent(ExecutionContext& context, ObjectId object) {
   const Heap heap(memory, arenaOf(object));
   const uint64_t block = object.number();
   Extent extent{heap.address(block)};
-  context.state.memory.load(context.engine.terms, heap.sizeField(block), 8, extent.size);
+  context.state.memory.load(context.terms(), heap.sizeField(block), 8, extent.size);
   extent.capacity = extent.size.expr ? heap.capacity(block) : extent.size.bits;
   extent.isAlive = (heap.generation(block) & ObjectId::partMask) == object.part();
   return extent;
@@ -44,7 +42,7 @@ ObjectId localAt(const Frame& frame, uint64_t address) {
 }
 
 ObjectId stackObjectAt(const State& state, uint64_t address) {
-  for (const Block& block : state.rarities->blocks)
+  for (const Block& block : state.objects->blocks)
     if (address - block.address < block.capacity) return {ObjectId::Block, block.serial};
   for (const Cow<Frame>& frame : framesAround(state, address) | std::views::reverse)
     if (const ObjectId local = localAt(*frame, address)) return local;
@@ -68,14 +66,14 @@ Finding::Object describeBlock(ExecutionContext& context, ObjectId object, uint64
   const ir::Function& function = context.findFrame(block->frame)->function();
   return {block->array == ir::none ? "a block from `alloca`"
                                    : quoted(function.locals[block->array].name),
-          size, function.places[function.nodes[block->node].place]};
+          size, locate(context.program, function.places[function.nodes[block->node].place])};
 }
 
 } // namespace
 
 uint64_t HeapMemory::load(uint64_t address) const {
   Value word;
-  context.state.memory.load(context.engine.terms, address, 8, word);
+  context.state.memory.load(context.terms(), address, 8, word);
   return context.evaluate(word);
 }
 
@@ -95,12 +93,12 @@ Extent extentOf(ExecutionContext& context, ObjectId object) {
     return extent;
   }
   case ObjectId::Global: {
-    const debugger::AddressRange range = context.engine.global(object.number());
+    const debugger::AddressRange range = context.image().global(object.number());
     return fixedExtent(range.begin.value, range.size());
   }
   case ObjectId::Literal:
-    return fixedExtent(literalStart + context.engine.literals.offsets[object.number()],
-                       context.engine.program.literals[object.number()].size());
+    return fixedExtent(literalStart + context.image().literals.offsets[object.number()],
+                       context.program.literals[object.number()].size());
   case ObjectId::Heap:
   case ObjectId::LibraryHeap: return heapExtent(context, object);
   case ObjectId::Block: {
@@ -143,17 +141,17 @@ bool overlapsLiveLocal(const Frame& frame, ir::LocalId dead) {
 }
 
 const Block* findBlock(const State& state, uint64_t serial) {
-  const auto& blocks = state.rarities->blocks;
+  const auto& blocks = state.objects->blocks;
   const auto found = std::ranges::lower_bound(blocks, serial, {}, &Block::serial);
   return found != blocks.end() && found->serial == serial ? &*found : nullptr;
 }
 
 ObjectId libraryBlock(ExecutionContext& context, uint64_t address, uint64_t size,
                       const char* description) {
-  for (const Block& block : context.state.rarities->blocks)
+  for (const Block& block : context.state.objects->blocks)
     if (block.description && block.address == address) return {ObjectId::Block, block.serial};
   const uint64_t serial = context.state.nextSerial++;
-  context.state.rarities.edit().blocks.push_back(
+  context.state.objects.edit().blocks.push_back(
       {serial, address, {size}, size, 0, ir::none, description});
   return {ObjectId::Block, serial};
 }
@@ -164,7 +162,7 @@ ObjectId objectAt(ExecutionContext& context, uint64_t address) {
     return heapObjectAt(context, ObjectId::Heap, address);
   if (runtime::libraryArena.holdsData(address))
     return heapObjectAt(context, ObjectId::LibraryHeap, address);
-  if (const auto global = context.engine.code.globalContaining({address}))
+  if (const auto global = context.image().addresses.globalContaining({address}))
     return {ObjectId::Global, *global};
   return stackObjectAt(context.state, address);
 }
@@ -181,10 +179,10 @@ Value withObject(ExecutionContext& context, const Value& pointer, bool goesBackw
   if (!found.object) found.object = objectAt(context, address);
   if (found.object) {
     found.bits -= extentOf(context, found.object).address;
-  } else if (const auto literal = context.engine.code.literalContaining({address})) {
+  } else if (const auto literal = context.image().addresses.literalContaining({address})) {
     found.object = {ObjectId::Literal, literal->first};
     found.bits -= literal->second.value;
-    context.engine.literals.seenAt.try_emplace(literal->first, literal->second.value);
+    context.image().literals.seenAt.try_emplace(literal->first, literal->second.value);
   }
   return found;
 }
@@ -192,9 +190,9 @@ Value withObject(ExecutionContext& context, const Value& pointer, bool goesBackw
 std::optional<uint64_t> knownAddress(ExecutionContext& context, ObjectId object) {
   if (object.kind() == ObjectId::Arguments) return std::nullopt;
   if (object.kind() == ObjectId::Literal) {
-    const auto& seenAt = context.engine.literals.seenAt;
+    const auto& seenAt = context.image().literals.seenAt;
     if (const auto seen = seenAt.find(object.number()); seen != seenAt.end()) return seen->second;
-    const auto copy = context.engine.code.literal(object.number());
+    const auto copy = context.image().addresses.literal(object.number());
     return copy ? std::optional(copy->value) : std::nullopt;
   }
   const Extent extent = extentOf(context, object);
@@ -207,7 +205,7 @@ Value addressOf(ExecutionContext& context, const Value& pointer) {
   std::optional<uint64_t> base = knownAddress(context, pointer.object);
   if (!base && isOnStack(context.state, pointer.object) &&
       extentOf(context, pointer.object).isAlive) {
-    lookAtProcess(context, pointer.object);
+    context.inspectProcess(pointer.object);
     base = knownAddress(context, pointer.object);
   }
   // What has no address to be found keeps its provisional one, which no decision may rely on.
@@ -231,16 +229,21 @@ Finding::Object describe(ExecutionContext& context, ObjectId object) {
     const Frame* frame = context.findFrame(object.number());
     if (!frame) return {"a local of a function that has returned"};
     const ir::Local& local = frame->function().locals[object.part()];
-    return {local.name.empty() ? "an unnamed object" : quoted(local.name), size, local.place};
+    return {local.name.empty() ? "an unnamed object" : quoted(local.name), size,
+            locate(context.program, local.place)};
   }
   case ObjectId::Global: {
-    const ir::Global& global = context.engine.program.globals[object.number()];
-    return {quoted(global.name), size, global.place};
+    const ir::Global& global = context.program.globals[object.number()];
+    return {quoted(global.name), size, locate(context.program, global.place)};
   }
   case ObjectId::Literal: return {"a string literal", size};
   case ObjectId::Block: return describeBlock(context, object, size);
   default: return {"a heap block", size};
   }
+}
+
+bool isProvisional(ExecutionContext& context, ObjectId object) {
+  return isOnStack(context.state, object) && extentOf(context, object).address >= provisionalStart;
 }
 
 } // namespace breakpath::interp

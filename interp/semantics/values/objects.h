@@ -56,4 +56,7 @@ bool isOnStack(const State& state, ObjectId object);
 /// For the current input.
 Finding::Object describe(ExecutionContext& context, ObjectId object);
 
+/// Whether it lies on the stack, and the process has not been seen to have it yet.
+bool isProvisional(ExecutionContext& context, ObjectId object);
+
 } // namespace breakpath::interp

@@ -64,10 +64,10 @@ std::string describeFault(ExecutionContext& witness, const ir::Node& node, Term 
 /// Lets merging keep "this cannot overflow" in place of the operands' very values.
 void noteSafe(ExecutionContext& context, size_t eventsBefore, BugKind kind) {
   if (!context.trace) return;
-  TraceEvent event{.kind = TraceEvent::Safe, .size = static_cast<uint32_t>(kind)};
+  TraceEvent event{.kind = TraceEvent::Safe, .bug = kind};
   auto& events = context.trace->events;
   if (events.size() > eventsBefore && events.back().kind == TraceEvent::Refuted) {
-    event.index = events.back().index;
+    event.fact = events.back().fact;
     events.pop_back();
   }
   context.note(event);
@@ -75,20 +75,20 @@ void noteSafe(ExecutionContext& context, size_t eventsBefore, BugKind kind) {
 
 } // namespace
 
-std::optional<BugKind> arithmeticCheckOf(const Engine& engine, const ir::Function& function,
-                                         const ir::Node& node) {
-  const Checks& checks = engine.options.checks;
+std::optional<BugKind> arithmeticCheckOf(const ir::Program& program, const Checks& checks,
+                                         const ir::Function& function, const ir::Node& node) {
+
   const bool shifts = node.op == Op::ShiftLeft || node.op == Op::ShiftRight;
   const bool mayOverflow =
       (node.op == Op::Add || node.op == Op::Subtract || node.op == Op::Negate ||
        (node.op == Op::Multiply && node.type.bits <= 64)) &&
       node.type.isSigned && node.type.bits >= 32 &&
-      !engine.program.units[function.unit].signedOverflowWraps;
+      !program.units[function.unit].signedOverflowWraps;
   if (node.type.kind != ir::Type::Integer ||
       !(shifts ? checks.shift : mayOverflow && checks.signedOverflow))
     return std::nullopt;
   const ir::FileId file = function.places[node.place].file;
-  if (file == ir::none || engine.program.files[file].isSystemHeader) return std::nullopt;
+  if (file == ir::none || program.files[file].isSystemHeader) return std::nullopt;
   return shifts ? BugKind::Shift : BugKind::SignedOverflow;
 }
 
@@ -115,7 +115,8 @@ Term isUndefinedFor(const ir::Node& node, Term left, Term right) {
 
 void checkArithmetic(ExecutionContext& context, const Frame& frame) {
   const ir::Node& node = frame.node();
-  const std::optional<BugKind> kind = arithmeticCheckOf(context.engine, frame.function(), node);
+  const std::optional<BugKind> kind =
+      arithmeticCheckOf(context.program, context.options().checks, frame.function(), node);
   if (!kind) return;
   const Value& first = frame.registers[node.a];
   const Value& second = node.b == ir::none ? first : frame.registers[node.b];
@@ -126,10 +127,10 @@ void checkArithmetic(ExecutionContext& context, const Frame& frame) {
   const size_t eventsBefore = context.trace ? context.trace->events.size() : 0;
   if (!context.findInput(happens, kind)) return noteSafe(context, eventsBefore, *kind);
   context.noteOperands();
-  check(context, {*kind, happens, [&](ExecutionContext& witness, Finding& finding) {
-                    finding.message = describeFault(witness, node, left, right);
-                    return std::nullopt;
-                  }});
+  context.check({*kind, happens, [&](ExecutionContext& witness, Finding& finding) {
+                   finding.message = describeFault(witness, node, left, right);
+                   return std::nullopt;
+                 }});
 }
 
 } // namespace breakpath::interp

@@ -6,8 +6,8 @@
 namespace breakpath::interp {
 
 /// The bug that the user wants this node of this function checked for, if any.
-std::optional<BugKind> arithmeticCheckOf(const Engine& engine, const ir::Function& function,
-                                         const ir::Node& node);
+std::optional<BugKind> arithmeticCheckOf(const ir::Program& program, const Checks& checks,
+                                         const ir::Function& function, const ir::Node& node);
 
 /// The operands for which such a node has that bug.
 Term isUndefinedFor(const ir::Node& node, Term left, Term right);

@@ -1,7 +1,5 @@
 #include "interp/semantics/values/pointers.h"
 
-#include "interp/native/binding.h"
-
 #include "interp/semantics/values/arithmetic.h"
 #include "interp/semantics/values/objects.h"
 
@@ -49,7 +47,7 @@ bool areSurelyDistinct(ExecutionContext& context, const Value& left, const Value
 /// `container_of` and its kin go from an array member back to the struct around it.
 bool isStructAroundSubObject(ExecutionContext& context, const Value& pointer, uint64_t leastSize) {
   if (!pointer.subObject) return false;
-  const SubObject& subObject = context.engine.subObjects[pointer.subObject];
+  const SubObject& subObject = context.subObjects()[pointer.subObject];
   if (subObject.size == 0) return false;
   const auto into = (context.term(pointer, 64) - context.term(subObject.begin, 64)).constant();
   return into && (static_cast<int64_t>(*into) < 0 || (*into == 0 && leastSize > subObject.size));
@@ -57,7 +55,7 @@ bool isStructAroundSubObject(ExecutionContext& context, const Value& pointer, ui
 
 /// It may fork.
 bool liesWithinSubObject(ExecutionContext& context, const Value& pointer, uint64_t size) {
-  const SubObject subObject = context.engine.subObjects[pointer.subObject];
+  const SubObject subObject = context.subObjects()[pointer.subObject];
   if (size > subObject.size) return false;
   if (!pointer.expr && !subObject.begin.expr)
     return pointer.bits - subObject.begin.bits <= subObject.size - size;
@@ -96,7 +94,7 @@ Value narrowToMember(ExecutionContext& context, const Value& pointer, uint64_t s
   Value result = withObject(context, pointer);
   // A pointer has only one sub-object. In `s.items[i].name`, the outer stays if `i` has left it.
   if (pointsIntoObject(result) && (!result.subObject || liesWithinSubObject(context, result, size)))
-    result.subObject = context.engine.subObjects.add({{result.bits, result.expr}, size, &name});
+    result.subObject = context.subObjects().add({{result.bits, result.expr}, size, &name});
   return result;
 }
 

@@ -1,21 +1,18 @@
 // Reads coverage off the marks that the interpreter keeps anyway, so that paths pay nothing for it.
 #pragma once
 
-#include "analyzer/executor/source_index.h"
+#include "analyzer/observers/source_index.h"
+#include "interp/semantics/context/execution_context.h"
 #include "suite/coverage.h"
 
 #include <set>
-
-namespace breakpath::interp {
-struct Engine;
-}
 
 namespace breakpath::analyzer {
 
 class CoverageMeter {
 public:
   /// Both must outlive it.
-  CoverageMeter(const interp::Engine& engine, SourceIndex& sources);
+  CoverageMeter(const interp::Environment& environment, SourceIndex& sources);
 
   /// The decision at `node` had only this answer on some path. A Switch asked about `labels`.
   void refute(ir::FunctionId function, ir::NodeId node, SourceIndex::Labels labels,
@@ -29,7 +26,8 @@ private:
   suite::Coverage::Decision decisionAt(ir::FunctionId function, ir::NodeId node,
                                        uint8_t statementMarks) const;
 
-  const interp::Engine& engine_;
+  const interp::LoadedProgram& image_;
+  const interp::CoverageMarks& marks_;
   SourceIndex& sources_;
   /// For each function, decisions with a side of a Branch or a target of a Switch.
   std::vector<std::set<std::pair<ir::NodeId, ir::NodeId>>> refuted_;

@@ -1,4 +1,4 @@
-#include "analyzer/executor/source_index.h"
+#include "analyzer/observers/source_index.h"
 
 #include <algorithm>
 #include <cctype>

@@ -19,6 +19,11 @@ public:
   const std::vector<ir::FileId>& ownFiles() const { return ownFiles_; }
   /// `none` unless it is one of those.
   uint32_t numberOf(ir::FileId file) const { return file == ir::none ? file : numbers_[file]; }
+  uint32_t numberOf(const std::string& path) const {
+    const auto file = std::ranges::find(
+        ownFiles_, path, [&](ir::FileId id) -> auto& { return program_.files[id].path; });
+    return file == ownFiles_.end() ? ir::none : numberOf(*file);
+  }
   const std::optional<suite::SourceText>& textOf(ir::FileId file);
 
   /// What a Branch asks, or a Switch about some of its labels. Such as "`row < 1`".

@@ -1,12 +1,12 @@
-// Watches an exploration, and writes its survey into the suite.
+// Watches an exploration, and writes its execution tree and coverage into the suite.
 //
 // A worker sends its suite off again and again, and goes on with an empty one. So each open path
-// keeps its own way back to the root, as a chain of stretches, from which its place in the tree is
+// keeps its own way back to the root, as a chain of nodes, from which its place in the tree is
 // made anew when that is needed. Paths share the chain, and a finding's path is read from it.
 #pragma once
 
-#include "analyzer/executor/coverage_meter.h"
-#include "interp/interpreter.h"
+#include "analyzer/executor/observer.h"
+#include "analyzer/observers/coverage_meter.h"
 #include "suite/suite.h"
 
 #include <memory>
@@ -17,7 +17,7 @@ namespace breakpath::analyzer {
 /// A step of the tree, as the running exploration knows it.
 struct Landmark {
   suite::Tree::Step step;
-  ir::Place place;
+  ir::Location location;
   /// In the tree of this edition.
   uint32_t id = 0;
   uint64_t edition = 0;
@@ -48,49 +48,46 @@ struct TreeNode {
   }
 };
 
-class TreeRecorder {
+/// It names tests, so it comes after the observer that writes them.
+class TreeRecorder final : public Observer {
 public:
   /// Both must outlive it.
-  TreeRecorder(const interp::Engine& engine, suite::Suite& suite);
+  TreeRecorder(const interp::Environment& environment, suite::Suite& suite);
 
-  // As those of interp::Listener.
-  void asks(TreeNode& treeNode, const interp::State& state, SourceIndex::Labels labels,
-            std::optional<bool> onlyAnswer);
-  void nondetCalls(TreeNode& treeNode, const std::string& function);
-  void concretized(const interp::State& state, solver::Expr holds);
-  void incomplete(TreeNode& treeNode, const interp::Incompleteness& reason);
-  /// Moves `treeNode` on to the true side, and gives the false one.
-  std::shared_ptr<TreeNode> fork(std::shared_ptr<TreeNode>& treeNode, const interp::State& state);
-
-  /// `test` may be empty. A stretch with a bug moves on to the inputs that pass.
-  void endAtBug(std::shared_ptr<TreeNode>& treeNode, interp::BugKind kind, const ir::Place& place,
-                const std::string& test);
-  void end(TreeNode& treeNode, const interp::State& state, interp::Ending::Reason reason,
-           const std::string& test);
-
-  /// The decisions on input and the calls that lead to where the path is.
-  std::vector<suite::Bug::Step> pathTo(const TreeNode& treeNode, const interp::State& state) const;
-
-  /// Brings the suite's survey up to date. The suite may then be replaced by an empty one.
+  /// Brings the suite's coverage up to date. The suite may then be replaced by an empty one.
   void flush();
 
 private:
-  Landmark& landmarkFor(suite::Tree::Step::Kind kind, const ir::Place& place, std::string text);
+  void started(const Path& path) override { tips_[path.id] = std::make_shared<TreeNode>(); }
+  void forked(const Path& path, const Path& other) override;
+  void describe(const Path& path, BugLeaf& leaf) override;
+  void reachedBug(const Path& path, BugLeaf& leaf) override;
+  void ended(const Path& path, const interp::Ending& ending, Leaf& leaf) override;
+  void removed(const Path& path) override { tips_.erase(path.id); }
+  void incomplete(const Path* path, const interp::Incompleteness& reason, bool) override;
+  void asks(const Path& path, SourceIndex::Labels labels, std::optional<bool> onlyAnswer) override;
+  void nondetCall(const Path& path, const std::string& function) override;
+
+  Landmark& landmarkFor(suite::Tree::Step::Kind kind, const ir::Location& location,
+                        std::string text);
   /// Of the node that the path is at.
   Landmark& landmarkAt(const interp::State& state, suite::Tree::Step::Kind kind,
                        SourceIndex::Labels labels = {});
-  std::shared_ptr<TreeNode> forkAt(std::shared_ptr<TreeNode>& treeNode, Landmark& landmark,
+  std::shared_ptr<TreeNode> forkAt(std::shared_ptr<TreeNode>& tip, Landmark& landmark,
                                    uint64_t serial);
   uint32_t idOf(Landmark& landmark);
   /// Makes it if need be, and copies the notes to it.
-  uint32_t nodeOf(TreeNode& treeNode);
-  void endLeaf(TreeNode& treeNode, suite::Tree::End end, uint32_t step, const std::string& test);
-  void recordOrder(const TreeNode& treeNode, const std::string& test);
+  uint32_t nodeOf(TreeNode& tip);
+  void endLeaf(TreeNode& tip, suite::Tree::End end, const std::string& test,
+               uint32_t step = suite::Tree::none);
+  void recordOrder(const TreeNode& tip, const std::string& test);
 
   const ir::Program& program_;
   suite::Suite& suite_;
   SourceIndex sources_;
   CoverageMeter meter_;
+  /// The last node of each path.
+  std::unordered_map<uint64_t, std::shared_ptr<TreeNode>> tips_;
   uint64_t edition_ = 1;
   std::map<suite::Tree::Step, Landmark> landmarks_;
   /// By the innermost node, the innermost of the user's own, the labels and the kind.

@@ -8,7 +8,7 @@ namespace breakpath::analyzer {
 class ProgressObserver {
 public:
   virtual ~ProgressObserver() = default;
-  virtual void found(const suite::Bug&) {}
+  virtual void found(const suite::Finding&) {}
   virtual void progressed(const suite::Results&, size_t /*pathsWaiting*/) {}
 };
 

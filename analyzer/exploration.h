@@ -1,7 +1,7 @@
 // The steps that `run`, `update` and `split` have in common.
 #pragma once
 
-#include "analyzer/executor/progress_observer.h"
+#include "analyzer/observers/progress_observer.h"
 #include "analyzer/target/target.h"
 #include "suite/suite.h"
 #include "support/cancellation.h"
@@ -9,8 +9,6 @@
 #include <functional>
 
 namespace breakpath::analyzer {
-
-class Executor;
 
 struct Exploration {
   const suite::RunOptions& options;
@@ -29,12 +27,5 @@ suite::Suite unexplored(const suite::RunOptions& options, const Target& target);
 
 /// What all tests of a run have in common.
 suite::Test blankTest(const suite::RunOptions& options);
-
-/// Explores the open subtrees of `suite`, in this process or in workers, and adds what it finds.
-void explore(const Exploration& exploration, suite::Suite& suite);
-
-/// Starts the program and lends `use` an executor of `range`, which writes to `found`.
-void withExecutor(const Exploration& exploration, const suite::Range& range, suite::Suite& found,
-                  const std::function<void(Executor&)>& use);
 
 } // namespace breakpath::analyzer

@@ -1,7 +1,6 @@
-#include "analyzer/executor/exploration.h"
+#include "analyzer/exploration.h"
 
-#include "analyzer/executor/executor.h"
-#include "analyzer/parallel/coordinator.h"
+#include "analyzer/executor/seeds.h"
 #include "suite/files/records.h"
 
 namespace breakpath::analyzer {
@@ -24,18 +23,8 @@ suite::Suite unexplored(const suite::RunOptions& options, const Target& target) 
                        .open = {suite::Subtree{}}}};
 }
 
-void explore(const Exploration& exploration, suite::Suite& suite) {
-  suite::Progress& progress = suite.progress;
-  progress.stoppedBecause.reset();
-  if (progress.open.empty()) return;
-  if (exploration.options.jobs > 1) return exploreInWorkers(exploration, suite);
-  suite::Suite found;
-  withExecutor(exploration, progress.range, found, [&](Executor& executor) {
-    executor.add(std::move(progress.open));
-    progress.stoppedBecause = executor.explore();
-    progress.open = executor.open();
-  });
-  suite.absorb(std::move(found));
+suite::Test blankTest(const suite::RunOptions& options) {
+  return {options.arguments, options.interpreter.input.functions};
 }
 
 } // namespace breakpath::analyzer

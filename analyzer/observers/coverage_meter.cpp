@@ -1,23 +1,17 @@
-#include "analyzer/executor/coverage_meter.h"
-
-#include "interp/semantics/context/engine.h"
+#include "analyzer/observers/coverage_meter.h"
 
 #include <algorithm>
 #include <numeric>
 #include <utility>
 
 namespace breakpath::analyzer {
-namespace {
 
-// The bits of Engine::takenBranches.
-constexpr uint8_t tookTrueSide = 1;
-constexpr uint8_t tookFalseSide = 2;
-constexpr uint8_t wasJumpedTo = 4;
+using enum interp::CoverageMarks::Way;
+using enum interp::CoverageMarks::Run;
 
-} // namespace
-
-CoverageMeter::CoverageMeter(const interp::Engine& engine, SourceIndex& sources)
-    : engine_(engine), sources_(sources), refuted_(engine.program.functions.size()) {}
+CoverageMeter::CoverageMeter(const interp::Environment& environment, SourceIndex& sources)
+    : image_(environment.image), marks_(environment.coverage), sources_(sources),
+      refuted_(image_.program.functions.size()) {}
 
 void CoverageMeter::refute(ir::FunctionId function, ir::NodeId node, SourceIndex::Labels labels,
                            bool onlyAnswer) {
@@ -26,7 +20,7 @@ void CoverageMeter::refute(ir::FunctionId function, ir::NodeId node, SourceIndex
     refuted.emplace(node, labels.empty() ? ir::NodeId{!onlyAnswer} : labels[0].target);
     return;
   }
-  const ir::Function& source = engine_.program.functions[function];
+  const ir::Function& source = image_.program.functions[function];
   const ir::Switch& table = source.switches[source.nodes[node].index];
   for (size_t i = &labels.back() - table.cases.data() + 1; i < table.cases.size(); ++i)
     refuted.emplace(node, table.cases[i].target);
@@ -34,7 +28,7 @@ void CoverageMeter::refute(ir::FunctionId function, ir::NodeId node, SourceIndex
 }
 
 suite::Coverage CoverageMeter::take() {
-  const ir::Program& program = engine_.program;
+  const ir::Program& program = image_.program;
   suite::Coverage coverage;
   if (taken_.empty())
     for (const ir::FileId file : sources_.ownFiles()) {
@@ -56,16 +50,16 @@ suite::Coverage CoverageMeter::take() {
 
 /// Marks are only ever added, so their sum grows with each.
 uint64_t CoverageMeter::countMarks(ir::FunctionId function) const {
-  const ir::Function& source = engine_.program.functions[function];
-  const std::vector<uint8_t>& taken = engine_.takenBranches[function];
+  const ir::Function& source = image_.program.functions[function];
+  const std::vector<uint8_t>& taken = marks_.waysIn(function);
   uint64_t count = std::accumulate(taken.begin(), taken.end(), refuted_[function].size() + 1);
   for (ir::StatementId id = source.firstStatement; id < source.endStatement; ++id)
-    count += engine_.interpretedStatements[id] + engine_.delegatedStatements[id];
+    count += marks_.runsOf(id);
   return count;
 }
 
 void CoverageMeter::addFunction(ir::FunctionId function, suite::Coverage& coverage) const {
-  const ir::Function& source = engine_.program.functions[function];
+  const ir::Function& source = image_.program.functions[function];
   const auto partAt = [&](const ir::Place& place) -> suite::Coverage::Function* {
     const uint32_t file = sources_.numberOf(place.file);
     const uint32_t line = place.file == source.place.file ? source.place.caret.line : 0;
@@ -73,10 +67,10 @@ void CoverageMeter::addFunction(ir::FunctionId function, suite::Coverage& covera
   };
   std::map<std::pair<ir::FileId, ir::Position>, uint32_t> ordinals;
   for (ir::StatementId id = source.firstStatement; id < source.endStatement; ++id) {
-    const ir::Statement& statement = engine_.program.statements[id];
-    const uint8_t marks = (engine_.interpretedStatements[id] ? suite::Coverage::Reached : 0) |
-                          (engine_.delegatedStatements[id] ? suite::Coverage::Delegated : 0);
-    const auto site = engine_.analysis.reasonOf(id);
+    const ir::Statement& statement = image_.program.statements[id];
+    const uint8_t marks = (marks_.runsOf(id) & Interpreted ? suite::Coverage::Reached : 0) |
+                          (marks_.runsOf(id) & Native ? suite::Coverage::Delegated : 0);
+    const auto site = image_.analysis.reasonOf(id);
     const bool isEntry = id == source.firstStatement;
     // The return at the closing brace is no line of the user's, and often cannot be reached.
     if (!isEntry && (statement.isImplicit || statement.place.begin == source.place.end)) continue;
@@ -105,12 +99,12 @@ void CoverageMeter::addFunction(ir::FunctionId function, suite::Coverage& covera
 
 suite::Coverage::Decision CoverageMeter::decisionAt(ir::FunctionId function, ir::NodeId node,
                                                     uint8_t statementMarks) const {
-  const ir::Function& source = engine_.program.functions[function];
-  const std::vector<uint8_t>& taken = engine_.takenBranches[function];
+  const ir::Function& source = image_.program.functions[function];
+  const std::vector<uint8_t>& taken = marks_.waysIn(function);
   suite::Coverage::Decision decision;
   const auto addBranch = [&](ir::NodeId marked, uint8_t bit, ir::NodeId side) {
     // Two switches may share a target.
-    const bool isTaken = marked < taken.size() && (taken[marked] & bit) != 0;
+    const bool isTaken = (taken[marked] & bit) != 0;
     decision.branches.push_back(
         (statementMarks & suite::Coverage::Delegated) |
         (isTaken ? statementMarks & suite::Coverage::Reached : 0) |
@@ -118,18 +112,18 @@ suite::Coverage::Decision CoverageMeter::decisionAt(ir::FunctionId function, ir:
   };
   const ir::Node& asking = source.nodes[node];
   if (asking.op == ir::Op::Branch) {
-    addBranch(node, tookTrueSide, 1);
-    addBranch(node, tookFalseSide, 0);
+    addBranch(node, TrueSide, 1);
+    addBranch(node, FalseSide, 0);
     return decision;
   }
   const ir::Switch& table = source.switches[asking.index];
   std::set<ir::NodeId> targets{table.otherwise};
   for (const ir::Switch::Case& label : table.cases) {
     if (!targets.insert(label.target).second) continue;
-    addBranch(label.target, wasJumpedTo, label.target);
+    addBranch(label.target, JumpedTo, label.target);
     decision.labels.push_back("case " + nameOfLabel(source, asking, label));
   }
-  addBranch(table.otherwise, wasJumpedTo, table.otherwise);
+  addBranch(table.otherwise, JumpedTo, table.otherwise);
   decision.labels.emplace_back("default");
   return decision;
 }

@@ -5,7 +5,7 @@
 // and a fork in a hot loop gets no more turns than one that is reached once.
 #pragma once
 
-#include "interp/state/state.h"
+#include "analyzer/searchers/plain.h"
 
 #include <map>
 #include <random>
@@ -14,14 +14,12 @@
 
 namespace breakpath::analyzer {
 
-class NewCoverageHeuristic {
+class NewCoverageSearcher final : public Searcher {
 public:
-  /// Names a path to whoever keeps it: its rank, and a serial number.
-  using Ticket = std::pair<uint32_t, uint64_t>;
+  void add(const Path& path, Arrival arrival) override;
+  void remove(const Path& path) override { waiting_.remove(path); }
+  const Path& select(const SearchProgress&) override;
 
-  void add(const interp::State& state, Ticket ticket);
-  /// Each ticket is given once, so it may be one whose path has gone by other means.
-  std::optional<Ticket> next();
   /// A path is followed from here, whoever chose it.
   void noteTurn(const interp::State& state);
   /// Whether no path has been followed from the side that this one waits at.
@@ -30,9 +28,11 @@ public:
   void reward();
 
 private:
+  using Rank = BreadthFirstSearcher::Rank;
+
   /// Members that have something waiting, by their turns so far.
   template <typename Member>
-  struct Rota {
+  struct TurnQueue {
     std::map<uint64_t, Member> members;
     std::set<std::pair<uint64_t, uint64_t>> waiting;
 
@@ -43,14 +43,18 @@ private:
   };
   struct Context {
     uint64_t turns = 0;
-    std::vector<Ticket> tickets;
+    std::vector<Rank> ranks;
   };
   struct Side {
     uint64_t turns = 0;
-    Rota<Context> contexts;
+    TurnQueue<Context> contexts;
   };
 
-  Rota<Side> sides_;
+  /// Each rank is given once, so it may be that of a path which was removed.
+  Rank next();
+
+  BreadthFirstSearcher waiting_;
+  TurnQueue<Side> sides_;
   uint64_t lastSide_ = 0;
   /// With its default seed, so that runs repeat.
   std::minstd_rand random_;

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "analyzer/exploration.h"
+
+namespace breakpath::analyzer {
+
+/// Explores the open subtrees of `suite`, in this process or in workers, and adds what it finds.
+void explore(const Exploration& exploration, suite::Suite& suite);
+
+} // namespace breakpath::analyzer

@@ -1,0 +1,64 @@
+// Launches the program, and has an executor write what it finds into a suite.
+#pragma once
+
+#include "analyzer/executor/executor.h"
+#include "analyzer/executor/limits.h"
+#include "analyzer/exploration.h"
+#include "analyzer/observers/results_recorder.h"
+#include "analyzer/observers/tree_recorder.h"
+#include "analyzer/searchers/seeds_first.h"
+#include "analyzer/target/subject.h"
+#include "solver/query_cache.h"
+
+namespace breakpath::analyzer {
+
+/// As the solver's query cache, it gives the earlier suite's answers and inputs, and has the new
+/// suite keep the answers that were used.
+class SuiteBuilder final : private solver::QueryCache {
+public:
+  /// All arguments must outlive it. Throws UserError if the program cannot be started.
+  SuiteBuilder(const Exploration& exploration, const suite::Range& range, Searcher& searcher,
+               suite::Suite& found);
+
+  void add(std::vector<suite::Subtree> subtrees) {
+    executor_.add(interpreter_.start(), std::move(subtrees));
+  }
+  /// Gives the limit that stopped it, if one did. `pauses` is asked after each turn, and ends it
+  /// too. The suite is then up to date, and may be replaced by an empty one.
+  std::optional<std::string> explore(const std::function<bool()>& pauses = [] { return false; });
+  /// Answers that other workers have found.
+  void learn(suite::Answers answers) { learned_.merge(answers); }
+
+  Executor& executor() { return executor_; }
+  uint64_t openedSources() const { return subject_.process->openedSources(); }
+
+private:
+  const std::string* find(const std::string& key) override;
+  void note(const std::string& key, const std::string& record) override {
+    found_.answers[key] = record;
+  }
+  const solver::Model* suggest(std::span<const solver::Expr> conditions) override {
+    return seedMap_.suggest(conditions);
+  }
+
+  void updateStatistics();
+
+  const Exploration& exploration_;
+  suite::Suite& found_;
+  suite::Answers learned_;
+  Subject subject_;
+  solver::Context terms_;
+  solver::Solver solver_;
+  interp::Interpreter interpreter_;
+  SeedMap seedMap_;
+  SeedsFirstSearcher searcher_;
+  ResultsRecorder results_;
+  TreeRecorder tree_;
+  Executor executor_;
+  LimitWatch limits_;
+  /// What the suite has been given so far.
+  suite::Statistics booked_;
+  std::map<std::string, double> bookedSeconds_;
+};
+
+} // namespace breakpath::analyzer

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "debugger/sources/code_map.h"
+#include "interp/native/breakpoints.h"
+#include "interp/native/replayer.h"
+#include "interp/semantics/context/execution_context.h"
+
+namespace breakpath::interp {
+
+/// What the process and its breakpoints have been through, on all paths.
+struct NativeHistory {
+  /// How many nodes each loop, by function and head, is worth after what it cost so far.
+  std::map<std::pair<ir::FunctionId, ir::NodeId>, uint64_t> loopBudgets;
+  /// Those that have run natively.
+  std::set<std::pair<ir::FunctionId, ir::NodeId>> hotRanges;
+  /// For a path whose libraries are in a state that no other path's are.
+  uint64_t lastUniqueState = 0;
+};
+
+/// A path together with the process. Only the bridge makes one, so a function that takes a plain
+/// ExecutionContext cannot reach the process.
+struct NativeContext : ExecutionContext {
+  debugger::Process& process;
+  debugger::CodeMap& code;
+  Replayer& replayer;
+  Breakpoints& breakpoints;
+  NativeHistory& history;
+};
+
+} // namespace breakpath::interp

@@ -1,0 +1,40 @@
+// Which statements and branches any path has reached so far.
+#pragma once
+
+#include "frontend/program.h"
+
+namespace breakpath::interp {
+
+class CoverageMarks {
+public:
+  /// A Branch is marked with its side, since two may share a target. Other jumps mark their target.
+  enum Way : uint8_t { TrueSide = 1, FalseSide = 2, JumpedTo = 4 };
+  /// A statement that was left to the process may have been reached there, or not.
+  enum Run : uint8_t { Interpreted = 1, Native = 2 };
+
+  explicit CoverageMarks(const ir::Program& program) : statements_(program.statements.size()) {
+    for (const ir::Function& function : program.functions)
+      nodes_.emplace_back(function.nodes.size());
+  }
+
+  /// True the first time.
+  bool mark(ir::FunctionId function, ir::NodeId node, Way way) {
+    const bool isNew = !(nodes_[function][node] & way);
+    nodes_[function][node] |= way;
+    waysTaken_ += isNew;
+    return isNew;
+  }
+  void mark(ir::StatementId statement, Run run) { statements_[statement] |= run; }
+
+  /// A mask of ways for each node.
+  const std::vector<uint8_t>& waysIn(ir::FunctionId function) const { return nodes_[function]; }
+  uint8_t runsOf(ir::StatementId statement) const { return statements_[statement]; }
+  uint64_t waysTaken() const { return waysTaken_; }
+
+private:
+  std::vector<std::vector<uint8_t>> nodes_;
+  std::vector<uint8_t> statements_;
+  uint64_t waysTaken_ = 0;
+};
+
+} // namespace breakpath::interp
