@@ -3,13 +3,11 @@
 #include "juliet-tests/outcome_json.h"
 #include "support/error.h"
 
-#include <cerrno>
 #include <cstring>
 #include <fstream>
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
 namespace breakpath::juliet {
 
@@ -22,23 +20,20 @@ Journal::Journal(const fs::path& folder) : file_(folder / "journal.jsonl") {
   if (!error && !fs::exists(file_, error) && !fs::is_empty(folder, error) && !error)
     throw UserError(folder.string() + " is not empty, and is not from `breakpath juliet`",
                     useAnother);
-  if (!error) descriptor_ = open(file_.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-  if (descriptor_ < 0)
+  if (!error)
+    descriptor_ = Descriptor(open(file_.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
+  if (descriptor_.get() < 0)
     throw UserError(fmt::format("cannot write to {}: {}", folder.string(),
                                 error ? error.message() : std::strerror(errno)),
                     useAnother);
   load();
   // Forked children do not inherit this kind of lock. Reading the file again would drop it.
-  if (lockf(descriptor_, F_TLOCK, 0) != 0 && (errno == EACCES || errno == EAGAIN)) {
-    close(descriptor_);
+  if (lockf(descriptor_.get(), F_TLOCK, 0) != 0 && (errno == EACCES || errno == EAGAIN))
     throw UserError("another run is writing to " + folder.string(),
                     "wait for it, or " + useAnother);
-  }
   // The last line may have been cut short.
   if (fs::file_size(file_) > 0) append("\n");
 }
-
-Journal::~Journal() { close(descriptor_); }
 
 void Journal::load() {
   std::ifstream lines(file_);
@@ -68,8 +63,7 @@ void Journal::add(const std::string& name, const std::string& digest, const Outc
 }
 
 void Journal::append(const std::string& text) const {
-  errno = ENOSPC;
-  if (write(descriptor_, text.data(), text.size()) != static_cast<ssize_t>(text.size()))
+  if (!descriptor_.writeAll(text))
     throw UserError(fmt::format("cannot write {}: {}", file_.string(), std::strerror(errno)),
                     "mend that, and run the same command to go on");
 }

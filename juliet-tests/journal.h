@@ -3,6 +3,7 @@
 #pragma once
 
 #include "juliet-tests/outcome.h"
+#include "support/descriptor.h"
 
 #include <filesystem>
 #include <map>
@@ -15,9 +16,6 @@ public:
   /// Claims `folder` for as long as it lives. Throws UserError if another run has it, or if it
   /// holds something else.
   explicit Journal(const std::filesystem::path& folder);
-  Journal(const Journal&) = delete;
-  Journal& operator=(const Journal&) = delete;
-  ~Journal();
 
   const Outcome* find(const std::string& name, const std::string& digest) const;
   void add(const std::string& name, const std::string& digest, const Outcome& outcome);
@@ -27,7 +25,7 @@ private:
   void append(const std::string& text) const;
 
   std::filesystem::path file_;
-  int descriptor_ = -1;
+  Descriptor descriptor_;
   /// By name, the latest with its digest.
   std::map<std::string, std::pair<std::string, Outcome>> entries_;
 };

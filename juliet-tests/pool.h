@@ -1,5 +1,4 @@
-// Runs tasks in forked processes, so that a crash or a hang costs one task only. A fork also spares
-// each the loading of LLVM. The caller must have no other thread, and must not have started LLDB.
+// Runs each task in a ChildProcess, so that a crash or a hang costs one task only.
 #pragma once
 
 #include "support/cancellation.h"

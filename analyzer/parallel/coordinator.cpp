@@ -5,14 +5,7 @@
 #include "support/error.h"
 
 #include <algorithm>
-#include <csignal>
 #include <list>
-#include <system_error>
-
-#include <poll.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 namespace breakpath::analyzer {
 namespace {
@@ -20,19 +13,12 @@ namespace {
 /// Past this many for each worker, it is the work that kills them.
 constexpr unsigned mostDeaths = 2;
 
-struct WorkerProcess {
-  WorkerProcess(pid_t pid, Line line) : pid(pid), line(std::move(line)) {}
-  WorkerProcess(const WorkerProcess&) = delete;
-  WorkerProcess& operator=(const WorkerProcess&) = delete;
-  ~WorkerProcess() {
-    kill(pid, SIGKILL);
-    TEMP_FAILURE_RETRY(waitpid(pid, nullptr, 0));
-  }
+struct WorkerProcess : ChildProcess {
+  using ChildProcess::ChildProcess;
 
   bool isIdle() const { return held.empty(); }
 
-  pid_t pid;
-  Line line;
+  Line line{socket()};
   std::vector<suite::Subtree> held;
   /// What the others have solved since it was last given work.
   suite::Answers news;
@@ -67,26 +53,15 @@ private:
   }
 
   void startWorker() {
-    auto [ours, theirs] = Line::makePair();
-    const pid_t parent = getpid();
-    std::fflush(nullptr);
-    const pid_t pid = fork();
-    if (pid < 0) throw std::system_error(errno, std::system_category(), "fork");
-    if (pid > 0) {
-      workers_.emplace_back(pid, std::move(ours));
-      ++started_;
-      return;
-    }
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    suite::RunOptions options = options_;
-    // What is wrong with the sources is said once.
-    if (started_ > 0) options.sources.warn = [](const std::string&) {};
-    ProgressObserver nobody;
-    if (getppid() == parent)
+    workers_.emplace_back(ChildProcess::OurGroup, [&](const MessageSocket& coordinator) {
+      suite::RunOptions options = options_;
+      // What is wrong with the sources is said once.
+      if (started_ > 0) options.sources.warn = [](const std::string&) {};
+      ProgressObserver nobody;
       work({options, exploration_.target, exploration_.earlier, nobody, exploration_.cancellation},
-           suite_.progress.range, theirs);
-    // This is a copy of the coordinator, whose files are not ours to clean up.
-    _exit(0);
+           suite_.progress.range, Line{coordinator});
+    });
+    ++started_;
   }
 
   void stop(std::optional<std::string> reason) {
@@ -113,11 +88,7 @@ private:
   }
 
   void awaitReports() {
-    std::vector<pollfd> requests;
-    requests.reserve(workers_.size());
-    for (const WorkerProcess& worker : workers_)
-      requests.push_back({worker.line.socket(), POLLIN, 0});
-    poll(requests.data(), requests.size(), 50);
+    awaitNews(workers_, std::chrono::milliseconds(50));
     const size_t gone = workers_.remove_if(
         [&](WorkerProcess& worker) { return worker.line.hasNews() && !hear(worker); });
     for (size_t i = 0; i < gone && !isStopping_; ++i) {

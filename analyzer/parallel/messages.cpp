@@ -4,14 +4,7 @@
 #include "suite/files/records.h"
 #include "suite/files/report.h"
 
-#include <array>
-#include <cerrno>
 #include <stdexcept>
-#include <system_error>
-
-#include <poll.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 // A message is a series of parts, each with its size before it. The parts are the files that a
 // suite would have, so there is one format to keep up.
@@ -58,28 +51,7 @@ suite::Suite takeSuite(std::string_view bytes) {
   return suite;
 }
 
-bool receiveAll(int socket, char* bytes, size_t size) {
-  while (size > 0) {
-    const ssize_t count = TEMP_FAILURE_RETRY(recv(socket, bytes, size, 0));
-    if (count <= 0) return false;
-    bytes += count;
-    size -= count;
-  }
-  return true;
-}
-
 } // namespace
-
-std::pair<Line, Line> Line::makePair() {
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
-    throw std::system_error(errno, std::system_category(), "socketpair");
-  return {Line(ends[0]), Line(ends[1])};
-}
-
-Line::~Line() {
-  if (socket_ >= 0) close(socket_);
-}
 
 void Line::send(const Message& message) const {
   std::string body(1, message.kind);
@@ -87,26 +59,11 @@ void Line::send(const Message& message) const {
   append(body, message.cause);
   append(body, message.remedy);
   appendSuite(body, message.found);
-  std::string bytes;
-  append(bytes, body);
-  for (std::string_view left = bytes; !left.empty();) {
-    const ssize_t count =
-        TEMP_FAILURE_RETRY(::send(socket_, left.data(), left.size(), MSG_NOSIGNAL));
-    if (count < 0) return;
-    left.remove_prefix(count);
-  }
-}
-
-std::optional<std::string> Line::receivePart() const {
-  uint64_t size = 0;
-  if (!receiveAll(socket_, reinterpret_cast<char*>(&size), sizeof size)) return std::nullopt;
-  std::string part(size, '\0');
-  if (!receiveAll(socket_, part.data(), size)) return std::nullopt;
-  return part;
+  socket.send(body);
 }
 
 std::optional<Message> Line::receive() const {
-  const std::optional<std::string> body = receivePart();
+  const std::optional<std::string> body = socket.receive();
   if (!body) return std::nullopt;
   Message message{static_cast<Message::Kind>(body->at(0))};
   std::string_view bytes = std::string_view(*body).substr(1);
@@ -115,11 +72,6 @@ std::optional<Message> Line::receive() const {
   message.remedy = takePart(bytes);
   message.found = takeSuite(bytes);
   return message;
-}
-
-bool Line::hasNews() const {
-  pollfd request{socket_, POLLIN, 0};
-  return poll(&request, 1, 0) > 0;
 }
 
 } // namespace breakpath::analyzer

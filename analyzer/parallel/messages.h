@@ -2,8 +2,7 @@
 #pragma once
 
 #include "suite/suite.h"
-
-#include <utility>
+#include "support/child_process.h"
 
 namespace breakpath::analyzer {
 
@@ -29,30 +28,13 @@ struct Message {
   std::string remedy;
 };
 
-/// Owns one end.
-class Line {
-public:
-  static std::pair<Line, Line> makePair();
-  Line(Line&& other) noexcept : socket_(std::exchange(other.socket_, -1)) {}
-  Line& operator=(Line&& other) noexcept {
-    std::swap(socket_, other.socket_);
-    return *this;
-  }
-  ~Line();
-
-  /// A message to an end that is gone is lost. receive() tells of that.
+/// A MessageSocket that carries Messages.
+struct Line {
   void send(const Message& message) const;
-  /// Waits for a whole message. Nothing if the other end is gone.
   std::optional<Message> receive() const;
-  bool hasNews() const;
-  int socket() const { return socket_; }
+  bool hasNews() const { return socket.hasNews(); }
 
-private:
-  explicit Line(int socket) : socket_(socket) {}
-
-  std::optional<std::string> receivePart() const;
-
-  int socket_;
+  const MessageSocket& socket;
 };
 
 } // namespace breakpath::analyzer

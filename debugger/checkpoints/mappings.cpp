@@ -1,8 +1,8 @@
 #include "debugger/checkpoints/mappings.h"
 
 #include "debugger/checkpoints/page_table.h"
-#include "debugger/launch/descriptor.h"
 #include "debugger/launch/proc_files.h"
+#include "support/descriptor.h"
 
 #include <algorithm>
 #include <cinttypes>

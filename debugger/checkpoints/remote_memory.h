@@ -2,7 +2,7 @@
 #pragma once
 
 #include "debugger/address.h"
-#include "debugger/launch/descriptor.h"
+#include "support/descriptor.h"
 
 #include <span>
 #include <vector>

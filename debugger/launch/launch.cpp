@@ -10,7 +10,6 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <poll.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/personality.h>
@@ -80,7 +79,7 @@ public:
     posix_spawn_file_actions_adddup2(&actions_, ours.get(), theirs);
   }
   /// Where this is forbidden, only different launches have different addresses.
-  void fixAddresses() const { personality(personality_ | ADDR_NO_RANDOMIZE); }
+  void disableAslr() const { personality(personality_ | ADDR_NO_RANDOMIZE); }
 
   int spawn(std::vector<std::string> words, std::vector<std::string> environment) {
     posix_spawn_file_actions_addclosefrom_np(&actions_, runtime::controlDescriptor + 1);
@@ -98,11 +97,6 @@ private:
   posix_spawnattr_t attributes_{};
   int personality_ = personality(0xffffffff);
 };
-
-bool becomesReadable(const Descriptor& descriptor, std::chrono::milliseconds patience) {
-  pollfd request{descriptor.get(), POLLIN, 0};
-  return TEMP_FAILURE_RETRY(poll(&request, 1, static_cast<int>(patience.count()))) > 0;
-}
 
 } // namespace
 
@@ -179,7 +173,7 @@ void Launch::spawn(const Variables& variables) {
   if (mode_ != Replayed) {
     spawner.give(mode_ == ForkServer ? loaderErrors_ : nowhere, STDOUT_FILENO);
     spawner.give(loaderErrors_, STDERR_FILENO);
-    spawner.fixAddresses();
+    spawner.disableAslr();
   }
   std::vector<std::string> words{options_.program};
   words.insert(words.end(), options_.arguments.begin(), options_.arguments.end());
@@ -196,7 +190,7 @@ int Launch::forkChild() {
 
 std::optional<int> Launch::runChild(std::chrono::milliseconds patience) {
   passTurn();
-  if (!becomesReadable(channel_, patience)) return std::nullopt;
+  if (!channel_.becomesReadable(patience)) return std::nullopt;
   awaitTurn();
   return control_->childStatus;
 }
@@ -227,7 +221,7 @@ void Launch::passTurn() { send(channel_.get(), "", 1, MSG_NOSIGNAL); }
 
 void Launch::awaitTurn() {
   char turn = 0;
-  if (!becomesReadable(channel_, 30s) || read(channel_.get(), &turn, 1) != 1) explainFailure();
+  if (!channel_.becomesReadable(30s) || read(channel_.get(), &turn, 1) != 1) explainFailure();
 }
 
 void Launch::explainFailure() {

@@ -1,12 +1,12 @@
 // The program, started with our runtime preloaded: all that a debugged run and a replay share.
 #pragma once
 
-#include "debugger/launch/descriptor.h"
 #include "debugger/launch/input_functions.h"
 #include "debugger/launch/input_strings.h"
 #include "debugger/launch/options.h"
 #include "debugger/runtime/protocol.h"
 #include "support/cancellation.h"
+#include "support/descriptor.h"
 #include "support/files.h"
 
 #include <optional>

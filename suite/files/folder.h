@@ -9,6 +9,7 @@
 
 #include "suite/files/records.h"
 #include "suite/suite.h"
+#include "support/descriptor.h"
 
 #include <filesystem>
 #include <map>
@@ -47,7 +48,7 @@ private:
 
   std::filesystem::path folder_;
   bool isNewFolder_ = false;
-  int lock_ = -1;
+  Descriptor lock_;
   /// Those of the old report.
   std::map<std::string, double> oldSeconds_;
   double writingSeconds_ = 0;

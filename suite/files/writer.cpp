@@ -6,14 +6,11 @@
 #include "support/stopwatch.h"
 
 #include <algorithm>
-#include <cerrno>
 #include <cstring>
-#include <utility>
 
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/file.h>
-#include <unistd.h>
 
 namespace breakpath::suite {
 namespace {
@@ -61,19 +58,14 @@ void writingTo(const fs::path& folder, Work work) {
 } // namespace
 
 SuiteWriter::SuiteWriter(fs::path folder) : folder_(std::move(folder)) {
-  try {
-    writingTo(folder_, [&] {
-      isNewFolder_ = fs::create_directories(folder_);
-      lock();
-      listOwnFiles();
-      checkWritable();
-      fs::create_directory(folder_ / testsName);
-      finishCommit();
-    });
-  } catch (const UserError&) {
-    close(lock_);
-    throw;
-  }
+  writingTo(folder_, [&] {
+    isNewFolder_ = fs::create_directories(folder_);
+    lock();
+    listOwnFiles();
+    checkWritable();
+    fs::create_directory(folder_ / testsName);
+    finishCommit();
+  });
 }
 
 SuiteWriter::~SuiteWriter() {
@@ -82,14 +74,14 @@ SuiteWriter::~SuiteWriter() {
     rmdir((folder_ / testsName).c_str());
     rmdir(folder_.c_str());
   }
-  close(lock_);
 }
 
 void SuiteWriter::lock() {
-  lock_ = open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (lock_ < 0) throw fs::filesystem_error("", std::error_code(errno, std::system_category()));
+  lock_ = Descriptor(open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (lock_.get() < 0)
+    throw fs::filesystem_error("", std::error_code(errno, std::system_category()));
   // Some network file systems have no locks.
-  if (flock(lock_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return;
+  if (flock(lock_.get(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return;
   throw UserError(fmt::format("another run is writing to {}", folder_.string()),
                   fmt::format("wait for it, or {}", useAnother));
 }
