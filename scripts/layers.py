@@ -1,4 +1,4 @@
-"""layers.py ORDER FILE...: names each include that goes against the order of folders in ORDER."""
+"""layers.py ORDER FILE...: names each include that goes against the folders' order in ORDER."""
 
 import re
 import sys
@@ -9,7 +9,8 @@ INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)')
 
 
 def faults(order: Path, files: list[Path]) -> Iterator[str]:
-    rows = [words for line in order.read_text().splitlines() if (words := line.split("#")[0].split())]
+    lines = order.read_text().splitlines()
+    rows = [words for line in lines if (words := line.split("#")[0].split())]
     folders = [Path(row[0]) for row in rows]
     libraries = {folder.parts[0] for folder in folders}
     for parent in {parent for folder in folders for parent in folder.parents}:
