@@ -250,7 +250,7 @@ ir::NodeId Bounds::loadBehind(ir::NodeId user, ir::Register operand, ir::LocalId
   return node.op == Op::LoadLocal && node.index == local ? id : none;
 }
 
-/// Also true if the stretch is too long to look through.
+/// Also true if the run of nodes is too long to look through.
 bool Bounds::stores(ir::LocalId local, ir::NodeId begin, ir::NodeId end) const {
   return end - begin > maxScanned ||
          std::any_of(function_.nodes.begin() + begin, function_.nodes.begin() + end,
