@@ -13,19 +13,15 @@ uint64_t FunctionLowering::cookieSize(QualType element, bool deleteWantsSize) co
 /// For a size that overflows, GCC throws, and Clang asks for more than can be had.
 Register FunctionLowering::arraySize(Register count, uint64_t element, uint64_t cookie) {
   const Register size = builder_.newRegister(sizeType);
-  const Register bytes = builder_.binary(Op::Multiply, count, builder_.constant(sizeType, element));
-  builder_.copy(size, builder_.binary(Op::Add, bytes, builder_.constant(sizeType, cookie)));
+  const Register bytes = builder_.binary(Op::Multiply, count, builder_.size(element));
+  builder_.copy(size, builder_.binary(Op::Add, bytes, builder_.size(cookie)));
   const uint64_t most = (INT64_MAX - cookie) / std::max<uint64_t>(element, 1);
   const std::optional<__int128> known = builder_.integerIn(count);
   if ((known && *known <= most) || (element == 1 && cookie == 0)) return size;
-  const Label overflows = builder_.newLabel();
-  const Label done = builder_.newLabel();
-  builder_.branch(builder_.binary(Op::Less, builder_.constant(sizeType, most), count), overflows,
-                  done);
-  builder_.bind(overflows);
-  if (unit_.isGcc()) callRuntime("__cxa_throw_bad_array_new_length", {}, {}, true);
-  builder_.copy(size, builder_.constant(sizeType, UINT64_MAX));
-  builder_.bind(done);
+  builder_.onlyIf(builder_.binary(Op::Less, builder_.size(most), count), [&] {
+    if (unit_.isGcc()) callRuntime("__cxa_throw_bad_array_new_length", {}, {}, true);
+    builder_.copy(size, builder_.size(UINT64_MAX));
+  });
   return size;
 }
 
@@ -47,8 +43,7 @@ Register FunctionLowering::newExpression(const CXXNewExpr* expression) {
     if (expression->passAlignment())
       arguments.insert(
           arguments.begin(),
-          {builder_.constant(sizeType, context_.getTypeAlignInChars(type).getQuantity()),
-           {.type = sizeType}});
+          {builder_.size(context_.getTypeAlignInChars(type).getQuantity()), {.type = sizeType}});
     arguments.insert(arguments.begin(), {size, {.type = sizeType}});
     block = finishCall({.callee = unit_.function(allocator), .arguments = std::move(arguments)},
                        context_.VoidPtrTy, {}, mayThrow(allocator));
@@ -58,7 +53,7 @@ Register FunctionLowering::newExpression(const CXXNewExpr* expression) {
     const Register address = offsetBy(block, static_cast<int64_t>(cookie));
     if (cookie != 0) {
       const Register elements =
-          builder_.binary(Op::Multiply, count, builder_.constant(sizeType, elementCount(type)));
+          builder_.binary(Op::Multiply, count, builder_.size(elementCount(type)));
       builder_.store(builder_.member(block, cookie - sizeof(size_t)), elements);
     }
     const FunctionDecl* release = expression->getOperatorDelete();
@@ -70,16 +65,10 @@ Register FunctionLowering::newExpression(const CXXNewExpr* expression) {
     const Register isPending = builder_.newRegister(conditionType);
     builder_.copy(isPending, builder_.constant(conditionType, 1));
     const size_t outer = cleanups_.size();
-    cleanups_.push_back({.run =
-                             [=, this] {
-                               const Label pending = builder_.newLabel();
-                               const Label done = builder_.newLabel();
-                               builder_.branch(isPending, pending, done);
-                               builder_.bind(pending);
-                               callDelete(release, block, size, type);
-                               builder_.bind(done);
-                             },
-                         .onlyOnThrow = true});
+    const auto undo = [=, this] {
+      builder_.onlyIf(isPending, [&] { callDelete(release, block, size, type); });
+    };
+    cleanups_.push_back({.run = undo, .onlyOnThrow = true});
     initializeNew(expression, address, count);
     builder_.copy(isPending, builder_.constant(conditionType, 0));
     if (cleanups_.size() == outer + 1) popCleanups(outer);
@@ -97,7 +86,7 @@ void FunctionLowering::initializeNew(const CXXNewExpr* expression, Register addr
 
   if (const auto* construction = dyn_cast<CXXConstructExpr>(initializer)) {
     const Register elements =
-        builder_.binary(Op::Multiply, count, builder_.constant(sizeType, elementCount(type)));
+        builder_.binary(Op::Multiply, count, builder_.size(elementCount(type)));
     return initializeElements(address, context_.getBaseElementType(type), {}, construction,
                               elements);
   }
@@ -118,10 +107,9 @@ void FunctionLowering::callDelete(const FunctionDecl* function, Register address
   ir::Call call{.callee = unit_.function(function),
                 .arguments = {{address, {.type = pointerType}}}};
   for (const ParmVarDecl* parameter : function->parameters().drop_front()) {
-    const Register given =
-        parameter->getType()->isAlignValT()
-            ? builder_.constant(sizeType, context_.getTypeAlignInChars(type).getQuantity())
-            : size;
+    const Register given = parameter->getType()->isAlignValT()
+                               ? builder_.size(context_.getTypeAlignInChars(type).getQuantity())
+                               : size;
     call.arguments.push_back({given, {.type = sizeType}});
   }
   finishCall(std::move(call), context_.VoidTy, {}, false);
@@ -133,31 +121,26 @@ void FunctionLowering::deleteExpression(const CXXDeleteExpr* expression) {
   const CXXDestructorDecl* destructor =
       record && !record->hasTrivialDestructor() ? record->getDestructor() : nullptr;
   const Register address = value(expression->getArgument());
-  const Label isSet = builder_.newLabel();
-  const Label done = builder_.newLabel();
-  builder_.branch(builder_.binary(Op::NotEqual, address, builder_.constant(pointerType, 0)), isSet,
-                  done);
-  builder_.bind(isSet);
-
-  const uint64_t cookie = expression->isArrayForm() && record
-                              ? cookieSize(type, expression->doesUsualArrayDeleteWantSize())
-                              : 0;
-  if (cookie != 0) {
-    const Register count =
-        builder_.load(sizeType, offsetBy(address, -static_cast<int64_t>(sizeof(size_t))));
-    if (destructor) destroyElements(address, type, count);
-    const Register bytes = builder_.binary(Op::Multiply, count, sizeOf(type));
-    callDelete(expression->getOperatorDelete(), offsetBy(address, -static_cast<int64_t>(cookie)),
-               builder_.binary(Op::Add, bytes, builder_.constant(sizeType, cookie)), type);
-  } else if (destructor && destructor->isVirtual()) {
-    finishCall({.pointer = virtualFunction(address, {destructor, Dtor_Deleting}),
-                .arguments = {{address, {.type = pointerType}}}},
-               context_.VoidTy, {}, mayThrow(destructor));
-  } else {
-    if (destructor) callDestructor(address, destructor, {});
-    callDelete(expression->getOperatorDelete(), address, sizeOf(type), type);
-  }
-  builder_.bind(done);
+  builder_.onlyIf(builder_.binary(Op::NotEqual, address, builder_.null()), [&] {
+    const uint64_t cookie = expression->isArrayForm() && record
+                                ? cookieSize(type, expression->doesUsualArrayDeleteWantSize())
+                                : 0;
+    if (cookie != 0) {
+      const Register count =
+          builder_.load(sizeType, offsetBy(address, -static_cast<int64_t>(sizeof(size_t))));
+      if (destructor) destroyElements(address, type, count);
+      const Register bytes = builder_.binary(Op::Multiply, count, sizeOf(type));
+      callDelete(expression->getOperatorDelete(), offsetBy(address, -static_cast<int64_t>(cookie)),
+                 builder_.binary(Op::Add, bytes, builder_.size(cookie)), type);
+    } else if (destructor && destructor->isVirtual()) {
+      finishCall({.pointer = virtualFunction(address, {destructor, Dtor_Deleting}),
+                  .arguments = {{address, {.type = pointerType}}}},
+                 context_.VoidTy, {}, mayThrow(destructor));
+    } else {
+      if (destructor) callDestructor(address, destructor, {});
+      callDelete(expression->getOperatorDelete(), address, sizeOf(type), type);
+    }
+  });
 }
 
 } // namespace breakpath::frontend

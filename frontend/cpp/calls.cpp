@@ -88,7 +88,7 @@ Register FunctionLowering::finishCall(ir::Call call, QualType result, const Call
     call.arguments.insert(call.arguments.begin(), {aggregate, {.type = pointerType}});
   if (call.result.aggregateSize != 0) call.resultAddress = aggregate;
   if (types_.travelsOddly(result, true))
-    builder_.machine("a call that uses vector or x87 registers", {aggregate});
+    builder_.native("a call that uses vector or x87 registers", {aggregate});
   const Register scalar =
       mayThrow ? invoke(std::move(call), options.use) : emitCall(std::move(call), options.use);
   return aggregate == none ? scalar : aggregate;
@@ -132,7 +132,7 @@ std::optional<Register> FunctionLowering::cppBuiltin(const CallExpr* expression,
                         cppArguments({expression->getArgs(), expression->getNumArgs()}, false)};
       return finishCall(std::move(call), function->getReturnType(), {.use = use}, allocates);
     }
-    return machine(expression);
+    return native(expression);
   }
   default: return builtin(expression, use);
   }

@@ -80,9 +80,9 @@ void FunctionLowering::destroy(Register address, QualType type) {
 }
 
 void FunctionLowering::destroyElements(Register first, QualType element, Register count) {
-  const Register last = advance(
-      first, element, builder_.binary(Op::Subtract, count, builder_.constant(sizeType, 1)), false);
-  repeat(builder_.constant(sizeType, 0), count,
+  const Register last =
+      advance(first, element, builder_.binary(Op::Subtract, count, builder_.size(1)), false);
+  repeat(builder_.size(0), count,
          [&](Register index) { destroy(advance(last, element, index, true), element); });
 }
 
@@ -190,7 +190,7 @@ void FunctionLowering::deletingDestructor(const CXXDestructorDecl* destructor) {
     if (const FunctionDecl* release = destructor->getOperatorDelete())
       callDelete(release, loadLocal(thisLocal_), sizeOf(type), type);
     else
-      builder_.machine("a deleting destructor", {loadLocal(thisLocal_)});
+      builder_.native("a deleting destructor", {loadLocal(thisLocal_)});
   });
 }
 

@@ -94,12 +94,8 @@ void FunctionLowering::destroyTemporary(const Expr* made, ir::LocalId local, Qua
   const Register flag = found == madeFlags_.end() ? none : found->second;
   if (flag != none) builder_.copy(flag, builder_.constant(conditionType, 1));
   cleanups_.push_back({[=, this] {
-    const Label wasMade = builder_.newLabel();
-    const Label done = builder_.newLabel();
-    if (flag != none) builder_.branch(flag, wasMade, done);
-    builder_.bind(wasMade);
-    destroy(builder_.address(Op::LocalAddress, local), type);
-    builder_.bind(done);
+    const auto run = [&] { destroy(builder_.address(Op::LocalAddress, local), type); };
+    return flag == none ? run() : builder_.onlyIf(flag, run);
   }});
 }
 
@@ -108,7 +104,7 @@ Register FunctionLowering::materialize(const MaterializeTemporaryExpr* expressio
   const StorageDuration duration = expression->getStorageDuration();
   // The rest stays, so that the static pass sees it.
   if (duration != SD_FullExpression && duration != SD_Automatic)
-    builder_.machine("a static temporary", {});
+    builder_.native("a static temporary", {});
   const ir::LocalId local = builder_.function().locals.size();
   if (duration == SD_Automatic) {
     builder_.addLocal({.typeName = types_.name(type),

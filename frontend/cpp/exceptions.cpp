@@ -103,14 +103,14 @@ void FunctionLowering::throwExpression(const CXXThrowExpr* expression) {
     return;
   }
   const QualType type = thrown->getType();
-  const Register address = callRuntime(
-      "__cxa_allocate_exception", {builder_.constant(sizeType, types_.size(type))}, pointerType);
+  const Register address =
+      callRuntime("__cxa_allocate_exception", {builder_.size(types_.size(type))}, pointerType);
   initialize(objectAt(address, type), thrown, false);
   const Register destructor =
       type.isDestructedType()
           ? builder_.address(Op::FunctionAddress,
                              unit_.addressedFunction(type->getAsCXXRecordDecl()->getDestructor()))
-          : builder_.constant(pointerType, 0);
+          : builder_.null();
   callRuntime("__cxa_throw",
               {address, builder_.address(Op::GlobalAddress, unit_.typeInfo(type)), destructor}, {},
               true);

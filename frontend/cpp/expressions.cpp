@@ -136,7 +136,7 @@ std::optional<Register> FunctionLowering::cppConversion(const CastExpr* expressi
   case CK_MemberPointerToBoolean: return builder_.convert(truth(operand), types_.scalar(type));
   case CK_LValueToRValueBitCast: return load(objectAt(referenceTo(operand), type));
   case CK_LValueToRValue: {
-    if (type->isNullPtrType()) return discard(operand), builder_.constant(pointerType, 0);
+    if (type->isNullPtrType()) return discard(operand), builder_.null();
     // Its arms may be constants that have no address.
     const auto* choice = dyn_cast<ConditionalOperator>(operand->IgnoreParens());
     if (!choice) return std::nullopt;
@@ -230,11 +230,11 @@ std::optional<FunctionLowering::Object> FunctionLowering::namedObject(const Valu
     return objectAt(builder_.address(Op::FunctionAddress, unit_.addressedFunction(function)), type);
   const auto* variable = dyn_cast<VarDecl>(declaration);
   if (!variable)
-    return objectAt(builder_.machine(declaration->getDeclKindName(), {}, pointerType), type);
+    return objectAt(builder_.native(declaration->getDeclKindName(), {}, pointerType), type);
 
   if (variable->getTLSKind() == VarDecl::TLS_Dynamic && !variable->isStaticLocal() &&
       !variable->hasConstantInitialization() && variable->hasInit())
-    return objectAt(builder_.machine("a thread-local object", {}, pointerType), type);
+    return objectAt(builder_.native("a thread-local object", {}, pointerType), type);
 
   // The binary need not have a constant that is only read, nor a tag such as `std::nullopt`.
   const CXXRecordDecl* record = variable->getType()->getAsCXXRecordDecl();

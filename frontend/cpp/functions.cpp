@@ -113,7 +113,7 @@ Register FunctionLowering::thisPointer() {
 void FunctionLowering::cppBody() {
   const Stmt* body = definition_->getBody();
   if (const auto* attempt = dyn_cast<CXXTryStmt>(body)) body = attempt->getTryBlock();
-  if (!isa<CompoundStmt>(body)) return inStatement([&] { builder_.machine("a coroutine", {}); });
+  if (!isa<CompoundStmt>(body)) return inStatement([&] { builder_.native("a coroutine", {}); });
   {
     // Compilers put the code of the initializers anywhere between the name and the brace.
     const auto here =

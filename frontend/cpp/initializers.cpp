@@ -25,19 +25,16 @@ void FunctionLowering::repeat(Register first, Register end,
                               llvm::function_ref<void(Register)> body) {
   const Register counter = temporary(context_.getSizeType());
   const Label test = builder_.newLabel();
-  const Label turn = builder_.newLabel();
-  const Label done = builder_.newLabel();
   builder_.store(counter, first);
   builder_.bind(test);
   const Register index = builder_.load(sizeType, counter);
-  builder_.branch(builder_.binary(Op::Less, index, end), turn, done);
-  builder_.bind(turn);
-  const size_t outer = cleanups_.size();
-  body(index);
-  popCleanups(outer);
-  builder_.store(counter, builder_.binary(Op::Add, index, builder_.constant(sizeType, 1)));
-  builder_.jump(test);
-  builder_.bind(done);
+  builder_.onlyIf(builder_.binary(Op::Less, index, end), [&] {
+    const size_t outer = cleanups_.size();
+    body(index);
+    popCleanups(outer);
+    builder_.store(counter, builder_.binary(Op::Add, index, builder_.size(1)));
+    builder_.jump(test);
+  });
 }
 
 void FunctionLowering::choose(const AbstractConditionalOperator* expression,
@@ -48,21 +45,9 @@ void FunctionLowering::choose(const AbstractConditionalOperator* expression,
   }
   if (const std::optional<bool> known = knownTruth(expression->getCond()))
     return arm(*known ? expression->getTrueExpr() : expression->getFalseExpr());
-  const Label first = builder_.newLabel();
-  const Label second = builder_.newLabel();
-  const Label done = builder_.newLabel();
-  const auto armAt = [&](Label label, const Expr* chosen) {
-    builder_.bind(label);
-    if (chosen->getType()->isVoidType())
-      discard(chosen);
-    else
-      arm(chosen);
-  };
-  branchOn(expression->getCond(), first, second);
-  armAt(first, expression->getTrueExpr());
-  builder_.jump(done);
-  armAt(second, expression->getFalseExpr());
-  builder_.bind(done);
+  branchToArms(expression, [&](const Expr* chosen) {
+    return chosen->getType()->isVoidType() ? discard(chosen) : arm(chosen);
+  });
 }
 
 bool FunctionLowering::cppInitialize(const Object& target, const Expr* initializer, bool isZeroed) {
@@ -93,7 +78,7 @@ bool FunctionLowering::initializeObject(const Object& target, const Expr* initia
   } else if (const auto* construction = dyn_cast<CXXConstructExpr>(initializer)) {
     if (!target.type->isArrayType()) return construct(target.address, construction, {}), true;
     initializeElements(target.address, element, {}, construction,
-                       builder_.constant(sizeType, elementCount(target.type)));
+                       builder_.size(elementCount(target.type)));
   } else if (const auto* list = dyn_cast<InitListExpr>(initializer)) {
     if (list->isTransparent() || list->isStringLiteralInit())
       return initialize(target, list->getInit(0), isZeroed), true;
@@ -113,8 +98,8 @@ bool FunctionLowering::initializeObject(const Object& target, const Expr* initia
     const Register source = referenceTo(loop->getCommonExpr()->getSourceExpr());
     sharedValues_[loop->getCommonExpr()] = source;
     const QualType row = loop->getSubExpr()->getType();
-    repeat(builder_.constant(sizeType, 0),
-           builder_.constant(sizeType, loop->getArraySize().getZExtValue()), [&](Register index) {
+    repeat(builder_.size(0), builder_.size(loop->getArraySize().getZExtValue()),
+           [&](Register index) {
              const llvm::SaveAndRestore current(arrayIndex_, index);
              initialize(objectAt(advance(target.address, row, index, false), row),
                         loop->getSubExpr(), false);
@@ -146,7 +131,7 @@ void FunctionLowering::initializeFromList(const Object& target, ArrayRef<Expr*> 
   if (!isZeroed) builder_.zeroBytes(target.address, types_.dataSize(target.type));
   if (const ConstantArrayType* array = context_.getAsConstantArrayType(target.type))
     return initializeElements(target.address, array->getElementType(), parts, filler,
-                              builder_.constant(sizeType, array->getZExtSize()));
+                              builder_.size(array->getZExtSize()));
   const CXXRecordDecl* record = target.type->getAsCXXRecordDecl();
   if (!record) return;
   const auto initializeNext = [&](const Object& part) {
@@ -179,7 +164,7 @@ void FunctionLowering::initializeElements(Register first, QualType element, Arra
   if (isZero(filler) || (construction && construction->getConstructor()->isTrivial() &&
                          !construction->requiresZeroInitialization()))
     return;
-  repeat(builder_.constant(sizeType, parts.size()), count, [&](Register index) {
+  repeat(builder_.size(parts.size()), count, [&](Register index) {
     initialize(objectAt(advance(first, element, index, false), element), filler, !construction);
   });
 }
@@ -190,8 +175,7 @@ void FunctionLowering::initializeList(Register address,
   const Expr* array = expression->getSubExpr();
   builder_.store(address, referenceTo(array));
   builder_.store(builder_.member(address, sizeof(void*)),
-                 builder_.constant(
-                     sizeType, context_.getAsConstantArrayType(array->getType())->getZExtSize()));
+                 builder_.size(context_.getAsConstantArrayType(array->getType())->getZExtSize()));
 }
 
 } // namespace breakpath::frontend

@@ -18,9 +18,8 @@ Register FunctionLowering::memberPointer(const ValueDecl* member, QualType type)
   builder_.zeroBytes(pair, types_.size(type));
   const auto* method = cast_or_null<CXXMethodDecl>(member);
   if (method && method->isVirtual())
-    builder_.store(
-        pair, builder_.constant(sizeType, 1 + sizeof(void*) * unit_.vtables().getMethodVTableIndex(
-                                                                  method->getCanonicalDecl())));
+    builder_.store(pair, builder_.size(1 + sizeof(void*) * unit_.vtables().getMethodVTableIndex(
+                                                               method->getCanonicalDecl())));
   else if (method)
     builder_.store(pair, builder_.address(Op::FunctionAddress, unit_.addressedFunction(method)));
   return pair;
@@ -59,7 +58,7 @@ Register FunctionLowering::isMemberPointerSet(const Expr* expression, bool negat
   if (expression->getType()->isMemberDataPointerType())
     return builder_.binary(op, tested, builder_.constant(offsetType, -1));
   const Register function = builder_.load(pointerType, tested);
-  return builder_.binary(op, function, builder_.constant(pointerType, 0));
+  return builder_.binary(op, function, builder_.null());
 }
 
 Register FunctionLowering::compareMemberPointers(const BinaryOperator* expression) {
@@ -69,7 +68,7 @@ Register FunctionLowering::compareMemberPointers(const BinaryOperator* expressio
     return builder_.binary(Op::Equal, first, builder_.load(sizeType, builder_.member(right, at)));
   };
   const Register isNull =
-      builder_.binary(Op::Equal, builder_.load(sizeType, left), builder_.constant(sizeType, 0));
+      builder_.binary(Op::Equal, builder_.load(sizeType, left), builder_.size(0));
   const Register adjustsAlike = builder_.binary(Op::Or, isNull, areSame(sizeof(void*)));
   const Register isEqual = builder_.binary(Op::And, areSame(0), adjustsAlike);
   const Register wanted =
@@ -92,17 +91,15 @@ std::pair<Register, Register> FunctionLowering::boundMember(const BinaryOperator
            ->mayBeDynamicClass())
     return {function, self};
 
-  const Label isVirtual = builder_.newLabel();
-  const Label done = builder_.newLabel();
   const Register word = builder_.load(sizeType, pair);
-  const Register one = builder_.constant(sizeType, 1);
-  builder_.branch(builder_.binary(Op::Equal, builder_.binary(Op::And, word, one), one), isVirtual,
-                  done);
-  builder_.bind(isVirtual);
-  const Register table = builder_.load(pointerType, self);
-  builder_.copy(function, builder_.load(pointerType,
-                                        offsetBy(table, builder_.binary(Op::Subtract, word, one))));
-  builder_.bind(done);
+  const Register one = builder_.size(1);
+  const Register isVirtual = builder_.binary(Op::Equal, builder_.binary(Op::And, word, one), one);
+  builder_.onlyIf(isVirtual, [&] {
+    const Register table = builder_.load(pointerType, self);
+    builder_.copy(
+        function,
+        builder_.load(pointerType, offsetBy(table, builder_.binary(Op::Subtract, word, one))));
+  });
   return {function, self};
 }
 

@@ -87,14 +87,11 @@ void FunctionLowering::staticLocal(const VarDecl* declaration) {
   inStatement([&] {
     constexpr ir::Type byteType{ir::Type::Integer, 8, false};
     const Register guard = builder_.address(Op::GlobalAddress, unit_.guard(declaration));
-    const Label first = builder_.newLabel();
-    const Label done = builder_.newLabel();
     const Register state = builder_.load(byteType, guard);
-    builder_.branch(builder_.binary(Op::Equal, state, builder_.constant(byteType, 0)), first, done);
-    builder_.bind(first);
-    initialize(variableObject(declaration), declaration->getInit(), true);
-    builder_.store(guard, builder_.constant(byteType, 1));
-    builder_.bind(done);
+    builder_.onlyIf(builder_.binary(Op::Equal, state, builder_.constant(byteType, 0)), [&] {
+      initialize(variableObject(declaration), declaration->getInit(), true);
+      builder_.store(guard, builder_.constant(byteType, 1));
+    });
   });
 }
 

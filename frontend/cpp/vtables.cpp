@@ -112,14 +112,9 @@ Register FunctionLowering::vtablesFor(Part part) {
 
 Register FunctionLowering::unlessNull(Register pointer, llvm::function_ref<Register()> adjust) {
   const Register result = builder_.newRegister(pointerType);
-  const Label isSet = builder_.newLabel();
-  const Label done = builder_.newLabel();
   builder_.copy(result, pointer);
-  builder_.branch(builder_.binary(Op::NotEqual, pointer, builder_.constant(pointerType, 0)), isSet,
-                  done);
-  builder_.bind(isSet);
-  builder_.copy(result, adjust());
-  builder_.bind(done);
+  builder_.onlyIf(builder_.binary(Op::NotEqual, pointer, builder_.null()),
+                  [&] { builder_.copy(result, adjust()); });
   return result;
 }
 
@@ -169,13 +164,8 @@ Register FunctionLowering::dynamicCast(const CXXDynamicCastExpr* expression) {
   };
   if (isPointer) return unlessNull(from, search);
   const Register result = search();
-  const Label fails = builder_.newLabel();
-  const Label done = builder_.newLabel();
-  builder_.branch(builder_.binary(Op::Equal, result, builder_.constant(pointerType, 0)), fails,
-                  done);
-  builder_.bind(fails);
-  callRuntime("__cxa_bad_cast", {}, {}, true);
-  builder_.bind(done);
+  builder_.onlyIf(builder_.binary(Op::Equal, result, builder_.null()),
+                  [&] { callRuntime("__cxa_bad_cast", {}, {}, true); });
   return result;
 }
 
@@ -186,13 +176,8 @@ Register FunctionLowering::typeOf(const CXXTypeidExpr* expression) {
     return builder_.address(Op::GlobalAddress, unit_.typeInfo(type));
   }
   const Register subject = referenceTo(expression->getExprOperand());
-  const Label isNull = builder_.newLabel();
-  const Label isSet = builder_.newLabel();
-  builder_.branch(builder_.binary(Op::Equal, subject, builder_.constant(pointerType, 0)), isNull,
-                  isSet);
-  builder_.bind(isNull);
-  callRuntime("__cxa_bad_typeid", {}, {}, true);
-  builder_.bind(isSet);
+  builder_.onlyIf(builder_.binary(Op::Equal, subject, builder_.null()),
+                  [&] { callRuntime("__cxa_bad_typeid", {}, {}, true); });
   return builder_.load(pointerType, offsetBy(builder_.load(pointerType, subject), typeInfoSlot));
 }
 

@@ -214,7 +214,7 @@ void Builder::zeroBytes(Register address, uint64_t size) {
   effect({.op = Op::ZeroBytes, .a = address, .immediate = static_cast<int64_t>(size)});
 }
 
-Register Builder::machine(const std::string& what, std::vector<Register> operands, ir::Type type) {
+Register Builder::native(const std::string& what, std::vector<Register> operands, ir::Type type) {
   std::erase(operands, none);
   const ir::Node node{.op = Op::Native,
                       .type = type,
@@ -247,6 +247,15 @@ void Builder::branch(Register condition, Label ifTrue, Label ifFalse) {
           .a = condition,
           .index = static_cast<uint32_t>(ifTrue),
           .immediate = static_cast<uint32_t>(ifFalse)});
+}
+
+void Builder::onlyIf(Register condition, llvm::function_ref<void()> body) {
+  const Label holds = newLabel();
+  const Label done = newLabel();
+  branch(condition, holds, done);
+  bind(holds);
+  body();
+  bind(done);
 }
 
 void Builder::resolveLabels() {

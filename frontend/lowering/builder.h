@@ -4,6 +4,8 @@
 
 #include "frontend/program.h"
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 #include <optional>
 #include <string>
 #include <vector>
@@ -82,6 +84,8 @@ public:
   std::optional<__int128> integerIn(Register value) const;
 
   Register constant(ir::Type type, unsigned __int128 bits);
+  Register size(uint64_t number) { return constant(sizeType, number); }
+  Register null() { return constant(pointerType, 0); }
   Register address(Op op, uint32_t index);
   Register member(Register base, uint64_t offset);
   Register castToRecord(Register pointer, uint32_t size);
@@ -97,12 +101,14 @@ public:
   void copyBytes(Register to, Register from, uint64_t size);
   void zeroBytes(Register address, uint64_t size);
   /// Has a result unless `type` is void.
-  Register machine(const std::string& what, std::vector<Register> operands, ir::Type type = {});
+  Register native(const std::string& what, std::vector<Register> operands, ir::Type type = {});
 
   Label newLabel();
   void bind(Label label);
   void jump(Label target);
   void branch(Register condition, Label ifTrue, Label ifFalse);
+  /// What `body` appends runs only if `condition` holds.
+  void onlyIf(Register condition, llvm::function_ref<void()> body);
 
   /// Replaces each label by its node, in `nodes`, `calls`, `switches` and `addressedLabels`.
   Body finish();

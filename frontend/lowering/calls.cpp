@@ -63,7 +63,7 @@ Register FunctionLowering::call(const CallExpr* expression, const CallOptions& o
     // The call stays behind it, so that the analysis sees where the data goes.
     std::vector<Register> operands{aggregate};
     for (const ir::Argument& each : call.arguments) operands.push_back(each.value);
-    builder_.machine("a call that uses vector or x87 registers", std::move(operands));
+    builder_.native("a call that uses vector or x87 registers", std::move(operands));
   }
   const Register result = emitCall(std::move(call), options.use);
   return aggregate == none ? result : aggregate;
@@ -126,7 +126,7 @@ std::optional<Register> FunctionLowering::builtin(const CallExpr* expression, Us
   case Builtin::BI__builtin_object_size:
   case Builtin::BI__builtin_dynamic_object_size: {
     const bool wantsLeast = expression->getArg(1)->EvaluateKnownConstInt(context_)[1];
-    return builder_.constant(sizeType, wantsLeast ? 0 : UINT64_MAX);
+    return builder_.size(wantsLeast ? 0 : UINT64_MAX);
   }
   case Builtin::BIalloca:
   case Builtin::BI__builtin_alloca:
@@ -148,14 +148,14 @@ std::optional<Register> FunctionLowering::builtin(const CallExpr* expression, Us
   case Builtin::BI__builtin_frame_address:
   case Builtin::BI__builtin_return_address:
   case Builtin::BI__builtin_setjmp:
-  case Builtin::BI__builtin_longjmp: return machine(expression);
+  case Builtin::BI__builtin_longjmp: return native(expression);
   default: {
     const StringRef name = expression->getDirectCallee()->getName();
     if (const std::optional<Op> op = checkedOperation(name))
       return checkedArithmetic(expression, *op);
     if (name.starts_with("__sync_")) return syncBuiltin(expression, name);
     if (name.starts_with("__builtin_ia32_") || name == "__builtin_complex")
-      return machine(expression);
+      return native(expression);
     return std::nullopt;
   }
   }
@@ -171,7 +171,7 @@ Register FunctionLowering::checkedArithmetic(const CallExpr* expression, Op op) 
   const uint8_t widest = std::max({left.bits, right.bits, narrow.bits});
   if (std::min({left.bits, right.bits, narrow.bits}) == 0 || widest > 64 ||
       resultType->isBooleanType())
-    return machine(expression);
+    return native(expression);
 
   // Twice the width holds every result but the sign of the largest unsigned products, and those
   // differ from any extended narrow value all the same. Unsigned arithmetic trips no check.
@@ -239,7 +239,7 @@ Register FunctionLowering::atomic(const AtomicExpr* expression) {
   const bool updates = name.consume_front("fetch_") || name.consume_back("_fetch");
   const bool isSimple = scalar.kind == ir::Type::Integer || (type->isPointerType() && !updates);
   if (!isSimple || (updates && !atomicOperation(name)) || name.starts_with("__"))
-    return machine(expression);
+    return native(expression);
 
   const Object target = objectAt(value(expression->getPtr()), type);
   if (name != "init") discard(expression->getOrder());
@@ -271,7 +271,7 @@ Register FunctionLowering::syncBuiltin(const CallExpr* expression, StringRef nam
   const bool updates = yieldsNew || name.consume_front("fetch_and_");
   const QualType type = expression->getArg(0)->getType()->getPointeeType();
   if (types_.isAggregate(type) || (updates && (!atomicOperation(name) || type->isPointerType())))
-    return machine(expression);
+    return native(expression);
 
   const std::vector<Register> values = argumentValues(expression);
   const Object target = objectAt(values[0], type);

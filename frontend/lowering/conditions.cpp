@@ -95,8 +95,8 @@ Register FunctionLowering::truth(const Expr* expression, bool negated) {
   if (expression->getType()->isMemberPointerType()) return isMemberPointerSet(expression, negated);
   const Register tested = value(expression);
   if (types_.isAggregate(expression->getType()))
-    return builder_.machine("a test of " + types_.name(expression->getType()), {tested},
-                            conditionType);
+    return builder_.native("a test of " + types_.name(expression->getType()), {tested},
+                           conditionType);
   return operate(negated ? Op::Equal : Op::NotEqual, tested,
                  builder_.constant(builder_.typeOf(tested), 0));
 }
@@ -141,7 +141,7 @@ void FunctionLowering::branchOn(const Expr* expression, Label ifTrue, Label ifFa
 
 Register FunctionLowering::logical(const BinaryOperator* expression, Use use) {
   const ir::Type type = types_.scalar(expression->getType());
-  if (type.kind == ir::Type::Void) return machine(expression);
+  if (type.kind == ir::Type::Void) return native(expression);
   const bool isAnd = expression->getOpcode() == BO_LAnd;
   const Label second = builder_.newLabel();
   const Label done = builder_.newLabel();
@@ -163,7 +163,7 @@ Register FunctionLowering::logical(const BinaryOperator* expression, Use use) {
 }
 
 Register FunctionLowering::conditional(const AbstractConditionalOperator* expression, Use use) {
-  if (expression->getCond()->getType()->isVectorType()) return machine(expression);
+  if (expression->getCond()->getType()->isVectorType()) return native(expression);
   if (const auto* shared = dyn_cast<BinaryConditionalOperator>(expression)) {
     const Register common = builder_.hide(value(shared->getCommon()));
     sharedValues_[shared->getOpaqueValue()] = common;
@@ -179,20 +179,25 @@ Register FunctionLowering::conditional(const AbstractConditionalOperator* expres
 
   const Register result =
       yields ? builder_.newRegister(types_.inRegister(expression->getType())) : none;
-  const auto armAt = [&](Label label, const Expr* chosen) {
-    builder_.bind(label);
+  branchToArms(expression, [&](const Expr* chosen) {
     const Register yielded = arm(chosen);
     if (yields) builder_.copy(result, builder_.convert(yielded, builder_.typeOf(result)));
-  };
+  });
+  return result;
+}
+
+void FunctionLowering::branchToArms(const AbstractConditionalOperator* expression,
+                                    llvm::function_ref<void(const Expr*)> arm) {
   const Label first = builder_.newLabel();
   const Label second = builder_.newLabel();
   const Label done = builder_.newLabel();
   branchOn(expression->getCond(), first, second);
-  armAt(first, expression->getTrueExpr());
+  builder_.bind(first);
+  arm(expression->getTrueExpr());
   builder_.jump(done);
-  armAt(second, expression->getFalseExpr());
+  builder_.bind(second);
+  arm(expression->getFalseExpr());
   builder_.bind(done);
-  return result;
 }
 
 } // namespace breakpath::frontend

@@ -55,7 +55,7 @@ void FunctionLowering::variable(const VarDecl* declaration) {
       builder_.effect({.op = Op::StoreLocal, .type = pointerType, .a = block, .index = local});
       if (isa_and_nonnull<CXXConstructExpr>(initializer))
         return constructVariableArray(declaration, block);
-      if (initializer) builder_.machine("clearing a variable-length array", {block, size});
+      if (initializer) builder_.native("clearing a variable-length array", {block, size});
     });
   }
   addCleanupAttribute(declaration);
@@ -138,19 +138,19 @@ void FunctionLowering::evaluateLengths(QualType type) {
 
 Register FunctionLowering::lengthOf(const VariableArrayType* array) {
   const auto known = lengths_.find(array->getSizeExpr());
-  if (known == lengths_.end()) return builder_.machine("an array length", {}, sizeType);
+  if (known == lengths_.end()) return builder_.native("an array length", {}, sizeType);
   return builder_.value({.op = Op::LoadLocal, .type = sizeType, .index = known->second});
 }
 
 Register FunctionLowering::sizeOf(QualType type) {
   const VariableArrayType* array = context_.getAsVariableArrayType(type);
-  if (!array) return builder_.constant(sizeType, types_.size(type));
+  if (!array) return builder_.size(types_.size(type));
   const Register length = lengthOf(array);
   return builder_.binary(Op::Multiply, length, sizeOf(array->getElementType()));
 }
 
 Register FunctionLowering::sizeOfExpression(const UnaryExprOrTypeTraitExpr* expression) {
-  if (expression->getKind() != UETT_SizeOf) return machine(expression);
+  if (expression->getKind() != UETT_SizeOf) return native(expression);
   if (expression->isArgumentType())
     evaluateLengths(expression->getArgumentType());
   else

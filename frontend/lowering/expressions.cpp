@@ -55,7 +55,7 @@ Register FunctionLowering::valueAs(const Expr* expression, ir::Type type) {
   if (const std::optional<APValue> number = folded(expression)) return constant(*number, type);
   const Register result = value(expression);
   if (!types_.isAggregate(expression->getType())) return builder_.convert(result, type);
-  return builder_.machine("arithmetic on " + types_.name(expression->getType()), {result}, type);
+  return builder_.native("arithmetic on " + types_.name(expression->getType()), {result}, type);
 }
 
 /// What is added to a pointer.
@@ -120,10 +120,10 @@ Register FunctionLowering::evaluateAsInC(const Expr* expression, Use use) {
     return sizeOfExpression(cast<UnaryExprOrTypeTraitExpr>(expression));
   case Stmt::ConstantExprClass: return value(cast<ConstantExpr>(expression)->getSubExpr());
   case Stmt::ExprWithCleanupsClass: return evaluate(cast<FullExpr>(expression)->getSubExpr(), use);
-  case Stmt::CXXNullPtrLiteralExprClass: return builder_.constant(pointerType, 0);
+  case Stmt::CXXNullPtrLiteralExprClass: return builder_.null();
   case Stmt::OpaqueValueExprClass: {
     const auto shared = sharedValues_.find(cast<OpaqueValueExpr>(expression));
-    return shared == sharedValues_.end() ? machine(expression) : shared->second;
+    return shared == sharedValues_.end() ? native(expression) : shared->second;
   }
   case Stmt::AddrLabelExprClass:
     findAddressedLabels(expression);
@@ -133,7 +133,7 @@ Register FunctionLowering::evaluateAsInC(const Expr* expression, Use use) {
   case Stmt::ArraySubscriptExprClass:
   case Stmt::CompoundLiteralExprClass:
   case Stmt::StringLiteralClass: return load(object(expression));
-  default: return expression->isGLValue() ? load(object(expression)) : machine(expression);
+  default: return expression->isGLValue() ? load(object(expression)) : native(expression);
   }
 }
 
@@ -178,10 +178,10 @@ Register FunctionLowering::conversion(const CastExpr* expression) {
   case CK_NoOp:
   case CK_AtomicToNonAtomic: return value(operand);
   case CK_NonAtomicToAtomic:
-    if (types_.size(type) != types_.size(operand->getType())) return machine(expression);
+    if (types_.size(type) != types_.size(operand->getType())) return native(expression);
     return value(operand);
   case CK_ToVoid: discard(operand); return none;
-  case CK_NullToPointer: discard(operand); return builder_.constant(pointerType, 0);
+  case CK_NullToPointer: discard(operand); return builder_.null();
   case CK_ToUnion: {
     const Register whole = temporary(type);
     builder_.zeroBytes(whole, types_.size(type));
@@ -190,7 +190,7 @@ Register FunctionLowering::conversion(const CastExpr* expression) {
   }
   default:
     if (types_.isAggregate(type) || types_.isAggregate(operand->getType()))
-      return machine(expression);
+      return native(expression);
     if (type->isBooleanType()) return builder_.convert(truth(operand), types_.scalar(type));
     if (mayLeaveArrayMember(expression))
       return builder_.castToRecord(
@@ -218,10 +218,10 @@ Register FunctionLowering::unary(const UnaryOperator* expression) {
   case UO_Imag:
     if (operand->getType()->isAnyComplexType()) return load(object(expression));
     if (expression->getOpcode() == UO_Real) return value(operand);
-    return machine(expression);
+    return native(expression);
   default: break;
   }
-  if (types_.isAggregate(expression->getType())) return machine(expression);
+  if (types_.isAggregate(expression->getType())) return native(expression);
   if (expression->getOpcode() == UO_LNot)
     return builder_.convert(truth(operand, true), types_.scalar(expression->getType()));
   const Op op = expression->getOpcode() == UO_Minus ? Op::Negate : Op::Complement;
@@ -235,7 +235,7 @@ Register FunctionLowering::binary(const BinaryOperator* expression) {
   }
   const QualType leftType = expression->getLHS()->getType();
   const QualType rightType = expression->getRHS()->getType();
-  if (types_.isAggregate(leftType) || types_.isAggregate(rightType)) return machine(expression);
+  if (types_.isAggregate(leftType) || types_.isAggregate(rightType)) return native(expression);
   if (expression->isComparisonOp())
     return builder_.convert(comparison(expression), types_.scalar(expression->getType()));
   if (leftType->isPointerType() || rightType->isPointerType()) return pointerArithmetic(expression);
@@ -289,7 +289,7 @@ Register FunctionLowering::wrapLikeGcc(Register value, const Expr* first, const 
   const unsigned bits =
       std::max(types_.precisionInGcc(first), second ? types_.precisionInGcc(second) : 0);
   if (bits <= intType.bits || bits >= sizeType.bits) return value;
-  return builder_.binary(Op::And, value, builder_.constant(sizeType, (uint64_t{1} << bits) - 1));
+  return builder_.binary(Op::And, value, builder_.size((uint64_t{1} << bits) - 1));
 }
 
 Register FunctionLowering::operate(Op op, Register a, Register b) {
@@ -301,7 +301,7 @@ Register FunctionLowering::operate(Op op, Register a, Register b) {
 /// With a subscript that is not constant.
 Register FunctionLowering::offsetOf(const OffsetOfExpr* expression) {
   QualType type = expression->getTypeSourceInfo()->getType();
-  Register total = builder_.constant(sizeType, 0);
+  Register total = builder_.size(0);
   for (unsigned i = 0; i < expression->getNumComponents(); ++i) {
     const OffsetOfNode& component = expression->getComponent(i);
     Register step = none;
@@ -311,7 +311,7 @@ Register FunctionLowering::offsetOf(const OffsetOfExpr* expression) {
       step = builder_.binary(Op::Multiply, step, sizeOf(type));
     } else {
       type = component.getField()->getType();
-      step = builder_.constant(sizeType, context_.getFieldOffset(component.getField()) / 8);
+      step = builder_.size(context_.getFieldOffset(component.getField()) / 8);
     }
     total = builder_.binary(Op::Add, total, step);
   }
@@ -319,7 +319,7 @@ Register FunctionLowering::offsetOf(const OffsetOfExpr* expression) {
 }
 
 /// Yields the address of the object, if the expression names one.
-Register FunctionLowering::machine(const Expr* expression) {
+Register FunctionLowering::native(const Expr* expression) {
   const auto* called = dyn_cast<CallExpr>(expression);
   std::vector<Register> operands;
   for (const Stmt* child : expression->children()) {
@@ -329,12 +329,12 @@ Register FunctionLowering::machine(const Expr* expression) {
   }
   const std::string what = describe(types_, expression);
   const QualType type = expression->getType();
-  if (expression->isGLValue()) return builder_.machine(what, std::move(operands), pointerType);
+  if (expression->isGLValue()) return builder_.native(what, std::move(operands), pointerType);
   if (!types_.isAggregate(type))
-    return builder_.machine(what, std::move(operands), types_.scalar(type));
+    return builder_.native(what, std::move(operands), types_.scalar(type));
   const Register result = temporary(type);
   operands.push_back(result);
-  builder_.machine(what, std::move(operands));
+  builder_.native(what, std::move(operands));
   return result;
 }
 

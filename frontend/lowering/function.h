@@ -117,6 +117,8 @@ private:
   void ifStatement(const clang::IfStmt* code);
   void loopBody(const clang::Stmt* body, Label done, Label next);
   void whileLoop(const clang::WhileStmt* loop);
+  void plainLoop(const clang::Expr* test, clang::SourceRange range, const clang::Stmt* body,
+                 const clang::Expr* increment);
   void doLoop(const clang::DoStmt* loop);
   void forLoop(const clang::ForStmt* loop);
   void switchStatement(const clang::SwitchStmt* code);
@@ -185,7 +187,7 @@ private:
   Register wrapLikeGcc(Register value, const Expr* first, const Expr* second = nullptr);
   Register operate(Op op, Register a, Register b);
   Register offsetOf(const clang::OffsetOfExpr* expression);
-  Register machine(const Expr* expression);
+  Register native(const Expr* expression);
 
   // conditions.cpp
   /// Evaluates what the compiler moves ahead of the whole operation, and returns the rest.
@@ -200,6 +202,8 @@ private:
   void branchOn(const Expr* expression, Label ifTrue, Label ifFalse);
   Register logical(const clang::BinaryOperator* expression, Use use);
   Register conditional(const clang::AbstractConditionalOperator* expression, Use use);
+  void branchToArms(const clang::AbstractConditionalOperator* expression,
+                    llvm::function_ref<void(const Expr*)> arm);
 
   // calls.cpp
   Register call(const clang::CallExpr* expression, const CallOptions& options);

@@ -1,7 +1,6 @@
 #include "frontend/lowering/gcc_folding.h"
 
 #include <algorithm>
-#include <utility>
 
 namespace breakpath::frontend {
 namespace {

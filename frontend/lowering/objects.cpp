@@ -92,7 +92,7 @@ Register FunctionLowering::locate(const Expr* expression) {
   }
   default: break;
   }
-  if (expression->isGLValue()) return machine(expression);
+  if (expression->isGLValue()) return native(expression);
   const Register result = value(expression);
   if (types_.isAggregate(expression->getType())) return result;
   const Register copy = temporary(expression->getType());
@@ -110,7 +110,7 @@ FunctionLowering::Object FunctionLowering::variableObject(const VarDecl* declara
     return objectAt(builder_.address(Op::GlobalAddress, unit_.global(declaration)), type);
   const auto known = locals_.find(declaration);
   if (known == locals_.end())
-    return objectAt(builder_.machine("a global register variable", {}, pointerType), type);
+    return objectAt(builder_.native("a global register variable", {}, pointerType), type);
 
   const ir::LocalId id = known->second;
   const ir::Local& local = builder_.function().locals[id];
@@ -196,7 +196,7 @@ Register FunctionLowering::load(const Object& object) {
   if (type.kind == ir::Type::Void) {
     if (object.bitWidth == 0) return object.type->isVoidType() ? none : object.address;
     const Register copy = temporary(object.type);
-    builder_.machine("a bit-field of type " + types_.name(object.type), {object.address, copy});
+    builder_.native("a bit-field of type " + types_.name(object.type), {object.address, copy});
     return copy;
   }
   ir::Node node{.op = Op::Load, .type = type, .a = object.address};
@@ -218,7 +218,7 @@ void FunctionLowering::store(const Object& object, Register value) {
   if (type.kind == ir::Type::Void) {
     if (object.bitWidth == 0)
       return builder_.copyBytes(object.address, value, types_.size(object.type));
-    builder_.machine("a bit-field of type " + types_.name(object.type), {object.address, value});
+    builder_.native("a bit-field of type " + types_.name(object.type), {object.address, value});
     return;
   }
   value = builder_.convert(value, type);
@@ -279,7 +279,7 @@ Register FunctionLowering::compoundAssignment(const CompoundAssignOperator* expr
   const QualType type = expression->getLHS()->getType().getAtomicUnqualifiedType();
   if (types_.isAggregate(type) || types_.isAggregate(right->getType()) ||
       types_.isAggregate(expression->getComputationLHSType()))
-    return machine(expression);
+    return native(expression);
 
   std::optional<Object> target;
   if (unit_.isGcc() && !right->HasSideEffects(context_)) target = object(expression->getLHS());
@@ -297,7 +297,7 @@ Register FunctionLowering::compoundAssignment(const CompoundAssignOperator* expr
 
 Register FunctionLowering::increment(const UnaryOperator* expression, Use use) {
   const QualType type = expression->getSubExpr()->getType().getAtomicUnqualifiedType();
-  if (types_.isAggregate(type)) return machine(expression);
+  if (types_.isAggregate(type)) return native(expression);
   const Object target = object(expression->getSubExpr());
   const Register old = load(target);
   Register changed = none;

@@ -111,7 +111,7 @@ void FunctionLowering::statement(const Stmt* code) {
     return tryStatement(attempt, [&] { statement(attempt->getTryBlock()); });
   }
   case Stmt::GCCAsmStmtClass: return inStatement([&] { assembly(cast<AsmStmt>(code)); });
-  default: return inStatement([&] { builder_.machine(code->getStmtClassName(), {}); });
+  default: return inStatement([&] { builder_.native(code->getStmtClassName(), {}); });
   }
 }
 
@@ -198,14 +198,22 @@ void FunctionLowering::whileLoop(const WhileStmt* loop) {
   if (loop->getConditionVariable())
     return declaringLoop(loop, loop->getConditionVariableDeclStmt(), loop->getCond(),
                          loop->getBody(), nullptr);
-  const Label test = builder_.newLabel();
-  const Label body = builder_.newLabel();
+  plainLoop(loop->getCond(), {loop->getLParenLoc(), loop->getRParenLoc()}, loop->getBody(),
+            nullptr);
+}
+
+/// `test` and `increment` may be null.
+void FunctionLowering::plainLoop(const Expr* test, SourceRange range, const Stmt* body,
+                                 const Expr* increment) {
+  const Label head = builder_.newLabel();
+  const Label goesOn = builder_.newLabel();
   const Label done = builder_.newLabel();
-  builder_.bind(test);
-  decision(loop->getCond(), {loop->getLParenLoc(), loop->getRParenLoc()}, body, done);
-  builder_.bind(body);
-  loopBody(loop->getBody(), done, builder_.newLabel());
-  builder_.jump(test);
+  builder_.bind(head);
+  if (test) decision(test, range, goesOn, done);
+  builder_.bind(goesOn);
+  loopBody(body, done, builder_.newLabel());
+  if (increment) statement(increment);
+  builder_.jump(head);
   builder_.bind(done);
 }
 
@@ -220,21 +228,12 @@ void FunctionLowering::doLoop(const DoStmt* loop) {
 }
 
 void FunctionLowering::forLoop(const ForStmt* loop) {
-  const Label test = builder_.newLabel();
-  const Label body = builder_.newLabel();
-  const Label done = builder_.newLabel();
   if (loop->getInit()) statement(loop->getInit());
   if (loop->getConditionVariable())
     return declaringLoop(loop, loop->getConditionVariableDeclStmt(), loop->getCond(),
                          loop->getBody(), loop->getInc());
-  builder_.bind(test);
-  if (const Expr* condition = loop->getCond())
-    decision(condition, condition->getSourceRange(), body, done);
-  builder_.bind(body);
-  loopBody(loop->getBody(), done, builder_.newLabel());
-  if (loop->getInc()) statement(loop->getInc());
-  builder_.jump(test);
-  builder_.bind(done);
+  const Expr* test = loop->getCond();
+  plainLoop(test, test ? test->getSourceRange() : SourceRange(), loop->getBody(), loop->getInc());
 }
 
 void FunctionLowering::switchStatement(const SwitchStmt* code) {
@@ -249,8 +248,8 @@ void FunctionLowering::switchStatement(const SwitchStmt* code) {
     inStatement([&] {
       Register chosen = value(subject);
       if (types_.isAggregate(subject->getType())) {
-        chosen = builder_.machine("a switch on " + types_.name(subject->getType()), {chosen},
-                                  offsetType);
+        chosen =
+            builder_.native("a switch on " + types_.name(subject->getType()), {chosen}, offsetType);
       }
       open.type = builder_.typeOf(chosen);
       builder_.effect({.op = Op::Switch, .type = open.type, .a = chosen, .index = open.index});
@@ -302,8 +301,8 @@ void FunctionLowering::assembly(const AsmStmt* code) {
   for (const Expr* input : code->inputs())
     operands.push_back(input->isGLValue() ? addressOf(object(input)) : value(input));
   const auto* gnu = cast<GCCAsmStmt>(code);
-  const Register exit = builder_.machine("inline assembly", std::move(operands),
-                                         gnu->isAsmGoto() ? conditionType : ir::Type{});
+  const Register exit = builder_.native("inline assembly", std::move(operands),
+                                        gnu->isAsmGoto() ? conditionType : ir::Type{});
   // Never run, but they show the analysis where `asm goto` may lead.
   for (unsigned i = 0; i < gnu->getNumLabels(); ++i) {
     const Label next = builder_.newLabel();
