@@ -1,9 +1,7 @@
 #include "debugger/binary/debug_types.h"
 
+#include "debugger/binary/dwarf.h"
 #include "debugger/binary/elf_file.h"
-
-#include <llvm/DebugInfo/DWARF/DWARFContext.h>
-#include <llvm/Object/ObjectFile.h>
 
 #include <algorithm>
 #include <bit>
@@ -19,16 +17,9 @@ using llvm::DWARFDie;
 /// By plain name, and by the name with its namespaces.
 using Index = std::unordered_map<std::string, std::vector<DWARFDie>>;
 
-std::string nameOf(const DWARFDie& die) { return toString(die.findRecursively(DW_AT_name), ""); }
-
 uint64_t numberOf(const DWARFDie& die, Attribute attribute) {
   const auto value = die.findRecursively(attribute);
   return value ? value->getRawUValue() : 0;
-}
-
-DWARFDie typeDieOf(const DWARFDie& die) {
-  const auto type = die.findRecursively(DW_AT_type);
-  return type ? die.getAttributeValueAsReferencedDie(*type).resolveTypeUnitReference() : DWARFDie();
 }
 
 const char* keywordOf(Tag tag) {
@@ -64,23 +55,12 @@ void addToIndex(Index& index, const DWARFDie& scope, const std::string& prefix,
 /// The debug info of one module.
 struct Unit {
   explicit Unit(const std::filesystem::path& path)
-      : file(path), separate(debugger::findDebugFile(file)) {
-    const auto ignore = [](llvm::Error error) { consumeError(std::move(error)); };
-    auto opened = llvm::object::ObjectFile::createELFObjectFile(
-        {(separate ? *separate : file).contents(), "program"});
-    if (!opened) {
-      ignore(opened.takeError());
-      return;
-    }
-    object = std::move(*opened);
-    context = llvm::DWARFContext::create(
-        *object, llvm::DWARFContext::ProcessDebugRelocations::Ignore, nullptr, "", ignore, ignore);
-  }
+      : file(path), separate(debugger::findDebugFile(file)),
+        dwarf((separate ? *separate : file).contents()) {}
 
   ElfFile file;
   std::unique_ptr<ElfFile> separate;
-  std::unique_ptr<llvm::object::ObjectFile> object;
-  std::unique_ptr<llvm::DWARFContext> context;
+  Dwarf dwarf;
 };
 
 } // namespace
@@ -92,7 +72,7 @@ struct DebugTypes::Reader {
     for (const Module& module : modules)
       if (module.bias <= code.value && module.bias > holder->bias) holder = &module;
     code.value -= holder->bias;
-    return files.try_emplace(holder->path, holder->path).first->second.context.get();
+    return files.try_emplace(holder->path, holder->path).first->second.dwarf.context.get();
   }
 
   DWARFDie functionAt(Address code) {

@@ -1,10 +1,10 @@
-// The only user of LLVM's DWARF reader.
+// Reads the records of debug_info.h.
 #include "debugger/binary/debug_info.h"
+#include "debugger/binary/dwarf.h"
 #include "debugger/binary/machine_code.h"
 #include "debugger/binary/producer.h"
 #include "support/error.h"
 
-#include <llvm/DebugInfo/DWARF/DWARFContext.h>
 #include <llvm/DebugInfo/DWARF/DWARFExpression.h>
 #include <llvm/Support/MD5.h>
 
@@ -24,15 +24,8 @@ struct Operation {
   uint64_t operand = 0;
 };
 
-std::string nameOf(const DWARFDie& die) { return toString(die.findRecursively(DW_AT_name), ""); }
-
 uint32_t numberOf(const DWARFDie& die, Attribute attribute) {
   return toUnsigned(die.findRecursively(attribute), 0);
-}
-
-DWARFDie typeOf(const DWARFDie& die) {
-  const auto type = die.findRecursively(DW_AT_type);
-  return type ? die.getAttributeValueAsReferencedDie(*type).resolveTypeUnitReference() : DWARFDie();
 }
 
 std::optional<uint64_t> elementCount(const DWARFDie& array) {
@@ -51,7 +44,7 @@ std::optional<uint64_t> elementCount(const DWARFDie& array) {
 std::optional<uint64_t> sizeOf(DWARFDie type) {
   constexpr int deepestType = 200;
   uint64_t count = 1;
-  for (int depth = 0; type && depth < deepestType; ++depth, type = typeOf(type)) {
+  for (int depth = 0; type && depth < deepestType; ++depth, type = typeDieOf(type)) {
     if (const auto size = toUnsigned(type.find(DW_AT_byte_size))) return count * *size;
     if (llvm::is_contained(
             {DW_TAG_pointer_type, DW_TAG_reference_type, DW_TAG_rvalue_reference_type},
@@ -312,7 +305,7 @@ private:
   }
 
   void readVariable(const DWARFDie& die, DebugFunction* function) {
-    DebugVariable variable{nameOf(die), declarationOf(die), sizeOf(typeOf(die))};
+    DebugVariable variable{nameOf(die), declarationOf(die), sizeOf(typeDieOf(die))};
     const bool isHidden = function && unit_.isCpp && nameHiddenLocal(variable, die);
     if (!isHidden && (variable.name.empty() || die.find(DW_AT_declaration) ||
                       die.findRecursively(DW_AT_artificial)))
@@ -427,20 +420,12 @@ private:
 } // namespace
 
 void readDwarf(const ElfFile& file, DebugInfo& info) {
-  std::string damage;
-  const auto noteDamage = [&](llvm::Error error) { damage = toString(std::move(error)); };
-  const auto ignore = [](llvm::Error error) { consumeError(std::move(error)); };
-  auto object = llvm::object::ObjectFile::createELFObjectFile({file.contents(), "program"});
-  if (object) {
-    const auto context =
-        llvm::DWARFContext::create(**object, llvm::DWARFContext::ProcessDebugRelocations::Ignore,
-                                   nullptr, "", noteDamage, ignore);
-    FileIds fileIds;
-    for (const auto& unit : context->compile_units())
+  Dwarf dwarf(file.contents());
+  FileIds fileIds;
+  if (dwarf.context)
+    for (const auto& unit : dwarf.context->compile_units())
       if (unit->getUnitDIE()) info.units.push_back(UnitReader(*unit, info, fileIds).read());
-  } else {
-    noteDamage(object.takeError());
-  }
+  std::string& damage = dwarf.damage;
   if (info.units.empty() && damage.empty()) damage = "it has no units";
   if (!damage.empty())
     throw UserError("the debug info of " + file.path().string() + " is damaged: " + damage,

@@ -1,8 +1,8 @@
 #include "debugger/binary/launchable.h"
 
+#include "debugger/binary/dwarf.h"
 #include "support/error.h"
 
-#include <llvm/DebugInfo/DWARF/DWARFContext.h>
 #include <llvm/Object/ELFObjectFile.h>
 
 #include <algorithm>
@@ -40,10 +40,9 @@ llvm::object::OwningBinary<llvm::object::ObjectFile> openElf(const std::filesyst
 void refuseInlined(const ElfFile& elf, const std::filesystem::path& file,
                    std::span<const std::string> names) {
   if (!elf.hasDebugInfo()) return;
-  const auto ignore = [](llvm::Error error) { llvm::consumeError(std::move(error)); };
-  const auto dwarf = llvm::DWARFContext::create(
-      elf, llvm::DWARFContext::ProcessDebugRelocations::Process, nullptr, "", ignore, ignore);
-  for (const auto& unit : dwarf->compile_units()) {
+  Dwarf dwarf(elf.getData());
+  if (!dwarf.context) return;
+  for (const auto& unit : dwarf.context->compile_units()) {
     for (const llvm::DWARFDebugInfoEntry& entry : unit->dies()) {
       // A copy that was optimised away whole leaves only the mark on the original.
       const llvm::DWARFDie die(unit.get(), &entry);

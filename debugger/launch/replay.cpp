@@ -12,9 +12,9 @@ namespace {
 constexpr int sanitizerStatus = 86;
 
 /// Of options that are given twice, the last counts.
-std::string around(const char* variable, std::string_view defaults, std::string_view fixed) {
+std::string around(const char* variable, std::string_view defaults, std::string_view forced) {
   const char* usersOwn = std::getenv(variable);
-  return fmt::format("{}:{}:{}", defaults, usersOwn ? usersOwn : "", fixed);
+  return fmt::format("{}:{}:{}", defaults, usersOwn ? usersOwn : "", forced);
 }
 
 Launch::Variables sanitizerOptions() {

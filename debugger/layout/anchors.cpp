@@ -1,5 +1,5 @@
 // Finds the instruction at which each statement starts. The line table proposes, and two checks
-// dispose: a statement's code must be in one piece with one entry, and the machine must not be able
+// dispose: a statement's code must be in one piece with one entry, and the binary must not be able
 // to go from anchor to anchor in a way that the source cannot.
 #include "debugger/layout/layout.h"
 
@@ -202,7 +202,7 @@ private:
     return next;
   }
 
-  /// The machine may test what the source knows, such as a `const` variable. The way that is never
+  /// The binary may test what the source knows, such as a `const` variable. The way that is never
   /// taken is then no successor.
   bool isDecidedInSource(uint32_t group) const {
     if (group == ir::none) return false;
@@ -237,7 +237,7 @@ private:
     return next;
   }
 
-  /// A way that only the machine has may start or end at a wrong anchor, or go around one.
+  /// A way that only the binary has may start or end at a wrong anchor, or go around one.
   void dropContradictions() {
     std::set<uint32_t> suspects;
     for (uint32_t statement = 0; statement < starts_.size(); ++statement) {

@@ -8,7 +8,7 @@ namespace breakpath::debugger {
 
 namespace {
 
-/// A group's calls of one callee, in the source and in the machine.
+/// A group's calls of one callee, in the source and in the binary.
 struct Candidates {
   std::vector<uint32_t> calls;
   std::vector<uint32_t> steps;

@@ -1,6 +1,5 @@
 // The program's registers, which need not be the process's yet. After a rewind or a trampoline they
-// are kept here, and reach the process when it next runs, at the cost of one register written by
-// LLDB.
+// are kept here, and reach the process when it next runs, for which LLDB writes just one register.
 #pragma once
 
 #include "debugger/process/tracer.h"

@@ -1,8 +1,8 @@
 // A few of the program's instructions, moved to a page of ours where they do the same.
 //
 // That serves two ends. With a jump written over the originals and a counter before the copies,
-// visits are counted at the speed of the machine. And a process that stands on a breakpoint goes on
-// through the copy, which saves LLDB's extra stop to step over it.
+// visits are counted at native speed. And a process that stands on a breakpoint goes on through the
+// copy, which saves LLDB's extra stop to step over it.
 #pragma once
 
 #include "debugger/instruction.h"

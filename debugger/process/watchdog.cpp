@@ -1,6 +1,7 @@
 #include "debugger/process/watchdog.h"
 
 #include "debugger/launch/proc_files.h"
+#include "support/periodic.h"
 
 #include <csignal>
 #include <utility>
@@ -18,16 +19,7 @@ constexpr unsigned looksUntilBlocked = 100;
 
 Watchdog::Watchdog(const LaunchOptions& options, const Cancellation& cancellation)
     : hangLimit_(options.hangLimit), memoryLimit_(options.memoryLimit), cancellation_(cancellation),
-      thread_([this] { patrol(); }) {}
-
-Watchdog::~Watchdog() {
-  {
-    const std::lock_guard lock(mutex_);
-    done_ = true;
-  }
-  wakeUp_.notify_one();
-  thread_.join();
-}
+      thread_(periodically(period, mutex_, [this] { patrol(); })) {}
 
 std::chrono::milliseconds Watchdog::exchangeHangLimit(std::chrono::milliseconds limit) {
   const std::lock_guard lock(mutex_);
@@ -35,12 +27,9 @@ std::chrono::milliseconds Watchdog::exchangeHangLimit(std::chrono::milliseconds 
 }
 
 void Watchdog::patrol() {
-  std::unique_lock lock(mutex_);
-  while (!wakeUp_.wait_for(lock, period, [this] { return done_; })) {
-    if (pid_ == 0) continue;
-    noteWhetherAsleep();
-    if (judge()) kill(pid_, SIGSTOP);
-  }
+  if (pid_ == 0) return;
+  noteWhetherAsleep();
+  if (judge()) kill(pid_, SIGSTOP);
 }
 
 void Watchdog::noteWhetherAsleep() {

@@ -4,7 +4,6 @@
 
 #include "debugger/process/process.h"
 
-#include <condition_variable>
 #include <mutex>
 #include <optional>
 #include <thread>
@@ -14,7 +13,6 @@ namespace breakpath::debugger {
 class Watchdog {
 public:
   Watchdog(const LaunchOptions& options, const Cancellation& cancellation);
-  ~Watchdog();
 
   /// Gives the limit that held before.
   std::chrono::milliseconds exchangeHangLimit(std::chrono::milliseconds limit);
@@ -42,14 +40,12 @@ private:
   const uint64_t memoryLimit_;
   const Cancellation& cancellation_;
   std::mutex mutex_;
-  std::condition_variable wakeUp_;
   int pid_ = 0;
   Cancellation::Clock::time_point start_;
   /// The process has been seen asleep in one and the same wait so many times in a row.
   unsigned looksAsleep_ = 0;
   uint64_t waits_ = 0;
-  bool done_ = false;
-  std::thread thread_;
+  std::jthread thread_;
 };
 
 } // namespace breakpath::debugger

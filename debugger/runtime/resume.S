@@ -25,13 +25,13 @@ breakpathResumeEnd:
   nop
   nop
 breakpathRunRemoteCalls:
-  lea errandStackTop(%rip), %rsp
+  lea remoteCallStackTop(%rip), %rsp
   cld
   call breakpathDoRemoteCalls
 
 .bss
 .balign 16
   .skip 1024
-errandStackTop:
+remoteCallStackTop:
 
 .section .note.GNU-stack, "", @progbits

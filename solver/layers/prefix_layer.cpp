@@ -1,7 +1,7 @@
 // What parses a number has a formula over all the input, and Z3 takes seconds over it. But a few
 // bytes can spell most answers, and with the others zero, the simplifier cuts the rest away.
-#include "solver/layers/census.h"
 #include "solver/layers/layers.h"
+#include "solver/layers/problem_size.h"
 
 #include <algorithm>
 #include <array>
@@ -21,7 +21,7 @@ public:
 
   Answer solve(const Problem& problem) override {
     if (problem.variables.size() <= 2 * prefixSizes.back()) return next_->solve(problem);
-    const Census whole(problem.conditions);
+    const ProblemSize whole(problem.conditions);
     for (const size_t size : prefixSizes)
       if (std::optional<Model> model = solveForPrefix(problem, whole, size))
         return Sat{std::move(*model)};
@@ -29,7 +29,8 @@ public:
   }
 
 private:
-  std::optional<Model> solveForPrefix(const Problem& problem, const Census& whole, size_t size) {
+  std::optional<Model> solveForPrefix(const Problem& problem, const ProblemSize& whole,
+                                      size_t size) {
     // Each condition is rebuilt by itself, and that cannot be interrupted.
     constexpr size_t mostWork = 300'000;
     if (!whole.isLarge() || whole.nodes * problem.conditions.size() > mostWork) return std::nullopt;
@@ -52,7 +53,7 @@ private:
       if (!narrowed.isTrue() && std::ranges::count(conditions, narrowed) == 0)
         conditions.push_back(narrowed);
     }
-    const Census left(conditions);
+    const ProblemSize left(conditions);
     if (2 * left.nodes > whole.nodes) return std::nullopt;
     Answer answer = next_->solve({conditions, 0, left.variables, start});
     auto* sat = std::get_if<Sat>(&answer);

@@ -1,7 +1,7 @@
 // A loop that reads records asks, turn after turn, whether there can be one more. The formula then
 // has every way to cut the input so far, but one short record, over and over, mostly answers it.
-#include "solver/layers/census.h"
 #include "solver/layers/layers.h"
+#include "solver/layers/problem_size.h"
 
 #include <optional>
 #include <string>
@@ -24,10 +24,10 @@ public:
 
 private:
   std::optional<Model> guess(const Problem& problem) {
-    Census census(problem.conditions);
-    std::vector<Expr>& bytes = census.variables;
+    ProblemSize size(problem.conditions);
+    std::vector<Expr>& bytes = size.variables;
     std::erase_if(bytes, [](Expr variable) { return variable.width() != 8; });
-    if (!census.isLarge() || bytes.size() < leastBytes) return std::nullopt;
+    if (!size.isLarge() || bytes.size() < leastBytes) return std::nullopt;
 
     std::vector<std::string> records{"1", "a", "1 1", ""};
     while (records.back().size() < longestRecord)

@@ -1,4 +1,4 @@
-// This run's results in memory, and behind them the notebook and the stores, nearest first.
+// This run's results in memory, and behind them the query cache and the stores, nearest first.
 // Warnings are given on the caller's thread, one for each store at most.
 #pragma once
 

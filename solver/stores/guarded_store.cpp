@@ -1,5 +1,6 @@
 #include "solver/stores/guarded_store.h"
 
+#include <functional>
 #include <utility>
 
 namespace breakpath::solver {
@@ -8,17 +9,6 @@ using namespace std::chrono_literals;
 
 GuardedStore::GuardedStore(StoreAddress address, uint64_t fileLimit, bool writesInBackground)
     : address_(std::move(address)), fileLimit_(fileLimit), writesInBackground_(writesInBackground) {
-}
-
-GuardedStore::~GuardedStore() {
-  flush();
-  if (!writer_.joinable()) return;
-  {
-    const std::lock_guard lock(mutex_);
-    isEnding_ = true;
-  }
-  changed_.notify_all();
-  writer_.join();
 }
 
 Backend& GuardedStore::connected(std::unique_ptr<Backend>& connection) {
@@ -50,7 +40,8 @@ void GuardedStore::put(Record record) {
   std::unique_lock lock(mutex_);
   if (waiting_.size() < longestQueue) waiting_.push_back(std::move(record));
   if (writesInBackground_) {
-    if (!writer_.joinable()) writer_ = std::thread([this] { writeInBackground(); });
+    if (!writer_.joinable())
+      writer_ = std::jthread(std::bind_front(&GuardedStore::writeInBackground, this));
     changed_.notify_all();
     return;
   }
@@ -83,12 +74,10 @@ void GuardedStore::write(std::unique_ptr<Backend>& connection, std::span<const R
   }
 }
 
-void GuardedStore::writeInBackground() {
+void GuardedStore::writeInBackground(const std::stop_token& stop) {
   std::unique_ptr<Backend> connection;
   std::unique_lock lock(mutex_);
-  while (true) {
-    changed_.wait(lock, [this] { return !waiting_.empty() || isEnding_; });
-    if (waiting_.empty()) return;
+  while (changed_.wait(lock, stop, [this] { return !waiting_.empty(); })) {
     const std::vector<Record> records = std::exchange(waiting_, {});
     isWriting_ = true;
     lock.unlock();

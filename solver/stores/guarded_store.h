@@ -16,7 +16,7 @@ class GuardedStore {
 public:
   /// A store that is not the nearest is written by a thread with a connection of its own.
   GuardedStore(StoreAddress address, uint64_t fileLimit, bool writesInBackground);
-  ~GuardedStore();
+  ~GuardedStore() { flush(); }
 
   std::optional<std::string> get(const Key& key);
   void put(Record record);
@@ -31,7 +31,7 @@ private:
 
   Backend& connected(std::unique_ptr<Backend>& connection);
   void write(std::unique_ptr<Backend>& connection, std::span<const Record> records);
-  void writeInBackground();
+  void writeInBackground(const std::stop_token& stop);
 
   const StoreAddress address_;
   const uint64_t fileLimit_;
@@ -44,13 +44,12 @@ private:
 
   /// Guards what follows.
   std::mutex mutex_;
-  std::condition_variable changed_;
+  std::condition_variable_any changed_;
   std::vector<Record> waiting_;
   bool isWriting_ = false;
-  bool isEnding_ = false;
   bool hasComplained_ = false;
   std::optional<std::string> complaint_;
-  std::thread writer_;
+  std::jthread writer_;
 };
 
 } // namespace breakpath::solver

@@ -1,20 +1,13 @@
 #include "solver/z3/watchdog.h"
 
+#include "support/periodic.h"
 #include "support/size.h"
 
 namespace breakpath::solver {
 
 Watchdog::Watchdog(const Cancellation& cancellation, std::function<void()> interrupt)
-    : cancellation_(cancellation), interrupt_(std::move(interrupt)), thread_([this] { watch(); }) {}
-
-Watchdog::~Watchdog() {
-  {
-    const std::lock_guard lock(mutex_);
-    isEnding_ = true;
-  }
-  ending_.notify_one();
-  thread_.join();
-}
+    : cancellation_(cancellation), interrupt_(std::move(interrupt)),
+      thread_(periodically(std::chrono::milliseconds(20), mutex_, [this] { watch(); })) {}
 
 void Watchdog::arm(Clock::time_point deadline, uint64_t memoryLimit) {
   const std::lock_guard lock(mutex_);
@@ -31,15 +24,10 @@ bool Watchdog::disarm() {
 }
 
 void Watchdog::watch() {
-  constexpr std::chrono::milliseconds period(20);
-  std::unique_lock lock(mutex_);
-  while (!ending_.wait_for(lock, period, [this] { return isEnding_; })) {
-    if (!isArmed_) continue;
-    if (Clock::now() < deadline_ && !cancellation_.requested() && peakMemory() < memoryLimit_)
-      continue;
-    hasInterrupted_ = true;
-    interrupt_();
-  }
+  if (!isArmed_) return;
+  if (Clock::now() < deadline_ && !cancellation_.requested() && peakMemory() < memoryLimit_) return;
+  hasInterrupted_ = true;
+  interrupt_();
 }
 
 } // namespace breakpath::solver

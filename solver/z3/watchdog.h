@@ -3,7 +3,6 @@
 
 #include "support/cancellation.h"
 
-#include <condition_variable>
 #include <cstdint>
 #include <functional>
 #include <mutex>
@@ -17,7 +16,6 @@ public:
 
   /// `interrupt` is called on the watchdog's thread, again and again until disarm().
   Watchdog(const Cancellation& cancellation, std::function<void()> interrupt);
-  ~Watchdog();
 
   void arm(Clock::time_point deadline, uint64_t memoryLimit);
   /// Whether it interrupted since arm().
@@ -29,13 +27,11 @@ private:
   const Cancellation& cancellation_;
   std::function<void()> interrupt_;
   std::mutex mutex_;
-  std::condition_variable ending_;
   Clock::time_point deadline_;
   uint64_t memoryLimit_ = 0;
   bool isArmed_ = false;
   bool hasInterrupted_ = false;
-  bool isEnding_ = false;
-  std::thread thread_;
+  std::jthread thread_;
 };
 
 } // namespace breakpath::solver

@@ -9,13 +9,13 @@
 
 namespace breakpath::solver {
 
-/// What some conditions are made of.
-struct Census {
+/// The distinct nodes and variables of some conditions.
+struct ProblemSize {
   size_t nodes = 0;
   /// Oldest first, which for the bytes of one input is their order.
   std::vector<Expr> variables;
 
-  explicit Census(std::span<const Expr> conditions) {
+  explicit ProblemSize(std::span<const Expr> conditions) {
     std::unordered_set<Expr> seen;
     for (const Expr condition : conditions)
       walk(
