@@ -55,7 +55,7 @@ const Outcome* Journal::find(const std::string& name, const std::string& digest)
 }
 
 void Journal::add(const std::string& name, const std::string& digest, const Outcome& outcome) {
-  append(jsonLine([&](llvm::json::OStream& json) {
+  append(suite::formatVersionedObject(0, [&](llvm::json::OStream& json) {
     json.attribute("name", suite::asText(name));
     json.attribute("digest", digest);
     writeOutcome(json, outcome);

@@ -11,8 +11,8 @@ Analysis readAnalysis(const suite::Fields& fields) {
   for (const suite::Fields& finding : fields.objects("findings"))
     analysis.findings.push_back({finding.text("kind"), finding.text("function"),
                                  finding.text("file"), finding.number("line")});
-  for (const suite::Fields& gap : fields.objects("incomplete_because"))
-    analysis.incompleteBecause.push_back(gap.text("message"));
+  for (const suite::Fields& reason : fields.objects("incomplete_because"))
+    analysis.incompleteBecause.push_back(reason.text("message"));
   return analysis;
 }
 
@@ -41,17 +41,6 @@ void writeOutcome(llvm::json::OStream& json, const Outcome& outcome) {
 Outcome readOutcome(const suite::Fields& fields) {
   return {readAnalysis(fields.child("bad")), readAnalysis(fields.child("good")),
           fields.number("cpu_milliseconds")};
-}
-
-std::string jsonLine(const std::function<void(llvm::json::OStream&)>& write) {
-  std::string text;
-  llvm::raw_string_ostream stream(text);
-  llvm::json::OStream json(stream);
-  json.object([&] {
-    json.attribute("format", suite::formatVersion);
-    write(json);
-  });
-  return text + '\n';
 }
 
 } // namespace breakpath::juliet

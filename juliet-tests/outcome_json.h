@@ -13,7 +13,4 @@ void writeOutcome(llvm::json::OStream& json, const Outcome& outcome);
 /// Throws UserError if a field is missing.
 Outcome readOutcome(const suite::Fields& fields);
 
-/// An object on one line, with the format's version and what `write` adds.
-std::string jsonLine(const std::function<void(llvm::json::OStream&)>& write);
-
 } // namespace breakpath::juliet

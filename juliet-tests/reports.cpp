@@ -31,16 +31,10 @@ void writeScore(llvm::json::OStream& json, const Score& score) {
 
 std::string formatJson(const std::vector<Score>& scores, size_t selected) {
   const Totals totals = totalsOf(scores);
-  std::string text;
-  llvm::raw_string_ostream stream(text);
-  llvm::json::OStream json(stream, 1);
-  const auto seconds = [&](llvm::StringRef key, double value) {
-    json.attributeBegin(key);
-    json.rawValue(fmt::format("{:.3f}", value));
-    json.attributeEnd();
-  };
-  json.object([&] {
-    json.attribute("format", suite::formatVersion);
+  return suite::formatVersionedObject(1, [&](llvm::json::OStream& json) {
+    const auto seconds = [&](llvm::StringRef key, double value) {
+      suite::writeRaw(json, key, fmt::format("{:.3f}", value));
+    };
     json.attribute("cases", totals.cases);
     json.attribute("detected", totals.detected);
     json.attribute("missed", totals.missed);
@@ -55,7 +49,6 @@ std::string formatJson(const std::vector<Score>& scores, size_t selected) {
     seconds("cpu_seconds", cpuSeconds(scores));
     suite::writeObjects(json, "results", scores, writeScore);
   });
-  return text + '\n';
 }
 
 } // namespace

@@ -86,7 +86,8 @@ std::string attempt(const Case& attempted, const Builder& builder, const suite::
   for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(log, stream);
   const Outcome outcome{analyze(attempted, Side::Bad, builder, options, folder),
                         analyze(attempted, Side::Good, builder, options, folder)};
-  return jsonLine([&](llvm::json::OStream& json) { writeOutcome(json, outcome); });
+  return suite::formatVersionedObject(
+      0, [&](llvm::json::OStream& json) { writeOutcome(json, outcome); });
 }
 
 Outcome outcomeOf(const TaskEnd& end, const fs::path& folder) {
@@ -112,7 +113,7 @@ std::vector<Score> scoreCases(const Layout& layout, const Options& options, Jour
   for (const Case& each : layout.cases) {
     const Outcome* known =
         journal.find(each.name(), digests.emplace_back(digestOf(setting, each.files)));
-    // An error may have been the machine's.
+    // An error may have been the host's, such as a full disk.
     if (known && !judge(each, *known).hasError())
       scores[digests.size() - 1] = {each, *known, judge(each, *known)};
     else

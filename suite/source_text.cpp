@@ -8,6 +8,7 @@ namespace breakpath::suite {
 
 std::optional<SourceText> SourceText::read(const std::string& path) {
   constexpr uint64_t largest = uint64_t{256} << 20;
+  // `#line` can name anything, such as a device.
   if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return {};
   std::string text;
   try {

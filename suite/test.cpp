@@ -22,22 +22,10 @@ constexpr std::string_view extension = ".json";
 constexpr std::array<std::string_view, 5> channelNames{"argument", "variable", "file", "connection",
                                                        "object"};
 
-void writeList(json::OStream& out, llvm::StringRef key, const std::vector<std::string>& list) {
-  if (list.empty()) return;
-  out.attributeArray(key, [&] {
-    for (const std::string& item : list) writeBytes(out, item);
-  });
-}
-
 void writeString(json::OStream& out, const debugger::InputString& string) {
-  const auto write = [&](llvm::StringRef key, std::string_view bytes) {
-    out.attributeBegin(key);
-    writeBytes(out, bytes);
-    out.attributeEnd();
-  };
-  write("kind", nameOf(string.channel));
-  if (!string.name.empty()) write("name", string.name);
-  write("bytes", string.bytes);
+  writeBytes(out, "kind", nameOf(string.channel));
+  if (!string.name.empty()) writeBytes(out, "name", string.name);
+  writeBytes(out, "bytes", string.bytes);
 }
 
 void writeOutcome(json::OStream& out, const Outcome& outcome) {
@@ -114,21 +102,11 @@ std::optional<debugger::Channel> channelCalled(std::string_view name) {
 }
 
 std::string formatTest(const Test& test) {
-  std::string text;
-  llvm::raw_string_ostream stream(text);
-  json::OStream out(stream, 2);
-  out.object([&] {
-    out.attribute("format", formatVersion);
-    writeList(out, "arguments", test.arguments);
-    writeList(out, "input_functions", test.inputFunctions);
-    out.attributeBegin("stdin");
-    writeBytes(out, test.input.standardInput);
-    out.attributeEnd();
-    if (!test.input.strings.empty())
-      out.attributeArray("inputs", [&] {
-        for (const debugger::InputString& string : test.input.strings)
-          out.object([&] { writeString(out, string); });
-      });
+  return formatVersionedObject(2, [&](json::OStream& out) {
+    if (!test.arguments.empty()) writeList(out, "arguments", test.arguments);
+    if (!test.inputFunctions.empty()) writeList(out, "input_functions", test.inputFunctions);
+    writeBytes(out, "stdin", test.input.standardInput);
+    if (!test.input.strings.empty()) writeObjects(out, "inputs", test.input.strings, writeString);
     if (!test.input.results.empty())
       out.attributeObject("results", [&] {
         for (const auto& [function, values] : test.input.results)
@@ -137,7 +115,6 @@ std::string formatTest(const Test& test) {
     if (test.outcome != Outcome{})
       out.attributeObject("outcome", [&] { writeOutcome(out, test.outcome); });
   });
-  return text + '\n';
 }
 
 Test readTest(const std::filesystem::path& file) {

@@ -89,9 +89,9 @@ public:
                 {"sizes", describeSizes(suite_.options.interpreter.input, suite_.results)},
                 {"settings", settings()},
                 {"findings", each(results.bugs, &Writer::finding)},
-                {"shortfalls", each(results.incompleteBecause, &Writer::reason)},
+                {"incompleteBecause", each(results.incompleteBecause, &Writer::reason)},
                 {"unchecked", each(results.unchecked, &Writer::place)},
-                {"fixed", each(results.concretizedInput, &Writer::concretizedInput)},
+                {"concretized", each(results.concretizedInput, &Writer::concretizedInput)},
                 {"changes", each(suite_.reportData.changes, &Writer::change)},
                 {"hasTree", !suite_.reportData.tree.isEmpty()}};
     Object numbers;
@@ -223,9 +223,9 @@ private:
     return remark(reason.message, reason.location.value_or(Location{}));
   }
 
-  Value concretizedInput(const suite::ConcretizedInput& fixed) {
+  Value concretizedInput(const suite::ConcretizedInput& input) {
     return Object{
-        {"name", forTerminal(fixed.function)}, {"calls", fixed.calls}, {"bytes", fixed.bytes}};
+        {"name", forTerminal(input.function)}, {"calls", input.calls}, {"bytes", input.bytes}};
   }
 
   Value change(const suite::Change& change) {
@@ -277,7 +277,7 @@ private:
 
   const LoadedSuite& loaded_;
   const suite::StoredSuite& suite_;
-  /// The page's files, and their indexes by path and by their numbers in the survey.
+  /// The page's files, and their indexes by path and by their numbers in the coverage.
   std::vector<std::string> paths_;
   std::map<std::string, size_t> indexes_;
   std::map<uint32_t, size_t> ownFiles_;

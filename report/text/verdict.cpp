@@ -1,6 +1,5 @@
 #include "report/text/verdict.h"
 
-#include "report/text/diagnostic.h"
 #include "report/text/terminal.h"
 #include "suite/files/report.h"
 #include "support/size.h"

@@ -20,8 +20,7 @@ struct Viewpoint {
 };
 
 /// Calls `use`, perhaps several times, until it has got through with the current input. Throws
-/// CommandError if it goes wrong for that input. What it reads is added to `trace`, if there is
-/// one.
+/// CommandError if it goes wrong for that input. What it reads is added to `trace`, if any.
 void inspect(const Viewpoint& viewpoint, const std::function<void(Evaluator&)>& use,
              interp::Trace* trace = nullptr);
 

@@ -1,8 +1,6 @@
 #include "step/expressions/values.h"
 
 #include "interp/semantics/memory/region.h"
-#include "solver/terms/bits.h"
-#include "step/syntax/command_error.h"
 #include "support/text.h"
 
 #include <algorithm>

@@ -84,7 +84,7 @@ void Session::list(std::string_view argument) {
     wanted = {listing_->file, std::max(listing_->begin, linesListed + 1) - linesListed,
               listing_->begin};
   }
-  const size_t lines = text_.linesOf(wanted.file).size();
+  const size_t lines = text_.textOf(wanted.file).lineCount();
   if (wanted.begin > lines)
     throw CommandError(
         fmt::format("{} has only {}", text_.nameOf(wanted.file), counted(lines, "line")));

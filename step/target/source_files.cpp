@@ -4,11 +4,29 @@
 #include "step/syntax/commands.h"
 
 #include <filesystem>
-#include <fstream>
 
 #include <fmt/core.h>
 
 namespace breakpath::step {
+
+constexpr std::pair<const char*, const char*> standardMacros[] = {
+    {"NULL", "((void*)0)"},
+    {"nullptr", "((void*)0)"},
+    {"true", "((bool)1)"},
+    {"false", "((bool)0)"},
+    {"EOF", "(-1)"},
+    {"CHAR_MAX", "127"},
+    {"UCHAR_MAX", "255"},
+    {"SHRT_MAX", "32767"},
+    {"INT_MAX", "2147483647"},
+    {"INT_MIN", "(-INT_MAX-1)"},
+    {"UINT_MAX", "4294967295u"},
+    {"LONG_MAX", "9223372036854775807"},
+    {"LONG_MIN", "(-LONG_MAX-1)"},
+    {"ULONG_MAX", "(~0ul)"},
+    {"SIZE_MAX", "(~0ul)"},
+    {"INFINITY", "(1.0f/0)"},
+};
 
 std::string SourceFiles::nameOf(ir::FileId file) const {
   return file == ir::none ? "?"
@@ -35,25 +53,20 @@ ir::FileId SourceFiles::find(const std::string& name) const {
   return found;
 }
 
-const std::vector<std::string>& SourceFiles::linesOf(ir::FileId file) {
-  const auto [entry, isNew] = lines_.try_emplace(file);
-  // `#line` can name anything, such as a device.
-  std::error_code ignored;
-  if (!isNew || file == ir::none ||
-      !std::filesystem::is_regular_file(program_.files[file].path, ignored))
-    return entry->second;
-  std::ifstream stream(program_.files[file].path);
-  for (std::string line; std::getline(stream, line); entry->second.push_back(std::move(line)))
-    if (line.ends_with('\r')) line.pop_back();
+const suite::SourceText& SourceFiles::textOf(ir::FileId file) {
+  const auto [entry, isNew] = texts_.try_emplace(file);
+  if (isNew && file != ir::none)
+    if (auto text = suite::SourceText::read(program_.files[file].path))
+      entry->second = std::move(*text);
   return entry->second;
 }
 
 std::string SourceFiles::numberedLine(ir::FileId file, uint32_t line, char mark) {
   constexpr size_t tabWidth = 8, longest = 1000;
-  const std::vector<std::string>& lines = linesOf(file);
+  const suite::SourceText& source = textOf(file);
   std::string text;
   for (const char each :
-       line - 1 < lines.size() ? lines[line - 1] : "(the source cannot be read)") {
+       line - 1 < source.lineCount() ? source.line(line) : "(the source cannot be read)") {
     if (text.size() >= longest) return fmt::format("{:<4}{} {}...", line, mark, text);
     text.append(each == '\t' ? tabWidth - text.size() % tabWidth : 1, each == '\t' ? ' ' : each);
   }
@@ -62,11 +75,11 @@ std::string SourceFiles::numberedLine(ir::FileId file, uint32_t line, char mark)
 
 std::string SourceFiles::excerpt(const ir::Place& place) {
   constexpr size_t longest = 70;
-  const std::vector<std::string>& lines = linesOf(place.file);
+  const suite::SourceText& source = textOf(place.file);
   std::string text;
   for (uint32_t at = place.begin.line;
-       at <= place.end.line && at - 1 < lines.size() && text.size() <= longest; ++at) {
-    std::string_view rest = lines[at - 1];
+       at <= place.end.line && at - 1 < source.lineCount() && text.size() <= longest; ++at) {
+    std::string_view rest = source.line(at);
     if (at == place.end.line) rest = rest.substr(0, place.end.column);
     if (at == place.begin.line)
       rest.remove_prefix(std::min<size_t>(place.begin.column - 1, rest.size()));
@@ -78,8 +91,9 @@ std::string SourceFiles::excerpt(const ir::Place& place) {
 void SourceFiles::readMacros(ir::FileId file) {
   int depth = 0;
   size_t directives = 0;
-  for (const std::string& line : linesOf(file)) {
-    std::string_view rest = trimmed(line);
+  const suite::SourceText& source = textOf(file);
+  for (size_t line = 1; line <= source.lineCount(); ++line) {
+    std::string_view rest = trimmed(source.line(line));
     if (!rest.starts_with('#')) continue;
     rest.remove_prefix(1);
     const std::string_view directive = takeWord(rest);
@@ -98,22 +112,7 @@ void SourceFiles::readMacros(ir::FileId file) {
 
 std::optional<std::string> SourceFiles::macro(const std::string& name) {
   if (!macros_) {
-    macros_ = std::map<std::string, std::optional<std::string>>{{"NULL", "((void*)0)"},
-                                                                {"nullptr", "((void*)0)"},
-                                                                {"true", "((bool)1)"},
-                                                                {"false", "((bool)0)"},
-                                                                {"EOF", "(-1)"},
-                                                                {"CHAR_MAX", "127"},
-                                                                {"UCHAR_MAX", "255"},
-                                                                {"SHRT_MAX", "32767"},
-                                                                {"INT_MAX", "2147483647"},
-                                                                {"INT_MIN", "(-INT_MAX-1)"},
-                                                                {"UINT_MAX", "4294967295u"},
-                                                                {"LONG_MAX", "9223372036854775807"},
-                                                                {"LONG_MIN", "(-LONG_MAX-1)"},
-                                                                {"ULONG_MAX", "(~0ul)"},
-                                                                {"SIZE_MAX", "(~0ul)"},
-                                                                {"INFINITY", "(1.0f/0)"}};
+    macros_.emplace(std::begin(standardMacros), std::end(standardMacros));
     for (ir::FileId id = 0; id < program_.files.size(); ++id)
       if (!program_.files[id].isSystemHeader) readMacros(id);
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frontend/program.h"
+#include "suite/source_text.h"
 
 #include <map>
 #include <optional>
@@ -20,7 +21,7 @@ public:
   ir::FileId find(const std::string& name) const;
 
   /// Empty if it cannot be read.
-  const std::vector<std::string>& linesOf(ir::FileId file);
+  const suite::SourceText& textOf(ir::FileId file);
   /// With its number in front.
   std::string numberedLine(ir::FileId file, uint32_t line, char mark = ' ');
   /// On one line, and cut if it is long.
@@ -34,7 +35,7 @@ private:
   void readMacros(ir::FileId file);
 
   const ir::Program& program_;
-  std::map<ir::FileId, std::vector<std::string>> lines_;
+  std::map<ir::FileId, suite::SourceText> texts_;
   std::optional<std::map<std::string, std::optional<std::string>>> macros_;
 };
 

@@ -16,9 +16,7 @@ Maybe need(const Fields& fields, llvm::StringRef key, Maybe maybe) {
   return maybe;
 }
 
-} // namespace
-
-void writeBytes(llvm::json::OStream& json, std::string_view bytes) {
+std::string quotedBytes(std::string_view bytes) {
   std::string text = "\"";
   for (const char c : bytes) {
     if (c == '"' || c == '\\')
@@ -30,7 +28,38 @@ void writeBytes(llvm::json::OStream& json, std::string_view bytes) {
     else
       text += fmt::format("\\u{:04x}", static_cast<unsigned char>(c));
   }
-  json.rawValue(text + '"');
+  return text + '"';
+}
+
+} // namespace
+
+std::string formatVersionedObject(unsigned indent,
+                                  llvm::function_ref<void(llvm::json::OStream&)> write) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  llvm::json::OStream out(stream, indent);
+  out.object([&] {
+    out.attribute("format", formatVersion);
+    write(out);
+  });
+  return text + '\n';
+}
+
+void writeBytes(llvm::json::OStream& out, llvm::StringRef key, std::string_view bytes) {
+  writeRaw(out, key, quotedBytes(bytes));
+}
+
+void writeList(llvm::json::OStream& out, llvm::StringRef key,
+               const std::vector<std::string>& list) {
+  out.attributeArray(key, [&] {
+    for (const std::string& item : list) out.rawValue(quotedBytes(item));
+  });
+}
+
+void writeRaw(llvm::json::OStream& out, llvm::StringRef key, const std::string& text) {
+  out.attributeBegin(key);
+  out.rawValue(text);
+  out.attributeEnd();
 }
 
 std::optional<std::string> readBytes(const llvm::json::Value& value) {

@@ -12,8 +12,15 @@ namespace breakpath::suite {
 /// Of tests and of reports.
 inline constexpr int formatVersion = 1;
 
+/// An object with the format's version and what `write` adds, and a line end.
+std::string formatVersionedObject(unsigned indent,
+                                  llvm::function_ref<void(llvm::json::OStream&)> write);
+
 /// Bytes as a string in which each is the code point of the same number.
-void writeBytes(llvm::json::OStream& json, std::string_view bytes);
+void writeBytes(llvm::json::OStream& out, llvm::StringRef key, std::string_view bytes);
+void writeList(llvm::json::OStream& out, llvm::StringRef key, const std::vector<std::string>& list);
+/// `text` is JSON already.
+void writeRaw(llvm::json::OStream& out, llvm::StringRef key, const std::string& text);
 std::optional<std::string> readBytes(const llvm::json::Value& value);
 
 /// Text that may not be valid UTF-8, such as a path.

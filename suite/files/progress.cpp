@@ -9,14 +9,9 @@ namespace json = llvm::json;
 
 /// Pairs and not an object, as a name may hold any bytes.
 void writeAssignment(json::OStream& out, llvm::StringRef key, const Assignment& input) {
-  out.attributeArray(key, [&] {
-    for (const auto& variable : input)
-      out.object([&] {
-        out.attributeBegin("name");
-        writeBytes(out, variable.first);
-        out.attributeEnd();
-        out.attribute("value", variable.second);
-      });
+  writeObjects(out, key, input, [](json::OStream& item, const auto& variable) {
+    writeBytes(item, "name", variable.first);
+    item.attribute("value", variable.second);
   });
 }
 
@@ -54,11 +49,7 @@ void writeSplitPath(json::OStream& out, const std::pair<const uint64_t, SplitPat
 } // namespace
 
 std::string formatProgress(const Progress& progress) {
-  std::string text;
-  llvm::raw_string_ostream stream(text);
-  json::OStream out(stream);
-  out.object([&] {
-    out.attribute("format", formatVersion);
+  return formatVersionedObject(0, [&](json::OStream& out) {
     out.attribute("program", progress.program);
     out.attribute("plan", progress.plan);
     out.attribute("jobs", progress.jobs);
@@ -69,7 +60,6 @@ std::string formatProgress(const Progress& progress) {
     writeObjects(out, "open", progress.open, writeSubtree);
     writeObjects(out, "split_paths", progress.splitPaths, writeSplitPath);
   });
-  return text + '\n';
 }
 
 Progress parseProgress(std::string_view text, const std::filesystem::path& file) {

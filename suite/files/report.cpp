@@ -13,11 +13,7 @@ namespace json = llvm::json;
 /// What is not UTF-8 has its bytes beside it.
 void writeText(json::OStream& out, const std::string& key, const std::string& text) {
   out.attribute(key, asText(text));
-  if (json::isUTF8(text)) return;
-  const std::string bytesKey = key + "_bytes";
-  out.attributeBegin(bytesKey);
-  writeBytes(out, text);
-  out.attributeEnd();
+  if (!json::isUTF8(text)) writeBytes(out, key + "_bytes", text);
 }
 
 void writeLocation(json::OStream& out, const Location& location) {
@@ -59,10 +55,10 @@ void writeBug(json::OStream& out, const Finding& bug) {
   });
 }
 
-void writeConcretizedInput(json::OStream& out, const ConcretizedInput& fixed) {
-  out.attribute("function", asText(fixed.function));
-  out.attribute("calls", fixed.calls);
-  out.attribute("bytes", fixed.bytes);
+void writeConcretizedInput(json::OStream& out, const ConcretizedInput& input) {
+  out.attribute("function", asText(input.function));
+  out.attribute("calls", input.calls);
+  out.attribute("bytes", input.bytes);
 }
 
 void writeIncompleteness(json::OStream& out, const Incompleteness& reason) {
@@ -73,21 +69,13 @@ void writeIncompleteness(json::OStream& out, const Incompleteness& reason) {
 
 void writeStatistics(json::OStream& out, const Results& results) {
   for (const auto& [name, count] : statisticNames) out.attribute(name, results.statistics.*count);
-  for (const auto& [name, seconds] : results.seconds) {
-    out.attributeBegin(asText("seconds_" + name));
-    out.rawValue(fmt::format("{:.4f}", seconds));
-    out.attributeEnd();
-  }
+  for (const auto& [name, seconds] : results.seconds)
+    writeRaw(out, asText("seconds_" + name), fmt::format("{:.4f}", seconds));
 }
 
 void writeOptions(json::OStream& out, const RunOptions& options) {
-  const auto writeList = [&](llvm::StringRef key, const std::vector<std::string>& items) {
-    out.attributeArray(key, [&] {
-      for (const std::string& item : items) writeBytes(out, item);
-    });
-  };
-  writeList("targets", {options.targets.begin(), options.targets.end()});
-  writeList("arguments", options.arguments);
+  writeList(out, "targets", {options.targets.begin(), options.targets.end()});
+  writeList(out, "arguments", options.arguments);
   out.attribute("stdin", formatRange(options.interpreter.input.standardInput));
   writeObjects(out, "inputs", options.interpreter.input.strings,
                [](json::OStream& item, const interp::StringOption& string) {
@@ -96,9 +84,9 @@ void writeOptions(json::OStream& out, const RunOptions& options) {
                  item.attribute("size", formatRange(string.size));
                });
   out.attribute("socket", formatRange(options.interpreter.input.connection));
-  writeList("seeds", {options.seeds.begin(), options.seeds.end()});
-  writeList("input_functions", options.interpreter.input.functions);
-  writeList("cflags", options.sources.flags);
+  writeList(out, "seeds", {options.seeds.begin(), options.seeds.end()});
+  writeList(out, "input_functions", options.interpreter.input.functions);
+  writeList(out, "cflags", options.sources.flags);
   out.attribute("coverage",
                 std::string(merge::coverageNames.at(static_cast<size_t>(options.coverage))));
   out.attribute("stops", options.interpreter.stops == interp::Stops::Every ? "every" : "region");
@@ -110,21 +98,14 @@ void writeOptions(json::OStream& out, const RunOptions& options) {
 }
 
 void writeFlags(json::OStream& out, const Flags& flags) {
-  for (const auto& flag : flags)
-    out.attributeArray(flag.first, [&] {
-      for (const std::string& value : flag.second) writeBytes(out, value);
-    });
+  for (const auto& [flag, values] : flags) writeList(out, flag, values);
 }
 
 } // namespace
 
 std::string formatReport(const Report& report, const RunOptions& options) {
   const Results& results = report.results;
-  std::string text;
-  llvm::raw_string_ostream stream(text);
-  json::OStream out(stream, 2);
-  out.object([&] {
-    out.attribute("format", formatVersion);
+  return formatVersionedObject(2, [&](json::OStream& out) {
     out.attribute("complete", results.isComplete());
     out.attribute("partial", results.isPartial);
     out.attribute("has_progress", report.hasProgress);
@@ -144,7 +125,6 @@ std::string formatReport(const Report& report, const RunOptions& options) {
     out.attributeObject("flags", [&] { writeFlags(out, report.flags); });
     out.attribute("tests", json::Array(report.tests));
   });
-  return text + '\n';
 }
 
 std::string formatRange(const interp::SizeRange& range) {

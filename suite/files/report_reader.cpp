@@ -108,9 +108,9 @@ void readMeasures(const Fields& fields, Results& results) {
     for (const auto& [name, count] : reachNames)
       results.reach.*count = fields.child("reached").number(name);
   if (fields.has("fixed_input"))
-    for (const Fields& fixed : fields.objects("fixed_input"))
+    for (const Fields& input : fields.objects("fixed_input"))
       results.concretizedInput.push_back(
-          {fixed.text("function"), fixed.number("calls"), fixed.number("bytes")});
+          {input.text("function"), input.number("calls"), input.number("bytes")});
 }
 
 } // namespace

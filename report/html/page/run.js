@@ -68,20 +68,20 @@ function timeSection() {
 }
 
 function runView() {
-  const { shortfalls, unchecked, fixed, numbers } = report;
+  const { incompleteBecause, unchecked, concretized, numbers } = report;
   const amount = (text) => make("span.amount", text);
   return make(
     "article",
-    shortfalls.length > 0 &&
+    incompleteBecause.length > 0 &&
       section(
         "Why the exploration is incomplete",
-        pagedList(shortfalls, (each) => [make("span", prose(each.text)), placeLink(each.place)]),
+        pagedList(incompleteBecause, (each) => [make("span", prose(each.text)), placeLink(each.place)]),
       ),
-    fixed.length > 0 &&
+    concretized.length > 0 &&
       section(
-        "Functions without source for which input was fixed",
+        "Functions without source for which input was concretized",
         table(
-          fixed.map((each) => [
+          concretized.map((each) => [
             make("code", each.name),
             amount(counted(each.bytes, "byte")),
             amount(counted(each.calls, "call")),
