@@ -36,6 +36,17 @@ struct Flag {
   bool isSwitch() const { return !isOperand() && valueName.empty(); }
 };
 
+/// Reads a value as it is: into a string or a path, or onto the end of a list of them.
+template <typename Place>
+Flag::Reader into(Place& place) {
+  return [&place](const std::string& text) {
+    if constexpr (requires { place.emplace_back(text); })
+      place.emplace_back(text);
+    else
+      place = text;
+  };
+}
+
 /// What the user typed.
 struct Given {
   /// By the name of the flag or operand.

@@ -33,8 +33,7 @@ void addGather(Commands& commands) {
   const auto plan = std::make_shared<std::filesystem::path>();
   command.addOperand("JOBS", "The folder that split wrote",
                      [plan](const std::string& path) { *plan = path; });
-  command.addValue("--out", "DIR", "The folder for the suite [breakpath-out]",
-                   [options](const std::string& path) { options->out = path; });
+  command.addValue("--out", "DIR", "The folder for the suite [breakpath-out]", into(options->out));
   command.start = [options, plan](const Given&) {
     inheritFlags(*plan, *options, false);
     options->targets = {"PROGRAM"};

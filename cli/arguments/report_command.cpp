@@ -9,8 +9,7 @@ namespace breakpath::cli {
 void addReportCommand(Commands& commands) {
   const auto options = std::make_shared<report::ReportOptions>();
   Command& command = commands.emplace_back("report", "Print or export the results in a suite");
-  command.addOperand("SUITE", "The folder that run or update wrote",
-                     [options](const std::string& path) { options->suite = path; });
+  command.addOperand("SUITE", "The folder that run or update wrote", into(options->suite));
   command.addValue("--format", "text|html|sarif|lcov|ktest|testcomp|raw", "What to write [text]",
                    [options](const std::string& text) {
                      options->format =
@@ -19,10 +18,10 @@ void addReportCommand(Commands& commands) {
   command.addValue("--out", "PATH",
                    "The file [standard output]; for ktest, testcomp and raw, the folder "
                    "[SUITE/FORMAT]",
-                   [options](const std::string& path) { options->out = path; });
+                   into(options->out));
   command.addValue("--source-root", "DIR",
                    "Paths in SARIF and HTML start here, and moved sources are looked for here [.]",
-                   [options](const std::string& path) { options->sourceRoot = path; });
+                   into(options->sourceRoot));
   command.addValue(
       "--source-map", "OLD=NEW", "Sources that were under OLD are now under NEW",
       [options](const std::string& text) { options->sourceMap.push_back(parseSourceMap(text)); });

@@ -43,7 +43,7 @@ void addUpdate(Commands& commands) {
   Command& command = commands.emplace_back("update", "Bring a suite up to date with the program");
   command
       .addValue("--from", "SUITE", "The old suite, which also gives the other flags",
-                [flags](const std::string& path) { flags->from = path; })
+                into(flags->from))
       .isRequired = true;
   command.addValue("--fail-on", "any|new", "Which bugs give exit status 1 [any]",
                    [flags](const std::string& text) {
@@ -81,10 +81,10 @@ void addReplay(Commands& commands) {
   const auto options = std::make_shared<ReplayOptions>();
   Command& command = commands.emplace_back("replay", "Run tests natively, on any build");
   command.addOperand("TEST_OR_SUITE", "A test's file, or a suite's folder",
-                     [options](const std::string& path) { options->testOrSuite = path; });
+                     into(options->testOrSuite));
   command
       .addOperand("PROGRAM", "Any build of the program, or its source files",
-                  [options](const std::string& path) { options->targets.emplace_back(path); })
+                  into(options->targets))
       .takesMany = true;
   addCompilerFlags(command, options->flags);
   command.addValue(

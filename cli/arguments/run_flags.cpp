@@ -45,19 +45,16 @@ void addCompilerFlags(Command& command, std::vector<std::string>& flags) {
 }
 
 void addTargetFlags(Command& command, RunOptions& options) {
-  command
-      .addOperand("TARGET", "A binary built with -g -O0, or source files",
-                  [&](const std::string& path) { options.targets.emplace_back(path); })
+  command.addOperand("TARGET", "A binary built with -g -O0, or source files", into(options.targets))
       .takesMany = true;
   command.addValue("-p", "BUILD_DIR", "The folder of compile_commands.json",
-                   [&](const std::string& path) { options.sources.buildDirectory = path; });
+                   into(options.sources.buildDirectory));
   addCompilerFlags(command, options.sources.flags);
   command.addValue(
       "--source-map", "OLD=NEW", "Sources that were under OLD are now under NEW",
       [&](const std::string& text) { options.sources.sourceMap.push_back(parseSourceMap(text)); });
-  command.addValue(
-      "--input-function", "NAME", "This function's result is input, as rand's is",
-      [&](const std::string& name) { options.interpreter.input.functions.push_back(name); });
+  command.addValue("--input-function", "NAME", "This function's result is input, as rand's is",
+                   into(options.interpreter.input.functions));
   addStringFlags(command, options.interpreter.input);
 }
 
@@ -93,7 +90,7 @@ void addStoreFlag(Command& command, std::vector<std::string>& stores) {
   command.addValue(
       "--store", "PATH|redis://...|none",
       "Where answers are kept, nearest first; repeatable [BREAKPATH_STORE, or the cache folder]",
-      [&](const std::string& address) { stores.push_back(address); });
+      into(stores));
 }
 
 void addSolverFlags(Command& command, solver::SolverOptions& options) {
@@ -123,7 +120,7 @@ void addInputFlags(Command& command, RunOptions& options) {
 void addRunFlags(Command& command, RunOptions& options) {
   addInputFlags(command, options);
   command.addValue("--seed", "PATH", "Start from these inputs: a file, a corpus or a suite",
-                   [&](const std::string& path) { options.seeds.emplace_back(path); });
+                   into(options.seeds));
   command.addValue(
       "--coverage", "LEVEL", "What is guaranteed: branch, error, context or path [error]",
       [&](const std::string& text) {
@@ -140,8 +137,7 @@ void addRunFlags(Command& command, RunOptions& options) {
       "Run each path natively too, and check every merge and every answer of the solver",
       [&] { options.interpreter.verify = options.solver.verify = true; });
   addLimits(command, options);
-  command.addValue("--out", "DIR", "The folder for the suite [breakpath-out]",
-                   [&](const std::string& path) { options.out = path; });
+  command.addValue("--out", "DIR", "The folder for the suite [breakpath-out]", into(options.out));
   command.addSwitch("--stats", "Say where the time went", [&] { options.showsStatistics = true; });
   addSolverFlags(command, options.solver);
   command.footer = "The program's own arguments go after --.\n"

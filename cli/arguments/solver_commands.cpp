@@ -12,7 +12,7 @@ void addSolve(Commands& commands) {
   const auto options = std::make_shared<SolveOptions>();
   Command& command = commands.emplace_back("solve", "Answer an SMT-LIB 2 script through the store");
   command.addOperand("FILE", "A script in QF_BV or QF_ABV, or - for standard input",
-                     [options](const std::string& path) { options->script = path; });
+                     into(options->script));
   addSolverFlags(command, options->solver);
   command.addSwitch("--verify", "Solve again what a store calls unsat",
                     [options] { options->solver.verify = true; });

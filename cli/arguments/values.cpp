@@ -11,7 +11,7 @@
 #include <charconv>
 #include <sstream>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace breakpath::cli {
 namespace {
@@ -78,10 +78,7 @@ size_t parseChoice(std::string_view flag, const std::string& text,
                    std::span<const std::string_view> choices) {
   if (const auto found = std::ranges::find(choices, text); found != choices.end())
     return found - choices.begin();
-  std::string list;
-  for (const std::string_view choice : choices)
-    list += (list.empty() ? "" : ", ") + std::string(choice);
-  refuse(flag, text, "one of: " + list);
+  refuse(flag, text, fmt::format("one of: {}", fmt::join(choices, ", ")));
 }
 
 void addChecks(const std::string& text, interp::Checks& checks) {

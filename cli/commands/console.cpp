@@ -6,7 +6,6 @@
 #include "support/size.h"
 #include "support/text.h"
 
-#include <cerrno>
 #include <csignal>
 #include <utility>
 

@@ -4,7 +4,6 @@
 #include "report/text/diagnostic.h"
 #include "report/text/terminal.h"
 #include "report/text/verdict.h"
-#include "support/text.h"
 
 #include <algorithm>
 #include <cmath>

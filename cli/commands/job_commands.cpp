@@ -2,7 +2,6 @@
 #include "analyzer/commands/slurm.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/console.h"
-#include "report/text/verdict.h"
 #include "support/size.h"
 #include "support/text.h"
 

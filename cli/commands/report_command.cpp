@@ -1,6 +1,5 @@
 #include "cli/commands/commands.h"
 #include "report/formats.h"
-#include "report/text/terminal.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/size.h"

@@ -28,7 +28,7 @@ void addSelectionFlags(Command& command, juliet::Selection& selection) {
   command.addValue("--cwe", "LIST", "Only the cases of these CWEs, such as 121,122 [all]",
                    [&](const std::string& text) { addCwes(text, selection.cwes); });
   command.addValue("--filter", "REGEX", "Only the cases with a match in a name of theirs",
-                   [&](const std::string& text) { selection.filter = text; });
+                   into(selection.filter));
   command.addValue(
       "--sample", "N", "Only this many of those, picked by --seed",
       [&](const std::string& text) { selection.sample = parseAmount("--sample", text); });
@@ -48,15 +48,13 @@ void addJulietCommand(Commands& commands) {
       "The limits are those of each analysis. After an interruption the same command goes on.\n"
       "Exit status: 0 all passed or none regressed, 1 otherwise, 2 could not start, 3 "
       "interrupted.");
-  command.addOperand("DIR", "The folder with testcases and testcasesupport",
-                     [options](const std::string& text) { options->folder = text; });
+  command.addOperand("DIR", "The folder with testcases and testcasesupport", into(options->folder));
   addSelectionFlags(command, options->selection);
   command.addValue("--baseline", "FILE", "Fail only on verdicts that are worse than these",
-                   [options](const std::string& text) { options->baseline = text; });
+                   into(options->baseline));
   command.addValue("--jobs", "N", "Score this many cases at once [1]",
                    [&](const std::string& text) { run.jobs = parseAmount("--jobs", text, 1024); });
-  command.addValue("--out", "DIR", "The folder for the reports [juliet-out]",
-                   [&](const std::string& text) { run.out = text; });
+  command.addValue("--out", "DIR", "The folder for the reports [juliet-out]", into(run.out));
   command.addValue(
       "--cc", "clang|gcc", "What builds the programs [clang]", [&](const std::string& text) {
         run.compiler = juliet::Compiler(

@@ -1,5 +1,7 @@
+#include "analyzer/commands/run.h"
 #include "analyzer/commands/sites.h"
 #include "cli/commands/commands.h"
+#include "cli/commands/console.h"
 #include "report/text/terminal.h"
 #include "support/size.h"
 #include "support/text.h"
@@ -21,6 +23,14 @@ int sitesCommand(suite::RunOptions options) {
   }
   fmt::print("{}\n", counted(sites.size(), "site"));
   return clean;
+}
+
+int runCommand(suite::RunOptions options) {
+  printWarningsOf(options);
+  Console console(options);
+  const suite::Results results = analyzer::run(options, console, cancellationBySignals());
+  console.printVerdict(results);
+  return exitStatusOf(results);
 }
 
 } // namespace breakpath::cli
