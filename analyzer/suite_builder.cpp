@@ -24,7 +24,7 @@ SuiteBuilder::SuiteBuilder(const Exploration& exploration, const suite::Range& r
       results_(interpreter_.environment(), blankTest(exploration.options), found,
                exploration.observer),
       tree_(interpreter_.environment(), found),
-      executor_(interpreter_, seedMap_, searcher_, {&results_, &tree_},
+      executor_(interpreter_.environment(), seedMap_, searcher_, {&results_, &tree_},
                 {exploration.options.coverage, exploration.options.limits.depth}),
       limits_(exploration.options.limits, exploration.cancellation, [this] {
         updateStatistics();

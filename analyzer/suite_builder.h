@@ -8,6 +8,7 @@
 #include "analyzer/observers/tree_recorder.h"
 #include "analyzer/searchers/seeds_first.h"
 #include "analyzer/target/subject.h"
+#include "interp/interpreter.h"
 #include "solver/query_cache.h"
 
 namespace breakpath::analyzer {

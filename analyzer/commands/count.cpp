@@ -6,6 +6,7 @@
 #include "analyzer/exploration.h"
 #include "analyzer/searchers/phased.h"
 #include "analyzer/target/subject.h"
+#include "interp/interpreter.h"
 
 #include <map>
 
@@ -68,7 +69,7 @@ private:
 void PathCounter::explore() {
   SeedMap noSeeds(terms_);
   PhasedSearcher searcher;
-  Executor executor(interpreter_, noSeeds, searcher, {this},
+  Executor executor(interpreter_.environment(), noSeeds, searcher, {this},
                     {merge::Coverage::Path, options_.limits.depth});
   LimitWatch limits(options_.limits, cancellation_);
   std::optional<std::string> limit;

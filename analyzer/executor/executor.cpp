@@ -1,5 +1,6 @@
 #include "analyzer/executor/executor.h"
 
+#include "interp/semantics/control/execute.h"
 #include "support/size.h"
 #include "support/stopwatch.h"
 
@@ -22,10 +23,10 @@ constexpr unsigned mostAttempts = 8;
 
 } // namespace
 
-Executor::Executor(interp::Interpreter& interpreter, SeedMap& seedMap, Searcher& searcher,
+Executor::Executor(interp::Environment& environment, SeedMap& seedMap, Searcher& searcher,
                    std::vector<Observer*> observers, const Options& options)
-    : interpreter_(interpreter), environment_(interpreter.environment()), seedMap_(seedMap),
-      searcher_(searcher), observers_(std::move(observers)), options_(options),
+    : environment_(environment), seedMap_(seedMap), searcher_(searcher),
+      observers_(std::move(observers)), options_(options),
       merger_(options.coverage, environment_.terms, environment_.solver, environment_.subObjects) {
   seedMap.onLost = [this] {
     incomplete(
@@ -76,7 +77,7 @@ bool Executor::follow(Path& path, uint32_t forks) {
   if (!isTraced_ || !path.trail.junction)
     path.trail = {.trace = {.isRecording = false}, .turns = path.trail.turns};
   const Ending ending =
-      interpreter_.follow(*this, state, bounds, isTraced_ ? &path.trail.trace : nullptr);
+      interp::follow({environment_, *this, state, bounds, isTraced_ ? &path.trail.trace : nullptr});
   seedMap_.advance();
   progress_.work += state.work - workBefore;
 

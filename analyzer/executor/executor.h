@@ -1,14 +1,14 @@
 // The one exploration loop. It owns the paths that wait, has a searcher choose among them, follows
 // each for a turn, merges those that can do nothing new, and tells its observers.
 //
-//   Executor executor(interpreter, seedMap, searcher, {&observer}, {});
+//   Executor executor(interpreter.environment(), seedMap, searcher, {&observer}, {});
 //   executor.add(interpreter.start());
 //   executor.run([] { return true; });
 #pragma once
 
 #include "analyzer/executor/observer.h"
 #include "analyzer/executor/searcher.h"
-#include "interp/interpreter.h"
+#include "interp/semantics/context/execution_context.h"
 
 namespace breakpath::analyzer {
 
@@ -22,7 +22,7 @@ public:
   };
 
   /// All that it is given must outlive it.
-  Executor(interp::Interpreter& interpreter, SeedMap& seedMap, Searcher& searcher,
+  Executor(interp::Environment& environment, SeedMap& seedMap, Searcher& searcher,
            std::vector<Observer*> observers, const Options& options);
 
   /// Only these subtrees below it are explored. They must not overlap, and `Subtree{}` is all.
@@ -70,7 +70,6 @@ private:
   bool follow(Path& path, uint32_t forks);
   void end(Path& path, const interp::Ending& ending);
 
-  interp::Interpreter& interpreter_;
   interp::Environment& environment_;
   SeedMap& seedMap_;
   Searcher& searcher_;

@@ -103,7 +103,8 @@ void SeedMap::enterIfArrived() {
   seeds.goals.clear();
 }
 
-/// A value that has to be concretized is then fixed as it was when the subtree was first reached.
+/// A value that has to be concretized then gets the value that it had when the subtree was first
+/// reached.
 void SeedMap::steer(const PathSeeds& seeds, interp::State& state) {
   if (!seeds.goals.empty())
     state.model = seeds_.model(seeds.goals.front().seed);

@@ -1,4 +1,5 @@
-// The user's own sources as a survey names them: numbered files, and decisions in their own words.
+// The user's own sources as coverage and the tree name them: numbered files, and decisions in their
+// own words.
 #pragma once
 
 #include "frontend/program.h"

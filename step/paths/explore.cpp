@@ -79,7 +79,7 @@ Exploration exploreFrom(DebugTarget& debuggee, const interp::State& state, SeenT
                              [&] { progressed(observer.found); });
   analyzer::SeedMap noSeeds(debuggee.terms);
   analyzer::PhasedSearcher searcher;
-  analyzer::Executor executor(debuggee.interpreter, noSeeds, searcher, {&observer},
+  analyzer::Executor executor(debuggee.environment, noSeeds, searcher, {&observer},
                               {debuggee.options.coverage, limits.depth, true});
   std::optional<std::string> limit;
   executor.add(state);

@@ -1,0 +1,1 @@
+breakpath_tests(analyzer breakpath_analyzer)

@@ -1,0 +1,1 @@
+breakpath_tests(interp breakpath_interp)
