@@ -6,7 +6,7 @@
 //
 // The Merger keeps the open part of the execution tree. Each path brings a Trail, its trace since
 // its last fork. When a path ends, its formula is carried back to that fork; when both sides of a
-// fork have ended, their formulas are joined, kept, and carried further back. A path with a gap
+// fork have ended, their formulas are joined, kept, and carried further back. An incomplete path
 // proves nothing, and so no fork above it gets a formula. The order of exploration does not matter.
 #pragma once
 

@@ -2,7 +2,7 @@
 //
 // A loop that calls an input function can fork for ever, so its subtree is never finished and gives
 // no merge formula. But if a turn starts in the same state as an earlier one, up to the names of
-// the results drawn, then all that can follow it can follow the earlier one too.
+// the results taken, then all that can follow it can follow the earlier one too.
 #pragma once
 
 #include "interp/semantics/context/execution_context.h"

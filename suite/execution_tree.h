@@ -1,6 +1,6 @@
 // The execution tree: where paths forked, what was refuted on the way, and how each ended.
 //
-// A node is the stretch of a path from one fork up to the next, or up to its end. A worker or a job
+// A node is the part of a path from one fork up to the next, or up to its end. A worker or a job
 // has a tree from the root too, in which what others explore is open. Laid over each other, they
 // give the whole.
 #pragma once
@@ -43,7 +43,7 @@ public:
     auto operator<=>(const Step&) const = default;
   };
 
-  /// A gap, or a condition that had only this answer.
+  /// A reason for incompleteness, or a condition that had only this answer.
   struct Note {
     uint32_t step : 31;
     uint32_t answer : 1;

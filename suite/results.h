@@ -65,11 +65,11 @@ inline constexpr auto reachNames = std::to_array<std::pair<const char*, uint64_t
      {"branches_reached", &Reach::branchesReached},
      {"branches_unseen", &Reach::branchesUnseen}});
 
-/// What a function without source has cost: input that it was given had to be fixed.
+/// What a function without source has cost: input that it was given had to be concretized.
 struct ConcretizedInput {
   std::string function;
   uint64_t calls = 0;
-  /// The bytes of input that the fixed values were made of, over all those calls.
+  /// The bytes of input that the concretized values were made of, over all those calls.
   uint64_t bytes = 0;
 };
 

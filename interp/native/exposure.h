@@ -1,5 +1,5 @@
 // Native code computes with one input only. Whatever input it may see is concretized first, so that
-// its results are true of the whole path, and a gap says so.
+// its results are true of the whole path, and the run is incomplete.
 #pragma once
 
 #include "interp/native/native_context.h"

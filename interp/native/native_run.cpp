@@ -161,7 +161,8 @@ void takeOverAt(NativeContext& context, ir::StatementId statement) {
   if (context.program.hasCpp &&
       (context.state.frames.size() < depth || (wasInCall && context.state.frames.size() == depth)))
     forgetExceptions(context);
-  // A loop that a site interrupts is expensive to hand over, and the more expensive the more often.
+  // A loop that a site interrupts is expensive to run natively, and the more expensive the more
+  // often.
   if (frame.awaits == Awaits::Exit &&
       frame.delegated.contains(context.program.statements[statement].begin))
     context.history.loopBudgets[{routine.id, frame.delegated.begin}] *= 2;

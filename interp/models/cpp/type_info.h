@@ -9,7 +9,7 @@
 
 namespace breakpath::interp {
 
-/// The address that `pointer` holds, fixed if input decides it.
+/// The address that `pointer` holds, concretized if input decides it.
 uint64_t plainAddress(ExecutionContext& context, const Value& pointer);
 
 /// As a program spells it.

@@ -29,7 +29,7 @@ public:
   Scanner(ExecutionContext& context, std::vector<Cell> cells);
 
   /// It may fork, and changes nothing else of the path. False if a float is in a form that only the
-  /// machine can read.
+  /// process can read.
   bool scan(std::span<const frontend::ScanDirective> directives);
 
   const std::vector<Assignment>& assignments() const { return assignments_; }
