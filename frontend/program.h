@@ -16,26 +16,14 @@
 // struct, union or array is never in a register: its address stands for it.
 #pragma once
 
+#include "frontend/ids.h"
+
 #include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
 
 namespace breakpath::ir {
-
-using FileId = uint32_t;
-using UnitId = uint32_t;
-using FunctionId = uint32_t;
-using GlobalId = uint32_t;
-using LiteralId = uint32_t;
-/// Program-wide. The statements of a function are consecutive, in the order of its nodes.
-using StatementId = uint32_t;
-/// Within a function.
-using NodeId = uint32_t;
-using LocalId = uint32_t;
-using Register = uint32_t;
-
-inline constexpr uint32_t none = ~uint32_t{0};
 
 /// Counted from 1, columns in bytes, as in debug info: a macro's text lies where it is expanded.
 struct Position {
@@ -65,50 +53,50 @@ struct Type {
 
 /// `type` is the type of the operands, and of the result unless that is said.
 enum class Op : uint8_t {
-  /// The start of statement `index`.
+  /// The start of `statement`.
   Statement,
 
-  /// result = `immediate`, or `wideConstants[index]` if wider than 64 bits. Floats are their bits.
-  /// `immediate` is extended by the sign of `type`.
+  /// result = `constant`, or `wideConstant` if wider than 64 bits. Floats are their bits.
+  /// `constant` is extended by the sign of `type`.
   Constant,
   /// result = a. The only node whose result another node may set too, as the arms of `?:` do.
   Copy,
 
-  // result = the address of local, global, literal or function `index`
+  // result = the address of `local`, `global`, `literal` or `function`
   LocalAddress,
   GlobalAddress,
   LiteralAddress,
   FunctionAddress,
-  /// result = a + b * `immediate`, with b a 64-bit integer. `p - n` has a negative `immediate`.
+  /// result = a + b * `scale`, with b a 64-bit integer. `p - n` has a negative `scale`.
   Index,
-  /// result = a + `immediate`: the address of a member. With an `index`, it is instead a cast to a
-  /// pointer to a struct of that many bytes, and `immediate` is zero.
+  /// result = a + `offset`: the address of a member. With a `recordSize`, it is instead a cast to a
+  /// pointer to a struct of that many bytes, and `offset` is zero.
   Member,
-  /// result = a, confined to the `immediate` bytes that start there: the array member called
-  /// `names[index]` turns into a pointer. Not made for a struct's last member, a union's member or
+  /// result = a, confined to the `byteCount` bytes that start there: the array member called
+  /// `name` turns into a pointer. Not made for a struct's last member, a union's member or
   /// an array of no length. With an empty name, it is a row of an array that is subscripted.
   Narrow,
-  /// result = (a - b) / `immediate`, a signed 64-bit integer.
+  /// result = (a - b) / `scale`, a signed 64-bit integer.
   PointerDifference,
 
-  /// result = local `index`, a scalar whose address is never taken.
+  /// result = `local`, a scalar whose address is never taken.
   LoadLocal,
-  /// local `index` = a.
+  /// `local` = a.
   StoreLocal,
   /// result = *a.
   Load,
-  /// *a = b. With an `immediate`, the compiler may have done without the store.
+  /// *a = b.
   Store,
-  /// result = the `index` bits that start `immediate` bits (0 to 7) past a, extended to `type`.
+  /// result = the `bitCount` bits that start `firstBit` bits (0 to 7) past a, extended to `type`.
   LoadBits,
   /// Those bits = the low bits of b.
   StoreBits,
-  /// Copies `immediate` bytes from b to a.
+  /// Copies `byteCount` bytes from b to a.
   CopyBytes,
-  /// Clears `immediate` bytes at a. An initializer starts so; its padding need not really be zero.
+  /// Clears `byteCount` bytes at a. An initializer starts so; its padding need not really be zero.
   ZeroBytes,
   /// result = the address of a new stack block of a bytes (a 64-bit integer), for `alloca` or the
-  /// variable-length array called `names[index]`. The array's local holds that address. For
+  /// variable-length array called `name`. The array's local holds that address. For
   /// `alloca` the name is "alloca".
   Allocate,
 
@@ -135,17 +123,17 @@ enum class Op : uint8_t {
   /// conversion to `_Bool` is a NotEqual first.
   Convert,
 
-  /// Goes to node `index`.
+  /// Goes to `target`.
   Jump,
-  /// A decision: to node `index` if the one-bit a is set, else to node `immediate`.
+  /// A decision: to `target` if the one-bit a is set, else to `otherwise`.
   Branch,
-  /// A decision on a, by `switches[index]`.
+  /// A decision on a, by `table`.
   Switch,
-  /// result = the address of the label at node `index`.
+  /// result = the address of the label at `target`.
   LabelAddress,
   /// Goes to the label whose address is a.
   IndirectJump,
-  /// `calls[index]`. A scalar result of `type` goes to `result`, which is `none` if it is unused.
+  /// Makes `call`. A scalar result of `type` goes to `result`, which is `none` if it is unused.
   Call,
   /// Returns a: a scalar, the address of an aggregate, or `none`.
   Return,
@@ -153,30 +141,65 @@ enum class Op : uint8_t {
   /// Starts the `va_list` at a. `va_copy` is CopyBytes, and `va_end` is nothing.
   VaStart,
   /// result = the next argument of the `va_list` at a; the address of it if it is an aggregate,
-  /// whose size is then `immediate`.
+  /// whose size is then `byteCount`.
   VaArg,
 
-  /// What only the process can do, such as inline assembly; `names[index]` says what it is. The
+  /// What only the process can do, such as inline assembly; `name` says what it is. The
   /// rest of the statement runs natively. Nodes before it in the statement load each scalar that
-  /// it reads, and `nativeOperands[immediate]` lists those and the address of each object that it
+  /// it reads, and `operands` lists those and the address of each object that it
   /// may write or read. `result`, if any, stands for a value that is never computed.
   Native,
 };
 
-/// The `immediate` of a ShiftLeft that may push bits out of a signed value.
-inline constexpr int64_t wraps = 1;
-
+/// Each operation says which of the operands in the two unions it has.
 struct Node {
   Op op = Op::Statement;
   Type type;
   Type from;
+  /// A ShiftLeft that may push bits out of a signed value.
+  bool wraps : 1 = false;
+  /// A Store that the compiler may have done without.
+  bool isLoose : 1 = false;
   Register result = none;
   Register a = none;
   Register b = none;
-  uint32_t index = none;
+  union {
+    uint32_t recordSize = none;
+    StatementId statement;
+    LocalId local;
+    GlobalId global;
+    LiteralId literal;
+    FunctionId function;
+    NodeId target;
+    CallId call;
+    SwitchId table;
+    uint32_t bitCount;
+    /// Into the function's `names` and `wideConstants`.
+    uint32_t name;
+    uint32_t wideConstant;
+  };
+  NodeId otherwise = none;
   /// Into `Function::places`.
   uint32_t place = 0;
-  int64_t immediate = 0;
+  union {
+    int64_t constant = 0;
+    int64_t scale;
+    int64_t offset;
+    int64_t byteCount;
+    int64_t firstBit;
+    /// Into `Function::nativeOperands`.
+    int64_t operands;
+  };
+
+  /// Of any kind. Both compilers define the reading of a union through another member.
+  bool hasOperandsOf(const Node& other) const {
+    return name == other.name && constant == other.constant && wraps == other.wraps;
+  }
+  /// The bytes that a LoadBits or StoreBits touches.
+  unsigned bytesOfField() const { return (firstBit + bitCount + 7) / 8; }
+  bool mayJumpTo(NodeId node) const {
+    return (op == Op::Jump || op == Op::Branch) && (target == node || otherwise == node);
+  }
 };
 
 /// How a value travels to or from a function. An empty struct does not: it is no argument, no
@@ -235,8 +258,8 @@ struct Local {
   /// Of its name.
   Place place;
   /// The nodes at which it is alive, the end excluded. A temporary lives within one statement.
-  NodeId scopeBegin = 0;
-  NodeId scopeEnd = 0;
+  NodeId scopeBegin{};
+  NodeId scopeEnd{};
   bool addressTaken = false;
   /// Holds the address of a variable-length array, not the array.
   bool isVariableLength = false;
@@ -262,8 +285,8 @@ struct Parameter {
 struct Statement {
   FunctionId function = none;
   /// Its nodes, the end excluded. The first is its Statement node, where control always enters.
-  NodeId begin = 0;
-  NodeId end = 0;
+  NodeId begin{};
+  NodeId end{};
   /// A condition's place includes the parentheses of its `if`, `while` or `switch`.
   Place place;
   /// The statements that may run next in this function, unless an exception is thrown.
@@ -294,8 +317,8 @@ struct Function {
   /// Empty for a function without source. Otherwise node 0 starts a statement that does nothing
   /// and stands for the entry, and the last statement is the return at the closing brace.
   std::vector<Node> nodes;
-  StatementId firstStatement = 0;
-  StatementId endStatement = 0;
+  StatementId firstStatement{};
+  StatementId endStatement{};
   uint32_t registerCount = 0;
   std::vector<Local> locals;
   std::vector<Call> calls;
@@ -323,6 +346,7 @@ struct Function {
   bool hasUncertainName = false;
 
   bool hasSource() const { return !nodes.empty(); }
+  NodeId endNode() const { return NodeId(nodes.size()); }
 };
 
 /// A variable with static or thread storage. Its contents always come from the process.
@@ -392,12 +416,12 @@ void forEachOperand(const Function& function, const Node& node, Visitor visit) {
   visitIfAny(node.a);
   visitIfAny(node.b);
   if (node.op == Op::Call) {
-    const Call& call = function.calls[node.index];
+    const Call& call = function.calls[node.call];
     visitIfAny(call.pointer);
     visitIfAny(call.resultAddress);
     for (const Argument& argument : call.arguments) visit(argument.value);
   } else if (node.op == Op::Native) {
-    for (const Register operand : function.nativeOperands[node.immediate]) visit(operand);
+    for (const Register operand : function.nativeOperands[node.operands]) visit(operand);
   }
 }
 

@@ -58,8 +58,8 @@ void Dataflow::arithmetic(const TraceEvent& event, DemandId demand) {
   demands.answer(demand, left, right, [node](Term a, Term b) {
     switch (node->op) {
     case Op::Copy: return a;
-    case Op::Index: return a + b * node->immediate;
-    case Op::Member: return a + node->immediate;
+    case Op::Index: return a + b * node->scale;
+    case Op::Member: return a + node->offset;
     case Op::Convert: return interp::conversionFormula(a, node->from, node->type);
     default: return interp::operationFormula(*node, a, b);
     }

@@ -290,11 +290,11 @@ const ir::Node* callStraightAfter(const ir::Node* branch, ir::NodeId index, bool
   constexpr int mostNodes = 32;
   if (branch->op != ir::Op::Branch) return nullptr;
   const ir::Node* first = branch - index;
-  const ir::Node* node = first + (side ? branch->index : branch->immediate);
+  const ir::Node* node = first + (side ? branch->target : branch->otherwise);
   for (int left = mostNodes; left > 0; --left) {
     switch (node->op) {
     case ir::Op::Call: return node;
-    case ir::Op::Jump: node = first + node->index; break;
+    case ir::Op::Jump: node = first + node->target; break;
     case ir::Op::Statement:
     case ir::Op::Constant:
     case ir::Op::LiteralAddress: ++node; break;

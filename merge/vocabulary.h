@@ -16,7 +16,7 @@ using solver::Expr;
 struct RegisterName {
   /// The index of the frame.
   uint32_t depth = 0;
-  ir::Register index = 0;
+  ir::Register index{};
   auto operator<=>(const RegisterName&) const = default;
 };
 

@@ -99,7 +99,7 @@ void PathCounter::reachedBug(const Path&, BugLeaf& leaf) {
 void PathCounter::addLines(const CountedPath& leaf, std::map<LineKey, Counts::Line>& lines) const {
   // For each line, whether the path surely reaches it. Of native code that is not known.
   std::map<LineKey, std::pair<bool, const ir::Place*>> reached;
-  for (ir::StatementId id = 0; id < program_.statements.size(); ++id) {
+  for (ir::StatementId id{}; id < program_.statements.size(); ++id) {
     const ir::Place& place = program_.statements[id].place;
     if ((!leaf.statements[id] && !leaf.nativeStatements[id]) || place.file == ir::none ||
         program_.files[place.file].isSystemHeader)

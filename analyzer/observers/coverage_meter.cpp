@@ -17,11 +17,11 @@ void CoverageMeter::refute(ir::FunctionId function, ir::NodeId node, SourceIndex
                            bool onlyAnswer) {
   auto& refuted = refuted_[function];
   if (labels.empty() || !onlyAnswer) {
-    refuted.emplace(node, labels.empty() ? ir::NodeId{!onlyAnswer} : labels[0].target);
+    refuted.emplace(node, labels.empty() ? uint32_t{!onlyAnswer} : labels[0].target);
     return;
   }
   const ir::Function& source = image_.program.functions[function];
-  const ir::Switch& table = source.switches[source.nodes[node].index];
+  const ir::Switch& table = source.switches[source.nodes[node].table];
   for (size_t i = &labels.back() - table.cases.data() + 1; i < table.cases.size(); ++i)
     refuted.emplace(node, table.cases[i].target);
   refuted.emplace(node, table.otherwise);
@@ -37,7 +37,7 @@ suite::Coverage CoverageMeter::take() {
                                                  text ? text->hash() : ""};
     }
   taken_.resize(program.functions.size());
-  for (ir::FunctionId id = 0; id < program.functions.size(); ++id) {
+  for (ir::FunctionId id{}; id < program.functions.size(); ++id) {
     const ir::Function& function = program.functions[id];
     if (!function.hasSource() || function.isLibrary ||
         sources_.numberOf(function.place.file) == ir::none)
@@ -102,7 +102,7 @@ suite::Coverage::Decision CoverageMeter::decisionAt(ir::FunctionId function, ir:
   const ir::Function& source = image_.program.functions[function];
   const std::vector<uint8_t>& taken = marks_.waysIn(function);
   suite::Coverage::Decision decision;
-  const auto addBranch = [&](ir::NodeId marked, uint8_t bit, ir::NodeId side) {
+  const auto addBranch = [&](ir::NodeId marked, uint8_t bit, uint32_t side) {
     // Two switches may share a target.
     const bool isTaken = (taken[marked] & bit) != 0;
     decision.branches.push_back(
@@ -116,7 +116,7 @@ suite::Coverage::Decision CoverageMeter::decisionAt(ir::FunctionId function, ir:
     addBranch(node, FalseSide, 0);
     return decision;
   }
-  const ir::Switch& table = source.switches[asking.index];
+  const ir::Switch& table = source.switches[asking.table];
   std::set<ir::NodeId> targets{table.otherwise};
   for (const ir::Switch::Case& label : table.cases) {
     if (!targets.insert(label.target).second) continue;

@@ -30,7 +30,7 @@ private:
   const interp::CoverageMarks& marks_;
   SourceIndex& sources_;
   /// For each function, decisions with a side of a Branch or a target of a Switch.
-  std::vector<std::set<std::pair<ir::NodeId, ir::NodeId>>> refuted_;
+  std::vector<std::set<std::pair<ir::NodeId, uint32_t>>> refuted_;
   /// For each function, countMarks() when it was last taken. Empty before the first time.
   std::vector<uint64_t> taken_;
 };

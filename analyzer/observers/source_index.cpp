@@ -43,7 +43,7 @@ bool switchesOnCharacters(const ir::Switch& table) {
 
 std::string nameOfLabel(const ir::Function& function, const ir::Node& node,
                         const ir::Switch::Case& label) {
-  const bool isText = switchesOnCharacters(function.switches[node.index]);
+  const bool isText = switchesOnCharacters(function.switches[node.table]);
   const auto nameOf = [&](unsigned __int128 bits) {
     // The records of coverage separate labels by a bar.
     if (isText && bits >= ' ' && bits <= '~' && bits != '\'' && bits != '\\' && bits != '|')

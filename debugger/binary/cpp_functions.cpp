@@ -49,7 +49,7 @@ void relateCppFunctions(const ir::Program& program, DebugInfo& info) {
       if (!record.isLibrary) unclaimed[record.begin] = &record;
 
   std::map<ir::UnitId, std::vector<ir::FunctionId>> unnamed;
-  for (ir::FunctionId id = 0; id < program.functions.size(); ++id) {
+  for (ir::FunctionId id{}; id < program.functions.size(); ++id) {
     const ir::Function& function = program.functions[id];
     if (!function.isCpp) continue;
     info.functionRecords[id] = nullptr;

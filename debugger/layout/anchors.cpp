@@ -177,9 +177,9 @@ private:
       const ir::Node& node = layout_.function.nodes[id];
       const auto goesBack = [&](int64_t target) { return begin < target && target <= id; };
       if (node.op == ir::Op::Native) return true;
-      if ((node.op == ir::Op::Jump || node.op == ir::Op::Branch) && goesBack(node.index))
+      if ((node.op == ir::Op::Jump || node.op == ir::Op::Branch) && goesBack(node.target))
         return true;
-      if (node.op == ir::Op::Branch && goesBack(node.immediate)) return true;
+      if (node.op == ir::Op::Branch && goesBack(node.otherwise)) return true;
     }
     return false;
   }

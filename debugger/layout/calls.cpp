@@ -30,10 +30,10 @@ private:
     std::map<Callee, Candidates> byCallee;
     for (const uint32_t statement : group.statements)
       for (const ir::Node& node : layout_.nodesOf(statement)) {
-        if (node.op != ir::Op::Call || layout_.function.calls[node.index].isUnwinding) continue;
-        const ir::FunctionId callee = layout_.function.calls[node.index].callee;
+        if (node.op != ir::Op::Call || layout_.function.calls[node.call].isUnwinding) continue;
+        const ir::FunctionId callee = layout_.function.calls[node.call].callee;
         byCallee[callee == ir::none ? Callee{} : calleeOf(sources_, callee)].calls.push_back(
-            node.index);
+            node.call);
       }
     for (const uint32_t index : group.steps) {
       const Step& step = layout_.steps[index];
@@ -68,7 +68,7 @@ private:
       if (node.op != ir::Op::Call)
         return node.op == ir::Op::CopyBytes || node.op == ir::Op::ZeroBytes;
       return std::ranges::any_of(
-          layout_.function.calls[node.index].arguments,
+          layout_.function.calls[node.call].arguments,
           [](const auto& argument) { return argument.passing.aggregateSize; });
     };
     return std::ranges::any_of(group.statements, [&](uint32_t statement) {

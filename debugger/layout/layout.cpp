@@ -240,7 +240,7 @@ std::vector<const DebugVariable*> matchLocals(const ir::Function& function,
     std::vector<const DebugVariable*> records;
   };
   std::map<std::pair<std::string_view, uint32_t>, Namesakes> byNameAndLine;
-  for (ir::LocalId id = 0; id < function.locals.size(); ++id) {
+  for (ir::LocalId id{}; id < function.locals.size(); ++id) {
     const ir::Local& local = function.locals[id];
     byNameAndLine[{local.name, isHiddenLocal(local.name) ? 0 : local.place.caret.line}]
         .locals.push_back(id);

@@ -40,7 +40,7 @@ public:
   void check(const SourceOptions& options) {
     checkChecksums();
     checkFunctionsExist();
-    for (ir::FunctionId id = 0; id < program_.functions.size(); ++id) checkFunction(id);
+    for (ir::FunctionId id{}; id < program_.functions.size(); ++id) checkFunction(id);
     checkGlobals();
     if (!options.warn) return;
     for (const ir::File& file : program_.files)
@@ -82,7 +82,7 @@ private:
 
   void checkChecksums() {
     std::multimap<uint32_t, const ir::File*> parsed;
-    for (ir::FileId id = 0; id < program_.files.size(); ++id)
+    for (ir::FileId id{}; id < program_.files.size(); ++id)
       if (!program_.files[id].isSystemHeader && !program_.files[id].md5.empty())
         parsed.emplace(info_.programFileKeys[id], &program_.files[id]);
     std::set<uint32_t> recorded;
@@ -179,7 +179,7 @@ private:
   }
 
   void checkGlobals() const {
-    for (ir::GlobalId id = 0; id < program_.globals.size(); ++id) {
+    for (ir::GlobalId id{}; id < program_.globals.size(); ++id) {
       const ir::Global& global = program_.globals[id];
       const DebugVariable* record = info_.globalRecords[id];
       // A flexible array member's initializer counts in the source but not in the type.

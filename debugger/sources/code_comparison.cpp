@@ -48,7 +48,7 @@ std::optional<int64_t> constantBesideLoad(Nodes nodes, ir::Register value) {
   const auto isConstant = [&](ir::Register id) {
     auto node = setter(id);
     if (node != nodes.end() && node->op == ir::Op::Convert) node = setter(node->a);
-    return node != nodes.end() && node->op == ir::Op::Constant ? std::optional(node->immediate)
+    return node != nodes.end() && node->op == ir::Op::Constant ? std::optional(node->constant)
                                                                : std::nullopt;
   };
   for (const auto& [variable, other] :
@@ -156,7 +156,7 @@ private:
     const auto explains = [&](const ir::Node& node) {
       if (node.op == ir::Op::Native) return true;
       if (node.op != ir::Op::Call) return false;
-      const ir::FunctionId id = layout_.function.calls[node.index].callee;
+      const ir::FunctionId id = layout_.function.calls[node.call].callee;
       if (id == ir::none || calleeOf(sources_, id) == callee) return true;
       // It may be an alias, a resolver's choice, or inlined.
       const ir::Function& written = program_.functions[id];
@@ -206,7 +206,7 @@ private:
   bool needsCode(Nodes nodes) const {
     const auto branch = std::ranges::find(nodes, ir::Op::Branch, &ir::Node::op);
     const auto isEmptyText = [&](const ir::Node& node) {
-      return node.op == ir::Op::LiteralAddress && program_.literals[node.index].size() <= 1;
+      return node.op == ir::Op::LiteralAddress && program_.literals[node.literal].size() <= 1;
     };
     if (countOf(nodes, ir::Op::Branch) > 1 || countOf(nodes, ir::Op::Switch) > 0 ||
         (branch != nodes.end() && !constantBesideLoad(nodes, branch->a)) ||
@@ -214,10 +214,10 @@ private:
         std::ranges::any_of(nodes, isEmptyText))
       return false;
     return std::ranges::any_of(nodes, [&](const ir::Node& node) {
-      if (node.op == ir::Op::Call) return cannotVanish(layout_.function.calls[node.index]);
+      if (node.op == ir::Op::Call) return cannotVanish(layout_.function.calls[node.call]);
       if (layout_.function.isCpp) return false;
       const bool isNamed =
-          node.op == ir::Op::StoreLocal && !layout_.function.locals[node.index].name.empty();
+          node.op == ir::Op::StoreLocal && !layout_.function.locals[node.local].name.empty();
       if (!isNamed && (node.op != ir::Op::Store || countOf(nodes, ir::Op::LocalAddress) > 0))
         return false;
       return std::ranges::none_of(nodes, isLoad) ||
@@ -242,7 +242,7 @@ private:
     if (countOf(nodes, ir::Op::Call) == 0) return !layout_.steps[group.steps.front()].isGlue;
     const auto isBuiltin = [&](const ir::Node& node) {
       if (node.op != ir::Op::Call) return false;
-      const ir::FunctionId callee = layout_.function.calls[node.index].callee;
+      const ir::FunctionId callee = layout_.function.calls[node.call].callee;
       return callee != ir::none && isHelper(program_.functions[callee].linkName);
     };
     return last + 1 < layout_.steps.size() && !layout_.steps[last + 1].isLabel &&
@@ -276,7 +276,7 @@ private:
   bool asserts(uint32_t statement) const {
     return std::ranges::any_of(layout_.nodesOf(statement), [&](const ir::Node& node) {
       const ir::FunctionId callee =
-          node.op == ir::Op::Call ? layout_.function.calls[node.index].callee : ir::none;
+          node.op == ir::Op::Call ? layout_.function.calls[node.call].callee : ir::none;
       return callee != ir::none && program_.functions[callee].name == "__assert_fail";
     });
   }

@@ -39,7 +39,7 @@ void mapStatements(const Layout& layout, uint64_t bias, MappedFunction& mapped) 
     const std::vector<AddressRange> ranges = rangesOf(group, layout, bias);
     for (const uint32_t statement : group.statements) statements[statement].ranges = ranges;
     for (const AddressRange& range : ranges)
-      mapped.statementFrom[range.begin] = first + group.statements.front();
+      mapped.statementFrom[range.begin] = ir::StatementId(first + group.statements.front());
   }
   const std::vector<std::optional<Anchor>> anchors = findAnchors(layout);
   for (uint32_t index = 0; index < anchors.size(); ++index) {
@@ -48,7 +48,7 @@ void mapStatements(const Layout& layout, uint64_t bias, MappedFunction& mapped) 
     statements[index].anchor = Anchor{address, anchors[index]->room};
     AddressRange& leading = statements[index].ranges.front();
     leading.begin = std::min(leading.begin, address);
-    mapped.statementFrom[address] = first + index;
+    mapped.statementFrom[address] = ir::StatementId(first + index);
   }
 }
 
@@ -106,7 +106,7 @@ struct CodeMap::Tables {
          std::shared_ptr<const Checkpoint> loaded)
       : sources(sources), info(*sources.debugInfo),
         modules(info.binary, modules, std::move(loaded)), mapped(sources.program.functions.size()) {
-    for (ir::FunctionId id = 0; id < mapped.size(); ++id)
+    for (ir::FunctionId id{}; id < mapped.size(); ++id)
       if (hasCode(id)) functionFrom.emplace(info.functionRecords[id]->begin, id);
   }
 
@@ -210,7 +210,7 @@ std::optional<ir::FunctionId> CodeMap::functionAt(Address pointer) {
     const auto rank = [&](ir::FunctionId id) {
       return std::pair(functions[id].hasSource(), functions[id].addressTaken);
     };
-    for (ir::FunctionId id = 0; id < functions.size(); ++id) {
+    for (ir::FunctionId id{}; id < functions.size(); ++id) {
       const auto address = pointerTo(id);
       if (!address || address->value == 0) continue;
       ir::FunctionId& best = byPointer->emplace(*address, id).first->second;
@@ -264,7 +264,7 @@ std::optional<ir::GlobalId> CodeMap::globalContaining(Address address) {
   auto& byAddress = tables_->globalsByAddress;
   if (!byAddress) {
     byAddress.emplace();
-    for (ir::GlobalId id = 0; id < tables_->sources.program.globals.size(); ++id)
+    for (ir::GlobalId id{}; id < tables_->sources.program.globals.size(); ++id)
       if (const auto range = global(id); range && range->size() != 0)
         byAddress->try_emplace(range->begin, range->end, id);
   }
@@ -291,7 +291,7 @@ std::optional<std::pair<ir::LiteralId, Address>> CodeMap::literalContaining(Addr
   if (data.empty() || globalContaining(address)) return std::nullopt;
   const uint64_t offset = inProgram - section->address;
   std::optional<std::pair<ir::LiteralId, Address>> longest;
-  for (ir::LiteralId id = 0; id < literals.size(); ++id) {
+  for (ir::LiteralId id{}; id < literals.size(); ++id) {
     const size_t size = literals[id].size();
     if (size == 0 || (longest && size <= literals[longest->first].size())) continue;
     const size_t from = offset - std::min(offset, size - 1);

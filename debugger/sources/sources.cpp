@@ -95,7 +95,7 @@ void relateFunctions(const ir::Program& program, DebugInfo& info) {
   std::map<Name, const DebugFunction*> records;
   std::map<uint64_t, const DebugFunction*> byAddress;
   std::set<Name> inlined;
-  for (ir::UnitId unit = 0; unit < info.unitRecords.size(); ++unit) {
+  for (ir::UnitId unit{}; unit < info.unitRecords.size(); ++unit) {
     for (const DebugFunction& record : info.unitRecords[unit]->functions) {
       if (!record.isExternal) records[{unit, record.name}] = &record;
       byAddress[record.begin] = &record;
@@ -103,7 +103,7 @@ void relateFunctions(const ir::Program& program, DebugInfo& info) {
     for (const std::string& name : info.unitRecords[unit]->inlinedFunctions)
       inlined.insert({{unit, name}, {ir::none, name}});
   }
-  for (ir::FunctionId id = 0; id < program.functions.size(); ++id) {
+  for (ir::FunctionId id{}; id < program.functions.size(); ++id) {
     const ir::Function& function = program.functions[id];
     const Name name{function.isStatic ? function.unit : ir::none, function.name};
     const DebugFunction* record = nullptr;
@@ -126,14 +126,14 @@ void relateGlobals(const ir::Program& program, DebugInfo& info) {
   using Name = std::tuple<ir::UnitId, std::string_view, std::string_view, uint32_t>;
   std::map<Name, std::vector<const DebugVariable*>> records;
   std::map<Name, std::vector<ir::GlobalId>> globals;
-  for (ir::UnitId unit = 0; unit < info.unitRecords.size(); ++unit)
+  for (ir::UnitId unit{}; unit < info.unitRecords.size(); ++unit)
     for (const DebugVariable& record : info.unitRecords[unit]->globals) {
       const bool isCpp = info.unitRecords[unit]->isCpp;
       const uint32_t line = record.function.empty() && !isCpp ? 0 : record.position.at.line;
       records[{unit, isCpp ? std::string_view() : record.function, record.name, line}].push_back(
           &record);
     }
-  for (ir::GlobalId id = 0; id < program.globals.size(); ++id) {
+  for (ir::GlobalId id{}; id < program.globals.size(); ++id) {
     const ir::Global& global = program.globals[id];
     Name name{global.unit, {}, global.name, 0};
     if (global.unit != ir::none && program.units[global.unit].isCpp)
@@ -167,7 +167,7 @@ bool runsOtherCode(const ir::Function& function, const DebugFunction* record,
 template <typename Predicate>
 void stripSource(ir::Program& program, Predicate strips) {
   std::vector<ir::Statement> kept;
-  for (ir::FunctionId id = 0; id < program.functions.size(); ++id) {
+  for (ir::FunctionId id{}; id < program.functions.size(); ++id) {
     ir::Function& function = program.functions[id];
     if (!function.hasSource()) continue;
     if (strips(id)) {
@@ -178,11 +178,11 @@ void stripSource(ir::Program& program, Predicate strips) {
                   function.result,      function.parameters};
       continue;
     }
-    const ir::StatementId shift = kept.size() - function.firstStatement;
+    const int shift = std::ssize(kept) - function.firstStatement;
     for (ir::StatementId old = function.firstStatement; old < function.endStatement; ++old) {
       ir::Statement& statement = kept.emplace_back(std::move(program.statements[old]));
       for (ir::StatementId& successor : statement.successors) successor += shift;
-      function.nodes[statement.begin].index += shift;
+      function.nodes[statement.begin].statement += shift;
     }
     function.firstStatement += shift;
     function.endStatement += shift;

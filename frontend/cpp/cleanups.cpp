@@ -56,7 +56,7 @@ std::optional<Label> FunctionLowering::landingBelow(size_t pending) {
 Register FunctionLowering::invoke(ir::Call call, Use use) {
   const size_t pending = runningCleanup_.value_or(cleanups_.size());
   if (const std::optional<Label> landing = landingBelow(pending))
-    call.landing = static_cast<uint32_t>(*landing);
+    call.landing = ir::NodeId(*landing);
   for (size_t i = pending; i-- > 0;)
     if (const CXXTryStmt* attempt = cleanups_[i].attempt)
       for (unsigned each = 0; each < attempt->getNumHandlers(); ++each)
@@ -94,7 +94,7 @@ void FunctionLowering::destroyTemporary(const Expr* made, ir::LocalId local, Qua
   const Register flag = found == madeFlags_.end() ? none : found->second;
   if (flag != none) builder_.copy(flag, builder_.constant(conditionType, 1));
   cleanups_.push_back({[=, this] {
-    const auto run = [&] { destroy(builder_.address(Op::LocalAddress, local), type); };
+    const auto run = [&] { destroy(builder_.addressOf(local), type); };
     return flag == none ? run() : builder_.onlyIf(flag, run);
   }});
 }
@@ -105,19 +105,18 @@ Register FunctionLowering::materialize(const MaterializeTemporaryExpr* expressio
   // The rest stays, so that the static pass sees it.
   if (duration != SD_FullExpression && duration != SD_Automatic)
     builder_.native("a static temporary", {});
-  const ir::LocalId local = builder_.function().locals.size();
+  const auto local = ir::LocalId(builder_.function().locals.size());
   if (duration == SD_Automatic) {
     builder_.addLocal({.typeName = types_.name(type),
                        .size = types_.size(type),
                        .place = builder_.function().places[builder_.currentPlace()],
                        .addressTaken = true});
   }
-  const Register address =
-      duration == SD_Automatic ? builder_.address(Op::LocalAddress, local) : temporary(type);
+  const Register address = duration == SD_Automatic ? builder_.addressOf(local) : temporary(type);
   initialize(objectAt(address, type), expression->getSubExpr(), false);
   if (!type.isDestructedType()) return address;
   if (duration == SD_Automatic)
-    extended_.push_back({[=, this] { destroy(builder_.address(Op::LocalAddress, local), type); }});
+    extended_.push_back({[=, this] { destroy(builder_.addressOf(local), type); }});
   else
     destroyTemporary(expression, local, type);
   return address;

@@ -36,7 +36,7 @@ void FunctionLowering::tryStatement(const CXXTryStmt* attempt, llvm::function_re
       const ir::GlobalId type = caughtType(code);
       if (type == none) return builder_.jump(takes);
       const Register matches =
-          callRuntime("__breakpath_catches", {builder_.address(Op::GlobalAddress, type)}, intType);
+          callRuntime("__breakpath_catches", {builder_.addressOf(type)}, intType);
       builder_.branch(builder_.binary(Op::NotEqual, matches, builder_.constant(intType, 0)), takes,
                       passes);
     });
@@ -83,7 +83,7 @@ void FunctionLowering::catchVariable(const VarDecl* variable) {
                            .size = sizeof(void*),
                            .place = builder_.function().places[builder_.currentPlace()],
                            .addressTaken = true});
-    const Register address = builder_.address(Op::LocalAddress, copy);
+    const Register address = builder_.addressOf(copy);
     builder_.store(address, caught);
     caught = address;
   }
@@ -108,11 +108,9 @@ void FunctionLowering::throwExpression(const CXXThrowExpr* expression) {
   initialize(objectAt(address, type), thrown, false);
   const Register destructor =
       type.isDestructedType()
-          ? builder_.address(Op::FunctionAddress,
-                             unit_.addressedFunction(type->getAsCXXRecordDecl()->getDestructor()))
+          ? builder_.addressOf(unit_.addressedFunction(type->getAsCXXRecordDecl()->getDestructor()))
           : builder_.null();
-  callRuntime("__cxa_throw",
-              {address, builder_.address(Op::GlobalAddress, unit_.typeInfo(type)), destructor}, {},
+  callRuntime("__cxa_throw", {address, builder_.addressOf(unit_.typeInfo(type)), destructor}, {},
               true);
 }
 

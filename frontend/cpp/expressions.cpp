@@ -70,7 +70,7 @@ std::optional<Register> FunctionLowering::cppValue(const Expr* expression, Use u
       if (cast->getCastKind() != CK_LValueToRValueBitCast) return value(cast->getSubExpr());
       return snapshot(referenceTo(cast->getSubExpr()), type);
     }
-    const ir::LocalId local = builder_.function().locals.size();
+    const auto local = ir::LocalId(builder_.function().locals.size());
     const Register address = temporary(type);
     if (!initializeObject(objectAt(address, type), expression, false)) return std::nullopt;
     if (isa<CXXBindTemporaryExpr>(expression)) destroyTemporary(expression, local, type);
@@ -227,7 +227,7 @@ std::optional<FunctionLowering::Object> FunctionLowering::namedObject(const Valu
   if (const auto* binding = dyn_cast<BindingDecl>(declaration))
     return object(binding->getBinding());
   if (const auto* function = dyn_cast<FunctionDecl>(declaration))
-    return objectAt(builder_.address(Op::FunctionAddress, unit_.addressedFunction(function)), type);
+    return objectAt(builder_.addressOf(unit_.addressedFunction(function)), type);
   const auto* variable = dyn_cast<VarDecl>(declaration);
   if (!variable)
     return objectAt(builder_.native(declaration->getDeclKindName(), {}, pointerType), type);

@@ -100,7 +100,7 @@ void FunctionLowering::cppParameters() {
 }
 
 Register FunctionLowering::loadLocal(ir::LocalId local) {
-  return builder_.value({.op = Op::LoadLocal, .type = pointerType, .index = local});
+  return builder_.value({.op = Op::LoadLocal, .type = pointerType, .local = local});
 }
 
 Register FunctionLowering::thisPointer() {

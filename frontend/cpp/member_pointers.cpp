@@ -21,7 +21,7 @@ Register FunctionLowering::memberPointer(const ValueDecl* member, QualType type)
     builder_.store(pair, builder_.size(1 + sizeof(void*) * unit_.vtables().getMethodVTableIndex(
                                                                method->getCanonicalDecl())));
   else if (method)
-    builder_.store(pair, builder_.address(Op::FunctionAddress, unit_.addressedFunction(method)));
+    builder_.store(pair, builder_.addressOf(unit_.addressedFunction(method)));
   return pair;
 }
 

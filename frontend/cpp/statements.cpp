@@ -86,7 +86,7 @@ void FunctionLowering::staticLocal(const VarDecl* declaration) {
   if (!isDynamic) return;
   inStatement([&] {
     constexpr ir::Type byteType{ir::Type::Integer, 8, false};
-    const Register guard = builder_.address(Op::GlobalAddress, unit_.guard(declaration));
+    const Register guard = builder_.addressOf(unit_.guard(declaration));
     const Register state = builder_.load(byteType, guard);
     builder_.onlyIf(builder_.binary(Op::Equal, state, builder_.constant(byteType, 0)), [&] {
       initialize(variableObject(declaration), declaration->getInit(), true);

@@ -171,7 +171,7 @@ ir::FunctionId UnitLowering::cppFunction(GlobalDecl declaration) {
 
 ir::FunctionId UnitLowering::runtimeFunction(const std::string& name, ir::Type result) {
   const auto [entry, isNew] = symbols_.try_emplace(name, unit_.functions.size());
-  if (!isNew) return entry->second;
+  if (!isNew) return ir::FunctionId(entry->second);
   return addFunction({.name = name,
                       .linkName = name,
                       .result = {.type = result},
@@ -189,7 +189,7 @@ ir::FunctionId UnitLowering::thunk(GlobalDecl target, const ThunkInfo& adjustmen
       mangler_->mangleThunk(method, adjustment, true, out);
   });
   const auto [entry, isNew] = symbols_.try_emplace(symbol, unit_.functions.size());
-  if (!isNew) return entry->second;
+  if (!isNew) return ir::FunctionId(entry->second);
   return addFunction({.name = nameOf(method),
                       .linkName = symbol,
                       .isStatic = !method->isExternallyVisible(),
@@ -209,7 +209,7 @@ std::pair<ir::GlobalId, bool> UnitLowering::namedGlobal(const std::string& symbo
   const auto [entry, isNew] = symbols_.try_emplace(symbol, unit_.globals.size());
   if (isNew)
     addGlobal({.name = symbol, .linkName = symbol, .isStatic = isStatic}, Strength::Declared);
-  return {entry->second, isNew};
+  return {ir::GlobalId(entry->second), isNew};
 }
 
 ir::GlobalId UnitLowering::vtable(const CXXRecordDecl* record) {

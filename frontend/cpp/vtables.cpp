@@ -78,8 +78,7 @@ void FunctionLowering::setVtablePointer(BaseSubobject subobject, const CXXRecord
     const VTableLayout::AddressPointLocation point = layout.getAddressPoint(subobject);
     const auto index =
         static_cast<int64_t>(layout.getVTableOffset(point.VTableIndex) + point.AddressPointIndex);
-    table =
-        offsetBy(builder_.address(Op::GlobalAddress, unit_.vtable(ownClass())), index * wordSize);
+    table = offsetBy(builder_.addressOf(unit_.vtable(ownClass())), index * wordSize);
   }
   const Register self = loadLocal(thisLocal_);
   const Register address =
@@ -95,9 +94,8 @@ void FunctionLowering::setVtablePointer(BaseSubobject subobject, const CXXRecord
 
 /// The part of the class's table of vtables that the constructor or destructor of `part` uses.
 Register FunctionLowering::vtablesFor(Part part) {
-  const Register own = vtablesLocal_ != none
-                           ? loadLocal(vtablesLocal_)
-                           : builder_.address(Op::GlobalAddress, unit_.vtableTable(ownClass()));
+  const Register own = vtablesLocal_ != none ? loadLocal(vtablesLocal_)
+                                             : builder_.addressOf(unit_.vtableTable(ownClass()));
   if (!part.base || part.base == ownClass()) return own;
   const bool isDirect = llvm::any_of(ownClass()->bases(), [&](const CXXBaseSpecifier& each) {
     return !each.isVirtual() && each.getType()->getAsCXXRecordDecl() == part.base;
@@ -154,8 +152,7 @@ Register FunctionLowering::dynamicCast(const CXXDynamicCastExpr* expression) {
   const bool isPointer = expression->getType()->isPointerType();
   const Register from = isPointer ? value(operand) : referenceTo(operand);
   const auto infoOf = [&](const Expr* each) {
-    return builder_.address(
-        Op::GlobalAddress,
+    return builder_.addressOf(
         unit_.typeInfo(isPointer ? each->getType()->getPointeeType() : each->getType()));
   };
   const auto search = [&] {
@@ -173,7 +170,7 @@ Register FunctionLowering::typeOf(const CXXTypeidExpr* expression) {
   if (!expression->isPotentiallyEvaluated()) {
     const QualType type = expression->isTypeOperand() ? expression->getTypeOperand(context_)
                                                       : expression->getExprOperand()->getType();
-    return builder_.address(Op::GlobalAddress, unit_.typeInfo(type));
+    return builder_.addressOf(unit_.typeInfo(type));
   }
   const Register subject = referenceTo(expression->getExprOperand());
   builder_.onlyIf(builder_.binary(Op::Equal, subject, builder_.null()),

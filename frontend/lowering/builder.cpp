@@ -13,12 +13,12 @@ std::vector<ir::NodeId> nodesAfter(const ir::Function& function, ir::NodeId id) 
   std::vector<ir::NodeId> next;
   switch (node.op) {
   case Op::Return: break;
-  case Op::Jump: return {node.index};
-  case Op::Branch: return {node.index, static_cast<ir::NodeId>(node.immediate)};
+  case Op::Jump: return {node.target};
+  case Op::Branch: return {node.target, node.otherwise};
   case Op::Switch:
-    for (const ir::Switch::Case& label : function.switches[node.index].cases)
+    for (const ir::Switch::Case& label : function.switches[node.table].cases)
       next.push_back(label.target);
-    next.push_back(function.switches[node.index].otherwise);
+    next.push_back(function.switches[node.table].otherwise);
     break;
   case Op::IndirectJump:
     for (const ir::AddressedLabel& label : function.addressedLabels) next.push_back(label.node);
@@ -31,7 +31,7 @@ std::vector<ir::NodeId> nodesAfter(const ir::Function& function, ir::NodeId id) 
 void findSuccessors(Body& body) {
   std::vector<ir::StatementId> lastVisitor(body.function.nodes.size(), none);
   std::vector<ir::NodeId> pending;
-  for (ir::StatementId id = 0; id < body.statements.size(); ++id) {
+  for (ir::StatementId id{}; id < body.statements.size(); ++id) {
     ir::Statement& statement = body.statements[id];
     pending.push_back(statement.begin + 1);
     while (!pending.empty()) {
@@ -40,7 +40,7 @@ void findSuccessors(Body& body) {
       if (std::exchange(lastVisitor[at], id) == id) continue;
       const ir::Node& node = body.function.nodes[at];
       if (node.op == Op::Statement) {
-        statement.successors.push_back(node.index);
+        statement.successors.push_back(node.statement);
         continue;
       }
       statement.mayReturn |= node.op == Op::Return;
@@ -71,9 +71,9 @@ uint32_t Builder::addName(const std::string& name) {
 
 void Builder::beginStatement() {
   if (statementDepth_++ > 0) return;
-  const uint32_t id = body_.statements.size();
+  const auto id = ir::StatementId(body_.statements.size());
   body_.statements.push_back({.begin = nextNode(), .place = function().places[place_]});
-  effect({.op = Op::Statement, .index = id});
+  effect({.op = Op::Statement, .statement = id});
 }
 
 void Builder::endStatement() {
@@ -94,7 +94,7 @@ void Builder::endScope() {
 }
 
 ir::LocalId Builder::addLocal(ir::Local local) {
-  const ir::LocalId id = function().locals.size();
+  const auto id = ir::LocalId(function().locals.size());
   local.scopeBegin = local.isVariableLength ? nextNode() : scopes_.back().begin;
   scopes_.back().locals.push_back(id);
   function().locals.push_back(std::move(local));
@@ -102,13 +102,13 @@ ir::LocalId Builder::addLocal(ir::Local local) {
 }
 
 Register Builder::temporary(uint64_t size, const std::string& typeName) {
-  temporaries_.push_back(function().locals.size());
+  temporaries_.push_back(ir::LocalId(function().locals.size()));
   function().locals.push_back({.typeName = typeName,
                                .size = size,
                                .place = function().places[place_],
                                .scopeBegin = body_.statements.back().begin,
                                .addressTaken = true});
-  return address(Op::LocalAddress, temporaries_.back());
+  return addressOf(temporaries_.back());
 }
 
 void Builder::effect(ir::Node node) {
@@ -125,7 +125,7 @@ Register Builder::value(ir::Node node) {
 
 Register Builder::newRegister(ir::Type type) {
   registers_.push_back({.type = type});
-  return registers_.size() - 1;
+  return Register(registers_.size() - 1);
 }
 
 std::optional<ir::NodeId> Builder::definitionOf(Register value) const {
@@ -144,36 +144,30 @@ std::optional<__int128> Builder::integerIn(Register value) const {
   const ir::Node& node = body_.function.nodes[*id];
   if (node.op != Op::Constant || node.type.kind != ir::Type::Integer || node.type.bits > 64)
     return std::nullopt;
-  if (node.type.isSigned) return node.immediate;
-  return static_cast<uint64_t>(node.immediate);
+  if (node.type.isSigned) return node.constant;
+  return static_cast<uint64_t>(node.constant);
 }
 
 Register Builder::constant(ir::Type type, unsigned __int128 bits) {
   if (type.bits > 64) {
     const uint32_t index = function().wideConstants.size();
     function().wideConstants.push_back(bits);
-    return value({.op = Op::Constant, .type = type, .index = index});
+    return value({.op = Op::Constant, .type = type, .wideConstant = index});
   }
   const unsigned spare = 64 - type.bits;
   const uint64_t high = static_cast<uint64_t>(bits) << spare;
   const int64_t extended =
       type.isSigned ? static_cast<int64_t>(high) >> spare : static_cast<int64_t>(high >> spare);
-  return value({.op = Op::Constant, .type = type, .immediate = extended});
-}
-
-Register Builder::address(Op op, uint32_t index) {
-  return value({.op = op, .type = pointerType, .index = index});
+  return value({.op = Op::Constant, .type = type, .constant = extended});
 }
 
 Register Builder::member(Register base, uint64_t offset) {
-  return value({.op = Op::Member,
-                .type = pointerType,
-                .a = base,
-                .immediate = static_cast<int64_t>(offset)});
+  return value(
+      {.op = Op::Member, .type = pointerType, .a = base, .offset = static_cast<int64_t>(offset)});
 }
 
 Register Builder::castToRecord(Register pointer, uint32_t size) {
-  return value({.op = Op::Member, .type = pointerType, .a = pointer, .index = size});
+  return value({.op = Op::Member, .type = pointerType, .a = pointer, .recordSize = size});
 }
 
 Register Builder::unary(Op op, Register a) { return value({.op = op, .type = typeOf(a), .a = a}); }
@@ -197,7 +191,7 @@ void Builder::store(Register address, Register value) {
 }
 
 void Builder::storeLoosely(Register address, Register value) {
-  effect({.op = Op::Store, .type = typeOf(value), .a = address, .b = value, .immediate = 1});
+  effect({.op = Op::Store, .type = typeOf(value), .isLoose = true, .a = address, .b = value});
 }
 
 void Builder::copy(Register to, Register from) {
@@ -206,20 +200,20 @@ void Builder::copy(Register to, Register from) {
 
 void Builder::copyBytes(Register to, Register from, uint64_t size) {
   if (size == 0) return;
-  effect({.op = Op::CopyBytes, .a = to, .b = from, .immediate = static_cast<int64_t>(size)});
+  effect({.op = Op::CopyBytes, .a = to, .b = from, .byteCount = static_cast<int64_t>(size)});
 }
 
 void Builder::zeroBytes(Register address, uint64_t size) {
   if (size == 0) return;
-  effect({.op = Op::ZeroBytes, .a = address, .immediate = static_cast<int64_t>(size)});
+  effect({.op = Op::ZeroBytes, .a = address, .byteCount = static_cast<int64_t>(size)});
 }
 
 Register Builder::native(const std::string& what, std::vector<Register> operands, ir::Type type) {
   std::erase(operands, none);
   const ir::Node node{.op = Op::Native,
                       .type = type,
-                      .index = addName(what),
-                      .immediate = std::ssize(function().nativeOperands)};
+                      .name = addName(what),
+                      .operands = std::ssize(function().nativeOperands)};
   function().nativeOperands.push_back(std::move(operands));
   if (type.kind != ir::Type::Void) return value(node);
   effect(node);
@@ -233,9 +227,7 @@ Label Builder::newLabel() {
 
 void Builder::bind(Label label) { labels_[static_cast<uint32_t>(label)] = nextNode(); }
 
-void Builder::jump(Label target) {
-  effect({.op = Op::Jump, .index = static_cast<uint32_t>(target)});
-}
+void Builder::jump(Label target) { effect({.op = Op::Jump, .target = ir::NodeId(target)}); }
 
 void Builder::branch(Register condition, Label ifTrue, Label ifFalse) {
   if (const std::optional<__int128> known = integerIn(condition)) {
@@ -245,8 +237,8 @@ void Builder::branch(Register condition, Label ifTrue, Label ifFalse) {
   effect({.op = Op::Branch,
           .type = conditionType,
           .a = condition,
-          .index = static_cast<uint32_t>(ifTrue),
-          .immediate = static_cast<uint32_t>(ifFalse)});
+          .target = ir::NodeId(ifTrue),
+          .otherwise = ir::NodeId(ifFalse)});
 }
 
 void Builder::onlyIf(Register condition, llvm::function_ref<void()> body) {
@@ -260,11 +252,11 @@ void Builder::onlyIf(Register condition, llvm::function_ref<void()> body) {
 
 void Builder::resolveLabels() {
   // A label that was never bound lies in an operand that is not evaluated.
-  std::replace(labels_.begin(), labels_.end(), none, body_.statements.back().begin);
+  std::replace(labels_.begin(), labels_.end(), ir::NodeId(none), body_.statements.back().begin);
   for (ir::Node& node : function().nodes) {
     if (node.op == Op::Jump || node.op == Op::Branch || node.op == Op::LabelAddress)
-      node.index = labels_[node.index];
-    if (node.op == Op::Branch) node.immediate = labels_[node.immediate];
+      node.target = labels_[node.target];
+    if (node.op == Op::Branch) node.otherwise = labels_[node.otherwise];
   }
   for (ir::Call& call : function().calls)
     if (call.landing != none) call.landing = labels_[call.landing];

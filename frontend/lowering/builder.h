@@ -49,7 +49,7 @@ public:
   };
 
   ir::Function& function() { return body_.function; }
-  ir::NodeId nextNode() const { return body_.function.nodes.size(); }
+  ir::NodeId nextNode() const { return body_.function.endNode(); }
   uint32_t currentPlace() const { return place_; }
   uint32_t addPlace(const ir::Place& place);
   uint32_t addName(const std::string& name);
@@ -86,7 +86,21 @@ public:
   Register constant(ir::Type type, unsigned __int128 bits);
   Register size(uint64_t number) { return constant(sizeType, number); }
   Register null() { return constant(pointerType, 0); }
-  Register address(Op op, uint32_t index);
+  Register addressOf(ir::LocalId local) {
+    return value({.op = Op::LocalAddress, .type = pointerType, .local = local});
+  }
+  Register addressOf(ir::GlobalId global) {
+    return value({.op = Op::GlobalAddress, .type = pointerType, .global = global});
+  }
+  Register addressOf(ir::LiteralId literal) {
+    return value({.op = Op::LiteralAddress, .type = pointerType, .literal = literal});
+  }
+  Register addressOf(ir::FunctionId function) {
+    return value({.op = Op::FunctionAddress, .type = pointerType, .function = function});
+  }
+  Register addressOf(Label label) {
+    return value({.op = Op::LabelAddress, .type = pointerType, .target = ir::NodeId(label)});
+  }
   Register member(Register base, uint64_t offset);
   Register castToRecord(Register pointer, uint32_t size);
   Register unary(Op op, Register a);
@@ -119,7 +133,7 @@ private:
     ir::NodeId definition = none;
   };
   struct Scope {
-    ir::NodeId begin = 0;
+    ir::NodeId begin{};
     std::vector<ir::LocalId> locals;
   };
 

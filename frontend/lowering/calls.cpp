@@ -79,7 +79,7 @@ ir::Argument FunctionLowering::argument(const Expr* expression) {
 Register FunctionLowering::emitCall(ir::Call call, Use use) {
   const ir::Node node{.op = Op::Call,
                       .type = call.result.aggregateSize == 0 ? call.result.type : ir::Type{},
-                      .index = static_cast<uint32_t>(builder_.function().calls.size())};
+                      .call = ir::CallId(builder_.function().calls.size())};
   call.node = builder_.nextNode();
   builder_.function().calls.push_back(std::move(call));
   if (use == Use::Value && node.type.kind != ir::Type::Void) return builder_.value(node);
@@ -194,7 +194,7 @@ Register FunctionLowering::nextArgument(const VAArgExpr* expression) {
   return builder_.value({.op = Op::VaArg,
                          .type = passing.type,
                          .a = list,
-                         .immediate = static_cast<int64_t>(passing.aggregateSize)});
+                         .byteCount = static_cast<int64_t>(passing.aggregateSize)});
 }
 
 Register FunctionLowering::update(const Object& target, StringRef operation, Register operand,

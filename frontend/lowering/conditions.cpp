@@ -169,7 +169,7 @@ Register FunctionLowering::conditional(const AbstractConditionalOperator* expres
     sharedValues_[shared->getOpaqueValue()] = common;
   }
   const bool yields = use == Use::Value && !expression->getType()->isVoidType();
-  const auto arm = [&](const Expr* chosen) {
+  const auto arm = [&](const Expr* chosen) -> Register {
     if (yields) return value(chosen);
     discard(chosen);
     return none;

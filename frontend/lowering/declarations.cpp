@@ -52,7 +52,7 @@ void FunctionLowering::variable(const VarDecl* declaration) {
       }
       const Register size = sizeOf(type);
       const Register block = allocate(size, declaration->getNameAsString());
-      builder_.effect({.op = Op::StoreLocal, .type = pointerType, .a = block, .index = local});
+      builder_.effect({.op = Op::StoreLocal, .type = pointerType, .a = block, .local = local});
       if (isa_and_nonnull<CXXConstructExpr>(initializer))
         return constructVariableArray(declaration, block);
       if (initializer) builder_.native("clearing a variable-length array", {block, size});
@@ -90,7 +90,7 @@ ir::LocalId FunctionLowering::addLocal(const VarDecl* declaration) {
 
 Register FunctionLowering::allocate(Register size, const std::string& name) {
   return builder_.value(
-      {.op = Op::Allocate, .type = pointerType, .a = size, .index = builder_.addName(name)});
+      {.op = Op::Allocate, .type = pointerType, .a = size, .name = builder_.addName(name)});
 }
 
 Register FunctionLowering::temporary(QualType type) {
@@ -117,7 +117,7 @@ void FunctionLowering::evaluateLengths(QualType type) {
           .size = sizeType.bits / 8,
           .place = builder_.function().places[builder_.currentPlace()],
       });
-      builder_.effect({.op = Op::StoreLocal, .type = sizeType, .a = length, .index = local});
+      builder_.effect({.op = Op::StoreLocal, .type = sizeType, .a = length, .local = local});
       lengths_[array->getSizeExpr()] = local;
     }
 
@@ -139,7 +139,7 @@ void FunctionLowering::evaluateLengths(QualType type) {
 Register FunctionLowering::lengthOf(const VariableArrayType* array) {
   const auto known = lengths_.find(array->getSizeExpr());
   if (known == lengths_.end()) return builder_.native("an array length", {}, sizeType);
-  return builder_.value({.op = Op::LoadLocal, .type = sizeType, .index = known->second});
+  return builder_.value({.op = Op::LoadLocal, .type = sizeType, .local = known->second});
 }
 
 Register FunctionLowering::sizeOf(QualType type) {
@@ -167,7 +167,7 @@ Register FunctionLowering::compoundLiteral(const CompoundLiteralExpr* literal) {
       .place = builder_.function().places[builder_.currentPlace()],
       .addressTaken = true,
   });
-  const Register address = builder_.address(Op::LocalAddress, local);
+  const Register address = builder_.addressOf(local);
   initialize(objectAt(address, type), literal->getInitializer(), false);
   return address;
 }

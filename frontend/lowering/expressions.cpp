@@ -127,8 +127,7 @@ Register FunctionLowering::evaluateAsInC(const Expr* expression, Use use) {
   }
   case Stmt::AddrLabelExprClass:
     findAddressedLabels(expression);
-    return builder_.address(Op::LabelAddress, static_cast<uint32_t>(labelOf(
-                                                  cast<AddrLabelExpr>(expression)->getLabel())));
+    return builder_.addressOf(labelOf(cast<AddrLabelExpr>(expression)->getLabel()));
   case Stmt::MemberExprClass:
   case Stmt::ArraySubscriptExprClass:
   case Stmt::CompoundLiteralExprClass:
@@ -258,7 +257,7 @@ Register FunctionLowering::pointerArithmetic(const BinaryOperator* expression) {
                         .type = offsetType,
                         .a = left,
                         .b = right,
-                        .immediate = std::max<int64_t>(types_.size(pointee), 1)});
+                        .scale = std::max<int64_t>(types_.size(pointee), 1)});
     if (!pointee->isVariableArrayType()) return difference;
     return builder_.binary(Op::Divide, difference, builder_.convert(sizeOf(pointee), offsetType));
   }
@@ -279,7 +278,7 @@ Register FunctionLowering::arithmetic(BinaryOperatorKind kind, Register left, Re
   const LangOptions& language = context_.getLangOpts();
   if (kind == BO_Shl && (language.CPlusPlus || language.isSignedOverflowDefined()))
     return builder_.value(
-        {.op = Op::ShiftLeft, .type = type, .a = left, .b = right, .immediate = ir::wraps});
+        {.op = Op::ShiftLeft, .type = type, .wraps = true, .a = left, .b = right});
   return operate(opFor(kind), left, right);
 }
 

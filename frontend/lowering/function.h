@@ -99,7 +99,7 @@ private:
   };
 
   struct OpenSwitch {
-    uint32_t index = 0;
+    ir::SwitchId table = none;
     ir::Type type;
   };
 

@@ -53,7 +53,7 @@ private:
     const auto hasEffect = [](const ir::Node& node) {
       return node.result == none || node.op == Op::Allocate || node.op >= Op::Jump;
     };
-    return x.op == y.op && x.type == y.type && x.index == y.index && x.immediate == y.immediate &&
+    return x.op == y.op && x.type == y.type && x.hasOperandsOf(y) &&
            std::none_of(&nodes[std::min(*first, *second)], &nodes[std::max(*first, *second)] + 1,
                         hasEffect) &&
            same(x.a, y.a) && same(x.b, y.b);

@@ -8,6 +8,7 @@ namespace breakpath::frontend {
 namespace {
 
 /// Gives the functions, or the globals, of all units their numbers in the program.
+template <ir::Id Id>
 class Resolver {
 public:
   struct Origin {
@@ -17,7 +18,7 @@ public:
   };
 
   void addUnit(const SymbolTable& table) {
-    const ir::UnitId unit = names_.size();
+    const auto unit = ir::UnitId(names_.size());
     names_.emplace_back();
     table_ = &table;
     for (const auto& [name, alias] : table.aliases)
@@ -34,7 +35,7 @@ public:
 
   void assignNumbers() {
     for (const auto& names : names_) numbers_.emplace_back(names.size(), none);
-    for (ir::UnitId unit = 0; unit < names_.size(); ++unit) {
+    for (ir::UnitId unit{}; unit < names_.size(); ++unit) {
       for (uint32_t index = 0; index < names_[unit].size(); ++index) {
         const std::string& name = names_[unit][index];
         const Origin winner = name.empty() ? Origin{unit, index} : winners_.at(name).origin;
@@ -48,7 +49,7 @@ public:
     }
   }
 
-  uint32_t numberOf(ir::UnitId unit, uint32_t index) const { return numbers_[unit][index]; }
+  Id numberOf(ir::UnitId unit, uint32_t index) const { return Id(numbers_[unit][index]); }
   /// Where each symbol of the program comes from.
   const std::vector<Origin>& origins() const { return origins_; }
 
@@ -81,7 +82,7 @@ public:
     globals_.assignNumbers();
     for (const auto [unit, index] : functions_.origins()) addFunction(unit, index);
     for (const auto [unit, index] : globals_.origins()) addGlobal(unit, index);
-    for (ir::UnitId unit = 0; unit < units_.size(); ++unit) mergeDeclarations(unit);
+    for (ir::UnitId unit{}; unit < units_.size(); ++unit) mergeDeclarations(unit);
     return std::move(program_);
   }
 
@@ -89,7 +90,8 @@ private:
   void addUnit(const LoweredUnit& unit) {
     std::vector<ir::FileId>& files = files_.emplace_back();
     for (const ir::File& file : unit.files) {
-      const auto [entry, isNew] = fileIds_.try_emplace(file.path, program_.files.size());
+      const auto [entry, isNew] =
+          fileIds_.try_emplace(file.path, ir::FileId(program_.files.size()));
       if (isNew) program_.files.push_back(file);
       if (program_.files[entry->second].md5.empty()) program_.files[entry->second].md5 = file.md5;
       files.push_back(entry->second);
@@ -111,7 +113,8 @@ private:
   }
 
   ir::LiteralId addLiteral(const std::string& bytes) {
-    const auto [entry, isNew] = literalIds_.try_emplace(bytes, program_.literals.size());
+    const auto [entry, isNew] =
+        literalIds_.try_emplace(bytes, ir::LiteralId(program_.literals.size()));
     if (isNew) program_.literals.push_back(bytes);
     return entry->second;
   }
@@ -119,10 +122,12 @@ private:
   void renumberNodes(ir::UnitId unit, ir::Function& function) {
     for (ir::Node& node : function.nodes) {
       switch (node.op) {
-      case Op::Statement: node.index += function.firstStatement; break;
-      case Op::GlobalAddress: node.index = globals_.numberOf(unit, node.index); break;
-      case Op::FunctionAddress: node.index = functions_.numberOf(unit, node.index); break;
-      case Op::LiteralAddress: node.index = addLiteral(units_[unit].literals[node.index]); break;
+      case Op::Statement: node.statement += int(function.firstStatement); break;
+      case Op::GlobalAddress: node.global = globals_.numberOf(unit, node.global); break;
+      case Op::FunctionAddress: node.function = functions_.numberOf(unit, node.function); break;
+      case Op::LiteralAddress:
+        node.literal = addLiteral(units_[unit].literals[node.literal]);
+        break;
       default: break;
       }
     }
@@ -135,13 +140,13 @@ private:
 
   void addFunction(ir::UnitId unit, uint32_t index) {
     Body& body = units_[unit].functions[index];
-    const ir::FunctionId id = program_.functions.size();
+    const auto id = ir::FunctionId(program_.functions.size());
     ir::Function& function = program_.functions.emplace_back(std::exchange(body.function, {}));
     function.unit = unit;
     program_.replacesNew |=
         function.hasSource() && (function.linkName == "_Znwm" || function.linkName == "_ZdlPv");
-    function.firstStatement = program_.statements.size();
-    function.endStatement = function.firstStatement + body.statements.size();
+    function.firstStatement = ir::StatementId(program_.statements.size());
+    function.endStatement = function.firstStatement + int(body.statements.size());
     renumber(unit, function.place);
     for (ir::Place& place : function.places) renumber(unit, place);
     for (ir::Local& local : function.locals) renumber(unit, local.place);
@@ -149,7 +154,7 @@ private:
     for (ir::Statement& statement : body.statements) {
       statement.function = id;
       renumber(unit, statement.place);
-      for (ir::StatementId& next : statement.successors) next += function.firstStatement;
+      for (ir::StatementId& next : statement.successors) next += int(function.firstStatement);
       program_.statements.push_back(std::move(statement));
     }
   }
@@ -179,8 +184,8 @@ private:
 
   std::vector<LoweredUnit> units_;
   ir::Program program_;
-  Resolver functions_;
-  Resolver globals_;
+  Resolver<ir::FunctionId> functions_;
+  Resolver<ir::GlobalId> globals_;
   /// By unit and the unit's own number.
   std::vector<std::vector<ir::FileId>> files_;
   std::unordered_map<std::string, ir::FileId> fileIds_;

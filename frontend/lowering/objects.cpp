@@ -70,7 +70,7 @@ Register FunctionLowering::locate(const Expr* expression) {
   switch (expression->getStmtClass()) {
   case Stmt::DeclRefExprClass:
     if (const auto* function = dyn_cast<FunctionDecl>(cast<DeclRefExpr>(expression)->getDecl()))
-      return builder_.address(Op::FunctionAddress, unit_.addressedFunction(function));
+      return builder_.addressOf(unit_.addressedFunction(function));
     break;
   case Stmt::ArraySubscriptExprClass: return subscript(cast<ArraySubscriptExpr>(expression));
   case Stmt::StringLiteralClass: return stringAddress(cast<StringLiteral>(expression));
@@ -80,8 +80,7 @@ Register FunctionLowering::locate(const Expr* expression) {
     // In C, GCC's `__PRETTY_FUNCTION__` is the plain name too.
     if (!unit_.isGcc() || unit_.isCpp())
       return stringAddress(cast<PredefinedExpr>(expression)->getFunctionName());
-    return builder_.address(Op::LiteralAddress,
-                            unit_.literal(definition_->getNameAsString() + '\0'));
+    return builder_.addressOf(unit_.literal(definition_->getNameAsString() + '\0'));
   case Stmt::UnaryOperatorClass: {
     const auto* operation = cast<UnaryOperator>(expression);
     if (operation->getOpcode() == UO_Deref) return value(operation->getSubExpr());
@@ -107,7 +106,7 @@ FunctionLowering::Object FunctionLowering::objectAt(Register address, QualType t
 FunctionLowering::Object FunctionLowering::variableObject(const VarDecl* declaration) {
   const QualType type = declaration->getType();
   if (declaration->hasGlobalStorage() && declaration->getStorageClass() != SC_Register)
-    return objectAt(builder_.address(Op::GlobalAddress, unit_.global(declaration)), type);
+    return objectAt(builder_.addressOf(unit_.global(declaration)), type);
   const auto known = locals_.find(declaration);
   if (known == locals_.end())
     return objectAt(builder_.native("a global register variable", {}, pointerType), type);
@@ -115,8 +114,8 @@ FunctionLowering::Object FunctionLowering::variableObject(const VarDecl* declara
   const ir::LocalId id = known->second;
   const ir::Local& local = builder_.function().locals[id];
   if (local.isVariableLength || local.isIndirect)
-    return objectAt(builder_.value({.op = Op::LoadLocal, .type = pointerType, .index = id}), type);
-  if (local.addressTaken) return objectAt(builder_.address(Op::LocalAddress, id), type);
+    return objectAt(builder_.value({.op = Op::LoadLocal, .type = pointerType, .local = id}), type);
+  if (local.addressTaken) return objectAt(builder_.addressOf(id), type);
   return {.type = type, .place = builder_.currentPlace(), .variable = declaration};
 }
 
@@ -133,7 +132,7 @@ FunctionLowering::Object FunctionLowering::fieldOf(Register record, const FieldD
 Register FunctionLowering::addressOf(const Object& object) {
   if (!object.variable) return object.address;
   addressed_.insert(object.variable);
-  return builder_.address(Op::LocalAddress, locals_.lookup(object.variable));
+  return builder_.addressOf(locals_.lookup(object.variable));
 }
 
 Register FunctionLowering::subscript(const ArraySubscriptExpr* expression) {
@@ -161,7 +160,7 @@ Register FunctionLowering::advance(Register pointer, QualType pointee, Register 
                          .type = pointerType,
                          .a = pointer,
                          .b = count,
-                         .immediate = backward ? -stride : stride});
+                         .scale = backward ? -stride : stride});
 }
 
 Register FunctionLowering::decay(const Expr* array) {
@@ -180,14 +179,14 @@ Register FunctionLowering::confine(Register address, const std::string& name, Qu
   return builder_.value({.op = Op::Narrow,
                          .type = pointerType,
                          .a = address,
-                         .index = builder_.addName(name),
-                         .immediate = size});
+                         .name = builder_.addName(name),
+                         .byteCount = size});
 }
 
 Register FunctionLowering::stringAddress(const StringLiteral* literal) {
   std::string bytes = literal->getBytes().str();
   bytes.append(literal->getCharByteWidth(), '\0');
-  return builder_.address(Op::LiteralAddress, unit_.literal(bytes));
+  return builder_.addressOf(unit_.literal(bytes));
 }
 
 Register FunctionLowering::load(const Object& object) {
@@ -202,11 +201,11 @@ Register FunctionLowering::load(const Object& object) {
   ir::Node node{.op = Op::Load, .type = type, .a = object.address};
   if (object.variable) {
     node.op = Op::LoadLocal;
-    node.index = locals_.lookup(object.variable);
+    node.local = locals_.lookup(object.variable);
   } else if (object.bitWidth != 0) {
     node.op = Op::LoadBits;
-    node.index = object.bitWidth;
-    node.immediate = object.firstBit;
+    node.bitCount = object.bitWidth;
+    node.firstBit = object.firstBit;
   }
   const Register loaded = builder_.value(node);
   return object.type.isVolatileQualified() ? builder_.hide(loaded) : loaded;
@@ -224,14 +223,14 @@ void FunctionLowering::store(const Object& object, Register value) {
   value = builder_.convert(value, type);
   if (object.variable) {
     builder_.effect(
-        {.op = Op::StoreLocal, .type = type, .a = value, .index = locals_.lookup(object.variable)});
+        {.op = Op::StoreLocal, .type = type, .a = value, .local = locals_.lookup(object.variable)});
   } else if (object.bitWidth != 0) {
     builder_.effect({.op = Op::StoreBits,
                      .type = type,
                      .a = object.address,
                      .b = value,
-                     .index = object.bitWidth,
-                     .immediate = object.firstBit});
+                     .bitCount = object.bitWidth,
+                     .firstBit = object.firstBit});
   } else {
     builder_.store(object.address, value);
   }

@@ -144,7 +144,7 @@ void FunctionLowering::caseLabel(const SwitchCase* label) {
   ir::Switch& table = builder_.function().switches[index];
   const auto* labelled = dyn_cast<CaseStmt>(label);
   if (!labelled) {
-    table.otherwise = static_cast<uint32_t>(target);
+    table.otherwise = ir::NodeId(target);
     return;
   }
   const auto valueOf = [&](const Expr* bound) {
@@ -154,7 +154,7 @@ void FunctionLowering::caseLabel(const SwitchCase* label) {
   const llvm::APSInt least = valueOf(labelled->getLHS());
   const llvm::APSInt greatest = labelled->getRHS() ? valueOf(labelled->getRHS()) : least;
   if (least <= greatest)
-    table.cases.push_back({bitsOf(least), bitsOf(greatest), static_cast<uint32_t>(target)});
+    table.cases.push_back({bitsOf(least), bitsOf(greatest), ir::NodeId(target)});
 }
 
 void FunctionLowering::decision(const Expr* test, SourceRange range, Label ifTrue, Label ifFalse) {
@@ -241,8 +241,8 @@ void FunctionLowering::switchStatement(const SwitchStmt* code) {
   if (code->getConditionVariable()) statement(code->getConditionVariableDeclStmt());
   const Label done = builder_.newLabel();
   const Expr* subject = code->getCond();
-  OpenSwitch open{.index = static_cast<uint32_t>(builder_.function().switches.size())};
-  builder_.function().switches.push_back({.otherwise = static_cast<uint32_t>(done)});
+  OpenSwitch open{.table = ir::SwitchId(builder_.function().switches.size())};
+  builder_.function().switches.push_back({.otherwise = ir::NodeId(done)});
   {
     const auto here = at({code->getLParenLoc(), code->getRParenLoc()}, subject->getExprLoc());
     inStatement([&] {
@@ -252,7 +252,7 @@ void FunctionLowering::switchStatement(const SwitchStmt* code) {
             builder_.native("a switch on " + types_.name(subject->getType()), {chosen}, offsetType);
       }
       open.type = builder_.typeOf(chosen);
-      builder_.effect({.op = Op::Switch, .type = open.type, .a = chosen, .index = open.index});
+      builder_.effect({.op = Op::Switch, .type = open.type, .a = chosen, .table = open.table});
     });
   }
   switches_.push_back(open);
@@ -350,7 +350,7 @@ void FunctionLowering::findAddressedLabels(const Stmt* code) {
   for (const Stmt* child : code->children()) findAddressedLabels(child);
   const auto* address = dyn_cast<AddrLabelExpr>(code);
   if (!address) return;
-  const auto label = static_cast<uint32_t>(labelOf(address->getLabel()));
+  const auto label = ir::NodeId(labelOf(address->getLabel()));
   std::vector<ir::AddressedLabel>& known = builder_.function().addressedLabels;
   if (llvm::none_of(known, [&](const ir::AddressedLabel& each) { return each.node == label; }))
     known.push_back({address->getLabel()->getNameAsString(), label});

@@ -48,7 +48,8 @@ const VarDecl* definitionOf(const VarDecl* variable) {
   return nullptr;
 }
 
-void addOnce(std::vector<uint32_t>& ids, uint32_t id) {
+template <ir::Id Id>
+void addOnce(std::vector<Id>& ids, Id id) {
   if (!llvm::is_contained(ids, id)) ids.push_back(id);
 }
 
@@ -85,8 +86,9 @@ void UnitLowering::addDefinition(const NamedDecl* declaration) {
   const auto* asFunction = dyn_cast<FunctionDecl>(declaration);
   if (wanted_ && !wanted_->contains(linkName(declaration)) && !declaration->hasAttr<UsedAttr>())
     return;
-  const auto add = [&] {
-    return asFunction ? function(asFunction) : global(cast<VarDecl>(declaration));
+  const auto add = [&]() -> uint32_t {
+    if (asFunction) return function(asFunction);
+    return global(cast<VarDecl>(declaration));
   };
   if (declaration->hasAttr<AliasAttr>()) {
     if (!declaration->isExternallyVisible() || declaration->hasAttr<WeakRefAttr>()) return;
@@ -142,12 +144,13 @@ ir::FunctionId UnitLowering::function(const FunctionDecl* declaration) {
   if (isCpp() && mangler_->shouldMangleCXXName(declaration) &&
       !declaration->getMostRecentDecl()->hasAttr<AsmLabelAttr>())
     return cppFunction(declaration);
-  const ir::FunctionId id = unit_.functions.size();
+  const auto id = ir::FunctionId(unit_.functions.size());
   const auto [entry, isNew] = ids_.try_emplace(declaration->getCanonicalDecl(), id);
-  if (!isNew) return entry->second;
+  if (!isNew) return ir::FunctionId(entry->second);
   if (const NamedDecl* target = aliasTarget(declaration); target && !aliasOf(target)) {
     const ir::FunctionId targetId = function(cast<FunctionDecl>(target));
-    return ids_[declaration->getCanonicalDecl()] = targetId;
+    ids_[declaration->getCanonicalDecl()] = targetId;
+    return targetId;
   }
 
   const FunctionDecl* definition = definitionWithCode(context_, declaration);
@@ -174,7 +177,7 @@ ir::FunctionId UnitLowering::function(const FunctionDecl* declaration) {
 
 ir::FunctionId UnitLowering::addFunction(ir::Function function, Strength strength,
                                          const std::optional<Origin>& origin) {
-  const ir::FunctionId id = unit_.functions.size();
+  const auto id = ir::FunctionId(unit_.functions.size());
   unit_.functions.push_back({.function = std::move(function)});
   unit_.functionSymbols.strengths.push_back(strength);
   if (origin) pendingBodies_.emplace_back(id, *origin);
@@ -193,12 +196,12 @@ ir::FunctionId UnitLowering::addressed(ir::FunctionId function) {
 ir::GlobalId UnitLowering::addGlobal(ir::Global global, Strength strength) {
   unit_.globals.push_back(std::move(global));
   unit_.globalSymbols.strengths.push_back(strength);
-  return unit_.globals.size() - 1;
+  return ir::GlobalId(unit_.globals.size() - 1);
 }
 
 ir::GlobalId UnitLowering::global(const VarDecl* declaration) {
   const VarDecl* key = declaration->getCanonicalDecl();
-  if (const auto known = ids_.find(key); known != ids_.end()) return known->second;
+  if (const auto known = ids_.find(key); known != ids_.end()) return ir::GlobalId(known->second);
   if (const NamedDecl* target = aliasTarget(declaration); target && !aliasOf(target))
     return global(cast<VarDecl>(target));
 
@@ -268,13 +271,14 @@ void UnitLowering::findPointees(ir::GlobalId holder, const Stmt* initializer) {
 }
 
 ir::LiteralId UnitLowering::literal(const std::string& bytes) {
-  const auto [entry, isNew] = literals_.try_emplace(bytes, unit_.literals.size());
+  const auto [entry, isNew] = literals_.try_emplace(bytes, ir::LiteralId(unit_.literals.size()));
   if (isNew) unit_.literals.push_back(bytes);
   return entry->second;
 }
 
 ir::FileId UnitLowering::file(const PresumedLoc& presumed, SourceLocation location) {
-  const auto [entry, isNew] = files_.try_emplace(presumed.getFilename(), unit_.files.size());
+  const auto [entry, isNew] =
+      files_.try_emplace(presumed.getFilename(), ir::FileId(unit_.files.size()));
   if (!isNew) return entry->second;
   const SourceManager& sources = context_.getSourceManager();
   ir::File file{.path = withoutDots(source_.directory / presumed.getFilename()),

@@ -90,7 +90,7 @@ void bindFrame(NativeContext& context, Frame& frame, const NativeFrame& native) 
   frame.returnAddress = readWord(context.process, {native.cfa.value - 8});
   // Locals of different scopes may share a slot, so those in scope come last.
   for (const bool inScope : {false, true}) {
-    for (ir::LocalId local = 0; local < frame.localAddresses.size(); ++local) {
+    for (ir::LocalId local{}; local < frame.localAddresses.size(); ++local) {
       const auto& slot = frame.routine->code->locals[local];
       if (!slot || frame.isInScope(local) != inScope) continue;
       if (frame.ranNatively)
@@ -113,16 +113,15 @@ void bindObject(NativeContext& context, ObjectId object, uint64_t address) {
   Frame& frame = std::ranges::find(state.frames, object.number(), [](const Cow<Frame>& each) {
                    return each->serial;
                  })->edit();
-  move(state.memory, frame.localAddresses[object.part()], address,
-       frame.function().locals[object.part()].size);
+  move(state.memory, frame.localAddresses[object.local()], address,
+       frame.function().locals[object.local()].size);
 }
 
 void bindThroughConstantLocals(NativeContext& context) {
   for (size_t depth = 0; depth < context.state.frames.size(); ++depth) {
     if (!context.state.frames[depth]->function().isCpp || !context.state.frames[depth]->native)
       continue;
-    for (ir::LocalId local = 0; local < context.state.frames[depth]->localAddresses.size();
-         ++local) {
+    for (ir::LocalId local{}; local < context.state.frames[depth]->localAddresses.size(); ++local) {
       const Frame& frame = *context.state.frames[depth];
       const ir::Local& declared = frame.function().locals[local];
       const uint64_t slot = frame.localAddresses[local];
@@ -147,7 +146,7 @@ void bindThroughConstantLocals(NativeContext& context) {
 void markLocalsUndefined(NativeContext& context, const Frame& frame) {
   const ir::Function& function = frame.function();
   Memory& memory = context.state.memory;
-  for (ir::LocalId local = 0; local < function.locals.size(); ++local)
+  for (ir::LocalId local{}; local < function.locals.size(); ++local)
     if (isReal(frame.localAddresses[local]) &&
         std::ranges::count(function.parameters, local, &ir::Parameter::local) == 0)
       memory.copy(frame.localAddresses[local], neverWritten, function.locals[local].size);
@@ -158,7 +157,7 @@ void retireDeadLocals(NativeContext& context) {
   dropEndedArrays(context);
   Memory& memory = context.state.memory;
   for (Cow<Frame>& each : context.state.frames) {
-    for (ir::LocalId local = 0; local < each->localAddresses.size(); ++local) {
+    for (ir::LocalId local{}; local < each->localAddresses.size(); ++local) {
       if (each->isInScope(local)) continue;
       const uint64_t address = each->localAddresses[local];
       const uint64_t size = each->function().locals[local].size;

@@ -78,7 +78,7 @@ bool Breakpoints::needsChecking(const std::vector<ir::StatementId>& statements) 
 std::vector<ir::FunctionId> Breakpoints::entriesFor(const Frame* waiting) const {
   std::vector<ir::FunctionId> entries;
   const auto& functions = image_.program.functions;
-  for (ir::FunctionId id = 0; id < functions.size(); ++id) {
+  for (ir::FunctionId id{}; id < functions.size(); ++id) {
     const ir::Function& function = functions[id];
     if (!function.hasSource()) continue;
     const bool isRoot = function.runsAtStart || function.runsAtExit || function.name == "main";
@@ -153,7 +153,8 @@ void Breakpoints::stopInHandlers(Plan& plan, const Frame& frame) {
   if (!frame.routine->code || function.handlers.empty()) return;
   std::vector<ir::StatementId> handlers;
   handlers.reserve(function.handlers.size());
-  for (const ir::NodeId node : function.handlers) handlers.push_back(function.nodes[node].index);
+  for (const ir::NodeId node : function.handlers)
+    handlers.push_back(function.nodes[node].statement);
   Plan reached;
   stopAfter(reached, *frame.routine, handlers,
             frame.awaits == Frame::Awaits::Exit ? frame.delegated : NodeRange{});

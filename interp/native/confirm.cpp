@@ -98,12 +98,13 @@ bool reachStatement(NativeContext& context) {
 bool reachLastReturn(NativeContext& context) {
   const Frame& frame = frameWithCode(context);
   debugger::Process& process = context.process;
-  for (ir::NodeId at = frame.pc; at-- > context.program.statements[frame.statement].begin;) {
-    const ir::Node& node = frame.function().nodes[at];
+  for (ir::NodeId after = frame.pc; after > context.program.statements[frame.statement].begin;
+       after = after - 1) {
+    const ir::Node& node = frame.function().nodes[after - 1];
     if (node.op != ir::Op::Call) continue;
-    const auto& call = frame.routine->code->calls[node.index];
+    const auto& call = frame.routine->code->calls[node.call];
     const uint64_t visits =
-        context.state.replayLog.visits[frame.routine->firstCallCounter + node.index];
+        context.state.replayLog.visits[frame.routine->firstCallCounter + node.call];
     const Segment& segment = *context.state.replayLog.segment;
     const bool segmentEndsInCall =
         segment.number != frame.lastAnchor.segment && segment.event != Event::Return;
@@ -152,9 +153,9 @@ bool confirmTouch(NativeContext& witness, const Value& pointer, uint64_t size) {
   const Frame& frame = frameWithCode(witness);
   const debugger::FunctionCode& code = *frame.routine->code;
   if (&frame == &witness.frame() && frame.node().op == ir::Op::Call &&
-      code.calls[frame.node().index]) {
+      code.calls[frame.node().call]) {
     const bool isThere =
-        arrived(reachCall(witness, *code.calls[frame.node().index], Start::Pristine));
+        arrived(reachCall(witness, *code.calls[frame.node().call], Start::Pristine));
     witness.replayer.depart();
     return isThere && bindFrames(witness) && !reconcileArguments(witness) &&
            !reconcile(witness, After::Synchronizing);

@@ -61,7 +61,7 @@ bool runRecursionNatively(NativeContext& context, const Plan& plan,
   while (state.frames.size() > outermost + 1) popFrame(context);
   Frame& waiting = context.frame();
   waiting.awaits = Frame::Awaits::Exit;
-  waiting.delegated = {0, static_cast<ir::NodeId>(waiting.function().nodes.size())};
+  waiting.delegated = NodeRange::allOf(waiting.function());
   waiting.ranNatively = true;
   return true;
 }

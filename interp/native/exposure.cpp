@@ -50,9 +50,9 @@ std::vector<Shadow> symbolicShadows(const Memory& memory) {
 
 void addOwner(NativeContext& context, ObjectId object, taint::SymbolicMemory& owners) {
   if (object.kind() == ObjectId::Local)
-    owners.locals.emplace_back(context.findFrame(object.number())->routine->id, object.part());
+    owners.locals.emplace_back(context.findFrame(object.number())->routine->id, object.local());
   else if (object.kind() == ObjectId::Global)
-    owners.globals.push_back(object.number());
+    owners.globals.push_back(object.global());
   else if (object.kind() == ObjectId::Heap || isOnStack(context.state, object))
     owners.blocks = true;
   else
@@ -63,7 +63,7 @@ void addOwner(NativeContext& context, ObjectId object, taint::SymbolicMemory& ow
 bool isInEndedScope(const State& state, uint64_t address) {
   if (!isReal(address)) return true;
   return std::ranges::any_of(framesAround(state, address), [&](const Cow<Frame>& frame) {
-    for (ir::LocalId local = 0; local < frame->localAddresses.size(); ++local)
+    for (ir::LocalId local{}; local < frame->localAddresses.size(); ++local)
       if (address - frame->localAddresses[local] < frame->function().locals[local].size)
         return true;
     return false;
@@ -131,7 +131,7 @@ std::vector<Value> pendingValues(const NativeContext& context, const Frame& fram
   std::vector<Value> pending;
   if (frame.node().result != ir::none) isSetLater[frame.node().result] = true;
   if (frame.node().op == ir::Op::Call)
-    if (const ir::Register target = function.calls[frame.node().index].resultAddress;
+    if (const ir::Register target = function.calls[frame.node().call].resultAddress;
         target != ir::none)
       pending.push_back(frame.registers[target]);
   for (ir::NodeId at = frame.pc + 1; at < context.program.statements[frame.statement].end; ++at) {

@@ -20,19 +20,11 @@ constexpr size_t mostFrames = 1 << 19;
 /// Past this depth a recursion is tried natively, to see whether it overflows the stack.
 constexpr size_t manyFrames = 1 << 14;
 
-NodeRange allNodesOf(const ir::Function& function) {
-  return {0, static_cast<ir::NodeId>(function.nodes.size())};
-}
-
 /// From the head to the last jump back to it.
 NodeRange loopAt(const ir::Function& function, ir::NodeId head) {
   NodeRange loop{head, head};
-  for (ir::NodeId at = head; at < function.nodes.size(); ++at) {
-    const ir::Node& node = function.nodes[at];
-    const bool isJump = node.op == ir::Op::Jump || node.op == ir::Op::Branch;
-    if ((isJump && node.index == head) || (node.op == ir::Op::Branch && node.immediate == head))
-      loop.end = at + 1;
-  }
+  for (ir::NodeId at = head; at < function.nodes.size(); ++at)
+    if (function.nodes[at].mayJumpTo(head)) loop.end = at + 1;
   return loop;
 }
 
@@ -98,7 +90,7 @@ bool recursionIsHot(NativeContext& context, const Routine& callee) {
   const auto isCallee = [&](const Cow<Frame>& frame) { return frame->routine == &callee; };
   if (quiet < leastBudget || std::none_of(state.frames.rbegin(), state.frames.rend(), isCallee))
     return false;
-  return quiet >= budgetOf(context, callee, allNodesOf(*callee.source));
+  return quiet >= budgetOf(context, callee, NodeRange::allOf(*callee.source));
 }
 
 bool runHotRangeNatively(NativeContext& context) {
@@ -109,7 +101,7 @@ bool runHotRangeNatively(NativeContext& context) {
   // The interpreter could not take this frame back, so the process gets all of it or none.
   Frame trial = frame;
   trial.awaits = Frame::Awaits::Exit;
-  trial.delegated = frame.routine->isResumable ? range : allNodesOf(frame.function());
+  trial.delegated = frame.routine->isResumable ? range : NodeRange::allOf(frame.function());
   const taint::SymbolicMemory symbolic = symbolicMemory(context);
   const Plan plan = context.breakpoints.planFor(&trial, symbolic);
   const std::vector<bool>& active = context.breakpoints.activeFor(symbolic);
@@ -168,8 +160,9 @@ void runStatementNatively(NativeContext& context, const NeedsNativeRun& need) {
       }
     if (frame.routine->code) break;
     context.note({TraceEvent::Unexplainable});
-    std::ranges::copy(context.image().statementsIn(*frame.routine, {0, ir::none}),
-                      std::back_inserter(inlined));
+    std::ranges::copy(
+        context.image().statementsIn(*frame.routine, NodeRange::allOf(frame.function())),
+        std::back_inserter(inlined));
   }
   concretizeReachable(context, operands, Reach::Arguments, what);
   concretizeTouched(context, inlined, what);

@@ -125,7 +125,7 @@ void callNatively(NativeContext& context, const Routine* callee) {
   std::vector<Value> arguments = frame.arguments();
   const ir::Call& call = frame.call();
   const debugger::FunctionCode* code = frame.routine->code;
-  const auto instruction = code ? code->calls[frame.node().index] : std::nullopt;
+  const auto instruction = code ? code->calls[frame.node().call] : std::nullopt;
   const auto entry = instruction ? std::nullopt : entryOfUnmatched(context, callee);
   if (!instruction && !entry) throw NeedsNativeRun{name, std::move(arguments)};
 

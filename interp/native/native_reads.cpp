@@ -33,7 +33,7 @@ void noteReads(NativeContext& context, std::vector<Value> roots, Reach reach, bo
     return true;
   };
   const auto& globals = context.program.globals;
-  for (ir::GlobalId global = 0; global < globals.size() && !isPure; ++global)
+  for (ir::GlobalId global{}; global < globals.size() && !isPure; ++global)
     if (globals[global].unit == ir::none)
       roots.push_back(Value::startOf({ObjectId::Global, global}));
   if (!isPure) read(context.process.library().errorNumber.value, sizeof(int));
@@ -49,7 +49,7 @@ void noteReads(NativeContext& context, std::vector<Value> roots, Reach reach, bo
 void addGlobalsNamedIn(const ir::Function& function, std::vector<Value>& roots) {
   for (const ir::Node& node : function.nodes)
     if (node.op == ir::Op::GlobalAddress)
-      roots.push_back(Value::startOf({ObjectId::Global, node.index}));
+      roots.push_back(Value::startOf({ObjectId::Global, node.global}));
 }
 
 /// What the statements name; the process reaches all else through pointers in those.
@@ -60,10 +60,10 @@ void addObjectsNamedIn(const NativeContext& context, const Frame& frame,
     for (ir::NodeId at = statement.begin; at < statement.end; ++at) {
       const ir::Node& node = frame.function().nodes[at];
       if (node.op == ir::Op::GlobalAddress)
-        roots.push_back(Value::startOf({ObjectId::Global, node.index}));
+        roots.push_back(Value::startOf({ObjectId::Global, node.global}));
       else if (node.op == ir::Op::LoadLocal || node.op == ir::Op::StoreLocal ||
                node.op == ir::Op::LocalAddress)
-        roots.push_back(Value::startOf({ObjectId::Local, frame.serial, node.index}));
+        roots.push_back(Value::startOf({ObjectId::Local, frame.serial, node.local}));
     }
   }
 }

@@ -62,7 +62,7 @@ void reportUnchecked(NativeContext& context, const Plan& plan) {
 void forgetLocalsWithoutSlot(NativeContext& context) {
   const Frame* frame = waitingFrame(context);
   if (!frame || frame->awaits == Awaits::CallResult) return;
-  for (ir::LocalId local = 0; local < frame->localAddresses.size(); ++local) {
+  for (ir::LocalId local{}; local < frame->localAddresses.size(); ++local) {
     const ir::Local& declared = frame->function().locals[local];
     const uint64_t address = frame->localAddresses[local];
     // Input in such a local was concretized if the process was to touch it.

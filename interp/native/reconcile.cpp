@@ -29,11 +29,11 @@ void learnTarget(NativeContext& context, const Value& pointer, uint64_t actual) 
     if (context.state.memory.isMapped(start, 1) || start >= context.process.registers().sp().value)
       bindObject(context, pointer.object, start);
   } else if (pointer.object.kind() == ObjectId::Literal) {
-    const std::string& text = context.program.literals[pointer.object.number()];
+    const std::string& text = context.program.literals[pointer.object.literal()];
     for (size_t i = 0; i < text.size(); ++i)
       if (readBytes(*context.image().launched, start + i, 1) != static_cast<uint8_t>(text[i]))
         return;
-    context.image().literals.seenAt[pointer.object.number()] = start;
+    context.image().literals.seenAt[pointer.object.literal()] = start;
   }
 }
 

@@ -209,7 +209,7 @@ void inspectProcess(NativeContext& context, ObjectId object) {
   const bool isBlock = object.kind() == ObjectId::Block;
   if (object.kind() == ObjectId::Local) {
     const Routine& routine = *context.findFrame(object.number())->routine;
-    const bool canBeFound = routine.code && routine.code->locals[object.part()];
+    const bool canBeFound = routine.code && routine.code->locals[object.local()];
     if (!canBeFound && isProvisional(context, object)) return;
   }
   const auto learnUndefined = [&] {

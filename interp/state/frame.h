@@ -48,8 +48,9 @@ struct ExecutionPoint {
 
 /// Nodes of one function, the end excluded.
 struct NodeRange {
-  ir::NodeId begin = 0;
-  ir::NodeId end = 0;
+  ir::NodeId begin{};
+  ir::NodeId end{};
+  static NodeRange allOf(const ir::Function& function) { return {{}, function.endNode()}; }
   bool contains(ir::NodeId node) const { return begin <= node && node < end; }
 };
 
@@ -65,7 +66,7 @@ struct Frame {
     NextStatement,
   };
   struct Loop {
-    ir::NodeId head = 0;
+    ir::NodeId head{};
     uint64_t workAtStart = 0;
     /// Zero until the loop has gone on for long enough to be worth looking up.
     uint64_t budget = 0;
@@ -79,7 +80,7 @@ struct Frame {
   const Routine* routine = nullptr;
   uint64_t serial = 0;
   /// The node being interpreted; in a caller, the call.
-  ir::NodeId pc = 0;
+  ir::NodeId pc{};
   ir::StatementId statement = ir::none;
   ExecutionPoint lastAnchor;
   /// The last Branch, and its side.
@@ -124,7 +125,7 @@ struct Frame {
   const ir::Function& function() const { return *routine->source; }
   const ir::Node& node() const { return function().nodes[pc]; }
   /// Of a Call node.
-  const ir::Call& call() const { return function().calls[node().index]; }
+  const ir::Call& call() const { return function().calls[node().call]; }
   /// The function that it is calling by name, if it is.
   const ir::Function* namedCallee(const ir::Program& program) const {
     return node().op == ir::Op::Call && call().callee != ir::none
@@ -132,7 +133,7 @@ struct Frame {
                : nullptr;
   }
   /// The index of a Call node in the replay log's counters.
-  size_t callCounter() const { return routine->firstCallCounter + node().index; }
+  size_t callCounter() const { return routine->firstCallCounter + node().call; }
   std::vector<Value> arguments() const {
     std::vector<Value> values;
     for (const ir::Argument& argument : call().arguments)

@@ -16,10 +16,10 @@ bool isResumable(const ir::Program& program, const Routine& routine) {
       const ir::Node& node = function.nodes[at];
       const bool usesLocal = node.op == ir::Op::LoadLocal || node.op == ir::Op::StoreLocal ||
                              node.op == ir::Op::LocalAddress;
-      if (!usesLocal || routine.code->locals[node.index]) continue;
-      const bool usedElsewhere = usedIn[node.index] != ir::none && usedIn[node.index] != id;
-      if (usedElsewhere || !function.locals[node.index].name.empty()) return false;
-      usedIn[node.index] = id;
+      if (!usesLocal || routine.code->locals[node.local]) continue;
+      const bool usedElsewhere = usedIn[node.local] != ir::none && usedIn[node.local] != id;
+      if (usedElsewhere || !function.locals[node.local].name.empty()) return false;
+      usedIn[node.local] = id;
     }
   }
   return true;

@@ -5,6 +5,7 @@
 // came from the process or from an integer has no object until it is used.
 #pragma once
 
+#include "frontend/ids.h"
 #include "solver/expr.h"
 
 #include <cstdint>
@@ -45,6 +46,11 @@ public:
   Kind kind() const { return static_cast<Kind>(bits_ & ((1U << kindBits) - 1)); }
   uint64_t number() const { return bits_ >> (partBits + kindBits); }
   uint32_t part() const { return bits_ >> kindBits & partMask; }
+  // Each of an object of its kind.
+  ir::LocalId local() const { return ir::LocalId(part()); }
+  ir::GlobalId global() const { return ir::GlobalId(number()); }
+  ir::LiteralId literal() const { return ir::LiteralId(number()); }
+  ir::FunctionId function() const { return ir::FunctionId(number()); }
   bool isHeap() const { return kind() == Heap || kind() == LibraryHeap; }
   uint64_t bits() const { return bits_; }
 

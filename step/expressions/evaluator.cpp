@@ -111,8 +111,8 @@ Operand Evaluator::name(const std::string& name) {
   const auto& functions = debuggee.program.functions;
   if (const auto function = std::ranges::find(functions, name, &ir::Function::name);
       function != functions.end())
-    if (const auto address =
-            debuggee.environment.image.addresses.pointerTo(function - functions.begin()))
+    if (const auto address = debuggee.environment.image.addresses.pointerTo(
+            ir::FunctionId(function - functions.begin())))
       return {&symbols.types.pointerTo(symbols.types.add({Type::Function, "void ()"})),
               {address->value}};
   symbols.refuse(frame(), name);
@@ -159,10 +159,10 @@ Operand Evaluator::valueOf(const Operand& operand) {
     throw CommandError(fmt::format("a value of type `{}` is no number or pointer", type.name));
   if (!operand.isPlace) return operand;
   if (operand.bitSize == 0) return {&type, interp::load(context, operand.value, type.scalar())};
-  const Operand field{
-      &type, interp::loadBits(
-                 context, operand.value,
-                 {.type = type.scalar(), .index = operand.bitSize, .immediate = operand.firstBit})};
+  const Operand field{&type, interp::loadBits(context, operand.value,
+                                              {.type = type.scalar(),
+                                               .bitCount = operand.bitSize,
+                                               .firstBit = operand.firstBit})};
   return type.kind == Type::Integer && operand.bitSize < 32 ? converted(field, integer()) : field;
 }
 

@@ -28,10 +28,10 @@ std::vector<Variable> Symbols::variablesOf(const interp::Frame& frame) const {
   for (const ir::Parameter& parameter : function.parameters)
     variables.push_back({function.locals[parameter.local].name, parameter.local, ir::none, true});
   const auto& globals = debuggee_.program.globals;
-  for (ir::GlobalId id = 0; id < globals.size(); ++id)
+  for (ir::GlobalId id{}; id < globals.size(); ++id)
     if (globals[id].function == frame.routine->id)
       variables.push_back({plainName(globals[id].name), ir::none, id});
-  for (ir::LocalId id = 0; id < function.locals.size(); ++id)
+  for (ir::LocalId id{}; id < function.locals.size(); ++id)
     if (frame.isInScope(id) &&
         std::ranges::count(function.parameters, id, &ir::Parameter::local) == 0)
       variables.push_back({function.locals[id].name, id});
@@ -49,7 +49,7 @@ std::optional<Variable> Symbols::find(const interp::Frame& frame, const std::str
   const std::string wanted = name.starts_with("::") ? name.substr(2) : name;
   std::optional<Variable> found;
   const auto& globals = debuggee_.program.globals;
-  for (ir::GlobalId id = 0; id < globals.size(); ++id) {
+  for (ir::GlobalId id{}; id < globals.size(); ++id) {
     const ir::Global& global = globals[id];
     const bool isNamed = global.name == wanted || global.name.ends_with("::" + wanted);
     // A library's variables, such as its own `stdin`, have no debug info.

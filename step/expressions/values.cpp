@@ -154,7 +154,7 @@ private:
     const ObjectId::Kind kind = value.object.kind();
     if (kind == ObjectId::Arguments) return "<variadic arguments>";
     if (kind == ObjectId::Function)
-      return fmt::format("<{}>", context_.program.functions[value.object.number()].name);
+      return fmt::format("<{}>", context_.program.functions[value.object.function()].name);
     if (kind == ObjectId::Null && offset == 0) return "NULL";
     const bool isText =
         operand.type->target->isByte() && reach(value).second > 0 && byteAt(reach(value).first);

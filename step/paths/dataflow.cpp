@@ -166,7 +166,7 @@ void Dataflow::finishCall(interp::ExecutionContext& context) {
 
   if (copied_) writes_.push_back(*copied_), sources_ = join(sources_, of(*copied_));
   if (result_ && result_->kind == TraceEvent::Return)
-    sources_ = of(registerAt(result_->depth + 1, result_->size));
+    sources_ = of(registerAt(result_->depth + 1, result_->returned));
   const auto holdsInput = [&](Bytes bytes) {
     return std::ranges::any_of(context.state.memory.shadows(bytes.address, bytes.size),
                                [](const interp::Shadow& each) { return each.value.isSymbolic(); });

@@ -47,7 +47,7 @@ private:
 
   Flow reaches(ExecutionContext&) override {
     const interp::Frame& frame = *state_.frames.back();
-    const ir::Place& place = debuggee_.placeOf(frame.node().index);
+    const ir::Place& place = debuggee_.placeOf(frame.node().statement);
     if (!frame.function().isLibrary && statementsLeft_-- == 0)
       return statementsLeft_ = 0, Flow::Stop;
     if (libraryStatementsLeft_-- == 0) return libraryStatementsLeft_ = 0, Flow::Stop;

@@ -169,7 +169,7 @@ Flow Timeline::visit(ExecutionContext& context, ir::StatementId statement, bool 
 }
 
 Flow Timeline::reaches(ExecutionContext& context) {
-  const ir::StatementId statement = state_.frames.back()->node().index;
+  const ir::StatementId statement = state_.frames.back()->node().statement;
   if (!isBeforeNode_) {
     if (visit(context, statement, true) == Flow::Stop) return Flow::Stop;
     // The interpreter holds a reference to the frame, which a snapshot must not share.

@@ -47,7 +47,7 @@ void Session::changeInput(const InputChange& change) {
   const interp::Routine* routine =
       function == functions.end()
           ? nullptr
-          : &debuggee.environment.image.routine(function - functions.begin());
+          : &debuggee.environment.image.routine(ir::FunctionId(function - functions.begin()));
   const bool givesResults = routine && (routine->returnsInput || name.find("rand") != name.npos ||
                                         name.starts_with("__VERIFIER_nondet"));
   if (part && change.numbers.empty())

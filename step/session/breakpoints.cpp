@@ -52,7 +52,7 @@ std::vector<ir::StatementId> statementsAt(const DebugTarget& debuggee, const Sou
   std::vector<ir::StatementId> found;
   uint64_t nearest = ~uint64_t{0} - 1;
   const auto& statements = debuggee.program.statements;
-  for (ir::StatementId id = 0; id < statements.size(); ++id) {
+  for (ir::StatementId id{}; id < statements.size(); ++id) {
     if (!debuggee.isLine(id) || statements[id].place.file != file) continue;
     const uint64_t distance = distanceTo(statements[id].place);
     if (distance > nearest) continue;

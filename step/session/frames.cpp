@@ -105,7 +105,7 @@ bool Session::bringProcess(bool isWorthManyStops) {
     interp::ExecutionContext& context = evaluator.context;
     context.state.hotRange.reset();
     if (isBeforeNode)
-      interp::beginStatement(context, context.frame(), context.frame().node().index);
+      interp::beginStatement(context, context.frame(), context.frame().node().statement);
     isThere = debuggee.interpreter.bridge().bringProcess(context, isWorthManyStops);
   });
   return isThere;

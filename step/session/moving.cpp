@@ -120,7 +120,7 @@ Goal Session::lineGoal(Verb verb) {
   const bool isAtStatement = number == 0 && timeline_.position() == Timeline::Position::AtStatement;
   const ir::StatementId from = isAtStatement ? timeline_.visits().back().statement
                                : isRunning   ? frame(number).statement
-                                             : 0;
+                                             : ir::StatementId{};
   const auto isElsewhere = [this, from](ir::StatementId statement) {
     return debuggee.isLine(statement) &&
            !isOnSameLine(debuggee.placeOf(statement), debuggee.placeOf(from));

@@ -43,10 +43,8 @@ bool DebugTarget::isDeepInQuietWork(const interp::State& state) {
     const bool recurs = !entered.insert(frame->routine).second;
     return recurs || std::ranges::any_of(frame->loops, [&](const interp::Frame::Loop& loop) {
              const auto& nodes = frame->function().nodes;
-             return std::any_of(nodes.begin() + frame->pc, nodes.end(), [&](const ir::Node& node) {
-               return (node.op == ir::Op::Jump || node.op == ir::Op::Branch) &&
-                      (node.index == loop.head || node.immediate == loop.head);
-             });
+             return std::any_of(nodes.begin() + frame->pc, nodes.end(),
+                                [&](const ir::Node& node) { return node.mayJumpTo(loop.head); });
            });
   });
 }

@@ -40,7 +40,7 @@ std::string SourceFiles::nameOf(const ir::Place& place) const {
 ir::FileId SourceFiles::find(const std::string& name) const {
   const std::string tail = (std::filesystem::path("/") / name).lexically_normal();
   ir::FileId found = ir::none;
-  for (ir::FileId id = 0; id < program_.files.size(); ++id) {
+  for (ir::FileId id{}; id < program_.files.size(); ++id) {
     const ir::File& file = program_.files[id];
     if (file.isSystemHeader || !file.path.ends_with(tail)) continue;
     if (found != ir::none)
@@ -113,7 +113,7 @@ void SourceFiles::readMacros(ir::FileId file) {
 std::optional<std::string> SourceFiles::macro(const std::string& name) {
   if (!macros_) {
     macros_.emplace(std::begin(standardMacros), std::end(standardMacros));
-    for (ir::FileId id = 0; id < program_.files.size(); ++id)
+    for (ir::FileId id{}; id < program_.files.size(); ++id)
       if (!program_.files[id].isSystemHeader) readMacros(id);
   }
   const auto found = macros_->find(name);

@@ -52,7 +52,7 @@ struct Analysis::Results {
       const ir::StatementId owner = flows.owners[vertex];
       if (owner != none && pointerVertices[owner] == none) pointerVertices[owner] = vertex;
     }
-    for (ir::StatementId statement = 0; statement < program.statements.size(); ++statement)
+    for (ir::StatementId statement{}; statement < program.statements.size(); ++statement)
       if (const auto reason = reasonOf(statement)) sites.push_back({statement, *reason});
     addCallbacks();
   }
@@ -68,7 +68,7 @@ struct Analysis::Results {
 
   void addCallbacks() {
     std::vector<ir::FunctionId> escaped;
-    for (ir::FunctionId function = 0; function < flows.functions.size(); ++function)
+    for (ir::FunctionId function{}; function < flows.functions.size(); ++function)
       if (flows.functions[function].hasEscaped) escaped.push_back(function);
     for (const StatementFacts& facts : flows.statements) {
       if (!facts.callsUnknown) continue;

@@ -22,7 +22,7 @@ Breakpoints::Breakpoints(const ir::Program& program, const Flows& flows, const S
   const bool outsideStops = std::ranges::any_of(flows.functions, [](const FunctionFacts& facts) {
     return facts.hasEscaped && facts.alwaysStops;
   });
-  for (ir::StatementId statement = 0; statement < flows.statements.size(); ++statement) {
+  for (ir::StatementId statement{}; statement < flows.statements.size(); ++statement) {
     const StatementFacts& facts = flows.statements[statement];
     always_[statement] = facts.callsUnknown && outsideStops;
     if (facts.callsUnknown) unknownCallers_.push_back(statement);
@@ -38,12 +38,12 @@ Breakpoints::Breakpoints(const ir::Program& program, const Flows& flows, const S
 /// statement touches needs no stop for that.
 void Breakpoints::markMakers() {
   const Memory& memory = flows_.memory;
-  constexpr ir::StatementId several = none - 1;
+  constexpr ir::StatementId several = ir::StatementId(none) - 1;
   const auto addUser = [](ir::StatementId& users, ir::StatementId user) {
     if (user != none) users = users == none || users == user ? user : several;
   };
   std::vector<ir::StatementId> regionUsers(flows_.regions.size(), none);
-  for (ir::StatementId statement = 0; statement < flows_.statements.size(); ++statement)
+  for (ir::StatementId statement{}; statement < flows_.statements.size(); ++statement)
     if (isInputSite(statement))
       for (const RegionId region : flows_.statements[statement].regions)
         addUser(regionUsers[region], statement);
@@ -109,7 +109,7 @@ void Breakpoints::markAccesses(const std::vector<bool>& objects, std::vector<boo
   regions.reserve(flows_.regions.size());
   for (const std::vector<CellId>& cells : flows_.regions)
     regions.push_back(std::ranges::any_of(cells, isSymbolic));
-  for (ir::StatementId statement = 0; statement < marks.size(); ++statement) {
+  for (ir::StatementId statement{}; statement < marks.size(); ++statement) {
     const StatementFacts& facts = flows_.statements[statement];
     if ((facts.callsLibrary && objects[Memory::errorNumber]) ||
         std::ranges::any_of(facts.regions, [&](RegionId region) { return regions[region]; }))
@@ -130,10 +130,11 @@ void Breakpoints::markLocals(const SymbolicMemory& memory, const std::vector<boo
     // The block ends with its frame, or with the scope of the array that is stored next.
     std::vector<bool>& locals = frameOf(object.function);
     const ir::Function& function = program_.functions[object.function];
-    for (ir::NodeId node = object.index; function.nodes[node].op != ir::Op::Statement; ++node) {
+    for (auto node = ir::NodeId(object.index); function.nodes[node].op != ir::Op::Statement;
+         ++node) {
       const ir::Node& store = function.nodes[node];
-      if (store.op == ir::Op::StoreLocal && function.locals[store.index].isVariableLength)
-        locals[store.index] = true;
+      if (store.op == ir::Op::StoreLocal && function.locals[store.local].isVariableLength)
+        locals[store.local] = true;
       if (node + 1 == function.nodes.size()) break;
     }
   }
@@ -151,7 +152,7 @@ void Breakpoints::markFrame(const ir::Function& function, const std::vector<bool
     ir::NodeId end;
   };
   std::vector<Scope> scopes;
-  for (ir::LocalId local = 0; local < locals.size(); ++local)
+  for (ir::LocalId local{}; local < locals.size(); ++local)
     if (locals[local])
       scopes.push_back({function.locals[local].scopeBegin, function.locals[local].scopeEnd});
   std::ranges::sort(scopes, [](Scope left, Scope right) {
@@ -173,7 +174,7 @@ void Breakpoints::markFrame(const ir::Function& function, const std::vector<bool
     }
     for (ir::NodeId at = statement.begin; at < statement.end; ++at) {
       const ir::Node& node = function.nodes[at];
-      if ((node.op == ir::Op::LoadLocal || node.op == ir::Op::StoreLocal) && locals[node.index])
+      if ((node.op == ir::Op::LoadLocal || node.op == ir::Op::StoreLocal) && locals[node.local])
         marks[id] = true;
     }
   }
@@ -194,7 +195,7 @@ void Breakpoints::markCallers(std::vector<bool>& marks) const {
       stopsIn(caller);
     }
   };
-  for (ir::StatementId statement = 0; statement < marks.size(); ++statement)
+  for (ir::StatementId statement{}; statement < marks.size(); ++statement)
     if (marks[statement]) stopsIn(statement);
   std::array<bool, 2> visitedUnknown{};
   while (!pending.empty()) {

@@ -7,12 +7,13 @@ namespace breakpath::taint::flow {
 Builder::Builder(const ir::Program& program, Flows& flows)
     : program(program), flows(flows), pointsTo(flows.memory),
       functionObjects_(program.functions.size(), none) {
-  addVertices(Flows::vertexOfStatement(program.statements.size()));
+  addVertices(Flows::vertexOfStatement(ir::StatementId(program.statements.size())));
   define(Flows::input, PointsTo::nothing);
   flows.statements.resize(program.statements.size());
   for (const ir::Function& function : program.functions)
-    flows.functions.push_back({.localObjects = std::vector(function.locals.size(), none)});
-  for (ir::GlobalId global = 0; global < program.globals.size(); ++global)
+    flows.functions.push_back(
+        {.localObjects = std::vector<uint32_t>(function.locals.size(), none)});
+  for (ir::GlobalId global{}; global < program.globals.size(); ++global)
     flows.globalObjects.push_back(flows.memory.add(
         {.kind = Object::Global, .index = global, .size = program.globals[global].size}));
 }
@@ -230,12 +231,12 @@ void Builder::finish(uint64_t pointerBudget) {
   flows.mayHoldPointer.reserve(variables_.size());
   for (const Variable variable : variables_)
     flows.mayHoldPointer.push_back(variable == none || !pointsTo.targetsOf(variable).empty());
-  for (StatementFacts& facts : flows.statements) {
-    for (std::vector<uint32_t>* list : {&facts.callees, &facts.regions}) {
-      std::ranges::sort(*list);
-      list->erase(std::unique(list->begin(), list->end()), list->end());
-    }
-  }
+  const auto sortUnique = [](auto& list) {
+    std::ranges::sort(list);
+    list.erase(std::unique(list.begin(), list.end()), list.end());
+  };
+  for (StatementFacts& facts : flows.statements)
+    sortUnique(facts.callees), sortUnique(facts.regions);
 }
 
 } // namespace breakpath::taint::flow

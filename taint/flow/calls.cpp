@@ -22,7 +22,7 @@ Calls::Calls(Builder& builder, const AnalysisOptions& options)
       kept_(program_.functions.size()), outside_(builder.addressOf(Memory::outside)),
       fromOutside_{.control = builder.addNumber()},
       outsideValue_(builder.read(fromOutside_, outside_, {})), jumpValue_(builder.addNumber()) {
-  for (ir::FunctionId id = 0; id < program_.functions.size(); ++id) {
+  for (ir::FunctionId id{}; id < program_.functions.size(); ++id) {
     const ir::Function& function = program_.functions[id];
     entrances_.push_back(function.hasSource() ? makeEntrance(id) : Entrance());
     hasVariadicSource_ |= function.hasSource() && function.isVariadic;
@@ -57,13 +57,13 @@ Calls::Entrance Calls::makeEntrance(ir::FunctionId id) {
 void Calls::openToOutside() {
   builder_.pointsTo.watch(builder_.pointsTo.escaping(),
                           [this](ObjectId object) { escape(object); });
-  for (ir::GlobalId id = 0; id < program_.globals.size(); ++id) {
+  for (ir::GlobalId id{}; id < program_.globals.size(); ++id) {
     const ir::Global& global = program_.globals[id];
     if (global.unit == none ||
         (options_.outsideReachesGlobals && !global.isStatic && global.function == none))
       escape(builder_.flows.globalObjects[id]);
   }
-  for (ir::FunctionId id = 0; id < program_.functions.size(); ++id) {
+  for (ir::FunctionId id{}; id < program_.functions.size(); ++id) {
     const ir::Function& function = program_.functions[id];
     if (!function.hasSource()) continue;
     if (options_.outsideReachesGlobals && !function.isStatic && !function.isLibrary)

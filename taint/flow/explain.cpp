@@ -45,7 +45,7 @@ private:
   std::string nameOf(const Object& object) const {
     switch (object.kind) {
     case Object::Global: return quoted(program_.globals[object.index].name);
-    case Object::Local: return nameOfLocal(object.function, object.index);
+    case Object::Local: return nameOfLocal(object.function, ir::LocalId(object.index));
     case Object::HeapBlock: return "a heap block from " + nameOfFunction(object.function);
     case Object::StackBlock: return "a stack block of " + nameOfFunction(object.function);
     case Object::Arguments: return "the arguments of " + nameOfFunction(object.function);
@@ -67,14 +67,14 @@ private:
 
   std::string passing(const Note& note) const {
     const std::vector<ir::Parameter>& parameters = program_.functions[note.subject].parameters;
-    std::string what = "passed to " + nameOfFunction(note.subject);
+    std::string what = "passed to " + nameOfFunction(ir::FunctionId(note.subject));
     if (note.parameter < parameters.size())
-      what += " as " + nameOfLocal(note.subject, parameters[note.parameter].local);
+      what += " as " + nameOfLocal(ir::FunctionId(note.subject), parameters[note.parameter].local);
     return what;
   }
 
   std::string sentence(const Note& note, const std::string& from, const std::string& to) const {
-    const auto callee = [&] { return nameOfFunction(note.subject); };
+    const auto callee = [&] { return nameOfFunction(ir::FunctionId(note.subject)); };
     const auto phrase = [](const char* words, const std::string& object) {
       return object.empty() ? object : words + object;
     };
@@ -87,7 +87,8 @@ private:
       return callee() + " writes" + phrase(" to ", to) + phrase(" from ", from);
     case Note::CallsBack: return "a library calls " + callee() + " with it";
     case Note::Passed: return passing(note);
-    case Note::Assigned: return nameOfLocal(note.function, note.subject) + " is assigned";
+    case Note::Assigned:
+      return nameOfLocal(note.function, ir::LocalId(note.subject)) + " is assigned";
     case Note::Stored: return note.node == none ? "" : "stored" + phrase(" in ", to);
     case Note::Returned: return nameOfFunction(note.function) + " returns it";
     case Note::Decides: return "it decides what runs next";

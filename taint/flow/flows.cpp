@@ -15,9 +15,9 @@ constexpr int64_t vaListSize = 24;
 int64_t accessSize(const ir::Node& node) {
   switch (node.op) {
   case Op::LoadBits:
-  case Op::StoreBits: return (node.immediate + node.index + 7) / 8;
+  case Op::StoreBits: return node.bytesOfField();
   case Op::CopyBytes:
-  case Op::ZeroBytes: return node.immediate;
+  case Op::ZeroBytes: return node.byteCount;
   default: return (node.type.bits + 7) / 8;
   }
 }
@@ -38,9 +38,9 @@ public:
     for (size_t position = 0; position < function_.parameters.size(); ++position)
       addParameter(function_.parameters[position], entrance_.parameters[position]);
     here_.function = id_;
-    for (here_.node = 0; here_.node < function_.nodes.size(); ++here_.node) {
+    for (here_.node = {}; here_.node < function_.nodes.size(); ++here_.node) {
       const ir::Node& node = function_.nodes[here_.node];
-      if (node.op == Op::Statement) here_.statement = node.index;
+      if (node.op == Op::Statement) here_.statement = node.statement;
       here_.control = firstControl_ + cfg_.blockOf[here_.node];
       builder_.flows.owners[self()] = here_.statement;
       addNode(node);
@@ -105,18 +105,18 @@ private:
     case Op::Copy: builder_.underControl(here_, self()); [[fallthrough]];
     case Op::Convert: forward(operand(node.a)); break;
 
-    case Op::LocalAddress: addLocalAddress(node.index); break;
-    case Op::GlobalAddress: takeAddress(builder_.flows.globalObjects[node.index]); break;
+    case Op::LocalAddress: addLocalAddress(node.local); break;
+    case Op::GlobalAddress: takeAddress(builder_.flows.globalObjects[node.global]); break;
     case Op::LiteralAddress: takeAddress(Memory::literals); break;
-    case Op::FunctionAddress: takeAddress(builder_.objectOfFunction(node.index)); break;
+    case Op::FunctionAddress: takeAddress(builder_.objectOfFunction(node.function)); break;
     case Op::Index: addIndex(node); break;
     case Op::Member:
-      if (node.immediate == 0)
+      if (node.offset == 0)
         forward(operand(node.a));
       else
-        move(node.a, {Move::Member, node.immediate});
+        move(node.a, {Move::Member, node.offset});
       break;
-    case Op::Narrow: move(node.a, {Move::Narrow, node.immediate}); break;
+    case Op::Narrow: move(node.a, {Move::Narrow, node.byteCount}); break;
     case Op::Allocate: addAllocation(node); break;
 
     case Op::LoadLocal:
@@ -159,7 +159,7 @@ private:
       builder_.link(operand(node.a), self(), Flow::Control, here_.note(Note::Decides));
       builder_.underControl(here_, self());
       break;
-    case Op::Call: addCall(function_.calls[node.index]); break;
+    case Op::Call: addCall(function_.calls[node.call]); break;
     case Op::Return: addReturn(node); break;
     case Op::VaStart:
       if (entrance_.arguments != none)
@@ -195,19 +195,19 @@ private:
       forward(operand(node.a));
       return;
     }
-    int64_t distance = node.immediate < 0 || opBehind(node.b) == Op::Negate ? -1 : 0;
-    if (count && __builtin_mul_overflow(*count, node.immediate, &distance)) distance = -1;
+    int64_t distance = node.scale < 0 || opBehind(node.b) == Op::Negate ? -1 : 0;
+    if (count && __builtin_mul_overflow(*count, node.scale, &distance)) distance = -1;
     // `(char *)0 + address` makes a pointer of an integer.
     if (builder_.variableOf(operand(node.a)) == PointsTo::nothing) {
       move(node.b, {Move::Anywhere});
       builder_.link(operand(node.a), self(), Flow::Compute);
     } else {
-      move(node.a, {Move::Index, std::abs(node.immediate), distance});
+      move(node.a, {Move::Index, std::abs(node.scale), distance});
     }
   }
 
   void addStoreLocal(const ir::Node& node) {
-    const Note note = here_.note(Note::Assigned, node.index);
+    const Note note = here_.note(Note::Assigned, node.local);
     forward(operand(node.a), note);
     builder_.link(here_.control, self(), Flow::Control, note);
     builder_.link(first_ + definitions_.reaching(here_.node),
@@ -324,9 +324,9 @@ Flows findFlows(const ir::Program& program, const AnalysisOptions& options) {
   Flows flows;
   Builder builder(program, flows);
   Calls calls(builder, options);
-  for (ir::GlobalId global = 0; global < program.globals.size(); ++global)
+  for (ir::GlobalId global{}; global < program.globals.size(); ++global)
     addInitializer(builder, global);
-  for (ir::FunctionId function = 0; function < program.functions.size(); ++function)
+  for (ir::FunctionId function{}; function < program.functions.size(); ++function)
     if (program.functions[function].hasSource()) FunctionFlows(builder, calls, function).add();
   builder.finish(options.pointerBudget.value_or(budgetFor(program)));
   return flows;

@@ -10,7 +10,7 @@ using ir::Op;
 // Each proof gives up after a fixed effort, which keeps the pass linear.
 constexpr int maxDepth = 8;
 constexpr size_t maxVisited = 48;
-constexpr ir::NodeId maxScanned = 1024;
+constexpr uint32_t maxScanned = 1024;
 
 constexpr __int128 power(unsigned exponent) { return __int128{1} << exponent; }
 
@@ -34,8 +34,8 @@ bool Bounds::proves(ir::NodeId user, ir::Register address, uint64_t size) const 
 }
 
 std::optional<int64_t> Bounds::constantOf(ir::NodeId user, ir::Register operand) const {
-  const Definition definition = definitions_.ofRegister(user, operand);
-  if (!definitions_.isNode(definition)) return std::nullopt;
+  const ir::NodeId definition = definitions_.nodeSetting(user, operand);
+  if (definition == none) return std::nullopt;
   const Range range = rangeOf(user, operand, function_.nodes[definition].type, 3);
   if (range.least != range.greatest) return std::nullopt;
   return static_cast<int64_t>(range.least);
@@ -43,13 +43,13 @@ std::optional<int64_t> Bounds::constantOf(ir::NodeId user, ir::Register operand)
 
 std::optional<Bounds::Offsets> Bounds::offsetsOf(ir::NodeId user, ir::Register address,
                                                  int depth) const {
-  const Definition id = definitions_.ofRegister(user, address);
-  if (!definitions_.isNode(id) || depth == 0) return std::nullopt;
+  const ir::NodeId id = definitions_.nodeSetting(user, address);
+  if (id == none || depth == 0) return std::nullopt;
   const ir::Node& node = function_.nodes[id];
   switch (node.op) {
-  case Op::LocalAddress: return Offsets{.size = function_.locals[node.index].size};
-  case Op::GlobalAddress: return Offsets{.size = program_.globals[node.index].size};
-  case Op::LiteralAddress: return Offsets{.size = program_.literals[node.index].size()};
+  case Op::LocalAddress: return Offsets{.size = function_.locals[node.local].size};
+  case Op::GlobalAddress: return Offsets{.size = program_.globals[node.global].size};
+  case Op::LiteralAddress: return Offsets{.size = program_.literals[node.literal].size()};
   case Op::Member:
   case Op::Index:
   case Op::Narrow: break;
@@ -58,11 +58,12 @@ std::optional<Bounds::Offsets> Bounds::offsetsOf(ir::NodeId user, ir::Register a
   const std::optional<Offsets> base = offsetsOf(id, node.a, depth - 1);
   if (!base) return std::nullopt;
   if (node.op == Op::Narrow) {
-    if (base->range.least < 0 || base->range.greatest + node.immediate > base->size)
+    if (base->range.least < 0 || base->range.greatest + node.byteCount > base->size)
       return std::nullopt;
-    return Offsets{.size = static_cast<uint64_t>(node.immediate)};
+    return Offsets{.size = static_cast<uint64_t>(node.byteCount)};
   }
-  std::optional<Range> range = Range{node.immediate, node.immediate};
+  const int64_t step = node.op == Op::Index ? node.scale : node.offset;
+  std::optional<Range> range = Range{step, step};
   if (node.op == Op::Index)
     range =
         combine(Op::Multiply, *range, rangeOf(id, node.b, {ir::Type::Integer, 64, true}, maxDepth));
@@ -82,8 +83,8 @@ Bounds::Range Bounds::rangeOfType(ir::Type type) {
 Bounds::Range Bounds::rangeOf(ir::NodeId user, ir::Register operand, ir::Type type,
                               int depth) const {
   const Range whole = rangeOfType(type);
-  const Definition id = definitions_.ofRegister(user, operand);
-  if (!definitions_.isNode(id) || depth == 0) return whole;
+  const ir::NodeId id = definitions_.nodeSetting(user, operand);
+  if (id == none || depth == 0) return whole;
   const ir::Type made = function_.nodes[id].type;
   if (made.kind != ir::Type::Integer || made.bits > 64 || made.bits != type.bits) return whole;
   const std::optional<Range> range = computedRange(id, depth - 1);
@@ -99,21 +100,21 @@ std::optional<Bounds::Range> Bounds::computedRange(ir::NodeId id, int depth) con
   const auto operand = [&](ir::Register which) { return rangeOf(id, which, node.type, depth); };
   switch (node.op) {
   case Op::Constant: {
-    __int128 value = node.immediate & (power(node.type.bits) - 1);
+    __int128 value = node.constant & (power(node.type.bits) - 1);
     if (value > rangeOfType(node.type).greatest) value -= power(node.type.bits);
     return Range{value, value};
   }
   case Op::Convert: return rangeOf(id, node.a, node.from, depth);
   case Op::Negate: return combine(Op::Subtract, {}, operand(node.a));
   case Op::LoadBits:
-    return rangeOfType({ir::Type::Integer, static_cast<uint8_t>(node.index), node.type.isSigned});
+    return rangeOfType(
+        {ir::Type::Integer, static_cast<uint8_t>(node.bitCount), node.type.isSigned});
   case Op::LoadLocal: {
     // The searches cost too much for the shallow look of `constantOf`.
     if (depth < 3 || definitions_.callsSetjmp()) return std::nullopt;
-    const Definition store = definitions_.reaching(id);
-    Range range = definitions_.isNode(store)
-                      ? rangeOf(store, function_.nodes[store].a, node.type, depth)
-                      : rangeOfType(node.type);
+    const ir::NodeId store = definitions_.nodeOf(definitions_.reaching(id));
+    Range range = store != none ? rangeOf(store, function_.nodes[store].a, node.type, depth)
+                                : rangeOfType(node.type);
     if (const auto maximum = guardedMaximum(id)) {
       range.greatest = std::min(range.greatest, *maximum);
       if (const auto minimum = countedMinimum(id)) range.least = std::max(range.least, *minimum);
@@ -165,7 +166,7 @@ std::optional<Bounds::Range> Bounds::combine(Op op, Range left, Range right) {
 
 /// Succeeds if every way to `load` passes a test such as `i < 8` after the last store to `i`.
 std::optional<__int128> Bounds::guardedMaximum(ir::NodeId load) const {
-  const ir::LocalId local = function_.nodes[load].index;
+  const ir::LocalId local = function_.nodes[load].local;
   const BlockId home = cfg_.blockOf[load];
   if (stores(local, cfg_.blocks[home].begin, load)) return std::nullopt;
   std::optional<__int128> result;
@@ -189,11 +190,11 @@ std::optional<__int128> Bounds::guardedMaximum(ir::NodeId load) const {
 std::optional<__int128> Bounds::maximumOnEdge(BlockId from, BlockId to, ir::LocalId local) const {
   const ir::NodeId last = cfg_.blocks[from].end - 1;
   const ir::Node& branch = function_.nodes[last];
-  if (branch.op != Op::Branch || cfg_.blockOf[branch.index] != to ||
-      cfg_.blockOf[branch.immediate] == to)
+  if (branch.op != Op::Branch || cfg_.blockOf[branch.target] != to ||
+      cfg_.blockOf[branch.otherwise] == to)
     return std::nullopt;
-  const Definition test = definitions_.ofRegister(last, branch.a);
-  if (!definitions_.isNode(test)) return std::nullopt;
+  const ir::NodeId test = definitions_.nodeSetting(last, branch.a);
+  if (test == none) return std::nullopt;
   const ir::Node& comparison = function_.nodes[test];
   if (comparison.op != Op::Less && comparison.op != Op::LessEqual) return std::nullopt;
   const ir::NodeId load = loadBehind(test, comparison.a, local);
@@ -215,14 +216,15 @@ std::optional<__int128> Bounds::countedMinimum(ir::NodeId load) const {
       for (const Definition input : definitions_.inputsOf(definition)) visit(visited, input);
       continue;
     }
-    if (!definitions_.isNode(definition)) return std::nullopt;
-    const ir::Register stored = function_.nodes[definition].a;
-    const Definition sum = definitions_.ofRegister(definition, stored);
-    const bool isSum = definitions_.isNode(sum) && function_.nodes[sum].op == Op::Add &&
+    const ir::NodeId store = definitions_.nodeOf(definition);
+    if (store == none) return std::nullopt;
+    const ir::Register stored = function_.nodes[store].a;
+    const ir::NodeId sum = definitions_.nodeSetting(store, stored);
+    const bool isSum = sum != none && function_.nodes[sum].op == Op::Add &&
                        function_.nodes[sum].type == loaded.type;
-    const ir::NodeId old = isSum ? loadBehind(sum, function_.nodes[sum].a, loaded.index) : none;
+    const ir::NodeId old = isSum ? loadBehind(sum, function_.nodes[sum].a, loaded.local) : none;
     if (old == none) {
-      minimum = std::min(minimum, rangeOf(definition, stored, loaded.type, 3).least);
+      minimum = std::min(minimum, rangeOf(store, stored, loaded.type, 3).least);
       continue;
     }
     const Range step = rangeOf(sum, function_.nodes[sum].b, loaded.type, 3);
@@ -237,17 +239,17 @@ std::optional<__int128> Bounds::countedMinimum(ir::NodeId load) const {
 /// The LoadLocal of `local` whose value the operand has, or `none`. Widening a negative value to an
 /// unsigned type only makes it larger, so an upper bound holds across that too.
 ir::NodeId Bounds::loadBehind(ir::NodeId user, ir::Register operand, ir::LocalId local) const {
-  Definition id = definitions_.ofRegister(user, operand);
-  if (definitions_.isNode(id) && function_.nodes[id].op == Op::Convert) {
+  ir::NodeId id = definitions_.nodeSetting(user, operand);
+  if (id != none && function_.nodes[id].op == Op::Convert) {
     const ir::Node& convert = function_.nodes[id];
     const bool widensToUnsigned = convert.type.kind == ir::Type::Integer &&
                                   !convert.type.isSigned && convert.type.bits >= convert.from.bits;
     if (!keepsValue(convert.from, convert.type) && !widensToUnsigned) return none;
-    id = definitions_.ofRegister(id, convert.a);
+    id = definitions_.nodeSetting(id, convert.a);
   }
-  if (!definitions_.isNode(id)) return none;
+  if (id == none) return none;
   const ir::Node& node = function_.nodes[id];
-  return node.op == Op::LoadLocal && node.index == local ? id : none;
+  return node.op == Op::LoadLocal && node.local == local ? id : none;
 }
 
 /// Also true if the run of nodes is too long to look through.
@@ -255,7 +257,7 @@ bool Bounds::stores(ir::LocalId local, ir::NodeId begin, ir::NodeId end) const {
   return end - begin > maxScanned ||
          std::any_of(function_.nodes.begin() + begin, function_.nodes.begin() + end,
                      [&](const ir::Node& node) {
-                       return node.op == Op::StoreLocal && node.index == local;
+                       return node.op == Op::StoreLocal && node.local == local;
                      });
 }
 

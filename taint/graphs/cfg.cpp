@@ -13,19 +13,19 @@ bool fallsThrough(Op op) {
 /// From node to node, without falling through.
 std::vector<Edge> jumpsOf(const ir::Function& function) {
   std::vector<Edge> jumps;
-  for (ir::NodeId id = 0; id < function.nodes.size(); ++id) {
+  for (ir::NodeId id{}; id < function.nodes.size(); ++id) {
     const ir::Node& node = function.nodes[id];
     switch (node.op) {
-    case Op::Branch: jumps.emplace_back(id, node.immediate); [[fallthrough]];
-    case Op::Jump: jumps.emplace_back(id, node.index); break;
+    case Op::Branch: jumps.emplace_back(id, node.otherwise); [[fallthrough]];
+    case Op::Jump: jumps.emplace_back(id, node.target); break;
     case Op::Call:
-      if (const ir::NodeId landing = function.calls[node.index].landing; landing != none)
+      if (const ir::NodeId landing = function.calls[node.call].landing; landing != none)
         jumps.emplace_back(id, landing);
       break;
     case Op::Switch:
-      for (const ir::Switch::Case& label : function.switches[node.index].cases)
+      for (const ir::Switch::Case& label : function.switches[node.table].cases)
         jumps.emplace_back(id, label.target);
-      jumps.emplace_back(id, function.switches[node.index].otherwise);
+      jumps.emplace_back(id, function.switches[node.table].otherwise);
       break;
     case Op::IndirectJump:
       for (const ir::AddressedLabel& label : function.addressedLabels)
@@ -88,12 +88,12 @@ std::vector<Edge> controlDependences(const Cfg& cfg, const ir::Function& functio
 
 Cfg::Cfg(const ir::Function& function) {
   const std::vector<Edge> jumps = jumpsOf(function);
-  const ir::NodeId nodeCount = function.nodes.size();
+  const auto nodeCount = ir::NodeId(function.nodes.size());
   std::vector<bool> startsBlock(nodeCount + 1);
   for (const auto& [from, to] : jumps) startsBlock[from + 1] = startsBlock[to] = true;
 
   blockOf.reserve(nodeCount);
-  for (ir::NodeId id = 0; id < nodeCount; ++id) {
+  for (ir::NodeId id{}; id < nodeCount; ++id) {
     const bool continues = id > 0 && fallsThrough(function.nodes[id - 1].op);
     if (startsBlock[id] || !continues) {
       blocks.push_back({.begin = id});

@@ -10,8 +10,8 @@ using BlockId = uint32_t;
 struct Cfg {
   struct Block {
     /// Its nodes, the end excluded.
-    ir::NodeId begin = 0;
-    ir::NodeId end = 0;
+    ir::NodeId begin{};
+    ir::NodeId end{};
     std::vector<BlockId> predecessors;
   };
 

@@ -135,8 +135,8 @@ private:
   const Cfg& cfg_;
   ir::LocalId local_ = none;
   /// The nodes that a walk may cross.
-  ir::NodeId begin_ = 0;
-  ir::NodeId end_ = 0;
+  ir::NodeId begin_{};
+  ir::NodeId end_{};
   std::vector<BlockState> states_;
   const std::vector<BlockId> earliest_;
   std::vector<BlockId> chain_;
@@ -152,26 +152,27 @@ Definitions::Definitions(const ir::Program& program, const ir::Function& functio
   resolveRegisters(function);
 
   std::vector<std::vector<ir::NodeId>> accesses(function.locals.size());
-  for (ir::NodeId id = 0; id < function.nodes.size(); ++id) {
+  for (ir::NodeId id{}; id < function.nodes.size(); ++id) {
     const ir::Node& node = function.nodes[id];
-    if (node.op == Op::LoadLocal || node.op == Op::StoreLocal) accesses[node.index].push_back(id);
+    if (node.op == Op::LoadLocal || node.op == Op::StoreLocal) accesses[node.local].push_back(id);
   }
   LocalResolver resolver(*this, function, cfg);
-  for (ir::LocalId local = 0; local < accesses.size(); ++local)
+  for (ir::LocalId local{}; local < accesses.size(); ++local)
     if (!accesses[local].empty()) resolver.resolve(local, accesses[local]);
 }
 
 void Definitions::resolveRegisters(const ir::Function& function) {
   uint32_t first = 0;
   firstRegister_.reserve(function.nodes.size());
-  for (ir::NodeId id = 0; id < function.nodes.size(); ++id) {
+  for (ir::NodeId id{}; id < function.nodes.size(); ++id) {
     const ir::Node& node = function.nodes[id];
     if (node.op == Op::Statement) first = registers_.size();
     firstRegister_.push_back(first);
     if (node.result == none) continue;
     const uint32_t slot = first + node.result;
     if (slot >= registers_.size()) registers_.resize(slot + 1, none);
-    registers_[slot] = registers_[slot] == none ? id : addMerge(std::array{registers_[slot], id});
+    registers_[slot] =
+        registers_[slot] == none ? id : addMerge(std::array<Definition, 2>{registers_[slot], id});
   }
 }
 

@@ -24,6 +24,13 @@ public:
 
   uint32_t count() const { return firstMerge_ + merges_.size(); }
   bool isNode(Definition definition) const { return definition < reaching_.size(); }
+  /// None if it is no node.
+  ir::NodeId nodeOf(Definition definition) const {
+    return isNode(definition) ? ir::NodeId(definition) : none;
+  }
+  ir::NodeId nodeSetting(ir::NodeId user, ir::Register operand) const {
+    return nodeOf(ofRegister(user, operand));
+  }
   bool isMerge(Definition definition) const { return definition >= firstMerge_; }
   Definition firstMerge() const { return firstMerge_; }
   Definition onEntry(ir::LocalId local) const { return reaching_.size() + local; }

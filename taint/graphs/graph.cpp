@@ -48,7 +48,7 @@ std::vector<Vertex> immediateDominators(uint32_t vertexCount, const std::vector<
                                         Vertex root) {
   const boost::adjacency_list<boost::vecS, boost::vecS, boost::bidirectionalS> graph(
       edges.begin(), edges.end(), vertexCount);
-  std::vector<size_t> dominators(vertexCount, none);
+  std::vector<size_t> dominators(vertexCount, Vertex(none));
   boost::lengauer_tarjan_dominator_tree(graph, root, byVertex(dominators));
   return {dominators.begin(), dominators.end()};
 }

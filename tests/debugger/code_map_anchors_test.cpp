@@ -165,7 +165,7 @@ std::pair<Share, Share> sharesOf(const Sources& sources) {
   CodeMap map(sources, {Module{}}, nullptr);
   Share statements;
   Share calls;
-  for (ir::FunctionId id = 0; id < sources.program.functions.size(); ++id) {
+  for (ir::FunctionId id{}; id < sources.program.functions.size(); ++id) {
     const FunctionCode* code = map.codeOf(id);
     if (!code) continue;
     for (size_t index = 0; index + 1 < code->statements.size(); ++index) {

@@ -17,9 +17,9 @@ namespace {
 
 bool hasNode(const ir::Function& function, const ir::Statement& statement, ir::Op op,
              uint32_t index) {
-  return std::any_of(function.nodes.begin() + statement.begin,
-                     function.nodes.begin() + statement.end,
-                     [&](const ir::Node& node) { return node.op == op && node.index == index; });
+  return std::any_of(
+      function.nodes.begin() + statement.begin, function.nodes.begin() + statement.end,
+      [&](const ir::Node& node) { return node.op == op && node.hasOperandsOf({.name = index}); });
 }
 
 pid_t launch(const std::filesystem::path& binary, const std::filesystem::path& output) {
@@ -48,9 +48,9 @@ public:
   Tracer(const Sources& sources, const std::filesystem::path& binary)
       : program_(sources.program), child_(launch(binary, scratch_ / "output")),
         map_(sources, {{binary, biasOf(child_)}}, nullptr) {
-    for (ir::GlobalId id = 0; id < program_.globals.size(); ++id)
+    for (ir::GlobalId id{}; id < program_.globals.size(); ++id)
       if (program_.globals[id].name == "ticks") ticks_ = id;
-    for (ir::FunctionId id = 0; id < program_.functions.size(); ++id)
+    for (ir::FunctionId id{}; id < program_.functions.size(); ++id)
       if (const FunctionCode* code = map_.codeOf(id)) planTraps(program_.functions[id], *code);
     for (auto& [address, trap] : traps_) trap.byte = exchangeByte(address, breakpoint);
   }
@@ -117,7 +117,7 @@ private:
     for (uint32_t index = 0; index < code.statements.size(); ++index) {
       const auto& anchor = code.statements[index].anchor;
       if (!anchor) continue;
-      traps_[anchor->address].statement = function.firstStatement + index;
+      traps_[anchor->address].statement = function.firstStatement + int(index);
       // Counting inside the process replaces the instructions that cover five bytes.
       std::vector<uint8_t> bytes(std::min(anchor->room, 20U));
       for (size_t at = 0; at < bytes.size(); ++at) bytes[at] = word(anchor->address + at);

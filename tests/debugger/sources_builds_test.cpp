@@ -32,12 +32,12 @@ bool isMapped(const Sources& sources) {
 }
 
 void checkNumbering(const ir::Program& program) {
-  for (ir::StatementId id = 0; id < program.statements.size(); ++id) {
+  for (ir::StatementId id{}; id < program.statements.size(); ++id) {
     const ir::Statement& statement = program.statements[id];
     const ir::Function& function = program.functions[statement.function];
     REQUIRE(function.hasSource());
     CHECK((function.firstStatement <= id && id < function.endStatement));
-    CHECK(function.nodes[statement.begin].index == id);
+    CHECK(function.nodes[statement.begin].statement == id);
     for (const ir::StatementId next : statement.successors)
       CHECK(program.statements[next].function == statement.function);
   }

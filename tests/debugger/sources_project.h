@@ -52,11 +52,12 @@ struct ScratchProject {
 };
 
 template <typename Things>
-uint32_t idOf(const Things& things, std::string_view name) {
+auto idOf(const Things& things, std::string_view name) {
   const auto found =
       std::ranges::find_if(things, [&](const auto& thing) { return thing.name == name; });
   REQUIRE_MESSAGE(found != things.end(), name);
-  return found - things.begin();
+  constexpr bool areGlobals = std::same_as<typename Things::value_type, ir::Global>;
+  return std::conditional_t<areGlobals, ir::GlobalId, ir::FunctionId>(found - things.begin());
 }
 
 } // namespace breakpath::debugger::testing

@@ -26,14 +26,14 @@ public:
       const Statement& statement = program_.statements[id];
       at_ = statement.begin;
       require(statement.function == id_, "the statement names its function");
-      require(node().op == Op::Statement && node().index == id, "it begins with its own node");
+      require(node().op == Op::Statement && node().statement == id, "it begins with its own node");
       for (; at_ < statement.end; ++at_) {
         require(owners_[at_] == none, "statements do not overlap");
         owners_[at_] = id;
       }
     }
-    for (at_ = 0; at_ < function_.nodes.size(); ++at_) checkNode();
-    at_ = 0;
+    for (at_ = {}; at_ < function_.nodes.size(); ++at_) checkNode();
+    at_ = {};
     require(program_.statements[function_.firstStatement].end == 1, "the entry does nothing");
     require(function_.nodes.back().op == Op::Return, "the last node returns");
     for (StatementId id = function_.firstStatement; id < function_.endStatement; ++id) {
@@ -56,11 +56,11 @@ private:
     std::vector<NodeId> all;
     switch (node().op) {
     case Op::Return: return {};
-    case Op::Jump: return {node().index};
-    case Op::Branch: return {node().index, static_cast<NodeId>(node().immediate)};
+    case Op::Jump: return {node().target};
+    case Op::Branch: return {node().target, node().otherwise};
     case Op::Switch:
-      for (const auto& label : function_.switches[node().index].cases) all.push_back(label.target);
-      all.push_back(function_.switches[node().index].otherwise);
+      for (const auto& label : function_.switches[node().table].cases) all.push_back(label.target);
+      all.push_back(function_.switches[node().table].otherwise);
       return all;
     case Op::IndirectJump:
       for (const auto& label : function_.addressedLabels) all.push_back(label.node);
@@ -82,10 +82,10 @@ private:
               "control enters a statement at its start");
     }
     if (node().op == Op::Call)
-      require(function_.calls[node().index].node == at_, "it is its call's");
+      require(function_.calls[node().call].node == at_, "it is its call's");
     if (node().op != Op::LocalAddress && node().op != Op::LoadLocal && node().op != Op::StoreLocal)
       return;
-    const Local& local = function_.locals[node().index];
+    const Local& local = function_.locals[node().local];
     require(local.scopeBegin <= at_ && at_ < local.scopeEnd, "the local is alive");
     require(local.addressTaken == (node().op == Op::LocalAddress), "the local is used in one way");
     if (node().op != Op::LocalAddress)
@@ -150,7 +150,7 @@ private:
   void checkOperands() {
     require(operandsAgree(), "the types agree");
     if (node().op != Op::Call) return;
-    const Call& call = function_.calls[node().index];
+    const Call& call = function_.calls[node().call];
     require((call.callee == none) == (typeOf(call.pointer) == pointer), "it has one callee");
     require((call.result.aggregateSize != 0) == (typeOf(call.resultAddress) == pointer),
             "an aggregate result has an address");
@@ -168,7 +168,7 @@ private:
     while (!pending.empty()) {
       at_ = pending.extract(pending.begin()).value();
       if (node().op == Op::Statement) {
-        successors.insert(node().index);
+        successors.insert(node().statement);
         continue;
       }
       returns |= node().op == Op::Return;
@@ -198,14 +198,14 @@ private:
   std::vector<std::string>& found_;
   std::vector<StatementId> owners_;
   std::map<Register, Type> types_;
-  NodeId at_ = 0;
+  NodeId at_{};
 };
 
 } // namespace
 
 std::vector<std::string> violations(const Program& program) {
   std::vector<std::string> found;
-  for (FunctionId id = 0; id < program.functions.size(); ++id)
+  for (FunctionId id{}; id < program.functions.size(); ++id)
     if (program.functions[id].hasSource()) Checker(program, id, found).check();
   return found;
 }

@@ -23,8 +23,8 @@ std::string tree(const Lowered& lowered, ir::Register value) {
     return '(' + tree(lowered, node.a) + symbol + tree(lowered, node.b) + ')';
   };
   switch (node.op) {
-  case Op::Constant: return std::to_string(node.immediate);
-  case Op::LoadLocal: return lowered.f.locals[node.index].name;
+  case Op::Constant: return std::to_string(node.constant);
+  case Op::LoadLocal: return lowered.f.locals[node.local].name;
   case Op::Convert: return tree(lowered, node.a);
   case Op::Negate: return '-' + tree(lowered, node.a);
   case Op::Add: return infix(" + ");
@@ -128,9 +128,9 @@ TEST_CASE("the user's code sees the macros of its own compiler") {
     int f(void) { return __GNUC__; }
     #endif
   )";
-  CHECK(Lowered(source, clang).all(Op::Constant).at(0).immediate == -1);
+  CHECK(Lowered(source, clang).all(Op::Constant).at(0).constant == -1);
   const Lowered lowered(source, gcc);
-  CHECK(lowered.all(Op::Constant).at(0).immediate == 12);
+  CHECK(lowered.all(Op::Constant).at(0).constant == 12);
   CHECK_FALSE(lowered.program.units.at(0).hasOtherCompilersMacros);
 }
 

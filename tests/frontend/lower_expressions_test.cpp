@@ -68,8 +68,7 @@ TEST_CASE("only an inner array member of a struct narrows") {
 }
 
 TEST_CASE("a pointer goes back by a negative stride") {
-  CHECK(Lowered("int* f(int* p, unsigned n) { return p - n; }").all(Op::Index).at(0).immediate ==
-        -4);
+  CHECK(Lowered("int* f(int* p, unsigned n) { return p - n; }").all(Op::Index).at(0).scale == -4);
 }
 
 TEST_CASE("logical operators branch") {

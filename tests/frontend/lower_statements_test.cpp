@@ -5,7 +5,7 @@ namespace breakpath::test {
 namespace {
 
 using ir::Op;
-using Ids = std::vector<ir::StatementId>;
+using Ids = std::vector<uint32_t>;
 
 std::string span(const ir::Place& place) {
   const auto text = [](ir::Position at) {
@@ -21,7 +21,7 @@ TEST_CASE("a for loop's increment follows its body") {
   const std::vector<Ids> expected{{1}, {2}, {3, 6}, {4, 5}, {5}, {2}, {}};
   REQUIRE(lowered.f.endStatement == expected.size());
   for (uint32_t i = 0; i < expected.size(); ++i) {
-    CHECK(lowered.statement(i).successors == expected[i]);
+    CHECK(std::ranges::equal(lowered.statement(i).successors, expected[i]));
     CHECK(lowered.statement(i).mayReturn == (i == 6));
   }
 }
@@ -29,7 +29,7 @@ TEST_CASE("a for loop's increment follows its body") {
 TEST_CASE("a constant condition is a jump") {
   const Lowered lowered("static const int on = 1; void f(int n) { while (on) n++; }");
   CHECK(lowered.count(Op::Branch) == 0);
-  CHECK(lowered.statement(1).successors == Ids{2});
+  CHECK(std::ranges::equal(lowered.statement(1).successors, Ids{2}));
   CHECK(Lowered("void f(void) { for (;;); }").statement(0).successors.empty());
 }
 
@@ -49,7 +49,7 @@ TEST_CASE("a computed goto may reach each label whose address is taken") {
     two: return 2;
     three: return 3;
   })");
-  CHECK(lowered.statement(1).successors == Ids{2, 4});
+  CHECK(std::ranges::equal(lowered.statement(1).successors, Ids{2, 4}));
   CHECK(lowered.f.addressedLabels.at(0).name == "one");
 }
 

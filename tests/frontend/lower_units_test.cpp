@@ -20,7 +20,7 @@ int64_t constantWith(const std::string& expression, const std::vector<std::strin
   return Lowered("enum E { A }; long f(void) { return " + expression + "; }", gcc, flags)
       .all(Op::Constant)
       .at(0)
-      .immediate;
+      .constant;
 }
 
 TEST_SUITE_BEGIN("lowering units");
@@ -125,7 +125,7 @@ TEST_CASE("a compilation database gives the unit, with paths relative to its fol
   REQUIRE(unit);
   CHECK(unit->compiler == gcc);
   const ir::Program program = frontend::parseProgram({*unit});
-  CHECK(named(program, "f").nodes.at(2).immediate == 42);
+  CHECK(named(program, "f").nodes.at(2).constant == 42);
   CHECK(program.literals.at(0) == "a.c\0"s);
   CHECK(program.files.at(program.units.at(0).file).path == (folder / "a.c").string());
   CHECK(frontend::findCompileCommand(folder.path(), folder / "b.c").value().compiler == clang);

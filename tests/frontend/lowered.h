@@ -52,9 +52,9 @@ public:
   std::string mentions() const {
     std::string names;
     for (const ir::Node& node : f.nodes) {
-      if (node.op == ir::Op::GlobalAddress) names += ' ' + program.globals[node.index].name;
-      if (node.op == ir::Op::Call && f.calls[node.index].callee != ir::none)
-        names += ' ' + program.functions[f.calls[node.index].callee].linkName;
+      if (node.op == ir::Op::GlobalAddress) names += ' ' + program.globals[node.global].name;
+      if (node.op == ir::Op::Call && f.calls[node.call].callee != ir::none)
+        names += ' ' + program.functions[f.calls[node.call].callee].linkName;
     }
     return names.empty() ? names : names.substr(1);
   }

@@ -33,13 +33,13 @@ inline ir::Program parsed(const std::string& source,
 
 /// The first of that name. Throws if there is none.
 inline ir::FunctionId functionId(const ir::Program& program, std::string_view name) {
-  for (ir::FunctionId id = 0; id < program.functions.size(); ++id)
+  for (ir::FunctionId id{}; id < program.functions.size(); ++id)
     if (program.functions[id].name == name) return id;
   throw std::out_of_range("no function " + std::string(name));
 }
 
 inline ir::GlobalId globalId(const ir::Program& program, std::string_view name) {
-  for (ir::GlobalId id = 0; id < program.globals.size(); ++id)
+  for (ir::GlobalId id{}; id < program.globals.size(); ++id)
     if (program.globals[id].name == name) return id;
   throw std::out_of_range("no global " + std::string(name));
 }

@@ -89,43 +89,45 @@ std::string switchDetail(const Switch& table) {
 }
 
 std::string machineDetail(const Function& function, const Node& node) {
-  std::string text = function.names[node.index];
-  for (const Register operand : function.nativeOperands[node.immediate])
+  std::string text = function.names[node.name];
+  for (const Register operand : function.nativeOperands[node.operands])
     text += ' ' + registerName(operand);
   return text;
 }
 
-/// What `index`, `immediate` and `from` mean for this node.
+/// The node's operands that are no registers.
 std::string detail(const Program& program, const Function& function, const Node& node) {
-  const std::string immediate = to_string(node.immediate);
+
   switch (node.op) {
-  case Op::Statement: return "line " + to_string(program.statements[node.index].place.begin.line);
+  case Op::Statement:
+    return "line " + to_string(program.statements[node.statement].place.begin.line);
   case Op::Constant:
-    return node.type.bits > 64 ? decimal(function.wideConstants[node.index]) : immediate;
+    return node.type.bits > 64 ? decimal(function.wideConstants[node.wideConstant])
+                               : to_string(node.constant);
   case Op::LocalAddress:
   case Op::LoadLocal:
   case Op::StoreLocal: {
-    const std::string& name = function.locals[node.index].name;
-    return name.empty() ? "$" + to_string(node.index) : name;
+    const std::string& name = function.locals[node.local].name;
+    return name.empty() ? "$" + to_string(node.local) : name;
   }
-  case Op::GlobalAddress: return program.globals[node.index].name;
-  case Op::LiteralAddress: return '"' + escapeBytes(program.literals[node.index]) + '"';
-  case Op::FunctionAddress: return program.functions[node.index].linkName;
+  case Op::GlobalAddress: return program.globals[node.global].name;
+  case Op::LiteralAddress: return '"' + escapeBytes(program.literals[node.literal]) + '"';
+  case Op::FunctionAddress: return program.functions[node.function].linkName;
   case Op::Index:
-  case Op::PointerDifference: return "by " + immediate;
-  case Op::Member: return "at " + immediate;
-  case Op::Narrow: return function.names[node.index] + " size " + immediate;
+  case Op::PointerDifference: return "by " + to_string(node.scale);
+  case Op::Member: return "at " + to_string(node.offset);
+  case Op::Narrow: return function.names[node.name] + " size " + to_string(node.byteCount);
   case Op::LoadBits:
-  case Op::StoreBits: return to_string(node.index) + " bits at " + immediate;
+  case Op::StoreBits: return to_string(node.bitCount) + " bits at " + to_string(node.firstBit);
   case Op::CopyBytes:
-  case Op::ZeroBytes: return "size " + immediate;
-  case Op::Allocate: return function.names[node.index];
+  case Op::ZeroBytes: return "size " + to_string(node.byteCount);
+  case Op::Allocate: return function.names[node.name];
   case Op::Convert: return "from " + print(node.from);
   case Op::Jump:
-  case Op::LabelAddress: return "to " + to_string(node.index);
-  case Op::Branch: return "to " + to_string(node.index) + " else " + immediate;
-  case Op::Switch: return switchDetail(function.switches[node.index]);
-  case Op::Call: return callDetail(program, function.calls[node.index]);
+  case Op::LabelAddress: return "to " + to_string(node.target);
+  case Op::Branch: return "to " + to_string(node.target) + " else " + to_string(node.otherwise);
+  case Op::Switch: return switchDetail(function.switches[node.table]);
+  case Op::Call: return callDetail(program, function.calls[node.call]);
   case Op::Native: return machineDetail(function, node);
   default: return "";
   }
@@ -155,7 +157,7 @@ std::string print(const Program& program, const Function& function, const Node& 
 
 std::string print(const Program& program, const Function& function) {
   std::string text;
-  for (NodeId id = 0; id < function.nodes.size(); ++id)
+  for (NodeId id{}; id < function.nodes.size(); ++id)
     text += to_string(id) + ": " + print(program, function, function.nodes[id]) + '\n';
   return text;
 }

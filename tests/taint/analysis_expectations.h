@@ -81,9 +81,9 @@ public:
   const ir::Program program;
   const taint::Analysis analysis;
 
-  std::vector<ir::StatementId> statementsOn(uint32_t line, ir::UnitId unit = 0) const {
+  std::vector<ir::StatementId> statementsOn(uint32_t line, ir::UnitId unit = {}) const {
     std::vector<ir::StatementId> statements;
-    for (ir::StatementId id = 0; id < program.statements.size(); ++id) {
+    for (ir::StatementId id{}; id < program.statements.size(); ++id) {
       const ir::Statement& statement = program.statements[id];
       if (statement.place.begin.line == line && program.functions[statement.function].unit == unit)
         statements.push_back(id);
@@ -94,7 +94,7 @@ public:
   std::pair<ir::FunctionId, ir::LocalId> local(const char* function, const char* name) const {
     const ir::FunctionId id = functionId(program, function);
     const std::vector<ir::Local>& locals = program.functions[id].locals;
-    for (ir::LocalId local = 0; local < locals.size(); ++local)
+    for (ir::LocalId local{}; local < locals.size(); ++local)
       if (locals[local].name == name) return {id, local};
     throw std::out_of_range(name);
   }
@@ -116,7 +116,7 @@ private:
                      bool isCoarse) const {
     const std::vector<bool> breakpoints = tested.breakpointsFor(memory);
     int checked = 0;
-    for (ir::UnitId unit = 0; unit < sources_.size(); ++unit) {
+    for (ir::UnitId unit{}; unit < sources_.size(); ++unit) {
       std::istringstream lines(sources_[unit]);
       uint32_t number = 1;
       for (std::string line; std::getline(lines, line); ++number) {

@@ -367,7 +367,7 @@ TEST_CASE("only the nodes that input reaches may hold it") {
   const Analyzed analyzed("int main(int argc) { return argc * 2 + getchar(); }");
   const ir::FunctionId main = functionId(analyzed.program, "main");
   std::map<ir::Op, bool> holds;
-  for (ir::NodeId node = 0; node < analyzed.program.functions[main].nodes.size(); ++node)
+  for (ir::NodeId node{}; node < analyzed.program.functions[main].nodes.size(); ++node)
     holds[analyzed.program.functions[main].nodes[node].op] |=
         analyzed.analysis.mayHoldInput(main, node);
   CHECK(holds.at(ir::Op::Call));

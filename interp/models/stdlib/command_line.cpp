@@ -31,7 +31,7 @@ Note noteOf(ExecutionContext& context, Slot slot) { return {context, Note::Optio
 /// Nothing if the program never names it, and so cannot tell what it holds.
 std::optional<Value> libraryVariable(ExecutionContext& context, std::string_view name) {
   const auto& globals = context.program.globals;
-  for (ir::GlobalId id = 0; id < globals.size(); ++id)
+  for (ir::GlobalId id{}; id < globals.size(); ++id)
     if (globals[id].linkName == name && !globals[id].isStatic &&
         context.image().global(id).size() > 0)
       return Value::startOf({ObjectId::Global, id});

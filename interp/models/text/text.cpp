@@ -153,7 +153,7 @@ Text readString(ExecutionContext& context, const Value& pointer, unsigned unit,
 std::optional<std::string> constantString(ExecutionContext& context, const Value& pointer,
                                           unsigned unit) {
   if (pointer.object.kind() == ObjectId::Literal && !pointer.expr && unit == narrow) {
-    const std::string& literal = context.program.literals[pointer.object.number()];
+    const std::string& literal = context.program.literals[pointer.object.literal()];
     if (pointer.bits < literal.size()) return literal.c_str() + pointer.bits;
   }
   const Text text = readString(context, pointer, unit);

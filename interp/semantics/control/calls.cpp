@@ -22,7 +22,7 @@ const Routine* resolvePointer(ExecutionContext& context, const Value& pointer) {
   context.relyOn(pointer);
   context.noteUse(context.frame().call().pointer);
   if (pointer.object.kind() == ObjectId::Function)
-    return &context.image().routine(pointer.object.number());
+    return &context.image().routine(pointer.object.function());
   const Term address = context.term(addressOf(context, pointer), 64);
   if (!address.constant())
     for (const ir::FunctionId candidate :
@@ -108,8 +108,7 @@ void enter(ExecutionContext& context, const Routine& callee) {
   }
   if (callee.source->isVariadic)
     frame.variadicArguments.assign(values.begin() + parameters.size(), values.end());
-  if (runsNatively)
-    context.state.hotRange = {0, static_cast<ir::NodeId>(callee.source->nodes.size())};
+  if (runsNatively) context.state.hotRange = NodeRange::allOf(*callee.source);
 }
 
 Value inputFunctionResult(ExecutionContext& context, const ir::Function& function) {

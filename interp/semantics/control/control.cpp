@@ -19,7 +19,7 @@ void noteCoverage(ExecutionContext& context, const Frame& frame, ir::NodeId targ
   context.state.coversNewBranch |=
       node.op == ir::Op::Branch
           ? context.coverage().mark(frame.routine->id, frame.pc,
-                                    target == node.index ? TrueSide : FalseSide)
+                                    target == node.target ? TrueSide : FalseSide)
           : context.coverage().mark(frame.routine->id, target, JumpedTo);
 }
 
@@ -106,11 +106,11 @@ void executeBranch(ExecutionContext& context, Frame& frame, const ir::Node& node
   }
   frame.lastBranch = frame.pc;
   frame.lastSide = holds;
-  take(context, frame, holds ? node.index : static_cast<ir::NodeId>(node.immediate));
+  take(context, frame, holds ? node.target : node.otherwise);
 }
 
 void switchOn(ExecutionContext& context, Frame& frame, const ir::Node& node) {
-  const ir::Switch& table = frame.function().switches[node.index];
+  const ir::Switch& table = frame.function().switches[node.table];
   const Value& subject = frame.registers[node.a];
   context.relyOn(subject);
   if (!subject.expr) {

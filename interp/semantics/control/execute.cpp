@@ -18,8 +18,9 @@ namespace {
 using ir::Op;
 
 Value constantOf(ExecutionContext& context, const ir::Function& function, const ir::Node& node) {
-  if (node.type.bits <= 64) return {truncated(node.immediate, node.type.bits)};
-  return Value::of(context.constant(function.wideConstants[node.index], node.type.bits).expr());
+  if (node.type.bits <= 64) return {truncated(node.constant, node.type.bits)};
+  return Value::of(
+      context.constant(function.wideConstants[node.wideConstant], node.type.bits).expr());
 }
 
 Value globalAddress(ExecutionContext& context, ir::GlobalId global) {
@@ -46,14 +47,14 @@ Value functionAddress(ExecutionContext& context, ir::FunctionId function) {
 Value loadLocal(ExecutionContext& context, const Frame& frame, const ir::Node& node) {
   Value value;
   const unsigned size = sizeOf(node.type);
-  if (context.state.memory.peek(context.terms(), frame.localAddresses[node.index], size, value) !=
+  if (context.state.memory.peek(context.terms(), frame.localAddresses[node.local], size, value) !=
       Memory::Load::Done)
-    value = loadPlain(context, {ObjectId::Local, frame.serial, node.index}, 0, size);
+    value = loadPlain(context, {ObjectId::Local, frame.serial, node.local}, 0, size);
   return value.expr || value.object ? asType(context, value, node.type) : value;
 }
 
 [[noreturn]] void requireNativeRun(const Frame& frame, const ir::Node& node) {
-  NeedsNativeRun need{frame.function().names[node.index]};
+  NeedsNativeRun need{frame.function().names[node.name]};
   ir::forEachOperand(frame.function(), node, [&](ir::Register operand) {
     need.operands.push_back(frame.registers[operand]);
   });
@@ -66,20 +67,20 @@ Value evaluate(ExecutionContext& context, Frame& frame, const ir::Node& node) {
   switch (node.op) {
   case Op::Constant: return constantOf(context, frame.function(), node);
   case Op::Copy: return registers[node.a];
-  case Op::LocalAddress: return Value::startOf({ObjectId::Local, frame.serial, node.index});
-  case Op::GlobalAddress: return globalAddress(context, node.index);
-  case Op::LiteralAddress: return Value::startOf({ObjectId::Literal, node.index});
-  case Op::FunctionAddress: return functionAddress(context, node.index);
-  case Op::LabelAddress: return labelAddress(*frame.routine, node.index);
-  case Op::Index: return advance(context, registers[node.a], registers[node.b], node.immediate);
+  case Op::LocalAddress: return Value::startOf({ObjectId::Local, frame.serial, node.local});
+  case Op::GlobalAddress: return globalAddress(context, node.global);
+  case Op::LiteralAddress: return Value::startOf({ObjectId::Literal, node.literal});
+  case Op::FunctionAddress: return functionAddress(context, node.function);
+  case Op::LabelAddress: return labelAddress(*frame.routine, node.target);
+  case Op::Index: return advance(context, registers[node.a], registers[node.b], node.scale);
   case Op::Member:
-    return node.index == ir::none ? member(context, registers[node.a], node.immediate)
-                                  : castToRecord(context, registers[node.a], node.index);
+    return node.recordSize == ir::none ? member(context, registers[node.a], node.offset)
+                                       : castToRecord(context, registers[node.a], node.recordSize);
   case Op::Narrow:
-    return narrowToMember(context, registers[node.a], node.immediate,
-                          frame.function().names[node.index]);
+    return narrowToMember(context, registers[node.a], node.byteCount,
+                          frame.function().names[node.name]);
   case Op::PointerDifference:
-    return pointerDifference(context, registers[node.a], registers[node.b], node.immediate);
+    return pointerDifference(context, registers[node.a], registers[node.b], node.scale);
   case Op::LoadLocal: return loadLocal(context, frame, node);
   case Op::Load: return load(context, registers[node.a], node.type);
   case Op::LoadBits: return loadBits(context, registers[node.a], node);
@@ -107,7 +108,7 @@ void noteDone(ExecutionContext& context, const Frame& frame, const ir::Node& nod
   TraceEvent event;
   if (node.result != ir::none) event.value = frame.registers[node.result];
   if (node.op == Op::LoadLocal || node.op == Op::StoreLocal)
-    event.address = frame.localAddresses[node.index];
+    event.address = frame.localAddresses[node.local];
   // Whether the result's offset is just the operand's and so much more.
   if (node.op == Op::Index || node.op == Op::Member)
     event.outcome = frame.registers[node.a].object &&
@@ -133,26 +134,26 @@ void executeFrame(ExecutionContext& context, StepController* stepping) {
     switch (node.op) {
     case Op::Statement:
       if (stepping) context.obey(stepping->reaches(context));
-      if (!beginStatement(context, frame, node.index)) return;
+      if (!beginStatement(context, frame, node.statement)) return;
       break;
     case Op::StoreLocal:
-      state.memory.poke(frame.localAddresses[node.index], sizeOf(node.type), registers[node.a]);
+      state.memory.poke(frame.localAddresses[node.local], sizeOf(node.type), registers[node.a]);
       break;
     case Op::Store:
       store(context, registers[node.a], node.type, registers[node.b],
-            node.immediate != 0 ? Prediction::Loose : Prediction::Exact);
+            node.isLoose ? Prediction::Loose : Prediction::Exact);
       break;
     case Op::StoreBits: storeBits(context, registers[node.a], node, registers[node.b]); break;
     case Op::CopyBytes:
       // A compiler need not copy padding.
-      copyBytes(context, registers[node.a], registers[node.b], {uint64_t(node.immediate)},
+      copyBytes(context, registers[node.a], registers[node.b], {uint64_t(node.byteCount)},
                 Prediction::Loose);
       break;
     case Op::ZeroBytes:
-      fillBytes(context, registers[node.a], {}, {uint64_t(node.immediate)}, Prediction::Loose);
+      fillBytes(context, registers[node.a], {}, {uint64_t(node.byteCount)}, Prediction::Loose);
       break;
     case Op::VaStart: startVariadic(context, registers[node.a]); break;
-    case Op::Jump: jump(context, frame, node.index), ++state.work; continue;
+    case Op::Jump: jump(context, frame, node.target), ++state.work; continue;
     case Op::Branch:
       executeBranch(context, frame, node);
       if (state.workAtLastInputUse == state.work++ && context.isOutOfQueries())

@@ -19,12 +19,12 @@ void dropBlocks(State& state, Predicate hasEnded) {
 
 ir::LocalId arrayAllocatedBy(const Frame& frame) {
   const ir::Function& function = frame.function();
-  if (frame.node().index == ir::none) return ir::none;
+
   for (ir::NodeId at = frame.pc + 1; at < function.nodes.size(); ++at) {
     const ir::Node& node = function.nodes[at];
     if (node.op == ir::Op::Statement) break;
-    if (node.op == ir::Op::StoreLocal && function.locals[node.index].isVariableLength)
-      return node.index;
+    if (node.op == ir::Op::StoreLocal && function.locals[node.local].isVariableLength)
+      return node.local;
   }
   return ir::none;
 }
@@ -65,7 +65,7 @@ void popFrame(ExecutionContext& context) {
   State& state = context.state;
   const Frame& frame = *state.frames.back();
   state.memory.forget(frame.provisionalBase, frame.provisionalEnd - frame.provisionalBase);
-  for (ir::LocalId local = 0; local < frame.localAddresses.size(); ++local)
+  for (ir::LocalId local{}; local < frame.localAddresses.size(); ++local)
     if (isReal(frame.localAddresses[local]))
       state.memory.forget(frame.localAddresses[local], frame.function().locals[local].size);
   dropBlocks(state, [&](const Block& block) { return block.frame == frame.serial; });
@@ -102,7 +102,7 @@ void findHolders(ExecutionContext& context) {
   context.state.hasBlockWithoutHolder = false;
   for (Block& block : context.state.objects.edit().blocks) {
     if (block.frame != frame.serial || block.holder || isReal(block.address)) continue;
-    for (ir::LocalId local = 0; local < frame.localAddresses.size() && !block.holder; ++local) {
+    for (ir::LocalId local{}; local < frame.localAddresses.size() && !block.holder; ++local) {
       Value pointer;
       if (frame.function().locals[local].size == sizeof(void*) &&
           frame.routine->code->locals[local])

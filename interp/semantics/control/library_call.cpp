@@ -68,7 +68,7 @@ void LibraryCall::setErrorNumber(Term when, int number) const {
 bool isExpandedInPlace(const LibraryCall& call) {
   const Frame& frame = call.context.frame();
   const bool isDirect = frame.call().callee != ir::none;
-  return isDirect && frame.routine->code && !frame.routine->code->calls[frame.node().index];
+  return isDirect && frame.routine->code && !frame.routine->code->calls[frame.node().call];
 }
 
 bool isCompiledByGcc(const LibraryCall& call) {

@@ -5,8 +5,6 @@
 namespace breakpath::interp {
 namespace {
 
-unsigned bytesOfField(const ir::Node& node) { return (node.immediate + node.index + 7) / 8; }
-
 /// Where no byte is touched, even a null pointer does no harm.
 bool isEmpty(ExecutionContext& context, const Value& length,
              std::initializer_list<const Value*> pointers) {
@@ -46,10 +44,10 @@ void store(ExecutionContext& context, const Value& pointer, ir::Type type, const
 
 Value loadBits(ExecutionContext& context, const Value& pointer, const ir::Node& node) {
   Region source(context, pointer, Access::Read);
-  source.check({bytesOfField(node)});
-  const Value unit = asType(context, source.load(0, bytesOfField(node)), node.type);
-  Value field = Value::of(context.term(unit, bytesOfField(node) * 8)
-                              .extract(node.immediate, node.index)
+  source.check({node.bytesOfField()});
+  const Value unit = asType(context, source.load(0, node.bytesOfField()), node.type);
+  Value field = Value::of(context.term(unit, node.bytesOfField() * 8)
+                              .extract(node.firstBit, node.bitCount)
                               .resize(node.type.bits, node.type.isSigned)
                               .expr());
   field.indeterminate = unit.indeterminate;
@@ -58,7 +56,7 @@ Value loadBits(ExecutionContext& context, const Value& pointer, const ir::Node& 
 
 void storeBits(ExecutionContext& context, const Value& pointer, const ir::Node& node,
                const Value& value) {
-  const unsigned size = bytesOfField(node);
+  const unsigned size = node.bytesOfField();
   Region target(context, pointer, Access::Write);
   target.check({size});
   // The neighbouring bits of a new struct are nobody's concern, and not worth a look at the
@@ -72,9 +70,9 @@ void storeBits(ExecutionContext& context, const Value& pointer, const ir::Node& 
       context.repeatably([&] { memory.store(*target.address() + i, 1, {}, Prediction::Loose); });
   }
   const Term old = context.term(asType(context, target.load(0, size), node.type), size * 8);
-  const unsigned end = node.immediate + node.index;
-  Term unit = context.term(value, node.type.bits).resize(node.index);
-  if (node.immediate > 0) unit = unit.above(old.extract(0, node.immediate));
+  const unsigned end = node.firstBit + node.bitCount;
+  Term unit = context.term(value, node.type.bits).resize(node.bitCount);
+  if (node.firstBit > 0) unit = unit.above(old.extract(0, node.firstBit));
   if (end < size * 8) unit = old.extract(end, size * 8 - end).above(unit);
   target.store(0, size, Value::of(unit.expr()), prediction);
 }

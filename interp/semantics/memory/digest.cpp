@@ -91,12 +91,12 @@ void Digest::addInput() {
 bool Digest::addEverything(ExecutionContext& context, uint64_t mostBytes) {
   std::vector<std::pair<uint64_t, uint64_t>> ranges = state_.memory.provisionalRanges();
   for (const Cow<Frame>& frame : state_.frames)
-    for (ir::LocalId local = 0; local < frame->localAddresses.size(); ++local)
+    for (ir::LocalId local{}; local < frame->localAddresses.size(); ++local)
       if (isReal(frame->localAddresses[local]) && frame->isInScope(local))
         ranges.emplace_back(frame->localAddresses[local], frame->function().locals[local].size);
   for (const Block& block : state_.objects->blocks)
     if (isReal(block.address)) ranges.emplace_back(block.address, block.capacity);
-  for (ir::GlobalId global = 0; global < context.program.globals.size(); ++global)
+  for (ir::GlobalId global{}; global < context.program.globals.size(); ++global)
     if (const auto range = context.image().global(global);
         state_.memory.isWritable(range.begin.value, 1))
       ranges.emplace_back(range.begin.value, range.size());

@@ -20,13 +20,13 @@ Value pointerTo(const Heap& heap, uint64_t block) {
 
 std::vector<Value> rootsOf(ExecutionContext& context, const Heap& heap, Stack stack) {
   std::vector<Value> roots;
-  for (ir::GlobalId global = 0; global < context.program.globals.size(); ++global)
+  for (ir::GlobalId global{}; global < context.program.globals.size(); ++global)
     if (context.state.memory.isWritable(context.image().global(global).begin.value, 1))
       roots.push_back(Value::startOf({ObjectId::Global, global}));
   for (const auto& [block, allocation] : context.state.objects->allocations)
     if (allocation.mayBeKept) roots.push_back(pointerTo(heap, block));
   for (const Cow<Frame>& frame : context.state.frames)
-    for (ir::LocalId local = 0; stack == Stack::Alive && local < frame->localAddresses.size();
+    for (ir::LocalId local{}; stack == Stack::Alive && local < frame->localAddresses.size();
          ++local)
       if (frame->isInScope(local))
         roots.push_back(Value::startOf({ObjectId::Local, frame->serial, local}));

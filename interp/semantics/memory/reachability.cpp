@@ -28,7 +28,7 @@ void forEachReachable(ExecutionContext& context, std::vector<Value> roots, Reach
                       const std::function<bool(uint64_t, uint64_t)>& visitBytes,
                       const std::function<void(const Value&)>& visitValue) {
   const auto& globals = context.program.globals;
-  for (ir::GlobalId global = 0; global < globals.size() && reach == Reach::Everything; ++global)
+  for (ir::GlobalId global{}; global < globals.size() && reach == Reach::Everything; ++global)
     if (!globals[global].isStatic) roots.push_back(Value::startOf({ObjectId::Global, global}));
   for (const ObjectId object : context.state.objects->escaped)
     roots.push_back(Value::startOf(object));

@@ -46,7 +46,7 @@ void defineBytes(ExecutionContext& context, ObjectId object, uint64_t offset, un
   const Frame* frame =
       object.kind() == ObjectId::Local ? context.findFrame(object.number()) : nullptr;
   if (!isReal(address) && frame && frame->ranNatively &&
-      !isNewTemporary(context, *frame, object.part()))
+      !isNewTemporary(context, *frame, object.local()))
     throw NeedsNativeRun{"a variable that debug info does not locate"};
   for (unsigned i = 0; i < size; ++i)
     if (Value byte; memory.load(context.terms(), address + i, 1, byte) == Memory::Load::Undefined)

@@ -62,15 +62,14 @@ Term isUnset(ExecutionContext& context, uint64_t address, unsigned size) {
 bool checkLoadIsSet(ExecutionContext& context, const Frame& frame) {
   const ir::Node& node = frame.node();
   if (node.op != Op::Load && node.op != Op::LoadLocal && node.op != Op::LoadBits) return false;
-  const unsigned size =
-      node.op == Op::LoadBits ? (node.immediate + node.index + 7) / 8 : sizeOf(node.type);
-  Value pointer = Value::startOf({ObjectId::Local, frame.serial, node.index});
+  const unsigned size = node.op == Op::LoadBits ? node.bytesOfField() : sizeOf(node.type);
+  Value pointer = Value::startOf({ObjectId::Local, frame.serial, node.local});
   if (node.op != Op::LoadLocal) {
     context.noteUse(node.a);
     Region source(context, frame.registers[node.a], Access::Read);
     source.check({size});
     pointer = source.pointer();
-  } else if (frame.ranNatively && !isReal(frame.localAddresses[node.index])) {
+  } else if (frame.ranNatively && !isReal(frame.localAddresses[node.local])) {
     return false;
   }
   const Term happens = isUnsetBehind(context, pointer, size);

@@ -34,7 +34,7 @@ ObjectId heapObjectAt(ExecutionContext& context, ObjectId::Kind kind, uint64_t a
 }
 
 ObjectId localAt(const Frame& frame, uint64_t address) {
-  for (ir::LocalId local = 0; local < frame.localAddresses.size(); ++local)
+  for (ir::LocalId local{}; local < frame.localAddresses.size(); ++local)
     if (address - frame.localAddresses[local] < frame.function().locals[local].size &&
         frame.isInScope(local))
       return {ObjectId::Local, frame.serial, local};
@@ -87,18 +87,18 @@ Extent extentOf(ExecutionContext& context, ObjectId object) {
   case ObjectId::Local: {
     const Frame* frame = context.findFrame(object.number());
     if (!frame) return dead;
-    Extent extent = fixedExtent(frame->localAddresses[object.part()],
-                                frame->function().locals[object.part()].size);
-    extent.hasScopeEnded = hasSurelyEnded(*frame, object.part());
+    Extent extent = fixedExtent(frame->localAddresses[object.local()],
+                                frame->function().locals[object.local()].size);
+    extent.hasScopeEnded = hasSurelyEnded(*frame, object.local());
     return extent;
   }
   case ObjectId::Global: {
-    const debugger::AddressRange range = context.image().global(object.number());
+    const debugger::AddressRange range = context.image().global(object.global());
     return fixedExtent(range.begin.value, range.size());
   }
   case ObjectId::Literal:
-    return fixedExtent(literalStart + context.image().literals.offsets[object.number()],
-                       context.program.literals[object.number()].size());
+    return fixedExtent(literalStart + context.image().literals.offsets[object.literal()],
+                       context.program.literals[object.literal()].size());
   case ObjectId::Heap:
   case ObjectId::LibraryHeap: return heapExtent(context, object);
   case ObjectId::Block: {
@@ -135,7 +135,7 @@ bool overlapsLiveLocal(const Frame& frame, ir::LocalId dead) {
     const debugger::Address start{frame.localAddresses[local]};
     return debugger::AddressRange{start, start + frame.function().locals[local].size};
   };
-  for (ir::LocalId local = 0; local < frame.localAddresses.size(); ++local)
+  for (ir::LocalId local{}; local < frame.localAddresses.size(); ++local)
     if (frame.isInScope(local) && rangeOf(local).overlaps(rangeOf(dead))) return true;
   return false;
 }
@@ -191,8 +191,8 @@ std::optional<uint64_t> knownAddress(ExecutionContext& context, ObjectId object)
   if (object.kind() == ObjectId::Arguments) return std::nullopt;
   if (object.kind() == ObjectId::Literal) {
     const auto& seenAt = context.image().literals.seenAt;
-    if (const auto seen = seenAt.find(object.number()); seen != seenAt.end()) return seen->second;
-    const auto copy = context.image().addresses.literal(object.number());
+    if (const auto seen = seenAt.find(object.literal()); seen != seenAt.end()) return seen->second;
+    const auto copy = context.image().addresses.literal(object.literal());
     return copy ? std::optional(copy->value) : std::nullopt;
   }
   const Extent extent = extentOf(context, object);
@@ -228,12 +228,12 @@ Finding::Object describe(ExecutionContext& context, ObjectId object) {
   case ObjectId::Local: {
     const Frame* frame = context.findFrame(object.number());
     if (!frame) return {"a local of a function that has returned"};
-    const ir::Local& local = frame->function().locals[object.part()];
+    const ir::Local& local = frame->function().locals[object.local()];
     return {local.name.empty() ? "an unnamed object" : quoted(local.name), size,
             locate(context.program, local.place)};
   }
   case ObjectId::Global: {
-    const ir::Global& global = context.program.globals[object.number()];
+    const ir::Global& global = context.program.globals[object.global()];
     return {quoted(global.name), size, locate(context.program, global.place)};
   }
   case ObjectId::Literal: return {"a string literal", size};

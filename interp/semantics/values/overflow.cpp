@@ -30,9 +30,8 @@ Term productOverflows(Term left, Term right) {
 Term shiftIsUndefined(const ir::Node& node, Term value, Term count) {
   const unsigned width = value.width();
   const Term isTooFar = count >= width;
-  // C++ defines the rest, and so does -fwrapv. The lowering says so by `immediate`.
-  if (node.op == Op::ShiftRight || !node.type.isSigned || node.immediate == ir::wraps)
-    return isTooFar;
+  // C++ defines the rest, and so does -fwrapv. The lowering says so by `wraps`.
+  if (node.op == Op::ShiftRight || !node.type.isSigned || node.wraps) return isTooFar;
   return isTooFar || (value >> (count.like(width - 1) - count)) != 0;
 }
 

@@ -44,7 +44,7 @@ Term isWithin(ExecutionContext& context, const Candidate& candidate, uint64_t ma
 /// Whether debug info locates all that the program can point to in this frame.
 bool isFullyLocated(const Frame& frame) {
   const ir::Function& function = frame.function();
-  for (ir::LocalId local = 0; local < function.locals.size(); ++local)
+  for (ir::LocalId local{}; local < function.locals.size(); ++local)
     if (function.locals[local].addressTaken && !frame.routine->code->locals[local]) return false;
   return !function.isVariadic &&
          std::ranges::count(function.nodes, ir::Op::Allocate, &ir::Node::op) == 0;
