@@ -6,8 +6,6 @@
 #include "suite/suite.h"
 #include "support/cancellation.h"
 
-#include <functional>
-
 namespace breakpath::analyzer {
 
 struct Exploration {

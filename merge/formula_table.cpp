@@ -72,9 +72,8 @@ void FormulaTable::add(const State& state, const Summary& summary) {
   for (Guard& guard : bucket.back().summary.guards) guard.core = {};
 }
 
-std::optional<Summary> FormulaTable::findImplied(interp::ExecutionContext& context,
-                                                 uint64_t& cost) {
-  const State& state = context.state;
+std::optional<Summary> FormulaTable::findImplied(interp::ExecutionContext& path, uint64_t& cost) {
+  const State& state = path.state;
   cost += state.frames.size() / 8;
   const auto known = contexts_.find(contextOf(state));
   if (known == contexts_.end()) return std::nullopt;
@@ -87,13 +86,13 @@ std::optional<Summary> FormulaTable::findImplied(interp::ExecutionContext& conte
       if (++candidates > mostCandidates) return std::nullopt;
       cost += 1 + entry->summary.pins.memory.size() / 256;
       if (hashOf(state, entry->summary.pins) != entry->pinned) continue;
-      if (auto implied = ifImplied(context, entry->summary, cost)) return implied;
+      if (auto implied = ifImplied(path, entry->summary, cost)) return implied;
     }
   }
   return std::nullopt;
 }
 
-std::optional<Summary> FormulaTable::ifImplied(interp::ExecutionContext& context,
+std::optional<Summary> FormulaTable::ifImplied(interp::ExecutionContext& path,
                                                const Summary& summary, uint64_t& cost) {
   constexpr uint64_t costOfQuery = 4;
   constexpr uint64_t costOfHardQuery = 50;
@@ -101,19 +100,19 @@ std::optional<Summary> FormulaTable::ifImplied(interp::ExecutionContext& context
   for (const Guard& guard : summary.guards) {
     if (guard.check && found_.contains(*guard.check)) continue;
     ++cost;
-    const Expr instance = vocabulary_.instanceFor(context.state, guard.formula);
-    if (!instance || !context.evaluate(context.term(instance))) return std::nullopt;
-    instances.emplace_back(&guard, context.term(instance));
+    const Expr instance = vocabulary_.instanceFor(path.state, guard.formula);
+    if (!instance || !path.evaluate(path.term(instance))) return std::nullopt;
+    instances.emplace_back(&guard, path.term(instance));
   }
 
   Summary implied{summary.pins};
-  solver::Solver& solver = context.solver();
+  solver::Solver& solver = path.solver();
   for (const auto& [guard, instance] : instances) {
     implied.guards.push_back(*guard);
     if (instance.isTrue()) continue;
     const uint64_t hardBefore = solver.statistics().hardQueries;
     solver::Answer answer =
-        solver.check(context.state.condition, (!instance).expr(), context.state.model);
+        solver.check(path.state.condition, (!instance).expr(), path.state.model);
     cost += costOfQuery + costOfHardQuery * (solver.statistics().hardQueries - hardBefore);
     auto* refuted = std::get_if<solver::Unsat>(&answer);
     if (!refuted) return std::nullopt;

@@ -24,7 +24,7 @@ public:
 
   /// A formula that the path implies, with cores from this path. Adds to `cost` about how many
   /// formulas it had to evaluate.
-  std::optional<Summary> findImplied(interp::ExecutionContext& context, uint64_t& cost);
+  std::optional<Summary> findImplied(interp::ExecutionContext& path, uint64_t& cost);
 
 private:
   struct HashOfHash {
@@ -40,7 +40,7 @@ private:
     std::unordered_map<interp::Hash, std::vector<Entry>, HashOfHash> buckets;
   };
 
-  std::optional<Summary> ifImplied(interp::ExecutionContext& context, const Summary& summary,
+  std::optional<Summary> ifImplied(interp::ExecutionContext& path, const Summary& summary,
                                    uint64_t& cost);
 
   Vocabulary& vocabulary_;

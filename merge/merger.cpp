@@ -59,29 +59,29 @@ Trail Merger::fork(Trail& trail, bool isTraced, const interp::State& other,
   return {trail.junction, std::move(otherTrace), {}, trail.turns};
 }
 
-bool Merger::mergesAtDecision(Trail& trail, interp::ExecutionContext& context) {
+bool Merger::mergesAtDecision(Trail& trail, interp::ExecutionContext& path) {
   if (coverage_ == Coverage::Path) return false;
-  if (context.trace && context.trace->isRecording) trail.decisionStart = trail.trace.events.size();
-  const auto place = accounts_.find(&context.frame().node());
+  if (path.trace && path.trace->isRecording) trail.decisionStart = trail.trace.events.size();
+  const auto place = accounts_.find(&path.frame().node());
   if (place == accounts_.end()) return false;
   Account& account = place->second;
   if ((account.credit < 0 || restingForks_ > 0) && ++account.skipped % triesOneIn != 0)
     return false;
 
   uint64_t cost = 1;
-  std::optional<Summary> implied = table_.findImplied(context, cost);
+  std::optional<Summary> implied = table_.findImplied(path, cost);
   account.credit = std::max(account.credit - static_cast<int64_t>(cost), -rewardForMerge / 2);
   charge(cost);
   if (!implied) return false;
   account.credit = std::min(account.credit + rewardForMerge, mostCredit);
   credit_ = std::min(credit_ + rewardForMerge, mostCredit);
-  if (context.trace) finish(trail, context.state, std::move(*implied));
+  if (path.trace) finish(trail, path.state, std::move(*implied));
   return true;
 }
 
-bool Merger::mergesAtLoop(Trail& trail, interp::ExecutionContext& context) {
+bool Merger::mergesAtLoop(Trail& trail, interp::ExecutionContext& path) {
   // What follows the earlier turn is not known yet, so this path gives no formula.
-  return coverage_ != Coverage::Path && recurrences_.hasOccurred(context, trail.turns);
+  return coverage_ != Coverage::Path && recurrences_.hasOccurred(path, trail.turns);
 }
 
 void Merger::bugFound(const interp::Frame& frame, interp::BugKind kind) {

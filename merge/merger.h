@@ -44,8 +44,8 @@ public:
   Trail fork(Trail& trail, bool isTraced, const interp::State& other, interp::Trace otherTrace);
 
   /// If either is true, the path has ended and its trail is spent.
-  bool mergesAtDecision(Trail& trail, interp::ExecutionContext& context);
-  bool mergesAtLoop(Trail& trail, interp::ExecutionContext& context);
+  bool mergesAtDecision(Trail& trail, interp::ExecutionContext& path);
+  bool mergesAtLoop(Trail& trail, interp::ExecutionContext& path);
 
   /// The path has ended at an exit or a bug.
   void finish(Trail& trail, const interp::State& state) { finish(trail, state, {}); }

@@ -15,8 +15,8 @@ constexpr uint64_t mostLooks = 4096;
 
 } // namespace
 
-std::optional<interp::Hash> Recurrences::hashUpToRenaming(interp::ExecutionContext& context) {
-  const interp::Inputs& inputs = context.inputs();
+std::optional<interp::Hash> Recurrences::hashUpToRenaming(interp::ExecutionContext& path) {
+  const interp::Inputs& inputs = path.inputs();
   std::unordered_map<Expr, Expr> names;
   const auto rename = [&](Expr expr) {
     return vocabulary_.terms().substitute(expr, [&](Expr variable) {
@@ -25,14 +25,14 @@ std::optional<interp::Hash> Recurrences::hashUpToRenaming(interp::ExecutionConte
       return names.try_emplace(variable, vocabulary_.variableFor(name)).first->second;
     });
   };
-  interp::Digest digest(context.state, rename);
-  if (!digest.addEverything(context, mostBytes)) return std::nullopt;
+  interp::Digest digest(path.state, rename);
+  if (!digest.addEverything(path, mostBytes)) return std::nullopt;
 
   // A condition that ties only results which nothing holds any more says nothing of the state.
   const auto matters = [&](Expr variable) {
     return !inputs.isResult(variable) || names.contains(variable);
   };
-  std::vector<Expr> left = context.state.condition.conditions();
+  std::vector<Expr> left = path.state.condition.conditions();
   std::set<uint32_t> conditions;
   const auto take = [&](Expr condition) {
     if (std::ranges::none_of(vocabulary_.variablesIn(condition), matters)) return false;
@@ -44,11 +44,10 @@ std::optional<interp::Hash> Recurrences::hashUpToRenaming(interp::ExecutionConte
   return digest.finish();
 }
 
-bool Recurrences::hasOccurred(interp::ExecutionContext& context,
-                              std::shared_ptr<const Turns>& turns) {
-  Loop& loop = loops_[&context.frame().node()];
+bool Recurrences::hasOccurred(interp::ExecutionContext& path, std::shared_ptr<const Turns>& turns) {
+  Loop& loop = loops_[&path.frame().node()];
   if (!loop.isCyclic && ++loop.looks > mostLooks) return false;
-  const std::optional<interp::Hash> state = hashUpToRenaming(context);
+  const std::optional<interp::Hash> state = hashUpToRenaming(path);
   if (!state) return false;
   for (const Turns* turn = turns.get(); turn && !loop.isCyclic; turn = turn->earlier.get())
     loop.isCyclic = turn->state == *state;

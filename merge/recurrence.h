@@ -26,7 +26,7 @@ public:
   explicit Recurrences(Vocabulary& vocabulary) : vocabulary_(vocabulary) {}
 
   /// At a jump back to the head of a loop. Adds this turn to `turns` if it is new.
-  bool hasOccurred(interp::ExecutionContext& context, std::shared_ptr<const Turns>& turns);
+  bool hasOccurred(interp::ExecutionContext& path, std::shared_ptr<const Turns>& turns);
 
 private:
   struct Loop {
@@ -37,7 +37,7 @@ private:
     std::set<interp::Hash> seen;
   };
 
-  std::optional<interp::Hash> hashUpToRenaming(interp::ExecutionContext& context);
+  std::optional<interp::Hash> hashUpToRenaming(interp::ExecutionContext& path);
 
   Vocabulary& vocabulary_;
   std::map<const ir::Node*, Loop> loops_;

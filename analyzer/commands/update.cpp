@@ -5,8 +5,6 @@
 #include "analyzer/commands/explore.h"
 #include "suite/files/folder.h"
 
-#include <algorithm>
-
 namespace breakpath::analyzer {
 namespace {
 

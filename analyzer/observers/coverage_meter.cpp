@@ -1,6 +1,5 @@
 #include "analyzer/observers/coverage_meter.h"
 
-#include <algorithm>
 #include <numeric>
 #include <utility>
 

@@ -2,7 +2,6 @@
 
 #include "solver/terms/bits.h"
 
-#include <algorithm>
 #include <ranges>
 
 namespace breakpath::analyzer {

@@ -5,8 +5,6 @@
 #include "debugger/process/tracer.h"
 #include "debugger/runtime/protocol.h"
 
-#include <optional>
-
 namespace breakpath::debugger {
 
 struct ProcessorState {

@@ -2,8 +2,6 @@
 
 #include <llvm/Demangle/Demangle.h>
 
-#include <algorithm>
-
 namespace breakpath::debugger {
 namespace {
 

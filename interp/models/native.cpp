@@ -22,14 +22,14 @@ constexpr LibraryFunction pure(std::string_view names, std::string_view summary,
 /// These can see standard input without moving in it, so the process would not give them away.
 template <size_t descriptor>
 std::optional<Value> concretizeIfStandardInput(LibraryCall& call) {
-  if (call.context.branch(call.integer(descriptor, 32) == 0))
-    concretizeStandardInput(call.context,
+  if (call.path.branch(call.integer(descriptor, 32) == 0))
+    concretizeStandardInput(call.path,
                             fmt::format("what `{}` sees of standard input", call.function.name));
   return std::nullopt;
 }
 
 std::optional<Value> mapMemory(LibraryCall& call) {
-  if (call.context.branch((call.integer(3, 32) & MAP_ANONYMOUS) != 0)) return std::nullopt;
+  if (call.path.branch((call.integer(3, 32) & MAP_ANONYMOUS) != 0)) return std::nullopt;
   return concretizeIfStandardInput<4>(call);
 }
 

@@ -14,42 +14,37 @@ using debugger::NativeFrame;
 /// Nothing is ever written here, so copying from it makes bytes undefined.
 constexpr uint64_t neverWritten = provisionalStart + (uint64_t{1} << 52);
 
-Address readWord(debugger::Process& process, Address at) {
-  Address word;
-  process.read(at, {reinterpret_cast<uint8_t*>(&word.value), sizeof word.value});
-  return word;
-}
-
 /// Without the frames of C++'s library, which the path does not bind.
-std::vector<NativeFrame> backtrace(NativeContext& context, size_t count) {
-  if (!context.program.hasCpp) return context.process.backtrace(count);
+std::vector<NativeFrame> backtrace(NativeContext& path, size_t count) {
+  if (!path.program.hasCpp) return path.process.backtrace(count);
   for (size_t limit = count + 16;; limit *= 4) {
-    std::vector<NativeFrame> found = context.process.backtrace(limit);
+    std::vector<NativeFrame> found = path.process.backtrace(limit);
     const bool isAll = found.size() < limit;
-    std::erase_if(
-        found, [&](const NativeFrame& each) { return !context.code.functionContaining(each.pc); });
+    std::erase_if(found,
+                  [&](const NativeFrame& each) { return !path.code.functionContaining(each.pc); });
     if (isAll || found.size() >= count) return found;
   }
 }
 
 /// `frames` is innermost first. Following rbp spares LLDB's unwinder.
-std::vector<NativeFrame> unwind(NativeContext& context, std::span<Frame* const> frames) {
+std::vector<NativeFrame> unwind(NativeContext& path, std::span<Frame* const> frames) {
   const auto isPlain = [](const Frame* frame) {
     return frame->routine->code->hasFramePointer && frame->routine->code->cfaFollowsFramePointer;
   };
-  if (!std::ranges::all_of(frames, isPlain)) return backtrace(context, frames.size());
-  debugger::Process& process = context.process;
-  const debugger::Registers& registers = process.registers();
+  if (!std::ranges::all_of(frames, isPlain)) return backtrace(path, frames.size());
+  const debugger::Registers& registers = path.process.registers();
   NativeFrame next{registers.pc(), registers.sp(), {registers[debugger::Gpr::Rbp]}};
   std::vector<NativeFrame> found;
   while (found.size() < frames.size()) {
     next.cfa = next.framePointer + 16;
-    if (!context.program.hasCpp || context.code.functionContaining(next.pc))
+    if (!path.program.hasCpp || path.code.functionContaining(next.pc))
       found.push_back(next);
-    else if (next.framePointer < next.sp || context.code.isSystemCode(next.pc))
-      return backtrace(context, frames.size());
-    next = {readWord(process, next.framePointer + 8), next.cfa,
-            readWord(process, next.framePointer)};
+    else if (next.framePointer < next.sp || path.code.isSystemCode(next.pc))
+      return backtrace(path, frames.size());
+    const auto [savedFramePointer, returnAddress] =
+        path.read<std::array<Address, 2>>(next.framePointer.value)
+            .value_or(std::array<Address, 2>{});
+    next = {returnAddress, next.cfa, savedFramePointer};
   }
   return found;
 }
@@ -69,25 +64,25 @@ void move(Memory& memory, uint64_t& address, uint64_t to, uint64_t size) {
 
 } // namespace
 
-bool bindFrames(NativeContext& context) {
+bool bindFrames(NativeContext& path) {
   std::vector<Frame*> unbound;
-  auto& frames = context.state.frames;
+  auto& frames = path.state.frames;
   for (auto frame = frames.rbegin(); frame != frames.rend() && !(*frame)->native; ++frame)
     if ((*frame)->routine->code) unbound.push_back(&frame->edit());
   if (unbound.empty()) return true;
-  retireDeadLocals(context);
-  const std::vector<NativeFrame> natives = unwind(context, unbound);
+  retireDeadLocals(path);
+  const std::vector<NativeFrame> natives = unwind(path, unbound);
   for (size_t i = 0; i < unbound.size(); ++i) {
     if (i >= natives.size() || !unbound[i]->routine->code->range.contains(natives[i].pc))
       return false;
-    bindFrame(context, *unbound[i], natives[i]);
+    bindFrame(path, *unbound[i], natives[i]);
   }
   return true;
 }
 
-void bindFrame(NativeContext& context, Frame& frame, const NativeFrame& native) {
+void bindFrame(NativeContext& path, Frame& frame, const NativeFrame& native) {
   frame.native = native;
-  frame.returnAddress = readWord(context.process, {native.cfa.value - 8});
+  frame.returnAddress = {path.read(native.cfa.value - 8).value_or(0)};
   // Locals of different scopes may share a slot, so those in scope come last.
   for (const bool inScope : {false, true}) {
     for (ir::LocalId local{}; local < frame.localAddresses.size(); ++local) {
@@ -96,18 +91,18 @@ void bindFrame(NativeContext& context, Frame& frame, const NativeFrame& native) 
       if (frame.ranNatively)
         frame.localAddresses[local] = addressOf(*slot, native);
       else
-        move(context.state.memory, frame.localAddresses[local], addressOf(*slot, native),
+        move(path.state.memory, frame.localAddresses[local], addressOf(*slot, native),
              frame.function().locals[local].size);
     }
   }
 }
 
-void bindObject(NativeContext& context, ObjectId object, uint64_t address) {
-  State& state = context.state;
+void bindObject(NativeContext& path, ObjectId object, uint64_t address) {
+  State& state = path.state;
   if (object.kind() == ObjectId::Block) {
     Block& block = *std::ranges::find(state.objects.edit().blocks, object.number(), &Block::serial);
     // The process made room for this input's size, and the path has settled on its class of eight.
-    if (block.size.expr) block.capacity = (context.evaluate(block.size) + 7) / 8 * 8;
+    if (block.size.expr) block.capacity = (path.evaluate(block.size) + 7) / 8 * 8;
     return move(state.memory, block.address, address, block.capacity);
   }
   Frame& frame = std::ranges::find(state.frames, object.number(), [](const Cow<Frame>& each) {
@@ -117,12 +112,11 @@ void bindObject(NativeContext& context, ObjectId object, uint64_t address) {
        frame.function().locals[object.local()].size);
 }
 
-void bindThroughConstantLocals(NativeContext& context) {
-  for (size_t depth = 0; depth < context.state.frames.size(); ++depth) {
-    if (!context.state.frames[depth]->function().isCpp || !context.state.frames[depth]->native)
-      continue;
-    for (ir::LocalId local{}; local < context.state.frames[depth]->localAddresses.size(); ++local) {
-      const Frame& frame = *context.state.frames[depth];
+void bindThroughConstantLocals(NativeContext& path) {
+  for (size_t depth = 0; depth < path.state.frames.size(); ++depth) {
+    if (!path.state.frames[depth]->function().isCpp || !path.state.frames[depth]->native) continue;
+    for (ir::LocalId local{}; local < path.state.frames[depth]->localAddresses.size(); ++local) {
+      const Frame& frame = *path.state.frames[depth];
       const ir::Local& declared = frame.function().locals[local];
       const uint64_t slot = frame.localAddresses[local];
       const bool isConstant =
@@ -131,21 +125,21 @@ void bindThroughConstantLocals(NativeContext& context) {
       // The process is at the frame's last anchor at least.
       const bool isParameter =
           std::ranges::count(frame.function().parameters, local, &ir::Parameter::local) > 0;
-      if (!isParameter && (frame.lastAnchor.statement == ir::none ||
-                           declared.place.caret >=
-                               context.program.statements[frame.lastAnchor.statement].place.begin))
+      if (!isParameter &&
+          (frame.lastAnchor.statement == ir::none ||
+           declared.place.caret >= path.program.statements[frame.lastAnchor.statement].place.begin))
         continue;
       Value pointer;
-      context.state.memory.peek(context.terms(), slot, sizeof(void*), pointer);
-      if (!pointer.expr && isProvisional(context, pointer.object))
-        bindObject(context, pointer.object, readWord(context.process, {slot}).value - pointer.bits);
+      path.state.memory.peek(path.terms(), slot, sizeof(void*), pointer);
+      if (!pointer.expr && isProvisional(path, pointer.object))
+        bindObject(path, pointer.object, path.read(slot).value_or(0) - pointer.bits);
     }
   }
 }
 
-void markLocalsUndefined(NativeContext& context, const Frame& frame) {
+void markLocalsUndefined(NativeContext& path, const Frame& frame) {
   const ir::Function& function = frame.function();
-  Memory& memory = context.state.memory;
+  Memory& memory = path.state.memory;
   for (ir::LocalId local{}; local < function.locals.size(); ++local)
     if (isReal(frame.localAddresses[local]) &&
         std::ranges::count(function.parameters, local, &ir::Parameter::local) == 0)
@@ -153,10 +147,10 @@ void markLocalsUndefined(NativeContext& context, const Frame& frame) {
   memory.rebase(memory.sharedCheckpoint(), false);
 }
 
-void retireDeadLocals(NativeContext& context) {
-  dropEndedArrays(context);
-  Memory& memory = context.state.memory;
-  for (Cow<Frame>& each : context.state.frames) {
+void retireDeadLocals(NativeContext& path) {
+  dropEndedArrays(path);
+  Memory& memory = path.state.memory;
+  for (Cow<Frame>& each : path.state.frames) {
     for (ir::LocalId local{}; local < each->localAddresses.size(); ++local) {
       if (each->isInScope(local)) continue;
       const uint64_t address = each->localAddresses[local];

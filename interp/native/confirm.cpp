@@ -1,7 +1,10 @@
-#include "interp/native/confirm.h"
-
+// Seeing a bug happen in the real process before it is shown to anyone.
+//
+// The process starts from before it took any input, with nothing patched, and runs to the very
+// visit of the faulty statement.
 #include "interp/native/binding.h"
 #include "interp/native/native_end.h"
+#include "interp/native/process_bridge.h"
 #include "interp/native/reconcile.h"
 #include "interp/native/synchronize.h"
 #include "interp/semantics/values/objects.h"
@@ -24,56 +27,53 @@ bool arrived(const Stop& stop) {
   return stop.reason == Stop::Arrived;
 }
 
-const Frame& frameWithCode(const NativeContext& context) {
-  return **std::find_if(context.state.frames.rbegin(), context.state.frames.rend(),
+const Frame& frameWithCode(const NativeContext& path) {
+  return **std::find_if(path.state.frames.rbegin(), path.state.frames.rend(),
                         [](const Cow<Frame>& frame) { return frame->routine->code != nullptr; });
 }
 
 /// What has no address of its own is found through any pointer to it that the process holds.
-std::optional<uint64_t> findStart(NativeContext& context, ObjectId object) {
+std::optional<uint64_t> findStart(NativeContext& path, ObjectId object) {
   const bool hasCopies = object.kind() == ObjectId::Literal;
-  if (const auto known = knownAddress(context, object); known && !hasCopies) return known;
-  for (const Shadow& shadow : context.state.memory.shadows(0, literalStart)) {
-    uint64_t actual = 0;
-    if (shadow.isWholePointer() && shadow.value.object == object &&
-        context.process.read({shadow.address}, {reinterpret_cast<uint8_t*>(&actual), 8}))
-      return actual - context.evaluate(shadow.value);
-  }
-  return knownAddress(context, object);
+  if (const auto known = knownAddress(path, object); known && !hasCopies) return known;
+  for (const Shadow& shadow : path.state.memory.shadows(0, literalStart))
+    if (shadow.isWholePointer() && shadow.value.object == object)
+      if (const auto actual = path.read(shadow.address))
+        return *actual - path.evaluate(shadow.value);
+  return knownAddress(path, object);
 }
 
-std::vector<debugger::Instruction> instructionsIn(NativeContext& context,
+std::vector<debugger::Instruction> instructionsIn(NativeContext& path,
                                                   const std::vector<AddressRange>& code) {
   std::vector<debugger::Instruction> instructions;
   const debugger::Decoder decoder;
   for (const AddressRange& range : code) {
     std::vector<uint8_t> bytes(range.size());
-    context.process.read(range.begin, bytes);
+    path.process.read(range.begin, bytes);
     std::ranges::copy(decoder.decode(bytes, range.begin), std::back_inserter(instructions));
   }
   return instructions;
 }
 
-std::vector<Address> callsIn(NativeContext& context, const std::vector<AddressRange>& code) {
+std::vector<Address> callsIn(NativeContext& path, const std::vector<AddressRange>& code) {
   std::vector<Address> calls;
-  for (const debugger::Instruction& instruction : instructionsIn(context, code))
+  for (const debugger::Instruction& instruction : instructionsIn(path, code))
     if (instruction.flow == debugger::Instruction::Call) calls.push_back(instruction.address);
   return calls;
 }
 
 /// A compiler may copy a struct by a call of `memcpy`, whose arguments then tell.
-bool isPassedToCall(NativeContext& context, const std::vector<AddressRange>& code,
-                    AddressRange data) {
-  debugger::Process& process = context.process;
-  const std::vector<Address> calls = callsIn(context, code);
-  const bool mayRepeat = context.frame().function().isInterpretedOnly;
+bool isPassedToCall(NativeContext& path, const std::vector<AddressRange>& code, AddressRange data) {
+  debugger::Process& process = path.process;
+  const std::vector<Address> calls = callsIn(path, code);
+  const bool mayRepeat = path.frame().function().isInterpretedOnly;
   for (size_t left = mayRepeat && !calls.empty() ? mostOtherAccesses : calls.size();
        left > 0 && arrived(process.runToAny(calls)); --left) {
     const debugger::Registers& registers = process.registers();
     for (const debugger::Gpr pointer : {debugger::Gpr::Rdi, debugger::Gpr::Rsi}) {
       const Address start{registers[pointer]};
       if (AddressRange{start, start + registers[debugger::Gpr::Rdx]}.overlaps(data)) return true;
-      if (context.program.hasCpp && start == data.begin) return true;
+      if (path.program.hasCpp && start == data.begin) return true;
     }
   }
   return false;
@@ -81,68 +81,66 @@ bool isPassedToCall(NativeContext& context, const std::vector<AddressRange>& cod
 
 /// The code of the innermost function, which is C++'s library or the compiler's work. Nothing if
 /// the process does that inside libstdc++, or in a copy that cannot be told.
-std::optional<AddressRange> libraryCode(NativeContext& context) {
-  for (auto frame = context.state.frames.rbegin(); !(*frame)->routine->code; ++frame)
-    if (!context.code.ownCopyOf((*frame)->routine->id)) return std::nullopt;
-  return context.code.ownCopyOf(context.frame().routine->id);
+std::optional<AddressRange> libraryCode(NativeContext& path) {
+  for (auto frame = path.state.frames.rbegin(); !(*frame)->routine->code; ++frame)
+    if (!path.code.ownCopyOf((*frame)->routine->id)) return std::nullopt;
+  return path.code.ownCopyOf(path.frame().routine->id);
 }
 
-bool reachStatement(NativeContext& context) {
+bool reachStatement(NativeContext& path) {
   const bool isThere =
-      arrived(reachPoint(context, innermostPoint(context), Start::Pristine)) && bindFrames(context);
-  context.replayer.depart();
+      arrived(reachPoint(path, innermostPoint(path), Start::Pristine)) && bindFrames(path);
+  path.replayer.depart();
   return isThere;
 }
 
 /// To the return of the last call that the statement has made, if it has made one.
-bool reachLastReturn(NativeContext& context) {
-  const Frame& frame = frameWithCode(context);
-  debugger::Process& process = context.process;
-  for (ir::NodeId after = frame.pc; after > context.program.statements[frame.statement].begin;
+bool reachLastReturn(NativeContext& path) {
+  const Frame& frame = frameWithCode(path);
+  debugger::Process& process = path.process;
+  for (ir::NodeId after = frame.pc; after > path.program.statements[frame.statement].begin;
        after = after - 1) {
     const ir::Node& node = frame.function().nodes[after - 1];
     if (node.op != ir::Op::Call) continue;
     const auto& call = frame.routine->code->calls[node.call];
     const uint64_t visits =
-        context.state.replayLog.visits[frame.routine->firstCallCounter + node.call];
-    const Segment& segment = *context.state.replayLog.segment;
+        path.state.replayLog.visits[frame.routine->firstCallCounter + node.call];
+    const Segment& segment = *path.state.replayLog.segment;
     const bool segmentEndsInCall =
         segment.number != frame.lastAnchor.segment && segment.event != Event::Return;
     if (!call || (visits == 0 && !segmentEndsInCall)) continue;
-    const bool isAtCall = arrived(reachCall(context, *call, visits, Start::Pristine));
-    context.replayer.depart();
-    return isAtCall && arrived(process.runTo({call->returnAddress}, 1)) && bindFrames(context);
+    const bool isAtCall = arrived(reachCall(path, *call, visits, Start::Pristine));
+    path.replayer.depart();
+    return isAtCall && arrived(process.runTo({call->returnAddress}, 1)) && bindFrames(path);
   }
   return false;
 }
 
 /// Whether the process comes to the statement with the predicted memory, and so with the predicted
 /// operands.
-bool agreesWithProcess(NativeContext& context) {
-  return (reachLastReturn(context) || reachStatement(context)) &&
-         !reconcile(context, After::Synchronizing);
+bool agreesWithProcess(NativeContext& path) {
+  return (reachLastReturn(path) || reachStatement(path)) && !reconcile(path, After::Synchronizing);
 }
 
 /// GCC calls `puts` for `printf`, and the like, with the arguments in another order.
-bool isPassedToStandIn(NativeContext& context, const std::vector<AddressRange>& code,
+bool isPassedToStandIn(NativeContext& path, const std::vector<AddressRange>& code,
                        AddressRange object) {
   using debugger::Gpr;
-  debugger::Process& process = context.process;
-  const std::vector<Address> calls = callsIn(context, code);
+  debugger::Process& process = path.process;
+  const std::vector<Address> calls = callsIn(path, code);
   for (size_t left = calls.size(); left > 0 && arrived(process.runToAny(calls)); --left)
     for (const Gpr argument : {Gpr::Rdi, Gpr::Rsi, Gpr::Rdx, Gpr::Rcx})
       if (object.contains({process.registers()[argument]})) return true;
   return false;
 }
 
-bool hasDivisionInstruction(NativeContext& context, const std::vector<AddressRange>& code) {
-  return std::ranges::any_of(instructionsIn(context, code), &debugger::Instruction::divides);
+bool hasDivisionInstruction(NativeContext& path, const std::vector<AddressRange>& code) {
+  return std::ranges::any_of(instructionsIn(path, code), &debugger::Instruction::divides);
 }
 
 /// The witness has one input, so there is nothing to decide about the sizes of its stack blocks.
-void settleStackBlocks(NativeContext& context) {
-  for (Block& block : context.state.objects.edit().blocks)
-    block.size = {context.evaluate(block.size)};
+void settleStackBlocks(NativeContext& path) {
+  for (Block& block : path.state.objects.edit().blocks) block.size = {path.evaluate(block.size)};
 }
 
 /// Most overflows do not crash. This checks that an instruction of the statement touches those
@@ -174,7 +172,7 @@ bool confirmTouch(NativeContext& witness, const Value& pointer, uint64_t size) {
     ranges = {code.range};
   }
   if (pointer.object.kind() == ObjectId::Block && isProvisional(witness, pointer.object))
-    inspectProcess(witness, pointer.object);
+    witness.inspectProcess(pointer.object);
   if (!reachStatement(witness)) return false;
   AddressRange data;
   const std::optional<uint64_t> start = findStart(witness, pointer.object);
@@ -246,10 +244,8 @@ bool confirmStillAllocated(NativeContext& witness, uint64_t block) {
   witness.replayer.depart();
   if (arrived(stop)) stop = process.runToAny({});
   if (arrived(stop) || stop.reason != Stop::Exited) return false;
-  uint64_t generation = 0;
-  process.read({runtime::programArena.record(block) + offsetof(runtime::HeapBlock, generation)},
-               {reinterpret_cast<uint8_t*>(&generation), sizeof generation});
-  return generation % 2 == 1;
+  const auto record = witness.read<runtime::HeapBlock>(runtime::programArena.record(block));
+  return record && record->generation % 2 == 1;
 }
 
 /// Checks that the process, having come as far, is still in the current function a while later.
@@ -268,7 +264,9 @@ bool confirmEndless(NativeContext& witness) {
 
 } // namespace
 
-bool confirm(NativeContext& witness, BugKind kind, const std::optional<Touch>& touch) {
+bool ProcessBridge::confirm(ExecutionContext& plain, BugKind kind,
+                            const std::optional<Touch>& touch) {
+  NativeContext witness = withProcess(plain);
   if (kind == BugKind::Leak) return confirmStillAllocated(witness, touch->pointer.object.number());
   if (touch) return confirmTouch(witness, touch->pointer, touch->size);
   switch (kind) {

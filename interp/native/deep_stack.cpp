@@ -31,16 +31,15 @@ bool belongsToFrameAfter(const State& state, ObjectId object, uint64_t serial) {
 
 } // namespace
 
-bool runRecursionNatively(NativeContext& context, const Plan& plan,
-                          const std::vector<bool>& active) {
-  State& state = context.state;
+bool runRecursionNatively(NativeContext& path, const Plan& plan, const std::vector<bool>& active) {
+  State& state = path.state;
   const size_t outermost = outermostOfRecursion(state, plan);
   if (outermost + 1 == state.frames.size()) return false;
   for (size_t at = outermost; at + 1 < state.frames.size(); ++at) {
     const Frame& frame = *state.frames[at];
     if (frame.awaits == Frame::Awaits::Nothing &&
         (active[frame.statement] ||
-         std::ranges::any_of(pendingValues(context, frame), &Value::isSymbolic)))
+         std::ranges::any_of(pendingValues(path, frame), &Value::isSymbolic)))
       return false;
   }
 
@@ -55,11 +54,11 @@ bool runRecursionNatively(NativeContext& context, const Plan& plan,
     if (pointsToInner) pointersToInner.push_back(shadow);
   }
 
-  context.note({TraceEvent::Unexplainable});
+  path.note({TraceEvent::Unexplainable});
   // They become plain addresses, which find their objects again if the frames are taken back.
   for (const Shadow& shadow : pointersToInner) state.memory.forget(shadow.address, shadow.size);
-  while (state.frames.size() > outermost + 1) popFrame(context);
-  Frame& waiting = context.frame();
+  while (state.frames.size() > outermost + 1) popFrame(path);
+  Frame& waiting = path.frame();
   waiting.awaits = Frame::Awaits::Exit;
   waiting.delegated = NodeRange::allOf(waiting.function());
   waiting.ranNatively = true;

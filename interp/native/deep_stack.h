@@ -9,7 +9,6 @@ namespace breakpath::interp {
 /// The process has been synchronized, and the process is to run the innermost frame by this plan.
 /// If that frame is part of a recursion that holds no input, ends all but the outermost frame of
 /// it, and leaves that one waiting for the whole recursion. False if nothing was changed.
-bool runRecursionNatively(NativeContext& context, const Plan& plan,
-                          const std::vector<bool>& active);
+bool runRecursionNatively(NativeContext& path, const Plan& plan, const std::vector<bool>& active);
 
 } // namespace breakpath::interp

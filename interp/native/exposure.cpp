@@ -5,9 +5,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
-
-#include <fmt/core.h>
 
 namespace breakpath::interp {
 namespace {
@@ -15,30 +12,29 @@ namespace {
 /// Gathers all that is to be concretized, so that the solver is asked once.
 class Concretizer {
 public:
-  explicit Concretizer(NativeContext& context)
-      : context_(context), holdsNow_(context.boolean(true)) {}
+  explicit Concretizer(NativeContext& path) : path_(path), holdsNow_(path.boolean(true)) {}
 
   void add(const Value& value) {
-    if (value.isSymbolic()) add(context_.term(value.expr));
+    if (value.isSymbolic()) add(path_.term(value.expr));
   }
   void add(const Shadow& shadow) {
     if (!shadow.value.isSymbolic()) return;
-    if (context_.trace) context_.trace->addBytes(TraceEvent::Read, shadow.address, shadow.size);
-    const Term whole = context_.term(shadow.value.expr);
+    if (path_.trace) path_.trace->addBytes(TraceEvent::Read, shadow.address, shadow.size);
+    const Term whole = path_.term(shadow.value.expr);
     const Term part =
         shadow.value.object ? whole : whole.extract(8 * shadow.first, 8 * shadow.size);
     add(part);
     if (!shadow.value.object || shadow.isWholePointer())
-      context_.state.memory.store(shadow.address, shadow.size,
-                                  shadow.value.at(part.like(context_.evaluate(part)).expr()),
-                                  shadow.prediction);
+      path_.state.memory.store(shadow.address, shadow.size,
+                               shadow.value.at(part.like(path_.evaluate(part)).expr()),
+                               shadow.prediction);
   }
-  void finish(std::string_view what) { context_.concretizeTo(holdsNow_, what); }
+  void finish(std::string_view what) { path_.concretizeTo(holdsNow_, what); }
 
 private:
-  void add(Term term) { holdsNow_ = holdsNow_ && context_.isAsNow(term); }
+  void add(Term term) { holdsNow_ = holdsNow_ && path_.isAsNow(term); }
 
-  NativeContext& context_;
+  NativeContext& path_;
   Term holdsNow_;
 };
 
@@ -48,12 +44,12 @@ std::vector<Shadow> symbolicShadows(const Memory& memory) {
   return shadows;
 }
 
-void addOwner(NativeContext& context, ObjectId object, taint::SymbolicMemory& owners) {
+void addOwner(NativeContext& path, ObjectId object, taint::SymbolicMemory& owners) {
   if (object.kind() == ObjectId::Local)
-    owners.locals.emplace_back(context.findFrame(object.number())->routine->id, object.local());
+    owners.locals.emplace_back(path.findFrame(object.number())->routine->id, object.local());
   else if (object.kind() == ObjectId::Global)
     owners.globals.push_back(object.global());
-  else if (object.kind() == ObjectId::Heap || isOnStack(context.state, object))
+  else if (object.kind() == ObjectId::Heap || isOnStack(path.state, object))
     owners.blocks = true;
   else
     owners.foreign = true;
@@ -72,60 +68,59 @@ bool isInEndedScope(const State& state, uint64_t address) {
 
 /// The symbolic bytes of each object. An input-dependent size lies in the allocator's records,
 /// which no statement names.
-std::map<ObjectId, std::vector<Shadow>> symbolicObjects(NativeContext& context) {
+std::map<ObjectId, std::vector<Shadow>> symbolicObjects(NativeContext& path) {
   std::map<ObjectId, std::vector<Shadow>> objects;
   ObjectId object;
   Extent extent;
-  for (const Shadow& shadow : symbolicShadows(context.state.memory)) {
+  for (const Shadow& shadow : symbolicShadows(path.state.memory)) {
     if (shadow.address - runtime::programArena.base < runtime::Arena::dataOffset) continue;
     if (!object || shadow.address - extent.address >= extent.capacity) {
-      object = objectAt(context, shadow.address);
-      extent = extentOf(context, object);
+      object = objectAt(path, shadow.address);
+      extent = extentOf(path, object);
     }
-    if (object || !isInEndedScope(context.state, shadow.address)) objects[object].push_back(shadow);
+    if (object || !isInEndedScope(path.state, shadow.address)) objects[object].push_back(shadow);
   }
   return objects;
 }
 
 } // namespace
 
-void concretizeReachable(NativeContext& context, std::span<const Value> operands, Reach reach,
+void concretizeReachable(NativeContext& path, std::span<const Value> operands, Reach reach,
                          std::string_view what) {
-  Concretizer concretizer(context);
+  Concretizer concretizer(path);
   for (const Value& operand : operands) {
     concretizer.add(operand);
     const ObjectId object =
-        reach == Reach::Everything ? withObject(context, operand).object : ObjectId();
-    if (object && std::ranges::count(context.state.objects->escaped, object) == 0)
-      context.state.objects.edit().escaped.push_back(object);
+        reach == Reach::Everything ? withObject(path, operand).object : ObjectId();
+    if (object && std::ranges::count(path.state.objects->escaped, object) == 0)
+      path.state.objects.edit().escaped.push_back(object);
   }
   const auto concretizeBytes = [&](uint64_t address, uint64_t size) {
-    for (const Shadow& shadow : context.state.memory.shadows(address, size))
-      concretizer.add(shadow);
+    for (const Shadow& shadow : path.state.memory.shadows(address, size)) concretizer.add(shadow);
     return true;
   };
-  if (!symbolicShadows(context.state.memory).empty())
-    forEachReachable(context, {operands.begin(), operands.end()}, reach, concretizeBytes,
+  if (!symbolicShadows(path.state.memory).empty())
+    forEachReachable(path, {operands.begin(), operands.end()}, reach, concretizeBytes,
                      [&](const Value& value) { concretizer.add(value); });
   concretizer.finish(what);
 }
 
-void concretizeTouched(NativeContext& context, std::span<const ir::StatementId> statements,
+void concretizeTouched(NativeContext& path, std::span<const ir::StatementId> statements,
                        std::string_view what) {
   if (statements.empty()) return;
-  Concretizer concretizer(context);
-  for (const auto& [object, shadows] : symbolicObjects(context)) {
+  Concretizer concretizer(path);
+  for (const auto& [object, shadows] : symbolicObjects(path)) {
     // Most statements of C++ make a temporary, which alone earns them a breakpoint.
-    taint::SymbolicMemory alone{.isOnlyConcern = context.program.hasCpp};
-    addOwner(context, object, alone);
-    const std::vector<bool>& active = context.breakpoints.activeFor(alone);
+    taint::SymbolicMemory alone{.isOnlyConcern = path.program.hasCpp};
+    addOwner(path, object, alone);
+    const std::vector<bool>& active = path.breakpoints.activeFor(alone);
     if (std::ranges::any_of(statements, [&](ir::StatementId each) { return active[each]; }))
       for (const Shadow& shadow : shadows) concretizer.add(shadow);
   }
   concretizer.finish(what);
 }
 
-std::vector<Value> pendingValues(const NativeContext& context, const Frame& frame) {
+std::vector<Value> pendingValues(const NativeContext& path, const Frame& frame) {
   const ir::Function& function = frame.function();
   std::vector<bool> isSetLater(function.registerCount);
   std::vector<Value> pending;
@@ -134,7 +129,7 @@ std::vector<Value> pendingValues(const NativeContext& context, const Frame& fram
     if (const ir::Register target = function.calls[frame.node().call].resultAddress;
         target != ir::none)
       pending.push_back(frame.registers[target]);
-  for (ir::NodeId at = frame.pc + 1; at < context.program.statements[frame.statement].end; ++at) {
+  for (ir::NodeId at = frame.pc + 1; at < path.program.statements[frame.statement].end; ++at) {
     const ir::Node& node = function.nodes[at];
     ir::forEachOperand(function, node, [&](ir::Register operand) {
       if (!isSetLater[operand]) pending.push_back(frame.registers[operand]);
@@ -144,44 +139,43 @@ std::vector<Value> pendingValues(const NativeContext& context, const Frame& fram
   return pending;
 }
 
-taint::SymbolicMemory symbolicMemory(NativeContext& context) {
+taint::SymbolicMemory symbolicMemory(NativeContext& path) {
   taint::SymbolicMemory owners;
-  for (const auto& [object, shadows] : symbolicObjects(context)) addOwner(context, object, owners);
+  for (const auto& [object, shadows] : symbolicObjects(path)) addOwner(path, object, owners);
   std::ranges::sort(owners.locals);
   owners.locals.erase(std::ranges::unique(owners.locals).begin(), owners.locals.end());
   return owners;
 }
 
-void adoptInputProgress(NativeContext& context, const debugger::InputProgress& progress) {
+void adoptInputProgress(NativeContext& path, const debugger::InputProgress& progress) {
   constexpr std::string_view what = "what code without a model reads from standard input";
-  InputState& input = context.state.input;
+  InputState& input = path.state.input;
   if (progress.calls != *input.calls) {
-    context.markIncomplete(Incompleteness::ConcretizedValue,
-                           "code without source called an input function");
+    path.markIncomplete(Incompleteness::ConcretizedValue,
+                        "code without source called an input function");
     input.calls.edit() = progress.calls;
   }
-  concretizeInputPosition(context, what);
-  Concretizer concretizer(context);
-  for (uint64_t at = context.evaluate(context.term(input.position));
-       at < progress.standardInputOffset; ++at)
-    concretizer.add(Value::of(context.inputs().bytes()[at]));
+  concretizeInputPosition(path, what);
+  Concretizer concretizer(path);
+  for (uint64_t at = path.evaluate(path.term(input.position)); at < progress.standardInputOffset;
+       ++at)
+    concretizer.add(Value::of(path.inputs().bytes()[at]));
   concretizer.finish(what);
-  const Term position = context.term(input.position);
+  const Term position = path.term(input.position);
   const uint64_t offset = progress.standardInputOffset - progress.hasPushedBackByte;
-  if (context.evaluate(lesserOf(position, context.inputs().length())) != offset)
+  if (path.evaluate(lesserOf(position, path.inputs().length())) != offset)
     input.position = position.like(offset).expr();
-  input.endOfFileFlag = context.boolean(progress.endOfFileFlag).expr();
+  input.endOfFileFlag = path.boolean(progress.endOfFileFlag).expr();
 }
 
-void adoptSourceProgress(NativeContext& context) {
-  debugger::Process& process = context.process;
-  concretizeSources(context, process.takeUsedSources());
+void adoptSourceProgress(NativeContext& path) {
+  debugger::Process& process = path.process;
+  concretizeSources(path, process.takeUsedSources());
   if (process.takeLookAtInput())
-    concretizeStandardInput(context, "what code without a model sees of standard input");
-  runtime::Openings table{};
-  if (context.inputs().hasOpenableSources() &&
-      process.read(process.library().openings, {reinterpret_cast<uint8_t*>(&table), sizeof table}))
-    adoptOpenings(context, table);
+    concretizeStandardInput(path, "what code without a model sees of standard input");
+  if (!path.inputs().hasOpenableSources()) return;
+  if (const auto table = path.read<runtime::Openings>(process.library().openings.value))
+    adoptOpenings(path, *table);
 }
 
 } // namespace breakpath::interp

@@ -7,21 +7,21 @@
 
 namespace breakpath::interp {
 
-void concretizeReachable(NativeContext& context, std::span<const Value> operands, Reach reach,
+void concretizeReachable(NativeContext& path, std::span<const Value> operands, Reach reach,
                          std::string_view what);
 /// Concretizes the memory that these statements may touch.
-void concretizeTouched(NativeContext& context, std::span<const ir::StatementId> statements,
+void concretizeTouched(NativeContext& path, std::span<const ir::StatementId> statements,
                        std::string_view what);
 
 /// Values that the frame has computed before its current node and still needs after it.
-std::vector<Value> pendingValues(const NativeContext& context, const Frame& frame);
+std::vector<Value> pendingValues(const NativeContext& path, const Frame& frame);
 
-taint::SymbolicMemory symbolicMemory(NativeContext& context);
+taint::SymbolicMemory symbolicMemory(NativeContext& path);
 
 /// After native code has taken input.
-void adoptInputProgress(NativeContext& context, const debugger::InputProgress& progress);
+void adoptInputProgress(NativeContext& path, const debugger::InputProgress& progress);
 
 /// After native code has run.
-void adoptSourceProgress(NativeContext& context);
+void adoptSourceProgress(NativeContext& path);
 
 } // namespace breakpath::interp

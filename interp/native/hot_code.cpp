@@ -1,9 +1,13 @@
-#include "interp/native/hot_code.h"
-
+// When the interpreter leaves code with source to the process.
+//
+// A stop costs as much as some ten thousand nodes, so short work is interpreted whether or not
+// input reaches it, which also checks its accesses. A loop or a recursion that goes on for longer
+// than its budget without touching input is run natively.
 #include "interp/native/deep_stack.h"
 #include "interp/native/exposure.h"
 #include "interp/native/native_end.h"
 #include "interp/native/native_reads.h"
+#include "interp/native/process_bridge.h"
 #include "interp/native/synchronize.h"
 #include "interp/semantics/control/control.h"
 #include "interp/semantics/control/frames.h"
@@ -29,11 +33,11 @@ NodeRange loopAt(const ir::Function& function, ir::NodeId head) {
 }
 
 /// Code whose accesses are all proven gains nothing from being interpreted.
-uint64_t& budgetOf(NativeContext& context, const Routine& routine, NodeRange range) {
+uint64_t& budgetOf(NativeContext& path, const Routine& routine, NodeRange range) {
   const auto [budget, isNew] =
-      context.history.loopBudgets.try_emplace({routine.id, range.begin}, leastBudget);
-  if (isNew && context.breakpoints.needsChecking(context.image().statementsIn(routine, range)))
-    budget->second = std::max(leastBudget, context.options().accessBudget);
+      path.history.loopBudgets.try_emplace({routine.id, range.begin}, leastBudget);
+  if (isNew && path.breakpoints.needsChecking(path.image().statementsIn(routine, range)))
+    budget->second = std::max(leastBudget, path.options().accessBudget);
   return budget->second;
 }
 
@@ -47,64 +51,67 @@ void restartLoopClock(State& state, Frame& frame, ir::NodeId head) {
 }
 
 /// The process cannot start within C++'s library, but it can run all of the user's statement.
-bool canRunStatementNatively(NativeContext& context) {
-  const auto& frames = context.state.frames;
+bool canRunStatementNatively(NativeContext& path) {
+  const auto& frames = path.state.frames;
   auto host = frames.rbegin();
   for (; !(*host)->routine->code; ++host)
-    if (std::ranges::any_of(pendingValues(context, **host), &Value::isSymbolic)) return false;
-  if (std::ranges::any_of(pendingValues(context, **host), &Value::isSymbolic)) return false;
+    if (std::ranges::any_of(pendingValues(path, **host), &Value::isSymbolic)) return false;
+  if (std::ranges::any_of(pendingValues(path, **host), &Value::isSymbolic)) return false;
   Frame trial = **host;
   trial.awaits = Frame::Awaits::NextStatement;
-  taint::SymbolicMemory symbolic = symbolicMemory(context);
-  const Plan plan = context.breakpoints.planFor(&trial, symbolic);
+  taint::SymbolicMemory symbolic = symbolicMemory(path);
+  const Plan plan = path.breakpoints.planFor(&trial, symbolic);
   symbolic.isOnlyConcern = true;
-  const std::vector<bool>& active = context.breakpoints.activeFor(symbolic);
+  const std::vector<bool>& active = path.breakpoints.activeFor(symbolic);
   return !plan.isBlind && !active[trial.statement] &&
          std::ranges::none_of(plan.unwatched, [&](ir::StatementId each) { return active[each]; });
 }
 
 } // namespace
 
-void requestNativeRunIfHot(NativeContext& context, Frame::Loop& loop) {
-  State& state = context.state;
+void ProcessBridge::loopTurned(ExecutionContext& plain, Frame::Loop& loop) {
+  NativeContext path = withProcess(plain);
+  State& state = path.state;
   const Frame& frame = *state.frames.back();
   const uint64_t quiet = quietWorkSince(state, loop.workAtStart);
   if (quiet < std::max(leastBudget, loop.budget) || state.hotRange) return;
   const NodeRange range = loopAt(frame.function(), loop.head);
-  loop.budget = budgetOf(context, *frame.routine, range);
+  loop.budget = budgetOf(path, *frame.routine, range);
   if (quiet < loop.budget) return;
   if (frame.function().isInterpretedOnly) {
     loop.workAtStart = state.work;
-    if (canRunStatementNatively(context)) throw NeedsNativeRun{"a long loop"};
+    if (canRunStatementNatively(path)) throw NeedsNativeRun{"a long loop"};
     return;
   }
   state.hotRange = range;
   loop.workAtStart = state.work;
 }
 
-bool recursionIsHot(NativeContext& context, const Routine& callee) {
-  const State& state = context.state;
-  if (state.frames.size() > mostFrames) runToTheEnd(context, "the recursion is too deep");
+bool ProcessBridge::isHotRecursion(ExecutionContext& plain, const Routine& callee) {
+  NativeContext path = withProcess(plain);
+  const State& state = path.state;
+  if (state.frames.size() > mostFrames) runToTheEnd(path, "the recursion is too deep");
   if (state.frames.size() % manyFrames == 0) return true;
   const uint64_t quiet = quietWorkSince(state, state.frames.back()->workAtEntry);
   const auto isCallee = [&](const Cow<Frame>& frame) { return frame->routine == &callee; };
   if (quiet < leastBudget || std::none_of(state.frames.rbegin(), state.frames.rend(), isCallee))
     return false;
-  return quiet >= budgetOf(context, callee, NodeRange::allOf(*callee.source));
+  return quiet >= budgetOf(path, callee, NodeRange::allOf(*callee.source));
 }
 
-bool runHotRangeNatively(NativeContext& context) {
-  Frame& frame = context.frame();
-  NodeRange range = *context.state.hotRange;
-  if (!range.contains(frame.pc)) return context.state.hotRange.reset(), false;
+bool ProcessBridge::takeHotRange(ExecutionContext& plain) {
+  NativeContext path = withProcess(plain);
+  Frame& frame = path.frame();
+  NodeRange range = *path.state.hotRange;
+  if (!range.contains(frame.pc)) return path.state.hotRange.reset(), false;
 
   // The interpreter could not take this frame back, so the process gets all of it or none.
   Frame trial = frame;
   trial.awaits = Frame::Awaits::Exit;
   trial.delegated = frame.routine->isResumable ? range : NodeRange::allOf(frame.function());
-  const taint::SymbolicMemory symbolic = symbolicMemory(context);
-  const Plan plan = context.breakpoints.planFor(&trial, symbolic);
-  const std::vector<bool>& active = context.breakpoints.activeFor(symbolic);
+  const taint::SymbolicMemory symbolic = symbolicMemory(path);
+  const Plan plan = path.breakpoints.planFor(&trial, symbolic);
+  const std::vector<bool>& active = path.breakpoints.activeFor(symbolic);
   const auto isActive = [&](ir::StatementId statement) { return active[statement]; };
   const auto stopsAt = [&](ir::StatementId statement) {
     return plan.stops.contains(frame.routine->anchorOf(statement)->address);
@@ -112,69 +119,68 @@ bool runHotRangeNatively(NativeContext& context) {
   const bool isUnsafe =
       plan.isBlind || std::ranges::any_of(plan.unwatched, isActive) ||
       (!frame.routine->isResumable &&
-       std::ranges::any_of(context.image().statementsIn(*frame.routine, trial.delegated),
-                           isActive));
-  uint64_t& budget = budgetOf(context, *frame.routine, range);
+       std::ranges::any_of(path.image().statementsIn(*frame.routine, trial.delegated), isActive));
+  uint64_t& budget = budgetOf(path, *frame.routine, range);
   if (isUnsafe || stopsAt(frame.statement) ||
-      (isExpensiveToReach(context, frame.statement) && frame.refusedNativeRuns < 8)) {
+      (isExpensiveToReach(path, frame.statement) && frame.refusedNativeRuns < 8)) {
     // Try the next statement of the loop, but not for ever.
     if (isUnsafe || ++frame.refusedNativeRuns % 16 == 0) {
-      context.state.hotRange.reset();
+      path.state.hotRange.reset();
       budget += budget / 2;
     }
     return false;
   }
 
-  context.state.hotRange.reset();
-  synchronizeAtStatement(context);
-  context.state.coversNewBranch |=
-      context.history.hotRanges.emplace(frame.routine->id, range.begin).second;
+  path.state.hotRange.reset();
+  synchronizeAtStatement(path);
+  path.state.coversNewBranch |=
+      path.history.hotRanges.emplace(frame.routine->id, range.begin).second;
   // Its accesses were checked for a whole budget once; from now on only the cost counts.
-  if (budget == context.options().accessBudget) budget = leastBudget;
-  context.state.work += leastBudget;
-  restartLoopClock(context.state, frame, range.begin);
-  if (range.begin == 0 && runRecursionNatively(context, plan, active)) return true;
+  if (budget == path.options().accessBudget) budget = leastBudget;
+  path.state.work += leastBudget;
+  restartLoopClock(path.state, frame, range.begin);
+  if (range.begin == 0 && runRecursionNatively(path, plan, active)) return true;
   frame.awaits = Frame::Awaits::Exit;
   frame.delegated = trial.delegated;
   frame.ranNatively = true;
   return true;
 }
 
-void runStatementNatively(NativeContext& context, const NeedsNativeRun& need) {
+void ProcessBridge::finishStatement(ExecutionContext& plain, const NeedsNativeRun& need) {
+  NativeContext path = withProcess(plain);
   const std::string what = "an operand of " + need.what;
-  inspectProcess(context, {});
+  path.inspectProcess();
   // A pointer to a block without an address would lose its bounds on the way through the process.
-  for (const Block& block : std::vector(context.state.objects->blocks))
+  for (const Block& block : std::vector(path.state.objects->blocks))
     if (block.holder && !isReal(block.address))
-      inspectProcess(context, {ObjectId::Block, block.serial});
+      path.inspectProcess({ObjectId::Block, block.serial});
   std::vector<Value> operands = need.operands;
   std::vector<ir::StatementId> inlined;
-  for (auto each = context.state.frames.rbegin();; ++each) {
+  for (auto each = path.state.frames.rbegin();; ++each) {
     const Frame& frame = **each;
-    std::ranges::copy(pendingValues(context, frame), std::back_inserter(operands));
+    std::ranges::copy(pendingValues(path, frame), std::back_inserter(operands));
     // The process has computed for itself all that the statement has so far.
-    for (ir::NodeId at = context.program.statements[frame.statement].begin; at < frame.pc; ++at)
+    for (ir::NodeId at = path.program.statements[frame.statement].begin; at < frame.pc; ++at)
       if (const ir::Register result = frame.function().nodes[at].result; result != ir::none) {
-        context.noteUse(result);
-        noteValueForProcess(context, frame.registers[result]);
+        path.noteUse(result);
+        noteValueForProcess(path, frame.registers[result]);
       }
     if (frame.routine->code) break;
-    context.note({TraceEvent::Unexplainable});
-    std::ranges::copy(
-        context.image().statementsIn(*frame.routine, NodeRange::allOf(frame.function())),
-        std::back_inserter(inlined));
+    path.note({TraceEvent::Unexplainable});
+    std::ranges::copy(path.image().statementsIn(*frame.routine, NodeRange::allOf(frame.function())),
+                      std::back_inserter(inlined));
   }
-  concretizeReachable(context, operands, Reach::Arguments, what);
-  concretizeTouched(context, inlined, what);
-  while (!context.frame().routine->code) popFrame(context);
+  concretizeReachable(path, operands, Reach::Arguments, what);
+  concretizeTouched(path, inlined, what);
+  while (!path.frame().routine->code) popFrame(path);
 
-  Frame& frame = context.frame();
-  concretizeTouched(context, {&frame.statement, 1}, what);
-  goToLastAnchor(context);
-  context.state.replayLog.readCalls = context.process.checkpoint()->progress().readCalls;
+  Frame& frame = path.frame();
+  concretizeTouched(path, {&frame.statement, 1}, what);
+  goToLastAnchor(path);
+  path.state.replayLog.readCalls = path.process.checkpoint()->progress().readCalls;
   frame.awaits = Frame::Awaits::NextStatement;
   frame.statementIsUnwatched = frame.ranNatively = true;
-  context.state.work += leastBudget;
+  path.state.work += leastBudget;
 }
 
 } // namespace breakpath::interp

@@ -3,6 +3,7 @@
 #include "interp/native/deep_stack.h"
 #include "interp/native/exposure.h"
 #include "interp/native/native_reads.h"
+#include "interp/native/process_bridge.h"
 #include "interp/native/synchronize.h"
 #include "interp/semantics/control/calls.h"
 #include "interp/semantics/control/frames.h"
@@ -23,51 +24,50 @@ using debugger::Gpr;
 /// What the two stops of a native call cost, in nodes. It lets a loop of such calls become hot.
 constexpr uint64_t nativeCallWork = 10'000;
 
-void concretizeArguments(NativeContext& context, const Routine* callee,
+void concretizeArguments(NativeContext& path, const Routine* callee,
                          const std::vector<Value>& arguments, const std::string& name) {
   const Exposure exposure = callee && callee->library ? callee->library->exposure : Exposure::Reads;
   if (exposure == Exposure::None) return;
-  const auto address = callee ? context.code.pointerTo(callee->id) : std::nullopt;
-  const bool isLibrary = (callee && callee->library) || !context.image().hasCodeWithoutSource ||
-                         (address && context.code.isSystemCode(*address));
+  const auto address = callee ? path.code.pointerTo(callee->id) : std::nullopt;
+  const bool isLibrary = (callee && callee->library) || !path.image().hasCodeWithoutSource ||
+                         (address && path.code.isSystemCode(*address));
   const std::string what = "an argument of " + name;
   const Reach reach = isLibrary ? Reach::Arguments : Reach::Everything;
-  concretizeReachable(context, arguments, reach, what);
-  concretizeSourcesPassedTo(context, callee ? callee->source->linkName : std::string(), arguments,
+  concretizeReachable(path, arguments, reach, what);
+  concretizeSourcesPassedTo(path, callee ? callee->source->linkName : std::string(), arguments,
                             reach);
-  noteNativeCall(context, arguments, reach, exposure == Exposure::Pure);
+  noteNativeCall(path, arguments, reach, exposure == Exposure::Pure);
   for (const Value& argument : arguments) {
-    const ObjectId object = withObject(context, argument).object;
-    if (!callee || !callee->library || !callee->library->effect) noteMayKeep(context, argument);
-    if (exposure == Exposure::Keeps && object)
-      context.state.objects.edit().escaped.push_back(object);
-    if (!object && argument.bits == context.process.library().standardInput.value)
-      concretizeInputPosition(context, fmt::format("what {} reads", name));
+    const ObjectId object = withObject(path, argument).object;
+    if (!callee || !callee->library || !callee->library->effect) noteMayKeep(path, argument);
+    if (exposure == Exposure::Keeps && object) path.state.objects.edit().escaped.push_back(object);
+    if (!object && argument.bits == path.process.library().standardInput.value)
+      concretizeInputPosition(path, fmt::format("what {} reads", name));
   }
 }
 
 /// Many calls of C++ lie in its library or are implicit. Where the callee starts, if the binary is
 /// sure to go there.
-std::optional<debugger::Address> entryOfUnmatched(NativeContext& context, const Routine* callee) {
-  const Frame& frame = context.frame();
+std::optional<debugger::Address> entryOfUnmatched(NativeContext& path, const Routine* callee) {
+  const Frame& frame = path.frame();
   if (!frame.function().isCpp) return std::nullopt;
   if (!callee) {
     const Value& pointer = frame.registers[frame.call().pointer];
-    return debugger::Address{context.evaluate(addressOf(context, pointer))};
+    return debugger::Address{path.evaluate(addressOf(path, pointer))};
   }
   const bool isNamed = frame.call().callee != ir::none;
   // A compiler expands some calls of the C library in place.
   const std::string& symbol = callee->source->linkName;
-  if (isNamed && (!context.code.isImported(callee->id) || symbol.starts_with("mem") ||
+  if (isNamed && (!path.code.isImported(callee->id) || symbol.starts_with("mem") ||
                   symbol.starts_with("strc") || symbol == "strlen"))
     return std::nullopt;
-  return context.code.pointerTo(callee->id);
+  return path.code.pointerTo(callee->id);
 }
 
 /// A substitute has met a case that it does not know, such as a stream on a file. Nothing has
 /// changed yet, so the user's call is made again, natively. Gives its callee.
-const Routine* leaveLibraryCall(NativeContext& context) {
-  const auto& frames = context.state.frames;
+const Routine* leaveLibraryCall(NativeContext& path) {
+  const auto& frames = path.state.frames;
   size_t first = frames.size() - 1;
   bool isUntouched = true;
   while (frames[first - 1]->function().isLibrary) {
@@ -80,26 +80,26 @@ const Routine* leaveLibraryCall(NativeContext& context) {
   // A wrapper may have done something first. Then only the substitute is left.
   if (!isUntouched) first = frames.size() - 1;
   const Routine* callee = frames[first]->routine;
-  while (frames.size() > first) popFrame(context);
-  context.state.replayLog.visits.takeBack(context.frame().callCounter());
+  while (frames.size() > first) popFrame(path);
+  path.state.replayLog.visits.takeBack(path.frame().callCounter());
   return callee;
 }
 
-Value scalarResult(NativeContext& context, ir::Type type) {
-  debugger::Process& process = context.process;
+Value scalarResult(NativeContext& path, ir::Type type) {
+  debugger::Process& process = path.process;
   const debugger::Registers& registers = process.registers();
   if (type.kind == ir::Type::Void) return {};
   const Bits bits = type.kind != ir::Type::Float
                         ? Bits{registers[Gpr::Rdx]} << 64 | registers[Gpr::Rax]
                     : type.bits > 64 ? process.longDoubleResult()
                                      : process.floatResult(0);
-  return Value::of(context.constant(bits, type.bits).expr());
+  return Value::of(path.constant(bits, type.bits).expr());
 }
 
-void storeAggregateResult(NativeContext& context, const ir::Passing& passing, const Value& target) {
-  debugger::Process& process = context.process;
-  Memory& memory = context.state.memory;
-  const uint64_t address = extentOf(context, target.object).address + context.evaluate(target);
+void storeAggregateResult(NativeContext& path, const ir::Passing& passing, const Value& target) {
+  debugger::Process& process = path.process;
+  Memory& memory = path.state.memory;
+  const uint64_t address = extentOf(path, target.object).address + path.evaluate(target);
   if (passing.registers[0] == ir::Type::Void)
     return memory.copy(address, process.registers()[Gpr::Rax], passing.aggregateSize,
                        Prediction::Loose);
@@ -116,64 +116,64 @@ void storeAggregateResult(NativeContext& context, const ir::Passing& passing, co
 
 } // namespace
 
-void callNatively(NativeContext& context, const Routine* callee) {
-  if (callee && callee->source->linkName == "__breakpath_native")
-    callee = leaveLibraryCall(context);
-  Frame& frame = context.frame();
+void ProcessBridge::call(ExecutionContext& plain, const Routine* callee) {
+  NativeContext path = withProcess(plain);
+  if (callee && callee->source->linkName == "__breakpath_native") callee = leaveLibraryCall(path);
+  Frame& frame = path.frame();
   const std::string name =
       callee ? fmt::format("`{}`", callee->source->name) : "an unknown function";
   std::vector<Value> arguments = frame.arguments();
   const ir::Call& call = frame.call();
   const debugger::FunctionCode* code = frame.routine->code;
   const auto instruction = code ? code->calls[frame.node().call] : std::nullopt;
-  const auto entry = instruction ? std::nullopt : entryOfUnmatched(context, callee);
+  const auto entry = instruction ? std::nullopt : entryOfUnmatched(path, callee);
   if (!instruction && !entry) throw NeedsNativeRun{name, std::move(arguments)};
 
-  prepareToSynchronize(context);
+  prepareToSynchronize(path);
   if (call.resultAddress != ir::none && frame.registers[call.resultAddress].expr)
-    context.concretize(context.term(frame.registers[call.resultAddress].expr),
-                       "where a result goes");
-  concretizeArguments(context, callee, arguments, name);
-  if (instruction) synchronizeAtCall(context, *instruction);
+    path.concretize(path.term(frame.registers[call.resultAddress].expr), "where a result goes");
+  concretizeArguments(path, callee, arguments, name);
+  if (instruction) synchronizeAtCall(path, *instruction);
   frame.returnFromCall =
-      instruction ? instruction->returnAddress : synchronizeAtCallee(context, *entry);
+      instruction ? instruction->returnAddress : synchronizeAtCallee(path, *entry);
   frame.awaits = Frame::Awaits::CallResult;
-  frame.spAtCall = context.process.registers().sp() + (instruction ? 0 : sizeof(void*));
+  frame.spAtCall = path.process.registers().sp() + (instruction ? 0 : sizeof(void*));
   frame.callbacks = 0;
-  context.state.work += nativeCallWork;
+  path.state.work += nativeCallWork;
 }
 
-void takeNativeResult(NativeContext& context) {
-  const Frame& frame = context.frame();
+void takeNativeResult(NativeContext& path) {
+  const Frame& frame = path.frame();
   if (frame.callsBack)
-    return keepCallbackResult(context, scalarResult(context, {ir::Type::Integer, 32}), 32);
+    return keepCallbackResult(path, scalarResult(path, {ir::Type::Integer, 32}), 32);
   const ir::Call& call = frame.call();
   if (call.resultAddress != ir::none)
-    storeAggregateResult(context, call.result, frame.registers[call.resultAddress]);
+    storeAggregateResult(path, call.result, frame.registers[call.resultAddress]);
   const bool isUsed = frame.node().result != ir::none && !call.result.aggregateSize;
-  finishCall(context, isUsed ? scalarResult(context, call.result.type) : Value{});
+  finishCall(path, isUsed ? scalarResult(path, call.result.type) : Value{});
 }
 
-void returnToNativeCode(NativeContext& context, const Value& result) {
-  const ir::Function& function = context.frame().function();
+void ProcessBridge::returnFromFunction(ExecutionContext& plain, const Value& result) {
+  NativeContext path = withProcess(plain);
+  const ir::Function& function = path.frame().function();
   const std::string what = fmt::format("what `{}` returns to code without source", function.name);
-  if (context.state.frames.size() == 1 && function.name == "main") {
-    const bool hasStatus = context.frame().node().a != ir::none;
-    exitUnlessProcessIsNeeded(context, hasStatus ? result : Value{.indeterminate = true}, true);
+  if (path.state.frames.size() == 1 && function.name == "main") {
+    const bool hasStatus = path.frame().node().a != ir::none;
+    exitUnlessProcessIsNeeded(path, hasStatus ? result : Value{.indeterminate = true}, true);
   } else if (result.isSymbolic() && function.result.type.kind == ir::Type::Integer) {
     // A comparison's few results lie around zero.
     constexpr uint64_t mostResults = 128;
-    context.splitOn(context.term(result.expr) + mostResults / 2, mostResults, what);
+    path.splitOn(path.term(result.expr) + mostResults / 2, mostResults, what);
   } else if (function.result.aggregateSize) {
-    concretizeReachable(context, {&result, 1}, Reach::Arguments, what);
+    concretizeReachable(path, {&result, 1}, Reach::Arguments, what);
   } else if (result.isSymbolic()) {
-    context.concretize(context.term(result.expr), what);
+    path.concretize(path.term(result.expr), what);
   }
-  if (context.state.frames.size() > 1 || function.name != "main") {
-    context.noteOperands();
-    noteValueForProcess(context, result);
+  if (path.state.frames.size() > 1 || function.name != "main") {
+    path.noteOperands();
+    noteValueForProcess(path, result);
   }
-  synchronizeAtReturn(context, result);
+  synchronizeAtReturn(path, result);
 }
 
 } // namespace breakpath::interp

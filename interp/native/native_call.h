@@ -5,10 +5,7 @@
 
 namespace breakpath::interp {
 
-void callNatively(NativeContext& context, const Routine* callee);
 /// The process has just returned from that call, or from a frame that was run natively.
-void takeNativeResult(NativeContext& context);
-
-void returnToNativeCode(NativeContext& context, const Value& result);
+void takeNativeResult(NativeContext& path);
 
 } // namespace breakpath::interp

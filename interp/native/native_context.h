@@ -25,6 +25,15 @@ struct NativeContext : ExecutionContext {
   Replayer& replayer;
   Breakpoints& breakpoints;
   NativeHistory& history;
+
+  /// Nothing if it is not mapped.
+  template <typename Plain = uint64_t>
+  std::optional<Plain> read(uint64_t address) const {
+    Plain value{};
+    return process.read({address}, {reinterpret_cast<uint8_t*>(&value), sizeof value})
+               ? std::optional(value)
+               : std::nullopt;
+  }
 };
 
 } // namespace breakpath::interp

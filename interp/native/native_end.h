@@ -6,23 +6,23 @@
 namespace breakpath::interp {
 
 /// For any stop but an arrival. A death is reported as a finding.
-[[noreturn]] void endWithProcess(NativeContext& context, const debugger::Stop& stop);
+[[noreturn]] void endWithProcess(NativeContext& path, const debugger::Stop& stop);
 
 /// Gives up interpreting for this reason, and sees how the current input ends natively.
-[[noreturn]] void runToTheEnd(NativeContext& context, const std::string& reason);
+[[noreturn]] void runToTheEnd(NativeContext& path, const std::string& reason);
 
 /// After a native run. The interpreter returns from a frame whatever its return address holds, so
 /// if that was overwritten, the process has to show what follows.
-void endIfStackIsSmashed(NativeContext& context);
+void endIfStackIsSmashed(NativeContext& path);
 
 struct NativeCall {
   const ir::Function* function = nullptr;
   ir::Place place;
 };
 /// The calls with source on the process's stack, innermost first.
-std::vector<NativeCall> nativeCallStack(NativeContext& context);
+std::vector<NativeCall> nativeCallStack(NativeContext& path);
 
 bool isDeath(const debugger::Stop& stop);
-bool isStackOverflow(NativeContext& context, const debugger::Stop& stop);
+bool isStackOverflow(NativeContext& path, const debugger::Stop& stop);
 
 } // namespace breakpath::interp

@@ -7,15 +7,13 @@
 namespace breakpath::interp {
 
 /// Before the innermost frame's call runs natively. A pure function neither uses nor leaves state.
-void noteNativeCall(NativeContext& context, std::span<const Value> arguments, Reach reach,
+void noteNativeCall(NativeContext& path, std::span<const Value> arguments, Reach reach,
                     bool isPure);
 
 /// Before the process runs on by this plan, in the innermost frame or after a callback.
-void noteNativeRun(NativeContext& context, const Plan& plan);
+void noteNativeRun(NativeContext& path, const Plan& plan);
 
 /// The process is given this value, such as a callback's result.
-void noteValueForProcess(NativeContext& context, const Value& value);
-
-void noteForeignWrite(NativeContext& context);
+void noteValueForProcess(NativeContext& path, const Value& value);
 
 } // namespace breakpath::interp

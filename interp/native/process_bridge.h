@@ -13,17 +13,17 @@ public:
                 const Inputs& inputs, const Checks& checks)
       : process_(process), code_(code), replayer_(process, inputs), breakpoints_(image, checks) {}
 
-  void run(ExecutionContext& context) override;
-  void call(ExecutionContext& context, const Routine* callee) override;
-  void returnFromFunction(ExecutionContext& context, const Value& result) override;
-  void finishStatement(ExecutionContext& context, const NeedsNativeRun& need) override;
-  bool takeHotRange(ExecutionContext& context) override;
-  void loopTurned(ExecutionContext& context, Frame::Loop& loop) override;
-  bool isHotRecursion(ExecutionContext& context, const Routine& callee) override;
-  void synchronize(ExecutionContext& context) override;
-  void inspect(ExecutionContext& context, ObjectId object) override;
+  void run(ExecutionContext& path) override;
+  void call(ExecutionContext& path, const Routine* callee) override;
+  void returnFromFunction(ExecutionContext& path, const Value& result) override;
+  void finishStatement(ExecutionContext& path, const NeedsNativeRun& need) override;
+  bool takeHotRange(ExecutionContext& path) override;
+  void loopTurned(ExecutionContext& path, Frame::Loop& loop) override;
+  bool isHotRecursion(ExecutionContext& path, const Routine& callee) override;
+  void synchronize(ExecutionContext& path) override;
+  void inspect(ExecutionContext& path, ObjectId object) override;
   bool confirm(ExecutionContext& witness, BugKind kind, const std::optional<Touch>& touch) override;
-  void noteForeignWrite(ExecutionContext& context) override;
+  void noteForeignWrite(ExecutionContext& path) override;
 
   /// How often the process was started again only to confirm a finding.
   uint64_t confirmingLaunches() const { return replayer_.confirmingLaunches(); }
@@ -34,14 +34,11 @@ public:
   void forgetLoopBudgets() { history_.loopBudgets.clear(); }
   /// Takes the process to the last anchor that the path has passed, and leaves it to the user
   /// there.
-  bool bringProcess(ExecutionContext& context, bool isWorthManyStops);
+  bool bringProcess(ExecutionContext& path, bool isWorthManyStops);
 
 private:
-  /// Calls `function` with the path and the process.
-  template <typename Function, typename... Arguments>
-  auto pass(Function function, ExecutionContext& context, Arguments&&... arguments) {
-    NativeContext native{context, process_, code_, replayer_, breakpoints_, history_};
-    return function(native, arguments...);
+  NativeContext withProcess(const ExecutionContext& path) {
+    return {path, process_, code_, replayer_, breakpoints_, history_};
   }
 
   debugger::Process& process_;

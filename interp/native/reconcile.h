@@ -10,15 +10,15 @@ enum class After : bool { Synchronizing, NativeRun };
 
 /// Takes a checkpoint, finds the temporaries and blocks that the path's pointers lead to, and lays
 /// the path's memory over it. After a synchronization, gives the first thing that was mispredicted.
-std::optional<std::string> reconcile(NativeContext& context, After after);
+std::optional<std::string> reconcile(NativeContext& path, After after);
 
 /// The process is at the innermost frame's call instruction. Gives the first argument that differs.
-std::optional<std::string> reconcileArguments(NativeContext& context);
+std::optional<std::string> reconcileArguments(NativeContext& path);
 
 /// The same, but it learns nothing from them, as this may be another call.
-bool hasPredictedArguments(NativeContext& context);
+bool hasPredictedArguments(NativeContext& path);
 
 /// Makes the checkpoint of the last reconcile() one that the path and its forks can resume from.
-void keepResumePoint(NativeContext& context);
+void keepResumePoint(NativeContext& path);
 
 } // namespace breakpath::interp

@@ -1,7 +1,5 @@
 #include "interp/native/replayer.h"
 
-#include <algorithm>
-
 namespace breakpath::interp {
 
 using debugger::Stop;

@@ -11,34 +11,31 @@ namespace breakpath::interp {
 
 /// To the statement that the innermost frame has just begun, which has an anchor. The path must
 /// have been prepared before it counted that statement's visit.
-void synchronizeAtStatement(NativeContext& context);
+void synchronizeAtStatement(NativeContext& path);
 /// To the innermost frame's call instruction.
-void synchronizeAtCall(NativeContext& context, const debugger::CallInstruction& instruction);
+void synchronizeAtCall(NativeContext& path, const debugger::CallInstruction& instruction);
 /// The same for a call whose instruction is not known, to the first instruction of the callee.
 /// Gives the address that it returns to.
-debugger::Address synchronizeAtCallee(NativeContext& context, debugger::Address entry);
+debugger::Address synchronizeAtCallee(NativeContext& path, debugger::Address entry);
 
 /// To the return from the innermost frame, which the process called, and ends that frame.
-void synchronizeAtReturn(NativeContext& context, const Value& result);
+void synchronizeAtReturn(NativeContext& path, const Value& result);
 /// To the last anchor that was passed, with no comparison, as the interpreter is past it.
-void goToLastAnchor(NativeContext& context);
-
-/// Gives real addresses to all frames, and to `object` if it can be found.
-void inspectProcess(NativeContext& context, ObjectId object);
+void goToLastAnchor(NativeContext& path);
 
 /// The steps of the above. They do not judge where the process ends up.
-debugger::Stop reachPoint(NativeContext& context, const ExecutionPoint& point, Start start);
-debugger::Stop reachCall(NativeContext& context, const debugger::CallInstruction& instruction,
+debugger::Stop reachPoint(NativeContext& path, const ExecutionPoint& point, Start start);
+debugger::Stop reachCall(NativeContext& path, const debugger::CallInstruction& instruction,
                          Start start);
 /// To a visit that was counted earlier in this segment.
-debugger::Stop reachCall(NativeContext& context, const debugger::CallInstruction& instruction,
+debugger::Stop reachCall(NativeContext& path, const debugger::CallInstruction& instruction,
                          uint64_t visit, Start start);
 /// The execution point of the innermost frame that has code.
-const ExecutionPoint& innermostPoint(const NativeContext& context);
+const ExecutionPoint& innermostPoint(const NativeContext& path);
 
 /// The process has gone from the end of the last segment to the `visits`th visit of `anchor`.
-void addSegment(NativeContext& context, debugger::Anchor anchor, uint64_t visits, Event event);
+void addSegment(NativeContext& path, debugger::Anchor anchor, uint64_t visits, Event event);
 /// Ends the path unless the process arrived.
-void expectArrival(NativeContext& context, const debugger::Stop& stop);
+void expectArrival(NativeContext& path, const debugger::Stop& stop);
 
 } // namespace breakpath::interp

@@ -38,7 +38,7 @@ std::optional<Sequence> Evaluator::sequenceOf(const Operand& record) {
                          : std::nullopt;
   if (!first) return std::nullopt;
   const Operand end =
-      valueOf({first->type, interp::advance(context, first->value, Value{sizeof(void*)}), true});
+      valueOf({first->type, interp::advance(path, first->value, Value{sizeof(void*)}), true});
   return Sequence{valueOf(*first), converted(onPointers("-", end, valueOf(*first)), size)};
 }
 
@@ -53,7 +53,7 @@ std::optional<Operand> Evaluator::pointerIn(const Operand& record) {
   const std::optional<Operand> node = firstPointerIn(record);
   if (!node || arguments.empty()) return std::nullopt;
   return Operand{&symbols.types.pointerTo(*arguments[0]),
-                 interp::advance(context, valueOf(*node).value, Value{valueOffset})};
+                 interp::advance(path, valueOf(*node).value, Value{valueOffset})};
 }
 
 std::optional<Operand> Evaluator::treeOf(const Operand& record) {
@@ -73,19 +73,19 @@ std::optional<std::vector<Operand>> Evaluator::nodesOf(const Operand& record, si
   if (arguments.size() < 2) return std::nullopt;
   const auto link = [&](const Value& node, uint64_t offset) {
     return valueOf({&symbols.types.pointerTo(*header->type),
-                    interp::advance(context, node, Value{offset}), true});
+                    interp::advance(path, node, Value{offset}), true});
   };
   std::vector<Operand> elements;
   std::vector<Value> ancestors;
   for (Operand node = link(header->value, parentOffset);
        elements.size() < most && ancestors.size() < deepest;) {
-    if (context.evaluate(truthOf(node)) != 0) {
+    if (path.evaluate(truthOf(node)) != 0) {
       node = link(ancestors.emplace_back(node.value), leftOffset);
       continue;
     }
     if (ancestors.empty()) break;
     elements.push_back(
-        {arguments[1], interp::advance(context, ancestors.back(), Value{valueOffset}), true});
+        {arguments[1], interp::advance(path, ancestors.back(), Value{valueOffset}), true});
     node = link(ancestors.back(), rightOffset);
     ancestors.pop_back();
   }

@@ -56,16 +56,16 @@ Operand Evaluator::evaluate(const Syntax& syntax) {
 
 Operand Evaluator::literal(const Token& token) {
   if (token.kind == Token::Integer)
-    return number(integer(token.bits, token.isSigned), context.constant(token.value, token.bits));
+    return number(integer(token.bits, token.isSigned), path.constant(token.value, token.bits));
   if (token.kind == Token::Float)
     return number(symbols.types.floating(token.bits),
-                  context.constant(token.bits == 32   ? bitsOf<float>(token.real)
-                                   : token.bits == 64 ? bitsOf<double>(token.real)
-                                                      : bitsOf<long double>(token.real),
-                                   token.bits));
+                  path.constant(token.bits == 32   ? bitsOf<float>(token.real)
+                                : token.bits == 64 ? bitsOf<double>(token.real)
+                                                   : bitsOf<long double>(token.real),
+                                token.bits));
   std::vector<Term> bytes;
   for (const char byte : token.text + '\0')
-    bytes.push_back(context.constant(static_cast<uint8_t>(byte), 8));
+    bytes.push_back(path.constant(static_cast<uint8_t>(byte), 8));
   return arrayWith(integer(8), bytes);
 }
 
@@ -73,22 +73,22 @@ Operand Evaluator::arrayWith(const Type& element, const std::vector<Term>& value
   const Type& type = symbols.types.arrayOf(element, values.size());
   const uint64_t address = scratchStart + std::exchange(scratchUsed_, scratchUsed_ + type.size + 1);
   for (size_t i = 0; i < values.size(); ++i)
-    context.state.memory.poke(address + i * element.size, element.size,
-                              Value::of(values[i].resize(element.bits()).expr()));
-  return {&type,
-          Value::startOf(
-              interp::libraryBlock(context, address, type.size, "an array of the expression")),
-          true};
+    path.state.memory.poke(address + i * element.size, element.size,
+                           Value::of(values[i].resize(element.bits()).expr()));
+  return {
+      &type,
+      Value::startOf(interp::libraryBlock(path, address, type.size, "an array of the expression")),
+      true};
 }
 
 std::optional<Operand> Evaluator::inputNamed(const std::string& name) {
   const CurrentInput::Part* part = debuggee.input.findPart(name);
   const std::vector<solver::Expr> variables =
-      part ? part->string->bytes : debuggee.input.drawn(name, context.state.input);
+      part ? part->string->bytes : debuggee.input.drawn(name, path.state.input);
   if (!part && variables.empty()) return std::nullopt;
   std::vector<Term> values;
   values.reserve(variables.size());
-  for (const solver::Expr variable : variables) values.push_back(context.term(variable));
+  for (const solver::Expr variable : variables) values.push_back(path.term(variable));
   // As formulas are printed.
   const unsigned width = values.empty() ? 8 : values[0].width();
   return arrayWith(width <= 8 ? integer(8, false) : integer(width > 32 ? 64 : 32, width < 32),
@@ -105,7 +105,7 @@ Operand Evaluator::name(const std::string& name) {
   if (variable && debuggee.environment.image.global(variable->global).begin.value != 0)
     return evaluate(*variable);
   if (const auto [type, value] = symbols.debug.constant(Symbols::codeOf(frame()), name); type)
-    return number(*type, context.constant(value, type->bits()));
+    return number(*type, path.constant(value, type->bits()));
   if (variable) return evaluate(*variable);
   if (const auto input = inputNamed(name)) return *input;
   const auto& functions = debuggee.program.functions;
@@ -131,24 +131,23 @@ Operand Evaluator::evaluate(const Variable& variable) {
       variable.local == ir::none ? nullptr : &frame().function().locals[variable.local];
   if (local &&
       (local->isVariableLength || (local->isIndirect && place.type->kind != Type::Reference))) {
-    if (interp::Region(context, place.value, interp::Access::Read).isUninitialized(0))
+    if (interp::Region(path, place.value, interp::Access::Read).isUninitialized(0))
       throw CommandError(fmt::format("`{}` is not made yet", variable.name));
-    place.value =
-        interp::withObject(context, interp::load(context, place.value, interp::pointerType));
+    place.value = interp::withObject(path, interp::load(path, place.value, interp::pointerType));
   }
   if (const Type* element = place.type->target; place.type->kind == Type::Array &&
                                                 place.type->count == 0 && element->size > 0 &&
                                                 place.value.object)
     place.type = &symbols.types.arrayOf(
-        *element, context.evaluate(extentOf(context, place.value.object).size) / element->size);
+        *element, path.evaluate(extentOf(path, place.value.object).size) / element->size);
   return throughReference(place);
 }
 
 Operand Evaluator::throughReference(const Operand& operand) {
   if (operand.type->kind != Type::Reference) return operand;
-  if (interp::Region(context, operand.value, interp::Access::Read).isUninitialized(0))
+  if (interp::Region(path, operand.value, interp::Access::Read).isUninitialized(0))
     throw CommandError("the reference is not bound yet");
-  return {operand.type->target, interp::load(context, operand.value, interp::pointerType), true};
+  return {operand.type->target, interp::load(path, operand.value, interp::pointerType), true};
 }
 
 Operand Evaluator::valueOf(const Operand& operand) {
@@ -158,8 +157,8 @@ Operand Evaluator::valueOf(const Operand& operand) {
   if (!type.isScalar())
     throw CommandError(fmt::format("a value of type `{}` is no number or pointer", type.name));
   if (!operand.isPlace) return operand;
-  if (operand.bitSize == 0) return {&type, interp::load(context, operand.value, type.scalar())};
-  const Operand field{&type, interp::loadBits(context, operand.value,
+  if (operand.bitSize == 0) return {&type, interp::load(path, operand.value, type.scalar())};
+  const Operand field{&type, interp::loadBits(path, operand.value,
                                               {.type = type.scalar(),
                                                .bitCount = operand.bitSize,
                                                .firstBit = operand.firstBit})};
@@ -168,13 +167,13 @@ Operand Evaluator::valueOf(const Operand& operand) {
 
 Term Evaluator::termOf(const Operand& operand) {
   const Operand loaded = valueOf(operand);
-  return context.term(loaded.value, loaded.type->bits());
+  return path.term(loaded.value, loaded.type->bits());
 }
 
 Term Evaluator::truthOf(const Operand& operand) {
   const Operand loaded = valueOf(operand);
   const ObjectId object = loaded.value.object;
-  if (object && object.kind() != ObjectId::Null) return context.boolean(true);
+  if (object && object.kind() != ObjectId::Null) return path.boolean(true);
   const Term term = termOf(loaded);
   return loaded.type->kind == Type::Float ? !term.apply(solver::Op::FloatEqual, term.like(0))
                                           : term != 0;
@@ -185,8 +184,8 @@ Operand Evaluator::elementOf(const Operand& array, const Value& index) {
   const Type& element = *pointer.type->target;
   if (element.size == 0)
     throw CommandError(fmt::format("the size of `{}` is not known", element.name));
-  return {&element,
-          interp::advance(context, pointer.value, index, static_cast<int64_t>(element.size)), true};
+  return {&element, interp::advance(path, pointer.value, index, static_cast<int64_t>(element.size)),
+          true};
 }
 
 Operand Evaluator::targetOf(const Operand& pointer) {
@@ -199,7 +198,7 @@ Operand Evaluator::targetOf(const Operand& pointer) {
 }
 
 Operand Evaluator::memberOf(const Operand& record, const Type::Member& member) {
-  return throughReference({member.type, interp::member(context, record.value, member.bitOffset / 8),
+  return throughReference({member.type, interp::member(path, record.value, member.bitOffset / 8),
                            true, static_cast<unsigned>(member.bitOffset % 8), member.bitSize});
 }
 
@@ -219,7 +218,7 @@ Operand Evaluator::member(const Syntax& syntax) {
   const std::string& wanted = syntax.token.text;
   if (owner.kind == Syntax::Name && wanted == "length" && !symbols.find(frame(), owner.token.text))
     if (const CurrentInput::Part* part = debuggee.input.findPart(owner.token.text))
-      return number(integer(), context.term(part->string->length));
+      return number(integer(), path.term(part->string->length));
   Operand record = evaluate(owner);
   // As in gdb, a dot goes through a pointer too.
   if (record.type->kind == Type::Pointer) record = targetOf(record);

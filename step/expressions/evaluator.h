@@ -27,9 +27,8 @@ struct Sequence {
 class Evaluator {
 public:
   /// `frame` is an index into the path's frames.
-  Evaluator(DebugTarget& debuggee, Symbols& symbols, interp::ExecutionContext& context,
-            size_t frame)
-      : debuggee(debuggee), symbols(symbols), context(context), frame_(frame) {}
+  Evaluator(DebugTarget& debuggee, Symbols& symbols, interp::ExecutionContext& path, size_t frame)
+      : debuggee(debuggee), symbols(symbols), path(path), frame_(frame) {}
 
   Operand evaluate(const Syntax& syntax);
   Operand evaluate(const Variable& variable);
@@ -53,10 +52,10 @@ public:
 
   DebugTarget& debuggee;
   Symbols& symbols;
-  interp::ExecutionContext& context;
+  interp::ExecutionContext& path;
 
 private:
-  const interp::Frame& frame() const { return *context.state.frames[frame_]; }
+  const interp::Frame& frame() const { return *path.state.frames[frame_]; }
   const Type& integer(unsigned bits = 32, bool isSigned = true) {
     return symbols.types.integer(bits, isSigned);
   }

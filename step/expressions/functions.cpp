@@ -25,32 +25,32 @@ void checkLength(uint64_t length) {
 } // namespace
 
 Operand Evaluator::stringLength(const Operand& text) {
-  Region region(context, text.value, Access::Read);
+  Region region(path, text.value, Access::Read);
   region.check({1});
   std::vector<Term> bytes;
   while (bytes.size() < region.room() && (bytes.empty() || bytes.back().constant() != 0)) {
     checkLength(bytes.size());
     bytes.push_back(region.byte(bytes.size()));
   }
-  Term length = context.constant(bytes.size(), 64);
+  Term length = path.constant(bytes.size(), 64);
   for (size_t i = bytes.size(); i-- > 0;) length = (bytes[i] == 0).choose(length.like(i), length);
   return number(integer(64, false), length);
 }
 
 Operand Evaluator::compareBytes(const std::vector<Operand>& arguments, bool endsAtZero) {
-  Region left(context, arguments[0].value, Access::Read),
-      right(context, arguments[1].value, Access::Read);
+  Region left(path, arguments[0].value, Access::Read),
+      right(path, arguments[1].value, Access::Read);
   const Term limit = arguments.size() > 2 ? termOf(converted(arguments[2], integer(64, false)))
-                                          : context.constant(-1, 64);
+                                          : path.constant(-1, 64);
   for (Region* region : {&left, &right})
-    region->check(endsAtZero ? limit.like(1) : limit, context.boolean(true));
+    region->check(endsAtZero ? limit.like(1) : limit, path.boolean(true));
   std::vector<std::pair<Term, Term>> pairs;
   for (uint64_t i = 0; i < std::min(limit.greatest(), std::max(left.room(), right.room())); ++i) {
     checkLength(i);
     const auto& [a, b] = pairs.emplace_back(left.byte(i), right.byte(i));
     if ((a != b).isTrue() || (endsAtZero && (a.constant() == 0 || b.constant() == 0))) break;
   }
-  const Term zero = context.constant(0, 32);
+  const Term zero = path.constant(0, 32);
   Term result = zero;
   for (size_t i = pairs.size(); i-- > 0;) {
     const auto& [a, b] = pairs[i];

@@ -46,9 +46,9 @@ public:
       state.frames.back().edit();
       state.memory.traceTo(trace);
       state.memory.wasWritten = false;
-      interp::ExecutionContext context(debuggee.environment, *this, state);
+      interp::ExecutionContext path(debuggee.environment, *this, state);
       try {
-        Evaluator evaluator(debuggee, viewpoint_.symbols, context, viewpoint_.frame);
+        Evaluator evaluator(debuggee, viewpoint_.symbols, path, viewpoint_.frame);
         use(evaluator);
       } catch (const interp::NeedsNativeRun& need) {
         throw CommandError(fmt::format("the expression needs {}", need.what));
@@ -107,16 +107,16 @@ Formula formulaOf(const Viewpoint& viewpoint,
   inspection.run(
       [&](Evaluator& evaluator) {
         const interp::Term value = compute(evaluator);
-        interp::ExecutionContext& context = evaluator.context;
-        interp::Term isThisWay = context.boolean(true);
+        interp::ExecutionContext& path = evaluator.path;
+        interp::Term isThisWay = path.boolean(true);
         for (const solver::Expr condition :
-             context.state.condition.conditions(viewpoint.state.condition.size()))
-          isThisWay = isThisWay && context.term(condition);
+             path.state.condition.conditions(viewpoint.state.condition.size()))
+          isThisWay = isThisWay && path.term(condition);
         if (formula.value && formula.value.width() != value.width())
           throw CommandError("the arms of `?:` differ in type; give them a cast");
         formula.value =
-            (formula.value ? isThisWay.choose(value, context.term(formula.value)) : value).expr();
-        formula.isDefined = (context.term(formula.isDefined) || isThisWay).expr();
+            (formula.value ? isThisWay.choose(value, path.term(formula.value)) : value).expr();
+        formula.isDefined = (path.term(formula.isDefined) || isThisWay).expr();
       },
       nullptr);
   formula.isWhole = inspection.isWhole;

@@ -62,7 +62,7 @@ Operand Evaluator::converted(const Operand& operand, const Type& type) {
   if (!type.isScalar() || mixes(type, *from.type) || mixes(*from.type, type))
     throw CommandError(fmt::format("`{}` cannot be converted to `{}`", from.type->name, type.name));
   if (type.kind == Type::Boolean) return number(type, truthOf(from).resize(type.bits()));
-  return {&type, interp::convert(context, from.value, from.type->scalar(), type.scalar())};
+  return {&type, interp::convert(path, from.value, from.type->scalar(), type.scalar())};
 }
 
 Operand Evaluator::promoted(const Operand& operand) {
@@ -115,8 +115,8 @@ Operand Evaluator::unary(const Syntax& syntax) {
 Operand Evaluator::logical(const Syntax& syntax) {
   const bool isAnd = syntax.token.is("&&");
   const Term left = truthOf(evaluate(syntax.operands[0]));
-  if ((left.constant() || !isHarmless(syntax.operands[1])) && context.branch(left) != isAnd)
-    return condition(context.boolean(!isAnd));
+  if ((left.constant() || !isHarmless(syntax.operands[1])) && path.branch(left) != isAnd)
+    return condition(path.boolean(!isAnd));
   const Term right = truthOf(evaluate(syntax.operands[1]));
   return condition(!isHarmless(syntax.operands[1]) ? right : isAnd ? left && right : left || right);
 }
@@ -131,7 +131,7 @@ Operand Evaluator::choice(const Syntax& syntax) {
                     test.choose(termOf(converted(then, type)), termOf(converted(otherwise, type))));
     }
   }
-  const Operand chosen = evaluate(syntax.operands[context.branch(test) ? 1 : 2]);
+  const Operand chosen = evaluate(syntax.operands[path.branch(test) ? 1 : 2]);
   return chosen.type->isArithmetic() ? promoted(chosen) : chosen;
 }
 
@@ -140,7 +140,7 @@ Operand Evaluator::repeated(const Operand& first, const Operand& count) {
   if (!first.isPlace || first.bitSize > 0 || first.type->size == 0)
     throw CommandError("the left of `@` must be an element in memory, as in `p[0]@4`");
   const uint64_t length =
-      count.type->isInteger() ? context.evaluate(converted(count, integer(64)).value) : 0;
+      count.type->isInteger() ? path.evaluate(converted(count, integer(64)).value) : 0;
   if (length == 0 || length > most) throw CommandError("the right of `@` must be a length");
   return {&symbols.types.arrayOf(*first.type, length), first.value, true};
 }
@@ -152,19 +152,19 @@ Operand Evaluator::onPointers(const std::string& symbol, Operand left, Operand r
   if (meaning.compares()) {
     const Type& pointer = *(left.type->kind == Type::Pointer ? left : right).type;
     const interp::Value holds =
-        interp::comparePointers(context, {meaning.op, pointer.scalar()},
+        interp::comparePointers(path, {meaning.op, pointer.scalar()},
                                 converted(left, pointer).value, converted(right, pointer).value);
-    return condition(context.term(holds, 1));
+    return condition(path.term(holds, 1));
   }
   if (left.type->kind != Type::Pointer || meaning.op > Op::Subtract)
     refuseOperand(symbol, left.type->kind == Type::Pointer ? left : right);
   // As GCC has it, `void` is one byte.
   const auto size = static_cast<int64_t>(std::max<uint64_t>(left.type->target->size, 1));
   if (right.type->isInteger())
-    return {left.type, interp::advance(context, left.value, converted(right, integer(64)).value,
+    return {left.type, interp::advance(path, left.value, converted(right, integer(64)).value,
                                        meaning.op == Op::Add ? size : -size)};
   if (right.type->kind != Type::Pointer || meaning.op == Op::Add) refuseOperand(symbol, right);
-  return {&integer(64), interp::pointerDifference(context, left.value, right.value, size)};
+  return {&integer(64), interp::pointerDifference(path, left.value, right.value, size)};
 }
 
 Operand Evaluator::binary(const Syntax& syntax) {
@@ -187,7 +187,7 @@ Operand Evaluator::binary(const Syntax& syntax) {
       meaning.op == Op::ShiftLeft || meaning.op == Op::ShiftRight ? *left.type : common;
   const Term a = termOf(converted(left, type)), b = termOf(converted(right, type));
   if (type.isInteger() && (meaning.op == Op::Divide || meaning.op == Op::Remainder))
-    interp::checkFatal(context, interp::BugKind::DivisionByZero, interp::dividesByZero(b), "");
+    interp::checkFatal(path, interp::BugKind::DivisionByZero, interp::dividesByZero(b), "");
   const Term result = interp::operationFormula({meaning.op, type.scalar()}, a, b);
   return meaning.compares() ? condition(result) : number(type, result);
 }

@@ -36,8 +36,7 @@ bool isEmpty(const Type& type) {
 class Printer {
 public:
   Printer(Evaluator& evaluator, char format, size_t elements)
-      : evaluator_(evaluator), context_(evaluator.context), format_(format),
-        elementsLeft_(elements) {}
+      : evaluator_(evaluator), path_(evaluator.path), format_(format), elementsLeft_(elements) {}
 
   Shown run(const Operand& operand) {
     shown_.text = any(operand, "", 0);
@@ -65,7 +64,7 @@ private:
       return type.count ? array(operand, type.count, name, depth)
                         : pointer(evaluator_.valueOf(operand), name);
     if (const auto sequence = evaluator_.sequenceOf(operand))
-      return array(sequence->first, context_.evaluate(sequence->length.value), name, depth);
+      return array(sequence->first, path_.evaluate(sequence->length.value), name, depth);
     if (const auto held = evaluator_.pointerIn(operand)) return any(*held, name, depth + 1);
     if (const auto nodes = evaluator_.nodesOf(operand, elementsLeft_ + 1))
       return elements(*nodes, name, depth);
@@ -74,19 +73,18 @@ private:
 
   /// Where the pointer leads with the current input, and how many bytes its object has from there.
   std::pair<uint64_t, uint64_t> reach(const Value& given) {
-    const Value pointer =
-        withObject(context_, given.object ? given : Value{context_.evaluate(given)});
+    const Value pointer = withObject(path_, given.object ? given : Value{path_.evaluate(given)});
     if (pointer.object.kind() == ObjectId::Arguments || pointer.object.kind() == ObjectId::Null)
       return {};
-    const interp::Extent extent = extentOf(context_, pointer.object);
-    const uint64_t offset = context_.evaluate(pointer), size = context_.evaluate(extent.size);
+    const interp::Extent extent = extentOf(path_, pointer.object);
+    const uint64_t offset = path_.evaluate(pointer), size = path_.evaluate(extent.size);
     return {extent.address + offset, extent.isAlive && offset < size ? size - offset : 0};
   }
 
   /// Nothing if it is unmapped or uninitialised.
   std::optional<Value> byteAt(uint64_t address) {
     Value byte;
-    const Memory::Load result = context_.state.memory.load(context_.terms(), address, 1, byte);
+    const Memory::Load result = path_.load(address, 1, byte);
     if (result == Memory::Load::PartOfPointer) return Value{};
     return result == Memory::Load::Done && (byte.expr || !byte.indeterminate) ? std::optional(byte)
                                                                               : std::nullopt;
@@ -96,7 +94,7 @@ private:
   bool isUninitialized(const Operand& place) {
     constexpr uint64_t mostBytes = 256;
     const uint64_t size = place.bitSize ? 1 : place.type->size;
-    interp::Region(context_, place.value, interp::Access::Read).check({size});
+    interp::Region(path_, place.value, interp::Access::Read).check({size});
     const uint64_t address = reach(place.value).first;
     for (uint64_t i = 0; i < size; ++i)
       if (i == mostBytes || byteAt(address + i)) return false;
@@ -107,7 +105,7 @@ private:
     const Type& type = *operand.type;
     const interp::Term term = evaluator_.termOf(operand);
     if (operand.value.isSymbolic()) shown_.parts.push_back({name, term.expr(), readingOf(type)});
-    const Bits bits = context_.evaluate(term);
+    const Bits bits = path_.evaluate(term);
     if (format_ == 'x') return fmt::format("{:#x}", bits);
     if (format_ == 't') return fmt::format("{:b}", bits);
     std::string text = solver::printNumber(bits, type.bits(), readingOf(type));
@@ -132,9 +130,9 @@ private:
       if (byte->expr)
         shown_.parts.push_back(
             {fmt::format("{}[{}]", name, i), byte->expr, solver::Reading::Unsigned, true});
-      isOver |= hasEnded &&
-                (endsAtZero || (byte->expr && context_.state.memory.isUncertain(address + i)));
-      const auto character = static_cast<char>(context_.evaluate(*byte));
+      isOver |=
+          hasEnded && (endsAtZero || (byte->expr && path_.state.memory.isUncertain(address + i)));
+      const auto character = static_cast<char>(path_.evaluate(*byte));
       hasEnded |= character == 0;
       if (!isOver) bytes += character;
     }
@@ -146,32 +144,31 @@ private:
   std::string pointer(const Operand& operand, const std::string& name) {
     if (operand.value.isSymbolic())
       shown_.parts.push_back({name, operand.value.expr, solver::Reading::Signed});
-    if (format_ != 0)
-      return fmt::format("{:#x}", context_.evaluate(addressOf(context_, operand.value)));
+    if (format_ != 0) return fmt::format("{:#x}", path_.evaluate(addressOf(path_, operand.value)));
     const Value value = withObject(
-        context_, operand.value.object ? operand.value : Value{context_.evaluate(operand.value)});
-    const auto offset = static_cast<int64_t>(context_.evaluate(value));
+        path_, operand.value.object ? operand.value : Value{path_.evaluate(operand.value)});
+    const auto offset = static_cast<int64_t>(path_.evaluate(value));
     const ObjectId::Kind kind = value.object.kind();
     if (kind == ObjectId::Arguments) return "<variadic arguments>";
     if (kind == ObjectId::Function)
-      return fmt::format("<{}>", context_.program.functions[value.object.function()].name);
+      return fmt::format("<{}>", path_.program.functions[value.object.function()].name);
     if (kind == ObjectId::Null && offset == 0) return "NULL";
     const bool isText =
         operand.type->target->isByte() && reach(value).second > 0 && byteAt(reach(value).first);
     const std::string text = isText ? " " + quoted(value, ~uint64_t{0}, true, name) : "";
     if (kind == ObjectId::Literal && isText) return text.substr(1);
     if (kind == ObjectId::None || kind == ObjectId::Null) {
-      const auto function = context_.image().addresses.functionAt({static_cast<uint64_t>(offset)});
-      return function ? fmt::format("<{}>", context_.program.functions[*function].name)
+      const auto function = path_.image().addresses.functionAt({static_cast<uint64_t>(offset)});
+      return function ? fmt::format("<{}>", path_.program.functions[*function].name)
                       : fmt::format("{:#x}{}", static_cast<uint64_t>(offset), text);
     }
     const interp::Block* block =
-        kind == ObjectId::Block ? findBlock(context_.state, value.object.number()) : nullptr;
+        kind == ObjectId::Block ? findBlock(path_.state, value.object.number()) : nullptr;
     if (block && block->description && interp::isReal(block->address))
       return fmt::format("{:#x}{}", block->address + offset, text);
-    std::string object = describe(context_, value.object).name;
+    std::string object = describe(path_, value.object).name;
     std::erase(object, '`');
-    const bool isFreed = value.object.isHeap() && !extentOf(context_, value.object).isAlive;
+    const bool isFreed = value.object.isHeap() && !extentOf(path_, value.object).isAlive;
     return fmt::format("<{}{}{}>{}", object, offset ? fmt::format("{:+}", offset) : "",
                        isFreed ? ", freed" : "", text);
   }
@@ -229,7 +226,7 @@ private:
   }
 
   Evaluator& evaluator_;
-  interp::ExecutionContext& context_;
+  interp::ExecutionContext& path_;
   char format_;
   size_t elementsLeft_;
   uint64_t elementsRead_ = 0;

@@ -155,20 +155,20 @@ void Dataflow::readEvent(const TraceEvent& event) {
 }
 
 /// What is left over when a call has been modelled, entered or left.
-void Dataflow::finishCall(interp::ExecutionContext& context) {
-  const interp::Frame& frame = *context.state.frames.back();
+void Dataflow::finishCall(interp::ExecutionContext& path) {
+  const interp::Frame& frame = *path.state.frames.back();
   const bool hasReturned = frame.serial<serial_, hasEntered = frame.serial> serial_;
-  const interp::Frame* caller = context.findFrame(hasReturned ? frame.serial : serial_);
+  const interp::Frame* caller = path.findFrame(hasReturned ? frame.serial : serial_);
   if (!caller || (!hasEntered && caller->pc == 0)) return;
   const ir::Node& call = caller->function().nodes[caller->pc - !hasEntered];
   if (call.op != ir::Op::Call) return;
-  if (hasReturned) enter(context);
+  if (hasReturned) enter(path);
 
   if (copied_) writes_.push_back(*copied_), sources_ = join(sources_, of(*copied_));
   if (result_ && result_->kind == TraceEvent::Return)
     sources_ = of(registerAt(result_->depth + 1, result_->returned));
   const auto holdsInput = [&](Bytes bytes) {
-    return std::ranges::any_of(context.state.memory.shadows(bytes.address, bytes.size),
+    return std::ranges::any_of(path.state.memory.shadows(bytes.address, bytes.size),
                                [](const interp::Shadow& each) { return each.value.isSymbolic(); });
   };
   const bool givesInput = result_ && result_->value.isSymbolic();
@@ -189,14 +189,14 @@ void Dataflow::finishCall(interp::ExecutionContext& context) {
   }
 }
 
-void Dataflow::read(interp::ExecutionContext& context, interp::Trace& trace) {
-  if (function_ && !context.state.frames.empty()) {
+void Dataflow::read(interp::ExecutionContext& path, interp::Trace& trace) {
+  if (function_ && !path.state.frames.empty()) {
     for (const TraceEvent& event : trace.events) {
       if (event.kind != TraceEvent::Pass) {
         readEvent(event);
         continue;
       }
-      const interp::Frame& caller = *context.state.frames[event.depth];
+      const interp::Frame& caller = *path.state.frames[event.depth];
       const interp::Value& value = caller.registers[event.operand];
       const ir::Call& call = caller.call();
       const ir::Type type =
@@ -206,27 +206,27 @@ void Dataflow::read(interp::ExecutionContext& context, interp::Trace& trace) {
                                    &caller.node(), value.expr, type)
                              : 0);
     }
-    if (copied_ || result_ || !writes_.empty()) finishCall(context);
+    if (copied_ || result_ || !writes_.empty()) finishCall(path);
   }
   forgetNode();
   trace.events.clear();
   trace.facts.clear();
 }
 
-void Dataflow::enter(const interp::ExecutionContext& context) {
+void Dataflow::enter(const interp::ExecutionContext& path) {
   function_ = nullptr;
-  if (context.state.frames.empty()) return;
-  const interp::Frame& frame = *context.state.frames.back();
+  if (path.state.frames.empty()) return;
+  const interp::Frame& frame = *path.state.frames.back();
   function_ = &frame.function();
   serial_ = frame.serial;
   values_.clear();
   for (const interp::Value& value : frame.registers)
     values_.push_back(value.isSymbolic() ? value.expr : solver::Expr{});
   callersPlace_ = nullptr;
-  for (auto each = context.state.frames.rbegin(); each != context.state.frames.rend(); ++each) {
-    const ir::Place& place = context.image().placeOf(**each);
-    if ((*each)->function().isLibrary || !context.program.isUsersOwn(place)) continue;
-    if (each != context.state.frames.rbegin()) callersPlace_ = &place;
+  for (auto each = path.state.frames.rbegin(); each != path.state.frames.rend(); ++each) {
+    const ir::Place& place = path.image().placeOf(**each);
+    if ((*each)->function().isLibrary || !path.program.isUsersOwn(place)) continue;
+    if (each != path.state.frames.rbegin()) callersPlace_ = &place;
     break;
   }
 }

@@ -44,9 +44,9 @@ public:
   void rollBack(Mark mark);
 
   /// Takes in and clears the trace, which is of the frame that was last entered.
-  void read(interp::ExecutionContext& context, interp::Trace& trace);
+  void read(interp::ExecutionContext& path, interp::Trace& trace);
   /// The innermost frame is the one that the next trace is of.
-  void enter(const interp::ExecutionContext& context);
+  void enter(const interp::ExecutionContext& path);
 
   /// The hops that lead to the bytes that `reads` has read, oldest first, and without Joins.
   std::vector<const Hop*> explain(const interp::Trace& reads);
@@ -77,7 +77,7 @@ private:
   static Bytes registerAt(uint32_t depth, ir::Register index);
   void readNode(const interp::TraceEvent& event);
   void readEvent(const interp::TraceEvent& event);
-  void finishCall(interp::ExecutionContext& context);
+  void finishCall(interp::ExecutionContext& path);
   void forgetNode();
 
   std::deque<Hop> hops_{1};

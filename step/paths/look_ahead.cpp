@@ -66,8 +66,8 @@ private:
     return stopIf(state_.frames.back()->serial == serial_);
   }
   /// A call of the user's own function is worth following only for what the line does after it.
-  Flow calledOrReturned(ExecutionContext& context) override {
-    const interp::Frame* own = context.findFrame(serial_);
+  Flow calledOrReturned(ExecutionContext& path) override {
+    const interp::Frame* own = path.findFrame(serial_);
     if (!own) return Flow::Stop;
     const interp::Frame& inner = *state_.frames.back();
     if (inner.pc != 0 || state_.frames.size() < 2 || &*state_.frames.end()[-2] != own ||

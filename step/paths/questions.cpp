@@ -53,11 +53,11 @@ private:
 };
 
 /// Adds conditions that keep what the solver's answer left of the user's own bytes.
-void keepUsersBytes(DebugTarget& debuggee, interp::ExecutionContext& context) {
+void keepUsersBytes(DebugTarget& debuggee, interp::ExecutionContext& path) {
   const auto keep = [&](solver::Expr variable) {
     const Bits value = debuggee.input.model[variable.variable()];
-    if (context.state.model[variable.variable()] == value)
-      context.narrow(context.term(variable) == static_cast<uint64_t>(value), context.state.model);
+    if (path.state.model[variable.variable()] == value)
+      path.narrow(path.term(variable) == static_cast<uint64_t>(value), path.state.model);
   };
   for (const CurrentInput::Part& part : debuggee.input.parts()) {
     if (part.string->lengthVariable) keep(part.string->lengthVariable);
@@ -107,10 +107,10 @@ solver::Answer findInput(DebugTarget& debuggee, const interp::State& state,
   witness.condition = conditions.with(query);
   witness.model = sat->model;
   interp::Controller nobody;
-  interp::ExecutionContext context(debuggee.environment, nobody, witness);
-  if (debuggee.input.isUsersOwn) keepUsersBytes(debuggee, context);
+  interp::ExecutionContext path(debuggee.environment, nobody, witness);
+  if (debuggee.input.isUsersOwn) keepUsersBytes(debuggee, path);
   const Interruption::Limit limit(debuggee.interruption, debuggee.courtesySeconds());
-  interp::chooseWitness(context, std::nullopt);
+  interp::chooseWitness(path, std::nullopt);
   restoreBytes(debuggee, conditions.with(query).conditions(), witness.model);
   return solver::Sat{witness.model};
 }

@@ -105,8 +105,8 @@ Timeline::Halt Timeline::follow(const Goal& goal) {
   state_.model = debuggee_.input.model;
   depth_ = state_.frames.size();
   trace_ = {};
-  ExecutionContext context(debuggee_.environment, *this, state_);
-  dataflow_.enter(context);
+  ExecutionContext path(debuggee_.environment, *this, state_);
+  dataflow_.enter(path);
   Ending ending;
   do {
     if (otherSide_) state_ = *std::exchange(otherSide_, std::nullopt);
@@ -114,7 +114,7 @@ Timeline::Halt Timeline::follow(const Goal& goal) {
     repeatsNode_ = false;
     ending = debuggee_.interpreter.follow(*this, state_, {}, &trace_);
   } while (otherSide_ || repeatsNode_);
-  readTrace(context);
+  readTrace(path);
   debuggee_.input.noteTaken(state_.input);
   if (halt_) return *halt_;
   return haltFor(ending);
@@ -141,18 +141,18 @@ Flow Timeline::halt(Halt reason) {
 }
 
 /// Takes in what the path has done since it was last looked at.
-void Timeline::readTrace(ExecutionContext& context) {
+void Timeline::readTrace(ExecutionContext& path) {
   conditionMoments_.resize(state_.condition.size() - debuggee_.origin.condition.size(),
                            {now(), depth_});
   // A harness may have chosen another input.
   if (!state_.model.isSameAs(debuggee_.input.model)) debuggee_.input.model = state_.model;
-  if (!trace_.events.empty()) dataflow_.read(context, trace_);
+  if (!trace_.events.empty()) dataflow_.read(path, trace_);
   depth_ = state_.frames.size();
 }
 
-Flow Timeline::visit(ExecutionContext& context, ir::StatementId statement, bool isBeforeNode) {
+Flow Timeline::visit(ExecutionContext& path, ir::StatementId statement, bool isBeforeNode) {
   constexpr Time betweenLooks = 1 << 16;
-  readTrace(context);
+  readTrace(path);
   visits_.push_back({statement, depth_});
   isBeforeNode_ = isBeforeNode;
   // Copies grow rarer on a long path, which bounds their memory and hardly slows going back.
@@ -168,10 +168,10 @@ Flow Timeline::visit(ExecutionContext& context, ir::StatementId statement, bool 
   return Flow::Continue;
 }
 
-Flow Timeline::reaches(ExecutionContext& context) {
+Flow Timeline::reaches(ExecutionContext& path) {
   const ir::StatementId statement = state_.frames.back()->node().statement;
   if (!isBeforeNode_) {
-    if (visit(context, statement, true) == Flow::Stop) return Flow::Stop;
+    if (visit(path, statement, true) == Flow::Stop) return Flow::Stop;
     // The interpreter holds a reference to the frame, which a snapshot must not share.
     if (snapshots_.back().time == now()) snapshots_.back().state.frames.back().edit();
   }
@@ -184,15 +184,15 @@ Flow Timeline::reaches(ExecutionContext& context) {
   return Flow::Continue;
 }
 
-Flow Timeline::tookOver(ExecutionContext& context) {
+Flow Timeline::tookOver(ExecutionContext& path) {
   needsSnapshot_ = true;
-  readTrace(context);
-  dataflow_.enter(context);
+  readTrace(path);
+  dataflow_.enter(path);
   const Frame& frame = *state_.frames.back();
   if (frame.pc == debuggee_.program.statements[frame.statement].begin + 1 &&
-      visit(context, frame.statement, false) == Flow::Stop)
+      visit(path, frame.statement, false) == Flow::Stop)
     return Flow::Stop;
-  return calledOrReturned(context);
+  return calledOrReturned(path);
 }
 
 Flow Timeline::returns(ExecutionContext&, const interp::Value& result) {
@@ -200,9 +200,9 @@ Flow Timeline::returns(ExecutionContext&, const interp::Value& result) {
   return Flow::Continue;
 }
 
-Flow Timeline::calledOrReturned(ExecutionContext& context) {
-  readTrace(context);
-  dataflow_.enter(context);
+Flow Timeline::calledOrReturned(ExecutionContext& path) {
+  readTrace(path);
+  dataflow_.enter(path);
   if (state_.frames.empty()) return Flow::Continue;
   const Frame& frame = *state_.frames.back();
   if (frame.awaits == Frame::Awaits::Exit) visits_.back().ranNatively = true;

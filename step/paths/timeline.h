@@ -122,15 +122,15 @@ private:
   }
 
   interp::StepController* stepping() override { return this; }
-  Flow reaches(interp::ExecutionContext& context) override;
-  Flow tookOver(interp::ExecutionContext& context) override;
-  Flow returns(interp::ExecutionContext& context, const interp::Value& result) override;
-  Flow calledOrReturned(interp::ExecutionContext& context) override;
+  Flow reaches(interp::ExecutionContext& path) override;
+  Flow tookOver(interp::ExecutionContext& path) override;
+  Flow returns(interp::ExecutionContext& path, const interp::Value& result) override;
+  Flow calledOrReturned(interp::ExecutionContext& path) override;
 
   Halt follow(const Goal& goal);
   Halt haltFor(const interp::Ending& ending);
-  void readTrace(interp::ExecutionContext& context);
-  Flow visit(interp::ExecutionContext& context, ir::StatementId statement, bool isBeforeNode);
+  void readTrace(interp::ExecutionContext& path);
+  Flow visit(interp::ExecutionContext& path, ir::StatementId statement, bool isBeforeNode);
   void takeSnapshot();
   Flow halt(Halt reason);
 

@@ -2,8 +2,6 @@
 
 #include "step/syntax/command_error.h"
 
-#include <algorithm>
-
 #include <fmt/core.h>
 
 namespace breakpath::step {

@@ -102,11 +102,10 @@ bool Session::bringProcess(bool isWorthManyStops) {
   const bool isBeforeNode = timeline_.position() == Timeline::Position::AtStatement &&
                             frame(0).node().op == ir::Op::Statement;
   inspect(viewpoint(0), [&](Evaluator& evaluator) {
-    interp::ExecutionContext& context = evaluator.context;
-    context.state.hotRange.reset();
-    if (isBeforeNode)
-      interp::beginStatement(context, context.frame(), context.frame().node().statement);
-    isThere = debuggee.interpreter.bridge().bringProcess(context, isWorthManyStops);
+    interp::ExecutionContext& path = evaluator.path;
+    path.state.hotRange.reset();
+    if (isBeforeNode) interp::beginStatement(path, path.frame(), path.frame().node().statement);
+    isThere = debuggee.interpreter.bridge().bringProcess(path, isWorthManyStops);
   });
   return isThere;
 }

@@ -4,7 +4,6 @@
 #include "step/paths/questions.h"
 #include "step/syntax/command_error.h"
 
-#include <algorithm>
 #include <array>
 #include <ranges>
 
@@ -101,7 +100,7 @@ void Session::print(const std::string& expression, const std::string& format) {
     type = operand.type;
     shown = show(evaluator, operand, letter == format.npos ? '\0' : format[letter],
                  room == longFormula ? longFormula : 200);
-    hasCases = evaluator.context.state.condition.size() > timeline_.state().condition.size();
+    hasCases = evaluator.path.state.condition.size() > timeline_.state().condition.size();
   });
   say(Tone::Plain, "{} = {}", expression, shown.text);
   if (type->isArithmetic() && (hasCases || !shown.parts.empty())) {

@@ -66,7 +66,7 @@ uint64_t Session::hitBreakpoint() {
         const Interruption::Hold hold(debuggee.interruption);
         const Syntax syntax = parse(breakpoint.condition);
         inspect(viewpoint(), [&](Evaluator& evaluator) {
-          holds = evaluator.context.evaluate(evaluator.truthOf(evaluator.evaluate(syntax))) != 0;
+          holds = evaluator.path.evaluate(evaluator.truthOf(evaluator.evaluate(syntax))) != 0;
         });
       }
     } catch (const CommandError& error) {

@@ -88,10 +88,10 @@ TEST_CASE("only what has neither source nor a model goes over the bridge") {
 }
 
 TEST_CASE("a value that is concretized keeps one value, and the run is incomplete") {
-  const LibraryFunction model{"plain", "", 1, [](LibraryCall& call) -> std::optional<Value> {
-                                return call.result(static_cast<int64_t>(
-                                    call.context.concretize(call.integer(0, 32), "it")));
-                              }};
+  const LibraryFunction model{
+      "plain", "", 1, [](LibraryCall& call) -> std::optional<Value> {
+        return call.result(static_cast<int64_t>(call.path.concretize(call.integer(0, 32), "it")));
+      }};
   Simulated program("plain(in[0]); if (in[0] == 77) return 1; return 2;", "int plain(int);",
                     &model);
   const AllPaths paths(program);
@@ -104,7 +104,7 @@ TEST_CASE("a node that forks after it has changed the state cannot end as comple
     context.state.memory.store(0x9000, 1, {1});
   };
   static constexpr auto fork = [](LibraryCall& call) {
-    return std::optional(call.result(call.context.branch(call.integer(0, 32) == 1)));
+    return std::optional(call.result(call.path.branch(call.integer(0, 32) == 1)));
   };
   const auto reasonsWith = [](Model model) {
     const LibraryFunction row{"model", "", 1, model};
@@ -114,15 +114,15 @@ TEST_CASE("a node that forks after it has changed the state cannot end as comple
     return paths.reasons;
   };
   const std::vector caught{Incompleteness::Divergence};
-  CHECK(reasonsWith([](LibraryCall& call) { return write(call.context), fork(call); }) == caught);
+  CHECK(reasonsWith([](LibraryCall& call) { return write(call.path), fork(call); }) == caught);
   CHECK(reasonsWith([](LibraryCall& call) {
-          return takeResult(call.context, "rand", 8), fork(call);
+          return takeResult(call.path, "rand", 8), fork(call);
         }) == caught);
   CHECK(reasonsWith([](LibraryCall& call) {
-          return call.context.repeatably([&] { write(call.context); }), fork(call);
+          return call.path.repeatably([&] { write(call.path); }), fork(call);
         }).empty());
   CHECK(reasonsWith([](LibraryCall& call) {
           const std::optional<Value> result = fork(call);
-          return write(call.context), result;
+          return write(call.path), result;
         }).empty());
 }

@@ -34,17 +34,17 @@ struct Exception {
 /// The path's exceptions, oldest first. Those that the process has disposed of are left out.
 class Exceptions {
 public:
-  explicit Exceptions(ExecutionContext& context) : context_(context) {
+  explicit Exceptions(ExecutionContext& path) : path_(path) {
     for (uint64_t at = 1, count = note(0, 0).get().bits; at <= count; ++at) {
       const auto field = [&](uint64_t index) { return note(at, index).get(); };
-      if (extentOf(context, field(0).object).isAlive)
+      if (extentOf(path, field(0).object).isAlive)
         all.push_back(
             {field(0), field(1), field(2), field(3).bits, field(4).bits, field(5).bits != 0});
     }
   }
 
   void save() const {
-    context_.state.memory.forget(Note::area(Note::Exceptions), uint64_t{1} << 32);
+    path_.state.memory.forget(Note::area(Note::Exceptions), uint64_t{1} << 32);
     uint64_t at = 0;
     for (const Exception& each : all) {
       ++at;
@@ -67,7 +67,7 @@ public:
 
 private:
   Note note(uint64_t exception, uint64_t field) const {
-    return {context_, Note::Exceptions, 0, exception * 8 + field};
+    return {path_, Note::Exceptions, 0, exception * 8 + field};
   }
 
   template <typename Predicate>
@@ -77,7 +77,7 @@ private:
     return *found;
   }
 
-  ExecutionContext& context_;
+  ExecutionContext& path_;
 };
 
 const ir::Call& callOf(const Frame& frame) { return frame.call(); }
@@ -86,16 +86,16 @@ bool wasCalledByMachine(const State& state, size_t depth) {
   return depth == 0 || state.frames[depth - 1]->awaits != Frame::Awaits::Nothing;
 }
 
-Value headerOf(ExecutionContext& context, const Value& object) {
-  return advance(context, object, {headerSize}, -1);
+Value headerOf(ExecutionContext& path, const Value& object) {
+  return advance(path, object, {headerSize}, -1);
 }
 
-void unwind(ExecutionContext& context) {
-  size_t depth = context.state.frames.size() - 1;
-  for (; callOf(*context.state.frames[depth]).landing == ir::none; --depth)
-    if (wasCalledByMachine(context.state, depth)) throw NeedsNativeRun{"an exception"};
-  while (context.state.frames.size() > depth + 1) popFrame(context);
-  Frame& frame = context.frame();
+void unwind(ExecutionContext& path) {
+  size_t depth = path.state.frames.size() - 1;
+  for (; callOf(*path.state.frames[depth]).landing == ir::none; --depth)
+    if (wasCalledByMachine(path.state, depth)) throw NeedsNativeRun{"an exception"};
+  while (path.state.frames.size() > depth + 1) popFrame(path);
+  Frame& frame = path.frame();
   frame.pc = callOf(frame).landing;
   frame.callsBack = false;
   frame.hasLanded = true;
@@ -106,30 +106,30 @@ std::optional<Value> modelAllocate(LibraryCall& call) {
 }
 
 std::optional<Value> modelThrow(LibraryCall& call) {
-  const uint64_t type = plainAddress(call.context, call[1]);
-  const Value object = withObject(call.context, call[0]);
-  expectHandler(call.context, type, object);
-  throwException(call.context, object, type, call[2]);
+  const uint64_t type = plainAddress(call.path, call[1]);
+  const Value object = withObject(call.path, call[0]);
+  expectHandler(call.path, type, object);
+  throwException(call.path, object, type, call[2]);
   return Value{};
 }
 
 std::optional<Value> rethrow(LibraryCall& call) {
-  Exceptions exceptions(call.context);
+  Exceptions exceptions(call.path);
   Exception& current = exceptions.beingHandled();
-  expectHandler(call.context, current.type, current.object);
+  expectHandler(call.path, current.type, current.object);
   current.isInFlight = true;
   current.caught = current.object;
   exceptions.save();
-  return unwind(call.context), Value{};
+  return unwind(call.path), Value{};
 }
 
-std::optional<Value> resume(LibraryCall& call) { return unwind(call.context), Value{}; }
+std::optional<Value> resume(LibraryCall& call) { return unwind(call.path), Value{}; }
 
 std::optional<Value> catches(LibraryCall& call) {
-  Exceptions exceptions(call.context);
+  Exceptions exceptions(call.path);
   Exception& current = exceptions.inFlight();
   const auto caught =
-      catchAs(call.context, plainAddress(call.context, call[0]), current.type, current.object);
+      catchAs(call.path, plainAddress(call.path, call[0]), current.type, current.object);
   if (!caught) return call.result(0);
   current.caught = *caught;
   exceptions.save();
@@ -137,7 +137,7 @@ std::optional<Value> catches(LibraryCall& call) {
 }
 
 std::optional<Value> beginCatch(LibraryCall& call) {
-  Exceptions exceptions(call.context);
+  Exceptions exceptions(call.path);
   Exception& current = exceptions.inFlight();
   current.isInFlight = false;
   ++current.handlers;
@@ -147,17 +147,17 @@ std::optional<Value> beginCatch(LibraryCall& call) {
 
 /// Gives the object if this was its last use, and stores its destructor.
 std::optional<Value> leaveHandler(LibraryCall& call) {
-  ExecutionContext& context = call.context;
-  Exceptions exceptions(context);
+  ExecutionContext& path = call.path;
+  Exceptions exceptions(path);
   Exception& current = exceptions.beingHandled();
   const Exception left = current;
   if (--current.handlers > 0 || current.isInFlight) return exceptions.save(), Value{};
-  const Value header = headerOf(context, left.object);
-  const uint64_t owners = load(context, header, countType).bits;
+  const Value header = headerOf(path, left.object);
+  const uint64_t owners = load(path, header, countType).bits;
   exceptions.all.erase(exceptions.all.begin() + (&current - exceptions.all.data()));
   exceptions.save();
-  store(context, header, countType, {owners - 1}, Prediction::Loose);
-  store(context, call[0], pointerType, left.destructor);
+  store(path, header, countType, {owners - 1}, Prediction::Loose);
+  store(path, call[0], pointerType, left.destructor);
   return owners == 1 ? left.object : Value{};
 }
 
@@ -178,47 +178,47 @@ constexpr LibraryFunction rows[] = {
 
 } // namespace
 
-void expectHandler(ExecutionContext& context, uint64_t type, const Value& object) {
+void expectHandler(ExecutionContext& path, uint64_t type, const Value& object) {
   const auto takes = [&](ir::GlobalId wanted) {
     if (wanted == ir::none) return true;
     // A compiler drops the handlers that it knows to be of no use, and their types with them.
-    const uint64_t address = context.image().global(wanted).begin.value;
-    return address != 0 && catchAs(context, address, type, object).has_value();
+    const uint64_t address = path.image().global(wanted).begin.value;
+    return address != 0 && catchAs(path, address, type, object).has_value();
   };
   const auto fail = [&](const std::string& how) {
-    failFatally(context, BugKind::Abort,
-                fmt::format("an exception of type `{}` {}", typeName(context, type), how));
+    failFatally(path, BugKind::Abort,
+                fmt::format("an exception of type `{}` {}", typeName(path, type), how));
   };
-  for (size_t depth = context.state.frames.size() - 1;; --depth) {
-    const ir::Function& function = context.state.frames[depth]->function();
-    const ir::Call& call = callOf(*context.state.frames[depth]);
+  for (size_t depth = path.state.frames.size() - 1;; --depth) {
+    const ir::Function& function = path.state.frames[depth]->function();
+    const ir::Call& call = callOf(*path.state.frames[depth]);
     if (std::ranges::any_of(call.catches, takes)) return;
     if (function.isNoexcept || call.isUnwinding)
       fail(fmt::format("leaves `{}`, which must not throw", function.name));
     if (depth == 0 && function.name == "main") fail("is never caught");
-    if (wasCalledByMachine(context.state, depth)) throw NeedsNativeRun{"an exception", {object}};
+    if (wasCalledByMachine(path.state, depth)) throw NeedsNativeRun{"an exception", {object}};
   }
 }
 
 Value allocateException(LibraryCall& call, uint64_t size) {
-  ExecutionContext& context = call.context;
-  const Value header = allocateBlock(call, context.constant(headerSize + size, 64));
-  if (!header.object) context.abandon(Incompleteness::Limit, "the heap is full");
-  fillBytes(context, header, {}, {headerSize}, Prediction::Loose);
-  return advance(context, header, {headerSize});
+  ExecutionContext& path = call.path;
+  const Value header = allocateBlock(call, path.constant(headerSize + size, 64));
+  if (!header.object) path.abandon(Incompleteness::Limit, "the heap is full");
+  fillBytes(path, header, {}, {headerSize}, Prediction::Loose);
+  return advance(path, header, {headerSize});
 }
 
-void throwException(ExecutionContext& context, const Value& object, uint64_t type,
+void throwException(ExecutionContext& path, const Value& object, uint64_t type,
                     const Value& destructor) {
-  store(context, headerOf(context, object), countType, {1}, Prediction::Loose);
-  Exceptions exceptions(context);
+  store(path, headerOf(path, object), countType, {1}, Prediction::Loose);
+  Exceptions exceptions(path);
   exceptions.all.push_back({object, destructor, object, type});
   exceptions.save();
-  unwind(context);
+  unwind(path);
 }
 
-void forgetExceptions(ExecutionContext& context) {
-  Exceptions exceptions(context);
+void forgetExceptions(ExecutionContext& path) {
+  Exceptions exceptions(path);
   if (!std::exchange(exceptions.all, {}).empty()) exceptions.save();
 }
 

@@ -10,19 +10,19 @@
 namespace breakpath::interp {
 
 /// Reports the abort, or leaves the statement to the process if native code lies on the way.
-void expectHandler(ExecutionContext& context, uint64_t type, const Value& object);
+void expectHandler(ExecutionContext& path, uint64_t type, const Value& object);
 
 /// Room for the thrown object, behind the header that the runtime keeps.
 Value allocateException(LibraryCall& call, uint64_t size);
 
 /// Ends frames until one has something to do. The model's result is then ignored.
-void throwException(ExecutionContext& context, const Value& object, uint64_t type,
+void throwException(ExecutionContext& path, const Value& object, uint64_t type,
                     const Value& destructor);
 
 /// For a class of the standard library that has no message, by its mangled name.
 std::optional<Value> throwStandard(LibraryCall& call, std::string_view name);
 
 /// When the process may have dealt with any of them. It then finishes their handlers too.
-void forgetExceptions(ExecutionContext& context);
+void forgetExceptions(ExecutionContext& path);
 
 } // namespace breakpath::interp

@@ -16,65 +16,63 @@ namespace {
 
 template <Allocator allocator>
 std::optional<Value> modelNew(LibraryCall& call) {
-  ExecutionContext& context = call.context;
+  ExecutionContext& path = call.path;
   // The other forms of the operators call the program's own.
-  if (context.program.replacesNew) return std::nullopt;
+  if (path.program.replacesNew) return std::nullopt;
   const std::string& symbol = call.function.linkName;
-  context.relyOn(call[0]);
+  path.relyOn(call[0]);
   Term size = call.integer(0, 64);
-  if (context.branch(size == 0)) size = size.like(1);
+  if (path.branch(size == 0)) size = size.like(1);
   uint64_t alignment = 1;
   if (symbol.find("align_val_t") != std::string::npos) {
-    alignment = std::bit_ceil(context.splitOn(call.integer(1, 64), 256, "an alignment"));
+    alignment = std::bit_ceil(path.splitOn(call.integer(1, 64), 256, "an alignment"));
     size = (size + (alignment - 1)) & ~(alignment - 1);
   }
   const bool mayFail = symbol.ends_with("nothrow_t");
-  if (context.branch(size > Heap::largestSize))
+  if (path.branch(size > Heap::largestSize))
     return mayFail ? std::nullopt : throwStandard(call, "St9bad_alloc");
   const Value block = allocateBlock(call, size, std::max<uint64_t>(alignment, 16));
-  if (!block.object) context.abandon(Incompleteness::Limit, "the heap is full");
-  noteAllocator(context, block.object, allocator);
+  if (!block.object) path.abandon(Incompleteness::Limit, "the heap is full");
+  noteAllocator(path, block.object, allocator);
   return block;
 }
 
 template <Allocator allocator>
 std::optional<Value> modelDelete(LibraryCall& call) {
-  return call.context.program.replacesNew ? std::nullopt
-                                          : freeBlock(call.context, call[0], allocator);
+  return call.path.program.replacesNew ? std::nullopt : freeBlock(call.path, call[0], allocator);
 }
 
 std::optional<Value> modelDynamicCast(LibraryCall& call) {
-  ExecutionContext& context = call.context;
-  return dynamicCast(context, call[0], plainAddress(context, call[1]),
-                     plainAddress(context, call[2]));
+  ExecutionContext& path = call.path;
+  return dynamicCast(path, call[0], plainAddress(path, call[1]), plainAddress(path, call[2]));
 }
 
 std::optional<Value> clear(LibraryCall& call) {
-  return fillBytes(call.context, call[0], {}, call.length(1), Prediction::Loose), Value{};
+  return fillBytes(call.path, call[0], {}, call.length(1), Prediction::Loose), Value{};
 }
 
 std::optional<Value> sameObject(LibraryCall& call) {
-  return call.result(withObject(call.context, call[0]).object ==
-                     withObject(call.context, call[1]).object);
+  return call.result(withObject(call.path, call[0]).object ==
+                     withObject(call.path, call[1]).object);
 }
 
 /// A key has often been compared with one text already. Its hash is then a constant, and no
 /// formula.
 std::optional<Value> settled(LibraryCall& call) {
   const Term word = call.integer(0, 64);
-  const Term now = word.like(call.context.evaluate(word));
-  return call.context.isPossible(word != now) ? call[0] : call.result(now);
+  const Term now = word.like(call.path.evaluate(word));
+  return call.path.isPossible(word != now) ? call[0] : call.result(now);
 }
 
 /// Only a use of the element is a bug. One beyond the block comes first, as sanitizers see that.
 std::optional<Value> missingElement(LibraryCall& call) {
   static const std::string name;
-  ExecutionContext& context = call.context;
-  const Value element = withObject(context, call[0]);
-  if (!element.object || context.branch(context.term(element, 64) >=
-                                        context.term(extentOf(context, element.object).size, 64)))
+  ExecutionContext& path = call.path;
+  const Value element = withObject(path, call[0]);
+  if (!element.object ||
+      path.branch(path.term(element, 64) >= path.term(extentOf(path, element.object).size, 64)))
     return element;
-  return narrowToMember(context, element, 0, name);
+  return narrowToMember(path, element, 0, name);
 }
 
 constexpr taint::LibraryEffect allocates{.allocates = true};

@@ -20,10 +20,10 @@ constexpr uint64_t ended = 2;
 constexpr uint64_t failed = 4;
 
 /// As many as there can be of the `length` bytes at `text`.
-std::vector<Term> bytesAt(ExecutionContext& context, const Value& text, Term length) {
+std::vector<Term> bytesAt(ExecutionContext& path, const Value& text, Term length) {
   std::vector<Term> bytes;
-  if (std::optional<Region> region = checkedRegion(context, text, length, Access::Read))
-    for (uint64_t i = 0, most = longestOf(context, length, region->room()); i < most; ++i)
+  if (std::optional<Region> region = checkedRegion(path, text, length, Access::Read))
+    for (uint64_t i = 0, most = longestOf(path, length, region->room()); i < most; ++i)
       bytes.push_back(region->byte(i));
   return bytes;
 }
@@ -31,12 +31,12 @@ std::vector<Term> bytesAt(ExecutionContext& context, const Value& text, Term len
 /// How many of the bytes come before the delimiter, or before the first that is not `present`. The
 /// delimiter may also stand for any space, or for anything else.
 template <typename Present>
-Term countUntil(ExecutionContext& context, std::span<const Term> bytes, Term delimiter,
+Term countUntil(ExecutionContext& path, std::span<const Term> bytes, Term delimiter,
                 Present present) {
   constexpr uint64_t anySpace = 256;
   constexpr uint64_t noSpace = 257;
-  Term count = counterUpTo(context, bytes.size());
-  Term goesOn = context.boolean(true);
+  Term count = counterUpTo(path, bytes.size());
+  Term goesOn = path.boolean(true);
   for (uint64_t i = 0; i < bytes.size(); ++i) {
     const Term ends = (delimiter == anySpace && isSpace(bytes[i])) ||
                       (delimiter == noSpace && !isSpace(bytes[i])) ||
@@ -49,32 +49,32 @@ Term countUntil(ExecutionContext& context, std::span<const Term> bytes, Term del
 
 /// Reads at most so many bytes, up to a delimiter, and looks at the next. Gives their number.
 std::optional<Value> readUntil(LibraryCall& call) {
-  ExecutionContext& context = call.context;
+  ExecutionContext& path = call.path;
   std::optional<Stream> stream = Stream::ofFile(call, 0);
   if (!stream) return std::nullopt;
   const Term limit = call.integer(2, 64);
   const std::vector<Term> bytes = stream->peek(limit.greatest());
-  const Term count = countUntil(context, bytes, call.integer(3, 32),
+  const Term count = countUntil(path, bytes, call.integer(3, 32),
                                 [&](uint64_t i) { return limit > i && stream->has(i); });
-  if (!isNull(context, call[1])) writeUnits(context, call[1], bytes, count);
+  if (!isNull(path, call[1])) writeUnits(path, call[1], bytes, count);
   const Term position = stream->position();
-  stream->moveTo(position + count.resize(position.width()), context.boolean(true));
+  stream->moveTo(position + count.resize(position.width()), path.boolean(true));
   return call.result(count);
 }
 
 std::optional<Value> spanUntil(LibraryCall& call) {
   const Term length = call.integer(1, 64);
-  return call.result(countUntil(call.context, bytesAt(call.context, call[0], length),
-                                call.integer(2, 32), [&](uint64_t i) { return length > i; }));
+  return call.result(countUntil(call.path, bytesAt(call.path, call[0], length), call.integer(2, 32),
+                                [&](uint64_t i) { return length > i; }));
 }
 
 std::optional<Value> peek(LibraryCall& call) {
   std::optional<Stream> stream = Stream::ofFile(call, 0);
   if (!stream) return std::nullopt;
-  const Term end = call.context.constant(EOF, 32);
+  const Term end = call.path.constant(EOF, 32);
   const std::vector<Term> next = stream->peek(1);
   const Term result = next.empty() ? end : stream->has(0).choose(next[0].resize(32), end);
-  stream->moveTo(stream->position(), call.context.boolean(true));
+  stream->moveTo(stream->position(), call.path.boolean(true));
   return call.result(result);
 }
 
@@ -89,10 +89,10 @@ struct Walk {
 
 /// Skips spaces, and then goes on for as long as the parser takes the text.
 template <typename Parser>
-Walk walk(ExecutionContext& context, const std::vector<Cell>& cells, Parser& parser) {
-  Term isSkipping = context.boolean(false);
+Walk walk(ExecutionContext& path, const std::vector<Cell>& cells, Parser& parser) {
+  Term isSkipping = path.boolean(false);
   Term isInNumber = isSkipping;
-  Walk done{counterUpTo(context, cells.size()), isSkipping, isSkipping};
+  Walk done{counterUpTo(path, cells.size()), isSkipping, isSkipping};
   for (size_t at = 0; at < cells.size(); ++at) {
     const auto& [byte, exists, isStart] = cells[at];
     const Term isBefore = isSkipping || isStart;
@@ -114,29 +114,27 @@ struct Extraction {
 /// For the arguments `(to, size, kind)` from `first` on. An integer that does not fit gives the
 /// nearest that does, and no number gives zero. Both fail. Nothing for a float that is not plain.
 std::optional<Extraction> extract(LibraryCall& call, size_t first, const std::vector<Cell>& cells) {
-  ExecutionContext& context = call.context;
+  ExecutionContext& path = call.path;
   const auto bits = static_cast<uint8_t>(8 * call[first + 1].bits);
   const auto kind = static_cast<Kind>(call[first + 2].bits);
-  NumberParser integer(context, 10);
-  DecimalParser decimal(context, bits);
-  const Walk done =
-      kind == Kind::Float ? walk(context, cells, decimal) : walk(context, cells, integer);
-  if (!context.branch(done.hasText))
-    return Extraction{done.stop, context.constant(ended | failed, 32)};
-  if (kind == Kind::Float && !context.branch(!decimal.isNotPlain())) return std::nullopt;
+  NumberParser integer(path, 10);
+  DecimalParser decimal(path, bits);
+  const Walk done = kind == Kind::Float ? walk(path, cells, decimal) : walk(path, cells, integer);
+  if (!path.branch(done.hasText)) return Extraction{done.stop, path.constant(ended | failed, 32)};
+  if (kind == Kind::Float && !path.branch(!decimal.isNotPlain())) return std::nullopt;
 
-  Term value = context.constant(0, bits);
+  Term value = path.constant(0, bits);
   bool succeeds = false;
   if (kind == Kind::Float) {
-    succeeds = context.branch(decimal.hasDigits());
+    succeeds = path.branch(decimal.hasDigits());
     if (succeeds) value = decimal.value();
   } else {
     const NumberParser::Integer result = integer.result(bits, kind == Kind::Signed, bits);
-    succeeds = context.branch(integer.hasDigits() && !result.isOutOfRange);
+    succeeds = path.branch(integer.hasDigits() && !result.isOutOfRange);
     value = result.value;
   }
-  store(context, call[first], {ir::Type::Integer, bits}, Value::of(value.expr()));
-  const Term state = context.constant(succeeds ? 0 : failed, 32);
+  store(path, call[first], {ir::Type::Integer, bits}, Value::of(value.expr()));
+  const Term state = path.constant(succeeds ? 0 : failed, 32);
   return Extraction{done.stop, done.hasEnded.choose(state | ended, state)};
 }
 
@@ -151,20 +149,20 @@ std::optional<Value> readNumber(LibraryCall& call) {
     cells.push_back({stream->byteAt(at), length > at, position == at});
   const std::optional<Extraction> done = extract(call, 1, cells);
   if (!done) return call.result(-1);
-  stream->moveTo(done->stop.resize(length.width()) + first, call.context.boolean(true));
+  stream->moveTo(done->stop.resize(length.width()) + first, call.path.boolean(true));
   return call.result(done->state);
 }
 
 std::optional<Value> parseNumber(LibraryCall& call) {
-  ExecutionContext& context = call.context;
+  ExecutionContext& path = call.path;
   const Term length = call.integer(1, 64);
   std::vector<Cell> cells;
-  for (const Term byte : bytesAt(context, call[0], length))
-    cells.push_back({byte, length > cells.size(), context.boolean(cells.empty())});
-  cells.push_back({context.constant(0, 8), context.boolean(false), context.boolean(cells.empty())});
+  for (const Term byte : bytesAt(path, call[0], length))
+    cells.push_back({byte, length > cells.size(), path.boolean(cells.empty())});
+  cells.push_back({path.constant(0, 8), path.boolean(false), path.boolean(cells.empty())});
   const std::optional<Extraction> done = extract(call, 2, cells);
   if (!done) return call.result(-1);
-  store(context, call[5], {ir::Type::Integer, 64}, Value::of(done->stop.resize(64).expr()));
+  store(path, call[5], {ir::Type::Integer, 64}, Value::of(done->stop.resize(64).expr()));
   return call.result(done->state);
 }
 

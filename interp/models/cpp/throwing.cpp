@@ -4,7 +4,6 @@
 #include "interp/models/text/text.h"
 #include "interp/semantics/memory/accesses.h"
 #include "interp/semantics/memory/region.h"
-#include "interp/semantics/values/objects.h"
 #include "interp/semantics/values/pointers.h"
 
 #include <string>
@@ -18,36 +17,36 @@ constexpr uint64_t word = sizeof(void*);
 enum class Message : uint8_t { None, Plain, Formatted };
 
 /// Forks on the number of digits.
-void appendNumber(ExecutionContext& context, std::vector<Term>& text, Term number) {
+void appendNumber(ExecutionContext& path, std::vector<Term>& text, Term number) {
   constexpr unsigned mostDigits = 20;
   uint64_t power = 1;
-  for (unsigned digits = 1; digits < mostDigits && !context.branch(number < power * 10); ++digits)
+  for (unsigned digits = 1; digits < mostDigits && !path.branch(number < power * 10); ++digits)
     power *= 10;
   for (; power > 0; power /= 10) {
     // The mask tells the simplifier that this is no terminator.
     const Term digit = (number / power).apply(solver::Op::URemainder, number.like(10));
-    text.push_back(context.constant('0' >> 4, 4).above(digit.resize(4)));
+    text.push_back(path.constant('0' >> 4, 4).above(digit.resize(4)));
   }
 }
 
 /// libstdc++ knows `%s` and `%zu` here.
 std::optional<std::vector<Term>> messageOf(LibraryCall& call, Message kind) {
-  const std::optional<std::string> format = constantString(call.context, call[0]);
+  const std::optional<std::string> format = constantString(call.path, call[0]);
   if (!format || format->empty()) return std::nullopt;
   std::vector<Term> text;
   size_t argument = 1;
   for (size_t at = 0; at < format->size(); ++at) {
     std::optional<std::string> piece = format->substr(at, 1);
     if (kind == Message::Formatted && format->compare(at, 3, "%zu") == 0) {
-      appendNumber(call.context, text, call.integer(argument++, 64));
+      appendNumber(call.path, text, call.integer(argument++, 64));
       piece = "";
       at += 2;
     } else if (kind == Message::Formatted && format->compare(at, 2, "%s") == 0) {
-      piece = constantString(call.context, call[argument++]);
+      piece = constantString(call.path, call[argument++]);
       ++at;
     }
     if (!piece) return std::nullopt;
-    for (const char each : *piece) text.push_back(call.context.constant(each, 8));
+    for (const char each : *piece) text.push_back(call.path.constant(each, 8));
   }
   return text;
 }
@@ -55,36 +54,35 @@ std::optional<std::vector<Term>> messageOf(LibraryCall& call, Message kind) {
 /// A message is shared between the copies of its exception. Its length, its capacity and its number
 /// of further owners come before it.
 Value allocateMessage(LibraryCall& call, const std::vector<Term>& text) {
-  ExecutionContext& context = call.context;
-  const Value block = allocateBlock(call, context.constant(3 * word + text.size() + 1, 64));
-  if (!block.object) context.abandon(Incompleteness::Limit, "the heap is full");
-  noteAllocator(context, block.object, Allocator::New);
-  Region target(context, block, Access::Write);
+  ExecutionContext& path = call.path;
+  const Value block = allocateBlock(call, path.constant(3 * word + text.size() + 1, 64));
+  if (!block.object) path.abandon(Incompleteness::Limit, "the heap is full");
+  noteAllocator(path, block.object, Allocator::New);
+  Region target(path, block, Access::Write);
   target.store(0, word, {text.size()});
   target.store(word, word, {text.size()});
   target.store(2 * word, sizeof(int), {});
   for (size_t i = 0; i < text.size(); ++i) target.store(3 * word + i, 1, Value::of(text[i].expr()));
   target.store(3 * word + text.size(), 1, {});
-  return advance(context, block, {3 * word});
+  return advance(path, block, {3 * word});
 }
 
 std::optional<Value> throwClass(LibraryCall& call, std::string_view name, Message kind) {
-  ExecutionContext& context = call.context;
-  const auto type = context.image().addresses.variable("_ZTI" + std::string(name));
-  const auto vtable = context.image().addresses.variable("_ZTV" + std::string(name));
+  ExecutionContext& path = call.path;
+  const auto type = path.image().addresses.variable("_ZTI" + std::string(name));
+  const auto vtable = path.image().addresses.variable("_ZTV" + std::string(name));
   if (!type || !vtable) return std::nullopt;
   // None of these classes has a virtual base, so the object need not exist yet.
-  expectHandler(context, type->begin.value, {});
+  expectHandler(path, type->begin.value, {});
   std::optional<std::vector<Term>> text;
   if (kind != Message::None) text = messageOf(call, kind);
   if (kind != Message::None && !text) return std::nullopt;
 
   const uint64_t functions = vtable->begin.value + 2 * word;
   const Value object = allocateException(call, text ? 2 * word : word);
-  store(context, object, pointerType, {functions});
-  if (text)
-    store(context, advance(context, object, {word}), pointerType, allocateMessage(call, *text));
-  throwException(context, object, type->begin.value, loadPlain(context, {}, functions, word));
+  store(path, object, pointerType, {functions});
+  if (text) store(path, advance(path, object, {word}), pointerType, allocateMessage(call, *text));
+  throwException(path, object, type->begin.value, loadPlain(path, {}, functions, word));
   return Value{};
 }
 

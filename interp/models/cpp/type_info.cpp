@@ -18,36 +18,35 @@ namespace {
 
 constexpr uint64_t word = sizeof(void*);
 
-uint64_t read(ExecutionContext& context, uint64_t address, unsigned size = word) {
-  return loadPlain(context, {}, address, size).bits;
+uint64_t read(ExecutionContext& path, uint64_t address, unsigned size = word) {
+  return loadPlain(path, {}, address, size).bits;
 }
 
-std::string symbolOf(ExecutionContext& context, uint64_t type) {
+std::string symbolOf(ExecutionContext& path, uint64_t type) {
   std::string name;
-  for (uint64_t at = read(context, type + word); read(context, at, 1) != 0; ++at)
-    name += static_cast<char>(read(context, at, 1));
+  for (uint64_t at = read(path, type + word); read(path, at, 1) != 0; ++at)
+    name += static_cast<char>(read(path, at, 1));
   return name;
 }
 
 /// Each module may have a copy. GCC puts a star before a name that is only its unit's.
-bool isSame(ExecutionContext& context, uint64_t left, uint64_t right) {
+bool isSame(ExecutionContext& path, uint64_t left, uint64_t right) {
   if (left == right) return true;
-  const std::string name = symbolOf(context, left);
-  return !name.starts_with('*') && name == symbolOf(context, right);
+  const std::string name = symbolOf(path, left);
+  return !name.starts_with('*') && name == symbolOf(path, right);
 }
 
 /// A `type_info` is a polymorphic object itself.
-bool isOfKind(ExecutionContext& context, uint64_t type, std::string_view kind) {
-  return symbolOf(context, read(context, read(context, type) - word)).find(kind) !=
-         std::string::npos;
+bool isOfKind(ExecutionContext& path, uint64_t type, std::string_view kind) {
+  return symbolOf(path, read(path, read(path, type) - word)).find(kind) != std::string::npos;
 }
 
-uint64_t vtableOf(ExecutionContext& context, const Value& object) {
-  return plainAddress(context, load(context, object, pointerType));
+uint64_t vtableOf(ExecutionContext& path, const Value& object) {
+  return plainAddress(path, load(path, object, pointerType));
 }
 
-Value moved(ExecutionContext& context, const Value& pointer, int64_t bytes) {
-  return bytes == 0 ? pointer : advance(context, pointer, {static_cast<uint64_t>(bytes)});
+Value moved(ExecutionContext& path, const Value& pointer, int64_t bytes) {
+  return bytes == 0 ? pointer : advance(path, pointer, {static_cast<uint64_t>(bytes)});
 }
 
 struct Subobject {
@@ -58,103 +57,100 @@ struct Subobject {
 
 /// The one at `start` and all its bases, each once for every way to it. Without an object, virtual
 /// bases cannot be placed and are taken to lie at its start.
-std::vector<Subobject> subobjects(ExecutionContext& context, const Value* object, Subobject start) {
+std::vector<Subobject> subobjects(ExecutionContext& path, const Value* object, Subobject start) {
   constexpr uint64_t isVirtual = 1;
   constexpr uint64_t isPublic = 2;
   std::vector<Subobject> found{start};
   for (size_t next = 0; next < found.size(); ++next) {
     const Subobject part = found[next];
-    if (isOfKind(context, part.type, "__si_class_type_info"))
-      found.push_back({read(context, part.type + 2 * word), part.offset, part.isPublic});
-    if (!isOfKind(context, part.type, "__vmi_class_type_info")) continue;
-    for (uint64_t i = 0, count = read(context, part.type + 2 * word + 4, 4); i < count; ++i) {
+    if (isOfKind(path, part.type, "__si_class_type_info"))
+      found.push_back({read(path, part.type + 2 * word), part.offset, part.isPublic});
+    if (!isOfKind(path, part.type, "__vmi_class_type_info")) continue;
+    for (uint64_t i = 0, count = read(path, part.type + 2 * word + 4, 4); i < count; ++i) {
       const uint64_t entry = part.type + (3 + 2 * i) * word;
-      const uint64_t flags = read(context, entry + word);
+      const uint64_t flags = read(path, entry + word);
       int64_t offset = static_cast<int64_t>(flags) >> 8;
       if (flags & isVirtual)
-        offset =
-            object ? static_cast<int64_t>(read(
-                         context, vtableOf(context, moved(context, *object, part.offset)) + offset))
-                   : -part.offset;
+        offset = object ? static_cast<int64_t>(read(
+                              path, vtableOf(path, moved(path, *object, part.offset)) + offset))
+                        : -part.offset;
       found.push_back(
-          {read(context, entry), part.offset + offset, part.isPublic && (flags & isPublic) != 0});
+          {read(path, entry), part.offset + offset, part.isPublic && (flags & isPublic) != 0});
     }
   }
   return found;
 }
 
 /// Its offset, if there is just one of that type and it is public.
-std::optional<int64_t> uniqueBase(ExecutionContext& context, const std::vector<Subobject>& parts,
+std::optional<int64_t> uniqueBase(ExecutionContext& path, const std::vector<Subobject>& parts,
                                   uint64_t type) {
   std::set<int64_t> offsets;
   bool isPublic = false;
   for (const Subobject& part : parts) {
-    if (!isSame(context, part.type, type)) continue;
+    if (!isSame(path, part.type, type)) continue;
     offsets.insert(part.offset);
     isPublic |= part.isPublic;
   }
   return offsets.size() == 1 && isPublic ? std::optional(*offsets.begin()) : std::nullopt;
 }
 
-std::optional<Value> asBase(ExecutionContext& context, uint64_t wanted, uint64_t type,
+std::optional<Value> asBase(ExecutionContext& path, uint64_t wanted, uint64_t type,
                             const Value& object) {
-  const bool exists = !isNull(context, object);
+  const bool exists = !isNull(path, object);
   const auto offset =
-      uniqueBase(context, subobjects(context, exists ? &object : nullptr, {type}), wanted);
-  return offset ? std::optional(exists ? moved(context, object, *offset) : object) : std::nullopt;
+      uniqueBase(path, subobjects(path, exists ? &object : nullptr, {type}), wanted);
+  return offset ? std::optional(exists ? moved(path, object, *offset) : object) : std::nullopt;
 }
 
 } // namespace
 
-uint64_t plainAddress(ExecutionContext& context, const Value& pointer) {
+uint64_t plainAddress(ExecutionContext& path, const Value& pointer) {
   return static_cast<uint64_t>(
-      context.concretize(context.term(addressOf(context, pointer), 64), "the type of an object"));
+      path.concretize(path.term(addressOf(path, pointer), 64), "the type of an object"));
 }
 
-std::string typeName(ExecutionContext& context, uint64_t type) {
-  const std::string symbol = symbolOf(context, type);
+std::string typeName(ExecutionContext& path, uint64_t type) {
+  const std::string symbol = symbolOf(path, type);
   const std::unique_ptr<char, decltype(&std::free)> name(
       abi::__cxa_demangle(symbol.c_str() + symbol.starts_with('*'), nullptr, nullptr, nullptr),
       std::free);
   return name ? name.get() : symbol;
 }
 
-std::optional<Value> catchAs(ExecutionContext& context, uint64_t wanted, uint64_t thrown,
+std::optional<Value> catchAs(ExecutionContext& path, uint64_t wanted, uint64_t thrown,
                              const Value& object) {
-  const auto isPointer = [&](uint64_t type) {
-    return isOfKind(context, type, "__pointer_type_info");
-  };
-  if (!isPointer(wanted)) return asBase(context, wanted, thrown, object);
-  if (symbolOf(context, thrown) == "Dn") return Value{};
+  const auto isPointer = [&](uint64_t type) { return isOfKind(path, type, "__pointer_type_info"); };
+  if (!isPointer(wanted)) return asBase(path, wanted, thrown, object);
+  if (symbolOf(path, thrown) == "Dn") return Value{};
   if (!isPointer(thrown)) return std::nullopt;
 
   constexpr uint64_t qualifiers = 7;
-  if (read(context, thrown + 2 * word, 4) & ~read(context, wanted + 2 * word, 4) & qualifiers)
+  if (read(path, thrown + 2 * word, 4) & ~read(path, wanted + 2 * word, 4) & qualifiers)
     return std::nullopt;
-  const Value pointer = load(context, object, pointerType);
-  const uint64_t pointee = read(context, wanted + 3 * word);
-  return symbolOf(context, pointee) == "v"
+  const Value pointer = load(path, object, pointerType);
+  const uint64_t pointee = read(path, wanted + 3 * word);
+  return symbolOf(path, pointee) == "v"
              ? pointer
-             : asBase(context, pointee, read(context, thrown + 3 * word), pointer);
+             : asBase(path, pointee, read(path, thrown + 3 * word), pointer);
 }
 
-Value dynamicCast(ExecutionContext& context, const Value& object, uint64_t from, uint64_t to) {
-  const uint64_t vtable = vtableOf(context, object);
-  const auto toTop = static_cast<int64_t>(read(context, vtable - 2 * word));
-  const Value whole = moved(context, object, toTop);
-  const std::vector<Subobject> parts = subobjects(context, &whole, {read(context, vtable - word)});
+Value dynamicCast(ExecutionContext& path, const Value& object, uint64_t from, uint64_t to) {
+  const uint64_t vtable = vtableOf(path, object);
+  const auto toTop = static_cast<int64_t>(read(path, vtable - 2 * word));
+  const Value whole = moved(path, object, toTop);
+  const std::vector<Subobject> parts = subobjects(path, &whole, {read(path, vtable - word)});
   const auto isSource = [&](const Subobject& part) {
-    return part.isPublic && part.offset == -toTop && isSame(context, part.type, from);
+    return part.isPublic && part.offset == -toTop && isSame(path, part.type, from);
   };
 
   std::set<int64_t> derived;
   for (const Subobject& part : parts)
-    if (isSame(context, part.type, to) &&
-        std::ranges::any_of(subobjects(context, &whole, {part.type, part.offset}), isSource))
+    if (isSame(path, part.type, to) &&
+        std::ranges::any_of(subobjects(path, &whole, {part.type, part.offset}), isSource))
       derived.insert(part.offset);
-  if (derived.size() == 1) return moved(context, whole, *derived.begin());
-  const std::optional<int64_t> across = uniqueBase(context, parts, to);
-  return across && std::ranges::any_of(parts, isSource) ? moved(context, whole, *across) : Value{};
+  if (derived.size() == 1) return moved(path, whole, *derived.begin());
+  const std::optional<int64_t> across = uniqueBase(path, parts, to);
+  return across && std::ranges::any_of(parts, isSource) ? moved(path, whole, *across) : Value{};
 }
 
 } // namespace breakpath::interp

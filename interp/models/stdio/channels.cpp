@@ -8,8 +8,6 @@
 #include "interp/semantics/memory/sources.h"
 #include "interp/semantics/values/pointers.h"
 
-#include <algorithm>
-
 #include <sys/socket.h>
 #include <sys/stat.h>
 
@@ -19,17 +17,16 @@ namespace {
 using runtime::Opening;
 
 /// Nothing unless the bytes there are one plain number.
-std::optional<uint64_t> plainAt(ExecutionContext& context, uint64_t address, unsigned size) {
+std::optional<uint64_t> plainAt(ExecutionContext& path, uint64_t address, unsigned size) {
   Value value;
-  const auto loaded = context.state.memory.load(context.terms(), address, size, value);
+  const auto loaded = path.load(address, size, value);
   if (loaded != Memory::Load::Done || value.expr || value.object) return std::nullopt;
   return value.bits;
 }
 
-std::optional<bool> startsWith(ExecutionContext& context, uint64_t address,
-                               std::string_view start) {
+std::optional<bool> startsWith(ExecutionContext& path, uint64_t address, std::string_view start) {
   for (const char wanted : start) {
-    const std::optional<uint64_t> byte = plainAt(context, address++, 1);
+    const std::optional<uint64_t> byte = plainAt(path, address++, 1);
     if (!byte) return std::nullopt;
     if (*byte != static_cast<uint8_t>(wanted)) return false;
   }
@@ -38,15 +35,15 @@ std::optional<bool> startsWith(ExecutionContext& context, uint64_t address,
 
 /// A list that the program has built itself is searched natively.
 std::optional<Value> findVariable(LibraryCall& call) {
-  ExecutionContext& context = call.context;
-  const std::optional<std::string> name = constantString(context, call[0]);
-  const auto list = plainAt(context, context.image().library.environment.value, sizeof(char*));
+  ExecutionContext& path = call.path;
+  const std::optional<std::string> name = constantString(path, call[0]);
+  const auto list = plainAt(path, path.image().library.environment.value, sizeof(char*));
   if (!name || name->empty() || !list || *list == 0) return std::nullopt;
   const std::string start = *name + '=';
   for (uint64_t slot = *list;; slot += sizeof(char*)) {
-    const std::optional<uint64_t> entry = plainAt(context, slot, sizeof(char*));
+    const std::optional<uint64_t> entry = plainAt(path, slot, sizeof(char*));
     if (entry == 0) return Value{};
-    const std::optional<bool> matches = entry ? startsWith(context, *entry, start) : std::nullopt;
+    const std::optional<bool> matches = entry ? startsWith(path, *entry, start) : std::nullopt;
     if (!matches) return std::nullopt;
     if (*matches) return Value{*entry + start.size()};
   }
@@ -54,8 +51,8 @@ std::optional<Value> findVariable(LibraryCall& call) {
 
 /// The rest comes from the real file behind the input, and is not known until the process has it.
 Value giveStatus(LibraryCall& call, Term length) {
-  ExecutionContext& context = call.context;
-  Region status(context, call[1], Access::Write);
+  ExecutionContext& path = call.path;
+  Region status(path, call[1], Access::Write);
   status.check({sizeof(struct stat)});
   status.settleOffset();
   for (uint64_t at = 0; at < sizeof(struct stat); at += sizeof(int))
@@ -63,38 +60,38 @@ Value giveStatus(LibraryCall& call, Term length) {
   status.store(offsetof(struct stat, st_mode), sizeof(mode_t),
                {S_IFREG | runtime::inputPermissions});
   status.store(offsetof(struct stat, st_size), sizeof(off_t), Value::of(length.resize(64).expr()));
-  context.state.input.anyTaken = true;
+  path.state.input.anyTaken = true;
   return call.result(0);
 }
 
 Opening openingAt(const LibraryCall& call, size_t argument) {
-  if (!call.context.inputs().hasOpenableSources()) return {};
+  if (!call.path.inputs().hasOpenableSources()) return {};
   const std::optional<uint64_t> descriptor = call.integer(argument, 32).constant();
-  return descriptor ? openingOf(call.context, *descriptor) : Opening{};
+  return descriptor ? openingOf(call.path, *descriptor) : Opening{};
 }
 
 std::optional<Value> statusOfDescriptor(LibraryCall& call) {
-  ExecutionContext& context = call.context;
+  ExecutionContext& path = call.path;
   if (const Opening opening = openingAt(call, 0); opening.kind == Opening::File)
-    return giveStatus(call, context.term(context.inputs().sources()[opening.source].length));
-  if (!context.branch(call.integer(0, 32) == 0)) return std::nullopt;
-  const std::optional<Stream> stream = Stream::standardInput(context);
+    return giveStatus(call, path.term(path.inputs().sources()[opening.source].length));
+  if (!path.branch(call.integer(0, 32) == 0)) return std::nullopt;
+  const std::optional<Stream> stream = Stream::standardInput(path);
   return stream ? std::optional(giveStatus(call, stream->length())) : std::nullopt;
 }
 
 /// Another spelling of the path is left to the runtime.
 std::optional<Value> statusOfPath(LibraryCall& call) {
-  const std::optional<std::string> name = constantString(call.context, call[0]);
-  for (const SymbolicString& source : call.context.inputs().sources())
+  const std::optional<std::string> name = constantString(call.path, call[0]);
+  for (const SymbolicString& source : call.path.inputs().sources())
     if (source.option.channel == debugger::Channel::File && source.option.name == name)
-      return giveStatus(call, call.context.term(source.length));
+      return giveStatus(call, call.path.term(source.length));
   return std::nullopt;
 }
 
 std::optional<Value> receive(LibraryCall& call) {
   const std::optional<uint64_t> flags = call.integer(3, 32).constant();
   if (!flags || !isConnection(call, 0)) return std::nullopt;
-  OpenSource* open = findOpenSource(call.context, *call.integer(0, 32).constant(), 0);
+  OpenSource* open = findOpenSource(call.path, *call.integer(0, 32).constant(), 0);
   if (!open) return std::nullopt;
   const Expr before = open->position;
   const std::optional<Value> count = findLibraryFunction("read")->model(call);
@@ -104,15 +101,15 @@ std::optional<Value> receive(LibraryCall& call) {
 
 std::optional<Value> receiveFrom(LibraryCall& call) {
   constexpr ir::Type sizeType{ir::Type::Integer, 8 * sizeof(socklen_t)};
-  ExecutionContext& context = call.context;
-  if (isNull(context, call[4]) || isNull(context, call[5])) return receive(call);
-  Region size(context, call[5], Access::Write);
+  ExecutionContext& path = call.path;
+  if (isNull(path, call[4]) || isNull(path, call[5])) return receive(call);
+  Region size(path, call[5], Access::Write);
   size.check({sizeof(socklen_t)});
   size.settleOffset();
-  const Value room = load(context, size.pointer(), sizeType);
-  context.relyOn(room);
+  const Value room = load(path, size.pointer(), sizeType);
+  path.relyOn(room);
   if (room.expr || room.bits < sizeof runtime::peerAddress) return std::nullopt;
-  Region address(context, call[4], Access::Write);
+  Region address(path, call[4], Access::Write);
   address.check({sizeof runtime::peerAddress});
   address.settleOffset();
   const std::optional<Value> count = receive(call);
@@ -125,7 +122,7 @@ std::optional<Value> receiveFrom(LibraryCall& call) {
 
 std::optional<Value> sendBytes(LibraryCall& call) {
   if (!isConnection(call, 0)) return std::nullopt;
-  checkedRegion(call.context, call[1], call.integer(2, 64), Access::Read);
+  checkedRegion(call.path, call[1], call.integer(2, 64), Access::Read);
   return call.result(call.integer(2, 64));
 }
 

@@ -16,12 +16,12 @@ std::span<const ir::Argument> argumentsPassedBy(const Frame& frame, size_t skipp
 
 std::optional<FormatArguments> FormatArguments::of(const LibraryCall& call, size_t first,
                                                    Passed passed) {
-  ExecutionContext& context = call.context;
+  ExecutionContext& path = call.path;
   if (passed == Passed::Directly)
-    return FormatArguments(call, nullptr, first, argumentsPassedBy(context.frame(), first));
-  const Value cursor = load(context, call[first], pointerType);
+    return FormatArguments(call, nullptr, first, argumentsPassedBy(path.frame(), first));
+  const Value cursor = load(path, call[first], pointerType);
   if (cursor.object.kind() != ObjectId::Arguments) return std::nullopt;
-  const auto& frames = context.state.frames;
+  const auto& frames = path.state.frames;
   const auto owner = std::ranges::find(frames, cursor.object.number(),
                                        [](const Cow<Frame>& each) { return each->serial; });
   if (owner == frames.end()) return std::nullopt;
@@ -35,8 +35,8 @@ const Value& FormatArguments::operator[](size_t index) const {
 
 Term FormatArguments::integer(size_t index, unsigned width) const {
   const ir::Type type = passingOf(index).type;
-  ExecutionContext& context = call_.context;
-  return context.term(addressOf(context, (*this)[index]), type.bits).resize(width, type.isSigned);
+  ExecutionContext& path = call_.path;
+  return path.term(addressOf(path, (*this)[index]), type.bits).resize(width, type.isSigned);
 }
 
 } // namespace breakpath::interp

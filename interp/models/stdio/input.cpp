@@ -17,13 +17,12 @@ using Reader = std::optional<Value> (*)(LibraryCall& call, Stream& stream);
 
 /// For a read that is left to the process. Whether it overflows depends on what the file holds.
 void requireRoom(LibraryCall& call, const Value& buffer, Term wanted) {
-  ExecutionContext& context = call.context;
-  if (touchesNothing(context, buffer, wanted)) return;
-  const Region target(context, buffer, Access::Write);
-  if (target.pointer().object && context.isPossible(!target.holds(wanted)))
-    context.markIncomplete(Incompleteness::Unsupported,
-                           "`" + call.function.name +
-                               "` may overflow, from a file that is not input");
+  ExecutionContext& path = call.path;
+  if (touchesNothing(path, buffer, wanted)) return;
+  const Region target(path, buffer, Access::Write);
+  if (target.pointer().object && path.isPossible(!target.holds(wanted)))
+    path.markIncomplete(Incompleteness::Unsupported,
+                        "`" + call.function.name + "` may overflow, from a file that is not input");
 }
 
 template <Reader reader, size_t argument>
@@ -40,20 +39,20 @@ std::optional<Value> onDescriptor(LibraryCall& call) {
 
 template <Reader reader>
 std::optional<Value> onStandardInput(LibraryCall& call) {
-  std::optional<Stream> stream = Stream::standardInput(call.context);
+  std::optional<Stream> stream = Stream::standardInput(call.path);
   return stream ? reader(call, *stream) : std::nullopt;
 }
 
 /// Gives the number of bytes read, in 64 bits.
-Term readBlock(ExecutionContext& context, Stream& stream, const Value& buffer, Term wanted) {
+Term readBlock(ExecutionContext& path, Stream& stream, const Value& buffer, Term wanted) {
   const Term count = lesserOf(wanted, stream.left());
-  if (auto target = checkedRegion(context, buffer, count, Access::Write)) {
+  if (auto target = checkedRegion(path, buffer, count, Access::Write)) {
     const std::vector<Term> bytes = stream.peek(std::min(wanted.greatest(), target->room()));
     for (uint64_t i = 0; i < bytes.size(); ++i)
       target->storeIf(wanted > i && stream.has(i), i, bytes[i]);
     // After a short read the buffer holds whatever it held, which differs from build to build.
     if (const Term isFull = stream.has(bytes.size() - 1); !isFull.constant())
-      context.state.input.preferences.edit().push_back(isFull.expr());
+      path.state.input.preferences.edit().push_back(isFull.expr());
   }
   stream.consume(wanted);
   return count;
@@ -62,7 +61,7 @@ Term readBlock(ExecutionContext& context, Stream& stream, const Value& buffer, T
 std::optional<Value> readBytes(LibraryCall& call) {
   std::optional<Stream> stream = Stream::ofDescriptor(call, 0);
   if (!stream) return requireRoom(call, call[1], call.integer(2, 64)), std::nullopt;
-  return call.result(readBlock(call.context, *stream, call[1], call.integer(2, 64)));
+  return call.result(readBlock(call.path, *stream, call[1], call.integer(2, 64)));
 }
 
 std::optional<Value> readItems(LibraryCall& call) {
@@ -70,15 +69,15 @@ std::optional<Value> readItems(LibraryCall& call) {
   const Term size = call.integer(1, 64);
   const Term wanted = size * call.integer(2, 64);
   if (!stream) return requireRoom(call, call[0], wanted), std::nullopt;
-  const Term bytes = readBlock(call.context, *stream, call[0], wanted);
+  const Term bytes = readBlock(call.path, *stream, call[0], wanted);
   return call.result((size == 0).choose(size, bytes / size));
 }
 
 std::optional<Value> readCharacter(LibraryCall& call, Stream& stream) {
-  const Term end = call.context.constant(EOF, 32);
+  const Term end = call.path.constant(EOF, 32);
   const std::vector<Term> next = stream.peek(1);
   const Term result = next.empty() ? end : stream.has(0).choose(next[0].resize(32), end);
-  stream.consume(call.context.constant(1, 64));
+  stream.consume(call.path.constant(1, 64));
   return call.result(result);
 }
 
@@ -98,12 +97,12 @@ struct Line {
   Term asked;
 };
 
-Line nextLine(ExecutionContext& context, const Stream& stream, Term delimiter, Delimiter treatment,
+Line nextLine(ExecutionContext& path, const Stream& stream, Term delimiter, Delimiter treatment,
               Term limit) {
   std::vector<Term> bytes = stream.peek(limit.greatest());
-  Term length = counterUpTo(context, bytes.size() + 1);
+  Term length = counterUpTo(path, bytes.size() + 1);
   Term asked = length;
-  Term inLine = context.boolean(true);
+  Term inLine = path.boolean(true);
   for (uint64_t i = 0;; ++i) {
     inLine = inLine && limit > i;
     asked = inLine.choose(asked.like(i + 1), asked);
@@ -120,10 +119,10 @@ Line nextLine(ExecutionContext& context, const Stream& stream, Term delimiter, D
 }
 
 Value storeLine(LibraryCall& call, Stream& stream, Delimiter treatment, Term limit) {
-  ExecutionContext& context = call.context;
-  if (!context.branch(limit == 0 || stream.has(0))) return stream.consume(limit.like(1)), Value{};
-  const Line line = nextLine(context, stream, context.constant('\n', 8), treatment, limit);
-  writeUnits(context, call[0], line.text.units, line.text.length + 1);
+  ExecutionContext& path = call.path;
+  if (!path.branch(limit == 0 || stream.has(0))) return stream.consume(limit.like(1)), Value{};
+  const Line line = nextLine(path, stream, path.constant('\n', 8), treatment, limit);
+  writeUnits(path, call[0], line.text.units, line.text.length + 1);
   stream.consume(line.asked);
   return call[0];
 }
@@ -131,13 +130,13 @@ Value storeLine(LibraryCall& call, Stream& stream, Delimiter treatment, Term lim
 std::optional<Value> readLimitedLine(LibraryCall& call) {
   std::optional<Stream> stream = Stream::ofFile(call, 2);
   const Term size = call.integer(1, 32);
-  if (call.context.branch(size.apply(solver::Op::SLessEqual, size.like(0)))) return Value{};
+  if (call.path.branch(size.apply(solver::Op::SLessEqual, size.like(0)))) return Value{};
   if (!stream) return requireRoom(call, call[0], size.resize(64)), std::nullopt;
   return storeLine(call, *stream, Delimiter::Kept, (size - 1).resize(64));
 }
 
 std::optional<Value> readWholeLine(LibraryCall& call, Stream& stream) {
-  return storeLine(call, stream, Delimiter::Dropped, call.context.constant(-1, 64));
+  return storeLine(call, stream, Delimiter::Dropped, call.path.constant(-1, 64));
 }
 
 /// As the runtime's `getdelim`, which allocates once, what glibc's would have come to.
@@ -145,46 +144,46 @@ template <bool takesDelimiter>
 std::optional<Value> readGrowingLine(LibraryCall& call, Stream& stream) {
   constexpr ir::Type sizeType{ir::Type::Integer, 64};
   constexpr uint64_t firstSize = 120;
-  ExecutionContext& context = call.context;
-  if (isNull(context, call[0]) || isNull(context, call[1]))
-    return call.setErrorNumber(context.boolean(true), EINVAL), call.result(-1);
-  Region holder = pointerHolder(context, call[0]);
-  Value buffer = load(context, holder.pointer(), pointerType);
-  const Value oldSize = isNull(context, buffer) ? Value{} : load(context, call[1], sizeType);
-  context.relyOn(oldSize);
-  Term size = context.term(oldSize, 64);
-  bool grows = context.branch(size == 0);
+  ExecutionContext& path = call.path;
+  if (isNull(path, call[0]) || isNull(path, call[1]))
+    return call.setErrorNumber(path.boolean(true), EINVAL), call.result(-1);
+  Region holder = pointerHolder(path, call[0]);
+  Value buffer = load(path, holder.pointer(), pointerType);
+  const Value oldSize = isNull(path, buffer) ? Value{} : load(path, call[1], sizeType);
+  path.relyOn(oldSize);
+  Term size = path.term(oldSize, 64);
+  bool grows = path.branch(size == 0);
   if (grows) buffer = {}, size = size.like(firstSize);
 
-  const Term delimiter = takesDelimiter ? call.integer(2, 8) : context.constant('\n', 8);
-  const Line line = nextLine(context, stream, delimiter, Delimiter::Kept, size.like(-1));
+  const Term delimiter = takesDelimiter ? call.integer(2, 8) : path.constant('\n', 8);
+  const Line line = nextLine(path, stream, delimiter, Delimiter::Kept, size.like(-1));
   const Term length = line.text.length;
-  for (; context.branch(length >= size); grows = true) size = size * 2;
+  for (; path.branch(length >= size); grows = true) size = size * 2;
   if (grows) {
-    prepareToSynchronize(context);
-    auto sizeHolder = checkedRegion(context, call[1], size.like(sizeOf(sizeType)), Access::Write);
+    prepareToSynchronize(path);
+    auto sizeHolder = checkedRegion(path, call[1], size.like(sizeOf(sizeType)), Access::Write);
     const std::optional<Value> grown = reallocateBlock(call, buffer, size);
     if (!grown) return std::nullopt;
     buffer = *grown;
     holder.store(0, sizeOf(pointerType), buffer);
-    sizeHolder->storeIf(context.boolean(true), 0, size);
+    sizeHolder->storeIf(path.boolean(true), 0, size);
   }
-  writeUnits(context, buffer, line.text.units, (length == 0).choose(length, length + 1));
+  writeUnits(path, buffer, line.text.units, (length == 0).choose(length, length + 1));
   stream.consume(line.asked);
   return call.result((length == 0).choose(length.like(-1), length));
 }
 
 /// The new offset, or nothing if there is none such.
 std::optional<Term> seek(LibraryCall& call, Stream& stream) {
-  ExecutionContext& context = call.context;
+  ExecutionContext& path = call.path;
   const Term whence = call.integer(2, 32);
   const Term origin =
       (whence == SEEK_SET)
-          .choose(context.constant(0, 64),
+          .choose(path.constant(0, 64),
                   (whence == SEEK_CUR).choose(stream.offset(), stream.length().resize(64)));
   const Term target = origin + call.integer(1, 64);
-  if (context.branch(whence > SEEK_END || target.isNegative()))
-    return call.setErrorNumber(context.boolean(true), EINVAL), std::nullopt;
+  if (path.branch(whence > SEEK_END || target.isNegative()))
+    return call.setErrorNumber(path.boolean(true), EINVAL), std::nullopt;
   stream.seek(target);
   return target;
 }
@@ -194,13 +193,13 @@ std::optional<Value> seekFile(LibraryCall& call, Stream& stream) {
 }
 
 std::optional<Value> seekDescriptor(LibraryCall& call, Stream& stream) {
-  if (call.context.branch(call.integer(2, 32) > SEEK_END))
-    call.context.abandon(Incompleteness::Unsupported, "`lseek` looks for holes in the input");
-  return call.result(seek(call, stream).value_or(call.context.constant(-1, 64)));
+  if (call.path.branch(call.integer(2, 32) > SEEK_END))
+    call.path.abandon(Incompleteness::Unsupported, "`lseek` looks for holes in the input");
+  return call.result(seek(call, stream).value_or(call.path.constant(-1, 64)));
 }
 
 std::optional<Value> rewindFile(LibraryCall& call, Stream& stream) {
-  return stream.seek(call.context.constant(0, 64)), Value{};
+  return stream.seek(call.path.constant(0, 64)), Value{};
 }
 
 std::optional<Value> tell(LibraryCall& call, Stream& stream) {
@@ -219,7 +218,7 @@ std::optional<Value> clearFlags(LibraryCall&, Stream& stream) {
 
 template <unsigned width>
 std::optional<Value> randomNumber(LibraryCall& call) {
-  return call.result(takeResult(call.context, call.function.linkName, width).resize(32));
+  return call.result(takeResult(call.path, call.function.linkName, width).resize(32));
 }
 
 std::optional<Value> seed(LibraryCall&) { return Value{}; }

@@ -6,7 +6,6 @@
 #include "interp/semantics/memory/library_state.h"
 #include "interp/semantics/values/pointers.h"
 
-#include <algorithm>
 #include <cstdio>
 #include <unistd.h>
 
@@ -16,16 +15,16 @@ namespace {
 /// Stands for the argument of a function that always writes to `stdout`.
 constexpr size_t implied = ~size_t{0};
 
-bool isUntouched(ExecutionContext& context, int descriptor) {
-  return !Note(context, Note::Redirection, descriptor).isSet();
+bool isUntouched(ExecutionContext& path, int descriptor) {
+  return !Note(path, Note::Redirection, descriptor).isSet();
 }
 
 /// The FILE, if it is `stdout` or `stderr` and still goes where it did at the start.
 std::optional<uint64_t> outletOf(const LibraryCall& call, size_t argument) {
-  const debugger::LibraryAddresses& library = call.context.image().library;
+  const debugger::LibraryAddresses& library = call.path.image().library;
   if (argument == implied || call.is(argument, library.standardOutput)) {
-    if (isUntouched(call.context, STDOUT_FILENO)) return library.standardOutput.value;
-  } else if (call.is(argument, library.standardError) && isUntouched(call.context, STDERR_FILENO)) {
+    if (isUntouched(call.path, STDOUT_FILENO)) return library.standardOutput.value;
+  } else if (call.is(argument, library.standardError) && isUntouched(call.path, STDERR_FILENO)) {
     return library.standardError.value;
   }
   return std::nullopt;
@@ -34,7 +33,7 @@ std::optional<uint64_t> outletOf(const LibraryCall& call, size_t argument) {
 bool isOutlet(LibraryCall& call, size_t argument) {
   const Term descriptor = call.integer(argument, 32);
   for (const int outlet : {STDOUT_FILENO, STDERR_FILENO})
-    if (call.context.branch(descriptor == outlet)) return isUntouched(call.context, outlet);
+    if (call.path.branch(descriptor == outlet)) return isUntouched(call.path, outlet);
   return false;
 }
 
@@ -42,21 +41,21 @@ bool isOutlet(LibraryCall& call, size_t argument) {
 /// kind, that is not followed, so that paths do not differ in whether they have printed yet.
 class Orientation {
 public:
-  Orientation(ExecutionContext& context, uint64_t file, unsigned unit)
-      : context_(context), address_(file + offsetof(FILE, _mode)), wanted_(unit == wide ? 1 : -1),
-        current_(context.image().mayPrintWide
-                     ? static_cast<int>(loadPlain(context, {}, address_, sizeof(int)).bits)
+  Orientation(ExecutionContext& path, uint64_t file, unsigned unit)
+      : path_(path), address_(file + offsetof(FILE, _mode)), wanted_(unit == wide ? 1 : -1),
+        current_(path.image().mayPrintWide
+                     ? static_cast<int>(loadPlain(path, {}, address_, sizeof(int)).bits)
                      : wanted_) {}
 
   bool refuses() const { return current_ == -wanted_; }
   void settle() const {
     if (current_ == 0)
-      context_.state.memory.store(address_, sizeof(int), {static_cast<unsigned>(wanted_)},
-                                  Prediction::Loose);
+      path_.state.memory.store(address_, sizeof(int), {static_cast<unsigned>(wanted_)},
+                               Prediction::Loose);
   }
 
 private:
-  ExecutionContext& context_;
+  ExecutionContext& path_;
   uint64_t address_;
   int wanted_;
   int current_;
@@ -78,7 +77,7 @@ template <Model writer, size_t argument, unsigned unit = narrow,
 std::optional<Value> onFile(LibraryCall& call) {
   const std::optional<uint64_t> file = outletOf(call, argument);
   if (!file) return checkOnly<writer>(call);
-  const Orientation orientation(call.context, *file, unit);
+  const Orientation orientation(call.path, *file, unit);
   if (orientation.refuses() && refusal == Refusal::MinusOne) return call.result(-1);
   if (orientation.refuses() && call.resultIsUsed()) return std::nullopt;
   const std::optional<Value> result = writer(call);
@@ -99,12 +98,12 @@ std::optional<Value> print(LibraryCall& call) {
 }
 
 std::optional<Value> putLine(LibraryCall& call) {
-  return call.result(stringLength(call.context, call[0]) + 1);
+  return call.result(stringLength(call.path, call[0]) + 1);
 }
 
 template <unsigned unit>
 std::optional<Value> putString(LibraryCall& call) {
-  stringLength(call.context, call[0], unit);
+  stringLength(call.path, call[0], unit);
   return call.result(1);
 }
 
@@ -115,18 +114,18 @@ std::optional<Value> putCharacter(LibraryCall& call) {
 
 std::optional<Value> putItems(LibraryCall& call) {
   const Term size = call.integer(1, 64);
-  checkedRegion(call.context, call[0], size * call.integer(2, 64), Access::Read);
+  checkedRegion(call.path, call[0], size * call.integer(2, 64), Access::Read);
   return call.result((size == 0).choose(size, call.integer(2, 64)));
 }
 
 std::optional<Value> putBytes(LibraryCall& call) {
-  checkedRegion(call.context, call[1], call.integer(2, 64), Access::Read);
+  checkedRegion(call.path, call[1], call.integer(2, 64), Access::Read);
   return call.result(call.integer(2, 64));
 }
 
 std::optional<Value> printError(LibraryCall& call) {
-  if (!isUntouched(call.context, STDERR_FILENO)) return std::nullopt;
-  if (!isNull(call.context, call[0])) stringLength(call.context, call[0]);
+  if (!isUntouched(call.path, STDERR_FILENO)) return std::nullopt;
+  if (!isNull(call.path, call[0])) stringLength(call.path, call[0]);
   return Value{};
 }
 

@@ -54,7 +54,7 @@ std::vector<Term> digitsOf(Term number, unsigned base) {
 class Printer {
 public:
   Printer(LibraryCall& call, const FormatArguments& arguments, unsigned unit)
-      : call_(call), context_(call.context), arguments_(arguments), unit_(unit) {}
+      : call_(call), path_(call.path), arguments_(arguments), unit_(unit) {}
 
   bool canServe(const PrintDirective& directive, Needs needs) const {
     for (const auto argument :
@@ -69,26 +69,26 @@ public:
     if (isOneOf(directive, "sSn")) return type.bits == 64;
     if (!isFloat(directive) && !isOneOf(directive, "diouxXpcC")) return false;
     if (needs == Needs::Checks) return true;
-    if (isFloat(directive) || directive.groupsThousands) return isInCLocale(context_);
+    if (isFloat(directive) || directive.groupsThousands) return isInCLocale(path_);
     return isOneOf(directive, "cC") || type.bits >= directive.bits;
   }
 
   bool check(const PrintDirective& directive) {
     if (directive.conversion == 'n')
-      checkedRegion(context_, arguments_[*directive.argument],
-                    context_.constant(directive.bits / 8, 64), Access::Write);
+      checkedRegion(path_, arguments_[*directive.argument], path_.constant(directive.bits / 8, 64),
+                    Access::Write);
     if (!isOneOf(directive, "sS")) return true;
     const Value& string = arguments_[*directive.argument];
     // GCC may have made it a call of `puts`, which does not take a null pointer.
-    if (isNull(context_, string)) return !isExpandedInPlace(call_);
-    stringLength(context_, string, unitOfArgument(directive), limitOf(directive));
+    if (isNull(path_, string)) return !isExpandedInPlace(call_);
+    stringLength(path_, string, unitOfArgument(directive), limitOf(directive));
     return true;
   }
 
   Text literal(std::string_view characters) const {
-    Text text{{}, context_.constant(characters.size(), 64)};
+    Text text{{}, path_.constant(characters.size(), 64)};
     for (const unsigned char each : characters)
-      text.units.push_back(context_.constant(each, 8 * unit_));
+      text.units.push_back(path_.constant(each, 8 * unit_));
     return text;
   }
 
@@ -124,13 +124,13 @@ private:
 
   Term amount(const PrintDirective::Amount& amount, int otherwise) const {
     if (amount.argument) return arguments_.integer(*amount.argument, 32).resize(64, true);
-    return context_.constant(amount.constant ? *amount.constant : int64_t{otherwise}, 64);
+    return path_.constant(amount.constant ? *amount.constant : int64_t{otherwise}, 64);
   }
 
   int64_t settle(const PrintDirective::Amount& given, int otherwise) const {
     constexpr uint64_t mostValues = 512;
     const Term centred = amount(given, otherwise) + mostValues / 2;
-    return context_.splitOn(centred, mostValues, "a width or precision") - mostValues / 2;
+    return path_.splitOn(centred, mostValues, "a width or precision") - mostValues / 2;
   }
 
   /// A negative precision is a huge limit, which is as good as none.
@@ -139,19 +139,19 @@ private:
   /// Narrow and wide characters correspond one to one only in ASCII.
   std::optional<Text> inOwnUnits(Text text) const {
     if (text.units.empty() || text.units[0].width() == 8 * unit_) return text;
-    Term isAscii = context_.boolean(true);
+    Term isAscii = path_.boolean(true);
     for (size_t i = 0; i < text.units.size(); ++i) {
       isAscii = isAscii && (text.length <= i || text.units[i] < 0x80);
       text.units[i] = text.units[i].resize(8 * unit_);
     }
-    return context_.branch(isAscii) ? std::optional(std::move(text)) : std::nullopt;
+    return path_.branch(isAscii) ? std::optional(std::move(text)) : std::nullopt;
   }
 
   std::optional<Text> string(const PrintDirective& directive) const {
     const Value& pointer = arguments_[*directive.argument];
     const Term limit = limitOf(directive);
-    if (!isNull(context_, pointer))
-      return inOwnUnits(readString(context_, pointer, unitOfArgument(directive), limit));
+    if (!isNull(path_, pointer))
+      return inOwnUnits(readString(path_, pointer, unitOfArgument(directive), limit));
     if (isExpandedInPlace(call_)) return std::nullopt;
     Text text = literal("(null)");
     text.length = (limit >= text.length).choose(text.length, limit.like(0));
@@ -160,7 +160,7 @@ private:
 
   std::optional<Text> character(const PrintDirective& directive) const {
     const Term unit = arguments_.integer(*directive.argument, 8 * unitOfArgument(directive));
-    return inOwnUnits({{unit}, context_.constant(1, 64)});
+    return inOwnUnits({{unit}, path_.constant(1, 64)});
   }
 
   /// Our own C library does it, if the number is known.
@@ -211,16 +211,16 @@ private:
     const PrintDirective& directive = layout.directive;
     const bool isPointer = directive.conversion == 'p';
     const Term value = arguments_.integer(*directive.argument, isPointer ? 64 : directive.bits);
-    if (isPointer && addressOf(context_, arguments_[*directive.argument]).indeterminate)
+    if (isPointer && addressOf(path_, arguments_[*directive.argument]).indeterminate)
       return std::nullopt;
-    if (isPointer && context_.branch(value == 0)) return literal("(nil)");
-    const Term isNegative = isOneOf(directive, "di") ? value.isNegative() : context_.boolean(false);
+    if (isPointer && path_.branch(value == 0)) return literal("(nil)");
+    const Term isNegative = isOneOf(directive, "di") ? value.isNegative() : path_.boolean(false);
     const Term magnitude = isNegative.choose(-value, value);
     const unsigned base = directive.conversion == 'o' ? 8 : isOneOf(directive, "diu") ? 10 : 16;
     const std::vector<Term> digits = digitsOf(magnitude, base);
 
     Text text = prefixOf(directive, isNegative, value == 0);
-    Term count = context_.constant(0, 64);
+    Term count = path_.constant(0, 64);
     Bits power = 1;
     for (size_t i = 1; i <= digits.size(); ++i, power *= base)
       count = (magnitude >= magnitude.like(power)).choose(count.like(i), count);
@@ -231,7 +231,7 @@ private:
     if (fillsWidth) count = greaterOf(count + text.length, count.like(layout.width)) - text.length;
 
     const uint64_t most = std::max({digits.size() + 1, leastCount, fillsWidth ? layout.width : 0});
-    std::vector<Term> units(most - digits.size(), context_.constant('0', 8 * unit_));
+    std::vector<Term> units(most - digits.size(), path_.constant('0', 8 * unit_));
     const char firstLetter = directive.conversion == 'X' ? 'A' : 'a';
     for (const Term digit : digits) {
       const Term decimal = digit | '0';
@@ -245,7 +245,7 @@ private:
   }
 
   LibraryCall& call_;
-  ExecutionContext& context_;
+  ExecutionContext& path_;
   const FormatArguments& arguments_;
   unsigned unit_;
 };
@@ -254,10 +254,10 @@ private:
 
 std::optional<Printed> printedText(LibraryCall& call, size_t format, Passed passed, unsigned unit,
                                    Needs needs) {
-  const std::optional<std::string> source = constantString(call.context, call[format], unit);
+  const std::optional<std::string> source = constantString(call.path, call[format], unit);
   const auto arguments = FormatArguments::of(call, format + 1, passed);
   if (!source || !arguments) return std::nullopt;
-  const auto& directives = call.context.image().formats.print(*source);
+  const auto& directives = call.path.image().formats.print(*source);
   Printer printer(call, *arguments, unit);
   const auto canServe = [&](const PrintDirective& each) { return printer.canServe(each, needs); };
   if (!directives || !std::ranges::all_of(*directives, canServe)) return std::nullopt;

@@ -34,11 +34,11 @@ bool Scanner::canServe(const ScanDirective& directive) {
   return directive.conversion == 0 || isOneOf(directive, "diouxXn%");
 }
 
-Scanner::Scanner(ExecutionContext& context, std::vector<Cell> cells)
-    : context_(context), cells_(std::move(cells)), goesOn_(context.boolean(true)),
-      start_(counterUpTo(context, cells_.size())), stop_(start_), lookedAhead_(!goesOn_),
-      assigned_(context.constant(0, 32)), ranOutOfInput_(!goesOn_),
-      error_(context.constant(Unchanged, 2)), sawEnd_(!goesOn_), errorAtEnd_(error_) {
+Scanner::Scanner(ExecutionContext& path, std::vector<Cell> cells)
+    : path_(path), cells_(std::move(cells)), goesOn_(path.boolean(true)),
+      start_(counterUpTo(path, cells_.size())), stop_(start_), lookedAhead_(!goesOn_),
+      assigned_(path.constant(0, 32)), ranOutOfInput_(!goesOn_),
+      error_(path.constant(Unchanged, 2)), sawEnd_(!goesOn_), errorAtEnd_(error_) {
   for (const Cell& cell : cells_) isAt_.push_back(cell.isStart);
   stop_ = start_ = place();
 }
@@ -53,7 +53,7 @@ Term Scanner::place() const {
 }
 
 Term Scanner::isAtEnd() const {
-  Term isAtEnd = context_.boolean(false);
+  Term isAtEnd = path_.boolean(false);
   for (size_t at = 0; at < cells_.size(); ++at)
     if (!isAt_[at].isFalse()) isAtEnd = isAtEnd || (isAt_[at] && !cells_[at].exists);
   return isAtEnd;
@@ -62,7 +62,7 @@ Term Scanner::isAtEnd() const {
 /// Moves on over the cells that `takes(byte, isFirst, isAvailable)` accepts.
 template <typename Takes>
 void Scanner::walk(std::optional<unsigned> width, LooksPastWidth looksPast, Takes takes) {
-  const Term no = context_.boolean(false);
+  const Term no = path_.boolean(false);
   const std::vector<Term> isFirst = isAt_;
   Term tookPrevious = no;
   Term filledWidth = no;
@@ -112,7 +112,7 @@ void Scanner::skipSpaces(bool isBeforeConversion) {
 
 void Scanner::match(char character) {
   failIfAtEnd();
-  Term matches = context_.boolean(false);
+  Term matches = path_.boolean(false);
   std::vector<Term> isAfter(cells_.size(), matches);
   for (size_t at = 0; at + 1 < cells_.size(); ++at) {
     if (isAt_[at].isFalse()) continue;
@@ -127,10 +127,10 @@ void Scanner::match(char character) {
 
 Term Scanner::readInteger(const ScanDirective& directive) {
   const char conversion = directive.conversion;
-  NumberParser parser(context_, conversion == 'i'          ? 0
-                                : conversion == 'o'        ? 8
-                                : isOneOf(directive, "du") ? 10
-                                                           : 16);
+  NumberParser parser(path_, conversion == 'i'          ? 0
+                             : conversion == 'o'        ? 8
+                             : isOneOf(directive, "du") ? 10
+                                                        : 16);
   walk(directive.width, LooksPastWidth::Yes, [&](Term byte, Term isFirst, Term isAvailable) {
     return parser.step(byte, isFirst, isAvailable);
   });
@@ -143,14 +143,14 @@ Term Scanner::readInteger(const ScanDirective& directive) {
 
 Term Scanner::readFloat(const ScanDirective& directive) {
   const unsigned width = directive.isLongDouble ? 80 : directive.bits;
-  DecimalParser parser(context_, width);
+  DecimalParser parser(path_, width);
   walk(std::nullopt, LooksPastWidth::Yes, [&](Term byte, Term isFirst, Term isAvailable) {
     return parser.step(byte, isFirst, isAvailable);
   });
   noteLook(goesOn_, error_);
   failIf(!parser.hasDigits());
-  needsNativeRun_ = !isInCLocale(context_) || !context_.branch(!parser.isNotPlain());
-  return needsNativeRun_ || !directive.argument ? context_.constant(0, width) : parser.value();
+  needsNativeRun_ = !isInCLocale(path_) || !path_.branch(!parser.isNotPlain());
+  return needsNativeRun_ || !directive.argument ? path_.constant(0, width) : parser.value();
 }
 
 Text Scanner::readCharacters(const ScanDirective& directive) {
@@ -181,7 +181,7 @@ void Scanner::convert(const ScanDirective& directive) {
   if (directive.conversion == '%') return match('%');
   const bool counts = directive.conversion == 'n';
   if (!counts) failIfAtEnd();
-  const Term one = context_.constant(1, 64);
+  const Term one = path_.constant(1, 64);
   Text text = counts                      ? Text{{(stop_ - start_).resize(directive.bits)}, one}
               : isOneOf(directive, "cs[") ? readCharacters(directive)
               : isOneOf(directive, floatConversions) ? Text{{readFloat(directive)}, one}
@@ -196,7 +196,7 @@ bool Scanner::scan(std::span<const ScanDirective> directives) {
   for (const ScanDirective& directive : directives) {
     bool followsSpace = false;
     for (const char character : directive.textBefore) {
-      const bool isBlank = isSpace(context_.constant(character, 8)).isTrue();
+      const bool isBlank = isSpace(path_.constant(character, 8)).isTrue();
       if (!isBlank && followsSpace) skipSpaces(false);
       if (!isBlank) match(character);
       followsSpace = isBlank;

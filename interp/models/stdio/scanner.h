@@ -26,7 +26,7 @@ public:
 
   static bool canServe(const frontend::ScanDirective& directive);
 
-  Scanner(ExecutionContext& context, std::vector<Cell> cells);
+  Scanner(ExecutionContext& path, std::vector<Cell> cells);
 
   /// It may fork, and changes nothing else of the path. False if a float is in a form that only the
   /// process can read.
@@ -61,7 +61,7 @@ private:
   Term readFloat(const frontend::ScanDirective& directive);
   Text readCharacters(const frontend::ScanDirective& directive);
 
-  ExecutionContext& context_;
+  ExecutionContext& path_;
   std::vector<Cell> cells_;
   /// By cell: the inputs that are there, and have not failed.
   std::vector<Term> isAt_;

@@ -18,11 +18,11 @@ using frontend::ScanDirective;
 /// Scans and stores. Nothing, with nothing changed, if the call must run natively.
 std::optional<Scanner> scan(LibraryCall& call, size_t format, Passed passed,
                             std::vector<Cell> cells) {
-  ExecutionContext& context = call.context;
-  const std::optional<std::string> source = constantString(context, call[format]);
+  ExecutionContext& path = call.path;
+  const std::optional<std::string> source = constantString(path, call[format]);
   const auto arguments = FormatArguments::of(call, format + 1, passed);
   if (!source || !arguments) return std::nullopt;
-  const auto& directives = context.image().formats.scan(*source);
+  const auto& directives = path.image().formats.scan(*source);
   const auto canServe = [&](const ScanDirective& each) {
     return Scanner::canServe(each) &&
            (!each.argument ||
@@ -31,13 +31,13 @@ std::optional<Scanner> scan(LibraryCall& call, size_t format, Passed passed,
   };
   if (!directives || !std::ranges::all_of(*directives, canServe)) return std::nullopt;
 
-  Scanner scanner(context, std::move(cells));
+  Scanner scanner(path, std::move(cells));
   if (!scanner.scan(*directives)) return std::nullopt;
   std::vector<std::pair<Region, const Text*>> stores;
   for (const auto& [argument, text] : scanner.assignments()) {
     if (text.units.empty()) continue;
     const Term bytes = text.length * (text.units[0].width() / 8);
-    if (auto target = checkedRegion(context, (*arguments)[argument], bytes, Access::Write))
+    if (auto target = checkedRegion(path, (*arguments)[argument], bytes, Access::Write))
       stores.emplace_back(*target, &text);
   }
   for (auto& [target, text] : stores) storeUnits(target, text->units, text->length);
@@ -48,16 +48,16 @@ std::optional<Scanner> scan(LibraryCall& call, size_t format, Passed passed,
 
 template <Passed passed>
 std::optional<Value> scanString(LibraryCall& call) {
-  ExecutionContext& context = call.context;
+  ExecutionContext& path = call.path;
   // glibc measures the whole string first.
   std::vector<Cell> cells;
-  TextScan text(context, call[0]);
+  TextScan text(path, call[0]);
   while (const auto byte = text.next()) {
     cells.push_back({*byte, *byte != 0, text.startsHere()});
     text.stopIf(*byte == 0);
   }
   text.finish();
-  cells.back().exists = context.boolean(false);
+  cells.back().exists = path.boolean(false);
   const std::optional<Scanner> scanner = scan(call, 1, passed, std::move(cells));
   return scanner ? std::optional(call.result(scanner->result())) : std::nullopt;
 }
@@ -82,13 +82,13 @@ std::optional<Value> scanFile(LibraryCall& call) {
 }
 
 std::optional<Value> readNatively(LibraryCall& call) {
-  concretizeInputPosition(call.context, fmt::format("what `{}` reads", call.function.name));
+  concretizeInputPosition(call.path, fmt::format("what `{}` reads", call.function.name));
   return std::nullopt;
 }
 
 template <Passed passed>
 std::optional<Value> scanStandardInput(LibraryCall& call) {
-  std::optional<Stream> stream = Stream::standardInput(call.context);
+  std::optional<Stream> stream = Stream::standardInput(call.path);
   if (!stream) return std::nullopt;
   const std::optional<Value> result = scanStream(call, *stream, 0, passed);
   return result ? result : readNatively(call);

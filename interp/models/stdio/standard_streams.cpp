@@ -10,30 +10,30 @@ namespace {
 
 /// The descriptor of `stdin`, `stdout` or `stderr`, unless it was closed or redirected.
 std::optional<int> standardStreamAt(const LibraryCall& call, size_t argument) {
-  const debugger::LibraryAddresses& library = call.context.image().library;
+  const debugger::LibraryAddresses& library = call.path.image().library;
   int descriptor = 0;
   for (const auto file : {library.standardInput, library.standardOutput, library.standardError}) {
-    if (call.is(argument, file) && !Note(call.context, Note::Redirection, descriptor).isSet())
+    if (call.is(argument, file) && !Note(call.path, Note::Redirection, descriptor).isSet())
       return descriptor;
     ++descriptor;
   }
   return std::nullopt;
 }
 
-void noteRedirection(ExecutionContext& context, uint64_t descriptor) {
-  Note(context, Note::Redirection, descriptor).set(Value{1});
+void noteRedirection(ExecutionContext& path, uint64_t descriptor) {
+  Note(path, Note::Redirection, descriptor).set(Value{1});
 }
 
 template <size_t argument>
 std::optional<Value> replaceDescriptor(LibraryCall& call) {
   const Term descriptor = call.integer(argument, 32);
-  if (call.context.branch(descriptor <= STDERR_FILENO))
-    noteRedirection(call.context, call.context.splitOn(descriptor, 4, "a descriptor"));
+  if (call.path.branch(descriptor <= STDERR_FILENO))
+    noteRedirection(call.path, call.path.splitOn(descriptor, 4, "a descriptor"));
   return std::nullopt;
 }
 
 std::optional<Value> reopenFile(LibraryCall& call) {
-  if (const auto descriptor = standardStreamAt(call, 2)) noteRedirection(call.context, *descriptor);
+  if (const auto descriptor = standardStreamAt(call, 2)) noteRedirection(call.path, *descriptor);
   return std::nullopt;
 }
 
@@ -41,14 +41,14 @@ std::optional<Value> closeFile(LibraryCall& call) {
   const std::optional<int> descriptor = standardStreamAt(call, 0);
   if (!descriptor) return std::nullopt;
   if (*descriptor == STDIN_FILENO)
-    if (std::optional<Stream> stream = Stream::standardInput(call.context)) stream->close();
-  noteRedirection(call.context, *descriptor);
+    if (std::optional<Stream> stream = Stream::standardInput(call.path)) stream->close();
+  noteRedirection(call.path, *descriptor);
   return call.result(0);
 }
 
 std::optional<Value> flush(LibraryCall& call) {
   if (std::optional<Stream> stream = Stream::ofFile(call, 0))
-    return stream->forgetPushedByte(call.context.boolean(true)), call.result(0);
+    return stream->forgetPushedByte(call.path.boolean(true)), call.result(0);
   return standardStreamAt(call, 0) ? std::optional(call.result(0)) : std::nullopt;
 }
 

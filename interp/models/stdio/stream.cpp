@@ -23,63 +23,62 @@ void countRecord(State& state) {
 
 } // namespace
 
-std::optional<Stream> Stream::standardInput(ExecutionContext& context, Through through) {
-  if (Note(context, Note::Redirection, STDIN_FILENO).isSet() ||
-      openingOf(context, STDIN_FILENO).isInput())
+std::optional<Stream> Stream::standardInput(ExecutionContext& path, Through through) {
+  if (Note(path, Note::Redirection, STDIN_FILENO).isSet() ||
+      openingOf(path, STDIN_FILENO).isInput())
     return std::nullopt;
-  const Inputs& inputs = context.inputs();
-  InputState& taken = context.state.input;
-  return Stream(context, 0, inputs.bytes(), inputs.length(), taken.position, taken.endOfFileFlag,
+  const Inputs& inputs = path.inputs();
+  InputState& taken = path.state.input;
+  return Stream(path, 0, inputs.bytes(), inputs.length(), taken.position, taken.endOfFileFlag,
                 through);
 }
 
-std::optional<Stream> Stream::standardInput(ExecutionContext& context) {
-  return standardInput(context, Through::File);
+std::optional<Stream> Stream::standardInput(ExecutionContext& path) {
+  return standardInput(path, Through::File);
 }
 
-std::optional<Stream> Stream::ofSource(ExecutionContext& context, uint64_t descriptor,
-                                       uint64_t file) {
-  OpenSource* open = findOpenSource(context, descriptor, file);
+std::optional<Stream> Stream::ofSource(ExecutionContext& path, uint64_t descriptor, uint64_t file) {
+  OpenSource* open = findOpenSource(path, descriptor, file);
   if (!open) return std::nullopt;
-  const SymbolicString& source = context.inputs().sources()[open->source];
-  return Stream(context, open->serial, source.bytes, context.term(source.length), open->position,
+  const SymbolicString& source = path.inputs().sources()[open->source];
+  return Stream(path, open->serial, source.bytes, path.term(source.length), open->position,
                 open->endOfFileFlag, file ? Through::File : Through::Descriptor);
 }
 
 std::optional<Stream> Stream::ofFile(const LibraryCall& call, size_t argument) {
   constexpr uint64_t isWriteOnly = 4;
-  ExecutionContext& context = call.context;
-  if (call.is(argument, context.image().library.standardInput)) return standardInput(context);
-  if (!context.inputs().hasOpenableSources()) return std::nullopt;
-  const Value file = withObject(context, call[argument]);
+  ExecutionContext& path = call.path;
+  if (call.is(argument, path.image().library.standardInput)) return standardInput(path);
+  if (!path.inputs().hasOpenableSources()) return std::nullopt;
+  const Value file = withObject(path, call[argument]);
   if (file.object.kind() != ObjectId::LibraryHeap || file.expr || file.bits != 0)
     return std::nullopt;
-  const Extent extent = extentOf(context, file.object);
+  const Extent extent = extentOf(path, file.object);
   const auto member = [&](size_t offset) {
-    return loadPlain(context, file.object, offset, sizeof(int)).bits;
+    return loadPlain(path, file.object, offset, sizeof(int)).bits;
   };
   if (!extent.isAlive || extent.capacity < sizeof(FILE) ||
       (member(offsetof(FILE, _flags)) & isWriteOnly))
     return std::nullopt;
-  return ofSource(context, member(offsetof(FILE, _fileno)), extent.address);
+  return ofSource(path, member(offsetof(FILE, _fileno)), extent.address);
 }
 
 std::optional<Stream> Stream::ofDescriptor(const LibraryCall& call, size_t argument) {
-  ExecutionContext& context = call.context;
+  ExecutionContext& path = call.path;
   if (const auto descriptor = call.integer(argument, 32).constant())
-    if (std::optional<Stream> stream = ofSource(context, *descriptor, 0)) return stream;
-  if (!context.branch(call.integer(argument, 32) == STDIN_FILENO)) return std::nullopt;
-  std::optional<Stream> stream = standardInput(context, Through::Descriptor);
-  if (stream && context.branch(stream->holdsByte()))
-    context.abandon(Incompleteness::Unsupported,
-                    "a descriptor is used while stdio holds a byte from it");
+    if (std::optional<Stream> stream = ofSource(path, *descriptor, 0)) return stream;
+  if (!path.branch(call.integer(argument, 32) == STDIN_FILENO)) return std::nullopt;
+  std::optional<Stream> stream = standardInput(path, Through::Descriptor);
+  if (stream && path.branch(stream->holdsByte()))
+    path.abandon(Incompleteness::Unsupported,
+                 "a descriptor is used while stdio holds a byte from it");
   return stream;
 }
 
 Term Stream::byteAt(uint64_t index) const {
-  if (index >= bytes_.size()) return context_.constant(0, 8);
+  if (index >= bytes_.size()) return path_.constant(0, 8);
   return (placeOf(ReplacedPlace) == index + 1)
-      .choose(note(Replacement).term().resize(8), context_.term(bytes_[index]));
+      .choose(note(Replacement).term().resize(8), path_.term(bytes_[index]));
 }
 
 Term Stream::holdsByte() const {
@@ -88,7 +87,7 @@ Term Stream::holdsByte() const {
 }
 
 Term Stream::has(uint64_t ahead) const {
-  return ahead < bytes_.size() ? position() + ahead < length_ : context_.boolean(false);
+  return ahead < bytes_.size() ? position() + ahead < length_ : path_.boolean(false);
 }
 
 Term Stream::left() const {
@@ -110,10 +109,10 @@ Term Stream::offset() const {
 }
 
 void Stream::setPosition(Term position) {
-  context_.noteEffect();
+  path_.noteEffect();
   position_ = position.expr();
-  context_.state.input.anyTaken = true;
-  context_.state.workAtLastInputUse = context_.state.work;
+  path_.state.input.anyTaken = true;
+  path_.state.workAtLastInputUse = path_.state.work;
 }
 
 void Stream::forgetPushedByte(Term when) {
@@ -129,7 +128,7 @@ void Stream::consume(Term wanted) {
   const Term next = lesserOf(position() + step, step.like(beyond));
   if (through_ == Through::File) endFlag_ = (endFlag() || (step != 0 && next > length_)).expr();
   forgetPushedByte(step != 0);
-  if (!step.constant()) countRecord(context_.state);
+  if (!step.constant()) countRecord(path_.state);
   setPosition(next);
 }
 
@@ -139,41 +138,40 @@ void Stream::moveTo(Term to, Term lookedAhead) {
   endFlag_ = (endFlag() || (lookedAhead && to >= length_)).expr();
   forgetPushedByte(!stays);
   note(HeldPlace).set(holds.choose(to + 1, to.like(0)));
-  if (!to.constant()) countRecord(context_.state);
+  if (!to.constant()) countRecord(path_.state);
   setPosition(to);
 }
 
 void Stream::pushBack(Term when, Term byte) {
   const Term here = lesserOf(position(), length_);
-  if (context_.branch(when && (holdsByte() || here == 0 || note(SoughtPastEnd).term() != 0)))
-    context_.abandon(Incompleteness::Unsupported,
-                     "a byte is pushed back, but not right after one was read");
+  if (path_.branch(when && (holdsByte() || here == 0 || note(SoughtPastEnd).term() != 0)))
+    path_.abandon(Incompleteness::Unsupported,
+                  "a byte is pushed back, but not right after one was read");
   // After `ungetc(getc(f), f)` all is as before for every input, also for those that had ended.
   const bool stepsBack =
-      position().least() > 0 && !context_.isPossible(when != (position() <= length_));
+      position().least() > 0 && !path_.isPossible(when != (position() <= length_));
   const Term held = when.choose(here, placeOf(HeldPlace));
   setPosition(stepsBack ? position() - 1 : when.choose(here - 1, position()));
   endFlag_ = (endFlag() && !when).expr();
   note(HeldPlace).set(held);
   const std::vector<Term> own = peek(1);
-  if (own.empty() || !context_.isPossible(when && byte != own[0])) return;
+  if (own.empty() || !path_.isPossible(when && byte != own[0])) return;
   note(ReplacedPlace).set(when.choose(here, placeOf(ReplacedPlace)));
   note(Replacement).set(when.choose(byte, note(Replacement).term().resize(8)));
 }
 
 void Stream::close() {
-  context_.note({TraceEvent::UsesInput});
+  path_.note({TraceEvent::UsesInput});
   consume(holdsByte().resize(64));
   clearEndFlag();
 }
 
 void Stream::seek(Term offset) {
-  if (through_ == Through::Descriptor && context_.branch(endFlag()))
-    context_.abandon(Incompleteness::Unsupported,
-                     "a descriptor is moved after stdio has met its end");
+  if (through_ == Through::Descriptor && path_.branch(endFlag()))
+    path_.abandon(Incompleteness::Unsupported, "a descriptor is moved after stdio has met its end");
   const Term length = length_.resize(64);
   note(SoughtPastEnd).set((offset > length).choose(offset - length, offset.like(0)));
-  forgetPushedByte(context_.boolean(true));
+  forgetPushedByte(path_.boolean(true));
   clearEndFlag();
   setPosition(lesserOf(offset, offset.like(bytes_.size())).resize(length_.width()));
 }

@@ -20,16 +20,16 @@ public:
   static std::optional<Stream> ofFile(const LibraryCall& call, size_t argument);
   static std::optional<Stream> ofDescriptor(const LibraryCall& call, size_t argument);
   /// As `stdin`.
-  static std::optional<Stream> standardInput(ExecutionContext& context);
+  static std::optional<Stream> standardInput(ExecutionContext& path);
 
   // Positions and lengths have Inputs::positionBits.
   /// Of the next byte. It may be past the length, which is as good as at it.
-  Term position() const { return context_.term(position_); }
+  Term position() const { return path_.term(position_); }
   Term length() const { return length_; }
   /// A byte that was pushed back stands in for the one whose place it took. Anything, past the end.
   Term byteAt(uint64_t index) const;
   /// What `feof` says.
-  Term endFlag() const { return context_.term(endFlag_); }
+  Term endFlag() const { return path_.term(endFlag_); }
   /// Whether stdio holds the next byte, because it was pushed back.
   Term holdsByte() const;
 
@@ -53,7 +53,7 @@ public:
   void seek(Term offset);
   /// stdio drops the byte that it holds, and its flag.
   void close();
-  void clearEndFlag() { endFlag_ = context_.boolean(false).expr(); }
+  void clearEndFlag() { endFlag_ = path_.boolean(false).expr(); }
 
 private:
   /// Only stdio remembers that it met the end.
@@ -62,19 +62,18 @@ private:
   enum Detail : uint8_t { HeldPlace, ReplacedPlace, Replacement, SoughtPastEnd };
 
   /// `number` tells the streams of one path apart.
-  Stream(ExecutionContext& context, uint64_t number, std::span<const Expr> bytes, Term length,
+  Stream(ExecutionContext& path, uint64_t number, std::span<const Expr> bytes, Term length,
          Expr& position, Expr& endFlag, Through through)
-      : context_(context), number_(number), bytes_(bytes), length_(length), position_(position),
+      : path_(path), number_(number), bytes_(bytes), length_(length), position_(position),
         endFlag_(endFlag), through_(through) {}
-  static std::optional<Stream> standardInput(ExecutionContext& context, Through through);
-  static std::optional<Stream> ofSource(ExecutionContext& context, uint64_t descriptor,
-                                        uint64_t file);
+  static std::optional<Stream> standardInput(ExecutionContext& path, Through through);
+  static std::optional<Stream> ofSource(ExecutionContext& path, uint64_t descriptor, uint64_t file);
 
-  Note note(Detail detail) const { return {context_, Note::Streams, number_, detail}; }
+  Note note(Detail detail) const { return {path_, Note::Streams, number_, detail}; }
   Term placeOf(Detail detail) const { return note(detail).term().resize(length_.width()); }
   void setPosition(Term position);
 
-  ExecutionContext& context_;
+  ExecutionContext& path_;
   uint64_t number_;
   std::span<const Expr> bytes_;
   Term length_;

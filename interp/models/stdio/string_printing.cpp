@@ -9,9 +9,9 @@ namespace {
 
 /// The limit promises room. It is a bug that the room is not there, even if this text needs less.
 void checkLimit(LibraryCall& call, Term limit, unsigned unit) {
-  ExecutionContext& context = call.context;
-  if (touchesNothing(context, call[0], limit)) return;
-  const Region target(context, call[0], Access::Write);
+  ExecutionContext& path = call.path;
+  if (touchesNothing(path, call[0], limit)) return;
+  const Region target(path, call[0], Access::Write);
   if (!target.pointer().object) return;
   const auto describeLimit = [&](ExecutionContext& witness, Finding& finding) {
     finding.object = describe(witness, target.pointer().object);
@@ -23,8 +23,8 @@ void checkLimit(LibraryCall& call, Term limit, unsigned unit) {
         static_cast<uint64_t>(witness.evaluate(limit)), finding.object->name, room / unit);
     return Touch{target.pointer(), 1};
   };
-  context.check({BugKind::OversizedLimit, limit != 0 && !target.holds(bytesOf(limit, unit)),
-                 describeLimit, limit});
+  path.check({BugKind::OversizedLimit, limit != 0 && !target.holds(bytesOf(limit, unit)),
+              describeLimit, limit});
 }
 
 /// `room` is the argument with which a `_chk` spelling says how much the compiler saw.
@@ -34,19 +34,19 @@ std::optional<Value> printWhole(LibraryCall& call) {
   if (!text) return std::nullopt;
   if (room != 0) checkFortified(call, text->length >= call.integer(room, 64));
   if (text->storesCount)
-    return checkedRegion(call.context, call[0], text->length + 1, Access::Write), std::nullopt;
+    return checkedRegion(call.path, call[0], text->length + 1, Access::Write), std::nullopt;
   text->terminate(narrow);
-  writeUnits(call.context, call[0], text->units, text->length + 1);
+  writeUnits(call.path, call[0], text->units, text->length + 1);
   return call.result(text->length);
 }
 
 template <unsigned unit, Passed passed, size_t format = 2, size_t room = 0>
 std::optional<Value> printLimited(LibraryCall& call) {
-  ExecutionContext& context = call.context;
-  context.relyOn(call[1]);
+  ExecutionContext& path = call.path;
+  path.relyOn(call[1]);
   const Term limit = call.integer(1, 64);
   if (room != 0) checkFortified(call, limit > call.integer(room, 64));
-  if (unit == wide && context.branch(limit == 0)) return call.result(-1);
+  if (unit == wide && path.branch(limit == 0)) return call.result(-1);
   std::optional<Printed> text = printedText(call, format, passed, unit, Needs::Text);
   if (!text) return checkLimit(call, limit, unit), std::nullopt;
 
@@ -57,7 +57,7 @@ std::optional<Value> printLimited(LibraryCall& call) {
   // `swprintf` leaves what it cuts short unterminated, unless that is empty.
   const Term count =
       fits.choose(length + 1, unit == narrow ? limit : greaterOf(limit - 1, limit.like(1)));
-  auto target = checkedRegion(context, call[0], bytesOf(count, unit), Access::Write);
+  auto target = checkedRegion(path, call[0], bytesOf(count, unit), Access::Write);
   checkLimit(call, limit, unit);
   if (text->storesCount) return std::nullopt;
   if (target) storeUnits(*target, text->units, count);

@@ -25,112 +25,112 @@ constexpr uint64_t mostUnsetBytes = 1 << 20;
 
 /// How much to set aside so that the block lies at the same address for every input of the path.
 /// Nothing if the allocation fails. It makes decisions, and changes nothing.
-std::optional<uint64_t> reserveFor(ExecutionContext& context, Term size) {
-  if (context.branch(size > Heap::largestSize)) return std::nullopt;
+std::optional<uint64_t> reserveFor(ExecutionContext& path, Term size) {
+  if (path.branch(size > Heap::largestSize)) return std::nullopt;
   // Address space costs nothing until it is touched, but an arena does not hold many huge blocks.
   for (const uint64_t limit : {uint64_t{1} << 16, uint64_t{1} << 24})
-    if (size.greatest() <= limit || context.branch(size <= limit))
+    if (size.greatest() <= limit || path.branch(size <= limit))
       return std::min(size.greatest(), limit);
   return std::min(size.greatest(), Heap::largestSize);
 }
 
 Value allocate(LibraryCall& call, Term size, std::optional<uint64_t> reserve, Contents contents,
                uint64_t alignment = 16) {
-  ExecutionContext& context = call.context;
-  HeapMemory words{context};
+  ExecutionContext& path = call.path;
+  HeapMemory words{path};
   Heap heap(words, runtime::programArena);
   const uint64_t ordinal = heap.allocationCount();
   const uint64_t block =
-      reserve ? heap.allocate(context.evaluate(size), *reserve, alignment) : Heap::noBlock;
+      reserve ? heap.allocate(path.evaluate(size), *reserve, alignment) : Heap::noBlock;
   if (block == Heap::noBlock) {
-    if (reserve && !size.constant()) context.abandon(Incompleteness::Limit, "the heap is full");
-    return call.setErrorNumber(context.boolean(true), ENOMEM), Value{};
+    if (reserve && !size.constant()) path.abandon(Incompleteness::Limit, "the heap is full");
+    return call.setErrorNumber(path.boolean(true), ENOMEM), Value{};
   }
-  Memory& memory = context.state.memory;
+  Memory& memory = path.state.memory;
   if (!size.constant()) {
     memory.store(heap.sizeField(block), sizeof(uint64_t), Value::of(size.expr()));
-    context.state.replayLog.reservations.edit().push_back({ordinal, *reserve});
+    path.state.replayLog.reservations.edit().push_back({ordinal, *reserve});
   }
   if (heap.generation(block) > 1) memory.fill(heap.address(block), 0, *reserve);
   if (contents == Contents::Fresh)
     memory.fill(heap.address(block), runtime::freshByte,
                 std::min(*reserve, runtime::freshByteCount),
                 size.constant() ? Prediction::Exact : Prediction::Loose);
-  if (contents == Contents::Fresh && context.options().checks.uninitializedRead)
+  if (contents == Contents::Fresh && path.options().checks.uninitializedRead)
     memory.markUnset(heap.address(block), std::min(*reserve, mostUnsetBytes));
-  noteAllocation(context, block);
+  noteAllocation(path, block);
   const ObjectId object(ObjectId::Heap, block, heap.generation(block));
-  noteAllocator(context, object, Allocator::Malloc);
+  noteAllocator(path, object, Allocator::Malloc);
   return Value::startOf(object);
 }
 
 /// A block that native code allocated has no note of its generation.
-void checkAllocator(ExecutionContext& context, const Value& pointer, Allocator expected) {
-  if (!context.program.hasCpp || pointer.object.kind() != ObjectId::Heap) return;
-  const uint64_t noted = Note(context, Note::Allocators, 0, pointer.object.number()).get().bits;
+void checkAllocator(ExecutionContext& path, const Value& pointer, Allocator expected) {
+  if (!path.program.hasCpp || pointer.object.kind() != ObjectId::Heap) return;
+  const uint64_t noted = Note(path, Note::Allocators, 0, pointer.object.number()).get().bits;
   const uint8_t actual = noted & 0xff;
   if (noted >> 8 != pointer.object.part() || actual == static_cast<uint8_t>(expected)) return;
   constexpr std::array makers{"`malloc`", "`new`", "`new[]`"};
   constexpr std::array takers{"`free`", "`delete`", "`delete[]`"};
-  context.check({BugKind::InvalidFree, context.boolean(true),
-                 [&](ExecutionContext& witness, Finding& finding) {
-                   finding.cwe = 762;
-                   finding.object = describe(witness, pointer.object);
-                   finding.message = fmt::format("a block from {} is given to {}", makers[actual],
-                                                 takers[static_cast<uint8_t>(expected)]);
-                   return Touch{pointer, 1};
-                 }});
+  path.check(
+      {BugKind::InvalidFree, path.boolean(true), [&](ExecutionContext& witness, Finding& finding) {
+         finding.cwe = 762;
+         finding.object = describe(witness, pointer.object);
+         finding.message = fmt::format("a block from {} is given to {}", makers[actual],
+                                       takers[static_cast<uint8_t>(expected)]);
+         return Touch{pointer, 1};
+       }});
 }
 
-void checkFreeable(ExecutionContext& context, const Value& pointer,
+void checkFreeable(ExecutionContext& path, const Value& pointer,
                    Allocator allocator = Allocator::Malloc) {
   const ObjectId object = pointer.object;
   if (!object.isHeap()) {
     const std::string name =
-        object ? describe(context, object).name : "memory that is not on the heap";
-    failFatally(context, BugKind::InvalidFree, fmt::format("{} is freed", name));
+        object ? describe(path, object).name : "memory that is not on the heap";
+    failFatally(path, BugKind::InvalidFree, fmt::format("{} is freed", name));
   }
-  checkFatal(context, BugKind::InvalidFree, context.term(pointer, 64) != 0,
+  checkFatal(path, BugKind::InvalidFree, path.term(pointer, 64) != 0,
              "what is freed is not the start of a heap block");
-  if (!extentOf(context, object).isAlive)
-    failFatally(context, BugKind::DoubleFree, "a heap block is freed twice");
-  checkAllocator(context, pointer, allocator);
+  if (!extentOf(path, object).isAlive)
+    failFatally(path, BugKind::DoubleFree, "a heap block is freed twice");
+  checkAllocator(path, pointer, allocator);
 }
 
-void release(ExecutionContext& context, ObjectId object) {
-  HeapMemory words{context};
+void release(ExecutionContext& path, ObjectId object) {
+  HeapMemory words{path};
   Heap heap(words, arenaOf(object));
-  context.state.memory.forget(heap.address(object.number()), heap.capacity(object.number()));
+  path.state.memory.forget(heap.address(object.number()), heap.capacity(object.number()));
   heap.release(object.number());
-  noteRelease(context, object.number());
+  noteRelease(path, object.number());
 }
 
 Value outOfMemory(LibraryCall& call) {
-  return call.setErrorNumber(call.context.boolean(true), ENOMEM), Value{};
+  return call.setErrorNumber(call.path.boolean(true), ENOMEM), Value{};
 }
 
 /// Nothing if it overflows.
 std::optional<Term> productOf(LibraryCall& call, size_t first) {
   const Term left = call.integer(first, 64);
   const Term right = call.integer(first + 1, 64);
-  if (call.context.branch((left.resize(128) * right.resize(128)).extract(64, 64) != 0))
+  if (call.path.branch((left.resize(128) * right.resize(128)).extract(64, 64) != 0))
     return std::nullopt;
   return left * right;
 }
 
 std::optional<Value> modelMalloc(LibraryCall& call) {
-  call.context.relyOn(call[0]);
+  call.path.relyOn(call[0]);
   return allocateBlock(call, call.integer(0, 64));
 }
 
 std::optional<Value> modelCalloc(LibraryCall& call) {
   const std::optional<Term> size = productOf(call, 0);
-  return size ? allocate(call, *size, reserveFor(call.context, *size), Contents::Zero)
+  return size ? allocate(call, *size, reserveFor(call.path, *size), Contents::Zero)
               : outOfMemory(call);
 }
 
 std::optional<Value> modelFree(LibraryCall& call) {
-  return freeBlock(call.context, call[0], Allocator::Malloc);
+  return freeBlock(call.path, call[0], Allocator::Malloc);
 }
 
 std::optional<Value> modelRealloc(LibraryCall& call) {
@@ -143,7 +143,7 @@ std::optional<Value> reallocateArray(LibraryCall& call) {
 }
 
 uint64_t alignmentOf(LibraryCall& call, size_t argument) {
-  return call.context.splitOn(call.integer(argument, 64), 256, "an alignment");
+  return call.path.splitOn(call.integer(argument, 64), 256, "an alignment");
 }
 
 Value allocateAligned(LibraryCall& call, Term size, uint64_t alignment) {
@@ -162,7 +162,7 @@ std::optional<Value> modelValloc(LibraryCall& call) {
 std::optional<Value> modelPosixMemalign(LibraryCall& call) {
   const uint64_t alignment = alignmentOf(call, 1);
   if (alignment < sizeof(void*) || !std::has_single_bit(alignment)) return call.result(EINVAL);
-  Region holder = pointerHolder(call.context, call[0]);
+  Region holder = pointerHolder(call.path, call[0]);
   const Value block = allocateAligned(call, call.integer(2, 64), alignment);
   if (block.object) holder.store(0, sizeof(void*), block);
   return call.result(block.object ? 0 : ENOMEM);
@@ -184,49 +184,49 @@ constexpr LibraryFunction rows[] = {
 
 } // namespace
 
-void noteAllocator(ExecutionContext& context, ObjectId block, Allocator allocator) {
-  if (context.program.hasCpp)
-    Note(context, Note::Allocators, 0, block.number())
+void noteAllocator(ExecutionContext& path, ObjectId block, Allocator allocator) {
+  if (path.program.hasCpp)
+    Note(path, Note::Allocators, 0, block.number())
         .set(Value{uint64_t{block.part()} << 8 | static_cast<uint8_t>(allocator)});
 }
 
-std::optional<Value> freeBlock(ExecutionContext& context, const Value& given, Allocator allocator) {
-  if (isNull(context, given)) return Value{};
-  const Value pointer = withObject(context, given);
-  checkFreeable(context, pointer, allocator);
+std::optional<Value> freeBlock(ExecutionContext& path, const Value& given, Allocator allocator) {
+  if (isNull(path, given)) return Value{};
+  const Value pointer = withObject(path, given);
+  checkFreeable(path, pointer, allocator);
   // What the library allocated for a call that we only modelled is not in our view of its arena.
   if (pointer.object.kind() == ObjectId::LibraryHeap) {
-    const Extent extent = extentOf(context, pointer.object);
-    context.state.memory.forget(extent.address, extent.capacity);
+    const Extent extent = extentOf(path, pointer.object);
+    path.state.memory.forget(extent.address, extent.capacity);
     return std::nullopt;
   }
-  release(context, pointer.object);
+  release(path, pointer.object);
   return Value{};
 }
 
 Value allocateBlock(LibraryCall& call, Term size, uint64_t alignment) {
-  return allocate(call, size, reserveFor(call.context, size), Contents::Fresh, alignment);
+  return allocate(call, size, reserveFor(call.path, size), Contents::Fresh, alignment);
 }
 
 std::optional<Value> reallocateBlock(LibraryCall& call, const Value& pointer, Term size) {
-  ExecutionContext& context = call.context;
-  if (isNull(context, pointer)) return allocateBlock(call, size);
-  const Value old = withObject(context, pointer);
-  checkFreeable(context, old);
+  ExecutionContext& path = call.path;
+  if (isNull(path, pointer)) return allocateBlock(call, size);
+  const Value old = withObject(path, pointer);
+  checkFreeable(path, old);
   if (old.object.kind() == ObjectId::LibraryHeap) return std::nullopt;
-  if (context.branch(size == 0)) return release(context, old.object), Value{};
+  if (path.branch(size == 0)) return release(path, old.object), Value{};
 
-  const Extent extent = extentOf(context, old.object);
-  const Term oldSize = context.term(extent.size, 64);
+  const Extent extent = extentOf(path, old.object);
+  const Term oldSize = path.term(extent.size, 64);
   // Bytes past the old size were never initialised, so it does no harm to copy them too.
   const uint64_t kept = std::min(extent.capacity, size.greatest());
-  const std::optional<uint64_t> reserve = reserveFor(context, size);
+  const std::optional<uint64_t> reserve = reserveFor(path, size);
   const Value fresh = allocate(call, size, reserve, Contents::Fresh);
   if (!fresh.object) return fresh;
-  context.state.memory.copy(
-      extentOf(context, fresh.object).address, extent.address, std::min(kept, *reserve),
+  path.state.memory.copy(
+      extentOf(path, fresh.object).address, extent.address, std::min(kept, *reserve),
       lesserOf(oldSize, size).constant() ? Prediction::Exact : Prediction::Loose);
-  release(context, old.object);
+  release(path, old.object);
   return fresh;
 }
 

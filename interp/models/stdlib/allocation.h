@@ -8,15 +8,14 @@ namespace breakpath::interp {
 /// Each has its own way to give a block back.
 enum class Allocator : uint8_t { Malloc, New, NewArray };
 
-void noteAllocator(ExecutionContext& context, ObjectId block, Allocator allocator);
+void noteAllocator(ExecutionContext& path, ObjectId block, Allocator allocator);
 
 // Each may fork before it changes anything.
 
 /// As `malloc`.
 Value allocateBlock(LibraryCall& call, Term size, uint64_t alignment = 16);
 /// As `free`. Nothing for a block that the library allocated.
-std::optional<Value> freeBlock(ExecutionContext& context, const Value& pointer,
-                               Allocator allocator);
+std::optional<Value> freeBlock(ExecutionContext& path, const Value& pointer, Allocator allocator);
 /// As `realloc`. Nothing, with nothing changed, for a block that the library allocated.
 std::optional<Value> reallocateBlock(LibraryCall& call, const Value& pointer, Term size);
 

@@ -15,7 +15,7 @@ std::optional<Value> ofInteger(LibraryCall& call) {
 /// For zero, the processor leaves whatever its register held.
 template <Term (*formula)(Term), unsigned width>
 std::optional<Value> ofNonZero(LibraryCall& call) {
-  if (call.context.branch(call.integer(0, width) == 0)) return Value{.indeterminate = true};
+  if (call.path.branch(call.integer(0, width) == 0)) return Value{.indeterminate = true};
   return ofInteger<formula, width>(call);
 }
 
@@ -24,9 +24,9 @@ Term magnitude(Term word) { return word.isNegative().choose(-word, word); }
 template <unsigned width>
 std::optional<Value> absolute(LibraryCall& call) {
   constexpr Bits least = Bits{1} << (width - 1);
-  if (call.context.options().checks.signedOverflow && !call[0].indeterminate)
-    checkFatal(call.context, BugKind::SignedOverflow,
-               call.integer(0, width) == call.context.constant(least, width),
+  if (call.path.options().checks.signedOverflow && !call[0].indeterminate)
+    checkFatal(call.path, BugKind::SignedOverflow,
+               call.integer(0, width) == call.path.constant(least, width),
                "`" + call.function.name + "` of the least number of its type overflows");
   return ofInteger<magnitude, width>(call);
 }

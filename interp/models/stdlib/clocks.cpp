@@ -13,12 +13,12 @@ namespace {
 
 /// Any second from 1970 to 2106.
 Term takeSeconds(LibraryCall& call) {
-  return takeResult(call.context, call.function.linkName, 32).resize(64);
+  return takeResult(call.path, call.function.linkName, 32).resize(64);
 }
 
 std::optional<Region> targetAt(LibraryCall& call, size_t argument, uint64_t size) {
-  if (argument >= call.size() || isNull(call.context, call[argument])) return std::nullopt;
-  Region target(call.context, call[argument], Access::Write);
+  if (argument >= call.size() || isNull(call.path, call[argument])) return std::nullopt;
+  Region target(call.path, call[argument], Access::Write);
   target.check({size});
   target.settleOffset();
   return target;
@@ -33,8 +33,8 @@ std::optional<Value> readSeconds(LibraryCall& call) {
 
 void takeMoment(LibraryCall& call, std::optional<Region>& target, uint64_t partsOfSecond) {
   const Term seconds = takeSeconds(call);
-  const Term fraction = takeResult(call.context, call.function.linkName, 32);
-  assume(call.context, fraction < partsOfSecond);
+  const Term fraction = takeResult(call.path, call.function.linkName, 32);
+  assume(call.path, fraction < partsOfSecond);
   if (!target) return;
   target->store(0, sizeof(time_t), Value::of(seconds.expr()));
   target->store(sizeof(time_t), sizeof(long), Value::of(fraction.resize(64).expr()));

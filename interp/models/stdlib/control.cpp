@@ -5,8 +5,6 @@
 #include "interp/semantics/control/calls.h"
 #include "interp/semantics/control/frames.h"
 
-#include <algorithm>
-
 #include <fmt/core.h>
 
 namespace breakpath::interp {
@@ -14,48 +12,48 @@ namespace {
 
 template <bool runsHandlers>
 std::optional<Value> modelExit(LibraryCall& call) {
-  exitUnlessProcessIsNeeded(call.context, call[0], runsHandlers);
-  call.context.frame().isExiting = true;
+  exitUnlessProcessIsNeeded(call.path, call[0], runsHandlers);
+  call.path.frame().isExiting = true;
   return std::nullopt;
 }
 
 std::optional<Value> modelAbort(LibraryCall& call) {
-  failFatally(call.context, BugKind::Abort, "the program calls `abort`");
+  failFatally(call.path, BugKind::Abort, "the program calls `abort`");
 }
 
 std::optional<Value> assertionFails(LibraryCall& call) {
-  const std::optional<std::string> text = constantString(call.context, call[0]);
-  failFatally(call.context, BugKind::Assertion,
+  const std::optional<std::string> text = constantString(call.path, call[0]);
+  failFatally(call.path, BugKind::Assertion,
               text ? fmt::format("assertion `{}` fails", *text) : "an assertion fails");
 }
 
 std::optional<Value> trap(LibraryCall& call) {
-  failFatally(call.context, BugKind::Crash, "the program traps");
+  failFatally(call.path, BugKind::Crash, "the program traps");
 }
 
 std::pair<ObjectId, uint64_t> bufferOf(LibraryCall& call) {
-  const Value buffer = withObject(call.context, call[0]);
-  return {buffer.object, call.context.splitOn(call.context.term(buffer, 64), 4096, "a `jmp_buf`")};
+  const Value buffer = withObject(call.path, call[0]);
+  return {buffer.object, call.path.splitOn(call.path.term(buffer, 64), 4096, "a `jmp_buf`")};
 }
 
 std::optional<Value> setJump(LibraryCall& call) {
   const auto buffer = bufferOf(call);
-  const Frame& frame = call.context.frame();
-  call.context.state.jumpTargets.edit()[buffer] = {frame.serial, frame.pc, frame.statement};
+  const Frame& frame = call.path.frame();
+  call.path.state.jumpTargets.edit()[buffer] = {frame.serial, frame.pc, frame.statement};
   return call.result(0);
 }
 
 std::optional<Value> longJump(LibraryCall& call) {
-  ExecutionContext& context = call.context;
-  const auto& targets = *context.state.jumpTargets;
+  ExecutionContext& path = call.path;
+  const auto& targets = *path.state.jumpTargets;
   const auto found = targets.find(bufferOf(call));
-  if (found == targets.end() || !context.findFrame(found->second.frame))
-    context.abandon(Incompleteness::Unsupported,
-                    "`longjmp` to a buffer that no live `setjmp` is known to have set");
+  if (found == targets.end() || !path.findFrame(found->second.frame))
+    path.abandon(Incompleteness::Unsupported,
+                 "`longjmp` to a buffer that no live `setjmp` is known to have set");
   const JumpTarget target = found->second;
   const Term value = call.integer(1, 32);
-  while (context.frame().serial != target.frame) popFrame(context);
-  Frame& frame = context.frame();
+  while (path.frame().serial != target.frame) popFrame(path);
+  Frame& frame = path.frame();
   frame.pc = target.call;
   frame.statement = target.statement;
   frame.callsBack = false;
@@ -64,8 +62,8 @@ std::optional<Value> longJump(LibraryCall& call) {
 }
 
 std::optional<Value> errorNumberLocation(LibraryCall& call) {
-  const uint64_t address = call.context.image().library.errorNumber.value;
-  Memory& memory = call.context.state.memory;
+  const uint64_t address = call.path.image().library.errorNumber.value;
+  Memory& memory = call.path.state.memory;
   memory.copy(address, address, sizeof(int), Prediction::Loose);
   return Value{address};
 }

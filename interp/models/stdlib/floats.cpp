@@ -32,7 +32,7 @@ struct Float {
 template <Model model>
 std::optional<Value> onFloats(LibraryCall& call) {
   const size_t last = call.size() - 1;
-  const ir::Type result = call.context.frame().node().type;
+  const ir::Type result = call.path.frame().node().type;
   const ir::Type type = call.typeOf(last);
   const bool agrees = type.kind == ir::Type::Float && type.bits <= 80 &&
                       (call.size() != 2 || call.typeOf(0) == type) &&
@@ -47,7 +47,7 @@ std::optional<Value> hasClass(LibraryCall& call) {
 
 std::optional<Value> signOfInfinity(LibraryCall& call) {
   const Float number(call, 0);
-  const Term one = call.context.constant(1, 32);
+  const Term one = call.path.constant(1, 32);
   return call.result(number.isInfinite().choose(number.sign().choose(-one, one), one.like(0)));
 }
 
@@ -87,7 +87,7 @@ std::optional<Value> areUnordered(LibraryCall& call) {
 }
 
 std::optional<Value> magnitude(LibraryCall& call) {
-  return call.result(Float(call, 0).withSign(call.context.boolean(false)));
+  return call.result(Float(call, 0).withSign(call.path.boolean(false)));
 }
 
 std::optional<Value> copySign(LibraryCall& call) {
@@ -100,7 +100,7 @@ std::optional<Value> lesser(LibraryCall& call) {
   const Float left(call, order == Order::Swapped);
   const Float right(call, order == Order::AsGiven);
   const Term areUnlikeZeros = left.isZero() && right.isZero() && left.sign() != right.sign();
-  if (call.context.branch(left.isNan() || right.isNan() || areUnlikeZeros)) return std::nullopt;
+  if (call.path.branch(left.isNan() || right.isNan() || areUnlikeZeros)) return std::nullopt;
   const Term isLess = left.bits.apply(Op::FloatLess, right.bits);
   return call.result(isLess.choose(Float(call, 0).bits, Float(call, 1).bits));
 }
@@ -119,7 +119,7 @@ std::optional<Value> round(LibraryCall& call) {
   const Term fraction = bits.like(solver::lowBits(fractionBits)) >> (exponent - bias);
   const Term goesOutward = rounding == Rounding::Down ? number.sign()
                            : rounding == Rounding::Up ? !number.sign()
-                                                      : call.context.boolean(false);
+                                                      : call.path.boolean(false);
   const bool toNearest = rounding == Rounding::ToNearest;
   const Term added = toNearest ? (fraction + 1) >> 1 : goesOutward.choose(fraction, bits.like(0));
   const Term becomesOne = toNearest ? exponent == bias - 1 : goesOutward && !number.isZero();

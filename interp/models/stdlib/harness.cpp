@@ -13,26 +13,26 @@ namespace {
 
 /// Nothing if it is missing or depends on input.
 std::optional<std::string> textAt(LibraryCall& call, size_t argument) {
-  if (argument >= call.size() || isNull(call.context, call[argument])) return std::nullopt;
-  return constantString(call.context, call[argument]);
+  if (argument >= call.size() || isNull(call.path, call[argument])) return std::nullopt;
+  return constantString(call.path, call[argument]);
 }
 
 /// Makes no decision.
-std::vector<Term> takeObject(ExecutionContext& context, uint64_t size, std::string name) {
-  InputState& input = context.state.input;
+std::vector<Term> takeObject(ExecutionContext& path, uint64_t size, std::string name) {
+  InputState& input = path.state.input;
   const auto taken = input.calls->find(runtime::objectFunction);
   if (size > 0)
     input.objects.edit().push_back(
         {std::move(name), taken == input.calls->end() ? 0 : taken->second, size});
   std::vector<Term> bytes;
   bytes.reserve(size);
-  while (bytes.size() < size) bytes.push_back(takeResult(context, runtime::objectFunction, 8));
+  while (bytes.size() < size) bytes.push_back(takeResult(path, runtime::objectFunction, 8));
   return bytes;
 }
 
 Term takeNumber(LibraryCall& call, uint64_t size, size_t nameArgument) {
   const std::vector<Term> bytes =
-      takeObject(call.context, size, textAt(call, nameArgument).value_or(""));
+      takeObject(call.path, size, textAt(call, nameArgument).value_or(""));
   Term number = bytes[0];
   for (const Term byte : std::span(bytes).subspan(1)) number = byte.above(number);
   return number;
@@ -41,17 +41,16 @@ Term takeNumber(LibraryCall& call, uint64_t size, size_t nameArgument) {
 std::optional<Value> makeSymbolic(LibraryCall& call) {
   constexpr uint64_t mostSizes = 256;
   constexpr uint64_t largest = 1 << 20;
-  ExecutionContext& context = call.context;
+  ExecutionContext& path = call.path;
   std::string name = textAt(call, 2).value_or("");
   const Term wanted = call.integer(1, 64);
-  std::optional<Region> target = checkedRegion(context, call[0], wanted, Access::Write);
-  const uint64_t size = context.splitOn(wanted, mostSizes, "the size of a symbolic object");
+  std::optional<Region> target = checkedRegion(path, call[0], wanted, Access::Write);
+  const uint64_t size = path.splitOn(wanted, mostSizes, "the size of a symbolic object");
   if (!target || size == 0) return Value{};
-  if (size > largest)
-    context.abandon(Incompleteness::Limit, "a symbolic object is larger than 1 MiB");
+  if (size > largest) path.abandon(Incompleteness::Limit, "a symbolic object is larger than 1 MiB");
   target->settleOffset();
   uint64_t at = 0;
-  for (const Term byte : takeObject(context, size, std::move(name)))
+  for (const Term byte : takeObject(path, size, std::move(name)))
     target->store(at++, 1, Value::of(byte.expr()));
   return Value{};
 }
@@ -64,30 +63,30 @@ std::optional<Value> integerInRange(LibraryCall& call) {
   const Term begin = call.integer(0, 32);
   const Term end = call.integer(1, 32);
   const Term number = takeNumber(call, sizeof(int), 2);
-  assume(call.context, begin.apply(solver::Op::SLessEqual, number));
-  assume(call.context, number.apply(solver::Op::SLess, end));
+  assume(call.path, begin.apply(solver::Op::SLessEqual, number));
+  assume(call.path, number.apply(solver::Op::SLess, end));
   return call.result(number);
 }
 
 std::optional<Value> choice(LibraryCall& call) {
   const Term count = call.integer(0, 64);
   const Term number = takeNumber(call, sizeof(uint64_t), call.size());
-  assume(call.context, number < count);
+  assume(call.path, number < count);
   return call.result(number);
 }
 
 /// Each name has one width, so that a result means the same whatever type a caller declares.
 template <unsigned width>
 std::optional<Value> anyNumber(LibraryCall& call) {
-  const ir::Type type = call.context.frame().node().type;
-  const Term number = takeResult(call.context, call.function.linkName, width);
+  const ir::Type type = call.path.frame().node().type;
+  const Term number = takeResult(call.path, call.function.linkName, width);
   return type.kind == ir::Type::Void ? Value{} : Value::of(number.resize(type.bits).expr());
 }
 
 template <unsigned width>
 std::optional<Value> assumption(LibraryCall& call) {
-  call.context.relyOn(call[0]);
-  assume(call.context, call.integer(0, width) != 0);
+  call.path.relyOn(call[0]);
+  assume(call.path, call.integer(0, width) != 0);
   return Value{};
 }
 
@@ -95,17 +94,17 @@ std::optional<Value> exitSilently(LibraryCall&) { throw Ending{Ending::Excluded}
 
 std::optional<Value> prefer(LibraryCall& call) {
   if (const Term wish = call.integer(1, 64) != 0; !wish.constant())
-    call.context.state.input.preferences.edit().push_back(wish.expr());
+    call.path.state.input.preferences.edit().push_back(wish.expr());
   return Value{};
 }
 
 template <BugKind kind>
 std::optional<Value> reachError(LibraryCall& call) {
-  failFatally(call.context, kind, fmt::format("the program calls `{}`", call.function.name));
+  failFatally(call.path, kind, fmt::format("the program calls `{}`", call.function.name));
 }
 
 std::optional<Value> reportError(LibraryCall& call) {
-  failFatally(call.context, BugKind::Assertion,
+  failFatally(call.path, BugKind::Assertion,
               textAt(call, 2).value_or("the program reports an error"));
 }
 

@@ -14,22 +14,22 @@ namespace {
 
 Value parseInteger(LibraryCall& call, unsigned unit, unsigned base, bool isSigned,
                    const Value& endHolder) {
-  ExecutionContext& context = call.context;
-  NumberParser parser(context, base);
-  TextScan scan(context, call[0], unit);
-  Term inSpaces = context.boolean(false);
+  ExecutionContext& path = call.path;
+  NumberParser parser(path, base);
+  TextScan scan(path, call[0], unit);
+  Term inSpaces = path.boolean(false);
   Term end = scan.start();
   while (const auto next = scan.next()) {
     // A space is neither a sign nor a digit, so the number may be offered each of them.
     const Term starts = inSpaces || scan.startsHere();
-    const Term isTaken = parser.step(*next, starts, context.boolean(true));
+    const Term isTaken = parser.step(*next, starts, path.boolean(true));
     inSpaces = starts && isSpace(*next);
     end = parser.tookDigit().choose(end.like(scan.index() + 1), end);
     scan.stopIf(!inSpaces && !isTaken);
   }
   scan.finish();
-  if (!isNull(context, endHolder)) store(context, endHolder, pointerType, scan.pointerTo(end));
-  const unsigned width = std::clamp<unsigned>(context.frame().node().type.bits, 32, 64);
+  if (!isNull(path, endHolder)) store(path, endHolder, pointerType, scan.pointerTo(end));
+  const unsigned width = std::clamp<unsigned>(path.frame().node().type.bits, 32, 64);
   const NumberParser::Integer integer = parser.result(width, isSigned);
   call.setErrorNumber(integer.isOutOfRange, ERANGE);
   return call.result(integer.value);
@@ -41,36 +41,36 @@ std::optional<Value> asciiToInteger(LibraryCall& call) {
 
 template <unsigned unit, bool isSigned>
 std::optional<Value> stringToInteger(LibraryCall& call) {
-  ExecutionContext& context = call.context;
+  ExecutionContext& path = call.path;
   const Term base = call.integer(2, 32);
-  if (unit == wide && !isInCLocale(context)) return std::nullopt;
-  if (context.branch(base == 1 || base > 36))
-    return call.setErrorNumber(context.boolean(true), EINVAL), call.result(0);
-  return parseInteger(call, unit, context.splitOn(base, 64, "the base of a number"), isSigned,
+  if (unit == wide && !isInCLocale(path)) return std::nullopt;
+  if (path.branch(base == 1 || base > 36))
+    return call.setErrorNumber(path.boolean(true), EINVAL), call.result(0);
+  return parseInteger(call, unit, path.splitOn(base, 64, "the base of a number"), isSigned,
                       call[1]);
 }
 
 template <unsigned unit>
 std::optional<Value> stringToFloat(LibraryCall& call) {
-  ExecutionContext& context = call.context;
-  const ir::Type type = context.frame().node().type;
-  if (type.kind != ir::Type::Float || type.bits > 80 || !isInCLocale(context)) return std::nullopt;
-  DecimalParser parser(context, type.bits);
-  TextScan scan(context, call[0], unit);
-  Term inSpaces = context.boolean(false);
+  ExecutionContext& path = call.path;
+  const ir::Type type = path.frame().node().type;
+  if (type.kind != ir::Type::Float || type.bits > 80 || !isInCLocale(path)) return std::nullopt;
+  DecimalParser parser(path, type.bits);
+  TextScan scan(path, call[0], unit);
+  Term inSpaces = path.boolean(false);
   Term end = scan.start();
   while (const auto next = scan.next()) {
     const Term starts = inSpaces || scan.startsHere();
-    const Term isTaken = parser.step(*next, starts, context.boolean(true));
+    const Term isTaken = parser.step(*next, starts, path.boolean(true));
     inSpaces = starts && isSpace(*next);
     end = (isTaken && parser.hasDigits()).choose(end.like(scan.index() + 1), end);
     scan.stopIf(!inSpaces && !isTaken);
   }
   scan.finish();
-  if (!context.branch(!parser.isNotPlain())) return std::nullopt;
+  if (!path.branch(!parser.isNotPlain())) return std::nullopt;
   const Term value = parser.value();
-  if (call.size() > 1 && !isNull(context, call[1]))
-    store(context, call[1], pointerType, scan.pointerTo(end));
+  if (call.size() > 1 && !isNull(path, call[1]))
+    store(path, call[1], pointerType, scan.pointerTo(end));
   return Value::of(value.expr());
 }
 

@@ -8,15 +8,15 @@
 namespace breakpath::interp {
 
 Term OptionParser::letterAt(const Value& text, uint64_t skip) const {
-  return context_.term(load(context_, advance(context_, text, {skip}), {ir::Type::Integer, 8}), 8);
+  return path_.term(load(path_, advance(path_, text, {skip}), {ir::Type::Integer, 8}), 8);
 }
 
 bool OptionParser::is(const Value& text, uint64_t skip, char letter) const {
-  return context_.branch(letterAt(text, skip) == static_cast<uint8_t>(letter));
+  return path_.branch(letterAt(text, skip) == static_cast<uint8_t>(letter));
 }
 
 Term OptionParser::isOneOf(Term letter, std::string_view letters) const {
-  Term any = context_.boolean(false);
+  Term any = path_.boolean(false);
   for (const uint8_t each : letters) any = any || letter == each;
   return any;
 }
@@ -59,12 +59,12 @@ std::optional<Term> OptionParser::startWord() {
     cursor_.argument = words_[index++];
     return number(1);
   }
-  cursor_.nextLetter = advance(context_, word, {1});
+  cursor_.nextLetter = advance(path_, word, {1});
   if (!syntax_.longOptions) return std::nullopt;
-  if (is(word, 1, '-')) return longOption(advance(context_, word, {2}), true);
+  if (is(word, 1, '-')) return longOption(advance(path_, word, {2}), true);
   if (syntax_.oneDashWillDo &&
-      (!is(word, 2, 0) || !context_.branch(isOneOf(letterAt(word, 1), syntax_.letters))))
-    return longOption(advance(context_, word, {1}), false);
+      (!is(word, 2, 0) || !path_.branch(isOneOf(letterAt(word, 1), syntax_.letters))))
+    return longOption(advance(path_, word, {1}), false);
   return std::nullopt;
 }
 
@@ -79,11 +79,11 @@ Term OptionParser::shortOption() {
   }
   const Term letter = letterAt(cursor_.nextLetter, 0);
   const Term code = letter.resize(32, true);
-  const Value rest = cursor_.nextLetter = advance(context_, cursor_.nextLetter, {1});
+  const Value rest = cursor_.nextLetter = advance(path_, cursor_.nextLetter, {1});
   const bool endsWord = is(rest, 0, 0);
   cursor_.index += endsWord;
-  if (context_.branch(isOneOf(letter, kinds[0]))) return code;
-  if (!context_.branch(isOneOf(letter, kinds[1] + kinds[2]))) {
+  if (path_.branch(isOneOf(letter, kinds[0]))) return code;
+  if (!path_.branch(isOneOf(letter, kinds[1] + kinds[2]))) {
     cursor_.culprit = Value::of(code.expr());
     return number('?');
   }
@@ -91,7 +91,7 @@ Term OptionParser::shortOption() {
   if (!endsWord) {
     cursor_.argument = rest;
     ++cursor_.index;
-  } else if (context_.branch(isOneOf(letter, kinds[1]))) {
+  } else if (path_.branch(isOneOf(letter, kinds[1]))) {
     if (cursor_.index == count_) return cursor_.culprit = Value::of(code.expr()), lacksArgument();
     cursor_.argument = words_[cursor_.index++];
   }
@@ -107,7 +107,7 @@ Term OptionParser::accept(size_t index, const Value& afterName) {
     cursor_.culprit = Value::of(option.value.expr());
     return hasArgument ? number('?') : lacksArgument();
   }
-  if (hasArgument) cursor_.argument = advance(context_, afterName, {1});
+  if (hasArgument) cursor_.argument = advance(path_, afterName, {1});
   if (needsNextWord) cursor_.argument = words_[cursor_.index++];
   longOption_ = index;
   return option.value;
@@ -122,7 +122,7 @@ std::optional<Term> OptionParser::longOption(const Value& name, bool hasTwoDashe
   std::iota(matches.begin(), matches.end(), 0);
   while (!matches.empty()) {
     const Term letter = letterAt(name, known.size());
-    if (context_.branch(letter == 0 || letter == '=')) break;
+    if (path_.branch(letter == 0 || letter == '=')) break;
     const auto goesOn = [&](size_t index) {
       const std::string& whole = options[index].name;
       return whole.size() > known.size() && is(name, known.size(), whole[known.size()]);
@@ -131,13 +131,12 @@ std::optional<Term> OptionParser::longOption(const Value& name, bool hasTwoDashe
     known += first == matches.end() ? '\0' : options[*first].name[known.size()];
     std::erase_if(matches, [&](size_t index) { return !options[index].name.starts_with(known); });
   }
-  if (matches.empty() && !hasTwoDashes &&
-      context_.branch(isOneOf(letterAt(name, 0), syntax_.letters)))
+  if (matches.empty() && !hasTwoDashes && path_.branch(isOneOf(letterAt(name, 0), syntax_.letters)))
     return std::nullopt;
 
   ++cursor_.index;
   cursor_.nextLetter = {};
-  const Value afterName = advance(context_, name, {known.size()});
+  const Value afterName = advance(path_, name, {known.size()});
   for (const size_t index : matches)
     if (options[index].name == known) return accept(index, afterName);
   const auto actsAlike = [&](size_t index) {
@@ -146,7 +145,7 @@ std::optional<Term> OptionParser::longOption(const Value& name, bool hasTwoDashe
     return index == matches.front() ||
            (!syntax_.oneDashWillDo && one.takes == other.takes &&
             one.flag.object == other.flag.object && one.flag.bits == other.flag.bits &&
-            context_.branch(one.value == other.value));
+            path_.branch(one.value == other.value));
   };
   if (!matches.empty() && std::ranges::all_of(matches, actsAlike))
     return accept(matches.front(), afterName);
@@ -156,7 +155,7 @@ std::optional<Term> OptionParser::longOption(const Value& name, bool hasTwoDashe
 
 Term OptionParser::next() {
   cursor_.argument = {};
-  if (isNull(context_, cursor_.nextLetter) || is(cursor_.nextLetter, 0, 0))
+  if (isNull(path_, cursor_.nextLetter) || is(cursor_.nextLetter, 0, 0))
     if (const std::optional<Term> result = startWord()) return *result;
   return shortOption();
 }

@@ -43,10 +43,9 @@ struct OptionSyntax {
 class OptionParser {
 public:
   /// `words` is `argv`, which it reorders.
-  OptionParser(ExecutionContext& context, const OptionSyntax& syntax, OptionCursor& cursor,
+  OptionParser(ExecutionContext& path, const OptionSyntax& syntax, OptionCursor& cursor,
                std::vector<Value>& words)
-      : context_(context), syntax_(syntax), cursor_(cursor), words_(words),
-        count_(std::ssize(words)) {}
+      : path_(path), syntax_(syntax), cursor_(cursor), words_(words), count_(std::ssize(words)) {}
 
   /// The result, but for what a long option's flag does to it.
   Term next();
@@ -54,7 +53,7 @@ public:
   std::optional<size_t> longOption() const { return longOption_; }
 
 private:
-  Term number(int value) const { return context_.constant(value, 32); }
+  Term number(int value) const { return path_.constant(value, 32); }
   Term letterAt(const Value& text, uint64_t skip) const;
   bool is(const Value& text, uint64_t skip, char letter) const;
   Term isOneOf(Term letter, std::string_view letters) const;
@@ -67,7 +66,7 @@ private:
   std::optional<Term> longOption(const Value& name, bool hasTwoDashes);
   Term accept(size_t option, const Value& afterName);
 
-  ExecutionContext& context_;
+  ExecutionContext& path_;
   const OptionSyntax& syntax_;
   OptionCursor& cursor_;
   std::vector<Value>& words_;

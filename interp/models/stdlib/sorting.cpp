@@ -24,10 +24,10 @@ constexpr uint64_t largestMovedElement = 32;
 /// Null unless the interpreter can run it.
 const Routine* comparatorAt(LibraryCall& call, size_t argument, size_t parameters) {
   const Value& pointer = call[argument];
-  if (pointer.expr || pointer.object || !call.context.frame().routine->code) return nullptr;
-  const auto function = call.context.image().addresses.functionAt({pointer.bits});
+  if (pointer.expr || pointer.object || !call.path.frame().routine->code) return nullptr;
+  const auto function = call.path.image().addresses.functionAt({pointer.bits});
   if (!function) return nullptr;
-  const Routine& routine = call.context.image().routine(*function);
+  const Routine& routine = call.path.image().routine(*function);
   const ir::Function& source = *routine.source;
   const auto isPointer = [](const ir::Parameter& each) {
     return each.passing.type.kind == ir::Type::Pointer && !each.passing.aggregateSize;
@@ -43,14 +43,14 @@ const Routine* comparatorAt(LibraryCall& call, size_t argument, size_t parameter
 /// The arguments that describe the array. It may fork.
 struct Array {
   Array(LibraryCall& call, size_t first)
-      : context(call.context),
-        count(context.splitOn(call.integer(first + 1, 64), 1024, "a number of elements")),
-        size(context.splitOn(call.integer(first + 2, 64), 1024, "the size of an element")),
+      : path(call.path),
+        count(path.splitOn(call.integer(first + 1, 64), 1024, "a number of elements")),
+        size(path.splitOn(call.integer(first + 2, 64), 1024, "the size of an element")),
         start(call[first]) {}
 
-  Value element(uint64_t index) const { return advance(context, start, {index}, size); }
+  Value element(uint64_t index) const { return advance(path, start, {index}, size); }
 
-  ExecutionContext& context;
+  ExecutionContext& path;
   uint64_t count;
   uint64_t size;
   Value start;
@@ -60,11 +60,10 @@ struct Array {
 class Sort {
 public:
   Sort(const Array& array, uint64_t address)
-      : array_(array), context_(array.context), address_(address),
-        owner_(context_.state.frames.size()) {}
+      : array_(array), path_(array.path), address_(address), owner_(path_.state.frames.size()) {}
 
   void begin() {
-    context_.state.memory.copy(originals(), address_, array_.count * array_.size);
+    path_.state.memory.copy(originals(), address_, array_.count * array_.size);
     for (uint64_t i = 0; i < array_.count; ++i) order(i).set(Value{i});
     beginMerge(firstMergeIn({0, array_.count}));
   }
@@ -85,11 +84,11 @@ public:
     const bool isLast = span.end - span.begin == array_.count;
     if (isLast || movesElements())
       for (uint64_t i = span.begin; i < span.end; ++i)
-        context_.state.memory.copy(address_ + i * array_.size,
-                                   originals() + order(i).get().bits * array_.size, array_.size);
+        path_.state.memory.copy(address_ + i * array_.size,
+                                originals() + order(i).get().bits * array_.size, array_.size);
     if (isLast)
-      context_.state.memory.forget(note(0).address(),
-                                   originals() - note(0).address() + array_.count * array_.size);
+      path_.state.memory.forget(note(0).address(),
+                                originals() - note(0).address() + array_.count * array_.size);
     else
       beginMerge(mergeAfter(span));
     return !isLast;
@@ -133,7 +132,7 @@ private:
     return array_.element(movesElements() ? place : order(place).get().bits);
   }
 
-  Note note(uint64_t index) const { return {context_, Note::Callbacks, owner_, index}; }
+  Note note(uint64_t index) const { return {path_, Note::Callbacks, owner_, index}; }
   uint64_t get(Field field) const { return note(field).get().bits; }
   void set(Field field, uint64_t value) const { note(field).set(Value{value}); }
   Note order(uint64_t place) const { return note(FieldsEnd + place); }
@@ -142,83 +141,83 @@ private:
   uint64_t originals() const { return merged(array_.count).address(); }
 
   const Array& array_;
-  ExecutionContext& context_;
+  ExecutionContext& path_;
   uint64_t address_;
   uint64_t owner_;
 };
 
-Note progressOf(ExecutionContext& context, uint64_t index) {
-  return {context, Note::Callbacks, context.state.frames.size(), index};
+Note progressOf(ExecutionContext& path, uint64_t index) {
+  return {path, Note::Callbacks, path.state.frames.size(), index};
 }
 
-Term lastComparison(ExecutionContext& context) {
-  const Note answer = progressOf(context, 0);
-  context.relyOn(answer.get());
+Term lastComparison(ExecutionContext& path) {
+  const Note answer = progressOf(path, 0);
+  path.relyOn(answer.get());
   return answer.term().resize(32);
 }
 
-bool holdsInput(ExecutionContext& context, uint64_t address, uint64_t size) {
-  return std::ranges::any_of(context.state.memory.shadows(address, size),
+bool holdsInput(ExecutionContext& path, uint64_t address, uint64_t size) {
+  return std::ranges::any_of(path.state.memory.shadows(address, size),
                              [](const Shadow& each) { return each.value.isSymbolic(); });
 }
 
 /// The stack cannot be walked through glibc's frames, so ours are found before those are made.
-void findFrames(ExecutionContext& context) {
-  if (!context.frame().native) context.inspectProcess();
+void findFrames(ExecutionContext& path) {
+  if (!path.frame().native) path.inspectProcess();
 }
 
 template <size_t parameters>
 std::optional<Value> sort(LibraryCall& call) {
-  ExecutionContext& context = call.context;
+  ExecutionContext& path = call.path;
   Array array(call, 0);
   if (array.count < 2) return Value{};
   const Routine* comparator = comparatorAt(call, 3, parameters);
   if (array.size == 0 || Bits{array.count} * array.size > mostBytes) return std::nullopt;
   const uint64_t bytes = array.count * array.size;
-  Region region = *checkedRegion(context, array.start, context.constant(bytes, 64), Access::Write);
+  Region region = *checkedRegion(path, array.start, path.constant(bytes, 64), Access::Write);
   region.settleOffset();
   array.start = region.pointer();
 
-  const bool begins = !context.frame().callsBack;
-  if (begins && (!comparator ||
-                 (array.count > fewElements && !holdsInput(context, *region.address(), bytes))))
+  const bool begins = !path.frame().callsBack;
+  if (begins &&
+      (!comparator || (array.count > fewElements && !holdsInput(path, *region.address(), bytes))))
     return std::nullopt;
-  if (begins) findFrames(context);
+  if (begins) findFrames(path);
   Sort sort(array, *region.address());
   if (begins) {
     sort.begin();
-  } else if (const Term order = lastComparison(context);
-             !sort.take(context.branch(order == 0 || order.isNegative()))) {
+  } else if (const Term order = lastComparison(path);
+             !sort.take(path.branch(order == 0 || order.isNegative()))) {
     return Value{};
   }
   const auto [left, right] = sort.nextPair();
-  callBack(context, *comparator, std::array{left, right, parameters > 2 ? call[4] : Value{}});
+  callBack(path, *comparator, std::array{left, right, parameters > 2 ? call[4] : Value{}});
   return Value{};
 }
 
 std::optional<Value> search(LibraryCall& call) {
-  ExecutionContext& context = call.context;
+  ExecutionContext& path = call.path;
   const Array array(call, 1);
   const Routine* comparator = comparatorAt(call, 4, 2);
   if (!comparator) return std::nullopt;
   uint64_t low = 0;
   uint64_t high = array.count;
-  if (context.frame().callsBack) {
-    low = progressOf(context, 1).get().bits;
-    high = progressOf(context, 2).get().bits;
+  if (path.frame().callsBack) {
+    low = progressOf(path, 1).get().bits;
+    high = progressOf(path, 2).get().bits;
     const uint64_t middle = (low + high) / 2;
-    const Term order = lastComparison(context);
-    if (context.branch(order == 0)) return array.element(middle);
-    if (context.branch(order.isNegative()))
+    const Term order = lastComparison(path);
+    if (path.branch(order == 0)) return array.element(middle);
+    if (path.branch(order.isNegative()))
       high = middle;
     else
       low = middle + 1;
   }
   if (low >= high) return Value{};
-  findFrames(context);
-  progressOf(context, 1).set(Value{low});
-  progressOf(context, 2).set(Value{high});
-  callBack(context, *comparator, std::array{call[0], array.element((low + high) / 2)});
+  findFrames(path);
+  progressOf(path, 1).set(Value{low});
+  progressOf(path, 2).set(Value{high});
+  callBack(path, *comparator, std::array{call[0], array.element((low + high) / 2)});
   return Value{};
 }
 

@@ -15,151 +15,148 @@ enum class Limit : bool { None, Given };
 template <Gives gives>
 Value resultOf(LibraryCall& call, Term bytes) {
   if (!call.resultIsUsed()) return {};
-  return gives == Gives::Start ? call[0] : advance(call.context, call[0], bytes);
+  return gives == Gives::Start ? call[0] : advance(call.path, call[0], bytes);
 }
 
 Value bytesAt(LibraryCall& call, size_t argument, unsigned unit) {
-  call.context.relyOn(call[argument]);
+  call.path.relyOn(call[argument]);
   return Value::of(bytesOf(call.integer(argument, 64), unit).expr());
 }
 
-bool move(ExecutionContext& context, const Value& to, const Value& from, const Value& bytes) {
-  if (isBetterDoneNatively(context, bytes, {{to, Access::Write}, {from, Access::Read}}))
-    return false;
-  return copyBytes(context, to, from, bytes), true;
+bool move(ExecutionContext& path, const Value& to, const Value& from, const Value& bytes) {
+  if (isBetterDoneNatively(path, bytes, {{to, Access::Write}, {from, Access::Read}})) return false;
+  return copyBytes(path, to, from, bytes), true;
 }
 
-bool fill(ExecutionContext& context, const Value& to, Term byte, const Value& bytes) {
-  if (byte.constant() && isBetterDoneNatively(context, bytes, {{to, Access::Write}})) return false;
-  return fillBytes(context, to, Value::of(byte.expr()), bytes), true;
+bool fill(ExecutionContext& path, const Value& to, Term byte, const Value& bytes) {
+  if (byte.constant() && isBetterDoneNatively(path, bytes, {{to, Access::Write}})) return false;
+  return fillBytes(path, to, Value::of(byte.expr()), bytes), true;
 }
 
 template <unsigned unit, Gives gives = Gives::Start>
 std::optional<Value> moveMemory(LibraryCall& call) {
   const Value bytes = bytesAt(call, 2, unit);
-  if (!move(call.context, call[0], call[1], bytes)) return std::nullopt;
-  return resultOf<gives>(call, call.context.term(bytes, 64));
+  if (!move(call.path, call[0], call[1], bytes)) return std::nullopt;
+  return resultOf<gives>(call, call.path.term(bytes, 64));
 }
 
 std::optional<Value> moveToSecond(LibraryCall& call) {
-  return move(call.context, call[1], call[0], call.length(2)) ? std::optional(Value{})
-                                                              : std::nullopt;
+  return move(call.path, call[1], call[0], call.length(2)) ? std::optional(Value{}) : std::nullopt;
 }
 
 std::optional<Value> setMemory(LibraryCall& call) {
-  if (!fill(call.context, call[0], call.integer(1, 8), call.length(2))) return std::nullopt;
+  if (!fill(call.path, call[0], call.integer(1, 8), call.length(2))) return std::nullopt;
   return call[0];
 }
 
 std::optional<Value> clearMemory(LibraryCall& call) {
-  if (!fill(call.context, call[0], call.context.constant(0, 8), call.length(1)))
-    return std::nullopt;
+  if (!fill(call.path, call[0], call.path.constant(0, 8), call.length(1))) return std::nullopt;
   return Value{};
 }
 
 /// Stores `count` units: those of `text`, and then as many of `filler` as it takes.
-void writePadded(ExecutionContext& context, const Value& to, std::vector<Term> text, Term filler,
+void writePadded(ExecutionContext& path, const Value& to, std::vector<Term> text, Term filler,
                  Term count) {
   const unsigned unit = filler.width() / 8;
-  auto target = checkedRegion(context, to, bytesOf(count, unit), Access::Write);
+  auto target = checkedRegion(path, to, bytesOf(count, unit), Access::Write);
   if (!target) return;
-  text.resize(longestOf(context, count, target->room() / unit), filler);
+  text.resize(longestOf(path, count, target->room() / unit), filler);
   storeUnits(*target, text, count);
 }
 
 std::optional<Value> setWideMemory(LibraryCall& call) {
-  call.context.relyOn(call[2]);
-  writePadded(call.context, call[0], {}, call.integer(1, 8 * wide), call.integer(2, 64));
+  call.path.relyOn(call[2]);
+  writePadded(call.path, call[0], {}, call.integer(1, 8 * wide), call.integer(2, 64));
   return call[0];
 }
 
 std::optional<Value> copyUpTo(LibraryCall& call) {
-  ExecutionContext& context = call.context;
+  ExecutionContext& path = call.path;
   const Term limit = call.integer(3, 64);
-  if (touchesNothing(context, call[1], limit)) return Value{};
-  TextScan scan(context, call[1], narrow, limit);
+  if (touchesNothing(path, call[1], limit)) return Value{};
+  TextScan scan(path, call[1], narrow, limit);
   while (const auto byte = scan.next()) scan.stopIf(*byte == call.integer(2, 8));
   const Term before = scan.finish();
-  const bool isFound = context.branch(before < limit);
+  const bool isFound = path.branch(before < limit);
   const Term count = isFound ? before + 1 : limit;
-  copyBytes(context, call[0], call[1], Value::of(count.expr()));
+  copyBytes(path, call[0], call[1], Value::of(count.expr()));
   return isFound ? resultOf<Gives::End>(call, count) : Value{};
 }
 
 template <Limit limit>
 std::optional<Term> limitAt(LibraryCall& call, size_t argument) {
   if (limit == Limit::None) return std::nullopt;
-  call.context.relyOn(call[argument]);
+  call.path.relyOn(call[argument]);
   return call.integer(argument, 64);
 }
 
 /// Copies a string, or its first `limit` units, and terminates the copy. Gives its length.
-Term copyString(ExecutionContext& context, const Value& to, const Value& from, unsigned unit,
+Term copyString(ExecutionContext& path, const Value& to, const Value& from, unsigned unit,
                 std::optional<Term> limit = std::nullopt) {
-  const Term length = stringLength(context, from, unit, limit);
+  const Term length = stringLength(path, from, unit, limit);
   if (length.constant() && !limit) {
-    copyBytes(context, to, from, {(length.least() + 1) * unit});
+    copyBytes(path, to, from, {(length.least() + 1) * unit});
   } else {
-    Text text = readString(context, from, unit, limit);
+    Text text = readString(path, from, unit, limit);
     text.terminate(unit);
-    writeUnits(context, to, text.units, length + 1);
+    writeUnits(path, to, text.units, length + 1);
   }
   return length;
 }
 
 template <unsigned unit, Gives gives = Gives::Start>
 std::optional<Value> copy(LibraryCall& call) {
-  return resultOf<gives>(call, copyString(call.context, call[0], call[1], unit) * unit);
+  return resultOf<gives>(call, copyString(call.path, call[0], call[1], unit) * unit);
 }
 
 template <unsigned unit, Gives gives = Gives::Start>
 std::optional<Value> copyAndPad(LibraryCall& call) {
   const Term count = *limitAt<Limit::Given>(call, 2);
-  Text text = readString(call.context, call[1], unit, count);
+  Text text = readString(call.path, call[1], unit, count);
   text.terminate(unit);
-  writePadded(call.context, call[0], text.units, text.units.back(), count);
+  writePadded(call.path, call[0], text.units, text.units.back(), count);
   return resultOf<gives>(call, text.length * unit);
 }
 
 template <unsigned unit, Limit limit>
 std::optional<Value> concatenate(LibraryCall& call) {
-  ExecutionContext& context = call.context;
-  const Term length = stringLength(context, call[0], unit);
+  ExecutionContext& path = call.path;
+  const Term length = stringLength(path, call[0], unit);
   const std::optional<Term> most = limitAt<limit>(call, 2);
-  if (length.constant() && !call[0].expr && stringLength(context, call[1], unit, most).constant()) {
-    copyString(context, advance(context, call[0], length * unit), call[1], unit, most);
+  if (length.constant() && !call[0].expr && stringLength(path, call[1], unit, most).constant()) {
+    copyString(path, advance(path, call[0], length * unit), call[1], unit, most);
     return call[0];
   }
   // To write it all anew from the start is a smaller formula than to write from an unknown place.
-  Text text = readString(context, call[0], unit);
-  text.append(readString(context, call[1], unit, most));
+  Text text = readString(path, call[0], unit);
+  text.append(readString(path, call[1], unit, most));
   text.terminate(unit);
-  prepareToSynchronize(context);
-  writeUnits(context, call[0], text.units, text.length + 1);
+  prepareToSynchronize(path);
+  writeUnits(path, call[0], text.units, text.length + 1);
   return call[0];
 }
 
 template <unsigned unit, Limit limit>
 std::optional<Value> duplicate(LibraryCall& call) {
-  ExecutionContext& context = call.context;
-  Text text = readString(context, call[0], unit, limitAt<limit>(call, 1));
+  ExecutionContext& path = call.path;
+  Text text = readString(path, call[0], unit, limitAt<limit>(call, 1));
   text.terminate(unit);
   // This tells the allocator how large the block can be.
   const Term count = lesserOf(text.length, text.length.like(text.units.size() - 1)) + 1;
   const Value block = allocateBlock(call, count * unit);
   if (!block.object) return block;
-  Region target(context, block, Access::Write);
+  Region target(path, block, Access::Write);
   storeUnits(target, text.units, count.like(text.units.size()));
   return block;
 }
 
 Term lengthArgument(LibraryCall& call) { return call.integer(2, 64); }
-Term copiedSize(LibraryCall& call) { return stringLength(call.context, call[1]) + 1; }
+Term copiedSize(LibraryCall& call) { return stringLength(call.path, call[1]) + 1; }
 
 template <Limit limit>
 Term joinedSize(LibraryCall& call) {
-  const Term length = stringLength(call.context, call[0]);
-  return length + stringLength(call.context, call[1], narrow, limitAt<limit>(call, 2)) + 1;
+  const Term length = stringLength(call.path, call[0]);
+  return length + stringLength(call.path, call[1], narrow, limitAt<limit>(call, 2)) + 1;
 }
 
 /// The last argument is the room that the compiler saw.

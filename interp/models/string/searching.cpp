@@ -18,18 +18,16 @@ struct Stop {
   /// It stopped at what it looked for, not at the end.
   Term isFound;
 
-  Value orNull(ExecutionContext& context) const {
-    return context.branch(isFound) ? pointer : Value{};
-  }
+  Value orNull(ExecutionContext& path) const { return path.branch(isFound) ? pointer : Value{}; }
 };
 
 /// Without a limit, a terminator ends the search.
 template <typename Matches>
-Stop find(ExecutionContext& context, const Value& pointer, unsigned unit, std::optional<Term> limit,
+Stop find(ExecutionContext& path, const Value& pointer, unsigned unit, std::optional<Term> limit,
           Matches matches) {
-  Term isFound = context.boolean(false);
-  if (limit && touchesNothing(context, pointer, *limit)) return {pointer, limit->like(0), isFound};
-  TextScan scan(context, pointer, unit, limit);
+  Term isFound = path.boolean(false);
+  if (limit && touchesNothing(path, pointer, *limit)) return {pointer, limit->like(0), isFound};
+  TextScan scan(path, pointer, unit, limit);
   while (const auto next = scan.next()) {
     const Term isMatch = matches(*next, scan.isHere());
     isFound = isFound || (scan.isHere() && isMatch);
@@ -41,12 +39,12 @@ Stop find(ExecutionContext& context, const Value& pointer, unsigned unit, std::o
 
 Stop findUnit(LibraryCall& call, unsigned unit, std::optional<Term> limit = std::nullopt) {
   const Term wanted = call.integer(1, 8 * unit);
-  return find(call.context, call[0], unit, limit, [&](Term each, Term) { return each == wanted; });
+  return find(call.path, call[0], unit, limit, [&](Term each, Term) { return each == wanted; });
 }
 
 template <unsigned unit>
 std::optional<Value> findInString(LibraryCall& call) {
-  return findUnit(call, unit).orNull(call.context);
+  return findUnit(call, unit).orNull(call.path);
 }
 
 template <unsigned unit>
@@ -56,28 +54,28 @@ std::optional<Value> findOrEnd(LibraryCall& call) {
 
 template <unsigned unit>
 std::optional<Value> findInMemory(LibraryCall& call) {
-  return findUnit(call, unit, call.integer(2, 64)).orNull(call.context);
+  return findUnit(call, unit, call.integer(2, 64)).orNull(call.path);
 }
 
 std::optional<Value> findWithoutLimit(LibraryCall& call) {
-  return findUnit(call, narrow, call.context.constant(-1, 64)).pointer;
+  return findUnit(call, narrow, call.path.constant(-1, 64)).pointer;
 }
 
 Value findLast(LibraryCall& call, unsigned unit, std::optional<Term> limit) {
-  ExecutionContext& context = call.context;
-  if (limit && touchesNothing(context, call[0], *limit)) return {};
+  ExecutionContext& path = call.path;
+  if (limit && touchesNothing(path, call[0], *limit)) return {};
   const Term wanted = call.integer(1, 8 * unit);
-  TextScan scan(context, call[0], unit, limit);
-  Term isFound = context.boolean(false);
+  TextScan scan(path, call[0], unit, limit);
+  Term isFound = path.boolean(false);
   Term last = scan.start().like(0);
   while (const auto next = scan.next()) {
     const Term isMatch = scan.isHere() && *next == wanted;
     isFound = isFound || isMatch;
     last = isMatch.choose(last.like(scan.index()), last);
-    scan.stopIf(limit ? context.boolean(false) : *next == 0);
+    scan.stopIf(limit ? path.boolean(false) : *next == 0);
   }
   scan.finish();
-  return context.branch(isFound) ? scan.pointerTo(last) : Value{};
+  return path.branch(isFound) ? scan.pointerTo(last) : Value{};
 }
 
 template <unsigned unit>
@@ -93,16 +91,16 @@ enum class Case : bool { Exact, Any };
 
 Value findText(LibraryCall& call, unsigned unit, Text needle, Case letters,
                std::optional<Term> limit) {
-  ExecutionContext& context = call.context;
-  if (context.branch(needle.length == 0)) return call[0];
+  ExecutionContext& path = call.path;
+  if (path.branch(needle.length == 0)) return call[0];
   const auto folded = [&](Term each) {
-    return letters == Case::Any ? lowerCase(context, each) : each;
+    return letters == Case::Any ? lowerCase(path, each) : each;
   };
   for (Term& each : needle.units) each = folded(each);
   // Whether the first i + 1 units of the needle end at the current unit.
-  const Term no = context.boolean(false);
+  const Term no = path.boolean(false);
   std::vector<Term> ends(needle.units.size(), no);
-  const Stop stop = find(context, call[0], unit, limit, [&](Term each, Term isHere) {
+  const Stop stop = find(path, call[0], unit, limit, [&](Term each, Term isHere) {
     each = folded(each);
     Term isWhole = no;
     for (size_t i = ends.size(); i-- > 0;) {
@@ -112,31 +110,31 @@ Value findText(LibraryCall& call, unsigned unit, Text needle, Case letters,
     }
     return isWhole;
   });
-  if (!context.branch(stop.isFound)) return {};
-  return advance(context, stop.pointer, -(needle.length - 1) * unit);
+  if (!path.branch(stop.isFound)) return {};
+  return advance(path, stop.pointer, -(needle.length - 1) * unit);
 }
 
 template <unsigned unit, Case letters = Case::Exact>
 std::optional<Value> findString(LibraryCall& call) {
-  return findText(call, unit, readString(call.context, call[1], unit), letters, std::nullopt);
+  return findText(call, unit, readString(call.path, call[1], unit), letters, std::nullopt);
 }
 
 std::optional<Value> findBlock(LibraryCall& call) {
-  ExecutionContext& context = call.context;
+  ExecutionContext& path = call.path;
   Text needle{{}, call.integer(3, 64)};
-  checkedRegion(context, call[0], call.integer(1, 64), Access::Read);
-  if (auto source = checkedRegion(context, call[2], needle.length, Access::Read))
-    for (uint64_t i = 0, most = longestOf(context, needle.length, source->room()); i < most; ++i)
+  checkedRegion(path, call[0], call.integer(1, 64), Access::Read);
+  if (auto source = checkedRegion(path, call[2], needle.length, Access::Read))
+    for (uint64_t i = 0, most = longestOf(path, needle.length, source->room()); i < most; ++i)
       needle.units.push_back(source->byte(i));
   return findText(call, narrow, needle, Case::Exact, call.integer(1, 64));
 }
 
 enum class Until : bool { Outsider, Member };
 
-Stop span(ExecutionContext& context, const Value& pointer, unsigned unit, const Text& set,
+Stop span(ExecutionContext& path, const Value& pointer, unsigned unit, const Text& set,
           Until until) {
-  return find(context, pointer, unit, std::nullopt, [&](Term each, Term) {
-    Term isMember = context.boolean(false);
+  return find(path, pointer, unit, std::nullopt, [&](Term each, Term) {
+    Term isMember = path.boolean(false);
     for (size_t i = 0; i < set.units.size() && !isMember.isTrue(); ++i)
       isMember = isMember || (each == set.units[i] && set.length > i);
     return until == Until::Member ? isMember : !isMember && each != 0;
@@ -145,24 +143,23 @@ Stop span(ExecutionContext& context, const Value& pointer, unsigned unit, const 
 
 template <unsigned unit, Until until>
 std::optional<Value> spanLength(LibraryCall& call) {
-  ExecutionContext& context = call.context;
-  return call.result(span(context, call[0], unit, readString(context, call[1], unit), until).count);
+  ExecutionContext& path = call.path;
+  return call.result(span(path, call[0], unit, readString(path, call[1], unit), until).count);
 }
 
 template <unsigned unit>
 std::optional<Value> findAnyOf(LibraryCall& call) {
-  ExecutionContext& context = call.context;
-  return span(context, call[0], unit, readString(context, call[1], unit), Until::Member)
-      .orNull(context);
+  ExecutionContext& path = call.path;
+  return span(path, call[0], unit, readString(path, call[1], unit), Until::Member).orNull(path);
 }
 
 /// Overwrites the delimiter, if one was found, and gives what follows. It may fork first.
-Value cutAt(ExecutionContext& context, const Stop& stop, unsigned unit) {
+Value cutAt(ExecutionContext& path, const Stop& stop, unsigned unit) {
   const Term bytes = stop.isFound.resize(64) * unit;
-  const Value rest = advance(context, stop.pointer, bytes);
-  if (auto target = checkedRegion(context, stop.pointer, bytes, Access::Write)) {
-    if (stop.pointer.expr) prepareToSynchronize(context);
-    target->storeIf(stop.isFound, 0, context.constant(0, 8 * unit));
+  const Value rest = advance(path, stop.pointer, bytes);
+  if (auto target = checkedRegion(path, stop.pointer, bytes, Access::Write)) {
+    if (stop.pointer.expr) prepareToSynchronize(path);
+    target->storeIf(stop.isFound, 0, path.constant(0, 8 * unit));
   }
   return rest;
 }
@@ -173,39 +170,38 @@ struct Token {
 };
 
 Token cutToken(LibraryCall& call, const Value& from, unsigned unit) {
-  ExecutionContext& context = call.context;
-  const Text delimiters = readString(context, call[1], unit);
-  const Stop start = span(context, from, unit, delimiters, Until::Outsider);
-  if (!context.branch(start.isFound)) return {{}, start.pointer};
-  const Stop end = span(context, start.pointer, unit, delimiters, Until::Member);
-  return {start.pointer, cutAt(context, end, unit)};
+  ExecutionContext& path = call.path;
+  const Text delimiters = readString(path, call[1], unit);
+  const Stop start = span(path, from, unit, delimiters, Until::Outsider);
+  if (!path.branch(start.isFound)) return {{}, start.pointer};
+  const Stop end = span(path, start.pointer, unit, delimiters, Until::Member);
+  return {start.pointer, cutAt(path, end, unit)};
 }
 
 std::optional<Value> nextToken(LibraryCall& call) {
-  const Note place(call.context, Note::Tokenizer);
-  const Token token = cutToken(call, isNull(call.context, call[0]) ? place.get() : call[0], narrow);
+  const Note place(call.path, Note::Tokenizer);
+  const Token token = cutToken(call, isNull(call.path, call[0]) ? place.get() : call[0], narrow);
   place.set(token.rest);
   return token.start;
 }
 
 std::optional<Value> nextTokenOfCaller(LibraryCall& call) {
-  ExecutionContext& context = call.context;
-  Region place = pointerHolder(context, call[2]);
-  const Value from =
-      isNull(context, call[0]) ? load(context, place.pointer(), pointerType) : call[0];
+  ExecutionContext& path = call.path;
+  Region place = pointerHolder(path, call[2]);
+  const Value from = isNull(path, call[0]) ? load(path, place.pointer(), pointerType) : call[0];
   const Token token = cutToken(call, from, narrow);
   place.store(0, sizeOf(pointerType), token.rest);
   return token.start;
 }
 
 std::optional<Value> nextField(LibraryCall& call) {
-  ExecutionContext& context = call.context;
-  Region place = pointerHolder(context, call[0]);
-  const Value start = load(context, place.pointer(), pointerType);
-  if (isNull(context, start)) return Value{};
-  Stop end = span(context, start, narrow, readString(context, call[1]), Until::Member);
-  end.isFound = context.boolean(context.branch(end.isFound));
-  place.store(0, sizeOf(pointerType), end.isFound.isTrue() ? cutAt(context, end, narrow) : Value{});
+  ExecutionContext& path = call.path;
+  Region place = pointerHolder(path, call[0]);
+  const Value start = load(path, place.pointer(), pointerType);
+  if (isNull(path, start)) return Value{};
+  Stop end = span(path, start, narrow, readString(path, call[1]), Until::Member);
+  end.isFound = path.boolean(path.branch(end.isFound));
+  place.store(0, sizeOf(pointerType), end.isFound.isTrue() ? cutAt(path, end, narrow) : Value{});
   return start;
 }
 

@@ -9,29 +9,29 @@ enum class Compared : uint8_t { Memory, Strings, StringsOfAnyCase };
 
 template <unsigned unit>
 std::optional<Value> length(LibraryCall& call) {
-  return call.result(stringLength(call.context, call[0], unit));
+  return call.result(stringLength(call.path, call[0], unit));
 }
 
 template <unsigned unit>
 std::optional<Value> limitedLength(LibraryCall& call) {
-  return call.result(stringLength(call.context, call[0], unit, call.integer(1, 64)));
+  return call.result(stringLength(call.path, call[0], unit, call.integer(1, 64)));
 }
 
 Value compare(LibraryCall& call, unsigned unit, Compared compared, Term limit) {
-  ExecutionContext& context = call.context;
-  if (touchesNothing(context, call[0], limit) || touchesNothing(context, call[1], limit))
+  ExecutionContext& path = call.path;
+  if (touchesNothing(path, call[0], limit) || touchesNothing(path, call[1], limit))
     return call.result(0);
-  TextReader leftText(context, call[0], unit);
-  TextReader rightText(context, call[1], unit);
+  TextReader leftText(path, call[0], unit);
+  TextReader rightText(path, call[1], unit);
   // The last pair that is looked at decides.
-  Term lastLeft = context.constant(0, 8 * unit);
+  Term lastLeft = path.constant(0, 8 * unit);
   Term lastRight = lastLeft;
   for (Term goesOn = limit > 0;;) {
     std::optional<Term> left = leftText.next(goesOn);
     std::optional<Term> right = rightText.next(goesOn);
     if (!left || !right) break;
     if (compared == Compared::StringsOfAnyCase)
-      left = lowerCase(context, *left), right = lowerCase(context, *right);
+      left = lowerCase(path, *left), right = lowerCase(path, *right);
     lastLeft = goesOn.choose(*left, lastLeft);
     lastRight = goesOn.choose(*right, lastRight);
     goesOn = goesOn && *left == *right && limit > leftText.count();
@@ -48,30 +48,30 @@ Value compare(LibraryCall& call, unsigned unit, Compared compared, Term limit) {
 
 template <unsigned unit, Compared compared = Compared::Strings>
 std::optional<Value> compareWhole(LibraryCall& call) {
-  return compare(call, unit, compared, call.context.constant(-1, 64));
+  return compare(call, unit, compared, call.path.constant(-1, 64));
 }
 
 template <unsigned unit, Compared compared = Compared::Strings>
 std::optional<Value> compareStart(LibraryCall& call) {
-  call.context.relyOn(call[2]);
+  call.path.relyOn(call[2]);
   return compare(call, unit, compared, call.integer(2, 64));
 }
 
 template <unsigned unit>
 std::optional<Value> compareMemory(LibraryCall& call) {
-  ExecutionContext& context = call.context;
+  ExecutionContext& path = call.path;
   const Term bytes = bytesOf(call.integer(2, 64), unit);
-  if (isBetterDoneNatively(context, Value::of(bytes.expr()),
+  if (isBetterDoneNatively(path, Value::of(bytes.expr()),
                            {{call[0], Access::Read}, {call[1], Access::Read}}))
     return std::nullopt;
   // It may read all of both, wherever they first differ.
-  checkedRegion(context, call[0], bytes, Access::Read);
-  checkedRegion(context, call[1], bytes, Access::Read);
+  checkedRegion(path, call[0], bytes, Access::Read);
+  checkedRegion(path, call[1], bytes, Access::Read);
   return compareStart<unit, Compared::Memory>(call);
 }
 
 std::optional<Value> collate(LibraryCall& call) {
-  return isInCLocale(call.context) ? compareWhole<narrow>(call) : std::nullopt;
+  return isInCLocale(call.path) ? compareWhole<narrow>(call) : std::nullopt;
 }
 
 constexpr LibraryFunction rows[] = {

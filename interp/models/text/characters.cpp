@@ -24,22 +24,22 @@ struct Table {
   ir::Type entry;
   const char* description;
 
-  uint64_t holderIn(const ExecutionContext& context) const {
-    return (context.image().library.*holder).value;
+  uint64_t holderIn(const ExecutionContext& path) const {
+    return (path.image().library.*holder).value;
   }
 
-  Value pointer(ExecutionContext& context) const {
-    const Value held = loadPlain(context, {}, holderIn(context), sizeof(void*));
+  Value pointer(ExecutionContext& path) const {
+    const Value held = loadPlain(path, {}, holderIn(path), sizeof(void*));
     if (held.object) return held;
     const uint64_t offset = entriesBelowZero * sizeOf(entry);
     return {offset,
             {},
-            libraryBlock(context, held.bits - offset, entryCount * sizeOf(entry), description)};
+            libraryBlock(path, held.bits - offset, entryCount * sizeOf(entry), description)};
   }
 
-  Term at(ExecutionContext& context, Term index) const {
-    const Value place = advance(context, pointer(context), index.resize(64, true) * sizeOf(entry));
-    return context.term(load(context, place, entry), entry.bits);
+  Term at(ExecutionContext& path, Term index) const {
+    const Value place = advance(path, pointer(path), index.resize(64, true) * sizeOf(entry));
+    return path.term(load(path, place, entry), entry.bits);
   }
 };
 
@@ -53,9 +53,9 @@ constexpr Table upper{
 /// The pointer that the macros load from there then carries the table's bounds.
 template <const Table& table>
 std::optional<Value> locate(LibraryCall& call) {
-  ExecutionContext& context = call.context;
-  context.state.memory.store(table.holderIn(context), sizeof(void*), table.pointer(context));
-  return Value{table.holderIn(context)};
+  ExecutionContext& path = call.path;
+  path.state.memory.store(table.holderIn(path), sizeof(void*), table.pointer(path));
+  return Value{table.holderIn(path)};
 }
 
 template <unsigned mask>
@@ -63,11 +63,11 @@ std::optional<Value> classify(LibraryCall& call) {
   const Term character = call.integer(0, 32);
   if (mask == _ISdigit && isExpandedInPlace(call))
     return call.result((character - '0' < 10).resize(32));
-  return call.result((classes.at(call.context, character) & mask).resize(32));
+  return call.result((classes.at(call.path, character) & mask).resize(32));
 }
 
-Term mapCase(ExecutionContext& context, const Table& table, Term character) {
-  if (isInCLocale(context)) {
+Term mapCase(ExecutionContext& path, const Table& table, Term character) {
+  if (isInCLocale(path)) {
     const char first = &table == &lower ? 'A' : 'a';
     // Like its table, it takes a negative `char` to the `unsigned char`, but leaves EOF alone.
     const Term plain = character.width() == 8
@@ -78,13 +78,13 @@ Term mapCase(ExecutionContext& context, const Table& table, Term character) {
   }
   const Term index = character.resize(32);
   const Term isListed = index + entriesBelowZero < entryCount;
-  const Term mapped = table.at(context, isListed.choose(index, index.like(0)));
+  const Term mapped = table.at(path, isListed.choose(index, index.like(0)));
   return isListed.choose(mapped, index).resize(character.width());
 }
 
 template <const Table& table>
 std::optional<Value> changeCase(LibraryCall& call) {
-  return call.result(mapCase(call.context, table, call.integer(0, 32)));
+  return call.result(mapCase(call.path, table, call.integer(0, 32)));
 }
 
 std::optional<Value> isAscii(LibraryCall& call) {
@@ -93,18 +93,16 @@ std::optional<Value> isAscii(LibraryCall& call) {
 
 std::optional<Value> toAscii(LibraryCall& call) { return call.result(call.integer(0, 32) & 0x7f); }
 
-void leaveCLocale(ExecutionContext& context) { Note(context, Note::Locale).set(Value{1}); }
+void leaveCLocale(ExecutionContext& path) { Note(path, Note::Locale).set(Value{1}); }
 
 std::optional<Value> setLocale(LibraryCall& call) {
-  if (isNull(call.context, call[1])) return std::nullopt;
-  const std::optional<std::string> name = constantString(call.context, call[1]);
-  if (name != "C" && name != "POSIX") leaveCLocale(call.context);
+  if (isNull(call.path, call[1])) return std::nullopt;
+  const std::optional<std::string> name = constantString(call.path, call[1]);
+  if (name != "C" && name != "POSIX") leaveCLocale(call.path);
   return std::nullopt;
 }
 
-std::optional<Value> useLocale(LibraryCall& call) {
-  return leaveCLocale(call.context), std::nullopt;
-}
+std::optional<Value> useLocale(LibraryCall& call) { return leaveCLocale(call.path), std::nullopt; }
 
 constexpr LibraryFunction rows[] = {
     {"__ctype_b_loc", "Behind the macros `isalpha` and its kin. The index is checked.", 0,
@@ -137,9 +135,9 @@ constexpr LibraryFunction rows[] = {
 
 } // namespace
 
-bool isInCLocale(ExecutionContext& context) { return !Note(context, Note::Locale).isSet(); }
+bool isInCLocale(ExecutionContext& path) { return !Note(path, Note::Locale).isSet(); }
 
-Term lowerCase(ExecutionContext& context, Term byte) { return mapCase(context, lower, byte); }
+Term lowerCase(ExecutionContext& path, Term byte) { return mapCase(path, lower, byte); }
 
 std::span<const LibraryFunction> characterFunctions() { return rows; }
 

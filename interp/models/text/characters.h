@@ -6,8 +6,8 @@
 namespace breakpath::interp {
 
 /// False once the program may have chosen another.
-bool isInCLocale(ExecutionContext& context);
+bool isInCLocale(ExecutionContext& path);
 /// Of a byte, in the current locale.
-Term lowerCase(ExecutionContext& context, Term byte);
+Term lowerCase(ExecutionContext& path, Term byte);
 
 } // namespace breakpath::interp

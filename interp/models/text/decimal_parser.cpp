@@ -2,11 +2,11 @@
 
 namespace breakpath::interp {
 
-DecimalParser::DecimalParser(ExecutionContext& context, unsigned width)
-    : context_(context), width_(width), mostDigits_(width == 32 ? 7 : 9),
-      afterSign_(context.boolean(false)), inInteger_(afterSign_), inFraction_(afterSign_),
-      isNegative_(afterSign_), isNotPlain_(afterSign_), mantissa_(context.constant(0, 31)),
-      digits_(context.constant(0, 4)), fractionDigits_(digits_) {}
+DecimalParser::DecimalParser(ExecutionContext& path, unsigned width)
+    : path_(path), width_(width), mostDigits_(width == 32 ? 7 : 9), afterSign_(path.boolean(false)),
+      inInteger_(afterSign_), inFraction_(afterSign_), isNegative_(afterSign_),
+      isNotPlain_(afterSign_), mantissa_(path.constant(0, 31)), digits_(path.constant(0, 4)),
+      fractionDigits_(digits_) {}
 
 Term DecimalParser::step(Term unit, Term starts, Term isAvailable) {
   const Term letter = unit | 0x20;
@@ -31,8 +31,7 @@ Term DecimalParser::value() const {
     return integer.resize(32).convert(solver::Op::SignedToFloat, width_);
   };
   uint64_t power = 1;
-  for (uint64_t left = context_.splitOn(fractionDigits_, 17, "a fraction's length"); left > 0;
-       --left)
+  for (uint64_t left = path_.splitOn(fractionDigits_, 17, "a fraction's length"); left > 0; --left)
     power *= 10;
   Term magnitude = asFloat(mantissa_);
   if (power > 1)

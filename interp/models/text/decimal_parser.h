@@ -11,7 +11,7 @@ namespace breakpath::interp {
 class DecimalParser {
 public:
   /// For a float of this many bits.
-  DecimalParser(ExecutionContext& context, unsigned width);
+  DecimalParser(ExecutionContext& path, unsigned width);
 
   /// As NumberParser::step.
   Term step(Term unit, Term starts, Term isAvailable);
@@ -22,7 +22,7 @@ public:
   Term value() const;
 
 private:
-  ExecutionContext& context_;
+  ExecutionContext& path_;
   unsigned width_;
   unsigned mostDigits_;
   Term afterSign_, inInteger_, inFraction_, isNegative_, isNotPlain_;

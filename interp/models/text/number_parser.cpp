@@ -54,8 +54,8 @@ Term exceeds(std::span<const Term> digits, unsigned base, uint64_t limit) {
 
 } // namespace
 
-NumberParser::NumberParser(ExecutionContext& context, unsigned base)
-    : context_(context), base_(base), tookDigit_(context.boolean(false)), hasDigits_(tookDigit_),
+NumberParser::NumberParser(ExecutionContext& path, unsigned base)
+    : path_(path), base_(base), tookDigit_(path.boolean(false)), hasDigits_(tookDigit_),
       afterSign_(tookDigit_), afterLoneZero_(tookDigit_), inDigits_(tookDigit_),
       isNegative_(tookDigit_), startsWithZero_(tookDigit_), hasHexPrefix_(tookDigit_) {}
 
@@ -75,7 +75,7 @@ Term NumberParser::step(Term unit, Term starts, Term isAvailable) {
 
   const Term isFirst = isAvailable && (starts || afterSign_);
   const Term isPrefix = greatestBase == 16 ? isAvailable && afterLoneZero_ && (unit | 0x20) == 'x'
-                                           : context_.boolean(false);
+                                           : path_.boolean(false);
   tookDigit_ = (isFirst || (isAvailable && inDigits_)) && isValid;
   hasDigits_ = hasDigits_ || tookDigit_;
   afterSign_ = isAvailable && starts && (unit == '-' || unit == '+');
@@ -94,7 +94,7 @@ Term NumberParser::step(Term unit, Term starts, Term isAvailable) {
 std::vector<Term> NumberParser::lastDigits(uint64_t count) const {
   size_t end = digits_.size();
   while (isDigit_[end - 1].isFalse()) --end;
-  Term trailing = counterUpTo(context_, end);
+  Term trailing = counterUpTo(path_, end);
   for (size_t at = 0; at < end; ++at)
     trailing = isDigit_[at].choose(trailing.like(end - 1 - at), trailing);
   std::vector<Term> reversed(digits_.rend() - end, digits_.rend());
@@ -108,14 +108,14 @@ std::vector<Term> NumberParser::lastDigits(uint64_t count) const {
 }
 
 Term NumberParser::hasMoreDigitsThan(uint64_t count) const {
-  Term hasMore = context_.boolean(false);
+  Term hasMore = path_.boolean(false);
   for (size_t at = 0; at + count < digits_.size(); ++at)
     hasMore = hasMore || (digits_[at] != 0 && isDigit_[at + count]);
   return hasMore;
 }
 
 NumberParser::Integer NumberParser::result(unsigned width, bool isSigned, unsigned range) const {
-  if (digits_.empty()) return {context_.constant(0, width), context_.boolean(false)};
+  if (digits_.empty()) return {path_.constant(0, width), path_.boolean(false)};
   const uint64_t greatest = truncated(allOnes, range);
   const uint64_t count = mostDigits(base_ == 0 ? 8 : base_, greatest);
   const std::vector<Term> digits = lastDigits(count);

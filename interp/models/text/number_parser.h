@@ -17,7 +17,7 @@ public:
   };
 
   /// With a base of zero, the prefix decides.
-  NumberParser(ExecutionContext& context, unsigned base);
+  NumberParser(ExecutionContext& path, unsigned base);
 
   /// Offers the next unit of the text. The number starts at it for the inputs that meet `starts`,
   /// and can include it for those that meet `isAvailable`. Gives the inputs that take it.
@@ -34,7 +34,7 @@ private:
   std::vector<Term> lastDigits(uint64_t count) const;
   Term hasMoreDigitsThan(uint64_t count) const;
 
-  ExecutionContext& context_;
+  ExecutionContext& path_;
   unsigned base_;
   /// For each unit from the first that can be a digit: whether it is, and its value or else zero.
   std::vector<Term> isDigit_;

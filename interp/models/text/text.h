@@ -15,7 +15,7 @@ namespace breakpath::interp {
 /// Gives the units from a pointer on, one by one. It serves to walk two strings in step.
 class TextReader {
 public:
-  TextReader(ExecutionContext& context, const Value& pointer, unsigned unit = narrow);
+  TextReader(ExecutionContext& path, const Value& pointer, unsigned unit = narrow);
 
   /// The next unit, which the real function reads for the inputs that meet `reached`. Nothing once
   /// no input reads on within the object, now or, for those that meet `startsLater`, later.
@@ -32,7 +32,7 @@ public:
 private:
   bool isPastEnd() const;
 
-  ExecutionContext& context_;
+  ExecutionContext& path_;
   Region region_;
   unsigned unit_;
   uint64_t room_;
@@ -48,7 +48,7 @@ private:
 class TextScan {
 public:
   /// It reads at most `limit` units. See touchesNothing for a limit of zero.
-  TextScan(ExecutionContext& context, const Value& pointer, unsigned unit = narrow,
+  TextScan(ExecutionContext& path, const Value& pointer, unsigned unit = narrow,
            std::optional<Term> limit = std::nullopt);
 
   std::optional<Term> next();
@@ -81,13 +81,13 @@ private:
 };
 
 /// As `strnlen`, with 64 bits.
-Term stringLength(ExecutionContext& context, const Value& pointer, unsigned unit = narrow,
+Term stringLength(ExecutionContext& path, const Value& pointer, unsigned unit = narrow,
                   std::optional<Term> limit = std::nullopt);
 /// Without its terminator.
-Text readString(ExecutionContext& context, const Value& pointer, unsigned unit = narrow,
+Text readString(ExecutionContext& path, const Value& pointer, unsigned unit = narrow,
                 std::optional<Term> limit = std::nullopt);
 /// Nothing if the string depends on input, or is wide and not all ASCII.
-std::optional<std::string> constantString(ExecutionContext& context, const Value& pointer,
+std::optional<std::string> constantString(ExecutionContext& path, const Value& pointer,
                                           unsigned unit = narrow);
 
 } // namespace breakpath::interp

@@ -1,8 +1,5 @@
 #include "interp/models/text/units.h"
 
-#include <algorithm>
-#include <bit>
-
 namespace breakpath::interp {
 
 void Text::append(const Text& more) {
@@ -51,40 +48,38 @@ Term bytesOf(Term count, unsigned unit) {
   return unit == narrow ? count : lesserOf(count, count.like(~uint64_t{0} / unit)) * unit;
 }
 
-bool touchesNothing(ExecutionContext& context, const Value& pointer, Term count) {
+bool touchesNothing(ExecutionContext& path, const Value& pointer, Term count) {
   if (count.least() > 0 || count.constant()) return count.least() == 0;
-  const ObjectId object = withObject(context, pointer).object;
+  const ObjectId object = withObject(path, pointer).object;
   const bool isUsable =
-      object ? object.kind() != ObjectId::Null && extentOf(context, object).isUsable()
-             : !pointer.expr;
-  return !isUsable && context.branch(count == 0);
+      object ? object.kind() != ObjectId::Null && extentOf(path, object).isUsable() : !pointer.expr;
+  return !isUsable && path.branch(count == 0);
 }
 
-std::optional<Region> checkedRegion(ExecutionContext& context, const Value& pointer, Term bytes,
+std::optional<Region> checkedRegion(ExecutionContext& path, const Value& pointer, Term bytes,
                                     Access access) {
-  if (touchesNothing(context, pointer, bytes)) return std::nullopt;
-  Region region(context, pointer, access);
+  if (touchesNothing(path, pointer, bytes)) return std::nullopt;
+  Region region(path, pointer, access);
   region.check(Value::of(bytes.expr()));
   return region;
 }
 
-Region pointerHolder(ExecutionContext& context, const Value& place) {
-  Region holder(context, place, Access::Write);
+Region pointerHolder(ExecutionContext& path, const Value& place) {
+  Region holder(path, place, Access::Write);
   holder.check({sizeof(void*)});
   holder.settleOffset();
   return holder;
 }
 
-bool isBetterDoneNatively(ExecutionContext& context, const Value& bytes,
+bool isBetterDoneNatively(ExecutionContext& path, const Value& bytes,
                           std::initializer_list<std::pair<Value, Access>> blocks) {
   constexpr uint64_t large = 1 << 20;
   if (bytes.expr || bytes.bits < large) return false;
   return std::ranges::all_of(blocks, [&](const auto& block) {
-    Region region(context, block.first, block.second);
+    Region region(path, block.first, block.second);
     region.check(bytes);
-    const Extent extent = extentOf(context, region.pointer().object);
-    return region.address() &&
-           context.state.memory.shadows(extent.address, extent.capacity).empty();
+    const Extent extent = extentOf(path, region.pointer().object);
+    return region.address() && path.state.memory.shadows(extent.address, extent.capacity).empty();
   });
 }
 
@@ -97,11 +92,11 @@ void storeUnits(Region& target, std::span<const Term> units, Term count) {
     target.storeIf(at < count.least() ? always : count > at, at * unit, units[at]);
 }
 
-void writeUnits(ExecutionContext& context, const Value& pointer, std::span<const Term> units,
+void writeUnits(ExecutionContext& path, const Value& pointer, std::span<const Term> units,
                 Term count) {
   if (units.empty()) return;
   const Term bytes = bytesOf(count, units[0].width() / 8);
-  if (auto target = checkedRegion(context, pointer, bytes, Access::Write))
+  if (auto target = checkedRegion(path, pointer, bytes, Access::Write))
     storeUnits(*target, units, count);
 }
 

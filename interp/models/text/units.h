@@ -34,31 +34,31 @@ std::vector<Term> unitsFrom(std::span<const Term> units, Term start, uint64_t co
 Term bytesOf(Term count, unsigned unit);
 
 /// Whether `count` is zero. It forks to tell only for a pointer that must not be used at all.
-bool touchesNothing(ExecutionContext& context, const Value& pointer, Term count);
+bool touchesNothing(ExecutionContext& path, const Value& pointer, Term count);
 
 /// Reports the inputs for which `bytes` bytes may not be touched. Nothing if there are none to
 /// touch. It may fork.
-std::optional<Region> checkedRegion(ExecutionContext& context, const Value& pointer, Term bytes,
+std::optional<Region> checkedRegion(ExecutionContext& path, const Value& pointer, Term bytes,
                                     Access access);
 
 /// Where a function is to store a pointer, checked and at a constant offset. It may fork.
-Region pointerHolder(ExecutionContext& context, const Value& place);
+Region pointerHolder(ExecutionContext& path, const Value& place);
 
 /// Checks large blocks, and says whether to leave them to the process, which is far faster at them.
 /// That takes that they hold only plain bytes.
-bool isBetterDoneNatively(ExecutionContext& context, const Value& bytes,
+bool isBetterDoneNatively(ExecutionContext& path, const Value& bytes,
                           std::initializer_list<std::pair<Value, Access>> blocks);
 
 /// Stores the first `count` of `units`. A store for only some inputs may look at the process, so a
 /// model that cannot be started again half-way calls prepareToSynchronize first.
 void storeUnits(Region& target, std::span<const Term> units, Term count);
 /// The same with the check before it, which may fork.
-void writeUnits(ExecutionContext& context, const Value& pointer, std::span<const Term> units,
+void writeUnits(ExecutionContext& path, const Value& pointer, std::span<const Term> units,
                 Term count);
 
 /// A zero with just the bits to count that far. A long chain of choices is expensive in 64.
-inline Term counterUpTo(const ExecutionContext& context, uint64_t most) {
-  return context.constant(0, std::max<unsigned>(std::bit_width(most), 2));
+inline Term counterUpTo(const ExecutionContext& path, uint64_t most) {
+  return path.constant(0, std::max<unsigned>(std::bit_width(most), 2));
 }
 
 inline Term greaterOf(Term left, Term right) { return (left < right).choose(right, left); }

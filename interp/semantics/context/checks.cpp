@@ -46,25 +46,25 @@ void ExecutionContext::check(const CandidateBug& candidate) {
   narrow(!candidate.happens, std::move(*model));
 }
 
-void checkFatal(ExecutionContext& context, BugKind kind, Term happens, const std::string& message) {
+void checkFatal(ExecutionContext& path, BugKind kind, Term happens, const std::string& message) {
   if (happens.isFalse()) return;
-  context.check({kind, happens, [&](ExecutionContext&, Finding& finding) {
-                   finding.message = message;
-                   return std::nullopt;
-                 }});
+  path.check({kind, happens, [&](ExecutionContext&, Finding& finding) {
+                finding.message = message;
+                return std::nullopt;
+              }});
 }
 
-void failFatally(ExecutionContext& context, BugKind kind, const std::string& message) {
-  checkFatal(context, kind, context.boolean(true), message);
+void failFatally(ExecutionContext& path, BugKind kind, const std::string& message) {
+  checkFatal(path, kind, path.boolean(true), message);
   throw Ending{Ending::Bug};
 }
 
-std::vector<Finding::Call> callStack(const ExecutionContext& context) {
+std::vector<Finding::Call> callStack(const ExecutionContext& path) {
   std::vector<Finding::Call> stack;
-  for (auto frame = context.state.frames.rbegin(); frame != context.state.frames.rend(); ++frame)
+  for (auto frame = path.state.frames.rbegin(); frame != path.state.frames.rend(); ++frame)
     if (!(*frame)->function().isLibrary)
       stack.push_back(
-          {(*frame)->function().name, locate(context.program, context.image().placeOf(**frame))});
+          {(*frame)->function().name, locate(path.program, path.image().placeOf(**frame))});
   return stack;
 }
 

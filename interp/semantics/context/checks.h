@@ -3,15 +3,13 @@
 
 #include "interp/semantics/context/execution_context.h"
 
-#include <functional>
-
 namespace breakpath::interp {
 
 /// The same for a bug that kills the process.
-void checkFatal(ExecutionContext& context, BugKind kind, Term happens, const std::string& message);
-[[noreturn]] void failFatally(ExecutionContext& context, BugKind kind, const std::string& message);
+void checkFatal(ExecutionContext& path, BugKind kind, Term happens, const std::string& message);
+[[noreturn]] void failFatally(ExecutionContext& path, BugKind kind, const std::string& message);
 
 /// The calls that lead to the current node, innermost first.
-std::vector<Finding::Call> callStack(const ExecutionContext& context);
+std::vector<Finding::Call> callStack(const ExecutionContext& path);
 
 } // namespace breakpath::interp

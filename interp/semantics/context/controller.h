@@ -40,14 +40,14 @@ public:
   virtual ~StepController() = default;
 
   /// The innermost frame is at a Statement node.
-  virtual Flow reaches(ExecutionContext& context) = 0;
+  virtual Flow reaches(ExecutionContext& path) = 0;
   /// The process has stopped at a statement, and the innermost frame is past its Statement node; or
   /// it has come back from a call.
-  virtual Flow tookOver(ExecutionContext& context) = 0;
+  virtual Flow tookOver(ExecutionContext& path) = 0;
   /// The innermost frame is about to return this.
-  virtual Flow returns(ExecutionContext& context, const Value& result) = 0;
+  virtual Flow returns(ExecutionContext& path, const Value& result) = 0;
   /// After each call that was entered or modelled, and after each return.
-  virtual Flow calledOrReturned(ExecutionContext& context) = 0;
+  virtual Flow calledOrReturned(ExecutionContext& path) = 0;
 };
 
 /// As it is, it follows the true side of each fork, and wants to hear of nothing.

@@ -96,6 +96,10 @@ public:
   Term term(const Value& value, unsigned width) const {
     return value.expr ? term(value.expr) : constant(value.bits, width);
   }
+  Memory::Load load(uint64_t address, unsigned size, Value& value) const {
+    return state.memory.load(terms(), address, size, value);
+  }
+
   /// For the current input.
   Bits evaluate(Term term) const { return evaluate(term.expr(), state.model); }
   Bits evaluate(Expr expr, const solver::Model& model) const {

@@ -6,20 +6,20 @@
 namespace breakpath::interp {
 
 /// For a Call node: enters the function, applies its model, or leaves it to the process.
-void call(ExecutionContext& context);
+void call(ExecutionContext& path);
 /// For a Return node.
-void returnFromFunction(ExecutionContext& context, const Value& result);
+void returnFromFunction(ExecutionContext& path, const Value& result);
 /// For a model: enters a function whose parameters are all pointers. The model's result is then
 /// ignored, and it runs again once the function has returned.
-void callBack(ExecutionContext& context, const Routine& callee, std::span<const Value> pointers);
+void callBack(ExecutionContext& path, const Routine& callee, std::span<const Value> pointers);
 /// Moves the innermost frame past its Call node. `returned` is the callee's register that held the
 /// result, if it was interpreted.
-void finishCall(ExecutionContext& context, const Value& result, ir::Register returned = ir::none);
+void finishCall(ExecutionContext& path, const Value& result, ir::Register returned = ir::none);
 
-void startVariadic(ExecutionContext& context, const Value& list);
-Value nextVariadic(ExecutionContext& context, const Value& list);
+void startVariadic(ExecutionContext& path, const Value& list);
+Value nextVariadic(ExecutionContext& path, const Value& list);
 
 /// Ends the path with this exit status, unless more of the program may run or should be compared.
-void exitUnlessProcessIsNeeded(ExecutionContext& context, const Value& status, bool runsHandlers);
+void exitUnlessProcessIsNeeded(ExecutionContext& path, const Value& status, bool runsHandlers);
 
 } // namespace breakpath::interp

@@ -13,18 +13,17 @@ constexpr uint64_t firstLabel = uint64_t{3} << 56;
 /// After this many nodes that used no input, even `--stops every` has no stop until one does.
 constexpr uint64_t longQuietWork = 1000;
 
-void noteCoverage(ExecutionContext& context, const Frame& frame, ir::NodeId target) {
+void noteCoverage(ExecutionContext& path, const Frame& frame, ir::NodeId target) {
   using enum CoverageMarks::Way;
   const ir::Node& node = frame.node();
-  context.state.coversNewBranch |=
-      node.op == ir::Op::Branch
-          ? context.coverage().mark(frame.routine->id, frame.pc,
-                                    target == node.target ? TrueSide : FalseSide)
-          : context.coverage().mark(frame.routine->id, target, JumpedTo);
+  path.state.coversNewBranch |=
+      node.op == ir::Op::Branch ? path.coverage().mark(frame.routine->id, frame.pc,
+                                                       target == node.target ? TrueSide : FalseSide)
+                                : path.coverage().mark(frame.routine->id, target, JumpedTo);
 }
 
-void endIfMerged(ExecutionContext& context) {
-  if (context.isAtStartOfNode() && context.controller.mergesAtDecision(context))
+void endIfMerged(ExecutionContext& path) {
+  if (path.isAtStartOfNode() && path.controller.mergesAtDecision(path))
     throw Ending{Ending::Merged};
 }
 
@@ -34,27 +33,26 @@ uint64_t resultsTaken(const State& state) {
   return count;
 }
 
-void turnLoop(ExecutionContext& context, Frame& frame, ir::NodeId head) {
+void turnLoop(ExecutionContext& path, Frame& frame, ir::NodeId head) {
   while (!frame.loops.empty() && frame.loops.back().head > head) frame.loops.pop_back();
   if (frame.loops.empty() || frame.loops.back().head != head)
-    frame.loops.push_back({head, context.state.work});
+    frame.loops.push_back({head, path.state.work});
   Frame::Loop& loop = frame.loops.back();
   ++loop.turns;
   // That reads all memory, and the loops of the library mostly fill much of it.
-  if (!frame.function().isLibrary) checkLoopEnds(context, loop);
+  if (!frame.function().isLibrary) checkLoopEnds(path, loop);
   // Only input functions can make a loop fork for ever, as all other input has an end.
-  const uint64_t results = resultsTaken(context.state);
-  if (std::exchange(loop.resultsTaken, results) != results &&
-      context.controller.mergesAtLoop(context))
+  const uint64_t results = resultsTaken(path.state);
+  if (std::exchange(loop.resultsTaken, results) != results && path.controller.mergesAtLoop(path))
     throw Ending{Ending::Merged};
-  context.native().loopTurned(context, loop);
+  path.native().loopTurned(path, loop);
 }
 
-void take(ExecutionContext& context, Frame& frame, ir::NodeId target) {
-  noteCoverage(context, frame, target);
-  context.state.decisions = (context.state.decisions + target + 1) * 0x9e3779b97f4a7c15;
-  context.state.decisions ^= context.state.decisions >> 29;
-  jump(context, frame, target);
+void take(ExecutionContext& path, Frame& frame, ir::NodeId target) {
+  noteCoverage(path, frame, target);
+  path.state.decisions = (path.state.decisions + target + 1) * 0x9e3779b97f4a7c15;
+  path.state.decisions ^= path.state.decisions >> 29;
+  jump(path, frame, target);
 }
 
 } // namespace
@@ -68,68 +66,68 @@ Term matchesAny(Term value, std::span<const ir::Switch::Case> labels) {
   return any;
 }
 
-bool beginStatement(ExecutionContext& context, Frame& frame, ir::StatementId statement) {
-  State& state = context.state;
+bool beginStatement(ExecutionContext& path, Frame& frame, ir::StatementId statement) {
+  State& state = path.state;
   frame.statement = statement;
-  context.coverage().mark(statement, CoverageMarks::Interpreted);
-  if (context.options().notesStatements) state.statements.increment(statement);
+  path.coverage().mark(statement, CoverageMarks::Interpreted);
+  if (path.options().notesStatements) state.statements.increment(statement);
   if (!frame.routine->anchorOf(statement)) return true;
-  const bool stopsHere = context.options().stops == Stops::Every &&
+  const bool stopsHere = path.options().stops == Stops::Every &&
                          state.work - state.workAtLastInputUse < longQuietWork &&
-                         context.image().analysis.reasonOf(statement) &&
-                         !isExpensiveToReach(context, statement);
-  if (stopsHere || state.hotRange) prepareToSynchronize(context);
+                         path.image().analysis.reasonOf(statement) &&
+                         !isExpensiveToReach(path, statement);
+  if (stopsHere || state.hotRange) prepareToSynchronize(path);
   ReplayLog& replayLog = state.replayLog;
   frame.lastAnchor = {statement, replayLog.visits.increment(statement), replayLog.segment->number};
   replayLog.lastAnchor = frame.lastAnchor;
   if (statement == frame.function().firstStatement) return true;
-  if (state.hasBlockWithoutHolder) findHolders(context);
-  if (state.hotRange && context.native().takeHotRange(context)) return false;
-  if (stopsHere) context.native().synchronize(context);
+  if (state.hasBlockWithoutHolder) findHolders(path);
+  if (state.hotRange && path.native().takeHotRange(path)) return false;
+  if (stopsHere) path.native().synchronize(path);
   return true;
 }
 
-void jump(ExecutionContext& context, Frame& frame, ir::NodeId target) {
-  if (target <= frame.pc) turnLoop(context, frame, target);
+void jump(ExecutionContext& path, Frame& frame, ir::NodeId target) {
+  if (target <= frame.pc) turnLoop(path, frame, target);
   frame.pc = target;
 }
 
-void executeBranch(ExecutionContext& context, Frame& frame, const ir::Node& node) {
+void executeBranch(ExecutionContext& path, Frame& frame, const ir::Node& node) {
   const Value& condition = frame.registers[node.a];
-  context.relyOn(condition);
+  path.relyOn(condition);
   bool holds = condition.bits != 0;
   if (condition.expr) {
-    endIfMerged(context);
-    holds = context.branchInSource(context.term(condition.expr));
+    endIfMerged(path);
+    holds = path.branchInSource(path.term(condition.expr));
   } else {
-    context.note({.kind = TraceEvent::Decision, .outcome = holds});
+    path.note({.kind = TraceEvent::Decision, .outcome = holds});
   }
   frame.lastBranch = frame.pc;
   frame.lastSide = holds;
-  take(context, frame, holds ? node.target : node.otherwise);
+  take(path, frame, holds ? node.target : node.otherwise);
 }
 
-void switchOn(ExecutionContext& context, Frame& frame, const ir::Node& node) {
+void switchOn(ExecutionContext& path, Frame& frame, const ir::Node& node) {
   const ir::Switch& table = frame.function().switches[node.table];
   const Value& subject = frame.registers[node.a];
-  context.relyOn(subject);
+  path.relyOn(subject);
   if (!subject.expr) {
     const auto found = std::ranges::find_if(table.cases, [&](const ir::Switch::Case& label) {
       return truncated(subject.bits - label.least, node.type.bits) <=
              truncated(label.greatest - label.least, node.type.bits);
     });
     const bool matches = found != table.cases.end();
-    context.noteConstantSwitch(matches, matches ? std::span(&*found, 1) : std::span(table.cases));
-    return take(context, frame, matches ? found->target : table.otherwise);
+    path.noteConstantSwitch(matches, matches ? std::span(&*found, 1) : std::span(table.cases));
+    return take(path, frame, matches ? found->target : table.otherwise);
   }
-  endIfMerged(context);
+  endIfMerged(path);
   for (auto first = table.cases.begin(), end = first; first != table.cases.end(); first = end) {
     while (end != table.cases.end() && end->target == first->target) ++end;
     if (first->target != table.otherwise &&
-        context.branchInSource(matchesAny(context.term(subject.expr), {first, end}), {first, end}))
-      return take(context, frame, first->target);
+        path.branchInSource(matchesAny(path.term(subject.expr), {first, end}), {first, end}))
+      return take(path, frame, first->target);
   }
-  take(context, frame, table.otherwise);
+  take(path, frame, table.otherwise);
 }
 
 Value labelAddress(const Routine& routine, ir::NodeId label) {
@@ -139,24 +137,24 @@ Value labelAddress(const Routine& routine, ir::NodeId label) {
   return {.bits = firstLabel + label, .indeterminate = true};
 }
 
-void jumpToLabel(ExecutionContext& context, Frame& frame, const Value& address) {
-  context.noteOperands();
-  const Term target = context.term(address, 64);
+void jumpToLabel(ExecutionContext& path, Frame& frame, const Value& address) {
+  path.noteOperands();
+  const Term target = path.term(address, 64);
   for (const ir::AddressedLabel& label : frame.function().addressedLabels)
-    if (context.branch(target == labelAddress(*frame.routine, label.node).bits))
-      return take(context, frame, label.node);
-  checkFatal(context, BugKind::NullDereference, target == 0, "`goto` through a null pointer");
+    if (path.branch(target == labelAddress(*frame.routine, label.node).bits))
+      return take(path, frame, label.node);
+  checkFatal(path, BugKind::NullDereference, target == 0, "`goto` through a null pointer");
   // It is no label that debug info locates. Each value is a path.
   constexpr uint64_t functionSize = 1 << 20;
-  context.splitOn(target, functionSize, "the target of a `goto`");
+  path.splitOn(target, functionSize, "the target of a `goto`");
   throw NeedsNativeRun{"a computed `goto`"};
 }
 
-bool isExpensiveToReach(ExecutionContext& context, ir::StatementId statement) {
+bool isExpensiveToReach(ExecutionContext& path, ir::StatementId statement) {
   constexpr uint32_t roomForCounter = 5;
   constexpr uint64_t manyStops = 32;
-  return context.image().routineOf(statement).anchorOf(statement)->room < roomForCounter &&
-         context.state.replayLog.visits[statement] > manyStops;
+  return path.image().routineOf(statement).anchorOf(statement)->room < roomForCounter &&
+         path.state.replayLog.visits[statement] > manyStops;
 }
 
 } // namespace breakpath::interp

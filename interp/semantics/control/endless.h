@@ -7,6 +7,6 @@ namespace breakpath::interp {
 
 /// After each turn of the frame's innermost loop. It looks at a few turns after each power of two,
 /// which finds every short cycle and costs next to nothing.
-void checkLoopEnds(ExecutionContext& context, Frame::Loop& loop);
+void checkLoopEnds(ExecutionContext& path, Frame::Loop& loop);
 
 } // namespace breakpath::interp

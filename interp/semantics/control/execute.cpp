@@ -17,40 +17,38 @@ namespace {
 
 using ir::Op;
 
-Value constantOf(ExecutionContext& context, const ir::Function& function, const ir::Node& node) {
+Value constantOf(ExecutionContext& path, const ir::Function& function, const ir::Node& node) {
   if (node.type.bits <= 64) return {truncated(node.constant, node.type.bits)};
-  return Value::of(
-      context.constant(function.wideConstants[node.wideConstant], node.type.bits).expr());
+  return Value::of(path.constant(function.wideConstants[node.wideConstant], node.type.bits).expr());
 }
 
-Value globalAddress(ExecutionContext& context, ir::GlobalId global) {
-  const debugger::AddressRange range = context.image().global(global);
+Value globalAddress(ExecutionContext& path, ir::GlobalId global) {
+  const debugger::AddressRange range = path.image().global(global);
   // A compiler that has folded a constructor needs no vtable of the bases, and these soon give way.
-  if (range.begin.value == 0 && context.program.globals[global].linkName.starts_with("_ZTV"))
+  if (range.begin.value == 0 && path.program.globals[global].linkName.starts_with("_ZTV"))
     return Value::startOf({ObjectId::Function, 0, 1});
   if (range.begin.value == 0)
-    throw NeedsNativeRun{fmt::format("`{}`, which the binary does not locate",
-                                     context.program.globals[global].name)};
+    throw NeedsNativeRun{
+        fmt::format("`{}`, which the binary does not locate", path.program.globals[global].name)};
   return range.size() == 0 ? Value{range.begin.value} : Value::startOf({ObjectId::Global, global});
 }
 
-Value functionAddress(ExecutionContext& context, ir::FunctionId function) {
-  const auto address = context.image().addresses.pointerTo(function);
+Value functionAddress(ExecutionContext& path, ir::FunctionId function) {
+  const auto address = path.image().addresses.pointerTo(function);
   if (address) return {address->value};
-  if (const ir::Function& source = context.program.functions[function];
+  if (const ir::Function& source = path.program.functions[function];
       source.hasSource() && (source.isCpp || source.isLibrary))
     return Value::startOf({ObjectId::Function, function});
-  throw NeedsNativeRun{
-      fmt::format("the address of `{}`", context.program.functions[function].name)};
+  throw NeedsNativeRun{fmt::format("the address of `{}`", path.program.functions[function].name)};
 }
 
-Value loadLocal(ExecutionContext& context, const Frame& frame, const ir::Node& node) {
+Value loadLocal(ExecutionContext& path, const Frame& frame, const ir::Node& node) {
   Value value;
   const unsigned size = sizeOf(node.type);
-  if (context.state.memory.peek(context.terms(), frame.localAddresses[node.local], size, value) !=
+  if (path.state.memory.peek(path.terms(), frame.localAddresses[node.local], size, value) !=
       Memory::Load::Done)
-    value = loadPlain(context, {ObjectId::Local, frame.serial, node.local}, 0, size);
-  return value.expr || value.object ? asType(context, value, node.type) : value;
+    value = loadPlain(path, {ObjectId::Local, frame.serial, node.local}, 0, size);
+  return value.expr || value.object ? asType(path, value, node.type) : value;
 }
 
 [[noreturn]] void requireNativeRun(const Frame& frame, const ir::Node& node) {
@@ -62,49 +60,49 @@ Value loadLocal(ExecutionContext& context, const Frame& frame, const ir::Node& n
 }
 
 /// For a node that gives a result and leaves control alone.
-Value evaluate(ExecutionContext& context, Frame& frame, const ir::Node& node) {
+Value evaluate(ExecutionContext& path, Frame& frame, const ir::Node& node) {
   const Value* registers = frame.registers.data();
   switch (node.op) {
-  case Op::Constant: return constantOf(context, frame.function(), node);
+  case Op::Constant: return constantOf(path, frame.function(), node);
   case Op::Copy: return registers[node.a];
   case Op::LocalAddress: return Value::startOf({ObjectId::Local, frame.serial, node.local});
-  case Op::GlobalAddress: return globalAddress(context, node.global);
+  case Op::GlobalAddress: return globalAddress(path, node.global);
   case Op::LiteralAddress: return Value::startOf({ObjectId::Literal, node.literal});
-  case Op::FunctionAddress: return functionAddress(context, node.function);
+  case Op::FunctionAddress: return functionAddress(path, node.function);
   case Op::LabelAddress: return labelAddress(*frame.routine, node.target);
-  case Op::Index: return advance(context, registers[node.a], registers[node.b], node.scale);
+  case Op::Index: return advance(path, registers[node.a], registers[node.b], node.scale);
   case Op::Member:
-    return node.recordSize == ir::none ? member(context, registers[node.a], node.offset)
-                                       : castToRecord(context, registers[node.a], node.recordSize);
+    return node.recordSize == ir::none ? member(path, registers[node.a], node.offset)
+                                       : castToRecord(path, registers[node.a], node.recordSize);
   case Op::Narrow:
-    return narrowToMember(context, registers[node.a], node.byteCount,
+    return narrowToMember(path, registers[node.a], node.byteCount,
                           frame.function().names[node.name]);
   case Op::PointerDifference:
-    return pointerDifference(context, registers[node.a], registers[node.b], node.scale);
-  case Op::LoadLocal: return loadLocal(context, frame, node);
-  case Op::Load: return load(context, registers[node.a], node.type);
-  case Op::LoadBits: return loadBits(context, registers[node.a], node);
-  case Op::Allocate: return allocateOnStack(context, registers[node.a]);
-  case Op::VaArg: return nextVariadic(context, registers[node.a]);
-  case Op::Convert: return convert(context, registers[node.a], node.from, node.type);
+    return pointerDifference(path, registers[node.a], registers[node.b], node.scale);
+  case Op::LoadLocal: return loadLocal(path, frame, node);
+  case Op::Load: return load(path, registers[node.a], node.type);
+  case Op::LoadBits: return loadBits(path, registers[node.a], node);
+  case Op::Allocate: return allocateOnStack(path, registers[node.a]);
+  case Op::VaArg: return nextVariadic(path, registers[node.a]);
+  case Op::Convert: return convert(path, registers[node.a], node.from, node.type);
   case Op::Negate:
-  case Op::Complement: return operate(context, node, registers[node.a], registers[node.a]);
+  case Op::Complement: return operate(path, node, registers[node.a], registers[node.a]);
   default:
     return node.type.kind == ir::Type::Pointer
-               ? comparePointers(context, node, registers[node.a], registers[node.b])
-               : operate(context, node, registers[node.a], registers[node.b]);
+               ? comparePointers(path, node, registers[node.a], registers[node.b])
+               : operate(path, node, registers[node.a], registers[node.b]);
   }
 }
 
-Value evaluateWithChecks(ExecutionContext& context, Frame& frame, const ir::Node& node) {
-  checkArithmetic(context, frame);
-  const bool isUnset = context.options().checks.uninitializedRead && checkLoadIsSet(context, frame);
-  Value result = evaluate(context, frame, node);
+Value evaluateWithChecks(ExecutionContext& path, Frame& frame, const ir::Node& node) {
+  checkArithmetic(path, frame);
+  const bool isUnset = path.options().checks.uninitializedRead && checkLoadIsSet(path, frame);
+  Value result = evaluate(path, frame, node);
   result.isUnset = isUnset;
   return result;
 }
 
-void noteDone(ExecutionContext& context, const Frame& frame, const ir::Node& node) {
+void noteDone(ExecutionContext& path, const Frame& frame, const ir::Node& node) {
   TraceEvent event;
   if (node.result != ir::none) event.value = frame.registers[node.result];
   if (node.op == Op::LoadLocal || node.op == Op::StoreLocal)
@@ -113,85 +111,85 @@ void noteDone(ExecutionContext& context, const Frame& frame, const ir::Node& nod
   if (node.op == Op::Index || node.op == Op::Member)
     event.outcome = frame.registers[node.a].object &&
                     frame.registers[node.a].subObject == event.value.subObject;
-  context.note(event);
+  path.note(event);
 }
 
 /// Until the innermost frame changes, or the process has to run.
-void executeFrame(ExecutionContext& context, StepController* stepping) {
+void executeFrame(ExecutionContext& path, StepController* stepping) {
   constexpr uint64_t nodesBetweenChecks = 1 << 12;
-  State& state = context.state;
-  Frame& frame = context.frame();
+  State& state = path.state;
+  Frame& frame = path.frame();
   const ir::Node* nodes = frame.function().nodes.data();
   Value* registers = frame.registers.data();
-  const bool hasChecks = context.options().checks.concernNodes();
+  const bool hasChecks = path.options().checks.concernNodes();
   while (true) {
     const ir::Node& node = nodes[frame.pc];
     if (state.work % nodesBetweenChecks == 0) {
-      context.endIfCancelled();
-      if (context.isOutOfWork()) throw Ending{Ending::Suspended};
+      path.endIfCancelled();
+      if (path.isOutOfWork()) throw Ending{Ending::Suspended};
     }
     state.memory.wasWritten = false;
     switch (node.op) {
     case Op::Statement:
-      if (stepping) context.obey(stepping->reaches(context));
-      if (!beginStatement(context, frame, node.statement)) return;
+      if (stepping) path.obey(stepping->reaches(path));
+      if (!beginStatement(path, frame, node.statement)) return;
       break;
     case Op::StoreLocal:
       state.memory.poke(frame.localAddresses[node.local], sizeOf(node.type), registers[node.a]);
       break;
     case Op::Store:
-      store(context, registers[node.a], node.type, registers[node.b],
+      store(path, registers[node.a], node.type, registers[node.b],
             node.isLoose ? Prediction::Loose : Prediction::Exact);
       break;
-    case Op::StoreBits: storeBits(context, registers[node.a], node, registers[node.b]); break;
+    case Op::StoreBits: storeBits(path, registers[node.a], node, registers[node.b]); break;
     case Op::CopyBytes:
       // A compiler need not copy padding.
-      copyBytes(context, registers[node.a], registers[node.b], {uint64_t(node.byteCount)},
+      copyBytes(path, registers[node.a], registers[node.b], {uint64_t(node.byteCount)},
                 Prediction::Loose);
       break;
     case Op::ZeroBytes:
-      fillBytes(context, registers[node.a], {}, {uint64_t(node.byteCount)}, Prediction::Loose);
+      fillBytes(path, registers[node.a], {}, {uint64_t(node.byteCount)}, Prediction::Loose);
       break;
-    case Op::VaStart: startVariadic(context, registers[node.a]); break;
-    case Op::Jump: jump(context, frame, node.target), ++state.work; continue;
+    case Op::VaStart: startVariadic(path, registers[node.a]); break;
+    case Op::Jump: jump(path, frame, node.target), ++state.work; continue;
     case Op::Branch:
-      executeBranch(context, frame, node);
-      if (state.workAtLastInputUse == state.work++ && context.isOutOfQueries())
+      executeBranch(path, frame, node);
+      if (state.workAtLastInputUse == state.work++ && path.isOutOfQueries())
         throw Ending{Ending::Suspended};
       continue;
-    case Op::Switch: switchOn(context, frame, node), ++state.work; continue;
-    case Op::IndirectJump: jumpToLabel(context, frame, registers[node.a]), ++state.work; continue;
-    case Op::Call: return call(context);
+    case Op::Switch: switchOn(path, frame, node), ++state.work; continue;
+    case Op::IndirectJump: jumpToLabel(path, frame, registers[node.a]), ++state.work; continue;
+    case Op::Call: return call(path);
     case Op::Return: {
       const Value result = node.a == ir::none ? Value{} : registers[node.a];
-      if (stepping) context.obey(stepping->returns(context, result));
-      return returnFromFunction(context, result);
+      if (stepping) path.obey(stepping->returns(path, result));
+      return returnFromFunction(path, result);
     }
     case Op::Native: requireNativeRun(frame, node);
     default: {
       const Value result =
-          hasChecks ? evaluateWithChecks(context, frame, node) : evaluate(context, frame, node);
+          hasChecks ? evaluateWithChecks(path, frame, node) : evaluate(path, frame, node);
       if (node.result != ir::none) registers[node.result] = result;
     }
     }
-    if (context.trace && node.op != Op::Statement) noteDone(context, frame, node);
+    if (path.trace && node.op != Op::Statement) noteDone(path, frame, node);
     ++frame.pc;
     ++state.work;
   }
 }
 
 /// Node after node, through calls and returns, until the process has to run.
-void execute(ExecutionContext& context, StepController* stepping) {
-  const auto& frames = context.state.frames;
+void execute(ExecutionContext& path, StepController* stepping) {
+  const auto& frames = path.state.frames;
   const auto canGoOn = [&] {
     return !frames.empty() && frames.back()->awaits == Frame::Awaits::Nothing;
   };
   while (canGoOn()) {
-    executeFrame(context, stepping);
-    ++context.state.work;
-    if (stepping) context.obey(stepping->calledOrReturned(context));
+    executeFrame(path, stepping);
+    ++path.state.work;
+    if (stepping) path.obey(stepping->calledOrReturned(path));
     // A model may count for many nodes.
-    if (context.isOutOfWork() && canGoOn()) throw Ending{Ending::Suspended};
+    if (path.isOutOfWork() && canGoOn()) throw Ending{Ending::Suspended};
   }
 }
 
@@ -205,29 +203,29 @@ State initialState(Environment& environment) {
   ReplayLog& log = state.replayLog;
   log.segment = std::make_shared<Segment>();
   Controller nobody;
-  ExecutionContext context(environment, nobody, state);
+  ExecutionContext path(environment, nobody, state);
   log.latest = log.patchable = log.pristine = std::make_shared<ResumePoint>(
-      ResumePoint{image.launched, log.segment, state.model, placeStrings(context)});
+      ResumePoint{image.launched, log.segment, state.model, placeStrings(path)});
   return state;
 }
 
-Ending follow(ExecutionContext context) {
-  StepController* stepping = context.controller.stepping();
-  State& state = context.state;
-  state.memory.traceTo(context.trace);
+Ending follow(ExecutionContext path) {
+  StepController* stepping = path.controller.stepping();
+  State& state = path.state;
+  state.memory.traceTo(path.trace);
   try {
     while (true) {
       try {
-        execute(context, stepping);
+        execute(path, stepping);
       } catch (const NeedsNativeRun& need) {
-        context.repeatably([&] { context.native().finishStatement(context, need); });
+        path.repeatably([&] { path.native().finishStatement(path, need); });
       }
-      context.native().run(context);
-      if (stepping) context.obey(stepping->tookOver(context));
+      path.native().run(path);
+      if (stepping) path.obey(stepping->tookOver(path));
     }
   } catch (const Ending& ending) {
     // A node that ends at a bug is never done, so the trace does not have its operands yet.
-    if (ending.reason == Ending::Bug && !state.frames.empty()) context.noteOperands();
+    if (ending.reason == Ending::Bug && !state.frames.empty()) path.noteOperands();
     state.memory.traceTo(nullptr);
     return ending;
   }

@@ -8,6 +8,6 @@ namespace breakpath::interp {
 State initialState(Environment& environment);
 /// Follows the path, in the interpreter and in the process by turns, until it ends or reaches its
 /// bounds.
-Ending follow(ExecutionContext context);
+Ending follow(ExecutionContext path);
 
 } // namespace breakpath::interp

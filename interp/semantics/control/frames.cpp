@@ -44,8 +44,8 @@ uint64_t stackInUse(const State& state) {
 
 } // namespace
 
-Frame& pushFrame(ExecutionContext& context, const Routine& routine) {
-  State& state = context.state;
+Frame& pushFrame(ExecutionContext& path, const Routine& routine) {
+  State& state = path.state;
   const uint64_t base =
       state.frames.empty() ? provisionalStart : state.frames.back()->provisionalEnd;
   Frame& frame = state.frames.emplace_back().edit();
@@ -61,8 +61,8 @@ Frame& pushFrame(ExecutionContext& context, const Routine& routine) {
   return frame;
 }
 
-void popFrame(ExecutionContext& context) {
-  State& state = context.state;
+void popFrame(ExecutionContext& path) {
+  State& state = path.state;
   const Frame& frame = *state.frames.back();
   state.memory.forget(frame.provisionalBase, frame.provisionalEnd - frame.provisionalBase);
   for (ir::LocalId local{}; local < frame.localAddresses.size(); ++local)
@@ -73,70 +73,74 @@ void popFrame(ExecutionContext& context) {
   state.hotRange.reset();
 }
 
-Value allocateOnStack(ExecutionContext& context, const Value& size) {
+Value allocateOnStack(ExecutionContext& path, const Value& size) {
   // Linux gives a stack 8 MiB unless told otherwise.
   constexpr uint64_t tooLarge = 8 << 20;
-  context.relyOn(size);
-  const Term bytes = context.term(size, 64);
-  checkFatal(context, BugKind::Crash, bytes >= tooLarge && bytes < (uint64_t{1} << 40),
+  path.relyOn(size);
+  const Term bytes = path.term(size, 64);
+  checkFatal(path, BugKind::Crash, bytes >= tooLarge && bytes < (uint64_t{1} << 40),
              "the stack overflows");
-  if (context.branch(bytes >= tooLarge))
-    context.abandon(Incompleteness::Unsupported, "the size of a stack block is negative");
+  if (path.branch(bytes >= tooLarge))
+    path.abandon(Incompleteness::Unsupported, "the size of a stack block is negative");
 
-  Frame& frame = context.frame();
-  Block block{context.state.nextSerial++,           frame.provisionalEnd, size,
-              std::min(bytes.greatest(), tooLarge), frame.serial,         frame.pc};
+  Frame& frame = path.frame();
+  Block block{path.state.nextSerial++,
+              frame.provisionalEnd,
+              size,
+              std::min(bytes.greatest(), tooLarge),
+              frame.serial,
+              frame.pc};
   block.array = arrayAllocatedBy(frame);
   if (block.array != ir::none)
-    dropBlocks(context.state, [&](const Block& earlier) {
+    dropBlocks(path.state, [&](const Block& earlier) {
       return earlier.frame == frame.serial && earlier.node == frame.pc;
     });
   frame.provisionalEnd += (block.capacity / 64 + 1) * 64;
-  context.state.objects.edit().blocks.push_back(block);
-  context.state.hasBlockWithoutHolder = true;
+  path.state.objects.edit().blocks.push_back(block);
+  path.state.hasBlockWithoutHolder = true;
   return Value::startOf({ObjectId::Block, block.serial});
 }
 
-void findHolders(ExecutionContext& context) {
-  const Frame& frame = context.frame();
-  context.state.hasBlockWithoutHolder = false;
-  for (Block& block : context.state.objects.edit().blocks) {
+void findHolders(ExecutionContext& path) {
+  const Frame& frame = path.frame();
+  path.state.hasBlockWithoutHolder = false;
+  for (Block& block : path.state.objects.edit().blocks) {
     if (block.frame != frame.serial || block.holder || isReal(block.address)) continue;
     for (ir::LocalId local{}; local < frame.localAddresses.size() && !block.holder; ++local) {
       Value pointer;
       if (frame.function().locals[local].size == sizeof(void*) &&
           frame.routine->code->locals[local])
-        context.state.memory.load(context.terms(), frame.localAddresses[local], 8, pointer);
+        path.load(frame.localAddresses[local], 8, pointer);
       if (pointer.object == ObjectId(ObjectId::Block, block.serial) && !pointer.expr)
         block.holder = Block::Holder{frame.lastAnchor, local, pointer.bits};
     }
   }
 }
 
-void dropEndedArrays(ExecutionContext& context) {
-  dropBlocks(context.state, [&](const Block& block) {
+void dropEndedArrays(ExecutionContext& path) {
+  dropBlocks(path.state, [&](const Block& block) {
     if (block.array == ir::none) return false;
-    const Frame& frame = *context.findFrame(block.frame);
+    const Frame& frame = *path.findFrame(block.frame);
     return frame.pc < block.node || frame.pc >= frame.function().locals[block.array].scopeEnd;
   });
 }
 
-void prepareToSynchronize(ExecutionContext& context) {
-  context.repeatably([&] { dropEndedArrays(context); });
+void prepareToSynchronize(ExecutionContext& path) {
+  path.repeatably([&] { dropEndedArrays(path); });
   // Deeper frames lie where a stack block's size puts them, give or take its alignment.
   std::vector<Expr> sizes;
-  for (const Block& block : context.state.objects->blocks)
+  for (const Block& block : path.state.objects->blocks)
     if (block.size.expr && !isReal(block.address)) sizes.push_back(block.size.expr);
   for (const Expr size : sizes)
-    context.splitOn((context.term(size) + 7) >> 3, 128, "the size of a stack block");
+    path.splitOn((path.term(size) + 7) >> 3, 128, "the size of a stack block");
 }
 
-void checkStackFits(ExecutionContext& context) {
-  State& state = context.state;
+void checkStackFits(ExecutionContext& path) {
+  State& state = path.state;
   const uint64_t atMost =
       state.frames.back()->provisionalEnd - provisionalStart + frameOverhead * state.frames.size();
   if (atMost < largeStack || atMost <= state.largestStackChecked) return;
-  if (stackInUse(state) >= largeStack) context.inspectProcess();
+  if (stackInUse(state) >= largeStack) path.inspectProcess();
   state.largestStackChecked = atMost;
 }
 

@@ -5,36 +5,34 @@
 #include "interp/semantics/memory/region.h"
 #include "interp/semantics/values/arithmetic.h"
 
-#include <fmt/core.h>
-
 namespace breakpath::interp {
 namespace {
 
 /// A FILE is a block of the library's, which `fclose` frees. No model touches it through a Region.
 void checkHandlesAreOpen(const LibraryCall& call, size_t fixedArguments) {
-  ExecutionContext& context = call.context;
+  ExecutionContext& path = call.path;
   const std::string& name = call.function.linkName;
   if (name == "free" || name.starts_with("realloc") || name.starts_with("_Zd")) return;
-  const Frame& frame = context.frame();
+  const Frame& frame = path.frame();
   const auto& arguments = frame.call().arguments;
   for (size_t i = 0; i < std::min(fixedArguments, call.size()); ++i) {
     const Value& argument = frame.registers[arguments[i].value];
     const bool isLibrarysBlock = argument.object ? argument.object.kind() == ObjectId::LibraryHeap
                                                  : runtime::libraryArena.holdsData(argument.bits);
     if (isLibrarysBlock && !argument.expr && call.typeOf(i).kind == ir::Type::Pointer)
-      Region(context, call[i], Access::Read).check({0});
+      Region(path, call[i], Access::Read).check({0});
   }
 }
 
 } // namespace
 
-LibraryCall::LibraryCall(ExecutionContext& context, const ir::Function& function)
-    : context(context), function(function), call_(context.frame().call()),
-      arguments_(context.frame().arguments()) {}
+LibraryCall::LibraryCall(ExecutionContext& path, const ir::Function& function)
+    : path(path), function(function), call_(path.frame().call()),
+      arguments_(path.frame().arguments()) {}
 
 Term LibraryCall::integer(size_t index, unsigned width) const {
   const ir::Type type = typeOf(index);
-  return context.term(addressOf(context, (*this)[index]), type.bits).resize(width, type.isSigned);
+  return path.term(addressOf(path, (*this)[index]), type.bits).resize(width, type.isSigned);
 }
 
 Value LibraryCall::length(size_t index) const {
@@ -46,7 +44,7 @@ Value LibraryCall::length(size_t index) const {
 bool LibraryCall::is(size_t index, debugger::Address address) const {
   const Value& pointer = (*this)[index];
   if (pointer.expr) return false;
-  const auto start = pointer.object ? knownAddress(context, pointer.object) : 0;
+  const auto start = pointer.object ? knownAddress(path, pointer.object) : 0;
   return start && *start + pointer.bits == address.value;
 }
 
@@ -57,69 +55,67 @@ Value LibraryCall::result(Term number) const {
 
 void LibraryCall::setErrorNumber(Term when, int number) const {
   if (when.isFalse()) return;
-  const uint64_t address = context.image().library.errorNumber.value;
-  const Term old = context.term(loadPlain(context, {}, address, sizeof(int)), 32);
+  const uint64_t address = path.image().library.errorNumber.value;
+  const Term old = path.term(loadPlain(path, {}, address, sizeof(int)), 32);
   // Calls that we only model, such as `printf`, may change the real one.
-  context.state.memory.store(address, sizeof(int),
-                             Value::of(when.choose(old.like(number), old).expr()),
-                             Prediction::Loose);
+  path.state.memory.store(address, sizeof(int),
+                          Value::of(when.choose(old.like(number), old).expr()), Prediction::Loose);
 }
 
 bool isExpandedInPlace(const LibraryCall& call) {
-  const Frame& frame = call.context.frame();
+  const Frame& frame = call.path.frame();
   const bool isDirect = frame.call().callee != ir::none;
   return isDirect && frame.routine->code && !frame.routine->code->calls[frame.node().call];
 }
 
 bool isCompiledByGcc(const LibraryCall& call) {
-  return call.context.program.units[call.context.frame().function().unit].isGcc;
+  return call.path.program.units[call.path.frame().function().unit].isGcc;
 }
 
 void checkFortified(LibraryCall& call, Term lacksRoom) {
-  checkFatal(call.context, BugKind::Abort, lacksRoom,
+  checkFatal(call.path, BugKind::Abort, lacksRoom,
              "`" + call.function.name + "` detects a buffer overflow");
 }
 
-std::optional<Value> applyModel(ExecutionContext& context, const Routine& callee) {
-  LibraryCall call(context, *callee.source);
+std::optional<Value> applyModel(ExecutionContext& path, const Routine& callee) {
+  LibraryCall call(path, *callee.source);
   checkHandlesAreOpen(call, std::max(callee.library->arity, 1U));
   if (!callee.library->model || call.size() < callee.library->arity) return std::nullopt;
   const auto& effect = callee.library->effect;
-  if (effect && effect->readsInput) context.note({TraceEvent::UsesInput});
-  const ir::Type expected = context.frame().node().type;
+  if (effect && effect->readsInput) path.note({TraceEvent::UsesInput});
+  const ir::Type expected = path.frame().node().type;
   const std::optional<Value> result = callee.library->model(call);
   // A call with no prototype takes a pointer for an `int`.
   if (result && result->object && expected.kind == ir::Type::Integer)
-    return convert(context, *result, pointerType, expected);
+    return convert(path, *result, pointerType, expected);
   return result;
 }
 
-Term takeResult(ExecutionContext& context, const std::string& function, unsigned width) {
-  State& state = context.state;
+Term takeResult(ExecutionContext& path, const std::string& function, unsigned width) {
+  State& state = path.state;
   // A result does not depend on what input was taken before it.
-  if (context.trace) context.trace->retract(TraceEvent::UsesInput);
-  context.noteEffect();
+  if (path.trace) path.trace->retract(TraceEvent::UsesInput);
+  path.noteEffect();
   state.input.anyTaken = true;
   state.workAtLastInputUse = state.work;
-  const Term result =
-      context.inputs().result(function, state.input.calls.edit()[function]++, width);
-  context.controller.nondetCall(function, state);
-  context.note({.kind = TraceEvent::NondetCall, .value = Value::of(result.expr())});
+  const Term result = path.inputs().result(function, state.input.calls.edit()[function]++, width);
+  path.controller.nondetCall(function, state);
+  path.note({.kind = TraceEvent::NondetCall, .value = Value::of(result.expr())});
   return result;
 }
 
-void assume(ExecutionContext& context, Term condition) {
+void assume(ExecutionContext& path, Term condition) {
   if (condition.isTrue()) return;
-  std::optional<solver::Model> model = context.findInput(condition);
+  std::optional<solver::Model> model = path.findInput(condition);
   if (!model) throw Ending{Ending::Excluded};
-  context.narrow(condition, std::move(*model));
-  context.state.workAtLastInputUse = context.state.work;
+  path.narrow(condition, std::move(*model));
+  path.state.workAtLastInputUse = path.state.work;
 }
 
-void keepCallbackResult(ExecutionContext& context, const Value& result, unsigned width) {
-  Value kept = Value::of(context.term(result, width).resize(64).expr());
+void keepCallbackResult(ExecutionContext& path, const Value& result, unsigned width) {
+  Value kept = Value::of(path.term(result, width).resize(64).expr());
   kept.indeterminate = result.indeterminate;
-  Note(context, Note::Callbacks, context.state.frames.size()).set(kept);
+  Note(path, Note::Callbacks, path.state.frames.size()).set(kept);
 }
 
 } // namespace breakpath::interp

@@ -13,16 +13,16 @@ namespace breakpath::interp {
 /// One call of a library function, from the innermost frame's Call node.
 class LibraryCall {
 public:
-  LibraryCall(ExecutionContext& context, const ir::Function& function);
+  LibraryCall(ExecutionContext& path, const ir::Function& function);
 
-  ExecutionContext& context;
+  ExecutionContext& path;
   const ir::Function& function;
 
   size_t size() const { return arguments_.size(); }
   /// The trace is told which arguments a model looks at, so that the others do not keep paths
   /// apart.
   const Value& operator[](size_t index) const {
-    context.noteUse(call_.arguments[index].value);
+    path.noteUse(call_.arguments[index].value);
     return arguments_[index];
   }
   ir::Type typeOf(size_t index) const { return call_.arguments[index].passing.type; }
@@ -33,10 +33,10 @@ public:
   /// Whether a pointer is surely to this address.
   bool is(size_t index, debugger::Address address) const;
 
-  bool resultIsUsed() const { return context.frame().node().result != ir::none; }
+  bool resultIsUsed() const { return path.frame().node().result != ir::none; }
   /// Extends or truncates a signed number to the type that the caller expects.
   Value result(Term number) const;
-  Value result(int64_t number) const { return result(context.constant(number, 64)); }
+  Value result(int64_t number) const { return result(path.constant(number, 64)); }
 
   /// Sets `errno` for the inputs that meet `when`.
   void setErrorNumber(Term when, int number) const;
@@ -73,14 +73,14 @@ struct LibraryFunction {
   Exposure exposure = Exposure::Reads;
 };
 
-std::optional<Value> applyModel(ExecutionContext& context, const Routine& callee);
+std::optional<Value> applyModel(ExecutionContext& path, const Routine& callee);
 
 /// For the model of the innermost frame's call, which runs again now that its callback has
 /// returned.
-void keepCallbackResult(ExecutionContext& context, const Value& result, unsigned width);
+void keepCallbackResult(ExecutionContext& path, const Value& result, unsigned width);
 
 /// The next result of an input function, as a variable of this width.
-Term takeResult(ExecutionContext& context, const std::string& function, unsigned width);
+Term takeResult(ExecutionContext& path, const std::string& function, unsigned width);
 
 /// Whether the compiler did the work itself, or called another function instead.
 bool isExpandedInPlace(const LibraryCall& call);
@@ -89,6 +89,6 @@ bool isCompiledByGcc(const LibraryCall& call);
 void checkFortified(LibraryCall& call, Term lacksRoom);
 
 /// Goes on with only the inputs that meet `condition`. With none, the path ends without a test.
-void assume(ExecutionContext& context, Term condition);
+void assume(ExecutionContext& path, Term condition);
 
 } // namespace breakpath::interp

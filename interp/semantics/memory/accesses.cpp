@@ -6,47 +6,46 @@ namespace breakpath::interp {
 namespace {
 
 /// Where no byte is touched, even a null pointer does no harm.
-bool isEmpty(ExecutionContext& context, const Value& length,
+bool isEmpty(ExecutionContext& path, const Value& length,
              std::initializer_list<const Value*> pointers) {
-  context.relyOn(length);
+  path.relyOn(length);
   if (!length.expr) return length.bits == 0;
   const auto isDoubtful = [&](const Value* pointer) {
-    const ObjectId object = withObject(context, *pointer).object;
-    return object.kind() == ObjectId::Null || !extentOf(context, object).isUsable();
+    const ObjectId object = withObject(path, *pointer).object;
+    return object.kind() == ObjectId::Null || !extentOf(path, object).isUsable();
   };
-  return std::ranges::any_of(pointers, isDoubtful) &&
-         context.branch(context.term(length.expr) == 0);
+  return std::ranges::any_of(pointers, isDoubtful) && path.branch(path.term(length.expr) == 0);
 }
 
-bool holdsPointers(ExecutionContext& context, const Region& region) {
-  const Extent extent = extentOf(context, region.pointer().object);
+bool holdsPointers(ExecutionContext& path, const Region& region) {
+  const Extent extent = extentOf(path, region.pointer().object);
   const auto start = region.address();
-  const auto shadows = start ? context.state.memory.shadows(*start, region.room())
-                             : context.state.memory.shadows(extent.address, extent.capacity);
+  const auto shadows = start ? path.state.memory.shadows(*start, region.room())
+                             : path.state.memory.shadows(extent.address, extent.capacity);
   return region.pointer().object &&
          std::ranges::any_of(shadows, [](const Shadow& each) { return bool(each.value.object); });
 }
 
 } // namespace
 
-Value load(ExecutionContext& context, const Value& pointer, ir::Type type) {
-  Region source(context, pointer, Access::Read);
+Value load(ExecutionContext& path, const Value& pointer, ir::Type type) {
+  Region source(path, pointer, Access::Read);
   source.check({sizeOf(type)});
-  return asType(context, source.load(0, sizeOf(type)), type);
+  return asType(path, source.load(0, sizeOf(type)), type);
 }
 
-void store(ExecutionContext& context, const Value& pointer, ir::Type type, const Value& value,
+void store(ExecutionContext& path, const Value& pointer, ir::Type type, const Value& value,
            Prediction prediction) {
-  Region target(context, pointer, Access::Write);
+  Region target(path, pointer, Access::Write);
   target.check({sizeOf(type)});
   target.store(0, sizeOf(type), value, prediction);
 }
 
-Value loadBits(ExecutionContext& context, const Value& pointer, const ir::Node& node) {
-  Region source(context, pointer, Access::Read);
+Value loadBits(ExecutionContext& path, const Value& pointer, const ir::Node& node) {
+  Region source(path, pointer, Access::Read);
   source.check({node.bytesOfField()});
-  const Value unit = asType(context, source.load(0, node.bytesOfField()), node.type);
-  Value field = Value::of(context.term(unit, node.bytesOfField() * 8)
+  const Value unit = asType(path, source.load(0, node.bytesOfField()), node.type);
+  Value field = Value::of(path.term(unit, node.bytesOfField() * 8)
                               .extract(node.firstBit, node.bitCount)
                               .resize(node.type.bits, node.type.isSigned)
                               .expr());
@@ -54,74 +53,73 @@ Value loadBits(ExecutionContext& context, const Value& pointer, const ir::Node& 
   return field;
 }
 
-void storeBits(ExecutionContext& context, const Value& pointer, const ir::Node& node,
+void storeBits(ExecutionContext& path, const Value& pointer, const ir::Node& node,
                const Value& value) {
   const unsigned size = node.bytesOfField();
-  Region target(context, pointer, Access::Write);
+  Region target(path, pointer, Access::Write);
   target.check({size});
   // The neighbouring bits of a new struct are nobody's concern, and not worth a look at the
   // process.
   Prediction prediction = Prediction::Exact;
   for (unsigned i = 0; target.address() && i < size; ++i) {
-    Memory& memory = context.state.memory;
+    Memory& memory = path.state.memory;
     if (memory.isUncertain(*target.address() + i)) prediction = Prediction::Loose;
-    if (Value byte;
-        memory.load(context.terms(), *target.address() + i, 1, byte) == Memory::Load::Undefined)
-      context.repeatably([&] { memory.store(*target.address() + i, 1, {}, Prediction::Loose); });
+    if (Value byte; path.load(*target.address() + i, 1, byte) == Memory::Load::Undefined)
+      path.repeatably([&] { memory.store(*target.address() + i, 1, {}, Prediction::Loose); });
   }
-  const Term old = context.term(asType(context, target.load(0, size), node.type), size * 8);
+  const Term old = path.term(asType(path, target.load(0, size), node.type), size * 8);
   const unsigned end = node.firstBit + node.bitCount;
-  Term unit = context.term(value, node.type.bits).resize(node.bitCount);
+  Term unit = path.term(value, node.type.bits).resize(node.bitCount);
   if (node.firstBit > 0) unit = unit.above(old.extract(0, node.firstBit));
   if (end < size * 8) unit = old.extract(end, size * 8 - end).above(unit);
   target.store(0, size, Value::of(unit.expr()), prediction);
 }
 
-uint64_t longestOf(ExecutionContext& context, Term length, uint64_t room) {
+uint64_t longestOf(ExecutionContext& path, Term length, uint64_t room) {
   constexpr uint64_t few = 256;
   constexpr uint64_t most = 1 << 16;
   uint64_t longest = std::min(length.greatest(), room);
-  if (longest > few) longest = std::min<Bits>(longest, context.rangeOf(length, most).greatest);
-  if (longest > few && !context.isPossible(length > few)) return few;
+  if (longest > few) longest = std::min<Bits>(longest, path.rangeOf(length, most).greatest);
+  if (longest > few && !path.isPossible(length > few)) return few;
   return longest <= most || length.constant() ? longest
-                                              : context.concretize(length, "a very large length");
+                                              : path.concretize(length, "a very large length");
 }
 
-void copyBytes(ExecutionContext& context, const Value& to, const Value& from, const Value& length,
+void copyBytes(ExecutionContext& path, const Value& to, const Value& from, const Value& length,
                Prediction prediction) {
-  if (isEmpty(context, length, {&to, &from})) return;
-  Region target(context, to, Access::Write);
-  Region source(context, from, Access::Read);
+  if (isEmpty(path, length, {&to, &from})) return;
+  Region target(path, to, Access::Write);
+  Region source(path, from, Access::Read);
   target.check(length);
   source.check(length);
-  Term count = context.term(length, 64);
+  Term count = path.term(length, 64);
   if ((length.expr || !source.address() || !target.address()) &&
-      (holdsPointers(context, source) || holdsPointers(context, target))) {
+      (holdsPointers(path, source) || holdsPointers(path, target))) {
     // A pointer cannot be in memory for only some inputs.
     source.settleOffset();
     target.settleOffset();
-    count = count.like(context.splitOn(count, 512, "the length of a copy of pointers"));
+    count = count.like(path.splitOn(count, 512, "the length of a copy of pointers"));
   }
   if (count.constant() && source.address() && target.address())
-    return context.state.memory.copy(*target.address(), *source.address(), *count.constant(),
-                                     prediction);
+    return path.state.memory.copy(*target.address(), *source.address(), *count.constant(),
+                                  prediction);
   std::vector<Term> bytes;
-  const uint64_t longest = longestOf(context, count, std::min(source.room(), target.room()));
+  const uint64_t longest = longestOf(path, count, std::min(source.room(), target.room()));
   bytes.reserve(longest);
   for (uint64_t i = 0; i < longest; ++i) bytes.push_back(source.byte(i));
   for (uint64_t i = 0; i < longest; ++i) target.storeByteIf(count > i, i, bytes[i]);
 }
 
-void fillBytes(ExecutionContext& context, const Value& to, const Value& byte, const Value& length,
+void fillBytes(ExecutionContext& path, const Value& to, const Value& byte, const Value& length,
                Prediction prediction) {
-  if (isEmpty(context, length, {&to})) return;
-  Region target(context, to, Access::Write);
+  if (isEmpty(path, length, {&to})) return;
+  Region target(path, to, Access::Write);
   target.check(length);
   if (!length.expr && !byte.expr && target.address())
-    return context.state.memory.fill(*target.address(), byte.bits, length.bits, prediction);
-  const Term count = context.term(length, 64);
-  const uint64_t longest = longestOf(context, count, target.room());
-  for (uint64_t i = 0; i < longest; ++i) target.storeByteIf(count > i, i, context.term(byte, 8));
+    return path.state.memory.fill(*target.address(), byte.bits, length.bits, prediction);
+  const Term count = path.term(length, 64);
+  const uint64_t longest = longestOf(path, count, target.room());
+  for (uint64_t i = 0; i < longest; ++i) target.storeByteIf(count > i, i, path.term(byte, 8));
 }
 
 } // namespace breakpath::interp

@@ -88,7 +88,7 @@ void Digest::addInput() {
   }
 }
 
-bool Digest::addEverything(ExecutionContext& context, uint64_t mostBytes) {
+bool Digest::addEverything(ExecutionContext& path, uint64_t mostBytes) {
   std::vector<std::pair<uint64_t, uint64_t>> ranges = state_.memory.provisionalRanges();
   for (const Cow<Frame>& frame : state_.frames)
     for (ir::LocalId local{}; local < frame->localAddresses.size(); ++local)
@@ -96,14 +96,14 @@ bool Digest::addEverything(ExecutionContext& context, uint64_t mostBytes) {
         ranges.emplace_back(frame->localAddresses[local], frame->function().locals[local].size);
   for (const Block& block : state_.objects->blocks)
     if (isReal(block.address)) ranges.emplace_back(block.address, block.capacity);
-  for (ir::GlobalId global{}; global < context.program.globals.size(); ++global)
-    if (const auto range = context.image().global(global);
+  for (ir::GlobalId global{}; global < path.program.globals.size(); ++global)
+    if (const auto range = path.image().global(global);
         state_.memory.isWritable(range.begin.value, 1))
       ranges.emplace_back(range.begin.value, range.size());
   for (const runtime::Arena arena : {runtime::programArena, runtime::libraryArena}) {
     const auto header = [&](size_t offset) {
       Value word;
-      state_.memory.peek(context.terms(), arena.base + offset, 8, word);
+      state_.memory.peek(path.terms(), arena.base + offset, 8, word);
       return word.bits;
     };
     const uint64_t blockCount = header(offsetof(runtime::HeapHeader, blockCount));
@@ -111,7 +111,7 @@ bool Digest::addEverything(ExecutionContext& context, uint64_t mostBytes) {
     ranges.emplace_back(arena.base + runtime::Arena::dataOffset,
                         header(offsetof(runtime::HeapHeader, usedBytes)));
   }
-  ranges.emplace_back(context.image().library.errorNumber.value, sizeof(int));
+  ranges.emplace_back(path.image().library.errorNumber.value, sizeof(int));
 
   for (const auto& [address, size] : ranges) {
     if (size > mostBytes) return false;

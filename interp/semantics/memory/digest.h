@@ -7,7 +7,6 @@
 #include "interp/semantics/context/execution_context.h"
 
 #include <functional>
-#include <vector>
 
 namespace breakpath::interp {
 
@@ -31,7 +30,7 @@ public:
 
   /// All that the rest of the path can depend on, but for its condition. False if that is more than
   /// `mostBytes`.
-  bool addEverything(ExecutionContext& context, uint64_t mostBytes);
+  bool addEverything(ExecutionContext& path, uint64_t mostBytes);
 
   Hash finish() const;
 

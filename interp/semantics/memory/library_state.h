@@ -31,25 +31,25 @@ public:
     return provisionalStart + (uint64_t{subject + 1U} << 53) + (owner << 32);
   }
 
-  Note(ExecutionContext& context, Subject subject, uint64_t owner = 0, uint64_t index = 0)
-      : context_(context), address_(area(subject, owner) + index * size) {}
+  Note(ExecutionContext& path, Subject subject, uint64_t owner = 0, uint64_t index = 0)
+      : path_(path), address_(area(subject, owner) + index * size) {}
 
   uint64_t address() const { return address_; }
   Value get() const {
     Value value;
-    const auto result = context_.state.memory.load(context_.terms(), address_, size, value);
+    const auto result = path_.load(address_, size, value);
     return result == Memory::Load::Done ? value : Value{};
   }
-  Term term() const { return context_.term(get(), 64); }
+  Term term() const { return path_.term(get(), 64); }
   bool isSet() const { return get().bits != 0; }
 
-  void set(const Value& value) const { context_.state.memory.store(address_, size, value); }
+  void set(const Value& value) const { path_.state.memory.store(address_, size, value); }
   void set(Term term) const { set(Value::of(term.resize(64).expr())); }
 
 private:
   static constexpr unsigned size = 8;
 
-  ExecutionContext& context_;
+  ExecutionContext& path_;
   uint64_t address_;
 };
 

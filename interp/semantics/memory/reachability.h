@@ -16,7 +16,7 @@ enum class Reach : uint8_t {
 
 /// Gives `visitBytes` the address and size of all that can be reached from `roots`, for as long as
 /// it says to go on, and `visitValue` the variadic arguments.
-void forEachReachable(ExecutionContext& context, std::vector<Value> roots, Reach reach,
+void forEachReachable(ExecutionContext& path, std::vector<Value> roots, Reach reach,
                       const std::function<bool(uint64_t, uint64_t)>& visitBytes,
                       const std::function<void(const Value&)>& visitValue);
 

@@ -17,7 +17,7 @@ enum class Access : bool { Read, Write };
 class Region {
 public:
   /// Reports a pointer that is null or dangling.
-  Region(ExecutionContext& context, const Value& pointer, Access access);
+  Region(ExecutionContext& path, const Value& pointer, Access access);
 
   const Value& pointer() const { return pointer_; }
   /// In the path's Memory, unless the offset depends on input.
@@ -64,7 +64,7 @@ private:
   void storeAny(Term when, uint64_t skip, unsigned size, const Value& value);
   void storeAtIf(Term when, uint64_t offset, unsigned size, const Value& value);
 
-  ExecutionContext& context_;
+  ExecutionContext& path_;
   Value pointer_;
   Access access_;
   Extent extent_;
@@ -74,9 +74,9 @@ private:
 
 /// Loads from a live object at a constant offset, with no check of bounds. It looks at the process
 /// for bytes that nothing has written.
-Value loadPlain(ExecutionContext& context, ObjectId object, uint64_t offset, unsigned size);
+Value loadPlain(ExecutionContext& path, ObjectId object, uint64_t offset, unsigned size);
 /// A pointer that is loaded as a number gives its address.
-Value asType(ExecutionContext& context, const Value& loaded, ir::Type type);
+Value asType(ExecutionContext& path, const Value& loaded, ir::Type type);
 
 inline unsigned sizeOf(ir::Type type) { return (type.bits + 7) / 8; }
 

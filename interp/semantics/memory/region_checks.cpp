@@ -33,41 +33,41 @@ int cweOfOverrun(const State& state, ObjectId object, Access access, bool isBefo
 
 } // namespace
 
-Region::Region(ExecutionContext& context, const Value& pointer, Access access)
-    : context_(context), pointer_(withObject(context, pointer)), access_(access) {
-  context.relyOn(pointer);
+Region::Region(ExecutionContext& path, const Value& pointer, Access access)
+    : path_(path), pointer_(withObject(path, pointer)), access_(access) {
+  path.relyOn(pointer);
   if (pointer_.object.kind() == ObjectId::Function)
     throw NeedsNativeRun{"a table or code that the binary does not locate"};
-  if (pointer_.expr) context.state.workAtLastInputUse = context.state.work;
+  if (pointer_.expr) path.state.workAtLastInputUse = path.state.work;
   if (!pointer_.object && pointer_.expr) {
-    const Term address = context.term(pointer_.expr);
-    checkFatal(context, BugKind::NullDereference, address == 0,
+    const Term address = path.term(pointer_.expr);
+    checkFatal(path, BugKind::NullDereference, address == 0,
                fmt::format("{} through a null pointer", nounOf(access)));
-    pointer_ = attributeAddress(context, pointer_);
+    pointer_ = attributeAddress(path, pointer_);
   } else if (!pointer_.object) {
-    pointer_ = attributeStrayAddress(context, pointer_);
+    pointer_ = attributeStrayAddress(path, pointer_);
   }
-  extent_ = extentOf(context, pointer_.object);
+  extent_ = extentOf(path, pointer_.object);
   if (!extent_.isAlive && pointer_.object.isHeap()) {
-    pointer_ = followReallocation(context, pointer_);
-    extent_ = extentOf(context, pointer_.object);
+    pointer_ = followReallocation(path, pointer_);
+    extent_ = extentOf(path, pointer_.object);
   }
   checkAlive();
-  if (context.trace && pointer.object && pointer.object == pointer_.object && !extent_.size.expr &&
+  if (path.trace && pointer.object && pointer.object == pointer_.object && !extent_.size.expr &&
       extent_.capacity >> 32 == 0)
-    context.note({.kind = TraceEvent::Bounds,
-                  .size = static_cast<uint32_t>(extent_.capacity),
-                  .address = extent_.address,
-                  .value = pointer});
-  const uint64_t errorNumber = context.image().library.errorNumber.value;
+    path.note({.kind = TraceEvent::Bounds,
+               .size = static_cast<uint32_t>(extent_.capacity),
+               .address = extent_.address,
+               .value = pointer});
+  const uint64_t errorNumber = path.image().library.errorNumber.value;
   if (access == Access::Write && !pointer_.object && pointer_.bits != errorNumber)
-    context.native().noteForeignWrite(context);
+    path.native().noteForeignWrite(path);
 }
 
 void Region::checkAlive() {
   const ObjectId object = pointer_.object;
   if (object.kind() == ObjectId::Null)
-    failFatally(context_, BugKind::NullDereference,
+    failFatally(path_, BugKind::NullDereference,
                 fmt::format("{} through a null pointer", nounOf(access_)));
   if (extent_.isUsable()) return;
   const auto describeUse = [&](ExecutionContext& witness, Finding& finding) {
@@ -79,26 +79,26 @@ void Region::checkAlive() {
     if (extent_.hasScopeEnded) finding.cwe = expiredPointerCwe;
     return Touch{pointer_, 1};
   };
-  context_.check({object.isHeap() ? BugKind::UseAfterFree : BugKind::UseAfterReturn,
-                  context_.boolean(true), describeUse});
+  path_.check({object.isHeap() ? BugKind::UseAfterFree : BugKind::UseAfterReturn,
+               path_.boolean(true), describeUse});
 }
 
 uint64_t Region::room() const {
-  const uint64_t least = pointer_.expr ? context_.term(pointer_.expr).least() : pointer_.bits;
+  const uint64_t least = pointer_.expr ? path_.term(pointer_.expr).least() : pointer_.bits;
   const uint64_t toEnd = least < extent_.capacity ? extent_.capacity - least : 0;
   if (!pointer_.subObject) return toEnd;
-  const SubObject& subObject = context_.subObjects()[pointer_.subObject];
-  const auto into = (context_.term(pointer_, 64) - context_.term(subObject.begin, 64)).constant();
+  const SubObject& subObject = path_.subObjects()[pointer_.subObject];
+  const auto into = (path_.term(pointer_, 64) - path_.term(subObject.begin, 64)).constant();
   return std::min(toEnd, into ? subObject.size - std::min(*into, subObject.size) : subObject.size);
 }
 
 Term Region::holds(Term length) const {
-  const Term offset = context_.term(pointer_, 64);
-  const Term inObject = fits(offset, length, context_.term(extent_.size, 64));
+  const Term offset = path_.term(pointer_, 64);
+  const Term inObject = fits(offset, length, path_.term(extent_.size, 64));
   if (!pointer_.subObject) return inObject;
-  const SubObject& subObject = context_.subObjects()[pointer_.subObject];
+  const SubObject& subObject = path_.subObjects()[pointer_.subObject];
   return inObject &&
-         fits(offset - context_.term(subObject.begin, 64), length, offset.like(subObject.size));
+         fits(offset - path_.term(subObject.begin, 64), length, offset.like(subObject.size));
 }
 
 void Region::check(const Value& length) {
@@ -108,15 +108,15 @@ void Region::check(const Value& length) {
   const ObjectId::Kind kind = pointer_.object.kind();
   const bool mayBeReadOnly = access_ == Access::Write && kind != ObjectId::Local &&
                              kind != ObjectId::Heap &&
-                             !context_.state.memory.isWritable(extent_.address, 1);
+                             !path_.state.memory.isWritable(extent_.address, 1);
   if (pointer_.object && !mayBeReadOnly && !length.expr && !pointer_.expr && !extent_.size.expr &&
       fitsNow(pointer_.bits, extent_.size.bits)) {
     if (!pointer_.subObject) return;
-    const SubObject& subObject = context_.subObjects()[pointer_.subObject];
+    const SubObject& subObject = path_.subObjects()[pointer_.subObject];
     if (!subObject.begin.expr && fitsNow(pointer_.bits - subObject.begin.bits, subObject.size))
       return;
   }
-  check(context_.term(length, 64), context_.boolean(true));
+  check(path_.term(length, 64), path_.boolean(true));
 }
 
 void Region::check(Term length, Term when) {
@@ -125,46 +125,46 @@ void Region::check(Term length, Term when) {
   if (!pointer_.object) return checkUnowned(length, when);
   if (const Term happens = when && !holds(length); !happens.isFalse())
     reportOverrun(length, happens);
-  if (access_ == Access::Write && !isOnStack(context_.state, pointer_.object) &&
-      !context_.state.memory.isWritable(extent_.address, 1))
-    checkFatal(context_, BugKind::Crash, when, "write to read-only memory");
+  if (access_ == Access::Write && !isOnStack(path_.state, pointer_.object) &&
+      !path_.state.memory.isWritable(extent_.address, 1))
+    checkFatal(path_, BugKind::Crash, when, "write to read-only memory");
 }
 
 void Region::checkUnowned(Term length, Term when) {
   constexpr uint64_t span = 1 << 16;
   const auto isAllowed = [&](uint64_t address, uint64_t size) {
-    const Memory& memory = context_.state.memory;
+    const Memory& memory = path_.state.memory;
     return access_ == Access::Write ? memory.isWritable(address, size)
                                     : memory.isMapped(address, size);
   };
-  const Term address = context_.term(pointer_, 64);
-  const uint64_t longest = context_.rangeOf(when.choose(length, length.like(0)), span).greatest;
+  const Term address = path_.term(pointer_, 64);
+  const uint64_t longest = path_.rangeOf(when.choose(length, length.like(0)), span).greatest;
   if (longest == 0) return;
-  range_ = context_.rangeOf(address, span);
+  range_ = path_.rangeOf(address, span);
   const auto width = static_cast<uint64_t>(range_->greatest - range_->least);
   if (width < span && longest < literalStart && isAllowed(range_->least, width + longest)) return;
 
   const uint64_t lowest = debugger::Checkpoint::pageSize;
   if (!address.constant())
-    checkFatal(context_, BugKind::Crash, when && address - lowest >= literalStart,
+    checkFatal(path_, BugKind::Crash, when && address - lowest >= literalStart,
                fmt::format("{} at an address that input chooses", nounOf(access_)));
-  pointer_.bits = context_.concretize(address, "an address outside every known object");
+  pointer_.bits = path_.concretize(address, "an address outside every known object");
   pointer_.expr = {};
   uint64_t allowed = 0;
   while (allowed < longest && isAllowed(pointer_.bits + allowed, 1))
     allowed += lowest - (pointer_.bits + allowed) % lowest;
   checkFatal(
-      context_, pointer_.bits < lowest ? BugKind::NullDereference : BugKind::Crash,
+      path_, pointer_.bits < lowest ? BugKind::NullDereference : BugKind::Crash,
       when && length > allowed,
       fmt::format("{} at the invalid address {:#x}", nounOf(access_), pointer_.bits + allowed));
 }
 
 void Region::reportOverrun(Term length, Term happens) {
-  const Term offset = context_.term(pointer_, 64);
+  const Term offset = path_.term(pointer_, 64);
   const SubObject* subObject =
-      pointer_.subObject ? &context_.subObjects()[pointer_.subObject] : nullptr;
-  const Term objectSize = context_.term(extent_.size, 64);
-  const Term begin = subObject ? context_.term(subObject->begin, 64) : offset.like(0);
+      pointer_.subObject ? &path_.subObjects()[pointer_.subObject] : nullptr;
+  const Term objectSize = path_.term(extent_.size, 64);
+  const Term begin = subObject ? path_.term(subObject->begin, 64) : offset.like(0);
   const Term leavesObject = !fits(offset, length, objectSize);
 
   const auto describeOverrun = [&](ExecutionContext& witness, Finding& finding) {
@@ -206,8 +206,8 @@ void Region::reportOverrun(Term length, Term happens) {
   if (subObject)
     distance = leavesObject.choose(
         distance, distanceOutside(offset - begin, length, offset.like(subObject->size)) + 16);
-  context_.check({access_ == Access::Read ? BugKind::OutOfBoundsRead : BugKind::OutOfBoundsWrite,
-                  happens, describeOverrun, distance});
+  path_.check({access_ == Access::Read ? BugKind::OutOfBoundsRead : BugKind::OutOfBoundsWrite,
+               happens, describeOverrun, distance});
 }
 
 } // namespace breakpath::interp

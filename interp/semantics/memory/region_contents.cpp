@@ -14,70 +14,69 @@ constexpr uint64_t mostCandidates = 1 << 16;
 constexpr uint64_t fewCandidates = 512;
 
 /// Turns the pointers that overlap these bytes into their addresses.
-void flattenPointers(ExecutionContext& context, ObjectId object, uint64_t offset, unsigned size) {
+void flattenPointers(ExecutionContext& path, ObjectId object, uint64_t offset, unsigned size) {
   const auto shadows = [&] {
-    return context.state.memory.shadows(extentOf(context, object).address + offset, size);
+    return path.state.memory.shadows(extentOf(path, object).address + offset, size);
   };
   // Finding an address may move the object that holds the pointer, so that comes first.
-  for (const Shadow& shadow : shadows()) addressOf(context, shadow.value);
+  for (const Shadow& shadow : shadows()) addressOf(path, shadow.value);
   for (const Shadow& shadow : shadows()) {
     if (!shadow.value.object) continue;
-    const Value address = addressOf(context, shadow.value);
+    const Value address = addressOf(path, shadow.value);
     Value part =
-        Value::of(context.term(address, 64).extract(shadow.first * 8, shadow.size * 8).expr());
+        Value::of(path.term(address, 64).extract(shadow.first * 8, shadow.size * 8).expr());
     part.indeterminate = address.indeterminate;
-    context.state.memory.store(shadow.address, shadow.size, part, shadow.prediction);
+    path.state.memory.store(shadow.address, shadow.size, part, shadow.prediction);
   }
 }
 
 bool isPointer(const Shadow& shadow) { return bool(shadow.value.object); }
 
 /// The interpreter has run all of its statement, so the process has never written to it.
-bool isNewTemporary(const ExecutionContext& context, const Frame& frame, ir::LocalId local) {
+bool isNewTemporary(const ExecutionContext& path, const Frame& frame, ir::LocalId local) {
   const ir::Local& declared = frame.function().locals[local];
   return declared.name.empty() && declared.addressTaken && frame.awaits == Frame::Awaits::Nothing &&
-         declared.scopeBegin >= context.program.statements[frame.statement].begin;
+         declared.scopeBegin >= path.program.statements[frame.statement].begin;
 }
 
-void defineBytes(ExecutionContext& context, ObjectId object, uint64_t offset, unsigned size) {
-  context.inspectProcess(object);
-  Memory& memory = context.state.memory;
-  const uint64_t address = extentOf(context, object).address + offset;
-  const Frame* frame =
-      object.kind() == ObjectId::Local ? context.findFrame(object.number()) : nullptr;
+void defineBytes(ExecutionContext& path, ObjectId object, uint64_t offset, unsigned size) {
+  path.inspectProcess(object);
+  Memory& memory = path.state.memory;
+  const uint64_t address = extentOf(path, object).address + offset;
+  const Frame* frame = object.kind() == ObjectId::Local ? path.findFrame(object.number()) : nullptr;
   if (!isReal(address) && frame && frame->ranNatively &&
-      !isNewTemporary(context, *frame, object.local()))
+      !isNewTemporary(path, *frame, object.local()))
     throw NeedsNativeRun{"a variable that debug info does not locate"};
   for (unsigned i = 0; i < size; ++i)
-    if (Value byte; memory.load(context.terms(), address + i, 1, byte) == Memory::Load::Undefined)
+    if (Value byte; path.load(address + i, 1, byte) == Memory::Load::Undefined)
       memory.store(address + i, 1,
                    {.bits = runtime::freshByte,
                     .indeterminate = true,
-                    .isUnset = context.options().checks.uninitializedRead});
+                    .isUnset = path.options().checks.uninitializedRead});
 }
 
 } // namespace
 
-Value loadPlain(ExecutionContext& context, ObjectId object, uint64_t offset, unsigned size) {
+Value loadPlain(ExecutionContext& path, ObjectId object, uint64_t offset, unsigned size) {
   while (true) {
     Value value;
-    const uint64_t address = extentOf(context, object).address + offset;
-    switch (context.state.memory.load(context.terms(), address, size, value)) {
+    const uint64_t address = extentOf(path, object).address + offset;
+    switch (path.load(address, size, value)) {
     case Memory::Load::Done: return value;
-    case Memory::Load::Unmapped: return Value::of(context.constant(0, size * 8).expr());
+    case Memory::Load::Unmapped: return Value::of(path.constant(0, size * 8).expr());
     case Memory::Load::Undefined:
-      context.repeatably([&] { defineBytes(context, object, offset, size); });
+      path.repeatably([&] { defineBytes(path, object, offset, size); });
       break;
     case Memory::Load::PartOfPointer:
-      context.repeatably([&] { flattenPointers(context, object, offset, size); });
+      path.repeatably([&] { flattenPointers(path, object, offset, size); });
       break;
     }
   }
 }
 
-Value asType(ExecutionContext& context, const Value& loaded, ir::Type type) {
-  if (loaded.expr) context.state.workAtLastInputUse = context.state.work;
-  if (loaded.object && type.kind != ir::Type::Pointer) return addressOf(context, loaded);
+Value asType(ExecutionContext& path, const Value& loaded, ir::Type type) {
+  if (loaded.expr) path.state.workAtLastInputUse = path.state.work;
+  if (loaded.object && type.kind != ir::Type::Pointer) return addressOf(path, loaded);
   return loaded;
 }
 
@@ -85,30 +84,29 @@ std::optional<uint64_t> Region::address() const {
   if (pointer_.expr) return std::nullopt;
   // A look at the process may have given the object its real address since.
   const bool mayHaveMoved = extent_.address >= provisionalStart;
-  return (mayHaveMoved ? extentOf(context_, pointer_.object) : extent_).address + pointer_.bits;
+  return (mayHaveMoved ? extentOf(path_, pointer_.object) : extent_).address + pointer_.bits;
 }
 
 void Region::settleOffset() {
   if (!pointer_.expr) return;
-  const Term offset = context_.term(pointer_.expr);
+  const Term offset = path_.term(pointer_.expr);
   const unsigned shift = std::min(pointer_.expr.trailingZeros(), 12U);
-  pointer_.bits = context_.splitOn(offset >> shift, fewCandidates, "the offset of a pointer")
-                  << shift;
+  pointer_.bits = path_.splitOn(offset >> shift, fewCandidates, "the offset of a pointer") << shift;
   pointer_.expr = {};
 }
 
 Region::Candidates Region::candidates(uint64_t skip, unsigned size) {
-  const Term offset = context_.term(pointer_.expr);
+  const Term offset = path_.term(pointer_.expr);
   const uint64_t step = uint64_t{1} << std::min(pointer_.expr.trailingZeros(), 12U);
   if (!range_) {
     const bool isSmall = extent_.capacity / step <= fewCandidates;
-    range_ = isSmall ? pointer_.expr.range() : context_.rangeOf(offset, fewCandidates * step);
+    range_ = isSmall ? pointer_.expr.range() : path_.rangeOf(offset, fewCandidates * step);
   }
   if (skip + size > extent_.capacity) return {};
   auto first = static_cast<uint64_t>(range_->least);
   uint64_t last = std::min<Bits>(range_->greatest, extent_.capacity - skip - size);
   if (pointer_.subObject) {
-    const SubObject& subObject = context_.subObjects()[pointer_.subObject];
+    const SubObject& subObject = path_.subObjects()[pointer_.subObject];
     if (!subObject.begin.expr && skip + size <= subObject.size) {
       first = std::max(first, subObject.begin.bits);
       last = std::min(last, subObject.begin.bits + subObject.size - skip - size);
@@ -117,55 +115,51 @@ Region::Candidates Region::candidates(uint64_t skip, unsigned size) {
   first = (first + step - 1) / step * step;
   if (first > last) return {};
   if ((last - first) / step < mostCandidates) return {first, step, (last - first) / step + 1};
-  const uint64_t fixed = context_.concretize(offset, "an index into a very large object");
+  const uint64_t fixed = path_.concretize(offset, "an index into a very large object");
   range_ = {fixed, fixed};
   return candidates(skip, size);
 }
 
 Value Region::loadAt(uint64_t offset, unsigned size) {
   Value value;
-  if (context_.state.memory.load(context_.terms(), extent_.address + offset, size, value) ==
-      Memory::Load::Done)
-    return value;
-  value = loadPlain(context_, pointer_.object, offset, size);
-  extent_ = extentOf(context_, pointer_.object);
+  if (path_.load(extent_.address + offset, size, value) == Memory::Load::Done) return value;
+  value = loadPlain(path_, pointer_.object, offset, size);
+  extent_ = extentOf(path_, pointer_.object);
   return value;
 }
 
 Value Region::load(uint64_t skip, unsigned size) {
-  if (extent_.address >= provisionalStart) extent_ = extentOf(context_, pointer_.object);
+  if (extent_.address >= provisionalStart) extent_ = extentOf(path_, pointer_.object);
   if (pointer_.expr) return loadAny(skip, size);
   if (pointer_.bits + skip >= extent_.capacity) return {};
   return loadAt(pointer_.bits + skip, size);
 }
 
-Term Region::byte(uint64_t skip) { return context_.term(load(skip, 1), 8); }
+Term Region::byte(uint64_t skip) { return path_.term(load(skip, 1), 8); }
 
 bool Region::isUninitialized(uint64_t skip) const {
   const auto start = address();
   Value byte;
-  return start && (context_.state.memory.load(context_.terms(), *start + skip, 1, byte) ==
-                       Memory::Load::Undefined ||
-                   byte.indeterminate);
+  return start &&
+         (path_.load(*start + skip, 1, byte) == Memory::Load::Undefined || byte.indeterminate);
 }
 
 Value Region::loadAny(uint64_t skip, unsigned size) {
-  const Term offset = context_.term(pointer_.expr);
+  const Term offset = path_.term(pointer_.expr);
   const Candidates places = candidates(skip, size);
   std::vector<Value> values(places.count);
   // Bytes that are uninitialised or part of a pointer are expensive, and mostly out of the index's
   // reach.
   std::vector<uint64_t> awkward;
-  Term reachesAwkward = context_.boolean(false);
+  Term reachesAwkward = path_.boolean(false);
   for (uint64_t i = 0; i < places.count; ++i) {
-    const auto result = context_.state.memory.load(
-        context_.terms(), extent_.address + places[i] + skip, size, values[i]);
+    const auto result = path_.load(extent_.address + places[i] + skip, size, values[i]);
     if (result == Memory::Load::Done && !values[i].indeterminate) continue;
     awkward.push_back(i);
     reachesAwkward = reachesAwkward || offset == places[i];
   }
   std::vector<bool> reachable(places.count, true);
-  const bool needsAwkward = context_.isPossible(reachesAwkward);
+  const bool needsAwkward = path_.isPossible(reachesAwkward);
   for (const uint64_t i : awkward) {
     reachable[i] = needsAwkward;
     values[i] = needsAwkward ? loadAt(places[i] + skip, size) : Value{};
@@ -176,25 +170,25 @@ Value Region::loadAny(uint64_t skip, unsigned size) {
     const auto targetOf = [](const Value& value) {
       return std::pair(value.object, value.subObject);
     };
-    const bool wantsPointer = context_.frame().node().type.kind == ir::Type::Pointer;
+    const bool wantsPointer = path_.frame().node().type.kind == ir::Type::Pointer;
     for (Value& value : values)
-      if (wantsPointer && value.bits != 0) value = withObject(context_, value);
+      if (wantsPointer && value.bits != 0) value = withObject(path_, value);
     std::vector<bool> tried = reachable;
     tried.flip();
     for (uint64_t i = 0; i < places.count; ++i) {
       if (tried[i]) continue;
       // In a large table the candidates depend on the current input, and the order must not.
       const bool isLarge = extent_.capacity / places.step > fewCandidates;
-      if (isLarge && i + 1 < places.count && !context_.isPossible(offset == places[i])) continue;
+      if (isLarge && i + 1 < places.count && !path_.isPossible(offset == places[i])) continue;
       result = values[i];
-      Term isThisTarget = context_.boolean(false);
+      Term isThisTarget = path_.boolean(false);
       for (uint64_t j = i; j < places.count; ++j)
         if (!tried[j] && targetOf(values[j]) == targetOf(result)) tried[j] = true;
       if (std::ranges::count(tried, false) == 0) break;
       for (uint64_t j = i; j < places.count; ++j)
         if (reachable[j] && targetOf(values[j]) == targetOf(result))
           isThisTarget = isThisTarget || offset == places[j];
-      if (context_.branch(isThisTarget)) break;
+      if (path_.branch(isThisTarget)) break;
     }
     for (Value& value : values)
       if (targetOf(value) != targetOf(result)) value = result;
@@ -202,27 +196,25 @@ Value Region::loadAny(uint64_t skip, unsigned size) {
 
   std::vector<Expr> entries;
   for (const Value& value : values) {
-    entries.push_back(context_.term(value, size * 8).expr());
+    entries.push_back(path_.term(value, size * 8).expr());
     result.indeterminate |= value.indeterminate;
   }
-  if (entries.empty()) return Value::of(context_.constant(0, size * 8).expr());
-  return result.at(
-      context_.terms().lookup(entries, ((offset - places.first) / places.step).expr()));
+  if (entries.empty()) return Value::of(path_.constant(0, size * 8).expr());
+  return result.at(path_.terms().lookup(entries, ((offset - places.first) / places.step).expr()));
 }
 
 void Region::store(uint64_t skip, unsigned size, const Value& value, Prediction prediction) {
-  if (value.expr) context_.state.workAtLastInputUse = context_.state.work;
+  if (value.expr) path_.state.workAtLastInputUse = path_.state.work;
   if (pointer_.expr) {
     const Candidates places = candidates(skip, size);
-    const auto shadows = context_.state.memory.shadows(extentOf(context_, pointer_.object).address +
-                                                           places.first + skip,
-                                                       places.count * places.step);
+    const auto shadows = path_.state.memory.shadows(
+        extentOf(path_, pointer_.object).address + places.first + skip, places.count * places.step);
     const bool amongPointers = size == sizeof(void*) && std::ranges::any_of(shadows, isPointer);
-    if (!value.object && !amongPointers) return storeAny(context_.boolean(true), skip, size, value);
+    if (!value.object && !amongPointers) return storeAny(path_.boolean(true), skip, size, value);
     settleOffset();
   }
   if (pointer_.bits + skip < extent_.capacity)
-    context_.state.memory.store(*address() + skip, size, value, prediction);
+    path_.state.memory.store(*address() + skip, size, value, prediction);
 }
 
 void Region::storeIf(Term when, uint64_t skip, Term word) {
@@ -235,17 +227,17 @@ void Region::storeIf(Term when, uint64_t skip, Term word) {
 
 void Region::storeAny(Term when, uint64_t skip, unsigned size, const Value& value) {
   const Candidates places = candidates(skip, size);
-  const Term offset = context_.term(pointer_.expr);
+  const Term offset = path_.term(pointer_.expr);
   // A pointer that may be overwritten becomes a number, so those out of reach are spared.
-  const uint64_t start = extentOf(context_, pointer_.object).address + skip;
+  const uint64_t start = extentOf(path_, pointer_.object).address + skip;
   std::vector<bool> isOnPointer(places.count);
-  Term hitsPointer = context_.boolean(false);
+  Term hitsPointer = path_.boolean(false);
   for (uint64_t i = 0; i < places.count; ++i) {
     isOnPointer[i] =
-        std::ranges::any_of(context_.state.memory.shadows(start + places[i], size), isPointer);
+        std::ranges::any_of(path_.state.memory.shadows(start + places[i], size), isPointer);
     if (isOnPointer[i]) hitsPointer = hitsPointer || offset == places[i];
   }
-  const bool sparesPointers = !context_.isPossible(when && hitsPointer);
+  const bool sparesPointers = !path_.isPossible(when && hitsPointer);
   for (uint64_t i = 0; i < places.count; ++i)
     if (!isOnPointer[i] || !sparesPointers)
       storeAtIf(when && offset == places[i], places[i] + skip, size, value);
@@ -253,19 +245,19 @@ void Region::storeAny(Term when, uint64_t skip, unsigned size, const Value& valu
 
 void Region::storeAtIf(Term when, uint64_t offset, unsigned size, const Value& value) {
   if (when.isFalse()) return;
-  if (extent_.address >= provisionalStart) extent_ = extentOf(context_, pointer_.object);
-  Memory& memory = context_.state.memory;
+  if (extent_.address >= provisionalStart) extent_ = extentOf(path_, pointer_.object);
+  Memory& memory = path_.state.memory;
   if (when.isTrue()) return memory.store(extent_.address + offset, size, value);
-  const Value old = addressOf(context_, loadAt(offset, size));
-  extent_ = extentOf(context_, pointer_.object);
+  const Value old = addressOf(path_, loadAt(offset, size));
+  extent_ = extentOf(path_, pointer_.object);
   // A stack block shrinks to its real size once it is found in the process.
   if (offset + size > extent_.capacity) return;
   bool uncertain = false;
   for (unsigned i = 0; i < size; ++i) uncertain |= memory.isUncertain(extent_.address + offset + i);
-  const Term stored = context_.term(value, size * 8);
-  const Term choice = when.choose(stored, context_.term(old, size * 8));
-  Value mixed = context_.options().checks.uninitializedRead
-                    ? partlySet(context_, extent_.address + offset, when, stored, choice)
+  const Term stored = path_.term(value, size * 8);
+  const Term choice = when.choose(stored, path_.term(old, size * 8));
+  Value mixed = path_.options().checks.uninitializedRead
+                    ? partlySet(path_, extent_.address + offset, when, stored, choice)
                     : Value::of(choice.expr());
   mixed.indeterminate = value.indeterminate;
   memory.store(extent_.address + offset, size, mixed,

@@ -12,25 +12,25 @@ namespace breakpath::interp {
 
 /// Puts the arguments and variables in the memory of a new path. Gives what the launched process
 /// needs to hold the same.
-std::vector<ResumePoint::Patch> placeStrings(ExecutionContext& context);
+std::vector<ResumePoint::Patch> placeStrings(ExecutionContext& path);
 
-runtime::Opening openingOf(ExecutionContext& context, uint64_t descriptor);
+runtime::Opening openingOf(ExecutionContext& path, uint64_t descriptor);
 /// What the path has read through a descriptor, or through `file` unless that is zero. Null if it
 /// leads to no input, or is to be read natively.
-OpenSource* findOpenSource(ExecutionContext& context, uint64_t descriptor, uint64_t file);
+OpenSource* findOpenSource(ExecutionContext& path, uint64_t descriptor, uint64_t file);
 
 /// Before this function runs natively. The runtime cannot see what it takes from stdio's buffers.
-void concretizeSourcesPassedTo(ExecutionContext& context, std::string_view function,
+void concretizeSourcesPassedTo(ExecutionContext& path, std::string_view function,
                                std::span<const Value> arguments, Reach reach);
 /// Its length and all its bytes.
-void concretizeStandardInput(ExecutionContext& context, std::string_view what);
+void concretizeStandardInput(ExecutionContext& path, std::string_view what);
 
 /// Before native code reads standard input.
-void concretizeInputPosition(ExecutionContext& context, std::string_view what);
+void concretizeInputPosition(ExecutionContext& path, std::string_view what);
 
 /// Those with a bit in `numbers`, whole.
-void concretizeSources(ExecutionContext& context, uint64_t numbers);
+void concretizeSources(ExecutionContext& path, uint64_t numbers);
 /// After native code has opened and closed descriptors.
-void adoptOpenings(ExecutionContext& context, const runtime::Openings& table);
+void adoptOpenings(ExecutionContext& path, const runtime::Openings& table);
 
 } // namespace breakpath::interp

@@ -26,63 +26,62 @@ bool isOnlyCopied(const ir::Program& program, const Frame& frame) {
   return true;
 }
 
-Term isUnsetBehind(ExecutionContext& context, const Value& pointer, unsigned size) {
+Term isUnsetBehind(ExecutionContext& path, const Value& pointer, unsigned size) {
   constexpr uint64_t mostPlaces = 4096;
-  const Extent extent = extentOf(context, pointer.object);
-  if (!pointer.expr) return isUnset(context, extent.address + pointer.bits, size);
-  const Term offset = context.term(pointer.expr);
+  const Extent extent = extentOf(path, pointer.object);
+  if (!pointer.expr) return isUnset(path, extent.address + pointer.bits, size);
+  const Term offset = path.term(pointer.expr);
   const uint64_t step = uint64_t{1} << std::min(pointer.expr.trailingZeros(), 12U);
-  const solver::Interval range = context.rangeOf(offset, mostPlaces * step);
+  const solver::Interval range = path.rangeOf(offset, mostPlaces * step);
   const uint64_t last = std::min<Bits>(range.greatest, extent.capacity - size);
-  Term any = context.boolean(false);
+  Term any = path.boolean(false);
   if (!pointer.object || range.least > last) return any;
   for (uint64_t at = (range.least + step - 1) / step * step; at <= last; at += step)
-    if (const Term unset = isUnset(context, extent.address + at, size); !unset.isFalse())
+    if (const Term unset = isUnset(path, extent.address + at, size); !unset.isFalse())
       any = any || (offset == at && unset);
   return any;
 }
 
 } // namespace
 
-Term isUnset(ExecutionContext& context, uint64_t address, unsigned size) {
-  const Memory& memory = context.state.memory;
-  if (context.trace) context.trace->addBytes(TraceEvent::Read, address, size);
-  Term any = context.boolean(false);
+Term isUnset(ExecutionContext& path, uint64_t address, unsigned size) {
+  const Memory& memory = path.state.memory;
+  if (path.trace) path.trace->addBytes(TraceEvent::Read, address, size);
+  Term any = path.boolean(false);
   for (uint64_t at = address; at < address + size; ++at) {
     if (!memory.isUnset(at)) continue;
     const std::vector<Shadow> shadows = memory.shadows(at, 1);
-    const auto& known = context.unsetWhen();
+    const auto& known = path.unsetWhen();
     const auto found = shadows.empty() ? known.end() : known.find(shadows[0].value.expr);
-    if (found == known.end()) return context.boolean(true);
-    any = any || context.term(found->second);
+    if (found == known.end()) return path.boolean(true);
+    any = any || path.term(found->second);
   }
   return any;
 }
 
-bool checkLoadIsSet(ExecutionContext& context, const Frame& frame) {
+bool checkLoadIsSet(ExecutionContext& path, const Frame& frame) {
   const ir::Node& node = frame.node();
   if (node.op != Op::Load && node.op != Op::LoadLocal && node.op != Op::LoadBits) return false;
   const unsigned size = node.op == Op::LoadBits ? node.bytesOfField() : sizeOf(node.type);
   Value pointer = Value::startOf({ObjectId::Local, frame.serial, node.local});
   if (node.op != Op::LoadLocal) {
-    context.noteUse(node.a);
-    Region source(context, frame.registers[node.a], Access::Read);
+    path.noteUse(node.a);
+    Region source(path, frame.registers[node.a], Access::Read);
     source.check({size});
     pointer = source.pointer();
   } else if (frame.ranNatively && !isReal(frame.localAddresses[node.local])) {
     return false;
   }
-  const Term happens = isUnsetBehind(context, pointer, size);
+  const Term happens = isUnsetBehind(path, pointer, size);
   if (happens.isFalse()) return false;
-  if (node.op != Op::LoadBits && isOnlyCopied(context.program, frame))
-    return context.branch(happens);
-  reportUnset(context, happens, pointer.object);
+  if (node.op != Op::LoadBits && isOnlyCopied(path.program, frame)) return path.branch(happens);
+  reportUnset(path, happens, pointer.object);
   return false;
 }
 
-void reportUnset(ExecutionContext& context, Term happens, ObjectId source) {
+void reportUnset(ExecutionContext& path, Term happens, ObjectId source) {
   if (happens.isFalse()) return;
-  context.check(
+  path.check(
       {BugKind::UninitializedRead, happens, [&](ExecutionContext& witness, Finding& finding) {
          if (source) finding.object = describe(witness, source);
          finding.message = fmt::format("read of {} where nothing has set it",
@@ -91,17 +90,17 @@ void reportUnset(ExecutionContext& context, Term happens, ObjectId source) {
        }});
 }
 
-Value partlySet(ExecutionContext& context, uint64_t address, Term when, Term value, Term mixed) {
-  const Term wasUnset = isUnset(context, address, value.width() / 8);
+Value partlySet(ExecutionContext& path, uint64_t address, Term when, Term value, Term mixed) {
+  const Term wasUnset = isUnset(path, address, value.width() / 8);
   if (wasUnset.isFalse()) return Value::of(mixed.expr());
   // What lay there may be the very value, and then `mixed` is no formula to know the bytes by.
   if (mixed.expr() == value.expr()) mixed = when.choose(value, ~value);
-  context.unsetWhen()[mixed.expr()] = (wasUnset && !when).expr();
+  path.unsetWhen()[mixed.expr()] = (wasUnset && !when).expr();
   return {.expr = mixed.expr(), .isUnset = true};
 }
 
-void assumeSetNatively(ExecutionContext& context) {
-  State& state = context.state;
+void assumeSetNatively(ExecutionContext& path) {
+  State& state = path.state;
   if (state.frames.empty()) return void(state.memory.markSet(0, literalStart));
   const Frame& waiting = *state.frames.back();
   bool anyWasUnset = false;
@@ -112,10 +111,10 @@ void assumeSetNatively(ExecutionContext& context) {
   if (waiting.awaits != Frame::Awaits::CallResult)
     markSet(0, literalStart);
   else
-    forEachReachable(context, waiting.arguments(),
-                     context.image().hasCodeWithoutSource ? Reach::Everything : Reach::Arguments,
+    forEachReachable(path, waiting.arguments(),
+                     path.image().hasCodeWithoutSource ? Reach::Everything : Reach::Arguments,
                      markSet, [](const Value&) {});
-  if (anyWasUnset) context.controller.leftUnchecked(waiting.statement);
+  if (anyWasUnset) path.controller.leftUnchecked(waiting.statement);
 }
 
 } // namespace breakpath::interp

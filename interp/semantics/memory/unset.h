@@ -10,18 +10,18 @@
 namespace breakpath::interp {
 
 /// The inputs for which any of these bytes is unset.
-Term isUnset(ExecutionContext& context, uint64_t address, unsigned size);
+Term isUnset(ExecutionContext& path, uint64_t address, unsigned size);
 
 /// Before the current node, if that is a load. True if it copies an unset value.
-bool checkLoadIsSet(ExecutionContext& context, const Frame& frame);
+bool checkLoadIsSet(ExecutionContext& path, const Frame& frame);
 /// `source` names the object in the message.
-void reportUnset(ExecutionContext& context, Term happens, ObjectId source);
+void reportUnset(ExecutionContext& path, Term happens, ObjectId source);
 
 /// What is left at `address` when `value` goes there only for the inputs that meet `when`, and some
 /// bytes were unset before. `mixed` is the choice between it and those.
-Value partlySet(ExecutionContext& context, uint64_t address, Term when, Term value, Term mixed);
+Value partlySet(ExecutionContext& path, uint64_t address, Term when, Term value, Term mixed);
 
 /// Nobody sees what native code writes, so all that it can reach counts as set from now on.
-void assumeSetNatively(ExecutionContext& context);
+void assumeSetNatively(ExecutionContext& path);
 
 } // namespace breakpath::interp

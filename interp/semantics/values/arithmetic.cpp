@@ -65,18 +65,17 @@ Term floatToInteger(Term operand, ir::Type to) {
       .choose(rest.convert(Formula::FloatToSigned, to.bits) ^ topBit, direct);
 }
 
-void checkDivision(ExecutionContext& context, const ir::Node& node, const Value& left,
+void checkDivision(ExecutionContext& path, const ir::Node& node, const Value& left,
                    const Value& right) {
   const unsigned width = node.type.bits;
-  context.relyOn(right);
+  path.relyOn(right);
   if (!right.expr && right.bits != 0 && right.bits != truncated(~uint64_t{0}, width)) return;
-  context.noteOperands();
-  const Term divisor = context.term(right, width);
-  checkFatal(context, BugKind::DivisionByZero, dividesByZero(divisor), "the divisor is zero");
+  path.noteOperands();
+  const Term divisor = path.term(right, width);
+  checkFatal(path, BugKind::DivisionByZero, dividesByZero(divisor), "the divisor is zero");
   // A wider division is a library call, which does not trap.
   if (node.type.isSigned && width <= 64)
-    checkFatal(context, BugKind::DivisionOverflow,
-               divisionOverflows(context.term(left, width), divisor),
+    checkFatal(path, BugKind::DivisionOverflow, divisionOverflows(path.term(left, width), divisor),
                "the least integer is divided by -1");
 }
 
@@ -125,28 +124,27 @@ Term divisionOverflows(Term dividend, Term divisor) {
          divisor == divisor.like(~Bits{0});
 }
 
-Value operate(ExecutionContext& context, const ir::Node& node, const Value& left,
-              const Value& right) {
+Value operate(ExecutionContext& path, const ir::Node& node, const Value& left, const Value& right) {
   const bool isFloat = node.type.kind == ir::Type::Float;
   if (!isFloat && (node.op == Op::Divide || node.op == Op::Remainder))
-    checkDivision(context, node, left, right);
+    checkDivision(path, node, left, right);
   const unsigned width = node.type.bits;
   Value result;
   if (left.expr || right.expr || isFloat)
-    result = Value::of(
-        operationFormula(node, context.term(left, width), context.term(right, width)).expr());
+    result =
+        Value::of(operationFormula(node, path.term(left, width), path.term(right, width)).expr());
   else
     result.bits = truncated(operateOnIntegers(node, left.bits, right.bits), width);
   result.indeterminate = left.indeterminate || right.indeterminate;
   return result;
 }
 
-Value convert(ExecutionContext& context, const Value& operand, ir::Type from, ir::Type to) {
+Value convert(ExecutionContext& path, const Value& operand, ir::Type from, ir::Type to) {
   if (from.kind == ir::Type::Pointer && to.kind == ir::Type::Pointer) return operand;
-  Value result = operand.object ? addressOf(context, operand) : operand;
+  Value result = operand.object ? addressOf(path, operand) : operand;
   const bool indeterminate = result.indeterminate;
   if (result.expr || to.bits > 64 || from.kind == ir::Type::Float || to.kind == ir::Type::Float)
-    result = Value::of(conversionFormula(context.term(result, from.bits), from, to).expr());
+    result = Value::of(conversionFormula(path.term(result, from.bits), from, to).expr());
   else if (from.isSigned && from.bits > 1)
     result.bits = truncated(signExtended(result.bits, from.bits), to.bits);
   else

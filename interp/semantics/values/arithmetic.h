@@ -13,8 +13,7 @@ Term dividesByZero(Term divisor);
 Term divisionOverflows(Term dividend, Term divisor);
 
 /// Checks divisions.
-Value operate(ExecutionContext& context, const ir::Node& node, const Value& left,
-              const Value& right);
-Value convert(ExecutionContext& context, const Value& operand, ir::Type from, ir::Type to);
+Value operate(ExecutionContext& path, const ir::Node& node, const Value& left, const Value& right);
+Value convert(ExecutionContext& path, const Value& operand, ir::Type from, ir::Type to);
 
 } // namespace breakpath::interp

@@ -13,19 +13,19 @@ constexpr uint64_t unlocatedFunctions = uint64_t{4} << 56;
 
 Extent fixedExtent(uint64_t address, uint64_t size) { return {address, {size}, size}; }
 
-Extent heapExtent(ExecutionContext& context, ObjectId object) {
-  HeapMemory memory{context};
+Extent heapExtent(ExecutionContext& path, ObjectId object) {
+  HeapMemory memory{path};
   const Heap heap(memory, arenaOf(object));
   const uint64_t block = object.number();
   Extent extent{heap.address(block)};
-  context.state.memory.load(context.terms(), heap.sizeField(block), 8, extent.size);
+  path.load(heap.sizeField(block), 8, extent.size);
   extent.capacity = extent.size.expr ? heap.capacity(block) : extent.size.bits;
   extent.isAlive = (heap.generation(block) & ObjectId::partMask) == object.part();
   return extent;
 }
 
-ObjectId heapObjectAt(ExecutionContext& context, ObjectId::Kind kind, uint64_t address) {
-  HeapMemory memory{context};
+ObjectId heapObjectAt(ExecutionContext& path, ObjectId::Kind kind, uint64_t address) {
+  HeapMemory memory{path};
   const Heap heap(memory, arenaOf({kind, 0}));
   const uint64_t block = heap.find(address);
   if (block == Heap::noBlock) return {};
@@ -59,33 +59,33 @@ bool hasSurelyEnded(const Frame& frame, ir::LocalId local) {
 
 std::string quoted(const std::string& name) { return fmt::format("`{}`", name); }
 
-Finding::Object describeBlock(ExecutionContext& context, ObjectId object, uint64_t size) {
-  const Block* block = findBlock(context.state, object.number());
+Finding::Object describeBlock(ExecutionContext& path, ObjectId object, uint64_t size) {
+  const Block* block = findBlock(path.state, object.number());
   if (!block) return {"a stack block of a function that has returned"};
   if (block->description) return {block->description, size};
-  const ir::Function& function = context.findFrame(block->frame)->function();
+  const ir::Function& function = path.findFrame(block->frame)->function();
   return {block->array == ir::none ? "a block from `alloca`"
                                    : quoted(function.locals[block->array].name),
-          size, locate(context.program, function.places[function.nodes[block->node].place])};
+          size, locate(path.program, function.places[function.nodes[block->node].place])};
 }
 
 } // namespace
 
 uint64_t HeapMemory::load(uint64_t address) const {
   Value word;
-  context.state.memory.load(context.terms(), address, 8, word);
-  return context.evaluate(word);
+  path.load(address, 8, word);
+  return path.evaluate(word);
 }
 
 runtime::Arena arenaOf(ObjectId object) {
   return object.kind() == ObjectId::Heap ? runtime::programArena : runtime::libraryArena;
 }
 
-Extent extentOf(ExecutionContext& context, ObjectId object) {
+Extent extentOf(ExecutionContext& path, ObjectId object) {
   const Extent dead{.isAlive = false};
   switch (object.kind()) {
   case ObjectId::Local: {
-    const Frame* frame = context.findFrame(object.number());
+    const Frame* frame = path.findFrame(object.number());
     if (!frame) return dead;
     Extent extent = fixedExtent(frame->localAddresses[object.local()],
                                 frame->function().locals[object.local()].size);
@@ -93,16 +93,16 @@ Extent extentOf(ExecutionContext& context, ObjectId object) {
     return extent;
   }
   case ObjectId::Global: {
-    const debugger::AddressRange range = context.image().global(object.global());
+    const debugger::AddressRange range = path.image().global(object.global());
     return fixedExtent(range.begin.value, range.size());
   }
   case ObjectId::Literal:
-    return fixedExtent(literalStart + context.image().literals.offsets[object.literal()],
-                       context.program.literals[object.literal()].size());
+    return fixedExtent(literalStart + path.image().literals.offsets[object.literal()],
+                       path.program.literals[object.literal()].size());
   case ObjectId::Heap:
-  case ObjectId::LibraryHeap: return heapExtent(context, object);
+  case ObjectId::LibraryHeap: return heapExtent(path, object);
   case ObjectId::Block: {
-    const Block* block = findBlock(context.state, object.number());
+    const Block* block = findBlock(path.state, object.number());
     return block ? Extent{block->address, block->size, block->capacity} : dead;
   }
   case ObjectId::Arguments: throw NeedsNativeRun{"a look inside a `va_list`"};
@@ -146,28 +146,27 @@ const Block* findBlock(const State& state, uint64_t serial) {
   return found != blocks.end() && found->serial == serial ? &*found : nullptr;
 }
 
-ObjectId libraryBlock(ExecutionContext& context, uint64_t address, uint64_t size,
+ObjectId libraryBlock(ExecutionContext& path, uint64_t address, uint64_t size,
                       const char* description) {
-  for (const Block& block : context.state.objects->blocks)
+  for (const Block& block : path.state.objects->blocks)
     if (block.description && block.address == address) return {ObjectId::Block, block.serial};
-  const uint64_t serial = context.state.nextSerial++;
-  context.state.objects.edit().blocks.push_back(
+  const uint64_t serial = path.state.nextSerial++;
+  path.state.objects.edit().blocks.push_back(
       {serial, address, {size}, size, 0, ir::none, description});
   return {ObjectId::Block, serial};
 }
 
-ObjectId objectAt(ExecutionContext& context, uint64_t address) {
+ObjectId objectAt(ExecutionContext& path, uint64_t address) {
   if (address < debugger::Checkpoint::pageSize) return {};
-  if (runtime::programArena.holdsData(address))
-    return heapObjectAt(context, ObjectId::Heap, address);
+  if (runtime::programArena.holdsData(address)) return heapObjectAt(path, ObjectId::Heap, address);
   if (runtime::libraryArena.holdsData(address))
-    return heapObjectAt(context, ObjectId::LibraryHeap, address);
-  if (const auto global = context.image().addresses.globalContaining({address}))
+    return heapObjectAt(path, ObjectId::LibraryHeap, address);
+  if (const auto global = path.image().addresses.globalContaining({address}))
     return {ObjectId::Global, *global};
-  return stackObjectAt(context.state, address);
+  return stackObjectAt(path.state, address);
 }
 
-Value withObject(ExecutionContext& context, const Value& pointer, bool goesBackward) {
+Value withObject(ExecutionContext& path, const Value& pointer, bool goesBackward) {
   if (pointer.object || pointer.expr) return pointer;
   const uint64_t address = pointer.bits;
   Value found = pointer;
@@ -175,42 +174,41 @@ Value withObject(ExecutionContext& context, const Value& pointer, bool goesBackw
     found.object = {ObjectId::Null, 0};
     return found;
   }
-  if (goesBackward) found.object = objectAt(context, address - 1);
-  if (!found.object) found.object = objectAt(context, address);
+  if (goesBackward) found.object = objectAt(path, address - 1);
+  if (!found.object) found.object = objectAt(path, address);
   if (found.object) {
-    found.bits -= extentOf(context, found.object).address;
-  } else if (const auto literal = context.image().addresses.literalContaining({address})) {
+    found.bits -= extentOf(path, found.object).address;
+  } else if (const auto literal = path.image().addresses.literalContaining({address})) {
     found.object = {ObjectId::Literal, literal->first};
     found.bits -= literal->second.value;
-    context.image().literals.seenAt.try_emplace(literal->first, literal->second.value);
+    path.image().literals.seenAt.try_emplace(literal->first, literal->second.value);
   }
   return found;
 }
 
-std::optional<uint64_t> knownAddress(ExecutionContext& context, ObjectId object) {
+std::optional<uint64_t> knownAddress(ExecutionContext& path, ObjectId object) {
   if (object.kind() == ObjectId::Arguments) return std::nullopt;
   if (object.kind() == ObjectId::Literal) {
-    const auto& seenAt = context.image().literals.seenAt;
+    const auto& seenAt = path.image().literals.seenAt;
     if (const auto seen = seenAt.find(object.literal()); seen != seenAt.end()) return seen->second;
-    const auto copy = context.image().addresses.literal(object.literal());
+    const auto copy = path.image().addresses.literal(object.literal());
     return copy ? std::optional(copy->value) : std::nullopt;
   }
-  const Extent extent = extentOf(context, object);
+  const Extent extent = extentOf(path, object);
   if (!isReal(extent.address) || (!extent.isAlive && !object.isHeap())) return std::nullopt;
   return extent.address;
 }
 
-Value addressOf(ExecutionContext& context, const Value& pointer) {
+Value addressOf(ExecutionContext& path, const Value& pointer) {
   if (!pointer.object) return pointer;
-  std::optional<uint64_t> base = knownAddress(context, pointer.object);
-  if (!base && isOnStack(context.state, pointer.object) &&
-      extentOf(context, pointer.object).isAlive) {
-    context.inspectProcess(pointer.object);
-    base = knownAddress(context, pointer.object);
+  std::optional<uint64_t> base = knownAddress(path, pointer.object);
+  if (!base && isOnStack(path.state, pointer.object) && extentOf(path, pointer.object).isAlive) {
+    path.inspectProcess(pointer.object);
+    base = knownAddress(path, pointer.object);
   }
   // What has no address to be found keeps its provisional one, which no decision may rely on.
-  const uint64_t start = base ? *base : extentOf(context, pointer.object).address;
-  Value address = pointer.expr ? Value::of((context.term(pointer.expr) + start).expr())
+  const uint64_t start = base ? *base : extentOf(path, pointer.object).address;
+  Value address = pointer.expr ? Value::of((path.term(pointer.expr) + start).expr())
                                : Value{pointer.bits + start};
   address.indeterminate = pointer.indeterminate || !base;
   return address;
@@ -222,28 +220,28 @@ bool isOnStack(const State& state, ObjectId object) {
   return !block || !block->description;
 }
 
-Finding::Object describe(ExecutionContext& context, ObjectId object) {
-  const uint64_t size = context.evaluate(extentOf(context, object).size);
+Finding::Object describe(ExecutionContext& path, ObjectId object) {
+  const uint64_t size = path.evaluate(extentOf(path, object).size);
   switch (object.kind()) {
   case ObjectId::Local: {
-    const Frame* frame = context.findFrame(object.number());
+    const Frame* frame = path.findFrame(object.number());
     if (!frame) return {"a local of a function that has returned"};
     const ir::Local& local = frame->function().locals[object.local()];
     return {local.name.empty() ? "an unnamed object" : quoted(local.name), size,
-            locate(context.program, local.place)};
+            locate(path.program, local.place)};
   }
   case ObjectId::Global: {
-    const ir::Global& global = context.program.globals[object.global()];
-    return {quoted(global.name), size, locate(context.program, global.place)};
+    const ir::Global& global = path.program.globals[object.global()];
+    return {quoted(global.name), size, locate(path.program, global.place)};
   }
   case ObjectId::Literal: return {"a string literal", size};
-  case ObjectId::Block: return describeBlock(context, object, size);
+  case ObjectId::Block: return describeBlock(path, object, size);
   default: return {"a heap block", size};
   }
 }
 
-bool isProvisional(ExecutionContext& context, ObjectId object) {
-  return isOnStack(context.state, object) && extentOf(context, object).address >= provisionalStart;
+bool isProvisional(ExecutionContext& path, ObjectId object) {
+  return isOnStack(path.state, object) && extentOf(path, object).address >= provisionalStart;
 }
 
 } // namespace breakpath::interp

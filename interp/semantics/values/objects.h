@@ -21,42 +21,40 @@ struct Extent {
 
 /// The path's memory, as the runtime's allocator wants to see it.
 struct HeapMemory {
-  ExecutionContext& context;
+  ExecutionContext& path;
   uint64_t load(uint64_t address) const;
-  void store(uint64_t address, uint64_t word) const {
-    context.state.memory.store(address, 8, {word});
-  }
+  void store(uint64_t address, uint64_t word) const { path.state.memory.store(address, 8, {word}); }
 };
 using Heap = runtime::Heap<HeapMemory>;
 
 runtime::Arena arenaOf(ObjectId object);
 
 /// A pointer without an object gets one that spans all addresses.
-Extent extentOf(ExecutionContext& context, ObjectId object);
+Extent extentOf(ExecutionContext& path, ObjectId object);
 /// The few frames that may have a local at `address`.
 std::span<const Cow<Frame>> framesAround(const State& state, uint64_t address);
 bool overlapsLiveLocal(const Frame& frame, ir::LocalId dead);
 const Block* findBlock(const State& state, uint64_t serial);
 /// Gives bounds to memory that a library owns.
-ObjectId libraryBlock(ExecutionContext& context, uint64_t address, uint64_t size,
+ObjectId libraryBlock(ExecutionContext& path, uint64_t address, uint64_t size,
                       const char* description);
 
 /// The object that holds `address`, if any.
-ObjectId objectAt(ExecutionContext& context, uint64_t address);
+ObjectId objectAt(ExecutionContext& path, uint64_t address);
 /// Gives a plain address the object that it points into, or just past. Where one object ends and
 /// another begins, `goesBackward` picks the former.
-Value withObject(ExecutionContext& context, const Value& pointer, bool goesBackward = false);
+Value withObject(ExecutionContext& path, const Value& pointer, bool goesBackward = false);
 
 /// The pointer as a number, which may take a look at the process.
-Value addressOf(ExecutionContext& context, const Value& pointer);
+Value addressOf(ExecutionContext& path, const Value& pointer);
 /// The object's address in the process, if it is known without one.
-std::optional<uint64_t> knownAddress(ExecutionContext& context, ObjectId object);
+std::optional<uint64_t> knownAddress(ExecutionContext& path, ObjectId object);
 
 bool isOnStack(const State& state, ObjectId object);
 /// For the current input.
-Finding::Object describe(ExecutionContext& context, ObjectId object);
+Finding::Object describe(ExecutionContext& path, ObjectId object);
 
 /// Whether it lies on the stack, and the process has not been seen to have it yet.
-bool isProvisional(ExecutionContext& context, ObjectId object);
+bool isProvisional(ExecutionContext& path, ObjectId object);
 
 } // namespace breakpath::interp

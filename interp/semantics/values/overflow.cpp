@@ -61,15 +61,15 @@ std::string describeFault(ExecutionContext& witness, const ir::Node& node, Term 
 }
 
 /// Lets merging keep "this cannot overflow" in place of the operands' very values.
-void noteSafe(ExecutionContext& context, size_t eventsBefore, BugKind kind) {
-  if (!context.trace) return;
+void noteSafe(ExecutionContext& path, size_t eventsBefore, BugKind kind) {
+  if (!path.trace) return;
   TraceEvent event{.kind = TraceEvent::Safe, .bug = kind};
-  auto& events = context.trace->events;
+  auto& events = path.trace->events;
   if (events.size() > eventsBefore && events.back().kind == TraceEvent::Refuted) {
     event.fact = events.back().fact;
     events.pop_back();
   }
-  context.note(event);
+  path.note(event);
 }
 
 } // namespace
@@ -112,24 +112,24 @@ Term isUndefinedFor(const ir::Node& node, Term left, Term right) {
   }
 }
 
-void checkArithmetic(ExecutionContext& context, const Frame& frame) {
+void checkArithmetic(ExecutionContext& path, const Frame& frame) {
   const ir::Node& node = frame.node();
   const std::optional<BugKind> kind =
-      arithmeticCheckOf(context.program, context.options().checks, frame.function(), node);
+      arithmeticCheckOf(path.program, path.options().checks, frame.function(), node);
   if (!kind) return;
   const Value& first = frame.registers[node.a];
   const Value& second = node.b == ir::none ? first : frame.registers[node.b];
-  if (first.indeterminate || second.indeterminate) return context.noteUninitialized();
-  const Term left = context.term(first, node.type.bits);
-  const Term right = context.term(second, node.type.bits);
+  if (first.indeterminate || second.indeterminate) return path.noteUninitialized();
+  const Term left = path.term(first, node.type.bits);
+  const Term right = path.term(second, node.type.bits);
   const Term happens = isUndefinedFor(node, left, right);
-  const size_t eventsBefore = context.trace ? context.trace->events.size() : 0;
-  if (!context.findInput(happens, kind)) return noteSafe(context, eventsBefore, *kind);
-  context.noteOperands();
-  context.check({*kind, happens, [&](ExecutionContext& witness, Finding& finding) {
-                   finding.message = describeFault(witness, node, left, right);
-                   return std::nullopt;
-                 }});
+  const size_t eventsBefore = path.trace ? path.trace->events.size() : 0;
+  if (!path.findInput(happens, kind)) return noteSafe(path, eventsBefore, *kind);
+  path.noteOperands();
+  path.check({*kind, happens, [&](ExecutionContext& witness, Finding& finding) {
+                finding.message = describeFault(witness, node, left, right);
+                return std::nullopt;
+              }});
 }
 
 } // namespace breakpath::interp

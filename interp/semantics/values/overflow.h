@@ -13,6 +13,6 @@ std::optional<BugKind> arithmeticCheckOf(const ir::Program& program, const Check
 Term isUndefinedFor(const ir::Node& node, Term left, Term right);
 
 /// Checks the current node, if it is one to check.
-void checkArithmetic(ExecutionContext& context, const Frame& frame);
+void checkArithmetic(ExecutionContext& path, const Frame& frame);
 
 } // namespace breakpath::interp

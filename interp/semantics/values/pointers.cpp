@@ -17,21 +17,21 @@ bool pointsIntoObject(const Value& pointer) {
 }
 
 /// Pointers into different objects differ, unless one has left its object.
-bool areSurelyDistinct(ExecutionContext& context, const Value& left, const Value& right) {
+bool areSurelyDistinct(ExecutionContext& path, const Value& left, const Value& right) {
   const auto isInside = [&](const Value& pointer) {
     if (!pointsIntoObject(pointer) || pointer.expr) return false;
-    const Extent extent = extentOf(context, pointer.object);
+    const Extent extent = extentOf(path, pointer.object);
     return !extent.size.expr && pointer.bits < extent.size.bits && extent.isAlive;
   };
   // The library of C++ keeps its pointers within their objects, and compares them often.
   const bool areLiterals =
       left.object.kind() == ObjectId::Literal && right.object.kind() == ObjectId::Literal;
-  if (context.frame().function().isLibrary && !areLiterals) {
-    const Value first = withObject(context, left);
-    const Value second = withObject(context, right);
+  if (path.frame().function().isLibrary && !areLiterals) {
+    const Value first = withObject(path, left);
+    const Value second = withObject(path, right);
     // A plain address may have been given the object that begins where its own ends.
-    const bool isCertain = (left.object && right.object) || isProvisional(context, first.object) ||
-                           isProvisional(context, second.object);
+    const bool isCertain = (left.object && right.object) || isProvisional(path, first.object) ||
+                           isProvisional(path, second.object);
     if (isCertain && first.object != second.object && pointsIntoObject(first) &&
         pointsIntoObject(second))
       return true;
@@ -45,60 +45,59 @@ bool areSurelyDistinct(ExecutionContext& context, const Value& left, const Value
 }
 
 /// `container_of` and its kin go from an array member back to the struct around it.
-bool isStructAroundSubObject(ExecutionContext& context, const Value& pointer, uint64_t leastSize) {
+bool isStructAroundSubObject(ExecutionContext& path, const Value& pointer, uint64_t leastSize) {
   if (!pointer.subObject) return false;
-  const SubObject& subObject = context.subObjects()[pointer.subObject];
+  const SubObject& subObject = path.subObjects()[pointer.subObject];
   if (subObject.size == 0) return false;
-  const auto into = (context.term(pointer, 64) - context.term(subObject.begin, 64)).constant();
+  const auto into = (path.term(pointer, 64) - path.term(subObject.begin, 64)).constant();
   return into && (static_cast<int64_t>(*into) < 0 || (*into == 0 && leastSize > subObject.size));
 }
 
 /// It may fork.
-bool liesWithinSubObject(ExecutionContext& context, const Value& pointer, uint64_t size) {
-  const SubObject subObject = context.subObjects()[pointer.subObject];
+bool liesWithinSubObject(ExecutionContext& path, const Value& pointer, uint64_t size) {
+  const SubObject subObject = path.subObjects()[pointer.subObject];
   if (size > subObject.size) return false;
   if (!pointer.expr && !subObject.begin.expr)
     return pointer.bits - subObject.begin.bits <= subObject.size - size;
-  return context.branch(context.term(pointer, 64) - context.term(subObject.begin, 64) <=
-                        subObject.size - size);
+  return path.branch(path.term(pointer, 64) - path.term(subObject.begin, 64) <=
+                     subObject.size - size);
 }
 
 } // namespace
 
-Value advance(ExecutionContext& context, const Value& pointer, const Value& count, int64_t scale) {
+Value advance(ExecutionContext& path, const Value& pointer, const Value& count, int64_t scale) {
   Value result = pointer;
   if (!pointer.object)
-    result =
-        withObject(context, pointer, static_cast<int64_t>(context.evaluate(count) * scale) < 0);
+    result = withObject(path, pointer, static_cast<int64_t>(path.evaluate(count) * scale) < 0);
   result.indeterminate |= count.indeterminate;
   if (result.expr || count.expr)
-    return result.at((context.term(result, 64) + context.term(count, 64) * scale).expr());
+    return result.at((path.term(result, 64) + path.term(count, 64) * scale).expr());
   result.bits += count.bits * scale;
   return result;
 }
 
-Value member(ExecutionContext& context, const Value& pointer, uint64_t offset) {
-  Value result = advance(context, pointer, {offset});
-  if (isStructAroundSubObject(context, pointer, offset + 1)) result.subObject = 0;
+Value member(ExecutionContext& path, const Value& pointer, uint64_t offset) {
+  Value result = advance(path, pointer, {offset});
+  if (isStructAroundSubObject(path, pointer, offset + 1)) result.subObject = 0;
   return result;
 }
 
-Value castToRecord(ExecutionContext& context, const Value& pointer, uint64_t size) {
+Value castToRecord(ExecutionContext& path, const Value& pointer, uint64_t size) {
   Value result = pointer;
-  if (isStructAroundSubObject(context, pointer, size)) result.subObject = 0;
+  if (isStructAroundSubObject(path, pointer, size)) result.subObject = 0;
   return result;
 }
 
-Value narrowToMember(ExecutionContext& context, const Value& pointer, uint64_t size,
+Value narrowToMember(ExecutionContext& path, const Value& pointer, uint64_t size,
                      const std::string& name) {
-  Value result = withObject(context, pointer);
+  Value result = withObject(path, pointer);
   // A pointer has only one sub-object. In `s.items[i].name`, the outer stays if `i` has left it.
-  if (pointsIntoObject(result) && (!result.subObject || liesWithinSubObject(context, result, size)))
-    result.subObject = context.subObjects().add({{result.bits, result.expr}, size, &name});
+  if (pointsIntoObject(result) && (!result.subObject || liesWithinSubObject(path, result, size)))
+    result.subObject = path.subObjects().add({{result.bits, result.expr}, size, &name});
   return result;
 }
 
-Value comparePointers(ExecutionContext& context, const ir::Node& node, const Value& left,
+Value comparePointers(ExecutionContext& path, const ir::Node& node, const Value& left,
                       const Value& right) {
   const auto offsetOf = [](const Value& pointer) {
     return Value{pointer.bits, pointer.expr, {}, 0, pointer.indeterminate};
@@ -107,22 +106,22 @@ Value comparePointers(ExecutionContext& context, const ir::Node& node, const Val
   if (left.object == right.object) {
     // An offset is signed: a pointer just before its object is still below the object.
     onNumbers.type.isSigned = pointsIntoObject(left);
-    return operate(context, onNumbers, offsetOf(left), offsetOf(right));
+    return operate(path, onNumbers, offsetOf(left), offsetOf(right));
   }
   const bool asksEquality = node.op == ir::Op::Equal || node.op == ir::Op::NotEqual;
-  if (asksEquality && areSurelyDistinct(context, left, right))
+  if (asksEquality && areSurelyDistinct(path, left, right))
     return {node.op == ir::Op::NotEqual, {}, {}, 0, left.indeterminate || right.indeterminate};
   onNumbers.type.isSigned = false;
-  const Value leftAddress = addressOf(context, left);
-  return operate(context, onNumbers, leftAddress, addressOf(context, right));
+  const Value leftAddress = addressOf(path, left);
+  return operate(path, onNumbers, leftAddress, addressOf(path, right));
 }
 
-Value pointerDifference(ExecutionContext& context, const Value& left, const Value& right,
+Value pointerDifference(ExecutionContext& path, const Value& left, const Value& right,
                         int64_t scale) {
   const bool shareObject = left.object == right.object;
-  const Value from = shareObject ? right : addressOf(context, right);
-  const Value to = shareObject ? left : addressOf(context, left);
-  const Term bytes = context.term(to, 64) - context.term(from, 64);
+  const Value from = shareObject ? right : addressOf(path, right);
+  const Value to = shareObject ? left : addressOf(path, left);
+  const Term bytes = path.term(to, 64) - path.term(from, 64);
   const auto size = static_cast<uint64_t>(scale);
   const Term count = std::has_single_bit(size)
                          ? bytes.apply(solver::Op::SShiftRight, bytes.like(std::countr_zero(size)))
@@ -132,9 +131,9 @@ Value pointerDifference(ExecutionContext& context, const Value& left, const Valu
   return result;
 }
 
-bool isNull(ExecutionContext& context, const Value& pointer) {
-  context.relyOn(pointer);
-  return !pointsIntoObject(pointer) && context.branch(context.term(pointer, 64) == 0);
+bool isNull(ExecutionContext& path, const Value& pointer) {
+  path.relyOn(pointer);
+  return !pointsIntoObject(pointer) && path.branch(path.term(pointer, 64) == 0);
 }
 
 } // namespace breakpath::interp

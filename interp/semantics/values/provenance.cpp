@@ -29,16 +29,15 @@ std::vector<uint64_t> mappedConstantsIn(const Memory& memory, Expr root) {
   return constants;
 }
 
-std::optional<Candidate> candidateThrough(ExecutionContext& context, Term address,
-                                          uint64_t example) {
-  const Value found = withObject(context, {example});
+std::optional<Candidate> candidateThrough(ExecutionContext& path, Term address, uint64_t example) {
+  const Value found = withObject(path, {example});
   if (!found.object) return std::nullopt;
   return Candidate{found.at((address - (example - found.bits)).expr()),
-                   extentOf(context, found.object).capacity};
+                   extentOf(path, found.object).capacity};
 }
 
-Term isWithin(ExecutionContext& context, const Candidate& candidate, uint64_t margin) {
-  return context.term(candidate.pointer, 64) + margin < candidate.capacity + 2 * margin;
+Term isWithin(ExecutionContext& path, const Candidate& candidate, uint64_t margin) {
+  return path.term(candidate.pointer, 64) + margin < candidate.capacity + 2 * margin;
 }
 
 /// Whether debug info locates all that the program can point to in this frame.
@@ -52,55 +51,53 @@ bool isFullyLocated(const Frame& frame) {
 
 } // namespace
 
-Value attributeAddress(ExecutionContext& context, const Value& pointer) {
+Value attributeAddress(ExecutionContext& path, const Value& pointer) {
   constexpr uint64_t near = 4096;
-  const Term address = context.term(pointer.expr);
+  const Term address = path.term(pointer.expr);
   // The addresses that it was computed from are constants of its formula.
   std::vector<Candidate> candidates;
   bool hasOtherSource = false;
-  for (const uint64_t constant : mappedConstantsIn(context.state.memory, pointer.expr)) {
-    const std::optional<Candidate> candidate = candidateThrough(context, address, constant);
+  for (const uint64_t constant : mappedConstantsIn(path.state.memory, pointer.expr)) {
+    const std::optional<Candidate> candidate = candidateThrough(path, address, constant);
     hasOtherSource |= !candidate;
     const auto isSame = [&](const Candidate& known) {
       return known.pointer.object == candidate->pointer.object;
     };
     if (candidate && std::ranges::none_of(candidates, isSame) &&
-        context.isPossible(isWithin(context, *candidate, 0)))
+        path.isPossible(isWithin(path, *candidate, 0)))
       candidates.push_back(*candidate);
   }
   if (candidates.size() == 1 && !hasOtherSource) return candidates[0].pointer;
   for (const Candidate& candidate : candidates)
-    if (context.branch(isWithin(context, candidate, 0))) return candidate.pointer;
+    if (path.branch(isWithin(path, candidate, 0))) return candidate.pointer;
 
   // It is in the object that it is in now if it cannot go far; otherwise it is on its own.
-  if (const auto now = candidateThrough(context, address, context.evaluate(pointer));
-      now && !context.isPossible(!isWithin(context, *now, near)))
+  if (const auto now = candidateThrough(path, address, path.evaluate(pointer));
+      now && !path.isPossible(!isWithin(path, *now, near)))
     return now->pointer;
   for (const Candidate& candidate : candidates)
-    if (!hasOtherSource && context.branch(isWithin(context, candidate, near)))
-      return candidate.pointer;
+    if (!hasOtherSource && path.branch(isWithin(path, candidate, near))) return candidate.pointer;
   return pointer;
 }
 
-Value attributeStrayAddress(ExecutionContext& context, const Value& address) {
-  const Value found = withObject(context, address, true);
+Value attributeStrayAddress(ExecutionContext& path, const Value& address) {
+  const Value found = withObject(path, address, true);
   if (found.object.kind() != ObjectId::Local) return address;
-  const Frame& frame = *context.findFrame(found.object.number());
+  const Frame& frame = *path.findFrame(found.object.number());
   const bool isAmongLocals = frame.native && address.bits < frame.native->framePointer.value;
   return isAmongLocals && isFullyLocated(frame) ? found : address;
 }
 
-Value followReallocation(ExecutionContext& context, const Value& pointer) {
-  const Extent old = extentOf(context, pointer.object);
-  const uint64_t offset = context.evaluate(pointer);
+Value followReallocation(ExecutionContext& path, const Value& pointer) {
+  const Extent old = extentOf(path, pointer.object);
+  const uint64_t offset = path.evaluate(pointer);
   if (offset + Heap::gap <= old.capacity + 2 * Heap::gap - 1) return pointer;
-  const Value moved = withObject(context, {old.address + offset});
-  const Extent fresh = extentOf(context, moved.object);
+  const Value moved = withObject(path, {old.address + offset});
+  const Extent fresh = extentOf(path, moved.object);
   if (!moved.object.isHeap() || !fresh.isAlive) return pointer;
-  const Term movedOffset = context.term(pointer, 64) + (old.address - fresh.address);
-  return context.isPossible(movedOffset > fresh.capacity + Heap::gap)
-             ? pointer
-             : moved.at(movedOffset.expr());
+  const Term movedOffset = path.term(pointer, 64) + (old.address - fresh.address);
+  return path.isPossible(movedOffset > fresh.capacity + Heap::gap) ? pointer
+                                                                   : moved.at(movedOffset.expr());
 }
 
 } // namespace breakpath::interp
