@@ -8,10 +8,20 @@ from pathlib import Path
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)')
 
 
+def allowed_folders(order: Path) -> dict[Path, set[Path]]:
+    """For each folder, those that it may include from."""
+    allowed: dict[Path, set[Path]] = {}
+    for line in order.read_text().splitlines():
+        parent, _, rest = line.split("#")[0].partition(":")
+        excluded = {Path(word[1:]) for word in rest.split() if word.startswith("!")}
+        for folder in (Path(parent, word) for word in rest.split() if not word.startswith("!")):
+            allowed[folder] = {*allowed, folder} - excluded
+    return allowed
+
+
 def faults(order: Path, files: list[Path]) -> Iterator[str]:
-    lines = order.read_text().splitlines()
-    rows = [words for line in lines if (words := line.split("#")[0].split())]
-    folders = [Path(row[0]) for row in rows]
+    allowed = allowed_folders(order)
+    folders = list(allowed)
     libraries = {folder.parts[0] for folder in folders}
     for parent in {parent for folder in folders for parent in folder.parents}:
         inside = [at for at, folder in enumerate(folders) if folder.is_relative_to(parent)]
@@ -23,12 +33,10 @@ def faults(order: Path, files: list[Path]) -> Iterator[str]:
         if file.parent not in folders:
             yield f"{file}: its folder is not in {order}"
             continue
-        rank = folders.index(file.parent)
-        allowed = set(folders[: rank + 1]) - {Path(word[1:]) for word in rows[rank][1:]}
         for number, line in enumerate(file.read_text().splitlines(), 1):
             header = Path(found[1]) if (found := INCLUDE.match(line)) else Path("/")
             is_ours = header.parts[0] in {*libraries, "tests", ".."}
-            if is_ours and header.parent not in allowed:
+            if is_ours and header.parent not in allowed[file.parent]:
                 yield f"{file}:{number}: {file.parent} may not include {header}; see {order}"
 
 

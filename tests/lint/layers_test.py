@@ -9,12 +9,11 @@ from pathlib import Path
 SCRIPT = Path(__file__).resolve().parents[2] / "scripts" / "layers.py"
 ORDER = """
 # From the bottom up.
-base
-core/state
-core/process
-core/semantics  !core/process
-core
-app
+base: .
+core: state process
+core: semantics !core/process
+core: .
+app: .
 """
 
 
@@ -62,7 +61,7 @@ class LayersTest(unittest.TestCase):
 
     def test_refuses_a_split_parent(self) -> None:
         self.assertEqual(
-            self.complaints("base/a.cpp", "base/b.h", "core/state\nbase\ncore/process\n"),
+            self.complaints("base/a.cpp", "base/b.h", "core: state\nbase: .\ncore: process\n"),
             "order: the folders of core do not stand together\n",
         )
 
