@@ -1,19 +1,24 @@
 // The steps that `run`, `update` and `split` have in common.
 #pragma once
 
-#include "analyzer/observers/progress_observer.h"
 #include "analyzer/target/target.h"
 #include "suite/suite.h"
 #include "support/cancellation.h"
 
 namespace breakpath::analyzer {
 
+/// Who is told of a run as it goes.
+struct Callbacks {
+  std::function<void(const suite::Finding&)> found = [](auto&) {};
+  std::function<void(const suite::Results&, size_t pathsWaiting)> progressed = [](auto&, size_t) {};
+};
+
 struct Exploration {
   const suite::RunOptions& options;
   const Target& target;
   /// Its tests and answers spare the solver.
   const suite::Suite& earlier;
-  ProgressObserver& observer;
+  Callbacks callbacks;
   const Cancellation& cancellation;
 };
 

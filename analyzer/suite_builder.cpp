@@ -22,13 +22,13 @@ SuiteBuilder::SuiteBuilder(const Exploration& exploration, const suite::Range& r
                    solver_, exploration.options.interpreter, exploration.cancellation),
       seedMap_(terms_), searcher_(seedMap_, searcher),
       results_(interpreter_.environment(), blankTest(exploration.options), found,
-               exploration.observer),
+               exploration.callbacks.found),
       tree_(interpreter_.environment(), found),
       executor_(interpreter_.environment(), seedMap_, searcher_, {&results_, &tree_},
                 {exploration.options.coverage, exploration.options.limits.depth}),
       limits_(exploration.options.limits, exploration.cancellation, [this] {
         updateStatistics();
-        exploration_.observer.progressed(found_.results, executor_.waiting());
+        exploration_.callbacks.progressed(found_.results, executor_.waiting());
       }) {
   found.results.seconds = {{"startup", inSeconds(subject_.startupTime)},
                            {"static", inSeconds(subject_.staticTime)}};

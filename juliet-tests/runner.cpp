@@ -61,9 +61,8 @@ Analysis analyze(const Case& analyzed, Side side, const Builder& builder, suite:
   try {
     builder.build(analyzed, side, options.targets[0]);
     const auto start = Cancellation::Clock::now();
-    analyzer::ProgressObserver silent;
     Cancellation cancellation;
-    const suite::Results results = analyzer::run(options, silent, cancellation);
+    const suite::Results results = analyzer::run(options, {}, cancellation);
     analysis.milliseconds = (Cancellation::Clock::now() - start) / std::chrono::milliseconds(1);
     for (const suite::Finding& bug : results.bugs)
       analysis.findings.push_back(findingOf(bug, analyzed));

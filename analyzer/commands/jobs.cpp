@@ -39,10 +39,9 @@ void split(const suite::RunOptions& options, uint64_t count, Cancellation& cance
   suite::SuiteWriter writer(options.out);
   suite::Progress& progress = plan.progress;
   suite::Suite found;
-  ProgressObserver nobody;
   {
     const suite::Suite nothing;
-    const Exploration exploration{options, target, nothing, nobody, cancellation};
+    const Exploration exploration{options, target, nothing, {}, cancellation};
     BreadthFirstSearcher searcher;
     SuiteBuilder builder(exploration, progress.range, searcher, found);
     builder.add(std::move(progress.open));

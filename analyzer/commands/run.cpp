@@ -14,38 +14,19 @@
 namespace breakpath::analyzer {
 namespace {
 
-/// Tells of each bug once, when its test is there to be replayed.
-class Announcer final : public ProgressObserver {
-public:
-  Announcer(ProgressObserver& next, suite::SuiteWriter& writer, const suite::RunOptions& options)
-      : next_(next), writer_(writer), options_(options) {}
-
-  void found(const suite::Finding& bug) override {
-    if (std::ranges::any_of(
-            told_, [&](const suite::Finding& told) { return suite::isSameBug(told, bug); }))
-      return;
-    told_.push_back(bug);
-    suite::Test test = blankTest(options_);
-    test.input = bug.input;
-    test.outcome.bug = std::string(nameOf(bug.kind));
-    try {
-      writer_.preview(test);
-    } catch (const UserError& error) {
-      // The finding shows its input, and there may be room by the end.
-      options_.warn(error.what());
-    }
-    next_.found(bug);
+/// Writes a bug's test at once, so that it can be replayed while the run goes on.
+void preview(const suite::Finding& bug, suite::SuiteWriter& writer,
+             const suite::RunOptions& options) {
+  suite::Test test = blankTest(options);
+  test.input = bug.input;
+  test.outcome.bug = std::string(nameOf(bug.kind));
+  try {
+    writer.preview(test);
+  } catch (const UserError& error) {
+    // The finding shows its input, and there may be room by the end.
+    options.warn(error.what());
   }
-  void progressed(const suite::Results& results, size_t waiting) override {
-    next_.progressed(results, waiting);
-  }
-
-private:
-  ProgressObserver& next_;
-  suite::SuiteWriter& writer_;
-  const suite::RunOptions& options_;
-  std::vector<suite::Finding> told_;
-};
+}
 
 suite::Suite readToResume(const suite::RunOptions& options, const suite::Progress& fresh) {
   suite::StoredSuite suite = suite::readSuite(options.out, options.warn);
@@ -67,7 +48,7 @@ suite::Suite readToResume(const suite::RunOptions& options, const suite::Progres
 
 } // namespace
 
-suite::Results run(const suite::RunOptions& options, ProgressObserver& observer,
+suite::Results run(const suite::RunOptions& options, const Callbacks& callbacks,
                    Cancellation& cancellation) {
   const auto start = Cancellation::Clock::now();
   const Target target = prepare(options, cancellation);
@@ -76,9 +57,15 @@ suite::Results run(const suite::RunOptions& options, ProgressObserver& observer,
   suite::Suite earlier;
   if (options.resumes) suite = earlier = readToResume(options, suite.progress);
 
-  Announcer announcer(observer, writer, options);
-  for (const suite::Finding& bug : suite.results.bugs) announcer.found(bug);
-  explore({options, target, earlier, announcer, cancellation}, suite);
+  std::vector<suite::Finding> told;
+  const auto announce = [&](const suite::Finding& bug) {
+    if (std::ranges::any_of(told, [&](auto& each) { return suite::isSameBug(each, bug); })) return;
+    told.push_back(bug);
+    preview(bug, writer, options);
+    callbacks.found(bug);
+  };
+  std::ranges::for_each(suite.results.bugs, announce);
+  explore({options, target, earlier, {announce, callbacks.progressed}, cancellation}, suite);
 
   // A command that is taken back at once must not leave an empty suite in place of a good one.
   if (cancellation.interrupted() && suite.tests.empty() && !options.resumes &&

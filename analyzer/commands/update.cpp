@@ -8,18 +8,6 @@
 namespace breakpath::analyzer {
 namespace {
 
-/// Passes on progress alone.
-class ProgressOnly final : public ProgressObserver {
-public:
-  explicit ProgressOnly(ProgressObserver& next) : next_(next) {}
-  void progressed(const suite::Results& results, size_t waiting) override {
-    next_.progressed(results, waiting);
-  }
-
-private:
-  ProgressObserver& next_;
-};
-
 /// Nothing says yet that the old tests which were not reached have lost their paths.
 void keepUnreached(const suite::Suite& old, suite::Suite& suite) {
   suite.tests.insert(old.tests.begin(), old.tests.end());
@@ -83,15 +71,14 @@ size_t countTests(const suite::StoredSuite& old, suite::Suite& suite) {
 } // namespace
 
 Update update(const suite::RunOptions& options, const UpdateOptions& how,
-              ProgressObserver& observer, Cancellation& cancellation) {
+              const Callbacks& callbacks, Cancellation& cancellation) {
   const Target target = prepare(options, cancellation);
   std::optional<suite::SuiteWriter> writer;
   if (!how.onlyChecks) writer.emplace(options.out);
   const suite::StoredSuite old = suite::readSuite(how.from, options.warn);
 
   suite::Suite suite = unexplored(options, target);
-  ProgressOnly progress(observer);
-  explore({options, target, old, progress, cancellation}, suite);
+  explore({options, target, old, {.progressed = callbacks.progressed}, cancellation}, suite);
   std::vector<suite::Finding> known = old.results.bugs;
   known.insert(known.end(), old.results.unreachedBugs.begin(), old.results.unreachedBugs.end());
   const bool isCutShort = !suite.progress.open.empty() || suite.results.isCutShort();

@@ -4,10 +4,8 @@
 // that cheap: its tests and its answers stand in for the solver wherever they fit.
 #pragma once
 
-#include "analyzer/observers/progress_observer.h"
+#include "analyzer/exploration.h"
 #include "suite/bug_matching.h"
-#include "suite/options.h"
-#include "support/cancellation.h"
 
 namespace breakpath::analyzer {
 
@@ -41,6 +39,6 @@ struct Update {
 /// Bugs are not told to `observer` as they are found, since only the end shows which are new. It
 /// sets the deadline of `cancellation`. Throws UserError if it cannot start.
 Update update(const suite::RunOptions& options, const UpdateOptions& how,
-              ProgressObserver& observer, Cancellation& cancellation);
+              const Callbacks& callbacks, Cancellation& cancellation);
 
 } // namespace breakpath::analyzer

@@ -95,7 +95,7 @@ void ResultsRecorder::reachedBug(const Path&, BugLeaf& leaf) {
   finding.test = leaf.test;
   if (const auto source = suite::SourceText::read(finding.location.file))
     finding.sourceLine = source->lineWithoutBlanks(finding.location.caret.line);
-  progress_.found(finding);
+  found_(finding);
 }
 
 void ResultsRecorder::incomplete(const Path*, const interp::Incompleteness& reason, bool isFirst) {

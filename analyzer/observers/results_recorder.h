@@ -3,7 +3,6 @@
 #pragma once
 
 #include "analyzer/executor/observer.h"
-#include "analyzer/observers/progress_observer.h"
 
 namespace breakpath::analyzer {
 
@@ -11,8 +10,9 @@ class ResultsRecorder final : public Observer {
 public:
   /// `blank` is what all tests of this run have in common.
   ResultsRecorder(const interp::Environment& environment, suite::Test blank, suite::Suite& suite,
-                  ProgressObserver& progress)
-      : environment_(environment), blank_(std::move(blank)), suite_(suite), progress_(progress) {}
+                  std::function<void(const suite::Finding&)> found)
+      : environment_(environment), blank_(std::move(blank)), suite_(suite),
+        found_(std::move(found)) {}
 
 private:
   void reachedBug(const Path&, BugLeaf& leaf) override;
@@ -35,7 +35,7 @@ private:
   const interp::Environment& environment_;
   suite::Test blank_;
   suite::Suite& suite_;
-  ProgressObserver& progress_;
+  std::function<void(const suite::Finding&)> found_;
   uint64_t merges_ = 0;
   std::set<std::pair<ir::FileId, uint32_t>> uncheckedLines_;
   std::unordered_set<uint64_t> splitPaths_;

@@ -40,7 +40,7 @@ public:
       if (waiting() == 0) stop({});
       if (!isStopping_) distribute();
       awaitReports();
-      exploration_.observer.progressed(suite_.results, waiting());
+      exploration_.callbacks.progressed(suite_.results, waiting());
     }
     if (pool_.empty()) suite_.progress.stoppedBecause.reset();
   }
@@ -57,8 +57,7 @@ private:
       suite::RunOptions options = options_;
       // What is wrong with the sources is said once.
       if (started_ > 0) options.sources.warn = [](const std::string&) {};
-      ProgressObserver nobody;
-      work({options, exploration_.target, exploration_.earlier, nobody, exploration_.cancellation},
+      work({options, exploration_.target, exploration_.earlier, {}, exploration_.cancellation},
            suite_.progress.range, Line{coordinator});
     });
     ++started_;
@@ -117,7 +116,7 @@ private:
     const size_t known = suite_.results.bugs.size();
     suite_.absorb(std::move(message->found));
     for (const suite::Finding& bug : std::span(suite_.results.bugs).subspan(known))
-      exploration_.observer.found(bug);
+      exploration_.callbacks.found(bug);
     return true;
   }
 

@@ -35,6 +35,10 @@ void printWarningsOf(RunOptions& options) {
   options.warn = options.sources.warn = options.solver.warn = report::printWarning;
 }
 
+analyzer::Callbacks Console::callbacks() {
+  return {std::bind_front(&Console::found, this), std::bind_front(&Console::progressed, this)};
+}
+
 void Console::found(const suite::Finding& bug) {
   clearProgress();
   fmt::print("{}\n", report::formatBug(bug, report::replayCommandFor(bug, options_)));

@@ -1,10 +1,7 @@
 // What the commands that explore print as they go, and at the end.
 #pragma once
 
-#include "analyzer/observers/progress_observer.h"
-#include "suite/options.h"
-#include "suite/results.h"
-#include "support/cancellation.h"
+#include "analyzer/exploration.h"
 
 namespace breakpath::cli {
 
@@ -14,17 +11,18 @@ Cancellation& cancellationBySignals();
 /// Has all parts of the analysis print their warnings.
 void printWarningsOf(suite::RunOptions& options);
 
-class Console final : public analyzer::ProgressObserver {
+class Console {
 public:
   explicit Console(const suite::RunOptions& options) : options_(options) {}
 
-  void found(const suite::Finding& bug) override;
-  void progressed(const suite::Results& results, size_t pathsWaiting) override;
+  analyzer::Callbacks callbacks();
+  void found(const suite::Finding& bug);
   void clearProgress();
   /// Unless the suite `isWritten`, it is not mentioned.
   void printVerdict(const suite::Results& results, bool isWritten = true);
 
 private:
+  void progressed(const suite::Results& results, size_t pathsWaiting);
   double seconds() const;
 
   const suite::RunOptions& options_;

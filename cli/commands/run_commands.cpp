@@ -28,7 +28,8 @@ int sitesCommand(suite::RunOptions options) {
 int runCommand(suite::RunOptions options) {
   printWarningsOf(options);
   Console console(options);
-  const suite::Results results = analyzer::run(options, console, cancellationBySignals());
+  const suite::Results results =
+      analyzer::run(options, console.callbacks(), cancellationBySignals());
   console.printVerdict(results);
   return exitStatusOf(results);
 }

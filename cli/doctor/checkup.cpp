@@ -151,10 +151,9 @@ std::string checkStore() {
 std::string checkAnalysis() {
   const TemporaryFolder folder;
   writeFile(folder / "trial.c", sample);
-  analyzer::ProgressObserver silent;
   Cancellation cancellation;
-  const suite::Results results = analyzer::run(
-      {.targets = {folder / "trial.c"}, .out = folder / "suite"}, silent, cancellation);
+  const suite::Results results =
+      analyzer::run({.targets = {folder / "trial.c"}, .out = folder / "suite"}, {}, cancellation);
   if (results.bugs.size() == 1 && results.isComplete()) return "found the bug of a small program";
   throw UserError(
       "it goes wrong on a small program: " +
