@@ -14,7 +14,7 @@ constexpr size_t mostLabelsNamed = 4;
 /// The nodes of its statement that come before a node, the nearest first.
 template <typename Predicate>
 const ir::Node* findBefore(const ir::Function& function, ir::NodeId node, Predicate fits) {
-  for (; node > 0 && function.nodes[node - 1].op != ir::Op::Statement; --node)
+  for (; node > 0 && function.nodes[node - 1].op != ir::Op::Statement; node = node - 1)
     if (fits(function.nodes[node - 1])) return &function.nodes[node - 1];
   return nullptr;
 }
