@@ -151,6 +151,9 @@ struct Decoder::Disassembler {
                           out.flow == Instruction::ConditionalJump;
     if (branches && inst.getNumOperands() > 0 && inst.getOperand(0).isImm())
       out.target = out.end() + inst.getOperand(0).getImm();
+    if (const unsigned count = inst.getNumOperands();
+        !branches && count > 0 && inst.getOperand(count - 1).isImm())
+      out.immediate = inst.getOperand(count - 1).getImm();
     describeAccess(inst, out);
     return out;
   }

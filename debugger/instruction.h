@@ -51,6 +51,7 @@ struct Instruction {
   /// Of a direct call or jump.
   std::optional<Address> target;
   std::optional<MemoryOperand> memory;
+  std::optional<int64_t> immediate;
   /// Both false for `lea` and `nop`.
   bool reads = false;
   bool writes = false;

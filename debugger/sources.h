@@ -1,7 +1,7 @@
 // From a binary to the sources that it was built from.
 #pragma once
 
-#include "frontend/program.h"
+#include "frontend/parse.h"
 
 #include <filesystem>
 #include <functional>
@@ -20,6 +20,12 @@ struct SourceOptions {
   /// Prefixes of paths in the debug info, and where those files are now.
   std::vector<std::pair<std::string, std::string>> sourceMap;
   std::function<void(const std::string&)> warn;
+  /// We built the binary ourselves, with `flags` and no others.
+  bool areFlagsComplete = false;
+  /// How many compilers may run at once. Zero means one for each core that we may use.
+  unsigned jobs = 0;
+  /// Told how far compiling is, from any thread but one at a time, and "" when it is over.
+  std::function<void(const std::string&)> showProgress;
 };
 
 class DebugInfo;
@@ -33,12 +39,21 @@ struct Sources {
   bool hasCodeWithoutSource = false;
 };
 
+/// What need not be guessed of a binary's units.
+struct KnownUnits {
+  /// A file is read as it says here. One that was compiled twice is here twice, in order.
+  std::vector<frontend::SourceUnit> commands;
+  /// These are left without source.
+  std::vector<std::filesystem::path> native;
+};
+
 /// Throws UserError if `binary` is not a dynamically linked x86-64 executable with debug info.
 /// It is quick, and may run before the program is launched.
 void checkExecutable(const std::filesystem::path& binary);
 
 /// Throws UserError if all of it is optimised, or if sources are missing, do not parse, have
 /// changed since the build or are configured differently.
-Sources loadSources(const std::filesystem::path& binary, const SourceOptions& options);
+Sources loadSources(const std::filesystem::path& binary, const SourceOptions& options,
+                    const KnownUnits& known = {});
 
 } // namespace breakpath::debugger

@@ -4,7 +4,6 @@
 #include "frontend/program.h"
 
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,18 +20,32 @@ struct SourceUnit {
   /// ignored.
   std::vector<std::string> flags;
   Compiler compiler = Compiler::Clang;
-  /// What the unit's own code sees in `__GNUC__` and its kin, if GCC compiled it.
-  std::string gccVersion = "12.2.0";
+  /// As in "14.2.0". Empty if it is not known.
+  std::string compilerVersion;
   /// Whatever its name and flags suggest.
   bool isCpp = false;
+  /// The compiler as a compilation database names it, or empty.
+  std::string driver;
 };
 
 /// Unit N of the result is `units[N]`. One more follows if they use what lives inside libstdc++.
 /// Throws UserError, with Clang's first errors, if one does not parse.
 ir::Program parseProgram(const std::vector<SourceUnit>& units);
 
-/// Looks `file` up in `buildDirectory/compile_commands.json`. Throws UserError if that is damaged.
-std::optional<SourceUnit> findCompileCommand(const std::filesystem::path& buildDirectory,
-                                             const std::filesystem::path& file);
+/// The unit's flags, with response files and wrappers such as `-Wp,` opened. Throws UserError if a
+/// response file cannot be read.
+std::vector<std::string> unwrappedFlags(const SourceUnit& unit);
+
+class CompilationDatabase {
+public:
+  /// Reads `buildDirectory/compile_commands.json`. Throws UserError if that is damaged.
+  explicit CompilationDatabase(const std::filesystem::path& buildDirectory);
+
+  /// A file has one for each target that it is built into.
+  std::vector<SourceUnit> commandsFor(const std::filesystem::path& file) const;
+
+private:
+  std::vector<SourceUnit> commands_;
+};
 
 } // namespace breakpath::frontend

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -13,9 +14,17 @@ struct CommandResult {
   std::string output;
 };
 
+struct CommandOptions {
+  /// Each as NAME=VALUE. They come before our own environment.
+  std::vector<std::string> variables;
+  /// Asked every few milliseconds. Once it says so, the command and all that it started are killed.
+  std::function<bool()> shouldStop;
+};
+
 /// Runs a program from PATH to its end, with no shell and no input. Throws UserError if it cannot
 /// be started.
 CommandResult runCommand(const std::vector<std::string>& words,
-                         const std::filesystem::path& directory = {});
+                         const std::filesystem::path& directory = {},
+                         const CommandOptions& options = {});
 
 } // namespace breakpath

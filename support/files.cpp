@@ -42,6 +42,14 @@ void writeFile(const std::filesystem::path& path, std::string_view contents) {
   if (file.get() < 0 || !file.writeAll(contents) || close(file.release()) != 0) fail("write", path);
 }
 
+std::filesystem::path cacheFolder() {
+  for (const auto& [variable, name] :
+       {std::pair{"XDG_CACHE_HOME", "breakpath"}, {"HOME", ".cache/breakpath"}})
+    if (const char* value = std::getenv(variable); value && *value == '/')
+      return std::filesystem::path(value) / name;
+  return {};
+}
+
 TemporaryFolder::TemporaryFolder() {
   const char* parent = std::getenv("TMPDIR");
   std::string name = fmt::format("{}/breakpath-XXXXXX", parent && *parent ? parent : "/tmp");

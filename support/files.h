@@ -12,6 +12,9 @@ namespace breakpath {
 std::string readFile(const std::filesystem::path& path, uint64_t limit = ~uint64_t{0});
 void writeFile(const std::filesystem::path& path, std::string_view contents);
 
+/// `breakpath` in $XDG_CACHE_HOME or ~/.cache. Empty if the environment names neither.
+std::filesystem::path cacheFolder();
+
 /// A new, private folder that is removed with all it holds when this object dies.
 class TemporaryFolder {
 public:

@@ -75,10 +75,19 @@ struct DebugFunction {
 
 struct DebugUnit {
   uint32_t file = ir::none;
+  /// The file as the compiler was given it.
+  std::string name;
   std::filesystem::path directory;
   frontend::Compiler compiler = frontend::Compiler::Clang;
+  /// Such as "12.2.0", or empty.
+  std::string compilerVersion;
   /// What the compiler recorded of its command line.
   std::vector<std::string> flags;
+  /// Whether `flags` has all that bear on code generation, and all macros of the command line.
+  bool recordsOptions = false;
+  bool recordsMacros = false;
+  /// It holds the code that GCC made of other units as it linked them.
+  bool isLinkTimeCode = false;
   /// C or C++.
   bool isC = false;
   bool isCpp = false;
@@ -87,12 +96,19 @@ struct DebugUnit {
   bool describesVariables = false;
   /// The files of its line table.
   std::vector<uint32_t> files;
+  /// Where its code is.
+  std::vector<AddressRange> ranges;
   /// Those that have code.
   std::vector<DebugFunction> functions;
   std::vector<DebugVariable> globals;
   /// Functions of which a copy was put into another.
   std::vector<std::string> inlinedFunctions;
 };
+
+/// Whether the unit's source can be followed in its code.
+inline bool isUsable(const DebugUnit& unit) {
+  return unit.isC && !unit.isOptimised && unit.describesVariables;
+}
 
 class DebugInfo {
 public:
@@ -134,6 +150,9 @@ public:
 
 /// Fills in `info.files` and `info.units` from the DWARF in `file`.
 void readDwarf(const ElfFile& file, DebugInfo& info);
+
+/// The address of each function's language-specific data area, by that of the function.
+std::map<uint64_t, uint64_t> exceptionTablesOf(const ElfFile& binary);
 
 /// Fills in the landing pads of the functions of `info.units`, from the binary's unwind tables.
 void readLandingPads(DebugInfo& info);

@@ -1,6 +1,6 @@
 // Reads the records of debug_info.h.
 #include "debugger/binary/debug_info.h"
-#include "debugger/binary/dwarf.h"
+#include "debugger/binary/dwarf_entries.h"
 #include "debugger/binary/machine_code.h"
 #include "debugger/binary/producer.h"
 #include "support/error.h"
@@ -15,6 +15,7 @@ namespace breakpath::debugger {
 namespace {
 
 using namespace llvm::dwarf;
+using namespace dwarf;
 using llvm::DWARFDie;
 using FileIds = std::map<std::pair<std::string, std::string>, uint32_t>;
 
@@ -23,43 +24,6 @@ struct Operation {
   uint8_t code = 0;
   uint64_t operand = 0;
 };
-
-uint32_t numberOf(const DWARFDie& die, Attribute attribute) {
-  return toUnsigned(die.findRecursively(attribute), 0);
-}
-
-std::optional<uint64_t> elementCount(const DWARFDie& array) {
-  uint64_t count = 1;
-  for (const DWARFDie& dimension : array.children()) {
-    if (const auto length = toUnsigned(dimension.find(DW_AT_count)))
-      count *= *length;
-    else if (const auto last = toUnsigned(dimension.find(DW_AT_upper_bound)))
-      count *= *last + 1;
-    else
-      return std::nullopt;
-  }
-  return count;
-}
-
-std::optional<uint64_t> sizeOf(DWARFDie type) {
-  constexpr int deepestType = 200;
-  uint64_t count = 1;
-  for (int depth = 0; type && depth < deepestType; ++depth, type = typeDieOf(type)) {
-    if (const auto size = toUnsigned(type.find(DW_AT_byte_size))) return count * *size;
-    if (llvm::is_contained(
-            {DW_TAG_pointer_type, DW_TAG_reference_type, DW_TAG_rvalue_reference_type},
-            type.getTag()))
-      return count * sizeof(uint64_t);
-    if (type.getTag() == DW_TAG_ptr_to_member_type) break;
-    // The compilers pad atomic types and vectors without saying so.
-    if (type.getTag() == DW_TAG_atomic_type || type.find(DW_AT_GNU_vector)) break;
-    if (type.getTag() != DW_TAG_array_type) continue;
-    const auto elements = elementCount(type);
-    if (!elements) break;
-    count *= *elements;
-  }
-  return std::nullopt;
-}
 
 class UnitReader {
 public:
@@ -71,15 +35,23 @@ public:
     const std::string producer = toString(root_.find(DW_AT_producer), "");
     const uint32_t language = numberOf(root_, DW_AT_language);
     unit_.directory = toString(skeleton_.getUnitDIE().find(DW_AT_comp_dir), "");
-    unit_.file = intern(nameOf(root_), "");
+    unit_.name = nameOf(root_);
+    unit_.file = intern(unit_.name, "");
     unit_.compiler = compilerOf(producer);
+    unit_.compilerVersion = versionIn(producer);
     unit_.flags = recordedFlags(producer);
+    unit_.recordsOptions = !unit_.flags.empty();
+    unit_.recordsMacros = unit_.recordsOptions && !isGcc();
+    unit_.isLinkTimeCode = producer.starts_with("GNU GIMPLE");
     unit_.isCpp = isCPlusPlus(static_cast<SourceLanguage>(language));
     unit_.isC = unit_.isCpp || language == DW_LANG_C || language == DW_LANG_C89 ||
                 language == DW_LANG_C99 || language == DW_LANG_C11 || language == DW_LANG_C17;
     unit_.isOptimised = asksForOptimisation(unit_.flags);
     if (!isGcc() && language == DW_LANG_C89) unit_.flags.insert(unit_.flags.begin(), "-std=gnu89");
-    if (!isGcc() && language == DW_LANG_C99) unit_.flags.insert(unit_.flags.begin(), "-std=gnu99");
+    // Before version 16, Clang called every later standard C99 too.
+    if (!isGcc() && language == DW_LANG_C99 && majorOf(unit_.compilerVersion) >= 16)
+      unit_.flags.insert(unit_.flags.begin(), "-std=gnu99");
+    readRanges();
     if (unit_.isC) {
       readLineTable();
       const auto macros = skeleton_.getUnitDIE().find({DW_AT_macros, DW_AT_GNU_macros});
@@ -100,6 +72,15 @@ private:
     const auto [entry, isNew] = fileIds_.try_emplace({path, md5}, info_.files.size());
     if (isNew) info_.files.push_back({path, md5});
     return entry->second;
+  }
+
+  /// That of a dropped function starts in no section.
+  void readRanges() {
+    auto ranges = skeleton_.getUnitDIE().getAddressRanges();
+    if (!ranges) return consumeError(ranges.takeError());
+    for (const auto& range : *ranges)
+      if (info_.binary.sectionAt(range.LowPC))
+        unit_.ranges.push_back({{range.LowPC}, {range.HighPC}});
   }
 
   void readLineTable() {
@@ -169,6 +150,7 @@ private:
       const bool defines =
           code == DW_MACRO_define || code == DW_MACRO_define_strp || code == DW_MACRO_define_strx;
       if (isPredefined) addMacroFlag(unit_.flags, macro, defines);
+      unit_.recordsMacros |= isPredefined;
     }
   }
 

@@ -118,9 +118,13 @@ private:
       }
       const bool isOldVersion =
           index < versions_.size() && (versions_[index].vs_index & elf::VERSYM_HIDDEN);
+      const bool isLocal = symbol.getBinding() == elf::STB_LOCAL;
+      // GNU ld lists what it made local under no file, and the other linkers keep its visibility.
+      const bool isExternal =
+          !isLocal || unit.empty() || symbol.getVisibility() != elf::STV_DEFAULT;
       file_.symbols_.push_back({name, symbol.st_value, symbol.st_size, kindOf(symbol.getType()),
-                                symbol.getBinding() == elf::STB_LOCAL, isDynamic && !isOldVersion,
-                                unit});
+                                isLocal, isDynamic && !isOldVersion, unit,
+                                !isLocal && symbol.getBinding() != elf::STB_GLOBAL, isExternal});
     }
   }
 
@@ -219,6 +223,10 @@ const Symbol* ElfFile::symbolAt(uint64_t address) const {
       return address - symbol->address < std::max<uint64_t>(symbol->size, 1) ? &*symbol : nullptr;
   }
   return nullptr;
+}
+
+std::span<const Symbol> ElfFile::symbolsAt(uint64_t address) const {
+  return std::ranges::equal_range(symbols_, address, {}, &Symbol::address);
 }
 
 void ElfFile::addSymbolsOf(const ElfFile& other) {

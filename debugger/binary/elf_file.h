@@ -36,6 +36,10 @@ struct Symbol {
   bool isExported = false;
   /// Of a local one: its source file, as the compiler named it.
   std::string_view unit;
+  /// Another definition may take its place.
+  bool isWeak = false;
+  /// Other units of its module can name it, although the linker may have made it local.
+  bool isExternal = false;
 };
 
 /// A symbol that another module defines.
@@ -73,6 +77,8 @@ public:
   const Symbol* symbol(std::string_view name) const;
   /// The function or object that holds `address`.
   const Symbol* symbolAt(uint64_t address) const;
+  /// All names of what starts at `address`.
+  std::span<const Symbol> symbolsAt(uint64_t address) const;
   /// Takes over the symbols of the file's separate debug file, which must outlive it.
   void addSymbolsOf(const ElfFile& other);
 

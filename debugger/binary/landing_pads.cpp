@@ -40,9 +40,9 @@ std::vector<LandingPad> padsIn(std::span<const uint8_t> table, uint64_t function
 
 } // namespace
 
-void readLandingPads(DebugInfo& info) {
-  const Section* section = info.binary.section(".eh_frame");
-  if (!section || !info.binary.section(".gcc_except_table")) return;
+std::map<uint64_t, uint64_t> exceptionTablesOf(const ElfFile& binary) {
+  const Section* section = binary.section(".eh_frame");
+  if (!section || !binary.section(".gcc_except_table")) return {};
   llvm::DWARFDebugFrame frames(llvm::Triple::x86_64, true, section->address);
   // Without the pads, some statements have no anchor.
   consumeError(frames.parse(
@@ -52,6 +52,11 @@ void readLandingPads(DebugInfo& info) {
     if (const auto* description = llvm::dyn_cast<FDE>(&entry))
       if (const auto table = description->getLSDAAddress())
         tables[description->getInitialLocation()] = *table;
+  return tables;
+}
+
+void readLandingPads(DebugInfo& info) {
+  const std::map<uint64_t, uint64_t> tables = exceptionTablesOf(info.binary);
   for (DebugUnit& unit : info.units)
     for (DebugFunction& function : unit.functions)
       if (const auto table = tables.find(function.begin);

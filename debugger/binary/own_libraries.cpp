@@ -27,6 +27,7 @@ bool isOwn(const fs::path& name) {
 }
 
 void shiftAddresses(DebugUnit& unit, uint64_t shift) {
+  for (AddressRange& range : unit.ranges) range = {range.begin + shift, range.end + shift};
   for (DebugFunction& function : unit.functions) {
     function.begin += shift;
     function.end += shift;
@@ -41,43 +42,54 @@ void shiftAddresses(DebugUnit& unit, uint64_t shift) {
 
 } // namespace
 
-std::vector<fs::path> ownLibrariesOf(const ElfFile& program) {
-  // LD_LIBRARY_PATH may put the user's build of a library before the system's.
-  const bool maySupplant = std::getenv("LD_LIBRARY_PATH") != nullptr;
-  if (!maySupplant && std::ranges::none_of(program.libraries(), isOwn)) return {};
+std::vector<LoadedLibrary> librariesLoadedWith(const ElfFile& program) {
   // The loader resolves the names, and runs none of the program's code for it.
   std::istringstream lines(
       runCommand({"/lib64/ld-linux-x86-64.so.2", "--list", fs::canonical(program.path())}).output);
-  std::vector<fs::path> libraries;
+  std::vector<LoadedLibrary> libraries;
   for (std::string line; std::getline(lines, line);) {
     const size_t arrow = line.find(" => ");
     const size_t start = arrow == std::string::npos ? 1 : arrow + 4;
     const size_t end = line.rfind(" (0x");
     if (!line.starts_with('\t') || end == std::string::npos) continue;
     const fs::path path = line.substr(start, end - start);
-    if (std::error_code ignored; fs::exists(path, ignored) && isOwn(path))
-      libraries.push_back(path);
+    if (std::error_code ignored; fs::exists(path, ignored))
+      libraries.push_back({line.substr(1, std::min(arrow, end) - 1), path});
   }
+  return libraries;
+}
+
+std::vector<fs::path> ownLibrariesOf(const ElfFile& program) {
+  // LD_LIBRARY_PATH may put the user's build of a library before the system's.
+  const bool maySupplant = std::getenv("LD_LIBRARY_PATH") != nullptr;
+  if (!maySupplant && std::ranges::none_of(program.libraries(), isOwn)) return {};
+  std::vector<fs::path> libraries;
+  for (const LoadedLibrary& library : librariesLoadedWith(program))
+    if (isOwn(library.path)) libraries.push_back(library.path);
   if (libraries.empty())
     std::ranges::copy_if(program.libraries(), std::back_inserter(libraries), isOwn);
   return libraries;
 }
 
-bool addLibrary(DebugInfo& info, const fs::path& path, bool (*isUsable)(const DebugUnit&)) {
-  if (std::error_code ignored; !fs::exists(path, ignored)) return false;
+std::unique_ptr<DebugInfo> openLibrary(const fs::path& path, std::vector<DebugFile> knownFiles) {
+  if (std::error_code ignored; !fs::exists(path, ignored)) return nullptr;
   auto library = std::make_unique<DebugInfo>(path, DebugInfo::OfLibrary{});
   ElfFile& file = library->binary;
   if (!file.section(".debug_info")) library->separateFile = findDebugFile(file);
   const ElfFile& described = library->separateFile ? *library->separateFile : file;
-  if (!described.section(".debug_info")) return false;
+  if (!described.section(".debug_info")) return nullptr;
   if (library->separateFile) file.addSymbolsOf(described);
-  // Its files are numbered on from the program's.
-  library->files = info.files;
+  library->files = std::move(knownFiles);
   readDwarf(described, *library);
   readLandingPads(*library);
-  if (std::ranges::none_of(library->units, isUsable)) return false;
+  return library;
+}
+
+bool addLibrary(DebugInfo& info, const fs::path& path) {
+  std::unique_ptr<DebugInfo> library = openLibrary(path, info.files);
+  if (!library || std::ranges::none_of(library->units, isUsable)) return false;
   info.files = std::move(library->files);
-  const uint64_t shift = info.binary.addPart(file);
+  const uint64_t shift = info.binary.addPart(library->binary);
   for (DebugUnit& unit : std::exchange(library->units, {})) {
     shiftAddresses(unit, shift);
     info.units.push_back(std::move(unit));

@@ -1,9 +1,30 @@
 #include "debugger/binary/producer.h"
 
+#include <llvm/ADT/SmallVector.h>
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Regex.h>
+
+#include <charconv>
+
 namespace breakpath::debugger {
 
 frontend::Compiler compilerOf(std::string_view producer) {
   return producer.starts_with("GNU ") ? frontend::Compiler::Gcc : frontend::Compiler::Clang;
+}
+
+std::string versionIn(std::string_view text) {
+  // A vendor's own numbers stand in brackets.
+  llvm::SmallVector<llvm::StringRef> parts;
+  const llvm::Regex pattern("^([^(\n]|\\([^)]*\\))* ([0-9]+\\.[0-9]+(\\.[0-9]+)?)");
+  return pattern.match(text.substr(0, std::min(text.find(" -"), text.find('\n'))), &parts)
+             ? parts[2].str()
+             : "";
+}
+
+int majorOf(std::string_view version) {
+  int major = 0;
+  std::from_chars(version.data(), version.data() + version.size(), major);
+  return major;
 }
 
 std::vector<std::string> recordedFlags(std::string_view producer) {

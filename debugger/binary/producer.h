@@ -12,6 +12,11 @@ namespace breakpath::debugger {
 
 frontend::Compiler compilerOf(std::string_view producer);
 
+/// The compiler's version, such as "12.2.0", from a producer or the answer to `--version`.
+std::string versionIn(std::string_view text);
+/// Zero for no version.
+int majorOf(std::string_view version);
+
 /// GCC leaves out -D and -I. Clang records nothing unless it is asked to.
 std::vector<std::string> recordedFlags(std::string_view producer);
 

@@ -1,8 +1,8 @@
 #include "debugger/sources/agreement.h"
 
 #include "debugger/layout/layout.h"
+#include "debugger/proof/proof.h"
 #include "support/error.h"
-#include "support/files.h"
 
 #include <algorithm>
 
@@ -12,21 +12,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Whether the file has that checksum with either kind of line end.
-bool hasChecksum(const ir::File& file, const std::string& md5) {
-  if (file.md5 == md5) return true;
-  std::string unixText;
-  std::string dosText;
-  const std::string text = readFile(file.path);
-  for (size_t at = 0; at < text.size(); ++at) {
-    if (text.compare(at, 2, "\r\n") == 0) continue;
-    if (text[at] == '\n') dosText += '\r';
-    dosText += text[at];
-    unixText += text[at];
-  }
-  return md5Of(unixText) == md5 || md5Of(dosText) == md5;
-}
-
 std::string sizes(const std::string& name, uint64_t inSource, uint64_t inBinary) {
   return "`" + name + "` has " + std::to_string(inSource) + " bytes in the source and " +
          std::to_string(inBinary) + " in the program";
@@ -34,19 +19,15 @@ std::string sizes(const std::string& name, uint64_t inSource, uint64_t inBinary)
 
 class Agreement {
 public:
-  Agreement(const Sources& sources, const SourceFinder& finder)
-      : sources_(sources), program_(sources.program), info_(*sources.debugInfo), finder_(finder) {}
+  Agreement(const Sources& sources, const SourceFinder& finder, const SourceOptions& options)
+      : sources_(sources), program_(sources.program), info_(*sources.debugInfo), finder_(finder),
+        options_(options) {}
 
-  void check(const SourceOptions& options) {
+  void check() {
     checkChecksums();
     checkFunctionsExist();
     for (ir::FunctionId id{}; id < program_.functions.size(); ++id) checkFunction(id);
     checkGlobals();
-    if (!options.warn) return;
-    for (const ir::File& file : program_.files)
-      if (mayBeEdited(file))
-        options.warn(file.path + " is newer than the program; it agrees with the debug info, but "
-                                 "if you have edited it, build again");
   }
 
 private:
@@ -60,8 +41,7 @@ private:
   }
 
   [[noreturn]] void refuse(const std::string& path, uint32_t line, const std::string& what) const {
-    const std::string giveFlags = "give the -D and -I flags of the build with --cflags, or its "
-                                  "compilation database with -p";
+    const std::string giveFlags = howToGiveFlags(options_);
     const bool isEdited = std::ranges::any_of(
         program_.files, [&](const ir::File& file) { return mayBeEdited(file); });
     throw UserError(path + ":" + std::to_string(line) + ": the source does not match " +
@@ -95,7 +75,7 @@ private:
       for (auto [entry, end] = parsed.equal_range(info_.fileKeys[index]); entry != end; ++entry) {
         const ir::File& file = *entry->second;
         std::error_code ignored;
-        if (hasChecksum(file, built.md5))
+        if (file.md5 == built.md5 || hasChecksum(file.path, built.md5))
           verified_.insert(file.path);
         else if (fs::equivalent(path, file.path, ignored))
           throw UserError(file.path + " has changed since " + info_.binary.path().string() +
@@ -193,6 +173,7 @@ private:
   const ir::Program& program_;
   const DebugInfo& info_;
   const SourceFinder& finder_;
+  const SourceOptions& options_;
   Decoder decoder_;
   /// The paths whose checksum is the recorded one.
   std::set<std::string> verified_;
@@ -202,7 +183,7 @@ private:
 
 void checkAgreement(const Sources& sources, const SourceFinder& finder,
                     const SourceOptions& options) {
-  Agreement(sources, finder).check(options);
+  Agreement(sources, finder, options).check();
 }
 
 } // namespace breakpath::debugger

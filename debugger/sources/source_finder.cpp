@@ -1,7 +1,9 @@
 #include "debugger/sources/source_finder.h"
 
 #include "debugger/binary/producer.h"
+#include "debugger/launch/harness.h"
 #include "support/error.h"
+#include "support/ranking.h"
 
 #include <algorithm>
 
@@ -55,6 +57,22 @@ std::vector<std::string> withAbsoluteFolders(std::vector<std::string> flags) {
   return flags;
 }
 
+/// Clang shows that it optimised only in functions.
+bool agreesOnOptimisation(const frontend::SourceUnit& entry, const DebugUnit& unit) {
+  return asksForOptimisation(entry.flags) == unit.isOptimised ||
+         (!unit.recordsOptions && unit.functions.empty());
+}
+
+/// Build systems name the objects of a target after it, as in `CMakeFiles/wide.dir/table.c.o`.
+bool isForTarget(const frontend::SourceUnit& entry, const fs::path& binary) {
+  const auto output = std::ranges::find(entry.flags, "-o");
+  if (entry.flags.end() - output < 2) return false;
+  const std::string name = binary.filename();
+  return std::ranges::any_of(fs::path(output[1]), [&](const fs::path& part) {
+    return part.native().starts_with(name + '.') || part.native().starts_with(name + '-');
+  });
+}
+
 } // namespace
 
 SourceFinder::SourceFinder(const DebugInfo& info, const SourceOptions& options)
@@ -62,6 +80,11 @@ SourceFinder::SourceFinder(const DebugInfo& info, const SourceOptions& options)
       binaryFolder_(fs::canonical(info.binary.path()).parent_path()) {
   for (const auto& [from, to] : options.sourceMap)
     moves_.emplace_back(fs::path(from).lexically_normal(), fs::absolute(to));
+  const fs::path& build = options.buildDirectory;
+  if (!build.empty() && !isPresent(build / "compile_commands.json"))
+    throw UserError("there is no compile_commands.json in " + build.string(),
+                    "have the build write one (cmake -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, or bear "
+                    "-- make), or give the flags with --cflags");
 }
 
 fs::path SourceFinder::locate(const fs::path& recorded) const {
@@ -105,8 +128,8 @@ fs::path SourceFinder::findSource(const DebugUnit& unit) {
                       recorded.parent_path().string() + "=NEW_FOLDER");
 }
 
-std::optional<frontend::SourceUnit> SourceFinder::findCommand(const DebugUnit& unit,
-                                                              const fs::path& source) const {
+std::vector<frontend::SourceUnit> SourceFinder::entriesFor(const DebugUnit& unit,
+                                                           const fs::path& source) {
   std::vector<fs::path> folders{options_.buildDirectory};
   if (options_.buildDirectory.empty()) {
     folders.clear();
@@ -118,14 +141,21 @@ std::optional<frontend::SourceUnit> SourceFinder::findCommand(const DebugUnit& u
   const fs::path recorded = info_.files[unit.file].path.lexically_normal();
   for (const fs::path& folder : folders) {
     if (!isPresent(folder / "compile_commands.json")) continue;
-    auto command = frontend::findCompileCommand(folder, source);
-    if (!command && recorded != source && recorded.is_absolute())
-      command = frontend::findCompileCommand(folder, recorded);
-    // The unit is not optimised, so a command that would optimise is that of another build.
-    if (command && !(options_.buildDirectory.empty() && asksForOptimisation(command->flags)))
-      return command;
+    const frontend::CompilationDatabase& database =
+        databases_.try_emplace(folder, folder).first->second;
+    std::vector<frontend::SourceUnit> entries = database.commandsFor(source);
+    if (entries.empty() && recorded != source && recorded.is_absolute())
+      entries = database.commandsFor(recorded);
+    // What we came upon ourselves may be the database of another build.
+    if (options_.buildDirectory.empty())
+      std::erase_if(entries, [&](const auto& entry) { return !agreesOnOptimisation(entry, unit); });
+    sortStably(entries, [&](const frontend::SourceUnit& entry) {
+      return std::tuple(!agreesOnOptimisation(entry, unit), entry.compiler != unit.compiler,
+                        !isForTarget(entry, info_.binary.path()));
+    });
+    if (!entries.empty()) return entries;
   }
-  return std::nullopt;
+  return {};
 }
 
 std::vector<std::string> SourceFinder::relocated(std::vector<std::string> flags) const {
@@ -166,35 +196,41 @@ std::vector<std::string> SourceFinder::includeFlags(const DebugUnit& unit) const
   return flags;
 }
 
-std::vector<frontend::SourceUnit> SourceFinder::find(const std::vector<const DebugUnit*>& units) {
-  const fs::path& build = options_.buildDirectory;
-  if (!build.empty() && !isPresent(build / "compile_commands.json"))
-    throw UserError("there is no compile_commands.json in " + build.string(),
-                    "have the build write one (cmake -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, or bear "
-                    "-- make), or give the flags with --cflags");
-  std::vector<frontend::SourceUnit> found;
-  found.reserve(units.size());
-  for (const DebugUnit* unit : units)
-    found.push_back({findSource(*unit), {}, unit->flags, unit->compiler});
-
-  for (size_t index = 0; index < units.size(); ++index) {
-    const DebugUnit& unit = *units[index];
-    frontend::SourceUnit& source = found[index];
-    const auto command = findCommand(unit, source.file);
-    const auto showsMacros = [](const std::string& flag) {
-      return flag.starts_with("-D") || flag == "-g3" || flag == "-grecord-command-line";
-    };
-    knowsMacros_ &= command || std::ranges::any_of(unit.flags, showsMacros);
-    source.isCpp = unit.isCpp;
-    source.directory = locate(command ? command->directory : unit.directory);
-    if (!isPresent(source.directory)) source.directory = source.file.parent_path();
-    source.flags = relocated(command ? command->flags : unit.flags);
-    const std::vector<std::string> given = withAbsoluteFolders(options_.flags);
-    const std::vector<std::string> guessed = includeFlags(unit);
-    source.flags.insert(source.flags.end(), given.begin(), given.end());
-    source.flags.insert(source.flags.end(), guessed.begin(), guessed.end());
+std::vector<frontend::SourceUnit> SourceFinder::commandsFor(const DebugUnit& unit) {
+  const fs::path source = findSource(unit);
+  std::vector<frontend::SourceUnit> commands;
+  if (!options_.areFlagsComplete) commands = entriesFor(unit, source);
+  const auto append = [](std::vector<std::string>& flags, const std::vector<std::string>& more) {
+    flags.insert(flags.end(), more.begin(), more.end());
+  };
+  for (frontend::SourceUnit& entry : commands) {
+    if (!agreesOnOptimisation(entry, unit))
+      entry.flags.emplace_back(unit.isOptimised ? "-O2" : "-O0");
+    if (unit.recordsOptions) append(entry.flags, unit.flags);
   }
-  return found;
+  commands.push_back({source, unit.directory, unit.flags});
+
+  const std::vector<std::string> guessed = includeFlags(unit);
+  for (frontend::SourceUnit& command : commands) {
+    command = {source,        locate(command.directory), relocated(command.flags),
+               unit.compiler, unit.compilerVersion,      unit.isCpp,
+               command.driver};
+    if (!isPresent(command.directory)) command.directory = source.parent_path();
+    append(command.flags, withAbsoluteFolders(options_.flags));
+    // What the user gives is for reading the source, and does not change how it was built.
+    if (!unit.isOptimised && asksForOptimisation(options_.flags)) command.flags.emplace_back("-O0");
+    append(command.flags, guessed);
+    // Line tables do not show a header that only declares. The name is for `__FILE__`.
+    append(command.flags, {"-idirafter", harnessIncludeFolder()});
+    if (!unit.name.starts_with('-') && !unit.name.starts_with('@'))
+      command.flags.push_back(unit.name);
+  }
+  return commands;
+}
+
+std::string howToGiveFlags(const SourceOptions& options) {
+  const std::string byHand = "give the -D and -I flags of the build with --cflags";
+  return options.buildDirectory.empty() ? byHand + ", or its compilation database with -p" : byHand;
 }
 
 } // namespace breakpath::debugger

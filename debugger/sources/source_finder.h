@@ -8,21 +8,23 @@ namespace breakpath::debugger {
 
 class SourceFinder {
 public:
+  /// Throws UserError if the options name a compilation database that is not there.
   SourceFinder(const DebugInfo& info, const SourceOptions& options);
 
-  /// What to parse for each of `units`. Throws UserError if a source is missing.
-  std::vector<frontend::SourceUnit> find(const std::vector<const DebugUnit*>& units);
+  /// Throws UserError if it is missing. A source that has moved shows where the rest is now, so ask
+  /// for all sources before anything else.
+  std::filesystem::path findSource(const DebugUnit& unit);
+
+  /// How the unit may have been compiled, the likeliest first: by each entry that a compilation
+  /// database has for it, and last by what the debug info alone says. Throws as findSource() does.
+  std::vector<frontend::SourceUnit> commandsFor(const DebugUnit& unit);
 
   /// Where a file or folder of the build is now, by the source map and the moves seen so far.
   std::filesystem::path locate(const std::filesystem::path& recorded) const;
 
-  /// Whether find() had a record of the macros of each unit.
-  bool knowsMacros() const { return knowsMacros_; }
-
 private:
-  std::filesystem::path findSource(const DebugUnit& unit);
-  std::optional<frontend::SourceUnit> findCommand(const DebugUnit& unit,
-                                                  const std::filesystem::path& source) const;
+  std::vector<frontend::SourceUnit> entriesFor(const DebugUnit& unit,
+                                               const std::filesystem::path& source);
   std::vector<std::string> relocated(std::vector<std::string> flags) const;
   std::vector<std::string> includeFlags(const DebugUnit& unit) const;
 
@@ -31,7 +33,10 @@ private:
   std::filesystem::path binaryFolder_;
   /// Old and new prefixes: the user's, and then those that were worked out.
   std::vector<std::pair<std::filesystem::path, std::filesystem::path>> moves_;
-  bool knowsMacros_ = true;
+  std::map<std::filesystem::path, frontend::CompilationDatabase> databases_;
 };
+
+/// How the user can supply flags, as in "give ... with --cflags". It asks for no -p that was given.
+std::string howToGiveFlags(const SourceOptions& options);
 
 } // namespace breakpath::debugger

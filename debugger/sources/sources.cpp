@@ -3,7 +3,6 @@
 #include "debugger/binary/own_libraries.h"
 #include "debugger/launch/harness.h"
 #include "debugger/sources/agreement.h"
-#include "debugger/sources/macro_defaults.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -15,10 +14,6 @@ namespace breakpath::debugger {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool isUsable(const DebugUnit& unit) {
-  return unit.isC && !unit.isOptimised && unit.describesVariables;
-}
 
 [[noreturn]] void refuseUnit(const DebugInfo& info, const DebugUnit& unit) {
   const std::string name = info.files[unit.file].path.lexically_normal().string();
@@ -40,10 +35,11 @@ void requireMain(const DebugInfo& info) {
       throw UserError("main was compiled with optimisation",
                       "remove its optimize attribute or pragma, and build with -g -O0");
     }
-  const auto unusable = std::ranges::find_if_not(info.units, isUsable);
+  const auto unusable = std::ranges::find_if(
+      info.units, [](const DebugUnit& unit) { return !unit.isC || !unit.describesVariables; });
   if (unusable != info.units.end()) refuseUnit(info, *unusable);
   throw UserError("the main function of " + info.binary.path().string() + " has no debug info",
-                  "compile the file that defines main with -g -O0");
+                  "compile the file that defines main with -g");
 }
 
 /// The headers of one library say nothing of the objects of another.
@@ -211,23 +207,39 @@ bool linksCodeWithoutSource(const ir::Program& program, const DebugInfo& info) {
   });
 }
 
-Sources loadUnits(const std::shared_ptr<DebugInfo>& info, const SourceOptions& options) {
-  requireLibstdcpp(*info);
-  for (const DebugUnit& unit : info->units)
-    if (isUsable(unit)) info->unitRecords.push_back(&unit);
+/// Chooses `info.unitRecords`, and gives what to parse for each.
+std::vector<frontend::SourceUnit> chooseUnits(DebugInfo& info, SourceFinder& finder,
+                                              KnownUnits known) {
+  std::vector<fs::path> files;
+  for (const DebugUnit& unit : info.units) {
+    if (!isUsable(unit)) continue;
+    const fs::path file = finder.findSource(unit);
+    if (std::ranges::count(known.native, file) > 0) continue;
+    info.unitRecords.push_back(&unit);
+    files.push_back(file);
+  }
+  std::vector<frontend::SourceUnit> units;
+  for (const fs::path& file : files) {
+    const auto command = std::ranges::find(known.commands, file, &frontend::SourceUnit::file);
+    const bool isKnown = command != known.commands.end();
+    units.push_back(isKnown ? *command
+                            : finder.commandsFor(*info.unitRecords[units.size()]).front());
+    if (isKnown) known.commands.erase(command);
+  }
+  return units;
+}
 
-  // Line tables do not show a header that only declares.
-  SourceOptions withHarness = options;
-  withHarness.flags.insert(withHarness.flags.end(), {"-idirafter", harnessIncludeFolder()});
-  SourceFinder finder(*info, withHarness);
-  Sources sources{frontend::parseProgram(finder.find(info->unitRecords)), info};
+Sources loadUnits(const std::shared_ptr<DebugInfo>& info, const SourceOptions& options,
+                  const KnownUnits& known) {
+  requireLibstdcpp(*info);
+  SourceFinder finder(*info, options);
+  Sources sources{frontend::parseProgram(chooseUnits(*info, finder, known)), info};
   ir::Program& program = sources.program;
   relateFiles(program, finder, *info);
   countByteOrderMarks(*info, finder);
   relateFunctions(program, *info);
   relateGlobals(program, *info);
   checkAgreement(sources, finder, options);
-  if (options.flags.empty() && !finder.knowsMacros()) warnOfMacroDefaults(program, options);
 
   const auto strips = [&](ir::FunctionId id) {
     return isHarnessFunction(program.functions[id].name) ||
@@ -241,19 +253,19 @@ Sources loadUnits(const std::shared_ptr<DebugInfo>& info, const SourceOptions& o
 
 } // namespace
 
-Sources loadSources(const fs::path& binary, const SourceOptions& options) {
+Sources loadSources(const fs::path& binary, const SourceOptions& options, const KnownUnits& known) {
   const auto info = std::make_shared<DebugInfo>(binary);
   requireMain(*info);
   const std::vector<fs::path> libraries = ownLibrariesOf(info->binary);
-  if (libraries.empty()) return loadUnits(info, options);
+  if (libraries.empty()) return loadUnits(info, options, known);
   try {
-    for (const fs::path& library : libraries) addLibrary(*info, library, isUsable);
-    Sources sources = loadUnits(info, options);
+    for (const fs::path& library : libraries) addLibrary(*info, library);
+    Sources sources = loadUnits(info, options, known);
     sources.hasCodeWithoutSource |= info->libraries.size() < libraries.size();
     return sources;
   } catch (const UserError& error) {
     // If the program's own sources are at fault, this throws again.
-    Sources sources = loadUnits(std::make_shared<DebugInfo>(binary), options);
+    Sources sources = loadUnits(std::make_shared<DebugInfo>(binary), options, known);
     sources.hasCodeWithoutSource = true;
     if (options.warn)
       options.warn(std::string("shared libraries run natively, because ") + error.what());

@@ -180,7 +180,8 @@ private:
     clang::Preprocessor& preprocessor = compiler.getPreprocessor();
     takeGuessesForOwn(preprocessor.getHeaderSearchInfo());
     if (isDisguised_)
-      preprocessor.addPPCallbacks(std::make_unique<GccDisguise>(preprocessor, unit_.gccVersion));
+      preprocessor.addPPCallbacks(std::make_unique<GccDisguise>(
+          preprocessor, unit_.compilerVersion.empty() ? "12.2.0" : unit_.compilerVersion));
     if (compiler.getLangOpts().CPlusPlus)
       preprocessor.addPPCallbacks(std::make_unique<StringInstantiation>(preprocessor));
     ASTFrontendAction::ExecuteAction();

@@ -42,17 +42,15 @@ SourceUnit unitOf(const clang::tooling::CompileCommand& command, const fs::path&
   const std::vector<std::string>& words = command.CommandLine;
   const auto compiler = std::find_if_not(words.begin(), words.end(), isLauncher);
   if (compiler == words.end() || compiler->empty()) return unit;
-  unit.compiler = compilerCalled(*compiler);
+  unit.driver = *compiler;
   unit.flags.assign(compiler + 1, words.end());
   return unit;
 }
 
 } // namespace
 
-std::optional<SourceUnit> findCompileCommand(const fs::path& buildDirectory, const fs::path& file) {
+CompilationDatabase::CompilationDatabase(const fs::path& buildDirectory) {
   const fs::path path = buildDirectory / "compile_commands.json";
-  std::error_code ignored;
-  if (!fs::exists(path, ignored)) return std::nullopt;
   const std::string text(withoutByteOrderMark(readFile(path)));
   std::string problem;
   std::unique_ptr<clang::tooling::JSONCompilationDatabase> database;
@@ -69,18 +67,25 @@ std::optional<SourceUnit> findCompileCommand(const fs::path& buildDirectory, con
     throw UserError(forTerminal(path.string()) + " is damaged: " + forTerminal(problem),
                     "Have the build system write it again.");
   }
-  for (const fs::path& name : {fs::absolute(file).lexically_normal(), resolved(file)}) {
-    const auto commands = database->getCompileCommands(name.native());
-    if (!commands.empty()) return unitOf(commands.front(), fs::absolute(buildDirectory));
+  for (const clang::tooling::CompileCommand& command : database->getAllCompileCommands())
+    commands_.push_back(unitOf(command, fs::absolute(buildDirectory)));
+}
+
+std::vector<SourceUnit> CompilationDatabase::commandsFor(const fs::path& file) const {
+  const fs::path normal = fs::absolute(file).lexically_normal();
+  const std::string name = '/' + file.filename().string();
+  const std::string realName = '/' + resolved(file).filename().string();
+  std::vector<SourceUnit> found;
+  for (const SourceUnit& command : commands_) {
+    const std::string& path = command.file.native();
+    if (!path.ends_with(name) && !path.ends_with(realName)) continue;
+    if (std::error_code ignored;
+        command.file != normal && !fs::equivalent(command.file, file, ignored))
+      continue;
+    found.push_back(command);
+    if (!command.driver.empty()) found.back().compiler = compilerCalled(command.driver);
   }
-  // Clang's index lacks the entries with a relative folder.
-  if (text.find(file.filename().native()) == std::string::npos) return std::nullopt;
-  for (const clang::tooling::CompileCommand& command : database->getAllCompileCommands()) {
-    const fs::path named = buildDirectory / command.Directory / command.Filename;
-    if (named.filename() == file.filename() && fs::equivalent(named, file, ignored))
-      return unitOf(command, fs::absolute(buildDirectory));
-  }
-  return std::nullopt;
+  return found;
 }
 
 } // namespace breakpath::frontend

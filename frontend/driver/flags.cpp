@@ -86,8 +86,18 @@ bool isKept(std::string_view word) {
          startsWithAny(keptWithValue, word);
 }
 
-/// Opens response files, and the wrappers that hand a flag to one stage of the compiler.
-Words unwrapped(const SourceUnit& unit) {
+/// As the compiler got it, since `__FILE__` is that.
+std::string spellingOfFile(const SourceUnit& unit, const Words& words) {
+  const std::filesystem::path file = (unit.directory / unit.file).lexically_normal();
+  const auto found = std::find_if(words.begin(), words.end(), [&](const std::string& word) {
+    return (unit.directory / word).lexically_normal() == file;
+  });
+  return found == words.end() ? unit.file.string() : *found;
+}
+
+} // namespace
+
+Words unwrappedFlags(const SourceUnit& unit) {
   llvm::SmallVector<const char*> given;
   for (const std::string& flag : unit.flags) given.push_back(flag.c_str());
   llvm::BumpPtrAllocator storage;
@@ -111,17 +121,6 @@ Words unwrapped(const SourceUnit& unit) {
   return words;
 }
 
-/// As the compiler got it, since `__FILE__` is that.
-std::string spellingOfFile(const SourceUnit& unit, const Words& words) {
-  const std::filesystem::path file = (unit.directory / unit.file).lexically_normal();
-  const auto found = std::find_if(words.begin(), words.end(), [&](const std::string& word) {
-    return (unit.directory / word).lexically_normal() == file;
-  });
-  return found == words.end() ? unit.file.string() : *found;
-}
-
-} // namespace
-
 std::vector<std::string> driverArguments(const SourceUnit& unit) {
   // Whatever Clang merely frowns on, another compiler or another flag has let pass.
   Words arguments{driver, "-fsyntax-only", "-Wno-everything", "-fno-spell-checking",
@@ -129,7 +128,7 @@ std::vector<std::string> driverArguments(const SourceUnit& unit) {
   if (unit.compiler == Compiler::Gcc) arguments.emplace_back("-D_Float128=__float128");
 
   bool isCpp = unit.isCpp || isIn(cppExtensions, unit.file.extension().native());
-  const Words words = unwrapped(unit);
+  const Words words = unwrappedFlags(unit);
   for (size_t i = 0; i < words.size(); ++i) {
     const std::string& word = words[i];
     const auto valueAfter = [&](std::string_view flag) {

@@ -2,6 +2,7 @@
 
 #include "solver/stores/backend.h"
 #include "support/error.h"
+#include "support/files.h"
 
 #include <cstdlib>
 #include <sstream>
@@ -33,10 +34,9 @@ bool isMissing(const StoreAddress& address) {
 } // namespace
 
 std::optional<std::filesystem::path> defaultStorePath() {
-  std::filesystem::path cache = environment("XDG_CACHE_HOME");
-  if (!cache.is_absolute()) cache = std::filesystem::path(environment("HOME")) / ".cache";
-  if (!cache.is_absolute()) return std::nullopt;
-  return cache / "breakpath" / storeFileName();
+  const std::filesystem::path cache = cacheFolder();
+  if (cache.empty()) return std::nullopt;
+  return cache / storeFileName();
 }
 
 std::vector<std::string> chooseStores(const std::vector<std::string>& given) {

@@ -115,25 +115,25 @@ TEST_CASE("a compilation database gives the unit, with paths relative to its fol
   writeFile(folder / "include/forced.h", "#define FORCED 40\n");
   writeFile(folder / "flags.rsp", "-Iinclude -include forced.h '-DSUM=FORCED + 2'");
   writeFile(folder / "a.c", "int f(void) { return SUM; } char* name(void) { return __FILE__; }");
-  CHECK_FALSE(frontend::findCompileCommand(folder.path(), folder / "a.c"));
   const std::string start = R"({"directory": ")" + folder.path().string() + "\", ";
   writeFile(folder / "compile_commands.json",
             '[' + start + R"("file": "a.c", "command": "ccache gcc-12 @flags.rsp -c a.c"},)" +
                 start + R"("file": "b.c", "arguments": ["/opt/bin/clang", "b.c"]}])");
 
-  const auto unit = frontend::findCompileCommand(folder.path(), folder / "a.c");
-  REQUIRE(unit);
-  CHECK(unit->compiler == gcc);
-  const ir::Program program = frontend::parseProgram({*unit});
+  const frontend::CompilationDatabase database(folder.path());
+  const std::vector<frontend::SourceUnit> units = database.commandsFor(folder / "a.c");
+  REQUIRE(units.size() == 1);
+  CHECK(units[0].compiler == gcc);
+  const ir::Program program = frontend::parseProgram(units);
   CHECK(named(program, "f").nodes.at(2).constant == 42);
   CHECK(program.literals.at(0) == "a.c\0"s);
   CHECK(program.files.at(program.units.at(0).file).path == (folder / "a.c").string());
-  CHECK(frontend::findCompileCommand(folder.path(), folder / "b.c").value().compiler == clang);
-  CHECK_FALSE(frontend::findCompileCommand(folder.path(), folder / "c.c"));
+  CHECK(database.commandsFor(folder / "b.c").at(0).compiler == clang);
+  CHECK(database.commandsFor(folder / "c.c").empty());
 
   writeFile(folder / "compile_commands.json", R"([{"directory": 1, )");
-  CHECK_THROWS_WITH_AS(frontend::findCompileCommand(folder.path(), folder / "a.c"),
-                       Contains("is damaged"), UserError);
+  CHECK_THROWS_WITH_AS(frontend::CompilationDatabase{folder.path()}, Contains("is damaged"),
+                       UserError);
 }
 
 TEST_CASE("what cannot be parsed is a clear error") {
