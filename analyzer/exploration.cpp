@@ -9,16 +9,15 @@ Target prepare(const suite::RunOptions& options, Cancellation& cancellation) {
   cancellation.setDeadline(Cancellation::Clock::now() +
                            std::chrono::duration_cast<Cancellation::Clock::duration>(
                                std::chrono::duration<double>(options.limits.seconds)));
-  return {options.targets, options.sources.flags};
+  return {options, cancellation};
 }
 
 suite::Suite unexplored(const suite::RunOptions& options, const Target& target) {
-  debugger::checkExecutable(target.binary());
   const auto bound = [&](const std::filesystem::path& test) -> std::optional<suite::Assignment> {
     if (test.empty()) return std::nullopt;
     return assignmentOf(suite::readTest(test).input, options.interpreter.input);
   };
-  return {.progress = {.program = suite::shortHash(readFile(target.binary())),
+  return {.progress = {.program = suite::shortHash(readFile(target.usersBinary())),
                        .range = {bound(options.rangeFrom), bound(options.rangeTo)},
                        .open = {suite::Subtree{}}}};
 }

@@ -16,7 +16,7 @@ solver::SolverOptions withQueryCache(solver::SolverOptions options, solver::Quer
 SuiteBuilder::SuiteBuilder(const Exploration& exploration, const suite::Range& range,
                            Searcher& searcher, suite::Suite& found)
     : exploration_(exploration), found_(found),
-      subject_(exploration.target.binary(), exploration.options, exploration.cancellation),
+      subject_(exploration.target, exploration.options, exploration.cancellation),
       solver_(terms_, withQueryCache(exploration.options.solver, *this), exploration.cancellation),
       interpreter_(subject_.pass->sources, subject_.pass->analysis, *subject_.process, terms_,
                    solver_, exploration.options.interpreter, exploration.cancellation),
@@ -32,6 +32,7 @@ SuiteBuilder::SuiteBuilder(const Exploration& exploration, const suite::Range& r
       }) {
   found.results.seconds = {{"startup", inSeconds(subject_.startupTime)},
                            {"static", inSeconds(subject_.staticTime)}};
+  subject_.pass->describeBuild(found.results);
   const interp::InputOptions& input = exploration.options.interpreter.input;
   seedMap_.addSuite(exploration.earlier, input);
   seedMap_.setRange(range);

@@ -37,6 +37,8 @@ struct Sources {
   std::shared_ptr<const DebugInfo> debugInfo;
   /// Whether any of the program's own code runs without source. Such code can reach globals.
   bool hasCodeWithoutSource = false;
+  /// Whether such code can read a byte of standard input and push it back.
+  bool nativeCodeMayPushBack = false;
 };
 
 /// What need not be guessed of a binary's units.

@@ -1,6 +1,7 @@
 // What a run found, in terms that outlive the parsed program.
 #pragma once
 
+#include "debugger/build_report.h"
 #include "interp/state/finding.h"
 
 #include <array>
@@ -79,6 +80,7 @@ struct Results {
   std::vector<Incompleteness> incompleteBecause;
   /// Statements whose accesses ran natively, past their budget.
   std::vector<Location> unchecked;
+  std::vector<debugger::BuildNote> buildNotes;
   Statistics statistics;
   /// Only a range of paths, or one job of several, was asked for.
   bool isPartial = false;

@@ -66,4 +66,28 @@ void BehaviourRecorder::recordMissing(suite::Suite& suite) {
   suite.results.seconds["native"] += inSeconds(Clock::now() - start_);
 }
 
+void runFindingsOnUsersBinary(const Target& target, const Cancellation& cancellation,
+                              suite::Suite& suite) {
+  constexpr std::chrono::seconds patience{2};
+  if (!target.build().isCopy()) return;
+  for (suite::Finding& bug : suite.results.bugs) {
+    const auto test = suite.tests.find(bug.test);
+    if (test == suite.tests.end() || cancellation.interrupted() || !bug.inOwnBinary.empty())
+      continue;
+    std::string ending;
+    try {
+      debugger::ForkServer server({std::filesystem::absolute(target.usersBinary()),
+                                   test->second.arguments, test->second.inputFunctions});
+      const auto run = server.run(test->second.input, patience);
+      ending = !run ? fmt::format("has not ended after {} s", patience.count())
+               : run->signal != 0
+                   ? "is killed by " + nameOfSignal(run->signal)
+                   : "does not crash, and ends with " + describeExit(run->exitStatus);
+    } catch (const UserError& error) {
+      ending = fmt::format("cannot be run: {}", error.what());
+    }
+    bug.inOwnBinary = fmt::format("{} itself {}", target.usersBinary().filename().string(), ending);
+  }
+}
+
 } // namespace breakpath::analyzer

@@ -1,6 +1,7 @@
 // Runs tests natively, to record or compare what they do.
 #pragma once
 
+#include "analyzer/target/target.h"
 #include "debugger/launch/fork_server.h"
 #include "suite/files/records.h"
 #include "support/cancellation.h"
@@ -35,5 +36,9 @@ private:
 };
 
 std::string describeExit(int status);
+
+/// If a copy was analyzed, notes what the input of each finding does to the binary that was named.
+void runFindingsOnUsersBinary(const Target& target, const Cancellation& cancellation,
+                              suite::Suite& suite);
 
 } // namespace breakpath::analyzer

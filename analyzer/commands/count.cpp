@@ -164,11 +164,15 @@ Counts PathCounter::tally() {
 Counts count(suite::RunOptions options, Cancellation& cancellation) {
   options.interpreter.notesStatements = true;
   const Target target = prepare(options, cancellation);
-  debugger::checkExecutable(target.binary());
-  Subject subject(target.binary(), options, cancellation);
+  Subject subject(target, options, cancellation);
   PathCounter counter(options, subject, cancellation);
   counter.explore();
-  return counter.tally();
+  Counts counts = counter.tally();
+  suite::Results ofBuild;
+  subject.pass->describeBuild(ofBuild);
+  std::ranges::move(ofBuild.incompleteBecause, std::back_inserter(counts.incompleteBecause));
+  for (const debugger::BuildNote& note : ofBuild.buildNotes) options.warn(note.message);
+  return counts;
 }
 
 } // namespace breakpath::analyzer

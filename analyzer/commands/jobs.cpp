@@ -50,6 +50,7 @@ void split(const suite::RunOptions& options, uint64_t count, Cancellation& cance
   }
   plan.absorb(std::move(found));
   BehaviourRecorder(target.binary(), timeToRecord, cancellation, options.warn).recordMissing(plan);
+  runFindingsOnUsersBinary(target, cancellation, plan);
 
   progress.jobs = count;
   std::string identity = suite::formatProgress(progress);

@@ -82,6 +82,7 @@ suite::Results run(const suite::RunOptions& options, const Callbacks& callbacks,
       suite.progress.stoppedBecause ? 0 : (spent.count() - suite.results.seconds["native"]) / 2;
   const std::chrono::duration<double> budget(std::clamp(seconds, 0.15, 10.0));
   BehaviourRecorder(target.binary(), budget, cancellation, options.warn).recordMissing(suite);
+  runFindingsOnUsersBinary(target, cancellation, suite);
   writer.commit(suite, options);
   suite.results.seconds["writing"] = writer.writingSeconds();
   return reportedResults(suite);

@@ -11,9 +11,10 @@ namespace breakpath::analyzer {
 std::vector<SiteListing> listSites(const suite::RunOptions& options) {
   // In the order of Site::Reason.
   constexpr std::array reasons{"input", "path-dependent", "access", "pointer"};
-  const Target target(options.targets, options.sources.flags);
-  debugger::checkExecutable(target.binary());
-  const StaticPass pass(target.binary(), options);
+  const Cancellation never;
+  const Target target(options, never);
+  const StaticPass pass(target, options);
+  pass.warnOfBuild(options);
   const ir::Program& program = pass.sources.program;
   std::vector<SiteListing> listings;
   for (const taint::Site& site : pass.analysis.sites()) {

@@ -94,6 +94,7 @@ Update update(const suite::RunOptions& options, const UpdateOptions& how,
     if (!test.outcome.bug) compare(name, old, suite, recorder, update);
   if (writer) recorder.recordMissing(suite);
 
+  runFindingsOnUsersBinary(target, cancellation, suite);
   const size_t rewritten = countTests(old, suite);
   update.results = reportedResults(suite);
   update.bugs = suite::matchBugs(known, suite.results.bugs);

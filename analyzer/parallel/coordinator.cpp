@@ -134,6 +134,7 @@ private:
 } // namespace
 
 void exploreInWorkers(const Exploration& exploration, suite::Suite& suite) {
+  exploration.target.build().awaitProof();
   Coordinator(exploration, suite).run();
 }
 

@@ -1,6 +1,5 @@
 #include "analyzer/target/subject.h"
 
-#include "analyzer/target/target.h"
 #include "interp/interpreter.h"
 #include "interp/state/inputs.h"
 #include "support/error.h"
@@ -28,33 +27,41 @@ void checkInputFunctions(const ir::Program& program, const std::vector<std::stri
   }
 }
 
-/// Where we did the compiling, it is known that there were no other flags.
-debugger::SourceOptions sourceOptionsOf(const suite::RunOptions& options) {
-  debugger::SourceOptions sources = options.sources;
-  if (!options.targets.empty() && isSourceFile(options.targets[0]))
-    sources.flags.emplace_back("-O0");
-  return sources;
-}
-
 } // namespace
 
-StaticPass::StaticPass(const std::filesystem::path& binary, const suite::RunOptions& options)
-    : sources(debugger::loadSources(binary, sourceOptionsOf(options))),
+StaticPass::StaticPass(const Target& target, const suite::RunOptions& options)
+    : sources(target.build().loadSources(build)),
       analysis(sources.program, interp::analysisOptionsFor(sources, options.interpreter.input)) {
   checkInputFunctions(sources.program, options.interpreter.input.functions);
 }
 
-Subject::Subject(const std::filesystem::path& binary, const suite::RunOptions& options,
+void StaticPass::describeBuild(suite::Results& results) const {
+  results.buildNotes = build.notes;
+  for (const debugger::SourceMismatch& mismatch : build.mismatches) {
+    const ir::Position at{std::max(mismatch.line, 1U), 1};
+    results.incompleteBecause.push_back({suite::Incompleteness::SourceMismatch, mismatch.message,
+                                         suite::Location{mismatch.file, at, at, at}});
+  }
+}
+
+void StaticPass::warnOfBuild(const suite::RunOptions& options) const {
+  if (!options.sources.warn) return;
+  for (const debugger::BuildNote& note : build.notes) options.sources.warn(note.message);
+  for (const debugger::SourceMismatch& mismatch : build.mismatches)
+    options.sources.warn(fmt::format("{}: {}", mismatch.file, mismatch.message));
+}
+
+Subject::Subject(const Target& target, const suite::RunOptions& options,
                  const Cancellation& cancellation) {
   const auto start = Cancellation::Clock::now();
   // Clang parses while LLDB starts. What is wrong with the sources is the better message.
   auto parsing = std::async(std::launch::async, [&] {
     const Stopwatch stopwatch(staticTime);
-    return std::make_unique<StaticPass>(binary, options);
+    return std::make_unique<StaticPass>(target, options);
   });
   const interp::InputOptions& input = options.interpreter.input;
   try {
-    process.emplace(debugger::LaunchOptions{.program = binary,
+    process.emplace(debugger::LaunchOptions{.program = target.binary(),
                                             .arguments = options.arguments,
                                             .inputFunctions = input.functions,
                                             .strings = interp::firstStrings(input)},

@@ -1,8 +1,10 @@
 // The program under analysis, ready to be explored.
 #pragma once
 
+#include "analyzer/target/target.h"
 #include "debugger/process/process.h"
 #include "suite/options.h"
+#include "suite/results.h"
 #include "taint/analysis.h"
 
 #include <memory>
@@ -12,16 +14,21 @@ namespace breakpath::analyzer {
 
 /// The sources and what the static pass made of them.
 struct StaticPass {
-  StaticPass(const std::filesystem::path& binary, const suite::RunOptions& options);
+  StaticPass(const Target& target, const suite::RunOptions& options);
 
+  /// Adds what the verdict has to say of the build.
+  void describeBuild(suite::Results& results) const;
+  /// The same for a command that has no verdict.
+  void warnOfBuild(const suite::RunOptions& options) const;
+
+  debugger::BuildReport build;
   debugger::Sources sources;
   taint::Analysis analysis;
 };
 
 struct Subject {
   /// Parses the sources and launches the binary. Throws UserError if either fails.
-  Subject(const std::filesystem::path& binary, const suite::RunOptions& options,
-          const Cancellation& cancellation);
+  Subject(const Target& target, const suite::RunOptions& options, const Cancellation& cancellation);
 
   std::optional<debugger::Process> process;
   std::unique_ptr<StaticPass> pass;

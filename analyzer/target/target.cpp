@@ -15,8 +15,8 @@ bool isSourceFile(const std::filesystem::path& name) {
   return extension == ".c" || extension == ".cc" || extension == ".cpp" || extension == ".cxx";
 }
 
-Target::Target(const std::vector<std::filesystem::path>& names,
-               const std::vector<std::string>& flags) {
+NamedProgram::NamedProgram(const std::vector<std::filesystem::path>& names,
+                           const std::vector<std::string>& flags) {
   if (names.size() == 1 && !isSourceFile(names[0])) {
     binary_ = names[0];
     return;
@@ -49,7 +49,18 @@ Target::Target(const std::vector<std::filesystem::path>& names,
       (result.output.find("main'") == std::string::npos || runCommand(command).status != 0))
     throw UserError("the sources do not compile:\n" + result.output,
                     "pass include folders, macros and libraries with --cflags, or build with "
-                    "-g -O0 and name the binary");
+                    "-g and name the binary");
 }
+
+static debugger::SourceOptions sourceOptionsOf(const suite::RunOptions& options) {
+  debugger::SourceOptions sources = options.sources;
+  sources.areFlagsComplete = isSourceFile(options.targets.at(0));
+  if (options.jobs > 1) sources.jobs = options.jobs;
+  return sources;
+}
+
+Target::Target(const suite::RunOptions& options, const Cancellation& cancellation)
+    : named_(options.targets, options.sources.flags),
+      build_(named_.binary(), sourceOptionsOf(options), cancellation) {}
 
 } // namespace breakpath::analyzer

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "debugger/build/build.h"
+#include "suite/options.h"
 #include "support/files.h"
 
 #include <filesystem>
@@ -13,16 +15,33 @@ bool isSourceFile(const std::filesystem::path& name);
 
 /// The binary that the user named, or one built from the source files that they named. That one
 /// lasts as long as this object.
-class Target {
+class NamedProgram {
 public:
   /// Throws UserError if the sources do not compile.
-  Target(const std::vector<std::filesystem::path>& names, const std::vector<std::string>& flags);
+  NamedProgram(const std::vector<std::filesystem::path>& names,
+               const std::vector<std::string>& flags);
 
   const std::filesystem::path& binary() const { return binary_; }
 
 private:
   std::optional<TemporaryFolder> folder_;
   std::filesystem::path binary_;
+};
+
+/// A target as the analysis takes it: held against its sources, and copied if it is optimised.
+class Target {
+public:
+  /// Throws UserError if it cannot be analyzed. `cancellation` must outlive it.
+  Target(const suite::RunOptions& options, const Cancellation& cancellation);
+
+  /// The one that is analyzed.
+  const std::filesystem::path& binary() const { return build_.analyzed(); }
+  const std::filesystem::path& usersBinary() const { return named_.binary(); }
+  const debugger::Build& build() const { return build_; }
+
+private:
+  NamedProgram named_;
+  debugger::Build build_;
 };
 
 } // namespace breakpath::analyzer

@@ -45,7 +45,7 @@ void addCompilerFlags(Command& command, std::vector<std::string>& flags) {
 }
 
 void addTargetFlags(Command& command, RunOptions& options) {
-  command.addOperand("TARGET", "A binary built with -g -O0, or source files", into(options.targets))
+  command.addOperand("TARGET", "A binary built with -g, or source files", into(options.targets))
       .takesMany = true;
   command.addValue("-p", "BUILD_DIR", "The folder of compile_commands.json",
                    into(options.sources.buildDirectory));

@@ -33,6 +33,7 @@ Cancellation& cancellationBySignals() {
 
 void printWarningsOf(RunOptions& options) {
   options.warn = options.sources.warn = options.solver.warn = report::printWarning;
+  options.sources.showProgress = report::progressPrinter();
 }
 
 analyzer::Callbacks Console::callbacks() {

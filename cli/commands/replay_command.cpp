@@ -23,7 +23,7 @@ std::string describe(const debugger::ReplayResult& result) {
 
 int replayCommand(const ReplayOptions& options) {
   const std::vector<std::filesystem::path> files = suite::testsIn(options.testOrSuite);
-  const analyzer::Target target(options.targets, options.flags);
+  const analyzer::NamedProgram target(options.targets, options.flags);
   const bool isSuite = std::filesystem::is_directory(options.testOrSuite);
   size_t failed = 0;
   size_t damaged = 0;

@@ -12,6 +12,7 @@ namespace breakpath::cli {
 
 int sitesCommand(suite::RunOptions options) {
   options.sources.warn = report::printWarning;
+  options.sources.showProgress = report::progressPrinter();
   const std::vector<analyzer::SiteListing> sites = analyzer::listSites(options);
   for (const analyzer::SiteListing& site : sites) {
     fmt::print(

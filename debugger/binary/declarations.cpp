@@ -1,6 +1,6 @@
 #include "debugger/binary/declarations.h"
 
-#include "debugger/binary/dwarf_entries.h"
+#include "debugger/binary/dwarf.h"
 
 #include <llvm/DebugInfo/DWARF/DWARFContext.h>
 

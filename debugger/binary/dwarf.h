@@ -26,14 +26,10 @@ struct Dwarf {
   std::unique_ptr<llvm::DWARFContext> context;
 };
 
-inline std::string nameOf(const llvm::DWARFDie& die) {
-  return llvm::dwarf::toString(die.findRecursively(llvm::dwarf::DW_AT_name), "");
-}
-
-inline llvm::DWARFDie typeDieOf(const llvm::DWARFDie& die) {
-  const auto type = die.findRecursively(llvm::dwarf::DW_AT_type);
-  return type ? die.getAttributeValueAsReferencedDie(*type).resolveTypeUnitReference()
-              : llvm::DWARFDie();
-}
+std::string nameOf(const llvm::DWARFDie& die);
+/// Zero if the entry lacks it.
+uint32_t numberOf(const llvm::DWARFDie& die, llvm::dwarf::Attribute attribute);
+llvm::DWARFDie typeDieOf(const llvm::DWARFDie& die);
+std::optional<uint64_t> sizeOf(llvm::DWARFDie type);
 
 } // namespace breakpath::debugger

@@ -1,6 +1,6 @@
 // Reads the records of debug_info.h.
 #include "debugger/binary/debug_info.h"
-#include "debugger/binary/dwarf_entries.h"
+#include "debugger/binary/dwarf.h"
 #include "debugger/binary/machine_code.h"
 #include "debugger/binary/producer.h"
 #include "support/error.h"

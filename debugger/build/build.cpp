@@ -2,6 +2,7 @@
 
 #include "debugger/binary/own_libraries.h"
 #include "debugger/build/modules.h"
+#include "debugger/sources/push_back.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
@@ -30,6 +31,15 @@ std::vector<std::unique_ptr<DebugInfo>> readModules(const fs::path& binary) {
     }
   }
   return modules;
+}
+
+/// The copy has that code as one block of bytes, so the original is asked about it.
+void noteNativeCode(const OwnModule& module, Sources& sources) {
+  sources.hasCodeWithoutSource = true;
+  sources.nativeCodeMayPushBack |= mayPushBack(module.linked.file, [&](uint64_t address) {
+    const std::optional<size_t> unit = module.linked.unitAt(address);
+    return unit && module.units[*unit].isRebuilt;
+  });
 }
 
 void noteOtherCompilersMacros(const ir::Program& program, BuildReport& report) {
@@ -85,7 +95,8 @@ public:
     } else {
       sources = loadProved(report);
     }
-    sources->hasCodeWithoutSource |= std::ranges::any_of(modules_, &OwnModule::hasNativeCode);
+    for (const OwnModule& module : modules_)
+      if (module.hasNativeCode) noteNativeCode(module, *sources);
     noteOtherCompilersMacros(sources->program, report);
     return std::move(*sources);
   }

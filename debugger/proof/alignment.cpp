@@ -71,6 +71,7 @@ public:
     result_.addresses[end] = rest_.start;
     const uint64_t left = rest_.bytes.size() + (ours_.start + ours_.bytes.size() - end);
     if (left > 0) noteDifference(1 + left / fieldSize);
+    result_.differsInShape |= left > 0;
     return std::move(result_);
   }
 
@@ -125,6 +126,8 @@ private:
         rest_.bytes.first(std::min(rest_.bytes.size(), longestInstruction)), {rest_.start});
     if (next.empty()) return;
     const Instruction& theirs = next.front();
+    result_.differsInShape |=
+        !ours.immediate || !theirs.immediate || ours.immediate == theirs.immediate;
     if (theirs.immediate && ours.immediate != theirs.immediate)
       result_.numbers.push_back({ours.immediate.value_or(0), *theirs.immediate});
     else if (ours.memory && theirs.memory && ours.memory->base != Gpr::Rip)

@@ -37,6 +37,8 @@ struct Alignment {
   uint64_t differing = 0;
   uint64_t firstDifference = 0;
   std::vector<NumberPair> numbers;
+  /// Whether more differs than operands that are numbers.
+  bool differsInShape = false;
 };
 
 /// `isLinkers` tells for each byte of our section whether the linker may rewrite it.

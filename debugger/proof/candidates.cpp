@@ -234,11 +234,12 @@ std::vector<Choices> candidatesAfter(const UnitToProve& unit, const Attempt& att
     offer(all, "_GLIBCXX_ASSERTIONS", {""});
 
   // Optimised code changes everywhere with an option, and then nearness says nothing.
-  const bool knowsOptions = record.recordsOptions;
+  const bool knowsOptions = record.recordsOptions || !attempt.comparison.differsInShape;
   if (!knowsOptions && record.isOptimised && !unit.isFromDatabase(attempt.guess.command))
     offerCommonOptions(all, unit);
   offerMacros([](const Macro& macro) { return macro.isNear; });
   if (!knowsOptions) offerCommonOptions(all, unit);
+  if (!record.recordsOptions && record.isCpp) offerStandards(all, true);
   if (!record.recordsMacros) offerSystemMacros(all, unit);
   offerMacros([&](const Macro& macro) { return isFeature(macro) || macro.hasDefault; });
   if (!knowsOptions) offerRareOptions(all, unit);

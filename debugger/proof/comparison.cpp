@@ -67,6 +67,7 @@ public:
     placeExceptionTables();
     compareWaiting();
     checkNothingIsLeft();
+    result_.differsInShape |= result_.numbers.empty();
     return std::move(result_);
   }
 
@@ -214,6 +215,7 @@ private:
         {object_.sections[piece.section].bytes.subspan(piece.begin, size), piece.begin},
         masks_[piece.section], {theirs, *piece.address}, *decoder_));
     piece.differs = alignment.differing > 0;
+    result_.differsInShape |= alignment.differsInShape;
     std::ranges::copy(alignment.numbers, std::back_inserter(result_.numbers));
     if (piece.differs)
       return note(piece.name, alignment.firstDifference, alignment.differing * weightOfInstruction);
@@ -409,6 +411,7 @@ void compareDeclarations(const Declarations& ours, const Declarations& theirs, C
                          *ours.hasUnsignedChar != *theirs.hasUnsignedChar;
   if (result.differsInChar) differences.push_back({"char"});
   result.declarations = differences.size();
+  result.differsInShape |= !differences.empty();
   result.differences.insert(result.differences.end(), differences.begin(), differences.end());
   // A size is the surer sign of what a macro was.
   result.numbers.insert(result.numbers.begin(), numbers.begin(), numbers.end());

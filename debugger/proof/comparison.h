@@ -24,6 +24,8 @@ struct Comparison {
   /// How many of those are in what the debug info declares.
   uint64_t declarations = 0;
   bool differsInChar = false;
+  /// Whether more differs than constants, as it would under another option of the compiler.
+  bool differsInShape = false;
   /// Less if the two are more alike.
   uint64_t distance = 0;
   std::vector<NumberPair> numbers;

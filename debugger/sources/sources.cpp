@@ -3,6 +3,7 @@
 #include "debugger/binary/own_libraries.h"
 #include "debugger/launch/harness.h"
 #include "debugger/sources/agreement.h"
+#include "debugger/sources/push_back.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -207,6 +208,21 @@ bool linksCodeWithoutSource(const ir::Program& program, const DebugInfo& info) {
   });
 }
 
+bool nativeCodeMayPushBack(const DebugInfo& info, const std::vector<fs::path>& libraries) {
+  std::set<uint64_t> described;
+  for (const DebugUnit* unit : info.unitRecords)
+    for (const DebugFunction& function : unit->functions)
+      if (!function.isOptimised) described.insert(function.begin);
+  const auto doesSo = [&](const fs::path& library) {
+    const auto isIt = [&](const ElfFile::Part& part) { return part.file->path() == library; };
+    std::error_code ignored;
+    return std::ranges::none_of(info.binary.parts(), isIt) && fs::exists(library, ignored) &&
+           importsPushBack(ElfFile(library));
+  };
+  return mayPushBack(info.binary, [&](uint64_t address) { return described.contains(address); }) ||
+         std::ranges::any_of(libraries, doesSo);
+}
+
 /// Chooses `info.unitRecords`, and gives what to parse for each.
 std::vector<frontend::SourceUnit> chooseUnits(DebugInfo& info, SourceFinder& finder,
                                               KnownUnits known) {
@@ -251,12 +267,8 @@ Sources loadUnits(const std::shared_ptr<DebugInfo>& info, const SourceOptions& o
   return sources;
 }
 
-} // namespace
-
-Sources loadSources(const fs::path& binary, const SourceOptions& options, const KnownUnits& known) {
-  const auto info = std::make_shared<DebugInfo>(binary);
-  requireMain(*info);
-  const std::vector<fs::path> libraries = ownLibrariesOf(info->binary);
+Sources loadModules(const std::shared_ptr<DebugInfo>& info, const std::vector<fs::path>& libraries,
+                    const SourceOptions& options, const KnownUnits& known) {
   if (libraries.empty()) return loadUnits(info, options, known);
   try {
     for (const fs::path& library : libraries) addLibrary(*info, library);
@@ -265,12 +277,24 @@ Sources loadSources(const fs::path& binary, const SourceOptions& options, const 
     return sources;
   } catch (const UserError& error) {
     // If the program's own sources are at fault, this throws again.
-    Sources sources = loadUnits(std::make_shared<DebugInfo>(binary), options, known);
+    Sources sources = loadUnits(std::make_shared<DebugInfo>(info->binary.path()), options, known);
     sources.hasCodeWithoutSource = true;
     if (options.warn)
       options.warn(std::string("shared libraries run natively, because ") + error.what());
     return sources;
   }
+}
+
+} // namespace
+
+Sources loadSources(const fs::path& binary, const SourceOptions& options, const KnownUnits& known) {
+  const auto info = std::make_shared<DebugInfo>(binary);
+  requireMain(*info);
+  const std::vector<fs::path> libraries = ownLibrariesOf(info->binary);
+  Sources sources = loadModules(info, libraries, options, known);
+  sources.nativeCodeMayPushBack =
+      sources.hasCodeWithoutSource && nativeCodeMayPushBack(*sources.debugInfo, libraries);
+  return sources;
 }
 
 } // namespace breakpath::debugger

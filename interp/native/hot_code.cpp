@@ -177,7 +177,9 @@ void ProcessBridge::finishStatement(ExecutionContext& plain, const NeedsNativeRu
   Frame& frame = path.frame();
   concretizeTouched(path, {&frame.statement, 1}, what);
   goToLastAnchor(path);
-  path.state.replayLog.readCalls = path.process.checkpoint()->progress().readCalls;
+  const debugger::InputProgress progress = path.process.checkpoint()->progress();
+  path.state.replayLog.readCalls = progress.readCalls;
+  path.state.replayLog.standardInputOffset = progress.standardInputOffset;
   frame.awaits = Frame::Awaits::NextStatement;
   frame.statementIsUnwatched = frame.ranNatively = true;
   path.state.work += leastBudget;

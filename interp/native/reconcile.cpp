@@ -156,7 +156,14 @@ std::optional<std::string> reconcile(NativeContext& path, After after) {
   const debugger::InputProgress& progress = actual->progress();
   const bool readAgain =
       std::exchange(path.state.replayLog.readCalls, progress.readCalls) != progress.readCalls;
-  if (!tookSameInput(path, progress) || (readAgain && after == After::NativeRun)) {
+  // To read a byte and push it back leaves the position as it was.
+  const bool readAhead =
+      std::exchange(path.state.replayLog.standardInputOffset, progress.standardInputOffset) !=
+      progress.standardInputOffset;
+  const bool mayHavePeeked = progress.hasPushedBackByte &&
+                             (readAhead || path.environment.sources.nativeCodeMayPushBack);
+  if (!tookSameInput(path, progress) ||
+      ((readAgain || mayHavePeeked) && after == After::NativeRun)) {
     if (after == After::Synchronizing && !mismatch) mismatch = "how much input was read";
     adoptInputProgress(path, progress);
   }

@@ -73,6 +73,8 @@ struct Finding {
   std::string sourceLine;
   /// The decisions on input and the calls that lead to it.
   std::vector<Step> path;
+  /// If it was found in an -O0 copy: what its input does to the user's binary.
+  std::string inOwnBinary;
 };
 
 /// A reason why some inputs were not followed.
@@ -87,11 +89,12 @@ struct Incompleteness {
     Unsupported,
     Limit,
     MissingJob,
+    SourceMismatch,
   };
   /// As in reports.
   static constexpr auto kindNames = std::to_array<std::string_view>(
       {"fixed-value", "solver", "divergence", "unconfirmed-finding", "uninitialized-value", "hang",
-       "unsupported", "limit", "missing-job"});
+       "unsupported", "limit", "missing-job", "source-mismatch"});
 
   Kind kind = Unsupported;
   std::string message;

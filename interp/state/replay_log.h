@@ -58,8 +58,10 @@ struct ReplayLog {
   Counters visits;
   /// The last that any frame passed.
   ExecutionPoint lastAnchor;
-  /// How often the process had called `read` on standard input at the end of the last segment.
+  /// How often the process had called `read` on standard input at the end of the last segment,
+  /// and how far it had come there.
   uint64_t readCalls = 0;
+  uint64_t standardInputOffset = 0;
   Cow<std::vector<debugger::Reservation>> reservations{std::in_place};
 };
 

@@ -3,8 +3,10 @@
 #include "support/text.h"
 
 #include <array>
+#include <chrono>
 #include <cstdlib>
 #include <filesystem>
+#include <utility>
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -43,6 +45,21 @@ void printError(std::string_view cause, std::string_view remedy) {
   if (!remedy.empty())
     fmt::print(stderr, "breakpath: {} {}\n", styled(stderr, Style::Bold, "remedy:"),
                safeLines(remedy));
+}
+
+std::function<void(const std::string&)> progressPrinter() {
+  using namespace std::chrono_literals;
+  using Clock = std::chrono::steady_clock;
+  const bool rewrites = isTerminal(stderr);
+  const Clock::time_point first = Clock::now() + (rewrites ? 500ms : 2s);
+  return [rewrites, next = first, isShown = false](const std::string& text) mutable {
+    if (text.empty() && std::exchange(isShown, false)) fmt::print(stderr, "\r\x1b[K");
+    if (text.empty() || Clock::now() < next) return;
+    fmt::print(stderr, fmt::runtime(rewrites ? "\r{}\x1b[K" : "breakpath: {}\n"),
+               forTerminal(text));
+    isShown = rewrites;
+    if (!rewrites) next = Clock::now() + 5s;
+  };
 }
 
 void printWarning(const std::string& message) {

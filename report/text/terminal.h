@@ -4,6 +4,7 @@
 #include "suite/results.h"
 
 #include <cstdio>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -17,6 +18,10 @@ std::string styled(std::FILE* stream, Style style, std::string_view text);
 
 /// These make their arguments safe to print.
 void printError(std::string_view cause, std::string_view remedy);
+/// Gives a function that shows how far slow work is, and takes that back when it is given "". Where
+/// standard error is no terminal, it writes a line every few seconds.
+std::function<void(const std::string&)> progressPrinter();
+
 void printWarning(const std::string& message);
 
 /// Relative to the working folder if it lies below it, and safe to print.

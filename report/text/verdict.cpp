@@ -55,6 +55,19 @@ std::string formatUnchecked(const std::vector<suite::Location>& locations,
          formatList(lines);
 }
 
+std::string formatBuild(const Results& results) {
+  std::vector<std::string> notes, findings;
+  notes.reserve(results.buildNotes.size());
+  for (const debugger::BuildNote& note : results.buildNotes)
+    notes.push_back(forTerminal(note.message));
+  for (const suite::Finding& bug : results.bugs)
+    if (!bug.inOwnBinary.empty())
+      findings.push_back(
+          fmt::format("{}: {}", shownLocation(bug.location), forTerminal(bug.inOwnBinary)));
+  return (notes.empty() ? "" : "About the build:\n" + formatList(notes)) +
+         (findings.empty() ? "" : "With the input of each bug:\n" + formatList(findings));
+}
+
 } // namespace
 
 std::string describeSizes(const interp::InputOptions& input, const Results& results) {
@@ -90,8 +103,9 @@ std::string formatVerdict(const Results& results, const RunOptions& options, std
   const Style style = !results.bugs.empty()  ? Style::Error
                       : results.isComplete() ? Style::Good
                                              : Style::Warning;
-  const std::string unchecked =
-      formatUnchecked(results.unchecked, options.interpreter.checks.uninitializedRead);
+  const std::string remarks =
+      formatUnchecked(results.unchecked, options.interpreter.checks.uninitializedRead) +
+      formatBuild(results);
   if (results.isComplete())
     return fmt::format("{} The exploration is complete for {}{}.\n",
                        styled(stream, style, bugs + "."),
@@ -100,10 +114,10 @@ std::string formatVerdict(const Results& results, const RunOptions& options, std
            (options.coverage == merge::Coverage::Branch
                 ? "At --coverage branch that holds for branches, and bugs may be missed.\n"
                 : "") +
-           unchecked;
+           remarks;
   return styled(stream, style, bugs + " so far.") + " The exploration is incomplete:\n" +
          formatIncompleteness(results.incompleteBecause) + formatReach(results.reach) +
-         formatConcretizedInput(results.concretizedInput) + unchecked;
+         formatConcretizedInput(results.concretizedInput) + remarks;
 }
 
 } // namespace breakpath::report

@@ -8,23 +8,18 @@ namespace {
 
 constexpr uint64_t briefBudget = 50'000;
 
-const std::filesystem::path& checkedBinary(const analyzer::Target& binary) {
-  debugger::checkExecutable(binary.binary());
-  return binary.binary();
-}
-
 } // namespace
 
 DebugTarget::DebugTarget(suite::RunOptions given, Interruption& interruption)
     : options(std::move(given)), interruption(interruption),
-      binary(options.targets, options.sources.flags),
-      subject(checkedBinary(binary), options, interruption.cancellation()),
-      program(subject.pass->sources.program),
+      binary(options, interruption.cancellation()),
+      subject(binary, options, interruption.cancellation()), program(subject.pass->sources.program),
       solver(terms, options.solver, interruption.cancellation()),
       interpreter(subject.pass->sources, subject.pass->analysis, *subject.process, terms, solver,
                   options.interpreter, interruption.cancellation()),
       environment(interpreter.environment()), origin(interpreter.start()),
       input(terms, environment.inputs, origin.model) {
+  subject.pass->warnOfBuild(options);
   checkLoopsInFull(false);
 }
 

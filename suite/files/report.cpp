@@ -39,6 +39,7 @@ void writeBug(json::OStream& out, const Finding& bug) {
   writeText(out, "source", bug.sourceLine);
   out.attribute("test", bug.test);
   out.attribute("message", asText(bug.message));
+  if (!bug.inOwnBinary.empty()) out.attribute("own_binary", asText(bug.inOwnBinary));
   if (bug.object)
     out.attributeObject("object", [&] {
       out.attribute("name", asText(bug.object->name));
@@ -65,6 +66,12 @@ void writeIncompleteness(json::OStream& out, const Incompleteness& reason) {
   out.attribute("reason", llvm::StringRef(Incompleteness::kindNames.at(reason.kind)));
   out.attribute("message", asText(reason.message));
   if (reason.location) writeLocation(out, *reason.location);
+}
+
+void writeBuildNote(json::OStream& out, const debugger::BuildNote& note) {
+  out.attribute("kind", note.kind);
+  writeText(out, "file", note.file);
+  out.attribute("message", asText(note.message));
 }
 
 void writeStatistics(json::OStream& out, const Results& results) {
@@ -111,6 +118,7 @@ std::string formatReport(const Report& report, const RunOptions& options) {
     out.attribute("has_progress", report.hasProgress);
     writeObjects(out, "incomplete_because", results.incompleteBecause, writeIncompleteness);
     writeObjects(out, "unchecked", results.unchecked, writeLocation);
+    if (!results.buildNotes.empty()) writeObjects(out, "build", results.buildNotes, writeBuildNote);
     writeObjects(out, "bugs", results.bugs, writeBug);
     if (!results.unreachedBugs.empty())
       writeObjects(out, "unreached_bugs", results.unreachedBugs, writeBug);

@@ -47,6 +47,7 @@ Finding readBug(const Fields& fields) {
               fields.text("message")};
   bug.test = fields.text("test");
   bug.sourceLine = readText(fields, "source");
+  if (fields.has("own_binary")) bug.inOwnBinary = fields.text("own_binary");
   if (fields.has("object")) {
     const Fields object = fields.child("object");
     bug.object = {object.text("name"), object.number("size"), readLocationIfAny(object)};
@@ -134,6 +135,10 @@ Report parseReport(std::string_view text, const std::filesystem::path& file) {
     results.incompleteBecause.push_back(readIncompleteness(reason));
   for (const Fields& place : fields.objects("unchecked"))
     results.unchecked.push_back(readLocation(place));
+  if (fields.has("build"))
+    for (const Fields& note : fields.objects("build"))
+      results.buildNotes.push_back(
+          {note.text("kind"), readText(note, "file"), note.text("message")});
   readMeasures(fields, results);
   if (fields.has("options")) report.options = readOptions(fields.child("options"));
   const Fields flags = fields.child("flags");

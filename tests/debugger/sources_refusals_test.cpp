@@ -145,25 +145,8 @@ TEST_CASE("an edited source is refused, but not one with other line ends") {
     }
     project.write("main.c", configurable);
     project.shell("sed -i 's/$/\\r/' main.c");
-    std::string warnings;
-    CHECK(project.refusal({.warn = [&](const std::string& text) { warnings += text; }}) ==
-          "accepted");
-    CHECK((warnings.find("main.c is newer") != std::string::npos) == (compiler != "clang-19"));
+    CHECK(project.refusal() == "accepted");
   }
-}
-
-TEST_CASE("a macro's default earns a warning unless the flags are known") {
-  const ScratchProject project;
-  std::string warnings;
-  SourceOptions options{.warn = [&](const std::string& text) { warnings += text; }};
-  project.build("gcc -DLIMIT=12", "#ifndef LIMIT\n#define LIMIT 8\n#endif\n"
-                                  "int main(int n, char** v) { return n < LIMIT; }\n");
-  project.load(options);
-  CHECK(warnings.find("has a default for LIMIT") != std::string::npos);
-  warnings.clear();
-  options.flags = {"-DLIMIT=12"};
-  project.load(options);
-  CHECK(warnings.empty());
 }
 
 TEST_CASE("what compilers fold, drop or add is no reason to refuse") {

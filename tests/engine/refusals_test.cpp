@@ -49,7 +49,8 @@ TEST_CASE("a build that cannot be analyzed is refused") {
     here.build(compiler, source, {"-g0"});
     checkRunIsRefused(here, {"program"}, "no debug info", "-g -O0");
     here.build(compiler, source, {"-O2"});
-    checkRunIsRefused(here, {"program"}, "optimisation", "-O0");
+    std::filesystem::remove(here / "program.c");
+    checkRunIsRefused(here, {"program"}, "cannot find the source", "--source-map");
   }
   here.build("gcc", source, {"-static"});
   checkRunIsRefused(here, {"program"}, "statically linked", "without -static");

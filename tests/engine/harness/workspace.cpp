@@ -68,7 +68,9 @@ void Workspace::write(const std::filesystem::path& name, std::string_view text) 
 }
 
 CommandResult Workspace::run(const Words& command) const {
-  return runCommand(Words{"env", "BREAKPATH_STORE=" + (folder_ / "store").string()} + command,
+  return runCommand(Words{"env", "BREAKPATH_STORE=" + (folder_ / "store").string(),
+                          "XDG_CACHE_HOME=" + (folder_ / "cache").string()} +
+                        command,
                     folder_.path());
 }
 

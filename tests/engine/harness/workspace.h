@@ -66,7 +66,7 @@ public:
   }
 
   void write(const std::filesystem::path& name, std::string_view text) const;
-  /// Runs a command in the folder, with a constraint store that lies there too.
+  /// Runs a command in the folder, with a constraint store and a cache that lie there too.
   CommandResult run(const Words& command) const;
   /// The same, for a step that has to succeed.
   std::string must(const Words& command) const;

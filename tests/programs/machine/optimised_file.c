@@ -1,4 +1,4 @@
-// An optimised file is code without source: it runs natively, and may call back.
+// A file without debug info is code without source: it runs natively, and may call back.
 // run: --stdin 2
 // expect: complete
 #include <assert.h>
@@ -17,7 +17,7 @@ int main(void) {
   return apply(step, 3);
 }
 
-// file: fast.c -O2
+// file: fast.c -O2 -g0
 int triple(int value) { return 3 * value; }
 int apply(int (*function)(int), int times) {
   int sum = 0;

@@ -11,6 +11,6 @@ int main(void) {
   return 10 / (peek() - 9);
 }
 
-// file: fast.c -O2
+// file: fast.c -O2 -g0
 extern int shared;
 int peek(void) { return shared; }

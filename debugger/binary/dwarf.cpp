@@ -1,6 +1,6 @@
-#include "debugger/binary/dwarf_entries.h"
+#include "debugger/binary/dwarf.h"
 
-namespace breakpath::debugger::dwarf {
+namespace breakpath::debugger {
 
 using namespace llvm::dwarf;
 using llvm::DWARFDie;
@@ -11,7 +11,7 @@ uint32_t numberOf(const DWARFDie& die, Attribute attribute) {
   return toUnsigned(die.findRecursively(attribute), 0);
 }
 
-DWARFDie typeOf(const DWARFDie& die) {
+DWARFDie typeDieOf(const DWARFDie& die) {
   const auto type = die.findRecursively(DW_AT_type);
   return type ? die.getAttributeValueAsReferencedDie(*type).resolveTypeUnitReference() : DWARFDie();
 }
@@ -32,7 +32,7 @@ static std::optional<uint64_t> elementCount(const DWARFDie& array) {
 std::optional<uint64_t> sizeOf(DWARFDie type) {
   constexpr int deepestType = 200;
   uint64_t count = 1;
-  for (int depth = 0; type && depth < deepestType; ++depth, type = typeOf(type)) {
+  for (int depth = 0; type && depth < deepestType; ++depth, type = typeDieOf(type)) {
     if (const auto size = toUnsigned(type.find(DW_AT_byte_size))) return count * *size;
     if (llvm::is_contained(
             {DW_TAG_pointer_type, DW_TAG_reference_type, DW_TAG_rvalue_reference_type},
@@ -49,4 +49,4 @@ std::optional<uint64_t> sizeOf(DWARFDie type) {
   return std::nullopt;
 }
 
-} // namespace breakpath::debugger::dwarf
+} // namespace breakpath::debugger
