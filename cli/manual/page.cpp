@@ -25,7 +25,7 @@ breakpath \- find the inputs that make a C or C++ program fail
 .SH DESCRIPTION
 .B breakpath
 runs a program that was built with
-.B \-g \-O0
+.B \-g
 under a debugger, follows input through it symbolically,
 and gives each bug with its line and an input that triggers it.
 It also writes a test suite, which it can replay on any build and bring up to date after a change.
@@ -50,7 +50,7 @@ If set, nothing is printed in colour.
 Where scratch files go.
 .TP
 .B XDG_CACHE_HOME
-Holds the default store, in place of ~/.cache.
+Holds the default store and the cache of compiled objects, in place of ~/.cache.
 .SH EXAMPLES
 .EX
 cc \-g \-O0 program.c \-o program

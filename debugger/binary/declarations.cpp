@@ -2,8 +2,6 @@
 
 #include "debugger/binary/dwarf.h"
 
-#include <llvm/DebugInfo/DWARF/DWARFContext.h>
-
 namespace breakpath::debugger {
 namespace {
 
@@ -14,14 +12,14 @@ void readScope(const llvm::DWARFDie& scope, const std::string& scopeName, Declar
     const Tag tag = die.getTag();
     const bool isObject = tag == DW_TAG_variable || tag == DW_TAG_member;
     if (!isObject && tag != DW_TAG_base_type && !die.hasChildren()) continue;
-    const std::string name = dwarf::nameOf(die);
+    const std::string name = nameOf(die);
     // The libraries' declarations are many, and are not the user's to edit.
     if (name == "std" || name.starts_with("__")) continue;
     if (tag == DW_TAG_base_type && name == "char")
-      found.hasUnsignedChar = dwarf::numberOf(die, DW_AT_encoding) == DW_ATE_unsigned_char;
+      found.hasUnsignedChar = numberOf(die, DW_AT_encoding) == DW_ATE_unsigned_char;
     if (!isObject)
       readScope(die, name.empty() ? scopeName : name, found);
-    else if (const auto size = dwarf::sizeOf(dwarf::typeOf(die)); size && !name.empty())
+    else if (const auto size = sizeOf(typeDieOf(die)); size && !name.empty())
       found.sizes[{scopeName, name}].insert(*size);
   }
 }

@@ -15,7 +15,6 @@ namespace breakpath::debugger {
 namespace {
 
 using namespace llvm::dwarf;
-using namespace dwarf;
 using llvm::DWARFDie;
 using FileIds = std::map<std::pair<std::string, std::string>, uint32_t>;
 

@@ -21,6 +21,10 @@ LinkedModule::LinkedModule(std::unique_ptr<const DebugInfo> read)
   for (const Symbol& symbol : symbols)
     if (symbol.isExternal && (!externals_.contains(symbol.name) || symbol.isExported))
       externals_[symbol.name] = &symbol;
+  // LLD and gold leave no mark on a symbol that a version script made local.
+  for (const Symbol& symbol : symbols)
+    if (file.symbol(symbol.name) == &symbol && !file.import(symbol.name))
+      externals_.try_emplace(symbol.name, &symbol);
   for (size_t unit = 0; unit < info->units.size(); ++unit)
     for (const AddressRange& range : info->units[unit].ranges)
       for (auto symbol = std::ranges::lower_bound(symbols, range.begin.value, {}, &Symbol::address);

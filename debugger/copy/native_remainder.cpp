@@ -67,7 +67,11 @@ NativeRemainder::NativeRemainder(const LinkedModule& module, const std::set<size
     wanted.insert(names.begin(), names.end());
 
   for (const Symbol& symbol : module.file.symbols()) {
-    if (!symbol.isExternal || isFromToolchain(symbol.name)) continue;
+    const bool isNamed =
+        wanted.contains(symbol.name) || strong.contains(symbol.name) || weak.contains(symbol.name);
+    const bool isExternal =
+        symbol.isExternal || (isNamed && module.external(symbol.name) == &symbol);
+    if (!isExternal || isFromToolchain(symbol.name)) continue;
     const auto copied = module.link.relocations.find(symbol.address);
     const bool overridesWeak = !symbol.isWeak && !symbol.isLocal && symbol.kind == Symbol::Code &&
                                !isRebuilt(symbol.address);

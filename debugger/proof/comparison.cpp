@@ -289,6 +289,10 @@ private:
                          referent->address + inward});
       return true;
     }
+    // The linker may have kept another unit's copy of an inline variable, with that unit's strings.
+    if (!isCode(piece) && object_.sections[piece.section].isInGroup && section.name == ".rodata")
+      return isSameEntry({.bytes = section.bytes, .entrySize = 1, .holdsStrings = true},
+                         symbol.offset + inward, referent->address + inward);
     Piece* data = pieceAt(symbol.section, 0);
     if (!data) return false;
     const uint64_t usedAt = isCode(piece) ? address : piece.usedAt;

@@ -107,13 +107,14 @@ TEST_CASE("an edit shows wherever it lands in the binary") {
 TEST_CASE("C++ is proved under its standard, and an edited handler is not") {
   const ScratchProject project;
   const std::string part = "inline int twice(int n) { static int calls = 2; return n * calls++; }\n"
+                           "inline const char* names[] = {\"one\", \"two\"};\n"
                            "struct Shape { virtual int sides() { return 3; } };\n";
-  project.write("part.cpp",
-                part + "int part(int n) { if (n) throw n; return twice(Shape().sides()); }\n");
+  project.write("part.cpp", part + "int part(int n) { if (n) throw n; return "
+                                   "twice(Shape().sides()) + *names[n] + *\"own\"; }\n");
   for (const std::string compiler : {"g++", "clang++-19 -gdwarf-4"}) {
     CAPTURE(compiler);
     project.write("main.cpp", part + "int part(int);\nint main(int argc, char**) {\n  try { return "
-                                     "part(argc) + twice(__cplusplus); }\n"
+                                     "part(argc) + twice(__cplusplus) + *names[argc]; }\n"
                                      "  catch (int ) { return Shape().sides(); }\n}\n");
     project.shell(compiler + " -g -std=gnu++20 main.cpp part.cpp -o program");
     CHECK(verdictOn(project) == Contains("proved"));
