@@ -1,5 +1,5 @@
 find_package(Threads REQUIRED)
-find_package(Boost 1.74 REQUIRED)
+find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(fmt REQUIRED)
 
 # LLVM, Clang and LLDB are linked as shared libraries: libLLVM brings Debian's Z3, and a second

@@ -84,6 +84,8 @@ struct LibraryAddresses {
   std::vector<Address> strings;
   /// Of the runtime's `Openings`.
   Address openings;
+  /// As in "2.36".
+  std::string version;
 };
 
 /// A block of the program's arena that sets aside more than its size, because input decides that.

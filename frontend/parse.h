@@ -9,7 +9,7 @@
 
 namespace breakpath::frontend {
 
-/// Decides the order of evaluation, and which signed overflows were assumed away.
+/// compiler_profile.h has what follows from it.
 enum class Compiler : uint8_t { Clang, Gcc };
 
 struct SourceUnit {

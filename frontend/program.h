@@ -344,9 +344,13 @@ struct Function {
   bool isInterpretedOnly = false;
   /// Compilers number the lambdas in `linkName` each in their own way.
   bool hasUncertainName = false;
+  /// Why a function that a unit defines has no nodes, as in "it is a coroutine". Only the process
+  /// can run it, so no exploration in which it runs is complete.
+  std::string whyUnreadable;
 
   bool hasSource() const { return !nodes.empty(); }
   NodeId endNode() const { return NodeId(nodes.size()); }
+  bool isUnreadable() const { return !whyUnreadable.empty(); }
 };
 
 /// A variable with static or thread storage. Its contents always come from the process.

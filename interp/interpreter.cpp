@@ -12,7 +12,8 @@ void linkToModels(Routine& routine, const InputOptions& input) {
   const LibraryFunction* clock = findClockAsInput(input, source.name);
   routine.returnsInput = !clock && !debugger::isHarnessFunction(source.name) &&
                          std::ranges::count(input.functions, source.name) > 0;
-  if (!source.hasSource()) routine.library = clock ? clock : findLibraryFunction(source.linkName);
+  if (!source.hasSource() && !source.isUnreadable())
+    routine.library = clock ? clock : findLibraryFunction(source.linkName);
 }
 
 } // namespace

@@ -63,7 +63,8 @@ bool Merger::mergesAtDecision(Trail& trail, interp::ExecutionContext& path) {
   if (coverage_ == Coverage::Path) return false;
   if (path.trace && path.trace->isRecording) trail.decisionStart = trail.trace.events.size();
   const auto place = accounts_.find(&path.frame().node());
-  if (place == accounts_.end()) return false;
+  // What a model has predicted cannot be relied on before its check.
+  if (place == accounts_.end() || path.state.modelToCheck) return false;
   Account& account = place->second;
   if ((account.credit < 0 || restingForks_ > 0) && ++account.skipped % triesOneIn != 0)
     return false;

@@ -44,7 +44,8 @@ NamedProgram::NamedProgram(const std::vector<std::filesystem::path>& names,
                                  debugger::harnessLibrary(), "-o", binary_});
   const CommandResult result = runCommand(command);
   // What lacks only `main` may be a harness for libFuzzer.
-  command.insert(command.begin() + 1, {"-x", "c", headers / "breakpath/fuzzer_main.c"});
+  command.insert(command.begin() + 1,
+                 {"-x", isC ? "c" : "c++", headers / "breakpath/fuzzer_main.c"});
   if (result.status != 0 &&
       (result.output.find("main'") == std::string::npos || runCommand(command).status != 0))
     throw UserError("the sources do not compile:\n" + result.output,

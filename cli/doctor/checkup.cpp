@@ -1,8 +1,10 @@
 #include "cli/doctor/checkup.h"
 
 #include "analyzer/commands/run.h"
+#include "cli/doctor/compilers.h"
 #include "debugger/launch/harness.h"
 #include "debugger/launch/runtime_library.h"
+#include "interp/state/glibc_profile.h"
 #include "solver/store.h"
 #include "support/command.h"
 #include "support/error.h"
@@ -17,6 +19,7 @@
 #include <system_error>
 
 #include <fmt/core.h>
+#include <gnu/libc-version.h>
 #include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
@@ -77,6 +80,14 @@ std::string checkCompiler() {
 std::string checkCppCompiler() {
   return checkDriver("clang++", "trial.cpp", "#include <new>\nint main() { delete new int; }\n",
                      "install the packages clang-19 and g++");
+}
+
+std::string checkLibrary() {
+  const char* version = gnu_get_libc_version();
+  return fmt::format("glibc {}, which the models {}", version,
+                     interp::glibcProfileOf(version).isChecked
+                         ? "were checked against"
+                         : "were not checked against, so they check themselves as they run");
 }
 
 std::string checkServer() {
@@ -148,17 +159,42 @@ std::string checkStore() {
   return names.empty() ? "none" : names;
 }
 
+/// `target` has one bug, which a complete run finds.
+std::string analyzeSample(const std::filesystem::path& target, const std::string& remedy) {
+  Cancellation cancellation;
+  suite::RunOptions options{.targets = {target}, .out = target.parent_path() / "suite"};
+  options.interpreter.input.standardInput = {0, 4};
+  options.interpreter.verify = true;
+  const suite::Results results = analyzer::run(options, {}, cancellation);
+  if (results.bugs.size() == 1 && results.isComplete()) return "found the bug of a small program";
+  throw UserError("it goes wrong on a small program: " +
+                      (results.isComplete()
+                           ? fmt::format("{} bugs are found, not 1", results.bugs.size())
+                           : results.incompleteBecause[0].message),
+                  remedy);
+}
+
 std::string checkAnalysis() {
   const TemporaryFolder folder;
   writeFile(folder / "trial.c", sample);
-  Cancellation cancellation;
-  const suite::Results results =
-      analyzer::run({.targets = {folder / "trial.c"}, .out = folder / "suite"}, {}, cancellation);
-  if (results.bugs.size() == 1 && results.isComplete()) return "found the bug of a small program";
-  throw UserError(
-      "it goes wrong on a small program: " +
-          (results.isComplete() ? "the bug is not found" : results.incompleteBecause[0].message),
+  return analyzeSample(
+      folder / "trial.c",
       "check that LLDB and Clang are both version 19, and install breakpath again");
+}
+
+/// One that builds nothing gives breakpath nothing to fail on.
+Diagnosis diagnose(const InstalledCompiler& compiler) {
+  const std::string subject = compiler.command;
+  const char* remedy = "build your programs with a compiler that passes";
+  Diagnosis::State failure = Diagnosis::Warning;
+  try {
+    const TemporaryFolder folder;
+    const std::filesystem::path program = buildSample(compiler, folder.path());
+    failure = Diagnosis::Broken;
+    return {subject, Diagnosis::Fine, analyzeSample(program, remedy)};
+  } catch (const UserError& error) {
+    return {subject, failure, error.what(), failure == Diagnosis::Broken ? remedy : error.remedy()};
+  }
 }
 
 struct Check {
@@ -172,6 +208,7 @@ constexpr auto checks =
                           {"temporary folder", checkTemporaryFolder},
                           {"C compiler", checkCompiler},
                           {"C++ compiler", checkCppCompiler, Diagnosis::Warning},
+                          {"C library", checkLibrary},
                           {"lldb-server", checkServer},
                           {"ptrace", checkPtrace},
                           {"address randomisation", checkAddresses},
@@ -194,8 +231,12 @@ void checkMachine(const std::function<void(const Diagnosis&)>& tell) {
     isBroken |= diagnosis.state == Diagnosis::Broken;
     tell(diagnosis);
   }
-  tell(isBroken ? Diagnosis{"analysis", Diagnosis::Skipped, "it needs the above"}
-                : diagnose({"analysis", checkAnalysis}));
+  const Diagnosis analysis = isBroken
+                                 ? Diagnosis{"analysis", Diagnosis::Skipped, "it needs the above"}
+                                 : diagnose(Check{"analysis", checkAnalysis});
+  tell(analysis);
+  if (analysis.state != Diagnosis::Fine) return;
+  for (const InstalledCompiler& compiler : findCompilers()) tell(diagnose(compiler));
 }
 
 } // namespace breakpath::cli

@@ -79,7 +79,6 @@ struct DebugUnit {
   std::string name;
   std::filesystem::path directory;
   frontend::Compiler compiler = frontend::Compiler::Clang;
-  /// Such as "12.2.0", or empty.
   std::string compilerVersion;
   /// What the compiler recorded of its command line.
   std::vector<std::string> flags;

@@ -189,8 +189,9 @@ private:
   bool isInLibrary(const DebugPosition& position) const {
     if (!unit_.isCpp || position.file == ir::none) return false;
     const std::string& path = info_.files[position.file].path.native();
-    return path.starts_with("/usr/") && path.find("/include/") != std::string::npos &&
-           path.find("/c++/") != std::string::npos;
+    return path.find("/include/c++/") != std::string::npos ||
+           (path.starts_with("/usr/") && path.find("/include/") != std::string::npos &&
+            path.find("/c++/") != std::string::npos);
   }
 
   void readFunction(const DWARFDie& die) {

@@ -61,7 +61,7 @@ LibraryAddresses libraryOf(const runtime::Description& found) {
       {found.errorNumber},    {found.streams[0]},       {found.streams[1]},
       {found.streams[2]},     {found.characterClasses}, {found.lowerCaseTable},
       {found.upperCaseTable}, {found.environment},      {{found.vectors[0]}, {found.vectors[1]}},
-      std::move(strings),     {found.openings}};
+      std::move(strings),     {found.openings},         found.libraryVersion};
 }
 
 } // namespace

@@ -134,6 +134,7 @@ struct Description {
   /// are that are sources.
   uint64_t environment, vectors[2], strings[maxSources];
   uint64_t errorNumber, streams[3], characterClasses, lowerCaseTable, upperCaseTable;
+  char libraryVersion[32];
   /// Descriptors from here on are the runtime's. The first is a copy of standard input.
   int firstOwnDescriptor;
   bool replacesAllocator;

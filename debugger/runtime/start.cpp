@@ -3,12 +3,11 @@
 #include "debugger/runtime/runtime.h"
 
 #include <cerrno>
+#include <gnu/libc-version.h>
 #include <link.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
-
-extern "C" const char* gnu_get_libc_version();
 
 namespace breakpath::runtime {
 namespace {
@@ -122,7 +121,8 @@ void start(char** environment) {
   locateInputFiles();
   dl_iterate_phdr(describeModule, nullptr);
   // The address of a function could be a stub in the program; that of this text cannot.
-  library = moduleHolding(reinterpret_cast<uint64_t>(gnu_get_libc_version()));
+  library = moduleHolding(reinterpret_cast<uint64_t>(gnu_get_libc_release()));
+  copyText(description.libraryVersion, gnu_get_libc_version(), sizeof description.libraryVersion);
   loader = moduleHolding(getauxval(AT_BASE));
   // Far enough from the program that an overflow of its variables still faults.
   constexpr uint64_t distance = uint64_t{1} << 29;

@@ -112,7 +112,10 @@ long changeDescriptors(SystemCall call) {
 
 bool isQuery(const SystemCall& call) {
   const auto request = static_cast<unsigned>(call.arguments[1]);
-  return request == TCGETS || request == TIOCGWINSZ || request == FIONREAD || request == TIOCGPGRP;
+  // TCGETS2, by which later versions of glibc serve `isatty`. Its struct is the kernel's own.
+  constexpr unsigned getSettings2 = _IOR('T', 0x2a, char[44]);
+  return request == TCGETS || request == getSettings2 || request == TIOCGWINSZ ||
+         request == FIONREAD || request == TIOCGPGRP;
 }
 
 } // namespace

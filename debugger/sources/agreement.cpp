@@ -89,7 +89,8 @@ private:
   void checkFunctionsExist() const {
     std::set<std::string_view> defined;
     for (const ir::Function& function : program_.functions)
-      if (function.hasSource() && !function.isStatic) defined.insert(function.name);
+      if ((function.hasSource() || function.isUnreadable()) && !function.isStatic)
+        defined.insert(function.name);
     for (const DebugUnit* unit : info_.unitRecords)
       for (const DebugFunction& record : unit->functions)
         if (record.isExternal && !record.isOptimised && !unit->isCpp &&

@@ -202,6 +202,13 @@ std::optional<Address> CodeMap::pointerTo(ir::FunctionId function) {
   return tables_->modules.importedFunction(source.linkName);
 }
 
+std::optional<Address> CodeMap::onlyEntryOf(ir::FunctionId function) const {
+  const DebugFunction* record = tables_->info.functionRecords[function];
+  if (!record || record->begin == 0 || tables_->info.inlinedFunctions.contains(function))
+    return std::nullopt;
+  return tables_->inProcess(record->begin);
+}
+
 std::optional<ir::FunctionId> CodeMap::functionAt(Address pointer) {
   const std::vector<ir::Function>& functions = tables_->sources.program.functions;
   auto& byPointer = tables_->functionsByPointer;

@@ -28,6 +28,8 @@ public:
   bool isImported(ir::FunctionId function) const;
   /// The code of a library's function, if the program holds it.
   std::optional<AddressRange> ownCopyOf(ir::FunctionId function) const;
+  /// Where each run of one of the user's functions starts. Nothing if it was inlined anywhere.
+  std::optional<Address> onlyEntryOf(ir::FunctionId function) const;
   /// The function with source whose code holds `pc`.
   std::optional<ir::FunctionId> functionContaining(Address pc) const;
   /// The innermost statement whose code holds `pc`, or else the nearest before it.

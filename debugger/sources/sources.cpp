@@ -263,7 +263,9 @@ Sources loadUnits(const std::shared_ptr<DebugInfo>& info, const SourceOptions& o
   };
   stripSource(program, strips);
   sources.hasCodeWithoutSource =
-      info->unitRecords.size() < info->units.size() || linksCodeWithoutSource(program, *info);
+      info->unitRecords.size() < info->units.size() ||
+      std::ranges::any_of(program.functions, &ir::Function::isUnreadable) ||
+      linksCodeWithoutSource(program, *info);
   return sources;
 }
 

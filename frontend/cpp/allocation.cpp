@@ -19,7 +19,8 @@ Register FunctionLowering::arraySize(Register count, uint64_t element, uint64_t 
   const std::optional<__int128> known = builder_.integerIn(count);
   if ((known && *known <= most) || (element == 1 && cookie == 0)) return size;
   builder_.onlyIf(builder_.binary(Op::Less, builder_.size(most), count), [&] {
-    if (unit_.isGcc()) callRuntime("__cxa_throw_bad_array_new_length", {}, {}, true);
+    if (unit_.profile().throwsOnArrayOverflow)
+      callRuntime("__cxa_throw_bad_array_new_length", {}, {}, true);
     builder_.copy(size, builder_.size(UINT64_MAX));
   });
   return size;
@@ -37,7 +38,8 @@ Register FunctionLowering::newExpression(const CXXNewExpr* expression) {
 
   std::vector<const Expr*> given(expression->placement_arg_begin(),
                                  expression->placement_arg_end());
-  std::vector<ir::Argument> arguments = cppArguments(given, unit_.isGcc());
+  std::vector<ir::Argument> arguments =
+      cppArguments(given, unit_.profile().evaluatesLastArgumentFirst);
   Register block = isInPlace ? arguments.front().value : none;
   if (!isInPlace) {
     if (expression->passAlignment())

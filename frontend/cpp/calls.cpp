@@ -13,9 +13,9 @@ using namespace clang;
 namespace {
 
 /// Whether the last argument is evaluated first. The language fixes that for some operators.
-bool goesBackward(const CallExpr* expression, bool isGcc) {
+bool goesBackward(const CallExpr* expression, bool byDefault) {
   const auto* operation = dyn_cast<CXXOperatorCallExpr>(expression);
-  if (!operation) return isGcc;
+  if (!operation) return byDefault;
   if (operation->isAssignmentOp()) return true;
   switch (operation->getOperator()) {
   case OO_LessLess:
@@ -25,7 +25,7 @@ bool goesBackward(const CallExpr* expression, bool isGcc) {
   case OO_PipePipe:
   case OO_Comma:
   case OO_ArrowStar: return false;
-  default: return isGcc;
+  default: return byDefault;
   }
 }
 
@@ -181,7 +181,8 @@ Register FunctionLowering::cppCall(const CallExpr* expression, const CallOptions
     if (!method->isStatic()) self = object;
     given = given.drop_front();
   }
-  call.arguments = cppArguments(given, goesBackward(expression, unit_.isGcc()));
+  call.arguments =
+      cppArguments(given, goesBackward(expression, unit_.profile().evaluatesLastArgumentFirst));
   if (self != none) call.arguments.insert(call.arguments.begin(), {self, {.type = pointerType}});
 
   if (method && method->isVirtual() && !(member && member->hasQualifier())) {

@@ -53,7 +53,8 @@ void FunctionLowering::construct(Register address, const CXXConstructExpr* expre
       builder_.copyBytes(address, referenceTo(expression->getArg(0)), types_.dataSize(type));
     return;
   }
-  const bool isReversed = unit_.isGcc() && !expression->isListInitialization();
+  const bool isReversed =
+      unit_.profile().evaluatesLastArgumentFirst && !expression->isListInitialization();
   callConstructor(address, constructor,
                   cppArguments({expression->getArgs(), expression->getNumArgs()}, isReversed),
                   part);
@@ -167,8 +168,7 @@ void FunctionLowering::destructorPrologue(const CXXDestructorDecl* destructor) {
   };
   if (isCompleteVariant()) {
     for (const CXXBaseSpecifier& base : ownClass()->vbases()) addBase(classOf(base), true);
-    // Clang leaves the rest to the variant for bases. GCC has a copy of it here.
-    if (!unit_.isGcc())
+    if (!unit_.profile().copiesBaseDestructor)
       return inImplicitStatement(
           [&] { callDestructor(loadLocal(thisLocal_), destructor, {ownClass()}); });
   }

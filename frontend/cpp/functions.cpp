@@ -113,7 +113,6 @@ Register FunctionLowering::thisPointer() {
 void FunctionLowering::cppBody() {
   const Stmt* body = definition_->getBody();
   if (const auto* attempt = dyn_cast<CXXTryStmt>(body)) body = attempt->getTryBlock();
-  if (!isa<CompoundStmt>(body)) return inStatement([&] { builder_.native("a coroutine", {}); });
   {
     // Compilers put the code of the initializers anywhere between the name and the brace.
     const auto here =
@@ -124,7 +123,7 @@ void FunctionLowering::cppBody() {
       const CXXDtorType variant = origin_.declaration.getDtorType();
       if (variant == Dtor_Deleting) return deletingDestructor(destructor);
       destructorPrologue(destructor);
-      if (variant == Dtor_Complete && !unit_.isGcc()) return;
+      if (variant == Dtor_Complete && !unit_.profile().copiesBaseDestructor) return;
     }
   }
   for (const Stmt* code : body->children()) statement(code);
@@ -190,11 +189,11 @@ void FunctionLowering::staticLifetime(const VarDecl* variable) {
   });
 }
 
-/// GCC does that only for a variable of the outermost block that every `return` names.
 bool FunctionLowering::isResult(const VarDecl* variable) const {
   if (resultLocal_ == none || !variable->isNRVOVariable()) return false;
   const Stmt* body = definition_->getBody();
-  return !unit_.isGcc() || (declaresDirectly(body, variable) && alwaysReturns(body, variable));
+  return !unit_.profile().elidesOnlyOutermostResult ||
+         (declaresDirectly(body, variable) && alwaysReturns(body, variable));
 }
 
 /// What a vector or a string gives for a subscript may lie in its spare capacity. Each begins with

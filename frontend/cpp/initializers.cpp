@@ -53,8 +53,7 @@ void FunctionLowering::choose(const AbstractConditionalOperator* expression,
 bool FunctionLowering::cppInitialize(const Object& target, const Expr* initializer, bool isZeroed) {
   const auto here = at(initializer);
   const auto* whole = dyn_cast<ExprWithCleanups>(initializer);
-  // Clang stores a scalar only when the temporaries are gone.
-  if (whole && (unit_.isGcc() || types_.isAggregate(target.type))) {
+  if (whole && (unit_.profile().storesBeforeCleanups || types_.isAggregate(target.type))) {
     fullExpression(whole, [&] { initialize(target, whole->getSubExpr(), isZeroed); });
   } else if (const Expr* inner = unwrapped(initializer)) {
     initialize(target, inner, isZeroed);

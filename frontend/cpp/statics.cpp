@@ -76,7 +76,8 @@ void UnitLowering::addLifetime(const VarDecl* definition) {
   if (definition->hasInit() && !llvm::is_contained(initializedTogether_, definition) &&
       (definition->hasConstantInitialization() ? !isNumbers : !definition->isStaticLocal()))
     addStaticFunction(Origin::Initializer, {definition},
-                      !isGcc() && isOwn && isDynamic(definition) && isOrdered(definition));
+                      !profile_.initializesStaticsTogether && isOwn && isDynamic(definition) &&
+                          isOrdered(definition));
   if (definition->needsDestruction(context_) && isOwn)
     addStaticFunction(Origin::Finalizer, {definition}, false);
 }

@@ -102,8 +102,7 @@ void UnitLowering::addCppDefinition(const Decl* declaration) {
         record->isDynamicClass() ? context_.getCurrentKeyFunction(record) : nullptr;
     if (key && key->hasBody()) vtable(record);
   } else if (const auto* asFunction = dyn_cast<FunctionDecl>(declaration)) {
-    if (!asFunction->doesThisDeclarationHaveABody() || !context_.DeclMustBeEmitted(asFunction))
-      return;
+    if (!asFunction->doesThisDeclarationHaveABody() || !isWanted(asFunction)) return;
     function(asFunction);
     if (isa<CXXConstructorDecl, CXXDestructorDecl>(asFunction))
       cppFunction(
@@ -135,7 +134,8 @@ ir::FunctionId UnitLowering::cppFunction(GlobalDecl declaration) {
   const auto* method = dyn_cast<CXXMethodDecl>(shown);
   const bool onlyForwards =
       (method && method->isLambdaStaticInvoker()) ||
-      (isDestructor && (variant == Dtor_Deleting || (variant == Dtor_Complete && !isGcc())));
+      (isDestructor &&
+       (variant == Dtor_Deleting || (variant == Dtor_Complete && !profile_.copiesBaseDestructor)));
   const bool isLambda =
       method && method->getParent()->isLambda() && method->getOverloadedOperator() == OO_Call;
   ir::Function function{
@@ -153,9 +153,9 @@ ir::FunctionId UnitLowering::cppFunction(GlobalDecl declaration) {
                    (definition && onlyForwards),
   };
   function.isInterpretedOnly = function.isLibrary || (shown->isConstexpr() && !isLambda);
-  function.hasUncertainName =
-      function.linkName.find("$_") != std::string::npos ||
-      (isGcc() && definition && function.linkName.find("Ul") != std::string::npos);
+  function.hasUncertainName = function.linkName.find("$_") != std::string::npos ||
+                              (profile_.numbersLambdasDifferently && definition &&
+                               function.linkName.find("Ul") != std::string::npos);
   const bool isStatic = function.isStatic;
   const Strength strength = !definition                  ? Strength::Declared
                             : shown->hasAttr<WeakAttr>() ? Strength::Weak

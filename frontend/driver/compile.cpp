@@ -1,6 +1,8 @@
 #include "frontend/driver/compile.h"
 
+#include "frontend/driver/disguise.h"
 #include "frontend/driver/flags.h"
+#include "frontend/driver/parse_errors.h"
 #include "frontend/lowering/unit.h"
 #include "frontend/substitutes/text.h"
 #include "support/error.h"
@@ -18,6 +20,7 @@
 
 #include <algorithm>
 #include <array>
+#include <deque>
 #include <filesystem>
 #include <optional>
 #include <stdexcept>
@@ -25,87 +28,6 @@
 
 namespace breakpath::frontend {
 namespace {
-
-class FirstErrors : public clang::DiagnosticConsumer {
-public:
-  void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
-                        const clang::Diagnostic& diagnostic) override {
-    constexpr unsigned shown = 5;
-    if (level < clang::DiagnosticsEngine::Error || ++NumErrors > shown) return;
-    std::string line;
-    if (diagnostic.hasSourceManager() && diagnostic.getLocation().isValid()) {
-      const clang::PresumedLoc at =
-          diagnostic.getSourceManager().getPresumedLoc(diagnostic.getLocation());
-      line = std::string(at.getFilename()) + ':' + std::to_string(at.getLine()) + ':' +
-             std::to_string(at.getColumn()) + ": ";
-    }
-    llvm::SmallString<128> message;
-    diagnostic.FormatDiagnostic(message);
-    text_ += "\n  " + forTerminal(line + message.c_str());
-  }
-
-  const std::string& text() const { return text_; }
-
-private:
-  std::string text_;
-};
-
-/// Shows the user's code the macros that GCC showed it, so that the same branches of `#if` are
-/// taken. System headers still see Clang, or they would use what only GCC can parse.
-class GccDisguise : public clang::PPCallbacks {
-public:
-  GccDisguise(clang::Preprocessor& preprocessor, std::string version)
-      : preprocessor_(preprocessor), version_(std::move(version)) {}
-
-  void FileChanged(clang::SourceLocation location, FileChangeReason,
-                   clang::SrcMgr::CharacteristicKind kind, clang::FileID) override {
-    if (hidden_.empty()) {
-      if (!preprocessor_.isMacroDefined("__clang__")) return;
-      prepare();
-    }
-    if (isWorn_ != clang::SrcMgr::isSystem(kind)) return;
-    isWorn_ = !isWorn_;
-    for (auto& [name, macro] : hidden_) {
-      clang::MacroInfo* shown = std::exchange(macro, preprocessor_.getMacroInfo(name));
-      if (shown) {
-        preprocessor_.appendDefMacroDirective(name, shown);
-      } else {
-        preprocessor_.appendMacroDirective(name, new (preprocessor_.getPreprocessorAllocator())
-                                                     clang::UndefMacroDirective(location));
-      }
-    }
-  }
-
-private:
-  void prepare() {
-    for (const char* name : {"__clang__", "__clang_major__", "__clang_minor__",
-                             "__clang_patchlevel__", "__clang_version__", "__llvm__"})
-      hidden_.emplace_back(preprocessor_.getIdentifierInfo(name), nullptr);
-    const auto define = [&](const char* name, clang::tok::TokenKind kind, llvm::StringRef text) {
-      clang::Token token;
-      token.startToken();
-      token.setKind(kind);
-      preprocessor_.CreateString(text, token);
-      clang::MacroInfo* macro = preprocessor_.AllocateMacroInfo(token.getLocation());
-      macro->setTokens({token}, preprocessor_.getPreprocessorAllocator());
-      macro->setDefinitionEndLoc(token.getLocation());
-      hidden_.emplace_back(preprocessor_.getIdentifierInfo(name), macro);
-    };
-    define("__VERSION__", clang::tok::string_literal, '"' + version_ + '"');
-    llvm::StringRef rest = version_;
-    for (const char* name : {"__GNUC__", "__GNUC_MINOR__", "__GNUC_PATCHLEVEL__"}) {
-      const auto [number, after] = rest.split('.');
-      define(name, clang::tok::numeric_constant, number.empty() ? "0" : number);
-      rest = after;
-    }
-  }
-
-  clang::Preprocessor& preprocessor_;
-  std::string version_;
-  /// The definitions that are not in force, or null for none.
-  std::vector<std::pair<clang::IdentifierInfo*, clang::MacroInfo*>> hidden_;
-  bool isWorn_ = false;
-};
 
 /// Has the members of `std::string` instantiated here, although the binary calls libstdc++'s
 /// copies.
@@ -162,43 +84,99 @@ void takeGuessesForOwn(clang::HeaderSearch& search) {
         lookup = clang::DirectoryLookup(*lookup.getDirRef(), clang::SrcMgr::C_User, false);
 }
 
+/// One way to parse a unit.
+struct Attempt {
+  SourceUnit unit;
+  /// Whether the user's code sees the macros that tell its compiler, instead of Clang's.
+  bool isDisguised = true;
+  FaultyBodies skipped;
+  ParseErrors errors;
+};
+
+/// Has the parser pass over the faulty bodies, which takes only matching braces.
+class BodySkipper : public clang::ASTConsumer {
+public:
+  BodySkipper(const FaultyBodies& faulty, SkippedBodies& skipped)
+      : faulty_(faulty), skipped_(skipped) {}
+
+  bool shouldSkipFunctionBody(clang::Decl* declaration) override {
+    clang::FunctionDecl* function = declaration->getAsFunction();
+    return function && note(*function);
+  }
+
+  /// The instances of a template come by here.
+  bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
+    for (clang::Decl* declaration : group)
+      if (auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
+          function && function->hasSkippedBody())
+        note(*function);
+    return true;
+  }
+
+  /// With an empty body, each is a definition like any other to the rest of Clang.
+  void HandleTranslationUnit(clang::ASTContext& context) override {
+    for (clang::FunctionDecl* function : functions_) {
+      function->setHasSkippedBody(false);
+      function->setBody(new (context) clang::CompoundStmt(function->getLocation()));
+    }
+  }
+
+private:
+  bool note(clang::FunctionDecl& function) {
+    const auto fault = faulty_.find(keyOfBody(function));
+    if (fault == faulty_.end()) return false;
+    skipped_[&function] = fault->second;
+    functions_.push_back(&function);
+    return true;
+  }
+
+  const FaultyBodies& faulty_;
+  SkippedBodies& skipped_;
+  std::vector<clang::FunctionDecl*> functions_;
+};
+
 class LowerAction : public clang::ASTFrontendAction {
 public:
-  LowerAction(const SourceUnit& unit, bool isDisguised, const Names* wanted)
-      : unit_(unit), isDisguised_(isDisguised), wanted_(wanted) {}
+  LowerAction(Attempt& attempt, const Names* wanted) : attempt_(attempt), wanted_(wanted) {}
 
   std::optional<LoweredUnit> result;
 
 private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance&,
                                                         llvm::StringRef) override {
-    return std::make_unique<clang::ASTConsumer>();
+    if (attempt_.skipped.empty()) return std::make_unique<clang::ASTConsumer>();
+    return std::make_unique<BodySkipper>(attempt_.skipped, skipped_);
   }
 
   void ExecuteAction() override {
     clang::CompilerInstance& compiler = getCompilerInstance();
     clang::Preprocessor& preprocessor = compiler.getPreprocessor();
+    const SourceUnit& unit = attempt_.unit;
+    const bool isCpp = compiler.getLangOpts().CPlusPlus;
+    const CompilerProfile profile(unit.compiler, unit.compilerVersion, isCpp);
     takeGuessesForOwn(preprocessor.getHeaderSearchInfo());
-    if (isDisguised_)
-      preprocessor.addPPCallbacks(std::make_unique<GccDisguise>(
-          preprocessor, unit_.compilerVersion.empty() ? "12.2.0" : unit_.compilerVersion));
-    if (compiler.getLangOpts().CPlusPlus)
-      preprocessor.addPPCallbacks(std::make_unique<StringInstantiation>(preprocessor));
+    disguise(preprocessor, profile.typeNames);
+    if (attempt_.isDisguised) disguise(preprocessor, profile.identity);
+    if (isCpp) preprocessor.addPPCallbacks(std::make_unique<StringInstantiation>(preprocessor));
+    compiler.createSema(getTranslationUnitKind(), nullptr);
+    attempt_.errors.watch(&compiler.getSema());
     ASTFrontendAction::ExecuteAction();
+    attempt_.errors.watch(nullptr);
     if (!compiler.getDiagnostics().hasErrorOccurred())
-      result = UnitLowering(compiler.getASTContext(), unit_, wanted_).lower();
+      result = UnitLowering(compiler.getASTContext(), unit, profile, skipped_, wanted_).lower();
   }
 
-  const SourceUnit& unit_;
-  bool isDisguised_;
+  Attempt& attempt_;
   const Names* wanted_;
+  SkippedBodies skipped_;
 };
 
 constexpr const char* substitutesPath = "/breakpath/libstdc++.c";
 
 /// With `wanted`, the unit is the substitutes.
-std::optional<LoweredUnit> run(const SourceUnit& unit, bool isDisguised, FirstErrors& errors,
-                               const Names* wanted = nullptr) {
+std::optional<LoweredUnit> run(Attempt& attempt, const Names* wanted = nullptr) {
+  const SourceUnit& unit = attempt.unit;
+  ParseErrors& errors = attempt.errors;
   const std::vector<std::string> arguments = driverArguments(unit);
   std::vector<const char*> words;
   words.reserve(arguments.size());
@@ -231,6 +209,8 @@ std::optional<LoweredUnit> run(const SourceUnit& unit, bool isDisguised, FirstEr
   }
   dropRepeatedGuesses(invocation->getHeaderSearchOpts(), unit.directory);
   invocation->getFrontendOpts().DisableFree = false;
+  invocation->getFrontendOpts().SkipFunctionBodies = !attempt.skipped.empty();
+  invocation->getDiagnosticOpts().ErrorLimit = 0;
   // Or else Clang prints a count of the errors.
   invocation->getDiagnosticOpts().ShowCarets = false;
 
@@ -238,7 +218,7 @@ std::optional<LoweredUnit> run(const SourceUnit& unit, bool isDisguised, FirstEr
   compiler.setInvocation(std::move(invocation));
   compiler.createDiagnostics(&errors, false);
   compiler.createFileManager(files);
-  LowerAction action(unit, isDisguised, wanted);
+  LowerAction action(attempt, wanted);
   compiler.ExecuteAction(action);
   return std::move(action.result);
 }
@@ -248,38 +228,56 @@ bool namesStandard(const SourceUnit& unit) {
                              [](const std::string& flag) { return flag.starts_with("-std="); });
 }
 
+/// Parses again without the bodies that had errors, for as long as all errors lie in bodies. There
+/// can be new ones, as a template is not instantiated for a function that has already failed.
+std::optional<LoweredUnit> runWithoutFaultyBodies(const Attempt& failed) {
+  Attempt attempt{failed.unit, failed.isDisguised, failed.skipped};
+  const size_t known = attempt.skipped.size();
+  attempt.skipped.insert(failed.errors.faultyBodies().begin(), failed.errors.faultyBodies().end());
+  if (!failed.errors.areAllInBodies() || attempt.skipped.size() == known) return std::nullopt;
+  std::optional<LoweredUnit> lowered = run(attempt);
+  return lowered ? std::move(lowered) : runWithoutFaultyBodies(attempt);
+}
+
 } // namespace
 
 LoweredUnit compile(const SourceUnit& given) {
   SourceUnit unit = given;
   unit.directory = std::filesystem::absolute(unit.directory.empty() ? "." : unit.directory);
-  const bool isGcc = unit.compiler == Compiler::Gcc;
-  FirstErrors errors;
-  std::optional<LoweredUnit> lowered = run(unit, isGcc, errors);
-  // Clang does not record which standard of C++ it was given.
-  for (const char* standard : {"-std=gnu++20", "-std=gnu++23", "-std=gnu++14"}) {
-    if (lowered || !unit.isCpp || namesStandard(unit)) break;
-    SourceUnit other = unit;
-    other.flags.emplace_back(standard);
-    FirstErrors ignored;
-    lowered = run(other, isGcc, ignored);
-  }
-  if (!lowered && isGcc) {
-    FirstErrors ignored;
-    lowered = run(unit, false, ignored);
+  const CompilerProfile profile(unit.compiler, unit.compilerVersion, isWrittenInCpp(unit));
+  std::deque<Attempt> attempts;
+  attempts.push_back({unit});
+  if (!namesStandard(unit))
+    for (const std::string& standard : profile.otherStandards) {
+      attempts.push_back({unit});
+      attempts.back().unit.flags.push_back(standard);
+    }
+  for (Attempt& attempt : attempts)
+    if (std::optional<LoweredUnit> lowered = run(attempt)) return std::move(*lowered);
+
+  const Attempt& nearest = *std::ranges::min_element(attempts, {}, [](const Attempt& each) {
+    return std::pair(!each.errors.areAllInBodies(), each.errors.faultyBodies().size());
+  });
+  if (std::optional<LoweredUnit> lowered = runWithoutFaultyBodies(nearest))
+    return std::move(*lowered);
+
+  if (!profile.identity.empty()) {
+    Attempt undisguised{unit, false};
+    std::optional<LoweredUnit> lowered = run(undisguised);
+    if (!lowered) lowered = runWithoutFaultyBodies(undisguised);
     if (lowered) lowered->unit.hasOtherCompilersMacros = true;
+    if (lowered) return std::move(*lowered);
   }
-  if (lowered) return std::move(*lowered);
-  throw UserError("Cannot parse " + forTerminal(unit.file.string()) + ":" + errors.text(),
+  throw UserError("Cannot parse " + forTerminal(unit.file.string()) + ":" +
+                      attempts.front().errors.text(),
                   "Give the flags that it was compiled with, by --cflags or in a "
                   "compile_commands.json.");
 }
 
 LoweredUnit compileSubstitutes(const Names& wanted) {
-  FirstErrors errors;
-  std::optional<LoweredUnit> lowered =
-      run({substitutesPath, "/", {"-fno-builtin"}}, false, errors, &wanted);
-  if (!lowered) throw std::logic_error("the substitutes do not parse:" + errors.text());
+  Attempt attempt{{substitutesPath, "/", {"-fno-builtin"}}};
+  std::optional<LoweredUnit> lowered = run(attempt, &wanted);
+  if (!lowered) throw std::logic_error("the substitutes do not parse:" + attempt.errors.text());
   for (ir::File& file : lowered->files) file = {file.path, true};
   return std::move(*lowered);
 }

@@ -1,5 +1,7 @@
 #include "frontend/driver/flags.h"
 
+#include "frontend/compiler_profile.h"
+#include "frontend/driver/toolchain.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -121,13 +123,29 @@ Words unwrappedFlags(const SourceUnit& unit) {
   return words;
 }
 
+bool isWrittenInCpp(const SourceUnit& unit) {
+  bool isCpp = unit.isCpp || isIn(cppExtensions, unit.file.extension().native());
+  const Words words = unwrappedFlags(unit);
+  for (size_t i = 0; i < words.size(); ++i) {
+    if (isIn(droppedWithValue, words[i])) {
+      ++i;
+    } else if (words[i].starts_with("-x")) {
+      const std::string language =
+          words[i] == "-x" && i + 1 < words.size() ? words[++i] : words[i].substr(2);
+      if (language != "none") isCpp = language.starts_with("c++");
+    }
+  }
+  return isCpp;
+}
+
 std::vector<std::string> driverArguments(const SourceUnit& unit) {
   // Whatever Clang merely frowns on, another compiler or another flag has let pass.
   Words arguments{driver, "-fsyntax-only", "-Wno-everything", "-fno-spell-checking",
                   "-fbracket-depth=2048"};
-  if (unit.compiler == Compiler::Gcc) arguments.emplace_back("-D_Float128=__float128");
+  const bool isCpp = isWrittenInCpp(unit);
+  const CompilerProfile profile(unit.compiler, unit.compilerVersion, isCpp);
+  arguments.insert(arguments.end(), profile.flags.begin(), profile.flags.end());
 
-  bool isCpp = unit.isCpp || isIn(cppExtensions, unit.file.extension().native());
   const Words words = unwrappedFlags(unit);
   for (size_t i = 0; i < words.size(); ++i) {
     const std::string& word = words[i];
@@ -136,9 +154,6 @@ std::vector<std::string> driverArguments(const SourceUnit& unit) {
     };
     if (isIn(droppedWithValue, word)) {
       ++i;
-    } else if (word.starts_with("-x")) {
-      const std::string language = valueAfter("-x");
-      if (language != "none") isCpp = language.starts_with("c++");
     } else if (word.starts_with("-include")) {
       // The driver would prefer a precompiled header, which may be another compiler's.
       arguments.insert(arguments.end(), {"-Xclang", "-include", "-Xclang", valueAfter("-include")});
@@ -148,12 +163,11 @@ std::vector<std::string> driverArguments(const SourceUnit& unit) {
       arguments.push_back(word);
     }
   }
+  adoptToolchainHeaders(arguments, isCpp);
   // GCC lets a standard of the other language pass.
   std::erase_if(arguments, [&](const std::string& word) {
     return word.starts_with("-std=") && (word.find("++") != std::string::npos) != isCpp;
   });
-  // Later versions of Clang mangle some templates as GCC does not.
-  if (isCpp && unit.compiler == Compiler::Gcc) arguments.emplace_back("-fclang-abi-compat=17");
   arguments.insert(arguments.end(), {"-x", isCpp ? "c++" : "c", "--", spellingOfFile(unit, words)});
   return arguments;
 }

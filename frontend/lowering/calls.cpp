@@ -48,7 +48,7 @@ Register FunctionLowering::call(const CallExpr* expression, const CallOptions& o
   bool isOdd = types_.travelsOddly(type, true);
   call.arguments.resize(count);
   for (unsigned step = 0; step < count; ++step) {
-    const unsigned i = unit_.isGcc() ? count - 1 - step : step;
+    const unsigned i = unit_.profile().evaluatesLastArgumentFirst ? count - 1 - step : step;
     call.arguments[i] = argument(expression->getArg(i));
     isOdd |= types_.travelsOddly(expression->getArg(i)->getType(), false);
   }
@@ -91,7 +91,7 @@ std::vector<Register> FunctionLowering::argumentValues(const CallExpr* expressio
   const unsigned count = expression->getNumArgs();
   std::vector<Register> values(count);
   for (unsigned step = 0; step < count; ++step) {
-    const unsigned i = unit_.isGcc() ? count - 1 - step : step;
+    const unsigned i = unit_.profile().evaluatesLastArgumentFirst ? count - 1 - step : step;
     values[i] = value(expression->getArg(i));
   }
   return values;

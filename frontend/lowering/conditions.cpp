@@ -48,7 +48,7 @@ bool isPlainVariable(const ASTContext& context, const Expr* expression) {
 /// GCC makes `a + (b, c)` into `(b, a + c)`.
 const Expr* FunctionLowering::afterCommas(const Expr* operand) {
   const auto* comma = dyn_cast<BinaryOperator>(operand->IgnoreParens());
-  if (!unit_.isGcc() || !comma || !comma->isCommaOp()) return operand;
+  if (!unit_.profile().reordersOperands || !comma || !comma->isCommaOp()) return operand;
   discard(comma->getLHS());
   return afterCommas(comma->getRHS());
 }
@@ -61,7 +61,7 @@ FunctionLowering::Order FunctionLowering::orderOf(const BinaryOperator* expressi
   const auto* negation = dyn_cast<UnaryOperator>(left->IgnoreParens());
   const bool subtracts =
       negation && negation->getOpcode() == UO_Minus && expression->getOpcode() == BO_Add;
-  const bool swaps = unit_.isGcc() &&
+  const bool swaps = unit_.profile().reordersOperands &&
                      (subtracts || (commutes(expression) && isPlainVariable(context_, left))) &&
                      right->HasSideEffects(context_);
   return swaps ? Order{right, left, true} : Order{left, right, false};

@@ -264,7 +264,7 @@ Register FunctionLowering::pointerArithmetic(const BinaryOperator* expression) {
   Register steps = none;
   if (count->getType()->isPointerType()) {
     std::swap(pointer, count);
-    if (!unit_.isGcc()) steps = offset(count);
+    if (!unit_.profile().evaluatesPointerFirst) steps = offset(count);
   }
   const Register start = value(pointer);
   if (steps == none) steps = offset(count);
@@ -284,7 +284,7 @@ Register FunctionLowering::arithmetic(BinaryOperatorKind kind, Register left, Re
 
 /// Cuts an unsigned value down to the precision of the wider of the expressions.
 Register FunctionLowering::wrapLikeGcc(Register value, const Expr* first, const Expr* second) {
-  if (!unit_.isGcc() || builder_.typeOf(value) != sizeType) return value;
+  if (!unit_.profile().keepsBitFieldWidth || builder_.typeOf(value) != sizeType) return value;
   const unsigned bits =
       std::max(types_.precisionInGcc(first), second ? types_.precisionInGcc(second) : 0);
   if (bits <= intType.bits || bits >= sizeType.bits) return value;
@@ -292,7 +292,7 @@ Register FunctionLowering::wrapLikeGcc(Register value, const Expr* first, const 
 }
 
 Register FunctionLowering::operate(Op op, Register a, Register b) {
-  if (unit_.isGcc() && !context_.getLangOpts().isSignedOverflowDefined())
+  if (unit_.profile().foldsSignedOverflow && !context_.getLangOpts().isSignedOverflowDefined())
     return foldLikeGcc(builder_, op, a, b);
   return builder_.binary(op, a, b);
 }

@@ -77,8 +77,7 @@ Register FunctionLowering::locate(const Expr* expression) {
   case Stmt::CompoundLiteralExprClass:
     return compoundLiteral(cast<CompoundLiteralExpr>(expression));
   case Stmt::PredefinedExprClass:
-    // In C, GCC's `__PRETTY_FUNCTION__` is the plain name too.
-    if (!unit_.isGcc() || unit_.isCpp())
+    if (!unit_.profile().hasPlainPrettyFunction)
       return stringAddress(cast<PredefinedExpr>(expression)->getFunctionName());
     return builder_.addressOf(unit_.literal(definition_->getNameAsString() + '\0'));
   case Stmt::UnaryOperatorClass: {
@@ -137,7 +136,7 @@ Register FunctionLowering::addressOf(const Object& object) {
 
 Register FunctionLowering::subscript(const ArraySubscriptExpr* expression) {
   const Expr* base = expression->getBase();
-  const bool indexFirst = base != expression->getLHS() && !unit_.isGcc();
+  const bool indexFirst = base != expression->getLHS() && !unit_.profile().evaluatesPointerFirst;
   Register index = indexFirst ? offset(expression->getIdx()) : none;
   Register start = base->getType()->isPointerType() ? value(base) : addressOf(object(base));
   // `&grid[0][0]` and `grid[0]` serve to walk the whole array, so only an access is confined.
@@ -253,9 +252,8 @@ Register FunctionLowering::assignment(const BinaryOperator* expression, Use use)
   const Expr* source = withoutPointerCasts(right);
   const auto* read = dyn_cast<ImplicitCastExpr>(source);
   const auto* called = dyn_cast<CallExpr>(source);
-  // GCC finds the target just before the last step of the right side, if that is a call or a load.
   const bool interleaves =
-      unit_.isGcc() && !unit_.isCpp() && !expression->getLHS()->refersToBitField();
+      unit_.profile().interleavesAssignment && !expression->getLHS()->refersToBitField();
 
   Register assigned = none;
   if (interleaves && called && !folded(called)) {
@@ -266,7 +264,8 @@ Register FunctionLowering::assignment(const BinaryOperator* expression, Use use)
     findTarget();
     assigned = load(origin);
   } else {
-    if (!unit_.isGcc() && expression->getType()->isRecordType()) findTarget();
+    if (unit_.profile().findsStructTargetFirst && expression->getType()->isRecordType())
+      findTarget();
     assigned = value(right);
   }
   findTarget();
@@ -281,7 +280,8 @@ Register FunctionLowering::compoundAssignment(const CompoundAssignOperator* expr
     return native(expression);
 
   std::optional<Object> target;
-  if (unit_.isGcc() && !right->HasSideEffects(context_)) target = object(expression->getLHS());
+  if (unit_.profile().findsCompoundTargetFirst && !right->HasSideEffects(context_))
+    target = object(expression->getLHS());
   const Register operand = type->isPointerType() ? offset(right) : value(right);
   if (!target) target = object(expression->getLHS());
   const Register old = load(*target);

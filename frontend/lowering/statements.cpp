@@ -1,7 +1,5 @@
 #include "frontend/lowering/function.h"
 
-#include "frontend/lowering/nesting.h"
-
 #include <clang/Basic/SourceManager.h>
 
 namespace breakpath::frontend {
@@ -9,8 +7,6 @@ namespace breakpath::frontend {
 using namespace clang;
 
 Body lowerFunction(UnitLowering& unit, const Origin& origin, ir::Function declared) {
-  if (const auto* written = dyn_cast_or_null<FunctionDecl>(origin.declaration.getDecl()))
-    checkNesting(*written);
   // Whether a local needs an address is known only at the end, so such functions take two passes.
   FunctionLowering::Variables addressed;
   Body body = FunctionLowering(unit, origin, addressed).lower(declared);

@@ -1,6 +1,7 @@
 #include "frontend/lowering/unit.h"
 
 #include "frontend/lowering/function.h"
+#include "frontend/lowering/obstacles.h"
 
 #include <clang/AST/Attr.h>
 #include <clang/Basic/Builtins.h>
@@ -59,14 +60,23 @@ LoweredUnit UnitLowering::lower() {
   const SourceManager& sources = context_.getSourceManager();
   const SourceLocation start = sources.getLocForStartOfFile(sources.getMainFileID());
   unit_.unit.file = file(sources.getPresumedLoc(start, false), start);
-  unit_.unit.isGcc = isGcc();
+  unit_.unit.isGcc = source_.compiler == Compiler::Gcc;
   unit_.unit.signedOverflowWraps = context_.getLangOpts().isSignedOverflowDefined();
 
   unit_.unit.isCpp = context_.getLangOpts().CPlusPlus;
 
   if (isCpp()) {
     mangler_.reset(ItaniumMangleContext::create(context_, context_.getDiagnostics()));
-    if (isGcc()) addUnitInitializer();
+    if (profile_.initializesStaticsTogether) addUnitInitializer();
+  }
+  hasUnreadable_ = !skipped_.empty();
+  addDefinitions();
+  if (hasUnreadable_ && skipped_.empty()) addDefinitions();
+  return std::move(unit_);
+}
+
+void UnitLowering::addDefinitions() {
+  if (isCpp()) {
     addCppDefinitions(context_.getTranslationUnitDecl());
   } else {
     for (const Decl* declaration : context_.getTranslationUnitDecl()->decls())
@@ -78,7 +88,19 @@ LoweredUnit UnitLowering::lower() {
     for (; !pendingInitializers_.empty(); pendingInitializers_.pop_front())
       findPointees(pendingInitializers_.front().first, pendingInitializers_.front().second);
   }
-  return std::move(unit_);
+}
+
+std::string UnitLowering::whyUnreadable(const FunctionDecl* definition) const {
+  const auto skipped = skipped_.find(definition);
+  return skipped != skipped_.end() ? skipped->second : obstacleIn(*definition);
+}
+
+/// Whether it belongs in the unit even if no code that was lowered refers to it.
+bool UnitLowering::isWanted(const FunctionDecl* definition) const {
+  return context_.DeclMustBeEmitted(definition) ||
+         (hasUnreadable_ && definition->doesThisDeclarationHaveABody() &&
+          !isInSystemHeader(definition) && !definition->isConsteval() &&
+          whyUnreadable(definition).empty());
 }
 
 /// Adds what can be reached from outside the unit.
@@ -95,9 +117,7 @@ void UnitLowering::addDefinition(const NamedDecl* declaration) {
     const SymbolTable::Alias alias{add(), strengthOf(declaration)};
     SymbolTable& table = asFunction ? unit_.functionSymbols : unit_.globalSymbols;
     table.aliases[declaration->getNameAsString()] = alias;
-  } else if ((!asFunction || asFunction->doesThisDeclarationHaveABody() ||
-              asFunction->doesDeclarationForceExternallyVisibleDefinition()) &&
-             context_.DeclMustBeEmitted(declaration)) {
+  } else if (asFunction ? isWanted(asFunction) : context_.DeclMustBeEmitted(declaration)) {
     add();
   }
 }
@@ -178,9 +198,14 @@ ir::FunctionId UnitLowering::function(const FunctionDecl* declaration) {
 ir::FunctionId UnitLowering::addFunction(ir::Function function, Strength strength,
                                          const std::optional<Origin>& origin) {
   const auto id = ir::FunctionId(unit_.functions.size());
+  if (origin && origin->kind == Origin::Definition)
+    function.whyUnreadable = whyUnreadable(cast<FunctionDecl>(origin->declaration.getDecl()));
+  const bool isUnreadable = function.isUnreadable();
+  hasUnreadable_ |= isUnreadable;
+  function.isInterpretedOnly &= !isUnreadable;
   unit_.functions.push_back({.function = std::move(function)});
   unit_.functionSymbols.strengths.push_back(strength);
-  if (origin) pendingBodies_.emplace_back(id, *origin);
+  if (origin && !isUnreadable) pendingBodies_.emplace_back(id, *origin);
   return id;
 }
 

@@ -2,6 +2,7 @@
 // takes of Clang's types. A declaration enters the unit when it is first asked for.
 #pragma once
 
+#include "frontend/compiler_profile.h"
 #include "frontend/lowering/link.h"
 #include "frontend/parse.h"
 
@@ -81,17 +82,22 @@ struct Origin {
   std::vector<const clang::VarDecl*> variables;
 };
 
+/// The definitions whose bodies the parser passed over, and why. Each has an empty body instead.
+using SkippedBodies = llvm::DenseMap<const clang::FunctionDecl*, std::string>;
+
 class UnitLowering {
 public:
   /// With `wanted`, the unit is the substitutes, of which only those are lowered.
-  UnitLowering(clang::ASTContext& context, const SourceUnit& source, const Names* wanted)
-      : context_(context), source_(source), wanted_(wanted), types_(context) {}
+  UnitLowering(clang::ASTContext& context, const SourceUnit& source, const CompilerProfile& profile,
+               const SkippedBodies& skipped, const Names* wanted)
+      : context_(context), source_(source), profile_(profile), skipped_(skipped), wanted_(wanted),
+        types_(context) {}
 
   LoweredUnit lower();
 
   clang::ASTContext& context() const { return context_; }
   const Types& types() const { return types_; }
-  bool isGcc() const { return source_.compiler == Compiler::Gcc; }
+  const CompilerProfile& profile() const { return profile_; }
 
   bool isCpp() const { return unit_.unit.isCpp; }
 
@@ -139,6 +145,9 @@ private:
   std::string mangled(clang::GlobalDecl declaration) const;
   bool isInSystemHeader(const clang::Decl* declaration) const;
 
+  void addDefinitions();
+  bool isWanted(const clang::FunctionDecl* definition) const;
+  std::string whyUnreadable(const clang::FunctionDecl* definition) const;
   void addDefinition(const clang::NamedDecl* declaration);
   void lowerBody(ir::FunctionId id, const Origin& origin);
   const clang::NamedDecl* aliasTarget(const clang::NamedDecl* declaration) const;
@@ -149,9 +158,13 @@ private:
 
   clang::ASTContext& context_;
   const SourceUnit& source_;
+  const CompilerProfile& profile_;
+  const SkippedBodies& skipped_;
   const Names* wanted_;
   Types types_;
   LoweredUnit unit_;
+  /// Such a function may call any other of the unit, although nothing that was read refers to it.
+  bool hasUnreadable_ = false;
   std::unique_ptr<clang::ItaniumMangleContext> mangler_;
   llvm::DenseMap<clang::GlobalDecl, ir::FunctionId> variants_;
   /// The variables that GCC initialises in one function.

@@ -1,10 +1,17 @@
 /* A main function for a libFuzzer harness. Its data is standard input, in a heap block of exactly
-   that size. Compile it with the harness, at -g -O0. */
+   that size. Compile it with the harness, at -g -O0, as C or C++ of any standard. */
+#include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <sys/types.h>
 #include <unistd.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size);
+int LLVMFuzzerInitialize(int* argc, char*** argv);
 
 /* The harness's own takes the place of this one. */
 __attribute__((weak)) int LLVMFuzzerInitialize(int* argc, char*** argv) {
@@ -12,6 +19,10 @@ __attribute__((weak)) int LLVMFuzzerInitialize(int* argc, char*** argv) {
   (void)argv;
   return 0;
 }
+
+#ifdef __cplusplus
+}
+#endif
 
 int main(int argc, char** argv) {
   off_t size = lseek(STDIN_FILENO, 0, SEEK_END);

@@ -15,6 +15,8 @@ struct NativeHistory {
   std::set<std::pair<ir::FunctionId, ir::NodeId>> hotRanges;
   /// For a path whose libraries are in a state that no other path's are.
   uint64_t lastUniqueState = 0;
+  /// See unreadable.h.
+  std::optional<std::map<debugger::Address, const ir::Function*>> unreadableEntries;
 };
 
 /// A path together with the process. Only the bridge makes one, so a function that takes a plain

@@ -9,6 +9,7 @@
 #include "interp/native/process_bridge.h"
 #include "interp/native/reconcile.h"
 #include "interp/native/synchronize.h"
+#include "interp/native/unreadable.h"
 #include "interp/semantics/control/frames.h"
 #include "interp/semantics/memory/sources.h"
 #include "interp/semantics/memory/unset.h"
@@ -248,6 +249,7 @@ void runOnce(NativeContext& path) {
     addSegment(path, {here}, 0, Event::Statement);
     return takeOverAt(path, plan.stops.at(here));
   }
+  UnreadableWatch unreadable(path, breakpoints);
   path.replayer.depart();
   // What the process took while it been synchronized, models have seen.
   path.process.takeUsedSources();
@@ -261,6 +263,7 @@ void runOnce(NativeContext& path) {
     if (stop.reason != Stop::Arrived) endWithProcess(path, stop);
     const debugger::Registers& registers = path.process.registers();
     const Address pc = registers.pc();
+    unreadable.arrivedAt(pc);
     if (beginCatch && pc == beginCatch->begin) {
       concretizeTouched(path, plan.unwatchedInHandlers,
                         "a value that a handler without a breakpoint uses");

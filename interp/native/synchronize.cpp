@@ -7,6 +7,7 @@
 #include "interp/semantics/control/calls.h"
 #include "interp/semantics/control/control.h"
 #include "interp/semantics/control/frames.h"
+#include "interp/semantics/control/self_check.h"
 #include "interp/semantics/values/objects.h"
 
 namespace breakpath::interp {
@@ -47,7 +48,8 @@ void noteMismatch(NativeContext& path, const std::optional<std::string>& mismatc
                   const std::optional<ir::Place>& place) {
   if (mismatch)
     path.controller.incomplete(
-        {Incompleteness::Divergence, "the process and the interpreter differ in " + *mismatch,
+        {Incompleteness::Divergence,
+         "the process and the interpreter differ in " + *mismatch + suspectedModel(path),
          place ? std::optional(locate(path.program, *place)) : std::nullopt});
 }
 
@@ -117,7 +119,7 @@ void expectArrival(NativeContext& path, const Stop& stop) {
   if (stop.reason != Stop::Cancelled && stop.reason != Stop::Lost && stop.reason != Stop::Hung &&
       !isStackOverflow(path, stop))
     path.markIncomplete(Incompleteness::Divergence,
-                        "the process ended before it reached this place");
+                        "the process ended before it reached this place" + suspectedModel(path));
   if (stop.reason == Stop::Exited) throw Ending{Ending::Abandoned};
   endWithProcess(path, stop);
 }

@@ -5,6 +5,7 @@
 #include "debugger/address_map.h"
 #include "debugger/sources.h"
 #include "frontend/format.h"
+#include "interp/state/glibc_profile.h"
 #include "interp/state/state.h"
 #include "taint/analysis.h"
 
@@ -48,6 +49,7 @@ public:
   const taint::Analysis& analysis;
   debugger::AddressMap& addresses;
   const debugger::LibraryAddresses& library;
+  const GlibcProfile glibc = glibcProfileOf(library.version);
   const std::shared_ptr<const debugger::Checkpoint> launched;
   Literals literals;
   frontend::FormatParser formats;

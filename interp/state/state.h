@@ -131,6 +131,8 @@ struct State {
   /// What the innermost frame should hand to the process at its next statement.
   std::optional<NodeRange> hotRange;
   bool hasBlockWithoutHolder = false;
+  /// A library function whose model is to be compared with the process at the next statement.
+  const ir::Function* modelToCheck = nullptr;
 
   /// If the options ask: how often it reached each statement, and left it to the process, which may
   /// have reached it or not.

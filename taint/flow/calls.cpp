@@ -30,7 +30,8 @@ Calls::Calls(Builder& builder, const AnalysisOptions& options)
       return name == function.name || name == function.linkName;
     }));
     // A static function only shares its name with the library's.
-    const bool mayBeLibrary = options.effectOf && !(function.hasSource() && function.isStatic);
+    const bool mayBeLibrary = options.effectOf && !function.isUnreadable() &&
+                              !(function.hasSource() && function.isStatic);
     effects_.push_back(mayBeLibrary ? options.effectOf(function.linkName) : std::nullopt);
     builder.flows.functions[id].alwaysStops =
         readsInput(id) || (effects_[id] && effects_[id]->alwaysStops);
@@ -57,16 +58,21 @@ Calls::Entrance Calls::makeEntrance(ir::FunctionId id) {
 void Calls::openToOutside() {
   builder_.pointsTo.watch(builder_.pointsTo.escaping(),
                           [this](ObjectId object) { escape(object); });
+  // A function that could not be read may use all that its unit has, static or not.
+  std::set<ir::UnitId> openUnits;
+  for (const ir::Function& function : program_.functions)
+    if (function.isUnreadable()) openUnits.insert(function.unit);
   for (ir::GlobalId id{}; id < program_.globals.size(); ++id) {
     const ir::Global& global = program_.globals[id];
-    if (global.unit == none ||
+    if (global.unit == none || openUnits.contains(global.unit) ||
         (options_.outsideReachesGlobals && !global.isStatic && global.function == none))
       escape(builder_.flows.globalObjects[id]);
   }
   for (ir::FunctionId id{}; id < program_.functions.size(); ++id) {
     const ir::Function& function = program_.functions[id];
     if (!function.hasSource()) continue;
-    if (options_.outsideReachesGlobals && !function.isStatic && !function.isLibrary)
+    if (!function.isLibrary && (openUnits.contains(function.unit) ||
+                                (options_.outsideReachesGlobals && !function.isStatic)))
       escape(builder_.objectOfFunction(id));
     if (function.name != "main" && !function.runsAtStart) continue;
     for (size_t position = 1; position < function.parameters.size(); ++position)

@@ -122,6 +122,21 @@ TEST_CASE("a harness for libFuzzer gets its data in a block of exactly its size"
   CHECK(has(here.breakpath({"replay", report.bugs[0].test, "program"}).output, "sanitizer report"));
 }
 
+TEST_CASE("the main function for libFuzzer builds under strict standards, and as C++") {
+  const Workspace here;
+  const std::string main = besideProduct("include/breakpath/fuzzer_main.c");
+  const std::string entry = "int LLVMFuzzerTestOneInput(const unsigned char* data, unsigned long "
+                            "size) { return size == 2 ? data[2] : 0; }\n";
+  here.write("harness.c", entry);
+  here.write("harness.cpp", "extern \"C\" " + entry);
+  for (const Words& build : {Words{"gcc", "-std=c89", "harness.c"}, Words{"g++", "harness.cpp"}}) {
+    here.must(build + Words{"-g", "-Wall", "-pedantic", "-Werror", main, "-o", "program"});
+    CHECK(here.analyze().findings() == std::set<std::string>{"1 out-of-bounds-read"});
+  }
+  CHECK(here.breakpath({"run", "harness.c", "--cflags=-std=c99"}).status == 1);
+  CHECK(here.breakpath({"run", "harness.cpp", "--cflags=-std=c++17"}).status == 1);
+}
+
 TEST_CASE("seeds are followed first") {
   const Workspace here;
   here.build("gcc", haystack);

@@ -58,7 +58,7 @@ TEST_CASE("a build that cannot be analyzed is refused") {
   checkRunIsRefused(here, {"program"}, "sanitizer", "without -fsanitize");
 }
 
-TEST_CASE("code is analyzed up to the limit of nesting, and refused past it") {
+TEST_CASE("code is analyzed up to the limit of nesting, and runs natively past it") {
   const Workspace here;
   const auto program = [](size_t brackets, size_t terms) {
     std::string text = "int main(int n, char** v) { return " + std::string(brackets, '(') + "n";
@@ -68,7 +68,9 @@ TEST_CASE("code is analyzed up to the limit of nesting, and refused past it") {
   here.build("gcc", program(2000, 2000));
   CHECK(here.analyze().complete);
   here.build("gcc", program(0, 5000));
-  checkRunIsRefused(here, {"program"}, "nested more than 4096 levels", "split it");
+  const Report tooDeep = here.analyze();
+  CHECK(tooDeep.status == 3);
+  CHECK(contains(tooDeep.output, "nested more than 4096 levels"));
   here.write("compile_commands.json", std::string(100'000, '['));
   checkRunIsRefused(here, {"program", "-p", "."}, "nests too deep", "");
 }

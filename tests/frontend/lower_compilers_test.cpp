@@ -145,6 +145,39 @@ TEST_CASE("code that only GCC parses gives way to the branch for Clang, and that
   CHECK(lowered.program.units.at(0).hasOtherCompilersMacros);
 }
 
+/// The value of a constant expression, as a version of a compiler sees it.
+int64_t valueFor(frontend::Compiler compiler, const std::string& version, const std::string& file,
+                 const std::string& expression) {
+  const TemporaryFolder folder;
+  writeFile(folder / file, "long f(void) { return " + expression + "; }");
+  const ir::Program program =
+      frontend::parseProgram({{folder / file, folder.path(), {}, compiler, version}});
+  const std::vector<ir::Node>& nodes = program.functions[functionId(program, "f")].nodes;
+  return std::ranges::find(nodes, Op::Constant, &ir::Node::op)->immediate;
+}
+
+TEST_CASE("the version of a compiler decides its default standard and its macros") {
+  CHECK(valueFor(gcc, "14.2.0", "a.c", "__STDC_VERSION__") == 201710);
+  CHECK(valueFor(gcc, "15.1.0", "a.c", "__STDC_VERSION__") == 202311);
+  CHECK(valueFor(gcc, "15.1.0", "a.cpp", "__cplusplus") == 201703);
+  CHECK(valueFor(gcc, "16.1.0", "a.cpp", "__cplusplus") == 202002);
+  CHECK(valueFor(clang, "14.0.6", "a.cpp", "__cplusplus") == 201402);
+  CHECK(valueFor(clang, "16.0.6", "a.cpp", "__cplusplus") == 201703);
+  CHECK(valueFor(gcc, "11.3.0", "a.c", "__GNUC__ * 100 + __GNUC_MINOR__") == 1103);
+  CHECK(valueFor(clang, "22.1.0", "a.c", "__clang_major__") == 22);
+}
+
+TEST_CASE("GCC's names of floats are known, whether or not glibc declares them for Clang") {
+  const TemporaryFolder headers;
+  writeFile(headers / "newer.h", "typedef __float128 _Float128;\ntypedef float _Float32;\n");
+  for (const std::string include : {"", "#include <newer.h>\n"}) {
+    const Lowered lowered(include + "long f(void) { return sizeof(_Complex _Float128) + "
+                                    "sizeof(_Float64x) + sizeof(_Float32); }",
+                          gcc, {"-isystem", headers.path()});
+    CHECK(lowered.all(Op::Constant).at(0).immediate == 32 + 16 + 4);
+  }
+}
+
 TEST_SUITE_END();
 
 } // namespace

@@ -74,6 +74,32 @@ TEST_CASE("doctor names what is broken, and its remedy") {
     CHECK(contains(result.output, part));
 }
 
+TEST_CASE("doctor analyzes a program with each compiler that it finds") {
+  const Workspace here;
+  create_directory(here / "bin");
+  const auto install = [&](const std::string& name, const std::string& command) {
+    here.write("bin/" + name, "#!/bin/sh\nPATH=/usr/bin:/bin exec " + command + " \"$@\"\n");
+    permissions(here / "bin" / name, std::filesystem::perms::owner_all);
+  };
+  const Words doctor{"PATH=" + (here / "bin").string(), Workspace::product(), "doctor"};
+  const std::string bin = (here / "bin").string();
+  install("gcc-90", "gcc");
+  create_symlink(here / "bin/gcc-90", here / "bin/cc");
+  install("g++", "g++");
+  install("clang-91", "false");
+  const std::string checkup = here.must(doctor);
+  INFO(checkup);
+  CHECK(contains(checkup, "ok      " + bin + "/gcc-90: found the bug"));
+  CHECK(contains(checkup, "ok      " + bin + "/g++: found the bug"));
+  CHECK(contains(checkup, "warning " + bin + "/clang-91: it builds no program"));
+  CHECK_FALSE(contains(checkup, "/cc:"));
+
+  install("g++", "g++ -static");
+  const CommandResult broken = here.run(doctor);
+  CHECK(broken.status == 1);
+  CHECK_MESSAGE(contains(broken.output, "FAILED  " + bin + "/g++: "), broken.output);
+}
+
 TEST_CASE("the example of a CI job fails only on a new bug, and writes SARIF") {
   const Workspace here;
   create_directory(here / "bin");

@@ -33,11 +33,11 @@ Report attempt(const Workspace& here, const Trial& trial, const std::string& com
       {"--stdin", trial.inputSize, "--verify", "--coverage", "path", "--store", "none"});
 }
 
-void expectAgreement(const Trial& trial) {
+void expectAgreement(const Trial& trial, const Words& objects = {}) {
   constexpr int64_t stopsOfAnyRun = 16;
   for (const std::string& compiler : compilers) {
     const Workspace here;
-    const Report report = attempt(here, trial, compiler);
+    const Report report = attempt(here, trial, compiler, objects);
     INFO(compiler, "\n", report.output);
     CHECK(report.complete);
     CHECK(report.bugs.empty());
@@ -60,6 +60,14 @@ TEST_CASE("printing agrees with glibc") { expectAgreement({"printing", 300}); }
 TEST_CASE("scanning agrees with glibc") { expectAgreement({"scanning", 300}); }
 TEST_CASE("streams agree with glibc") { expectAgreement({"streams", 20, "16..70"}); }
 TEST_CASE("sorting and allocation agree with glibc") { expectAgreement({"sorting", 30, "16", 2}); }
+
+TEST_CASE("functions of recent versions agree with glibc, or with what stands in for them") {
+  const Workspace here;
+  const std::string library = here / "libstand_ins.so";
+  here.must({"gcc", "-shared", "-fPIC", BREAKPATH_SOURCES "/tests/models/trials/stand_ins.c", "-o",
+             library});
+  expectAgreement({"recent", 150}, {library});
+}
 
 TEST_CASE("a trial fails on a library that differs from the models") {
   struct Difference {

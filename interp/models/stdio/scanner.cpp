@@ -3,6 +3,7 @@
 #include "interp/models/text/characters.h"
 #include "interp/models/text/decimal_parser.h"
 #include "interp/models/text/number_parser.h"
+#include "interp/semantics/control/self_check.h"
 
 #include <cstdio>
 
@@ -34,11 +35,11 @@ bool Scanner::canServe(const ScanDirective& directive) {
   return directive.conversion == 0 || isOneOf(directive, "diouxXn%");
 }
 
-Scanner::Scanner(ExecutionContext& path, std::vector<Cell> cells)
-    : path_(path), cells_(std::move(cells)), goesOn_(path.boolean(true)),
-      start_(counterUpTo(path, cells_.size())), stop_(start_), lookedAhead_(!goesOn_),
-      assigned_(path.constant(0, 32)), ranOutOfInput_(!goesOn_),
-      error_(path.constant(Unchanged, 2)), sawEnd_(!goesOn_), errorAtEnd_(error_) {
+Scanner::Scanner(const LibraryCall& call, std::vector<Cell> cells)
+    : call_(call), path_(call.path), cells_(std::move(cells)), goesOn_(path_.boolean(true)),
+      start_(counterUpTo(path_, cells_.size())), stop_(start_), lookedAhead_(!goesOn_),
+      assigned_(path_.constant(0, 32)), ranOutOfInput_(!goesOn_),
+      error_(path_.constant(Unchanged, 2)), sawEnd_(!goesOn_), errorAtEnd_(error_) {
   for (const Cell& cell : cells_) isAt_.push_back(cell.isStart);
   stop_ = start_ = place();
 }
@@ -59,9 +60,10 @@ Term Scanner::isAtEnd() const {
   return isAtEnd;
 }
 
-/// Moves on over the cells that `takes(byte, isFirst, isAvailable)` accepts.
+/// Moves on over the cells that `takes(byte, isFirst, isAvailable)` accepts. Gives the inputs that
+/// took all that `width` allows.
 template <typename Takes>
-void Scanner::walk(std::optional<unsigned> width, LooksPastWidth looksPast, Takes takes) {
+Term Scanner::walk(std::optional<unsigned> width, LooksPastWidth looksPast, Takes takes) {
   const Term no = path_.boolean(false);
   const std::vector<Term> isFirst = isAt_;
   Term tookPrevious = no;
@@ -77,6 +79,7 @@ void Scanner::walk(std::optional<unsigned> width, LooksPastWidth looksPast, Take
   const Term looks = looksPast == LooksPastWidth::Yes ? goesOn_ : goesOn_ && !filledWidth;
   lookedAhead_ = goesOn_.choose(looks, lookedAhead_);
   stop_ = goesOn_.choose(place(), stop_);
+  return filledWidth;
 }
 
 /// Whenever glibc looks at the end again, it puts `errno` back to what it was the first time.
@@ -127,15 +130,24 @@ void Scanner::match(char character) {
 
 Term Scanner::readInteger(const ScanDirective& directive) {
   const char conversion = directive.conversion;
-  NumberParser parser(path_, conversion == 'i'          ? 0
-                             : conversion == 'o'        ? 8
-                             : isOneOf(directive, "du") ? 10
-                                                        : 16);
-  walk(directive.width, LooksPastWidth::Yes, [&](Term byte, Term isFirst, Term isAvailable) {
-    return parser.step(byte, isFirst, isAvailable);
-  });
+  NumberParser parser(path_,
+                      conversion == 'i'          ? 0
+                      : conversion == 'o'        ? 8
+                      : isOneOf(directive, "du") ? 10
+                                                 : 16,
+                      binaryPrefixOf(call_.function));
+  const Term isFull =
+      walk(directive.width, LooksPastWidth::Yes, [&](Term byte, Term isFirst, Term isAvailable) {
+        return parser.step(byte, isFirst, isAvailable);
+      });
   noteLook(goesOn_, error_);
   failIf(!parser.hasDigits());
+  selfCheckWhere(call_, parser.endsInPrefix());
+  if (path_.image().glibc.rejectsBarePrefix) {
+    // It gives up on a prefix that fills the width without a look at what follows.
+    lookedAhead_ = lookedAhead_ && !(parser.endsInPrefix() && isFull);
+    failIf(parser.endsInPrefix());
+  }
   const NumberParser::Integer integer = parser.result(directive.bits, isOneOf(directive, "di"));
   error_ = (goesOn_ && integer.isOutOfRange).choose(error_.like(OutOfRange), error_);
   return integer.value;

@@ -4,6 +4,7 @@
 
 #include "frontend/format.h"
 #include "interp/models/text/units.h"
+#include "interp/semantics/control/library_call.h"
 
 namespace breakpath::interp {
 
@@ -26,7 +27,7 @@ public:
 
   static bool canServe(const frontend::ScanDirective& directive);
 
-  Scanner(ExecutionContext& path, std::vector<Cell> cells);
+  Scanner(const LibraryCall& call, std::vector<Cell> cells);
 
   /// It may fork, and changes nothing else of the path. False if a float is in a form that only the
   /// process can read.
@@ -47,7 +48,7 @@ private:
   enum class LooksPastWidth : bool { No, Yes };
 
   template <typename Takes>
-  void walk(std::optional<unsigned> width, LooksPastWidth looksPast, Takes takes);
+  Term walk(std::optional<unsigned> width, LooksPastWidth looksPast, Takes takes);
   Term place() const;
   Term isAtEnd() const;
   void noteLook(Term when, Term errorIfFirst);
@@ -61,6 +62,7 @@ private:
   Term readFloat(const frontend::ScanDirective& directive);
   Text readCharacters(const frontend::ScanDirective& directive);
 
+  const LibraryCall& call_;
   ExecutionContext& path_;
   std::vector<Cell> cells_;
   /// By cell: the inputs that are there, and have not failed.

@@ -31,7 +31,7 @@ std::optional<Scanner> scan(LibraryCall& call, size_t format, Passed passed,
   };
   if (!directives || !std::ranges::all_of(*directives, canServe)) return std::nullopt;
 
-  Scanner scanner(path, std::move(cells));
+  Scanner scanner(call, std::move(cells));
   if (!scanner.scan(*directives)) return std::nullopt;
   std::vector<std::pair<Region, const Text*>> stores;
   for (const auto& [argument, text] : scanner.assignments()) {
@@ -101,17 +101,20 @@ constexpr taint::LibraryEffect writesAll{.writes = 2, .writesRest = true};
 using enum Passed;
 
 constexpr LibraryFunction rows[] = {
-    {"scanf __isoc99_scanf",
+    {"scanf __isoc99_scanf __isoc23_scanf",
      "Integers, `%s`, `%c`, `%[` and `%n`, with no fork. Floats as `strtod`.", 1,
      scanStandardInput<Directly>, readsIntoAll},
-    {"vscanf __isoc99_vscanf", "As `scanf`.", 2, scanStandardInput<InList>, readsIntoAll},
-    {"fscanf __isoc99_fscanf", "As `scanf`.", 2, scanFile<Directly>, readsFileIntoAll},
-    {"vfscanf __isoc99_vfscanf", "As `scanf`.", 3, scanFile<InList>, readsFileIntoAll},
-    {"sscanf __isoc99_sscanf", "As `scanf`.", 2, scanString<Directly>, writesAll},
-    {"vsscanf __isoc99_vsscanf", "As `scanf`.", 3, scanString<InList>, writesAll},
-    {"swscanf __isoc99_swscanf", "Native.", 0, nullptr, writesAll},
-    {"wscanf __isoc99_wscanf getwchar", "Native. What they read is concretized.", 0, readNatively,
+    {"vscanf __isoc99_vscanf __isoc23_vscanf", "As `scanf`.", 2, scanStandardInput<InList>,
      readsIntoAll},
+    {"fscanf __isoc99_fscanf __isoc23_fscanf", "As `scanf`.", 2, scanFile<Directly>,
+     readsFileIntoAll},
+    {"vfscanf __isoc99_vfscanf __isoc23_vfscanf", "As `scanf`.", 3, scanFile<InList>,
+     readsFileIntoAll},
+    {"sscanf __isoc99_sscanf __isoc23_sscanf", "As `scanf`.", 2, scanString<Directly>, writesAll},
+    {"vsscanf __isoc99_vsscanf __isoc23_vsscanf", "As `scanf`.", 3, scanString<InList>, writesAll},
+    {"swscanf __isoc99_swscanf __isoc23_swscanf", "Native.", 0, nullptr, writesAll},
+    {"wscanf __isoc99_wscanf __isoc23_wscanf getwchar", "Native. What they read is concretized.", 0,
+     readNatively, readsIntoAll},
 };
 
 } // namespace

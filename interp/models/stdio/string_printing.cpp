@@ -1,6 +1,7 @@
 // `sprintf` and its kin, which print into the program's own memory.
 #include "interp/models/stdio/printing.h"
 #include "interp/semantics/context/checks.h"
+#include "interp/semantics/control/self_check.h"
 
 #include <fmt/core.h>
 
@@ -54,9 +55,11 @@ std::optional<Value> printLimited(LibraryCall& call) {
   const Term fits = length < limit;
   text->length = fits.choose(length, limit - 1);
   text->terminate(unit);
-  // `swprintf` leaves what it cuts short unterminated, unless that is empty.
+  if (unit == wide) selfCheckWhere(call, !fits);
+  // An older `swprintf` leaves what it cuts short unterminated, unless that is empty.
+  const bool terminates = unit == narrow || path.image().glibc.terminatesCutWideText;
   const Term count =
-      fits.choose(length + 1, unit == narrow ? limit : greaterOf(limit - 1, limit.like(1)));
+      fits.choose(length + 1, terminates ? limit : greaterOf(limit - 1, limit.like(1)));
   auto target = checkedRegion(path, call[0], bytesOf(count, unit), Access::Write);
   checkLimit(call, limit, unit);
   if (text->storesCount) return std::nullopt;

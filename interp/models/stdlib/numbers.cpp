@@ -15,7 +15,7 @@ namespace {
 Value parseInteger(LibraryCall& call, unsigned unit, unsigned base, bool isSigned,
                    const Value& endHolder) {
   ExecutionContext& path = call.path;
-  NumberParser parser(path, base);
+  NumberParser parser(path, base, binaryPrefixOf(call.function));
   TextScan scan(path, call[0], unit);
   Term inSpaces = path.boolean(false);
   Term end = scan.start();
@@ -82,8 +82,18 @@ constexpr LibraryFunction rows[] = {
      stringToInteger<narrow, true>, setsEnd},
     {"strtoul strtoull strtouq strtoumax", "As `strtol`.", 3, stringToInteger<narrow, false>,
      setsEnd},
-    {"wcstol wcstoll", "As `strtol`, in the C locale.", 3, stringToInteger<wide, true>, setsEnd},
-    {"wcstoul wcstoull", "As `strtol`, in the C locale.", 3, stringToInteger<wide, false>, setsEnd},
+    {"wcstol wcstoll wcstoimax", "As `strtol`, in the C locale.", 3, stringToInteger<wide, true>,
+     setsEnd},
+    {"wcstoul wcstoull wcstoumax", "As `strtol`, in the C locale.", 3, stringToInteger<wide, false>,
+     setsEnd},
+    {"__isoc23_strtol __isoc23_strtoll __isoc23_strtoimax", "As `strtol`, with the prefix `0b`.", 3,
+     stringToInteger<narrow, true>, setsEnd},
+    {"__isoc23_strtoul __isoc23_strtoull __isoc23_strtoumax", "The same.", 3,
+     stringToInteger<narrow, false>, setsEnd},
+    {"__isoc23_wcstol __isoc23_wcstoll __isoc23_wcstoimax", "The same, in the C locale.", 3,
+     stringToInteger<wide, true>, setsEnd},
+    {"__isoc23_wcstoul __isoc23_wcstoull __isoc23_wcstoumax", "The same, in the C locale.", 3,
+     stringToInteger<wide, false>, setsEnd},
     {"atof", "A formula for up to nine digits with a sign and a point. Native for other forms.", 1,
      stringToFloat<narrow>, onlyReads},
     {"strtod strtof strtold", "As `atof`, with the end. For a `float`, up to seven digits.", 2,

@@ -136,6 +136,37 @@ std::optional<Value> concatenate(LibraryCall& call) {
   return call[0];
 }
 
+/// Cuts `text` so that it fits into `size` units with its terminator. Gives how many it then takes.
+Term cutToFit(Text& text, Term size, unsigned unit) {
+  text.length = lesserOf(text.length, size - 1);
+  text.terminate(unit);
+  return text.length + 1;
+}
+
+template <unsigned unit>
+std::optional<Value> copyWithin(LibraryCall& call) {
+  const Term size = *limitAt<Limit::Given>(call, 2);
+  Text text = readString(call.path, call[1], unit);
+  const Term length = text.length;
+  const Term count = cutToFit(text, size, unit);
+  writeUnits(call.path, call[0], text.units, (size == 0).choose(size, count));
+  return call.result(length);
+}
+
+template <unsigned unit>
+std::optional<Value> concatenateWithin(LibraryCall& call) {
+  ExecutionContext& path = call.path;
+  const Term size = *limitAt<Limit::Given>(call, 2);
+  Text text = readString(path, call[0], unit, size);
+  const Term isFull = text.length == size;
+  text.append(readString(path, call[1], unit));
+  const Term length = text.length;
+  const Term count = cutToFit(text, size, unit);
+  prepareToSynchronize(path);
+  writeUnits(path, call[0], text.units, isFull.choose(count.like(0), count));
+  return call.result(length);
+}
+
 template <unsigned unit, Limit limit>
 std::optional<Value> duplicate(LibraryCall& call) {
   ExecutionContext& path = call.path;
@@ -171,6 +202,7 @@ constexpr taint::LibraryEffect movesBytes{
 constexpr taint::LibraryEffect moves{.writes = 0, .copiesFrom = 1, .pointsInto = 0};
 constexpr taint::LibraryEffect setsBytes{.writes = 0, .pointsInto = 0, .byteCount = 2};
 constexpr taint::LibraryEffect writesFirst{.writes = 0, .pointsInto = 0};
+constexpr taint::LibraryEffect fillsFirst{.writes = 0};
 constexpr taint::LibraryEffect allocates{.allocates = true};
 
 constexpr LibraryFunction rows[] = {
@@ -195,6 +227,10 @@ constexpr LibraryFunction rows[] = {
     {"strncat", "As `strcat`.", 3, concatenate<narrow, Limit::Given>, writesFirst},
     {"wcscat", "As `strcat`.", 2, concatenate<wide, Limit::None>, writesFirst},
     {"wcsncat", "As `strcat`.", 3, concatenate<wide, Limit::Given>, writesFirst},
+    {"strlcpy", "As `strcpy`. The whole source is checked.", 3, copyWithin<narrow>, fillsFirst},
+    {"wcslcpy", "As `strlcpy`.", 3, copyWithin<wide>, fillsFirst},
+    {"strlcat", "As `strlcpy`.", 3, concatenateWithin<narrow>, fillsFirst},
+    {"wcslcat", "As `strlcpy`.", 3, concatenateWithin<wide>, fillsFirst},
     {"strdup", "The block is as long as each input's string.", 1, duplicate<narrow, Limit::None>,
      allocates},
     {"strndup", "As `strdup`.", 2, duplicate<narrow, Limit::Given>, allocates},
@@ -211,6 +247,10 @@ constexpr LibraryFunction rows[] = {
      fortified<copy<narrow, Gives::End>, copiedSize>, writesFirst},
     {"__strncpy_chk", "As `strncpy`, or an `abort`.", 4,
      fortified<copyAndPad<narrow>, lengthArgument>, setsBytes},
+    {"__strlcpy_chk", "As `strlcpy`, or an `abort`.", 4,
+     fortified<copyWithin<narrow>, lengthArgument>, fillsFirst},
+    {"__strlcat_chk", "As `strlcat`, or an `abort`.", 4,
+     fortified<concatenateWithin<narrow>, lengthArgument>, fillsFirst},
     {"__strcat_chk", "As `strcat`, or an `abort`.", 3,
      fortified<concatenate<narrow, Limit::None>, joinedSize<Limit::None>>, writesFirst},
     {"__strncat_chk", "As `strncat`, or an `abort`.", 4,

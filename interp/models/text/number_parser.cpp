@@ -54,10 +54,13 @@ Term exceeds(std::span<const Term> digits, unsigned base, uint64_t limit) {
 
 } // namespace
 
-NumberParser::NumberParser(ExecutionContext& path, unsigned base)
-    : path_(path), base_(base), tookDigit_(path.boolean(false)), hasDigits_(tookDigit_),
-      afterSign_(tookDigit_), afterLoneZero_(tookDigit_), inDigits_(tookDigit_),
-      isNegative_(tookDigit_), startsWithZero_(tookDigit_), hasHexPrefix_(tookDigit_) {}
+NumberParser::NumberParser(ExecutionContext& path, unsigned base, BinaryPrefix binary)
+    : path_(path), base_(base),
+      takesBinaryPrefix_(binary == BinaryPrefix::Yes && (base == 0 || base == 2)),
+      tookDigit_(path.boolean(false)), hasDigits_(tookDigit_), afterSign_(tookDigit_),
+      afterLoneZero_(tookDigit_), inDigits_(tookDigit_), isNegative_(tookDigit_),
+      startsWithZero_(tookDigit_), hasHexPrefix_(tookDigit_), hasBinaryPrefix_(tookDigit_),
+      endsInPrefix_(tookDigit_) {}
 
 Term NumberParser::step(Term unit, Term starts, Term isAvailable) {
   const unsigned greatestBase = base_ == 0 ? 16 : base_;
@@ -72,17 +75,25 @@ Term NumberParser::step(Term unit, Term starts, Term isAvailable) {
                          : hasHexPrefix_.choose(isValidWithLetters,
                                                 startsWithZero_.choose(unit - '0' < 8, isValid));
   }
+  isValid = hasBinaryPrefix_.choose(unit - '0' < 2, isValid);
 
   const Term isFirst = isAvailable && (starts || afterSign_);
-  const Term isPrefix = greatestBase == 16 ? isAvailable && afterLoneZero_ && (unit | 0x20) == 'x'
-                                           : path_.boolean(false);
+  const auto isPrefixLetter = [&](bool isTaken, char letter) {
+    return isTaken ? isAvailable && afterLoneZero_ && (unit | 0x20) == letter
+                   : path_.boolean(false);
+  };
+  const Term isHexPrefix = isPrefixLetter(greatestBase == 16, 'x');
+  const Term isBinaryPrefix = isPrefixLetter(takesBinaryPrefix_, 'b');
+  const Term isPrefix = isHexPrefix || isBinaryPrefix;
   tookDigit_ = (isFirst || (isAvailable && inDigits_)) && isValid;
   hasDigits_ = hasDigits_ || tookDigit_;
   afterSign_ = isAvailable && starts && (unit == '-' || unit == '+');
   isNegative_ = isNegative_ || (afterSign_ && unit == '-');
   afterLoneZero_ = isFirst && unit == '0';
   startsWithZero_ = startsWithZero_ || afterLoneZero_;
-  hasHexPrefix_ = hasHexPrefix_ || isPrefix;
+  hasHexPrefix_ = hasHexPrefix_ || isHexPrefix;
+  hasBinaryPrefix_ = hasBinaryPrefix_ || isBinaryPrefix;
+  endsInPrefix_ = isPrefix || (endsInPrefix_ && !tookDigit_);
   inDigits_ = tookDigit_ || isPrefix;
   if (!hasDigits_.isFalse()) {
     isDigit_.push_back(tookDigit_);
@@ -117,21 +128,31 @@ Term NumberParser::hasMoreDigitsThan(uint64_t count) const {
 NumberParser::Integer NumberParser::result(unsigned width, bool isSigned, unsigned range) const {
   if (digits_.empty()) return {path_.constant(0, width), path_.boolean(false)};
   const uint64_t greatest = truncated(allOnes, range);
-  const uint64_t count = mostDigits(base_ == 0 ? 8 : base_, greatest);
-  const std::vector<Term> digits = lastDigits(count);
+  // The three usual bases share their digits. Base 2 needs three times as many, so it has its own.
+  const auto countFor = [&](unsigned base) {
+    return mostDigits(base_ == 0 && base != 2 ? 8 : base, greatest);
+  };
+  const bool mayBeBinary = base_ == 0 && !hasBinaryPrefix_.isFalse();
+  const std::vector<Term> usual = lastDigits(countFor(base_));
+  const std::vector<Term> binary = mayBeBinary ? lastDigits(countFor(2)) : usual;
+  const auto digitsIn = [&](unsigned base) { return std::span(base == 2 ? binary : usual); };
   const auto inItsBase = [&](const auto& formula) {
     if (base_ != 0) return formula(base_);
-    return hasHexPrefix_.choose(formula(16), startsWithZero_.choose(formula(8), formula(10)));
+    const Term other =
+        hasHexPrefix_.choose(formula(16), startsWithZero_.choose(formula(8), formula(10)));
+    return mayBeBinary ? hasBinaryPrefix_.choose(formula(2), other) : other;
   };
   const auto bySign = [&](const auto& formula) {
     return isSigned ? isNegative_.choose(formula(greatest / 2 + 1), formula(greatest / 2))
                     : formula(greatest);
   };
   const Term isOutOfRange =
-      hasMoreDigitsThan(count) || inItsBase([&](unsigned base) {
-        return bySign([&](uint64_t limit) { return exceeds(digits, base, limit); });
+      inItsBase([&](unsigned base) { return hasMoreDigitsThan(countFor(base)); }) ||
+      inItsBase([&](unsigned base) {
+        return bySign([&](uint64_t limit) { return exceeds(digitsIn(base), base, limit); });
       });
-  const Term magnitude = inItsBase([&](unsigned base) { return magnitudeOf(digits, base, width); });
+  const Term magnitude =
+      inItsBase([&](unsigned base) { return magnitudeOf(digitsIn(base), base, width); });
   const Term nearest = bySign([&](uint64_t limit) { return magnitude.like(limit); });
   return {isOutOfRange.choose(nearest, isNegative_.choose(-magnitude, magnitude)), isOutOfRange};
 }

@@ -8,6 +8,14 @@
 
 namespace breakpath::interp {
 
+/// Whether `0b` is a prefix, as it is for the functions of C23.
+enum class BinaryPrefix : bool { No, Yes };
+
+/// glibc gives the functions of C23 symbols of their own.
+inline BinaryPrefix binaryPrefixOf(const ir::Function& function) {
+  return function.linkName.starts_with("__isoc23_") ? BinaryPrefix::Yes : BinaryPrefix::No;
+}
+
 class NumberParser {
 public:
   struct Integer {
@@ -17,7 +25,7 @@ public:
   };
 
   /// With a base of zero, the prefix decides.
-  NumberParser(ExecutionContext& path, unsigned base);
+  NumberParser(ExecutionContext& path, unsigned base, BinaryPrefix binary = BinaryPrefix::No);
 
   /// Offers the next unit of the text. The number starts at it for the inputs that meet `starts`,
   /// and can include it for those that meet `isAvailable`. Gives the inputs that take it.
@@ -25,6 +33,8 @@ public:
   /// The inputs that took it as a digit, and those that took any digit so far.
   Term tookDigit() const { return tookDigit_; }
   Term hasDigits() const { return hasDigits_; }
+  /// The inputs that took a prefix such as `0x`, and no digit after it. Its zero counts as a digit.
+  Term endsInPrefix() const { return endsInPrefix_; }
 
   /// What `strtol` or `strtoul` returns, truncated to `width`, if a `long` had `range` bits.
   Integer result(unsigned width, bool isSigned, unsigned range = 64) const;
@@ -36,11 +46,12 @@ private:
 
   ExecutionContext& path_;
   unsigned base_;
+  bool takesBinaryPrefix_;
   /// For each unit from the first that can be a digit: whether it is, and its value or else zero.
   std::vector<Term> isDigit_;
   std::vector<Term> digits_;
   Term tookDigit_, hasDigits_, afterSign_, afterLoneZero_, inDigits_;
-  Term isNegative_, startsWithZero_, hasHexPrefix_;
+  Term isNegative_, startsWithZero_, hasHexPrefix_, hasBinaryPrefix_, endsInPrefix_;
 };
 
 } // namespace breakpath::interp

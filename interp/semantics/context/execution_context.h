@@ -54,6 +54,8 @@ struct Environment {
   SubObjects subObjects;
   /// For bytes that only some inputs have set: those that have not, by what the bytes hold.
   std::unordered_map<Expr, Expr> unsetWhen;
+  /// How often the model of each call, by its counter, has checked itself.
+  std::unordered_map<size_t, unsigned> selfChecks;
   solver::Evaluator evaluator;
 };
 
@@ -80,6 +82,7 @@ public:
   CoverageMarks& coverage() const { return shared_.coverage; }
   SubObjects& subObjects() const { return shared_.subObjects; }
   std::unordered_map<Expr, Expr>& unsetWhen() const { return shared_.unsetWhen; }
+  std::unordered_map<size_t, unsigned>& selfChecks() const { return shared_.selfChecks; }
 
   /// The innermost. The reference survives forks.
   Frame& frame() { return state.frames.back().edit(); }

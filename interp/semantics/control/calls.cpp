@@ -245,7 +245,7 @@ void exitUnlessProcessIsNeeded(ExecutionContext& path, const Value& status, bool
   if (runsHandlers && !path.image().hasExitHandlers)
     checkForLeaks(path, path.frame().node().op == ir::Op::Return ? Stack::Gone : Stack::Alive);
   if ((runsHandlers && path.image().hasExitHandlers) || path.options().verify ||
-      path.options().stops == Stops::Every)
+      path.options().stops == Stops::Every || path.state.modelToCheck)
     return;
   if (status.indeterminate) throw Ending{Ending::Exited};
   throw Ending{Ending::Exited, static_cast<int>(path.evaluate(status) & 0xff)};

@@ -72,10 +72,11 @@ bool beginStatement(ExecutionContext& path, Frame& frame, ir::StatementId statem
   path.coverage().mark(statement, CoverageMarks::Interpreted);
   if (path.options().notesStatements) state.statements.increment(statement);
   if (!frame.routine->anchorOf(statement)) return true;
-  const bool stopsHere = path.options().stops == Stops::Every &&
-                         state.work - state.workAtLastInputUse < longQuietWork &&
-                         path.image().analysis.reasonOf(statement) &&
-                         !isExpensiveToReach(path, statement);
+  const bool isStop = path.options().stops == Stops::Every &&
+                      state.work - state.workAtLastInputUse < longQuietWork &&
+                      path.image().analysis.reasonOf(statement) &&
+                      !isExpensiveToReach(path, statement);
+  const bool stopsHere = isStop || state.modelToCheck;
   if (stopsHere || state.hotRange) prepareToSynchronize(path);
   ReplayLog& replayLog = state.replayLog;
   frame.lastAnchor = {statement, replayLog.visits.increment(statement), replayLog.segment->number};
@@ -84,6 +85,7 @@ bool beginStatement(ExecutionContext& path, Frame& frame, ir::StatementId statem
   if (state.hasBlockWithoutHolder) findHolders(path);
   if (state.hotRange && path.native().takeHotRange(path)) return false;
   if (stopsHere) path.native().synchronize(path);
+  state.modelToCheck = nullptr;
   return true;
 }
 

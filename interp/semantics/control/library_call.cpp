@@ -1,6 +1,7 @@
 #include "interp/semantics/control/library_call.h"
 
 #include "interp/semantics/context/checks.h"
+#include "interp/semantics/control/self_check.h"
 #include "interp/semantics/memory/library_state.h"
 #include "interp/semantics/memory/region.h"
 #include "interp/semantics/values/arithmetic.h"
@@ -83,8 +84,12 @@ std::optional<Value> applyModel(ExecutionContext& path, const Routine& callee) {
   if (!callee.library->model || call.size() < callee.library->arity) return std::nullopt;
   const auto& effect = callee.library->effect;
   if (effect && effect->readsInput) path.note({TraceEvent::UsesInput});
+  const size_t depth = path.state.frames.size();
   const ir::Type expected = path.frame().node().type;
   const std::optional<Value> result = callee.library->model(call);
+  // One that has called back or jumped is no longer at its call.
+  if (result && path.state.frames.size() == depth && !path.frame().hasLanded)
+    scheduleSelfCheck(call);
   // A call with no prototype takes a pointer for an `int`.
   if (result && result->object && expected.kind == ir::Type::Integer)
     return convert(path, *result, pointerType, expected);

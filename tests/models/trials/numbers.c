@@ -6,12 +6,12 @@ static const char *const edges[] = {
     "-18446744073709551615", "0x7fffffffffffffff",     "0X10000000000000000",
     "01777777777777777777777", "02000000000000000000000", "000000000000000000000000012",
     "100000000000000000000000", "4294967297", "0x", "0xg", "-0x1F", "+-1", " \t\n-7z", "089", "zz",
-    "3w5e11264sgsf", "3w5e11264sgsg"};
+    "3w5e11264sgsf", "3w5e11264sgsg", "0b101", "-0B", "0b2"};
 
 static void trial(unsigned round) {
   static const int bases[] = {0, 0, 0, 10, 10, 16, 16, 8, 2, 36, 7, 11, 1, 37, -1};
   const char *source = round % 3 == 0   ? edges[round / 3 % COUNT(edges)]
-                       : round % 3 == 1 ? anyText("0001789 -+xXaFg", 6)
+                       : round % 3 == 1 ? anyText("0001789 -+xXaFgb", 6)
                                         : anyText("0123456789", 24);
   const int base = PICK(bases);
   if (below(5) == 0) {

@@ -12,9 +12,9 @@ static const char* anyScanFormat(void) {
 }
 
 static const char* anyScanText(void) {
-  static const char* const words[] = {
-      "12", "7", "-3", "+", "0",  "0x1f", "0x", "019",
-      "a",  " ", " ",  " ", "\n", ",",    "%",  "99999999999999999999"};
+  static const char* const words[] = {"12", "7",   "-3", "+",    "0", "0x1f",
+                                      "0x", "019", "0b", "0b11", "a", " ",
+                                      " ",  " ",   "\n", ",",    "%", "99999999999999999999"};
   static char text[ROOM * 2];
   text[0] = 0;
   for (unsigned count = below(7); count > 0 && strlen(text) < 20; --count)
