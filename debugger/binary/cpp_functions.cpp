@@ -46,7 +46,8 @@ void relateCppFunctions(const ir::Program& program, DebugInfo& info) {
   std::map<uint64_t, const DebugFunction*> unclaimed;
   for (const DebugUnit* unit : info.unitRecords)
     for (const DebugFunction& record : unit->functions)
-      if (!record.isLibrary) unclaimed[record.begin] = &record;
+      // Each unit describes its copy of an inline function, and the linker keeps the first.
+      if (!record.isLibrary) unclaimed.try_emplace(record.begin, &record);
 
   std::map<ir::UnitId, std::vector<ir::FunctionId>> unnamed;
   for (ir::FunctionId id{}; id < program.functions.size(); ++id) {

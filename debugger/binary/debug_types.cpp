@@ -17,11 +17,6 @@ using llvm::DWARFDie;
 /// By plain name, and by the name with its namespaces.
 using Index = std::unordered_map<std::string, std::vector<DWARFDie>>;
 
-uint64_t numberOf(const DWARFDie& die, Attribute attribute) {
-  const auto value = die.findRecursively(attribute);
-  return value ? value->getRawUValue() : 0;
-}
-
 const char* keywordOf(Tag tag) {
   return tag == DW_TAG_union_type         ? "union"
          : tag == DW_TAG_enumeration_type ? "enum"

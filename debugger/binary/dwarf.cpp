@@ -7,8 +7,9 @@ using llvm::DWARFDie;
 
 std::string nameOf(const DWARFDie& die) { return toString(die.findRecursively(DW_AT_name), ""); }
 
-uint32_t numberOf(const DWARFDie& die, Attribute attribute) {
-  return toUnsigned(die.findRecursively(attribute), 0);
+uint64_t numberOf(const DWARFDie& die, Attribute attribute) {
+  const auto value = die.findRecursively(attribute);
+  return value ? value->getRawUValue() : 0;
 }
 
 DWARFDie typeDieOf(const DWARFDie& die) {

@@ -28,7 +28,7 @@ struct Dwarf {
 
 std::string nameOf(const llvm::DWARFDie& die);
 /// Zero if the entry lacks it.
-uint32_t numberOf(const llvm::DWARFDie& die, llvm::dwarf::Attribute attribute);
+uint64_t numberOf(const llvm::DWARFDie& die, llvm::dwarf::Attribute attribute);
 llvm::DWARFDie typeDieOf(const llvm::DWARFDie& die);
 std::optional<uint64_t> sizeOf(llvm::DWARFDie type);
 

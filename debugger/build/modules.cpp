@@ -89,7 +89,11 @@ void copyModule(OwnModule& module, const std::vector<LoadedLibrary>& libraries,
     module.isCopied = true;
     module.hasNativeCode = made.hasNativeCode;
     module.functionsWithoutDebugInfo = std::move(made.functionsWithoutDebugInfo);
-    for (const auto& [unit, job] : rebuilt) module.units[unit].isRebuilt = true;
+    for (const auto& [index, unit] : rebuilt) {
+      module.units[index].isRebuilt = true;
+      if (made.definesInlines && !unit.job.isCpp)
+        module.units[index].proof->source.flags.emplace_back("-fgnu89-inline");
+    }
   } catch (const UserError& error) {
     giveUp(module, {fmt::format("an -O0 copy of {} does not link: {}", name, error.what()),
                     "build it with -g -O0"});

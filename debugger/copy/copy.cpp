@@ -117,6 +117,14 @@ private:
     const LinkInfo& link = module_.link;
     Words words{link.isPositionIndependent ? "-pie" : "-no-pie"};
     if (isLibrary(module_)) words = {"-shared", "-Xlinker", "-soname=" + copy_.filename().string()};
+    if (isLibrary(module_)) {
+      words.emplace_back("-Wl,--no-undefined");
+      std::set<std::string_view> imports;
+      for (const auto& [address, relocation] : link.relocations)
+        if (!relocation.symbol.empty() && imports.insert(relocation.symbol).second)
+          append(words,
+                 {"-Xlinker", fmt::format("--ignore-unresolved-symbol={}", relocation.symbol)});
+    }
     if (link.isSymbolic) words.emplace_back("-Wl,-Bsymbolic");
     if (link.hasExecutableStack) words.emplace_back("-Wl,-z,execstack");
     return words;
@@ -162,7 +170,9 @@ ModuleCopy linkCopy(const LinkedModule& module, RebuiltUnits units,
     for (const bool definesInlines : {false, true}) {
       if (definesInlines) defineInlineFunctions(units, recompiler);
       try {
-        return linking.link(units, true);
+        ModuleCopy made = linking.link(units, true);
+        made.definesInlines = definesInlines;
+        return made;
       } catch (const UserError&) {
         continue;
       }

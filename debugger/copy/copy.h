@@ -22,6 +22,8 @@ struct ModuleCopy {
   /// Whether it holds code of the original, and which of that has no debug info.
   bool hasNativeCode = false;
   std::vector<std::string> functionsWithoutDebugInfo;
+  /// Its units in C were compiled with `-fgnu89-inline`, and must be read so.
+  bool definesInlines = false;
 };
 
 /// Links `copy` from `units` and from the rest of `module`. It will load the copies

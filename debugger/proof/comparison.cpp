@@ -89,6 +89,11 @@ private:
         pieces_[symbol.section].try_emplace(symbol.offset, symbol.section, symbol.offset,
                                             symbol.offset + symbol.size, symbol.name);
     }
+    // A private function, such as a helper of a coroutine, has a section but no symbol.
+    for (uint32_t index = 0; index < object_.sections.size(); ++index)
+      if (const ObjectFile::Section& section = object_.sections[index];
+          section.isCode && section.size > 0 && pieces_[index].empty())
+        pieces_[index][0] = {index, 0, section.size, section.name};
   }
 
   Piece* pieceAt(uint32_t section, uint64_t offset) {

@@ -160,8 +160,8 @@ std::optional<std::string> reconcile(NativeContext& path, After after) {
   const bool readAhead =
       std::exchange(path.state.replayLog.standardInputOffset, progress.standardInputOffset) !=
       progress.standardInputOffset;
-  const bool mayHavePeeked = progress.hasPushedBackByte &&
-                             (readAhead || path.environment.sources.nativeCodeMayPushBack);
+  const bool mayHavePeeked =
+      progress.hasPushedBackByte && (readAhead || path.image().nativeCodeMayPushBack);
   if (!tookSameInput(path, progress) ||
       ((readAgain || mayHavePeeked) && after == After::NativeRun)) {
     if (after == After::Synchronizing && !mismatch) mismatch = "how much input was read";

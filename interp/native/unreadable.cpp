@@ -14,7 +14,7 @@ void report(NativeContext& path, const ir::Function& function, std::string_view 
 /// Those that no breakpoint can catch are reported at once.
 std::map<debugger::Address, const ir::Function*> findEntries(NativeContext& path) {
   std::map<debugger::Address, const ir::Function*> entries;
-  for (ir::FunctionId id = 0; id < path.program.functions.size(); ++id) {
+  for (ir::FunctionId id{}; id < path.program.functions.size(); ++id) {
     const ir::Function& function = path.program.functions[id];
     if (!function.isUnreadable()) continue;
     if (const auto entry = path.code.onlyEntryOf(id))

@@ -54,6 +54,7 @@ LoadedProgram::LoadedProgram(const debugger::Sources& sources, const taint::Anal
     : program(sources.program), analysis(analysis), addresses(addresses), library(library),
       launched(std::move(launched)), literals(program),
       hasCodeWithoutSource(sources.hasCodeWithoutSource),
+      nativeCodeMayPushBack(sources.nativeCodeMayPushBack),
       hasExitHandlers(hasCodeWithoutSource || std::ranges::any_of(program.functions, mayRunAtExit)),
       mayPrintWide(std::ranges::any_of(program.functions, printsWide)), link_(std::move(link)),
       routines_(program.functions.size()), globals_(program.globals.size()),

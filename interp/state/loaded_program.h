@@ -54,6 +54,7 @@ public:
   Literals literals;
   frontend::FormatParser formats;
   const bool hasCodeWithoutSource;
+  const bool nativeCodeMayPushBack;
   /// Whether any of the program's code may run after `main` or `exit`.
   const bool hasExitHandlers;
   /// Whether it names a function that prints wide characters.

@@ -109,7 +109,8 @@ std::string formatBug(const suite::Finding& bug, const std::string& replayComman
   // A suite outlives edits, and the line that is there now may be another.
   const auto source = suite::SourceText::read(bug.location.file);
   const bool isCurrent =
-      source && source->lineWithoutBlanks(bug.location.caret.line) == bug.sourceLine;
+      bug.sourceLine.empty() ||
+      (source && source->lineWithoutBlanks(bug.location.caret.line) == bug.sourceLine);
   const auto heading = [&](const Location& location, Style style, std::string_view label,
                            const std::string& message) {
     return fmt::format("{} {} {}\n{}", styled(stream, Style::Bold, shownLocation(location) + ":"),

@@ -86,10 +86,12 @@ TEST_CASE("a path that is too deep is dropped, with one reason for all") {
   CHECK(run.reasons == std::vector<std::string>{"a path has more than 2 forks (--max-depth)"});
 }
 
-TEST_CASE("the path of a user's seed comes first") {
+TEST_CASE("the subtree of a user's seed comes first") {
   Run run;
   run.seedMap.addUsersSeed(inputFor(2));
-  CHECK(run.explore().front() == 2);
+  // The true side of its last fork ends in the same turn.
+  CHECK(run.explore().at(0) == 3);
+  CHECK(run.exits.at(1) == 2);
   CHECK(run.exits.size() == 8);
 }
 

@@ -91,7 +91,7 @@ TEST_CASE("an edit shows wherever it lands in the binary") {
              {"s/21, 22/21, 23/", "`shared`"},
              {"s/calls = 5/calls = 6/", "`calls`"},
              {"s/= up;/= down;/", "`chosen`"},
-             {"s/second/secund/", "`names`"},
+             {"s/second/secund/", "is not what the source compiles to"},
              {"s/2\\.5/3.5/", "`pick`"},
              {"s/case 1/case 0/;s/case 2/case 1/;s/case 0/case 2/", "`pick`"},
              {"s/+ spare/+shared/", "`main`"},
@@ -99,7 +99,8 @@ TEST_CASE("an edit shows wherever it lands in the binary") {
       CAPTURE(compiler + " " + edit);
       project.write("main.c", varied);
       project.shell("sed -i '" + edit + "' main.c && touch program");
-      CHECK(verdictOn(project) == Contains(name));
+      // The optimiser spreads one edit over several functions.
+      CHECK(verdictOn(project) == Contains(compiler.ends_with("-O2") ? "is not what" : name));
     }
   }
 }
@@ -218,7 +219,7 @@ TEST_CASE("without the unit's compiler, another version or the checksums may pro
   CHECK(verdictOn(project) == Contains("is not on this machine"));
 
   // No flag that is tried gives this code, just as no other compiler would.
-  const std::string unusual = "clang-19 -fzero-call-used-regs=all";
+  const std::string unusual = "clang-19 -mno-red-zone";
   project.build(unusual, "#define LEAST 1\n" + source);
   CHECK(verdictOn(project) == Contains("`main`"));
   changeProducer(project);

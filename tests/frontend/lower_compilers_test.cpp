@@ -153,7 +153,7 @@ int64_t valueFor(frontend::Compiler compiler, const std::string& version, const 
   const ir::Program program =
       frontend::parseProgram({{folder / file, folder.path(), {}, compiler, version}});
   const std::vector<ir::Node>& nodes = program.functions[functionId(program, "f")].nodes;
-  return std::ranges::find(nodes, Op::Constant, &ir::Node::op)->immediate;
+  return std::ranges::find(nodes, Op::Constant, &ir::Node::op)->constant;
 }
 
 TEST_CASE("the version of a compiler decides its default standard and its macros") {
@@ -174,7 +174,7 @@ TEST_CASE("GCC's names of floats are known, whether or not glibc declares them f
     const Lowered lowered(include + "long f(void) { return sizeof(_Complex _Float128) + "
                                     "sizeof(_Float64x) + sizeof(_Float32); }",
                           gcc, {"-isystem", headers.path()});
-    CHECK(lowered.all(Op::Constant).at(0).immediate == 32 + 16 + 4);
+    CHECK(lowered.all(Op::Constant).at(0).constant == 32 + 16 + 4);
   }
 }
 

@@ -85,6 +85,7 @@ TEST_CASE("doctor analyzes a program with each compiler that it finds") {
   const std::string bin = (here / "bin").string();
   install("gcc-90", "gcc");
   create_symlink(here / "bin/gcc-90", here / "bin/cc");
+  for (const char* tool : {"as", "ld"}) install(tool, tool);
   install("g++", "g++");
   install("clang-91", "false");
   const std::string checkup = here.must(doctor);

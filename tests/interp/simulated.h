@@ -103,7 +103,7 @@ struct Simulated {
                              return std::optional<taint::LibraryEffect>();
                            }}};
   FakeAddresses addresses{sources.program};
-  debugger::LibraryAddresses library{.errorNumber = {0x8000}};
+  debugger::LibraryAddresses library{.errorNumber = {0x8000}, .version = "2.36"};
   interp::LoadedProgram image;
   FakeBridge bridge;
   interp::Options options{.input = {.standardInput = {4, 4}}};

@@ -54,7 +54,7 @@ TEST_CASE("on an unchecked version, the cases that are known to differ are tried
                                   "unsigned n = 1; int got = scanf(\"%x\", &n); return got;");
   CHECK_MESSAGE(contains(prefix.output, "after `scanf`"), prefix.output);
   const Report cut = analyzeOn(real.terminatesCutWideText ? "2.30" : "2.99", "",
-                               "wchar_t text[3] = L\"abc\"; int n = getchar() + 1;"
+                               "static wchar_t text[3] = L\"abc\"; int n = getchar() + 1;"
                                "swprintf(text, 3, L\"%d\", n); return 0;");
   CHECK_MESSAGE(contains(cut.output, "after `swprintf`"), cut.output);
 }

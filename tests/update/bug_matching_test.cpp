@@ -9,7 +9,7 @@ namespace {
 Finding bugAt(const std::string& file, const std::string& function, uint32_t line,
               const std::string& text, const std::string& test) {
   const Location location{.file = file, .caret = {line, 1}};
-  return {.kind = interp::BugKind::Abort,
+  return {.kind = breakpath::interp::BugKind::Abort,
           .location = location,
           .stack = {{function, location}},
           .test = test,

@@ -20,7 +20,8 @@ struct Written : suite::StoredSuite {
   std::string bugs() const {
     std::set<std::string> lines;
     for (const suite::Finding& bug : results.bugs)
-      lines.insert(std::to_string(bug.location.caret.line) + ' ' + bug.kind + '\n');
+      lines.insert(std::to_string(bug.location.caret.line) + ' ' + std::string(nameOf(bug.kind)) +
+                   '\n');
     std::string text;
     for (const std::string& line : lines) text += line;
     return text;
