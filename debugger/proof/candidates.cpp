@@ -6,6 +6,7 @@
 #include <llvm/Support/Regex.h>
 
 #include <algorithm>
+#include <cstring>
 
 namespace breakpath::debugger {
 namespace {
@@ -105,6 +106,11 @@ void offerStandards(Candidates& all, bool isCpp) {
 /// Those that build systems and distributions often add.
 void offerCommonOptions(Candidates& all, const UnitToProve& unit) {
   const LinkedModule& module = *unit.module;
+  // The debug info gives the year of a standard, and not whether it had extensions.
+  for (const std::string& flag : unit.record().flags)
+    if (flag.starts_with("-std=gnu") && !unit.record().isCpp)
+      offer(all, "-std", {("-std=c" + flag.substr(strlen("-std=gnu"))).c_str()},
+            Choice::Meaningful);
   if (unit.record().isOptimised) offer(all, "-O", {"-O3", "-O1", "-Os", "-O2"});
   if (module.file.kind() == ElfFile::SharedLibrary)
     offer(all, "-fvisibility",

@@ -134,7 +134,7 @@ std::vector<MacroSurvey::Macro> MacroSurvey::openMacros(const std::vector<Lines>
 
   std::vector<Macro> macros;
   for (const std::string& name : tested_) {
-    if (settled_.contains(name) || isReserved(name)) continue;
+    if (settled_.contains(name) || isReserved(name) || name == "true" || name == "false") continue;
     const auto fallback = defaults_.find(name);
     const bool hasDefault = fallback != defaults_.end();
     macros.push_back(

@@ -59,6 +59,7 @@ public:
         break;
       }
     }
+    dropNeedlessInventions();
     wasStopped_ = recompiler_.isStopped();
     isHopeless_ = true;
     return made;
@@ -72,6 +73,14 @@ public:
 private:
   Attempt run(const Guess& guess) const {
     return attempt(unit_, guess, compilers_[guess.compiler], recompiler_);
+  }
+
+  /// A header that was found later may define what was made up for it.
+  void dropNeedlessInventions() {
+    Guess plain = current_.guess;
+    const auto isInvented = [](const auto& each) { return each.second.kind == Choice::Invented; };
+    if (isProved() && std::erase_if(plain.choices, isInvented) > 0)
+      if (Attempt next = run(plain); next.isProof()) current_ = std::move(next);
   }
 
   /// Whether it was closer than the current one.
