@@ -55,7 +55,7 @@ void describeGccParser(CompilerProfile& profile, VersionTuple version, bool isCp
                                                        {"_Float64x", "long double"}});
 }
 
-void describeGccCode(CompilerProfile& profile, bool isCpp) {
+void describeGccCode(CompilerProfile& profile, unsigned major, bool isCpp) {
   profile.evaluatesLastArgumentFirst = true;
   profile.evaluatesPointerFirst = true;
   profile.reordersOperands = true;
@@ -67,7 +67,8 @@ void describeGccCode(CompilerProfile& profile, bool isCpp) {
   profile.hasPlainPrettyFunction = !isCpp;
   profile.initializesStaticsTogether = true;
   profile.copiesBaseDestructor = true;
-  profile.elidesOnlyOutermostResult = true;
+  profile.elision =
+      major >= 14 ? CompilerProfile::Elision::First : CompilerProfile::Elision::Outermost;
   profile.throwsOnArrayOverflow = true;
   profile.numbersLambdasDifferently = true;
 }
@@ -90,8 +91,9 @@ void describeClang(CompilerProfile& profile, VersionTuple version, bool isCpp) {
 
 CompilerProfile::CompilerProfile(Compiler compiler, const std::string& version, bool isCpp) {
   if (compiler == Compiler::Gcc) {
-    describeGccParser(*this, parsed(version, VersionTuple(12, 2, 0)), isCpp);
-    describeGccCode(*this, isCpp);
+    const VersionTuple number = parsed(version, VersionTuple(12, 2, 0));
+    describeGccParser(*this, number, isCpp);
+    describeGccCode(*this, number.getMajor(), isCpp);
   } else {
     const VersionTuple own(CLANG_VERSION_MAJOR, CLANG_VERSION_MINOR, CLANG_VERSION_PATCHLEVEL);
     describeClang(*this, parsed(version, own), isCpp);

@@ -60,9 +60,14 @@ struct CompilerProfile {
   bool initializesStaticsTogether = false;
   /// The destructor of a whole object has a copy of that for a base, instead of calling it.
   bool copiesBaseDestructor = false;
-  /// A named result is made in place only if it is in the outermost block and every `return` names
-  /// it.
-  bool elidesOnlyOutermostResult = false;
+  /// Which named results are made in place.
+  enum class Elision : uint8_t {
+    Any,
+    /// One in the outermost block that every `return` names.
+    Outermost,
+    /// That of the first `return`, if every `return` in its scope names it.
+    First,
+  } elision = Elision::Any;
   /// `new[]` throws by itself if its size overflows, instead of asking for too much.
   bool throwsOnArrayOverflow = false;
   /// The numbers of lambdas in symbols are not those that Clang gives them.

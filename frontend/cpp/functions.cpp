@@ -16,6 +16,14 @@ bool alwaysReturns(const Stmt* code, const VarDecl* variable) {
                       [&](const Stmt* child) { return alwaysReturns(child, variable); });
 }
 
+const ReturnStmt* firstReturnIn(const Stmt* code) {
+  if (!code || isa<LambdaExpr>(code)) return nullptr;
+  if (const auto* exit = dyn_cast<ReturnStmt>(code)) return exit;
+  for (const Stmt* child : code->children())
+    if (const ReturnStmt* found = firstReturnIn(child)) return found;
+  return nullptr;
+}
+
 bool declaresDirectly(const Stmt* block, const VarDecl* variable) {
   return llvm::any_of(block->children(), [&](const Stmt* child) {
     const auto* declared = dyn_cast<DeclStmt>(child);
@@ -192,7 +200,9 @@ void FunctionLowering::staticLifetime(const VarDecl* variable) {
 bool FunctionLowering::isResult(const VarDecl* variable) const {
   if (resultLocal_ == none || !variable->isNRVOVariable()) return false;
   const Stmt* body = definition_->getBody();
-  return !unit_.profile().elidesOnlyOutermostResult ||
+  using enum CompilerProfile::Elision;
+  if (unit_.profile().elision == First) return firstReturnIn(body)->getNRVOCandidate() == variable;
+  return unit_.profile().elision == Any ||
          (declaresDirectly(body, variable) && alwaysReturns(body, variable));
 }
 

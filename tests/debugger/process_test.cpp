@@ -167,7 +167,7 @@ TEST_CASE("a program that cannot be launched is refused with the reason") {
 
   std::optional<Built> library(std::in_place, "void call(void) {}", "gcc",
                                std::vector<std::string>{"-shared", "-fPIC"});
-  const Built orphan("int main(void) { call(); }", "gcc", {library->path()});
+  const Built orphan("void call(void); int main(void) { call(); }", "gcc", {library->path()});
   library.reset();
   CHECK_THROWS_WITH_AS(launch(orphan), Contains("cannot open shared object"), UserError);
 

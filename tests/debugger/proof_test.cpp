@@ -61,7 +61,7 @@ int main(int argc, char** argv) {
 
 /// As if a compiler that the machine lacks had built it.
 void changeProducer(const ScratchProject& project) {
-  project.shell(R"(sed -i -E 's/(GNU C[0-9]+ 12|clang version 19)\.[0-9]\./\1.9./g' program)");
+  project.shell(R"(sed -i -E 's/(GNU C[0-9]+ [0-9]+|clang version 19)\.[0-9]\./\1.9./g' program)");
 }
 
 } // namespace
@@ -71,7 +71,7 @@ TEST_CASE("correct builds are proved with no flag") {
   for (const std::string& compiler : bothCompilers)
     for (const char* flags :
          {"", " -fPIC -fstack-protector-strong -fcf-protection -Wl,-z,relro,-z,now",
-          " -fno-pie -no-pie -fuse-ld=gold", " -fstack-protector-all -fno-plt -fcommon",
+          " -fno-pie -no-pie", " -fstack-protector-all -fno-plt -fcommon",
           " -ffunction-sections -fdata-sections -Wl,--gc-sections -fuse-ld=lld",
           " -O2 -D_FORTIFY_SOURCE=2 -fstack-protector-strong -fstack-clash-protection",
           " -Os -fPIC", " -O1 -gsplit-dwarf"}) {

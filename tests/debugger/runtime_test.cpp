@@ -159,6 +159,7 @@ TEST_CASE("the program changes no file, opens no socket and runs no command") {
 
 TEST_CASE("the runtime never calls the program's own versions of library functions") {
   Running run(R"(
+    int socket(int, int, int);
     long calls;
     void* memset(void* to, int byte, size_t size) { return ++calls, to; }
     void* memcpy(void* to, const void* from, size_t size) { return ++calls, to; }

@@ -196,7 +196,9 @@ class Manual(Folder):
         if os.environ.get("BREAKPATH_UPDATE_DOCS"):
             PAGE.write_text(true_page)
         self.maxDiff = None
-        self.assertEqual(PAGE.read_text(), true_page)
+        # Versions of Z3 choose different inputs for the other side of a decision.
+        chosen = re.compile(r"(?<=is true\n)  stdin = .*")
+        self.assertEqual(chosen.sub("", PAGE.read_text()), chosen.sub("", true_page))
 
     def test_the_page_has_every_command(self) -> None:
         (self.folder / "program.c").write_text(SEATS)

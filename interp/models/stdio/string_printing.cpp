@@ -64,6 +64,7 @@ std::optional<Value> printLimited(LibraryCall& call) {
   checkLimit(call, limit, unit);
   if (text->storesCount) return std::nullopt;
   if (target) storeUnits(*target, text->units, count);
+  if (unit == wide && terminates) call.setErrorNumber(length > limit, E2BIG);
   return call.result(unit == narrow ? length : fits.choose(length, length.like(-1)));
 }
 
