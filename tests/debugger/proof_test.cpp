@@ -72,7 +72,8 @@ TEST_CASE("correct builds are proved with no flag") {
     for (const char* flags :
          {"", " -fPIC -fstack-protector-strong -fcf-protection -Wl,-z,relro,-z,now",
           " -fno-pie -no-pie", " -fstack-protector-all -fno-plt -fcommon",
-          " -ffunction-sections -fdata-sections -Wl,--gc-sections -fuse-ld=lld",
+          " -ffunction-sections -fdata-sections -Wl,--gc-sections -fuse-ld=lld "
+          "-B/usr/lib/llvm-19/bin",
           " -O2 -D_FORTIFY_SOURCE=2 -fstack-protector-strong -fstack-clash-protection",
           " -Os -fPIC", " -O1 -gsplit-dwarf"}) {
       CAPTURE(compiler + flags);
