@@ -14,12 +14,15 @@ struct Callbacks {
 };
 
 struct Exploration {
-  const suite::RunOptions& options;
+  /// It gains the inputs that the program turns out to take.
+  suite::RunOptions& options;
   const Target& target;
   /// Its tests and answers spare the solver.
   const suite::Suite& earlier;
   Callbacks callbacks;
   const Cancellation& cancellation;
+  /// Whether to stop, because the exploration will start again with more input.
+  std::function<bool(const suite::Results&)> startsAgain = [](auto&) { return false; };
 };
 
 /// Sets the deadline, and builds the target if need be.

@@ -14,6 +14,8 @@ struct InputString {
   /// Of a variable, a file or an object.
   std::string name;
   std::string bytes;
+  /// It keeps its number as a source, but the program does not get it. No test has such a string.
+  bool isAbsent = false;
 
   bool operator==(const InputString&) const = default;
 };

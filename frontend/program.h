@@ -72,9 +72,11 @@ enum class Op : uint8_t {
   /// result = a + `offset`: the address of a member. With a `recordSize`, it is instead a cast to a
   /// pointer to a struct of that many bytes, and `offset` is zero.
   Member,
-  /// result = a, confined to the `byteCount` bytes that start there: the array member called
-  /// `name` turns into a pointer. Not made for a struct's last member, a union's member or
-  /// an array of no length. With an empty name, it is a row of an array that is subscripted.
+  /// result = a, confined to the `byteCount` bytes that start there, or to b bytes if that is zero:
+  /// the array member called `name` turns into a pointer. With an empty name, it is a row of an
+  /// array that is subscripted. Not made for a union's member or an array of no length. If it
+  /// `isLoose`, it is the last member of a struct of b bytes, for which more may have been
+  /// allocated.
   Narrow,
   /// result = (a - b) / `scale`, a signed 64-bit integer.
   PointerDifference,
@@ -160,6 +162,9 @@ struct Node {
   bool wraps : 1 = false;
   /// A Store that the compiler may have done without.
   bool isLoose : 1 = false;
+  bool isVolatile : 1 = false;
+  /// A Native that touches only memory which the nodes before it have read.
+  bool isContained : 1 = false;
   Register result = none;
   Register a = none;
   Register b = none;
@@ -344,6 +349,8 @@ struct Function {
   bool isInterpretedOnly = false;
   /// Compilers number the lambdas in `linkName` each in their own way.
   bool hasUncertainName = false;
+  /// An initializer that uses other variables, and whose code cannot be told in the binary.
+  bool runsUnseen = false;
   /// Why a function that a unit defines has no nodes, as in "it is a coroutine". Only the process
   /// can run it, so no exploration in which it runs is complete.
   std::string whyUnreadable;
@@ -386,6 +393,8 @@ struct Unit {
   bool isGcc = false;
   /// Compiled with `-fwrapv` or `-fno-strict-overflow`.
   bool signedOverflowWraps = false;
+  /// It was built with `_GLIBCXX_ASSERTIONS`.
+  bool hasLibraryAssertions = false;
   /// GCC compiled it, but it parses only with Clang's answers to `#if __GNUC__` and the like. Code
   /// under such conditions may not be the binary's.
   bool hasOtherCompilersMacros = false;

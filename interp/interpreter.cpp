@@ -9,9 +9,11 @@ namespace {
 
 void linkToModels(Routine& routine, const InputOptions& input) {
   const ir::Function& source = *routine.source;
-  const LibraryFunction* clock = findClockAsInput(input, source.name);
+  const LibraryFunction* clock = findClockAsInput(input, source.linkName);
   routine.returnsInput = !clock && !debugger::isHarnessFunction(source.name) &&
-                         std::ranges::count(input.functions, source.name) > 0;
+                         std::ranges::any_of(input.functions, [&](const std::string& name) {
+                           return name == source.name || name == source.linkName;
+                         });
   if (!source.hasSource() && !source.isUnreadable())
     routine.library = clock ? clock : findLibraryFunction(source.linkName);
 }

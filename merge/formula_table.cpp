@@ -39,6 +39,12 @@ Hash hashOf(const State& state, const Pins& pins) {
   return hashOf(state, pins.memory.ranges(), &pins);
 }
 
+bool areSet(const State& state, const ByteSet& bytes) {
+  return std::ranges::all_of(bytes.ranges(), [&](ByteSet::Range range) {
+    return state.memory.unsetWithin(range.begin, range.end - range.begin).empty();
+  });
+}
+
 /// Counters and flags tell states apart best, and their places are the same from turn to turn.
 std::vector<ByteSet::Range> probesFor(const State& state, const Pins& pins) {
   constexpr uint64_t longest = 32;
@@ -70,6 +76,10 @@ void FormulaTable::add(const State& state, const Summary& summary) {
   std::vector<Entry>& bucket = shapes.front().buckets[hashOf(state, shapes.front().probes)];
   bucket.push_back({hashOf(state, summary.pins), summary});
   for (Guard& guard : bucket.back().summary.guards) guard.core = {};
+  // What was unset here has been seen to do no harm.
+  for (const ByteSet::Range range : summary.pins.loaded.ranges())
+    for (const auto& [begin, end] : state.memory.unsetWithin(range.begin, range.end - range.begin))
+      bucket.back().summary.pins.loaded.remove({begin, end});
 }
 
 std::optional<Summary> FormulaTable::findImplied(interp::ExecutionContext& path, uint64_t& cost) {
@@ -85,7 +95,9 @@ std::optional<Summary> FormulaTable::findImplied(interp::ExecutionContext& path,
     for (auto entry = bucket->second.rbegin(); entry != bucket->second.rend(); ++entry) {
       if (++candidates > mostCandidates) return std::nullopt;
       cost += 1 + entry->summary.pins.memory.size() / 256;
-      if (hashOf(state, entry->summary.pins) != entry->pinned) continue;
+      if (hashOf(state, entry->summary.pins) != entry->pinned ||
+          !areSet(state, entry->summary.pins.loaded))
+        continue;
       if (auto implied = ifImplied(path, entry->summary, cost)) return implied;
     }
   }

@@ -143,7 +143,9 @@ bool BackwardPass::requireBounds(const TraceEvent& event, const TraceEvent& boun
   uint64_t end = bounds.size;
   if (bounds.value.subObject) {
     const interp::SubObject& subObject = subObjects_[bounds.value.subObject];
-    if (subObject.begin.expr || subObject.begin.bits > end) return false;
+    if (subObject.begin.expr || subObject.length || subObject.terminator ||
+        subObject.begin.bits > end)
+      return false;
     begin = subObject.begin.bits;
     end = std::min(end, begin + subObject.size);
   }
@@ -167,6 +169,9 @@ bool BackwardPass::access(size_t& at) {
   while (start > 0) {
     const TraceEvent& inner = piece_.events[--start];
     if (inner.kind == TraceEvent::Bounds) break;
+    if (inner.kind == TraceEvent::Refuted &&
+        piece_.facts[inner.fact].bug == interp::BugKind::UninitializedRead)
+      return false;
     if (inner.kind == TraceEvent::Refuted && piece_.facts[inner.fact].bug)
       core = piece_.facts[inner.fact].core;
     else if (inner.kind != TraceEvent::Read && inner.kind != TraceEvent::Refuted &&
@@ -176,6 +181,10 @@ bool BackwardPass::access(size_t& at) {
   const TraceEvent& bounds = piece_.events[start];
   if (bounds.kind != TraceEvent::Bounds || bounds.node != &node) return false;
 
+  if (isLoad)
+    flow_.pins.loaded.add(
+        bounds.value.expr ? bytesAt(bounds.address, bounds.size)
+                          : bytesAt(bounds.address + bounds.value.bits, interp::sizeOf(node.type)));
   // If nothing that matters is read or overwritten, any offset within the object will do.
   const RegisterName pointer{event.depth, node.a};
   const bool matters = isLoad ? flow_.wants(RegisterName{event.depth, node.result})
@@ -198,6 +207,10 @@ bool BackwardPass::access(size_t& at) {
 void BackwardPass::node(size_t& at) {
   const TraceEvent& event = piece_.events[at];
   const ir::Op op = event.node->op;
+  if (op == ir::Op::LoadLocal)
+    flow_.pins.loaded.add(bytesAt(event.address, interp::sizeOf(event.node->type)));
+  if (op == ir::Op::StoreLocal)
+    flow_.pins.loaded.remove(bytesAt(event.address, interp::sizeOf(event.node->type)));
   // A value is live if it is read at all.
   if (coverage_ == Coverage::Context && (op == ir::Op::Load || op == ir::Op::LoadLocal))
     flow_.pins.pin(RegisterName{event.depth, event.node->result});
@@ -230,8 +243,12 @@ bool BackwardPass::run() {
     case TraceEvent::Node: node(at); break;
     case TraceEvent::Bounds: break;
     case TraceEvent::Read: flow_.pins.memory.add(bytes()); break;
-    case TraceEvent::Write: flow_.overwrite(bytes()); break;
-    case TraceEvent::Copy: flow_.copy(bytes(), event.value.bits); break;
+    case TraceEvent::Write: flow_.overwrite(bytes()), flow_.pins.loaded.remove(bytes()); break;
+    case TraceEvent::Copy:
+      flow_.copy(bytes(), event.value.bits);
+      if (flow_.pins.loaded.overlaps(bytes()))
+        flow_.pins.loaded.add(bytesAt(event.value.bits, event.size));
+      break;
     case TraceEvent::Pass: flow_.store(bytes(), name(), event.outcome); break;
     case TraceEvent::Use: flow_.pins.pin(name()); break;
     case TraceEvent::Define: flow_.define(name(), event.value); break;

@@ -28,6 +28,7 @@ void Pins::pin(const Atom& atom) {
 
 void Summary::join(Summary other) {
   for (const ByteSet::Range range : other.pins.memory.ranges()) pins.memory.add(range);
+  for (const ByteSet::Range range : other.pins.loaded.ranges()) pins.loaded.add(range);
   for (const RegisterName name : other.pins.registers) pins.pin(name);
   pins.input |= other.pins.input;
   pins.library |= other.pins.library;

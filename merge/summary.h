@@ -42,6 +42,8 @@ struct Guard {
 
 struct Pins {
   ByteSet memory;
+  /// Their values may not matter, but it does that they are set.
+  ByteSet loaded;
   /// In order.
   std::vector<RegisterName> registers;
   bool input = false;

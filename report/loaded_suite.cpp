@@ -24,12 +24,13 @@ void forEachPath(suite::Suite& suite, Visit visit) {
   for (Finding& bug : suite.results.bugs) {
     visit(bug.location.file);
     if (bug.object && bug.object->declared) visit(bug.object->declared->file);
+    if (bug.object && bug.object->freed) visit(bug.object->freed->file);
     for (Finding::Call& call : bug.stack) visit(call.location.file);
     for (Finding::Step& step : bug.path) visit(step.location.file);
   }
   for (suite::Incompleteness& reason : suite.results.incompleteBecause)
     if (reason.location) visit(reason.location->file);
-  for (suite::Location& location : suite.results.unchecked) visit(location.file);
+
   for (auto& [number, file] : suite.reportData.coverage.files) visit(file.path);
   for (suite::Change& change : suite.reportData.changes) visit(change.file);
 }

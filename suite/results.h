@@ -78,8 +78,6 @@ struct Results {
   /// Of an earlier build. An update stopped before it could tell whether they are still there.
   std::vector<Finding> unreachedBugs;
   std::vector<Incompleteness> incompleteBecause;
-  /// Statements whose accesses ran natively, past their budget.
-  std::vector<Location> unchecked;
   std::vector<debugger::BuildNote> buildNotes;
   Statistics statistics;
   /// Only a range of paths, or one job of several, was asked for.

@@ -38,7 +38,7 @@ std::string Suite::add(Test test) {
 void Suite::absorb(Suite part) {
   addNew(results.bugs, std::move(part.results.bugs), isSameBug);
   addNew(results.incompleteBecause, std::move(part.results.incompleteBecause), isSameReason);
-  addNew(results.unchecked, std::move(part.results.unchecked), isSameLine);
+
   addNew(results.buildNotes, std::move(part.results.buildNotes), std::equal_to{});
   for (const auto& [name, count] : statisticNames)
     results.statistics.*count += part.results.statistics.*count;

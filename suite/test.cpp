@@ -10,6 +10,7 @@
 #include <array>
 
 #include <fmt/core.h>
+#include <llvm/Demangle/Demangle.h>
 
 namespace breakpath::suite {
 namespace {
@@ -134,6 +135,11 @@ std::string fileNameOf(const Test& test) {
 bool isTestFileName(const std::string& name) {
   return name.size() == 2 * nameBytes + extension.size() && name.ends_with(extension) &&
          name.find_first_not_of("0123456789abcdef") == 2 * nameBytes;
+}
+
+std::string shownFunction(const std::string& function) {
+  const std::string name = llvm::demangle(function);
+  return name.substr(0, name.find_first_of("<("));
 }
 
 } // namespace breakpath::suite

@@ -46,4 +46,7 @@ Test parseTest(std::string_view text, const std::filesystem::path& file);
 std::string fileNameOf(const Test& test);
 bool isTestFileName(const std::string& name);
 
+/// An input function of C++ is known by its symbol. This gives a short name for it.
+std::string shownFunction(const std::string& function);
+
 } // namespace breakpath::suite

@@ -1,5 +1,6 @@
 #include "analyzer/commands/explore.h"
 
+#include "analyzer/default_inputs.h"
 #include "analyzer/parallel/coordinator.h"
 #include "analyzer/searchers/phased.h"
 #include "analyzer/suite_builder.h"
@@ -10,15 +11,13 @@ namespace {
 /// It is likely a misspelt name, with which the run would be complete for nothing.
 void warnOfUnopenedFiles(const suite::RunOptions& options, uint64_t opened) {
   for (const interp::StringOption& string : options.interpreter.input.strings) {
-    if (string.channel == debugger::Channel::File && !(opened & 1))
+    if (string.channel == debugger::Channel::File && !string.isOptional() && !(opened & 1))
       options.warn(fmt::format("no path opened {}, which --file names", string.name));
     opened >>= 1;
   }
 }
 
-} // namespace
-
-void explore(const Exploration& exploration, suite::Suite& suite) {
+void exploreOnce(const Exploration& exploration, suite::Suite& suite) {
   const suite::RunOptions& options = exploration.options;
   suite::Progress& progress = suite.progress;
   progress.stoppedBecause.reset();
@@ -29,12 +28,55 @@ void explore(const Exploration& exploration, suite::Suite& suite) {
     PhasedSearcher searcher;
     SuiteBuilder builder(exploration, progress.range, searcher, found);
     builder.add(std::move(progress.open));
-    progress.stoppedBecause = builder.explore();
+    progress.stoppedBecause =
+        builder.explore([&] { return exploration.startsAgain(found.results); });
     progress.open = builder.executor().open();
     if (!options.resumes && !progress.range.from && !progress.range.to && progress.open.empty())
       warnOfUnopenedFiles(options, builder.openedSources());
   }
   suite.absorb(std::move(found));
+}
+
+/// The bugs have been announced, so they stay with their tests. The other tests go to `setAside`.
+void startAgain(suite::Suite& suite, std::map<std::string, suite::Test>& setAside) {
+  suite::Suite fresh{
+      .results = {.bugs = std::move(suite.results.bugs), .seconds = suite.results.seconds},
+      .progress = {.program = suite.progress.program, .open = {suite::Subtree{}}}};
+  for (const suite::Finding& bug : fresh.results.bugs)
+    fresh.tests.insert(suite.tests.extract(bug.test));
+  setAside.merge(suite.tests);
+  suite = std::move(fresh);
+}
+
+} // namespace
+
+void explore(Exploration exploration, suite::Suite& suite) {
+  suite::RunOptions& options = exploration.options;
+  const Cancellation& cancellation = exploration.cancellation;
+  if (options.resumes || suite.progress.range.from || suite.progress.range.to)
+    return exploreOnce(exploration, suite);
+
+  std::map<std::string, suite::Test> setAside;
+  while (true) {
+    // Longer input makes all paths slower, so the shorter gets half of the time first.
+    const auto now = Cancellation::Clock::now();
+    const auto halfTime = now + (cancellation.deadline() - now) / 2;
+    exploration.startsAgain = [&](const suite::Results& results) {
+      return wantsMoreInput(options, results,
+                            Cancellation::Clock::now() < halfTime ? Wishes::ForChannels
+                                                                  : Wishes::All);
+    };
+    exploreOnce(exploration, suite);
+    if (suite.progress.stoppedBecause || !addWantedInputs(options, suite.results)) break;
+    startAgain(suite, setAside);
+  }
+  if (!suite.progress.open.empty()) suite.absorb({.tests = std::move(setAside)});
+
+  suite::Results& results = suite.results;
+  if (results.isComplete() && suite.progress.open.empty() && results.statistics.paths == 0)
+    results.incompleteBecause.push_back(
+        {suite::Incompleteness::NarrowInput,
+         "the assumptions of the harness admit no input, so nothing was checked"});
 }
 
 } // namespace breakpath::analyzer

@@ -5,6 +5,7 @@
 namespace breakpath::analyzer {
 
 /// Explores the open subtrees of `suite`, in this process or in workers, and adds what it finds.
-void explore(const Exploration& exploration, suite::Suite& suite);
+/// It starts again for as long as paths want more input.
+void explore(Exploration exploration, suite::Suite& suite);
 
 } // namespace breakpath::analyzer

@@ -25,7 +25,7 @@ bool isAmong(const SymbolicString& string, const Variables& variables) {
 
 BigInteger valuesOf(const SymbolicString& string) {
   const BigInteger values = string.option.isText() ? 255 : 256;
-  const auto [least, greatest] = string.option.size;
+  const auto [least, greatest, isDefault] = string.option.size;
   return (BigInteger(pow(values, greatest + 1)) - BigInteger(pow(values, least))) / (values - 1);
 }
 
@@ -75,7 +75,7 @@ solver::Count InputSpace::overLengths(std::span<const SymbolicString* const> str
     return counter_.count(path, counted);
   }
   const SymbolicString& string = *strings.front();
-  const auto [least, greatest] = string.option.size;
+  const auto [least, greatest, isDefault] = string.option.size;
   BigInteger sum = 0;
   for (uint64_t length = least; length <= greatest; ++length) {
     const auto withLength = [&, least = least](Expr variable) {

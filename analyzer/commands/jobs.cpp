@@ -8,6 +8,7 @@
 #include "support/error.h"
 #include "support/size.h"
 
+#include "analyzer/default_inputs.h"
 #include <fmt/core.h>
 
 namespace breakpath::analyzer {
@@ -33,21 +34,23 @@ suite::Suite readJob(const fs::path& folder, const suite::Progress& plan, uint64
 
 fs::path jobFolder(const fs::path& plan, uint64_t job) { return plan / fmt::format("job-{}", job); }
 
-void split(const suite::RunOptions& options, uint64_t count, Cancellation& cancellation) {
+void split(suite::RunOptions& options, uint64_t count, Cancellation& cancellation) {
   const Target target = prepare(options, cancellation);
+  addInputFunctions(options, target);
   suite::Suite plan = unexplored(options, target);
   suite::SuiteWriter writer(options.out);
   suite::Progress& progress = plan.progress;
   suite::Suite found;
-  {
+  do {
+    found = {};
     const suite::Suite nothing;
     const Exploration exploration{options, target, nothing, {}, cancellation};
     BreadthFirstSearcher searcher;
     SuiteBuilder builder(exploration, progress.range, searcher, found);
-    builder.add(std::move(progress.open));
+    builder.add({suite::Subtree{}});
     builder.explore([&] { return builder.executor().waiting() >= count * subtreesForEachJob; });
     progress.open = builder.executor().open();
-  }
+  } while (!progress.range.from && !progress.range.to && addWantedInputs(options, found.results));
   plan.absorb(std::move(found));
   BehaviourRecorder(target.binary(), timeToRecord, cancellation, options.warn).recordMissing(plan);
   runFindingsOnUsersBinary(target, cancellation, plan);

@@ -13,7 +13,7 @@ namespace breakpath::analyzer {
 std::filesystem::path jobFolder(const std::filesystem::path& plan, uint64_t job);
 
 /// Writes jobs 1 to `count` into `options.out`. Throws UserError if it cannot start.
-void split(const suite::RunOptions& options, uint64_t count, Cancellation& cancellation);
+void split(suite::RunOptions& options, uint64_t count, Cancellation& cancellation);
 
 /// Writes the suite of the whole run to `options.out`. A job that is missing, damaged or unfinished
 /// is named among the reasons for incompleteness. Throws UserError if `plan` was not written by

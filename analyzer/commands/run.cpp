@@ -9,6 +9,7 @@
 
 #include <algorithm>
 
+#include "analyzer/default_inputs.h"
 #include <fmt/core.h>
 
 namespace breakpath::analyzer {
@@ -48,10 +49,11 @@ suite::Suite readToResume(const suite::RunOptions& options, const suite::Progres
 
 } // namespace
 
-suite::Results run(const suite::RunOptions& options, const Callbacks& callbacks,
+suite::Results run(suite::RunOptions& options, const Callbacks& callbacks,
                    Cancellation& cancellation) {
   const auto start = Cancellation::Clock::now();
   const Target target = prepare(options, cancellation);
+  addInputFunctions(options, target);
   suite::Suite suite = unexplored(options, target);
   suite::SuiteWriter writer(options.out);
   suite::Suite earlier;

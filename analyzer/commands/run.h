@@ -7,8 +7,8 @@
 namespace breakpath::analyzer {
 
 /// Explores the program and writes its suite. It sets the deadline of `cancellation`. Throws
-/// UserError if it cannot start.
-suite::Results run(const suite::RunOptions& options, const Callbacks& callbacks,
+/// UserError if it cannot start. `options` gains the inputs that were chosen.
+suite::Results run(suite::RunOptions& options, const Callbacks& callbacks,
                    Cancellation& cancellation);
 
 } // namespace breakpath::analyzer

@@ -3,6 +3,7 @@
 #include "analyzer/commands/behaviours.h"
 #include "analyzer/commands/changes.h"
 #include "analyzer/commands/explore.h"
+#include "analyzer/default_inputs.h"
 #include "suite/files/folder.h"
 
 namespace breakpath::analyzer {
@@ -70,9 +71,10 @@ size_t countTests(const suite::StoredSuite& old, suite::Suite& suite) {
 
 } // namespace
 
-Update update(const suite::RunOptions& options, const UpdateOptions& how,
-              const Callbacks& callbacks, Cancellation& cancellation) {
+Update update(suite::RunOptions& options, const UpdateOptions& how, const Callbacks& callbacks,
+              Cancellation& cancellation) {
   const Target target = prepare(options, cancellation);
+  addInputFunctions(options, target);
   std::optional<suite::SuiteWriter> writer;
   if (!how.onlyChecks) writer.emplace(options.out);
   const suite::StoredSuite old = suite::readSuite(how.from, options.warn);

@@ -38,7 +38,7 @@ struct Update {
 
 /// Bugs are not told to `observer` as they are found, since only the end shows which are new. It
 /// sets the deadline of `cancellation`. Throws UserError if it cannot start.
-Update update(const suite::RunOptions& options, const UpdateOptions& how,
-              const Callbacks& callbacks, Cancellation& cancellation);
+Update update(suite::RunOptions& options, const UpdateOptions& how, const Callbacks& callbacks,
+              Cancellation& cancellation);
 
 } // namespace breakpath::analyzer

@@ -213,13 +213,12 @@ Flow Executor::reachedBug(const interp::State& witness, interp::BugKind kind,
 }
 
 void Executor::incomplete(const Incompleteness& reason) {
-  if (current_) merge::Merger::spoil(current_->trail);
+  // These two leave out no input of the path, so what its subtree shows still holds.
+  const bool losesInputs =
+      reason.kind != Incompleteness::Unchecked && reason.kind != Incompleteness::NarrowInput;
+  if (current_ && losesInputs) merge::Merger::spoil(current_->trail);
   tell(&Observer::incomplete, current_ && !current_->audit ? current_ : nullptr, reason,
        knownReasons_.insert(reason.key()).second);
-}
-
-void Executor::leftUnchecked(ir::StatementId statement) {
-  tell(&Observer::leftUnchecked, statement);
 }
 
 void Executor::asks(Labels labels, std::optional<bool> onlyAnswer) {

@@ -54,7 +54,7 @@ private:
                           const ir::Place& place,
                           std::optional<interp::Finding>&& finding) override;
   void incomplete(const interp::Incompleteness& reason) override;
-  void leftUnchecked(ir::StatementId statement) override;
+
   void asks(Labels labels, std::optional<bool> onlyAnswer) override;
   void concretized(solver::Expr holds) override;
   void nondetCall(const std::string& function, interp::State&) override;

@@ -24,7 +24,7 @@ struct BugLeaf : Leaf {
   std::optional<interp::Finding> finding;
 };
 
-/// Of an audit, only what it adds to the results is told: bugs, incompleteness, unchecked code.
+/// Of an audit, only what it adds to the results is told: bugs and incompleteness.
 class Observer {
 public:
   virtual ~Observer() = default;
@@ -47,7 +47,6 @@ public:
   virtual void asks(const Path&, interp::Controller::Labels, std::optional<bool> /*onlyAnswer*/) {}
   virtual void concretized(const Path&, solver::Expr /*holds*/) {}
   virtual void nondetCall(const Path&, const std::string& /*function*/) {}
-  virtual void leftUnchecked(ir::StatementId) {}
 };
 
 } // namespace breakpath::analyzer

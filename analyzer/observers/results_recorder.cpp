@@ -111,11 +111,4 @@ void ResultsRecorder::concretized(const Path& path, solver::Expr holds) {
     suite_.results.addConcretizedInput({callee->name, 1, bytesOfInputIn(holds)});
 }
 
-void ResultsRecorder::leftUnchecked(ir::StatementId statement) {
-  const ir::Program& program = environment_.image.program;
-  const ir::Place& place = program.statements[statement].place;
-  if (uncheckedLines_.emplace(place.file, place.begin.line).second)
-    suite_.results.unchecked.push_back(locate(program, place));
-}
-
 } // namespace breakpath::analyzer

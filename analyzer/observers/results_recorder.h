@@ -19,7 +19,6 @@ private:
   void ended(const Path&, const interp::Ending& ending, Leaf& leaf) override;
   void incomplete(const Path*, const interp::Incompleteness& reason, bool isFirst) override;
   void concretized(const Path& path, solver::Expr holds) override;
-  void leftUnchecked(ir::StatementId statement) override;
 
   void addExit(Leaf& leaf, std::optional<int> status);
   void addMerge(Leaf& leaf);
@@ -37,7 +36,7 @@ private:
   suite::Suite& suite_;
   std::function<void(const suite::Finding&)> found_;
   uint64_t merges_ = 0;
-  std::set<std::pair<ir::FileId, uint32_t>> uncheckedLines_;
+
   std::unordered_set<uint64_t> splitPaths_;
 };
 

@@ -37,7 +37,7 @@ public:
       const uint64_t paths = suite_.results.statistics.paths - pathsBefore_;
       if (auto limit = reachedLimit(options_.limits, exploration_.cancellation, paths))
         stop(std::move(limit));
-      if (waiting() == 0) stop({});
+      if (waiting() == 0 || exploration_.startsAgain(suite_.results)) stop({});
       if (!isStopping_) distribute();
       awaitReports();
       exploration_.callbacks.progressed(suite_.results, waiting());

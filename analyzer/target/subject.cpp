@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <future>
 
+#include "debugger/runtime/protocol.h"
 #include <fmt/core.h>
 
 namespace breakpath::analyzer {
@@ -15,6 +16,10 @@ namespace {
 
 void checkInputFunctions(const ir::Program& program, const std::vector<std::string>& names) {
   for (const std::string& name : names) {
+    // These were taken from the binary's own symbols, or have none.
+    if (name.starts_with("_Z") || name == runtime::allocationFunction ||
+        std::ranges::count(runtime::clockFunctions, name) > 0)
+      continue;
     const auto function = std::ranges::find(program.functions, name, &ir::Function::name);
     if (function == program.functions.end())
       throw UserError(fmt::format("the program does not use a function called `{}`", name),

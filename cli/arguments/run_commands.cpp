@@ -102,6 +102,7 @@ void addCount(Commands& commands) {
   addSolverFlags(command, options->solver);
   command.start = [options](const Given& given) {
     completeOptions(given, *options);
+    options->interpreter.input.isAutomatic = false;
     return countCommand(*options);
   };
 }

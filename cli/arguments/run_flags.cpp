@@ -6,6 +6,7 @@
 #include "solver/store.h"
 #include "support/error.h"
 
+#include "debugger/runtime/protocol.h"
 #include <algorithm>
 #include <array>
 
@@ -19,6 +20,7 @@ void addStringFlags(Command& command, interp::InputOptions& input) {
                        const char* help) {
     command.addValue(flag, type, help, [&input, flag, channel](const std::string& text) {
       addInputString(flag, channel, text, input.strings);
+      input.setDefaultSize(input.defaultSize);
     });
   };
   add("--arg", "SIZE", debugger::Channel::Argument, "One more argument is input");
@@ -59,9 +61,16 @@ void addTargetFlags(Command& command, RunOptions& options) {
 }
 
 void addCheckFlag(Command& command, interp::Options& options) {
-  command.addValue("--check", "LIST",
-                   "Further checks: signed-overflow, shift, leak, uninitialized-read; or none",
-                   [&](const std::string& text) { addChecks(text, options.checks); });
+  command.addValue(
+      "--check", "LIST",
+      "Also signed-overflow, shift, leak, uninitialized-read, allocation-failure; all, none",
+      [&](const std::string& text) {
+        addChecks(text, options.checks);
+        std::vector<std::string>& functions = options.input.functions;
+        if (options.checks.allocationFailure &&
+            std::ranges::count(functions, runtime::allocationFunction) == 0)
+          functions.emplace_back(runtime::allocationFunction);
+      });
 }
 
 void addLimits(Command& command, RunOptions& options) {
@@ -80,7 +89,7 @@ void addLimits(Command& command, RunOptions& options) {
                      options.solver.memoryLimit = limits.memory = parseAmount("--max-memory", text);
                    });
   command.addValue("--access-budget", "N",
-                   "Nodes for which a loop that input does not reach is checked [2000000]",
+                   "Nodes for which a long loop that cannot be proved is checked [256M]",
                    [&](const std::string& text) {
                      options.interpreter.accessBudget = parseAmount("--access-budget", text);
                    });
@@ -106,19 +115,34 @@ void addSolverFlags(Command& command, solver::SolverOptions& options) {
 }
 
 void addInputFlags(Command& command, RunOptions& options) {
+  interp::InputOptions& input = options.interpreter.input;
   addTargetFlags(command, options);
-  command.addValue("--stdin", "SIZE", "Bytes of standard input: N, or MIN..MAX [0..64]",
+  command.addValue("--stdin", "SIZE", "Bytes of standard input: N, MIN..MAX or auto [auto]",
                    [&](const std::string& text) {
-                     options.interpreter.input.standardInput = parseInputSize("--stdin", text);
+                     input.standardInput = parseInputSize("--stdin", text);
+                     input.setDefaultSize(input.defaultSize);
                    });
-  command.addValue("--socket", "SIZE", "Bytes that each connection receives [0..64]",
+  command.addValue("--socket", "SIZE", "Bytes that each connection receives [auto]",
                    [&](const std::string& text) {
-                     options.interpreter.input.connection = parseInputSize("--socket", text);
+                     input.connection = parseInputSize("--socket", text);
+                     input.setDefaultSize(input.defaultSize);
                    });
 }
 
 void addRunFlags(Command& command, RunOptions& options) {
   addInputFlags(command, options);
+  command.addValue("--inputs", "auto|named",
+                   "Whether all that the program takes is input, or only what flags name [auto]",
+                   [&](const std::string& text) {
+                     options.interpreter.input.isAutomatic =
+                         parseChoice("--inputs", text,
+                                     std::array<std::string_view, 2>{"auto", "named"}) == 0;
+                   });
+  command.addValue("--input-size", "N", "The greatest size that auto starts with [64]",
+                   [&](const std::string& text) {
+                     options.interpreter.input.setDefaultSize(
+                         parseAmount("--input-size", text, 64 << 10));
+                   });
   command.addValue("--seed", "PATH", "Start from these inputs: a file, a corpus or a suite",
                    into(options.seeds));
   command.addValue(

@@ -30,6 +30,8 @@ bool isSaved(const std::string& flag) {
 std::vector<std::string> wordsFromSuite(const std::filesystem::path& suite,
                                         const suite::Flags& given, bool isResuming) {
   suite::Flags saved = suite::readFlags(suite);
+  // A suite that does not say has only the inputs that it names.
+  saved.try_emplace("--inputs", std::vector<std::string>{"named"});
   for (const auto& [flag, values] : given) {
     if (isResuming && !leavesPathsAlone(flag) && saved[flag] != values)
       throw UserError(fmt::format("{} was started with other values for {}", suite.string(),

@@ -44,11 +44,12 @@ double parseSeconds(std::string_view flag, const std::string& text) {
 }
 
 interp::SizeRange parseInputSize(std::string_view flag, const std::string& text) {
+  if (text == "auto") return {.isDefault = true};
   const size_t dots = text.find("..");
   const auto least = parseSize(text.substr(0, dots));
   const auto greatest = dots == std::string::npos ? least : parseSize(text.substr(dots + 2));
   if (!least || !greatest || *least > *greatest)
-    refuse(flag, text, "a number of bytes, or a range such as 0..64");
+    refuse(flag, text, "a number of bytes, a range such as 0..64, or auto");
   if (*greatest > largestInput) refuse(flag, text, "at most " + formatSize(largestInput));
   return {*least, *greatest};
 }
@@ -70,6 +71,9 @@ void addInputString(std::string_view flag, debugger::Channel channel, const std:
   for (const interp::StringOption& other : strings)
     if (other.channel == channel && !added.name.empty() && other.name == added.name)
       refuse(flag, text, added.name + " only once");
+    else if (channel == Channel::Argument && other.channel == channel && other.isOptional() &&
+             !added.isOptional())
+      refuse(flag, text, "the arguments that have a size before those with auto");
   strings.insert(std::ranges::upper_bound(strings, channel, {}, &interp::StringOption::channel),
                  std::move(added));
 }
@@ -82,14 +86,15 @@ size_t parseChoice(std::string_view flag, const std::string& text,
 }
 
 void addChecks(const std::string& text, interp::Checks& checks) {
-  constexpr std::array<std::string_view, 5> names{"signed-overflow", "shift", "leak",
-                                                  "uninitialized-read", "none"};
-  const std::array switches{&checks.signedOverflow, &checks.shift, &checks.leak,
-                            &checks.uninitializedRead};
+  std::vector<std::string_view> names;
+  for (const auto& [name, check] : interp::checkNames) names.push_back(name);
+  names.insert(names.end(), {"all", "none"});
   std::istringstream list(text);
-  for (std::string name; std::getline(list, name, ',');)
-    if (const size_t kind = parseChoice("--check", name, names); kind < switches.size())
-      *switches[kind] = true;
+  for (std::string given; std::getline(list, given, ',');) {
+    parseChoice("--check", given, names);
+    for (const auto& [name, check] : interp::checkNames)
+      checks.*check |= given == name || given == "all";
+  }
 }
 
 bool isListOfChecks(const std::string& text) try {

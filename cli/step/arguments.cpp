@@ -7,6 +7,7 @@
 #include "support/error.h"
 #include "support/files.h"
 
+#include "debugger/runtime/protocol.h"
 #include <algorithm>
 #include <memory>
 
@@ -24,7 +25,7 @@ void makeRoomFor(const debugger::Input& input, RunOptions& options) {
   };
   widen("--stdin", sizes.standardInput, input.standardInput);
   const bool hasStrings = !sizes.strings.empty();
-  for (const auto& [channel, name, bytes] : input.strings) {
+  for (const auto& [channel, name, bytes, isAbsent] : input.strings) {
     if (channel == debugger::Channel::Connection)
       widen("--socket", sizes.connection, bytes);
     else if (channel != debugger::Channel::Object && !hasStrings)
@@ -45,6 +46,8 @@ void openTest(const std::filesystem::path& file, StepOptions& step) {
     if (std::ranges::count(functions, function) == 0) functions.push_back(function);
   if (test.outcome.bug && isListOfChecks(*test.outcome.bug))
     addChecks(*test.outcome.bug, options.interpreter.checks);
+  options.interpreter.checks.allocationFailure |=
+      std::ranges::count(functions, runtime::allocationFunction) > 0;
   makeRoomFor(test.input, options);
   step.input = test.input;
   step.goesToBug = test.outcome.bug.has_value();
@@ -68,7 +71,7 @@ void addStepCommand(Commands& commands) {
   // These are about a suite, or about checking breakpath itself.
   std::erase_if(command.flags, [](const Flag& flag) {
     return flag.name == "--out" || flag.name == "--stats" || flag.name == "--stops" ||
-           flag.name == "--verify";
+           flag.name == "--verify" || flag.name == "--inputs";
   });
   command.flag("--seed").help = "Start with this input: a file, or the first of a corpus";
   command.flag("--max-time").help = "Pause a command after this long [60]";
@@ -88,6 +91,7 @@ void addStepCommand(Commands& commands) {
     completeOptions(given, options->run);
     if (!test->empty()) openTest(*test, *options);
     if (!options->run.seeds.empty()) openSeed(*options);
+    options->run.interpreter.input.isAutomatic = false;
     return stepCommand(std::move(*options));
   };
 }

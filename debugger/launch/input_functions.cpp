@@ -89,6 +89,7 @@ void InputFunctions::planPatches(const std::vector<Module>& modules,
   replaceHarnessFunctions(modules, runtime, control);
   std::vector<std::string> wanted = named_;
   std::erase_if(wanted, isClock);
+  std::erase(wanted, runtime::allocationFunction);
   std::erase_if(wanted, isHarnessFunction);
   if (wanted.empty()) return;
   std::vector<std::string> missing = wanted;

@@ -33,6 +33,7 @@ void InputStrings::serve(const Input& input, runtime::Control& control) {
     if (!isNew && last == string) continue;
     last = string;
     source.channel = string.channel;
+    source.isAbsent = string.isAbsent;
     if (string.channel != Channel::File && string.channel != Channel::Connection) continue;
     const fs::path file = (folder_ ? *folder_ : folder_.emplace()) / std::to_string(number);
     copyPath(string.name, source.name);

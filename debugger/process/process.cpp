@@ -253,6 +253,13 @@ uint64_t Process::takeUsedSources() {
 
 uint64_t Process::openedSources() const { return session_->launch.control().openedSources; }
 
+std::string Process::takeWantedFile() {
+  char* name = session_->launch.control().wantedFile;
+  std::string file = name;
+  *name = 0;
+  return file;
+}
+
 bool Process::takeLookAtInput() {
   return std::exchange(session_->launch.control().lookedAtInput, false);
 }

@@ -112,6 +112,9 @@ public:
   uint64_t openedSources() const;
   /// Whether it has seen standard input without moving in it since this was last asked.
   bool takeLookAtInput();
+  /// The first file since this was last asked that it has looked for in vain, that an input
+  /// argument names, or that gives random bytes. Empty if there is none.
+  std::string takeWantedFile();
   /// Passes a command to LLDB, unless it would run or end the process. After one that may have
   /// changed the process, restore() fails until restart().
   Reply askDebugger(const std::string& command);

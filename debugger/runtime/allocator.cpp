@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
+#include <dlfcn.h>
 #include <malloc.h>
 #include <sys/mman.h>
 
@@ -123,6 +124,17 @@ private:
   uint64_t block_;
 };
 
+/// What the system's libraries allocate for the program does not fail.
+bool isToFail(const void* caller) {
+  constexpr unsigned function = numberOf(allocationFunction);
+  Dl_info module;
+  return isStarted() && control().resultsOf[function].isNamed && dladdr(caller, &module) &&
+         !after(module.dli_fname, "/lib/") && !after(module.dli_fname, "/usr/lib/") &&
+         !moduleHolding(reinterpret_cast<uint64_t>(&isToFail))
+              .contains(reinterpret_cast<uint64_t>(caller)) &&
+         breakpathNextInput(function) != 0;
+}
+
 void* reallocate(Arena arena, void* pointer, uint64_t size) {
   if (!pointer) return allocate(arena, size);
   LiveBlock old(pointer);
@@ -162,15 +174,20 @@ void mapArenas() {
 
 #define CALLERS_ARENA arenaFor(__builtin_return_address(0))
 
-BREAKPATH_EXPORT void* malloc(size_t size) noexcept { return allocate(CALLERS_ARENA, size); }
+BREAKPATH_EXPORT void* malloc(size_t size) noexcept {
+  if (isToFail(__builtin_return_address(0))) return failWith(ENOMEM);
+  return allocate(CALLERS_ARENA, size);
+}
 
 BREAKPATH_EXPORT void* calloc(size_t count, size_t size) noexcept {
+  if (isToFail(__builtin_return_address(0))) return failWith(ENOMEM);
   size_t total = 0;
   if (__builtin_mul_overflow(count, size, &total)) return failWith(ENOMEM);
   return allocateZeroed(CALLERS_ARENA, total);
 }
 
 BREAKPATH_EXPORT void* realloc(void* pointer, size_t size) noexcept {
+  if (isToFail(__builtin_return_address(0))) return failWith(ENOMEM);
   return reallocate(CALLERS_ARENA, pointer, size);
 }
 

@@ -132,7 +132,11 @@ int timeOfDay(timeval* now, struct timezone* zone) {
   return 0;
 }
 
-BREAKPATH_EXPORT clock_t clock() noexcept { return readElapsed() / (billion / CLOCKS_PER_SEC); }
+BREAKPATH_EXPORT clock_t clock() noexcept {
+  constexpr unsigned function = numberOf("clock");
+  return control().resultsOf[function].isNamed ? static_cast<clock_t>(breakpathNextInput(function))
+                                               : readElapsed() / (billion / CLOCKS_PER_SEC);
+}
 
 BREAKPATH_EXPORT clock_t times(tms* usage) noexcept {
   const clock_t ticks = readElapsed() / (billion / 100);

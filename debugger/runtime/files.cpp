@@ -76,11 +76,28 @@ int findInputFile(const ScratchFile& scratch, const char* path) {
   for (unsigned number = 0; number < control().sourceCount; ++number) {
     const Source& source = control().sources[number];
     if (source.channel != Channel::File || scratch.error() == -EFAULT) continue;
+    if (equal(source.name, debugger::fileOfArgument) && isInputArgument(path))
+      return static_cast<int>(number);
+    // What the program has written under that name hides the input.
+    if (scratch.exists()) continue;
     if (equal(path, source.name) || (scratch.key() && scratch.key() == inputKeys[number]) ||
         (scratch.shadowsRealFile() && leadToSameFile(scratch.folder(), path, source.name)))
       return static_cast<int>(number);
   }
   return -1;
+}
+
+void wantFile(const char* name) {
+  if (!control().wantedFile[0]) copyText(control().wantedFile, name, sizeof control().wantedFile);
+}
+
+/// For a file that is no input and is to be read.
+void noteIfMissing(const ScratchFile& scratch, const char* path) {
+  if (isInputArgument(path))
+    wantFile(debugger::fileOfArgument);
+  else if (!scratch.shadowsRealFile() && !scratch.exists() && scratch.folder() == AT_FDCWD &&
+           scratch.error() != -EFAULT)
+    wantFile(path);
 }
 
 long openInputFile(unsigned source, int flags) {
@@ -127,12 +144,17 @@ long openFile(int folder, const char* path, int flags, int mode) {
   control().touchedFiles = true;
   const ScratchFile scratch(folder, path);
   if (scratch.error() == -EFAULT) return -EFAULT;
-  if (const int source = findInputFile(scratch, path); source >= 0)
-    return openInputFile(source, flags);
+  if (const int source = findInputFile(scratch, path); source >= 0) {
+    const bool isAbsent = control().sources[source].isAbsent || !*path;
+    const bool replaces =
+        (flags & O_CREAT) && (isAbsent || ((flags & O_TRUNC) && !(flags & O_EXCL)));
+    if (!replaces) return isAbsent ? -ENOENT : openInputFile(source, flags);
+  }
   noteUseThroughProc(path);
   if (const int standard = standardDescriptor(path); standard >= 0)
     return noteLookAt(standard), kernel(SYS_dup, standard);
-  if (equal(path, "/dev/urandom") || equal(path, "/dev/random")) return openNoise();
+  if (equal(path, "/dev/urandom") || equal(path, "/dev/random")) return wantFile(path), openNoise();
+  if ((flags & (O_ACCMODE | O_CREAT | O_DIRECTORY)) == O_RDONLY) noteIfMissing(scratch, path);
   if ((flags & O_TMPFILE) == O_TMPFILE)
     return ScratchFile(++namelessFiles).open((flags & ~O_TMPFILE) | O_CREAT);
   if (scratch.exists()) return scratch.open(flags);
@@ -152,11 +174,14 @@ long inspectFile(const SystemCall& call, int folder, unsigned pathArgument) {
   if (scratch.exists()) redirected.arguments[pathArgument] = reinterpret_cast<long>(scratch.path());
   if (const int source = findInputFile(scratch, call.pointer<const char>(pathArgument));
       source >= 0) {
+    if (control().sources[source].isAbsent) return -ENOENT;
     redirected.arguments[pathArgument] = reinterpret_cast<long>(control().sources[source].file);
     const bool tellsSize =
         call.number != SYS_access && call.number != SYS_faccessat && call.number != SYS_faccessat2;
     if (tellsSize) noteUse(source);
     control().openedSources |= uint64_t{1} << source;
+  } else {
+    noteIfMissing(scratch, call.pointer<const char>(pathArgument));
   }
   if (scratch.shadowsRealFile())
     noteLookAt(standardDescriptor(call.pointer<const char>(pathArgument)));

@@ -41,7 +41,10 @@ inline constexpr int processId = 4'200'000;
 inline constexpr char objectFunction[] = "klee_make_symbolic";
 inline constexpr char nondetPrefix[] = "__VERIFIER_nondet_";
 /// These are input only if they are named. A reading takes one result, or two with a fraction.
-inline constexpr const char* clockFunctions[] = {"time", "gettimeofday", "clock_gettime"};
+inline constexpr const char* clockFunctions[] = {"time", "gettimeofday", "clock_gettime", "clock"};
+
+/// If it is named, each result says whether a `malloc`, `calloc` or `realloc` of the program fails.
+inline constexpr char allocationFunction[] = "allocation fails";
 
 #define BREAKPATH_NAME(name) #name,
 #define BREAKPATH_NONDET_NAME(type) "__VERIFIER_nondet_" #type,
@@ -51,6 +54,7 @@ inline constexpr const char* servedFunctions[] = {
     "lrand48",      "mrand48",
     "rand_r",       "time",
     "gettimeofday", "clock_gettime",
+    "clock",        allocationFunction,
     objectFunction, BREAKPATH_NONDET_TYPES(BREAKPATH_NONDET_NAME)};
 inline constexpr const char* harnessActions[] = {BREAKPATH_HARNESS_ACTIONS(BREAKPATH_NAME)};
 #undef BREAKPATH_NAME
@@ -66,6 +70,7 @@ inline constexpr uint8_t peerAddress[16] = {2, 0, 0xc0, 0, 127, 0, 0, 1};
 /// One of the input's strings.
 struct Source {
   Channel channel;
+  bool isAbsent;
   /// What the program calls a file, and where its contents or those of a connection really are.
   char name[4096], file[4096];
 };
@@ -203,6 +208,9 @@ struct Control {
   uint64_t openedSources;
   /// It has seen standard input without moving in it, or has made itself a way to.
   bool lookedAtInput;
+  /// The first file that it has wanted to read and that could be input: see
+  /// Process::takeWantedFile.
+  char wantedFile[4096];
   /// The descriptors that have a filter, which no rewind takes away.
   bool isWatched[maxDescriptors];
   /// A sanitizer ends the process without the C library.

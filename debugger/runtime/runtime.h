@@ -89,6 +89,8 @@ extern "C" uint64_t breakpathNextInput(unsigned function);
 void describeStrings(char** arguments, char** environment);
 /// Gives each a block of its exact size, whose ends a sanitizer guards.
 void moveStringsToHeap(char** arguments, char** environment);
+/// Whether this very pointer is an argument that is input.
+bool isInputArgument(const char* text);
 void noteUseOfStrings(Channel channel);
 
 // descriptors.cpp

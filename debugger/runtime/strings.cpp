@@ -6,6 +6,8 @@
 namespace breakpath::runtime {
 namespace {
 
+const char* inputArguments[maxSources];
+
 /// Gives `place` each entry of the list that holds a source of this channel.
 template <typename Place>
 void forEachEntry(char** list, Channel channel, Place place) {
@@ -26,15 +28,23 @@ void describeStrings(char** arguments, char** environment) {
   };
   // The prefix leaves a gap, so that a pointer just outside one string is in no other.
   forEachEntry(arguments, Channel::Argument, [&](unsigned number, char*& entry) {
-    describe(number, entry += sizeof savedVariablePrefix - 1);
+    describe(number, inputArguments[number] = entry += sizeof savedVariablePrefix - 1);
   });
   forEachEntry(environment, Channel::Variable, describe);
 }
 
 void moveStringsToHeap(char** arguments, char** environment) {
-  const auto move = [](unsigned, char*& entry) { entry = strdup(entry); };
-  forEachEntry(arguments, Channel::Argument, move);
-  forEachEntry(environment, Channel::Variable, move);
+  forEachEntry(arguments, Channel::Argument, [](unsigned number, char*& entry) {
+    inputArguments[number] = entry = strdup(entry);
+  });
+  forEachEntry(environment, Channel::Variable,
+               [](unsigned, char*& entry) { entry = strdup(entry); });
+}
+
+bool isInputArgument(const char* text) {
+  for (const char* argument : inputArguments)
+    if (argument && argument == text) return true;
+  return false;
 }
 
 void noteUseOfStrings(Channel channel) {

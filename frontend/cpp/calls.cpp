@@ -87,8 +87,10 @@ Register FunctionLowering::finishCall(ir::Call call, QualType result, const Call
   if (types_.isIndirect(result))
     call.arguments.insert(call.arguments.begin(), {aggregate, {.type = pointerType}});
   if (call.result.aggregateSize != 0) call.resultAddress = aggregate;
-  if (types_.travelsOddly(result, true))
+  if (types_.travelsOddly(result, true)) {
     builder_.native("a call that uses vector or x87 registers", {aggregate});
+    builder_.markContained();
+  }
   const Register scalar =
       mayThrow ? invoke(std::move(call), options.use) : emitCall(std::move(call), options.use);
   return aggregate == none ? scalar : aggregate;

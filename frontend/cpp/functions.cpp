@@ -1,8 +1,6 @@
 // The frame of a C++ function: its hidden parameters, its result, and the bodies that nobody wrote.
 #include "frontend/lowering/function.h"
 
-#include <clang/AST/DeclTemplate.h>
-
 namespace breakpath::frontend {
 
 using namespace clang;
@@ -46,6 +44,7 @@ Body FunctionLowering::lowerCpp() {
   const auto entry = at(braces.getBegin(), braces.getBegin());
   inStatement([] {});
   if (definition_) cppParameters();
+  if (isWritten) checkPrecondition();
 
   const auto* method = dyn_cast_or_null<CXXMethodDecl>(definition_);
   if (!definition_)
@@ -206,47 +205,6 @@ bool FunctionLowering::isResult(const VarDecl* variable) const {
          (declaresDirectly(body, variable) && alwaysReturns(body, variable));
 }
 
-/// What a vector or a string gives for a subscript may lie in its spare capacity. Each begins with
-/// the address of its elements, and then has their end or their number. A view has the number
-/// first.
-Register FunctionLowering::checkedElement(Register element) {
-  const auto* method = dyn_cast<CXXMethodDecl>(definition_);
-  if (!method || !method->getParent()->isInStdNamespace() ||
-      (method->getOverloadedOperator() != OO_Subscript && method->getNameAsString() != "front"))
-    return element;
-  const auto* container = dyn_cast<ClassTemplateSpecializationDecl>(method->getParent());
-  const std::string name = container ? container->getNameAsString() : "";
-  const bool isView = name == "basic_string_view";
-  const size_t words = name == "vector" ? 3 : name == "basic_string" ? 4 : isView ? 2 : 0;
-  if (words == 0 || types_.size(context_.getRecordType(container)) != words * sizeof(void*))
-    return element;
-
-  const Register first = loadLocal(thisLocal_);
-  const Register second = builder_.member(first, sizeof(void*));
-  Register isPresent = none;
-  if (name == "vector") {
-    isPresent = builder_.binary(Op::Less, element, builder_.load(pointerType, second));
-  } else {
-    const Register text = builder_.load(pointerType, isView ? second : first);
-    const Register length = builder_.load(sizeType, isView ? first : second);
-    const Register end =
-        advance(text, definition_->getReturnType().getNonReferenceType(), length, false);
-    // A short string lies within its own object, which has more before it.
-    const Register isNotBefore = builder_.binary(Op::LessEqual, text, element);
-    isPresent = builder_.binary(Op::And, isNotBefore,
-                                builder_.binary(isView ? Op::Less : Op::LessEqual, element, end));
-  }
-  const Register result = builder_.newRegister(pointerType);
-  const Label isMissing = builder_.newLabel();
-  const Label done = builder_.newLabel();
-  builder_.copy(result, element);
-  builder_.branch(isPresent, done, isMissing);
-  builder_.bind(isMissing);
-  builder_.copy(result, callRuntime("__breakpath_missing_element", {element}, pointerType));
-  builder_.bind(done);
-  return result;
-}
-
 void FunctionLowering::cppReturn(const Expr* result) {
   const QualType type = definition_->getReturnType();
   const ir::Passing passing = builder_.function().result;
@@ -265,7 +223,8 @@ void FunctionLowering::cppReturn(const Expr* result) {
     } else if (passing.type.kind == ir::Type::Void) {
       discard(result);
     } else {
-      returned = type->isReferenceType() ? checkedElement(referenceTo(result)) : value(result);
+      returned = type->isReferenceType() ? checkedElement(referenceTo(result))
+                                         : checkedText(value(result));
       if (type->isMemberFunctionPointerType()) returned = snapshot(returned, type);
     }
     runCleanups(0, inPlace);

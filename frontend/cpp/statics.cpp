@@ -30,6 +30,13 @@ bool isOrdered(const VarDecl* variable) {
          !variable->hasAttr<InitPriorityAttr>();
 }
 
+bool usesVariable(const Stmt* code) {
+  if (!code || isa<ConstantExpr, UnaryExprOrTypeTraitExpr>(code)) return false;
+  const auto* name = dyn_cast<DeclRefExpr>(code);
+  if (name && isa<VarDecl>(name->getDecl()) && !name->isNonOdrUse()) return true;
+  return llvm::any_of(code->children(), usesVariable);
+}
+
 void findDynamic(const DeclContext* scope, std::vector<const VarDecl*>& found) {
   for (const Decl* declaration : scope->decls()) {
     const auto* variable = dyn_cast<VarDecl>(declaration);
@@ -56,7 +63,9 @@ void UnitLowering::addStaticFunction(Origin::Kind kind, std::vector<const VarDec
                .place = place({shown->getLocation(), shown->getEndLoc()}, shown->getLocation()),
                .isCpp = true,
                .isLibrary = !hasCode,
-               .isInterpretedOnly = !hasCode},
+               .isInterpretedOnly = !hasCode,
+               .runsUnseen = !hasCode && kind == Origin::Initializer && !isInSystemHeader(shown) &&
+                             isDynamic(shown) && usesVariable(shown->getInit())},
               Strength::Defined, Origin{kind, shown, {}, std::move(variables)});
 }
 

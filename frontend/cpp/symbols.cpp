@@ -41,6 +41,7 @@ std::string nameOf(const NamedDecl* declaration) {
 /// Whether the library's function is better left to a substitute or to the process than
 /// interpreted from its header. Streams that own a buffer lead straight into libstdc++.
 bool avoidsHeader(const FunctionDecl* function) {
+  if (function->getNameAsString() == "__replacement_assert") return true;
   const auto* owner = dyn_cast<CXXRecordDecl>(function->getDeclContext());
   if (!owner || !owner->isInStdNamespace()) return false;
   const std::string name = function->getNameAsString();

@@ -163,6 +163,10 @@ std::vector<std::string> driverArguments(const SourceUnit& unit) {
       arguments.push_back(word);
     }
   }
+  // See cpp/preconditions.cpp.
+  if (isCpp)
+    arguments.insert(arguments.end(), {"-D_GLIBCXX_ASSERTIONS", "-D_GLIBCXX_SANITIZE_VECTOR",
+                                       "-D_GLIBCXX_SANITIZE_STD_ALLOCATOR"});
   adoptToolchainHeaders(arguments, isCpp);
   // GCC lets a standard of the other language pass.
   std::erase_if(arguments, [&](const std::string& word) {

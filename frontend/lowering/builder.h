@@ -114,6 +114,8 @@ public:
   void copy(Register to, Register from);
   void copyBytes(Register to, Register from, uint64_t size);
   void zeroBytes(Register address, uint64_t size);
+  /// Of the Native node that was just made.
+  void markContained() { function().nodes.back().isContained = true; }
   /// Has a result unless `type` is void.
   Register native(const std::string& what, std::vector<Register> operands, ir::Type type = {});
 

@@ -59,11 +59,12 @@ Register FunctionLowering::call(const CallExpr* expression, const CallOptions& o
   Register aggregate = none;
   if (types_.isAggregate(type)) aggregate = options.into == none ? temporary(type) : options.into;
   if (call.result.aggregateSize != 0) call.resultAddress = aggregate;
-  if (isOdd) {
+  if (isOdd && !(named && named->hasAttr<AlwaysInlineAttr>() && named->hasBody())) {
     // The call stays behind it, so that the analysis sees where the data goes.
     std::vector<Register> operands{aggregate};
     for (const ir::Argument& each : call.arguments) operands.push_back(each.value);
     builder_.native("a call that uses vector or x87 registers", std::move(operands));
+    builder_.markContained();
   }
   const Register result = emitCall(std::move(call), options.use);
   return aggregate == none ? result : aggregate;

@@ -19,7 +19,6 @@ void staticLifetime(const clang::VarDecl* variable);
 /// Is the variable made where the function's result goes?
 bool isResult(const clang::VarDecl* variable) const;
 void cppReturn(const Expr* result);
-Register checkedElement(Register element);
 
 // statements.cpp
 void inImplicitStatement(llvm::function_ref<void()> body);
@@ -147,3 +146,9 @@ void deleteExpression(const clang::CXXDeleteExpr* expression);
 void callDelete(const clang::FunctionDecl* function, Register address, Register size,
                 QualType type);
 uint64_t cookieSize(QualType element, bool deleteWantsSize) const;
+
+// cpp/preconditions.cpp
+bool isNeedlessAssertion(const clang::Stmt* code) const;
+void checkPrecondition();
+Register checkedElement(Register element);
+Register checkedText(Register result);

@@ -317,24 +317,35 @@ Register FunctionLowering::offsetOf(const OffsetOfExpr* expression) {
   return total;
 }
 
+/// What the process is to touch is copied first, which checks the access.
+Register FunctionLowering::nativeOperand(const Expr* operand) {
+  const Register result = operand->isGLValue() ? addressOf(object(operand)) : value(operand);
+  if ((operand->isGLValue() || types_.isAggregate(operand->getType())) &&
+      types_.size(operand->getType()) > 0)
+    snapshot(result, operand->getType());
+  return result;
+}
+
 /// Yields the address of the object, if the expression names one.
 Register FunctionLowering::native(const Expr* expression) {
   const auto* called = dyn_cast<CallExpr>(expression);
   std::vector<Register> operands;
+  bool isContained = !expression->isGLValue() || isa<BinaryOperator, UnaryOperator>(expression);
   for (const Stmt* child : expression->children()) {
     const auto* operand = dyn_cast_or_null<Expr>(child);
     if (!operand || (called && operand == called->getCallee())) continue;
-    operands.push_back(operand->isGLValue() ? addressOf(object(operand)) : value(operand));
+    operands.push_back(nativeOperand(operand));
+    isContained &= !operand->getType()->isPointerType();
   }
-  const std::string what = describe(types_, expression);
   const QualType type = expression->getType();
-  if (expression->isGLValue()) return builder_.native(what, std::move(operands), pointerType);
-  if (!types_.isAggregate(type))
-    return builder_.native(what, std::move(operands), types_.scalar(type));
-  const Register result = temporary(type);
-  operands.push_back(result);
-  builder_.native(what, std::move(operands));
-  return result;
+  const Register aggregate =
+      !expression->isGLValue() && types_.isAggregate(type) ? temporary(type) : none;
+  operands.push_back(aggregate);
+  const Register result =
+      builder_.native(describe(types_, expression), std::move(operands),
+                      expression->isGLValue() ? pointerType : types_.scalar(type));
+  if (isContained) builder_.markContained();
+  return aggregate == none ? result : aggregate;
 }
 
 } // namespace breakpath::frontend

@@ -159,6 +159,7 @@ private:
   Register subscript(const clang::ArraySubscriptExpr* expression);
   Register decay(const Expr* array);
   Register confine(Register address, const std::string& name, clang::QualType array);
+  Register confineToBytes(Register address, const std::string& name, Register size);
   Register stringAddress(const clang::StringLiteral* literal);
   Register load(const Object& object);
   void store(const Object& object, Register value);
@@ -188,6 +189,7 @@ private:
   Register operate(Op op, Register a, Register b);
   Register offsetOf(const clang::OffsetOfExpr* expression);
   Register native(const Expr* expression);
+  Register nativeOperand(const Expr* operand);
 
   // conditions.cpp
   /// Evaluates what the compiler moves ahead of the whole operation, and returns the rest.

@@ -7,19 +7,28 @@ using namespace clang;
 
 namespace {
 
-/// Programs run past the end of a last member on purpose, and the members of a union overlap.
-bool confines(const FieldDecl* field) {
-  if (field->getParent()->isUnion()) return false;
-  if (field->getParent()->isInStdNamespace() && field->getParent()->getName() == "array")
-    return true;
+bool isLast(const FieldDecl* field) {
   const RecordDecl::field_iterator self{DeclContext::decl_iterator(const_cast<FieldDecl*>(field))};
-  return std::next(self) != field->getParent()->field_end();
+  return std::next(self) == field->getParent()->field_end();
+}
+
+/// Whether it is a variable, or a part of one that no pointer or union leads to.
+bool hasDeclaredType(const Expr* object) {
+  object = object->IgnoreParenImpCasts();
+  if (const auto* member = dyn_cast<MemberExpr>(object))
+    return !member->isArrow() && !member->getBase()->getType()->isUnionType() &&
+           hasDeclaredType(member->getBase());
+  if (const auto* element = dyn_cast<ArraySubscriptExpr>(object))
+    return element->getBase()->IgnoreParenImpCasts()->getType()->isArrayType() &&
+           hasDeclaredType(element->getBase());
+  const auto* name = dyn_cast<DeclRefExpr>(object);
+  return name && !name->getDecl()->getType()->isReferenceType();
 }
 
 /// The row that `base` decays from, as `grid[i]` in `grid[i][j]`.
 const Expr* rowBehind(const Expr* base) {
   const auto* row = dyn_cast<ArraySubscriptExpr>(base->IgnoreParenImpCasts());
-  return row && row->getType()->isConstantArrayType() ? row : nullptr;
+  return row && row->getType()->isArrayType() ? row : nullptr;
 }
 
 /// Without the conversions that change no bit and that GCC does not count as operations.
@@ -168,11 +177,39 @@ Register FunctionLowering::decay(const Expr* array) {
   if (!member) return address;
   const auto* field = dyn_cast<FieldDecl>(member->getMemberDecl());
   if (!field || field->getType()->isReferenceType()) return address;
-  return confines(field) ? confine(address, field->getNameAsString(), field->getType()) : address;
+  const RecordDecl* record = field->getParent();
+  const std::string name = field->getNameAsString();
+  if (record->isUnion()) return address;
+  if (!isLast(field) || hasDeclaredType(member) ||
+      (record->isInStdNamespace() && record->getName() == "array"))
+    return confine(address, name, field->getType());
+
+  // Programs run past a short last member on purpose, and so do the system's structs.
+  constexpr uint64_t mostPlaceholders = 4;
+  const ConstantArrayType* type = context_.getAsConstantArrayType(field->getType());
+  if (!type || type->getZExtSize() <= mostPlaceholders || unit_.isInSystemHeader(record))
+    return address;
+  return builder_.value({.op = Op::Narrow,
+                         .type = pointerType,
+                         .isLoose = true,
+                         .a = address,
+                         .b = sizeOf(context_.getRecordType(record)),
+                         .name = builder_.addName(name),
+                         .byteCount = static_cast<int64_t>(types_.size(field->getType()))});
+}
+
+Register FunctionLowering::confineToBytes(Register address, const std::string& name,
+                                          Register size) {
+  return builder_.value({.op = Op::Narrow,
+                         .type = pointerType,
+                         .a = address,
+                         .b = size,
+                         .name = builder_.addName(name)});
 }
 
 /// A row has no name.
 Register FunctionLowering::confine(Register address, const std::string& name, QualType array) {
+  if (array->isVariableArrayType()) return confineToBytes(address, name, sizeOf(array));
   const auto size = static_cast<int64_t>(types_.size(array));
   if (size == 0) return address;
   return builder_.value({.op = Op::Narrow,
@@ -206,6 +243,7 @@ Register FunctionLowering::load(const Object& object) {
     node.bitCount = object.bitWidth;
     node.firstBit = object.firstBit;
   }
+  node.isVolatile = object.type.isVolatileQualified();
   const Register loaded = builder_.value(node);
   return object.type.isVolatileQualified() ? builder_.hide(loaded) : loaded;
 }

@@ -74,7 +74,7 @@ void FunctionLowering::parameters() {
 
 void FunctionLowering::statement(const Stmt* code) {
   code = bindLabels(code);
-  if (isa<NullStmt>(code)) return;
+  if (isa<NullStmt>(code) || isNeedlessAssertion(code)) return;
   if (const auto* declared = dyn_cast<DeclStmt>(code)) return declarations(declared);
   const auto here = at(code);
   if (const auto* expression = dyn_cast<Expr>(code))
@@ -293,12 +293,19 @@ void FunctionLowering::returnStatement(const Expr* result) {
 
 void FunctionLowering::assembly(const AsmStmt* code) {
   std::vector<Register> operands;
-  for (const Expr* output : code->outputs()) operands.push_back(addressOf(object(output)));
-  for (const Expr* input : code->inputs())
-    operands.push_back(input->isGLValue() ? addressOf(object(input)) : value(input));
+  bool mayFollowPointer = false;
+  for (const Stmt* child : code->children()) {
+    const auto* operand = cast<Expr>(child);
+    if (isa<AddrLabelExpr>(operand)) continue;
+    operands.push_back(nativeOperand(operand));
+    mayFollowPointer |= operand->getType()->isPointerType();
+  }
+  for (unsigned i = 0; i < code->getNumClobbers(); ++i)
+    mayFollowPointer |= code->getClobber(i) == "memory" && !operands.empty();
   const auto* gnu = cast<GCCAsmStmt>(code);
   const Register exit = builder_.native("inline assembly", std::move(operands),
                                         gnu->isAsmGoto() ? conditionType : ir::Type{});
+  if (!mayFollowPointer) builder_.markContained();
   // Never run, but they show the analysis where `asm goto` may lead.
   for (unsigned i = 0; i < gnu->getNumLabels(); ++i) {
     const Label next = builder_.newLabel();

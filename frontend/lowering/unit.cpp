@@ -61,6 +61,7 @@ LoweredUnit UnitLowering::lower() {
   const SourceLocation start = sources.getLocForStartOfFile(sources.getMainFileID());
   unit_.unit.file = file(sources.getPresumedLoc(start, false), start);
   unit_.unit.isGcc = source_.compiler == Compiler::Gcc;
+  unit_.unit.hasLibraryAssertions = isBuiltWithAssertions();
   unit_.unit.signedOverflowWraps = context_.getLangOpts().isSignedOverflowDefined();
 
   unit_.unit.isCpp = context_.getLangOpts().CPlusPlus;

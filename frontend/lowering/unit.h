@@ -99,6 +99,12 @@ public:
   const Types& types() const { return types_; }
   const CompilerProfile& profile() const { return profile_; }
 
+  bool isInSystemHeader(const clang::Decl* declaration) const;
+  bool isBuiltWithAssertions() const {
+    return llvm::any_of(source_.flags, [](llvm::StringRef flag) {
+      return flag.starts_with("-D_GLIBCXX_ASSERTIONS");
+    });
+  }
   bool isCpp() const { return unit_.unit.isCpp; }
 
   ir::FunctionId function(const clang::FunctionDecl* declaration);
@@ -143,7 +149,6 @@ private:
   /// Second is whether it is new.
   std::pair<ir::GlobalId, bool> namedGlobal(const std::string& symbol, bool isStatic);
   std::string mangled(clang::GlobalDecl declaration) const;
-  bool isInSystemHeader(const clang::Decl* declaration) const;
 
   void addDefinitions();
   bool isWanted(const clang::FunctionDecl* definition) const;

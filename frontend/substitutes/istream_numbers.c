@@ -1,4 +1,5 @@
-// Decimal numbers from streams. Both models give the stream's new state, or -1 if they cannot tell.
+// Numbers from streams. `kind` has the base in its second byte.
+// Both models give the stream's new state, or -1 if they cannot tell.
 enum { Unsigned, Signed, Float };
 
 int __breakpath_read_number(File* file, void* to, size_t size, int kind);
@@ -14,14 +15,22 @@ static int readNumber(Buffer* buffer, void* to, size_t size, int kind) {
   return state;
 }
 
+// Zero for one that only the process reads.
+static int baseOf(const Ios* ios, int kind) {
+  const int base = ios->flags & (Decimal | Hexadecimal | Octal);
+  return kind == Float || base == Decimal ? 10 : base == Hexadecimal ? 16 : base == Octal ? 8 : 0;
+}
+
+// A float goes through a string, for which 32 characters are reserved.
 #define EXTRACTOR(name, symbol, type, kind)                                                        \
   SUBSTITUTE(symbol, Stream* name(Stream* stream, type* to)) {                                     \
     BEGIN_INPUT;                                                                                   \
-    const int wanted = Decimal | SkipsSpace;                                                       \
-    if ((ios->flags & (wanted | Hexadecimal | Octal)) != wanted) __breakpath_native();             \
-    if (!isReady(ios, 0)) return stream;                                                           \
-    const int state = readNumber(buffer, to, sizeof(type), kind);                                  \
+    const int base = baseOf(ios, kind);                                                            \
+    if (base == 0 || !(ios->flags & SkipsSpace)) __breakpath_native();                             \
+    if (!isReady(ios, kind == Float)) return stream;                                               \
+    const int state = readNumber(buffer, to, sizeof(type), base << 8 | kind);                      \
     if (state == -1) __breakpath_native();                                                         \
+    if (kind == Float) operatorDelete(operatorNew(33));                                            \
     ios->state = state;                                                                            \
     return stream;                                                                                 \
   }

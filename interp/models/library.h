@@ -6,7 +6,7 @@
 namespace breakpath::interp {
 
 const LibraryFunction* findLibraryFunction(std::string_view symbol);
-/// The row of `time` or one of its kin, if the user has made that function input.
+/// The row of `time` or one of its kin, if that function is input.
 const LibraryFunction* findClockAsInput(const InputOptions& options, std::string_view name);
 
 struct LibrarySubject {
@@ -25,6 +25,7 @@ std::span<const LibraryFunction> controlFunctions();
 std::span<const LibraryFunction> copyingFunctions();
 std::span<const LibraryFunction> cppExceptionFunctions();
 std::span<const LibraryFunction> cppObjectFunctions();
+std::span<const LibraryFunction> cppPreconditionFunctions();
 std::span<const LibraryFunction> cppStreamFunctions();
 std::span<const LibraryFunction> cppThrowingFunctions();
 std::span<const LibraryFunction> floatFunctions();
@@ -33,6 +34,7 @@ std::span<const LibraryFunction> inputFunctions();
 std::span<const LibraryFunction> nativeFunctions();
 std::span<const LibraryFunction> numberFunctions();
 std::span<const LibraryFunction> outputFunctions();
+std::span<const LibraryFunction> randomFunctions();
 std::span<const LibraryFunction> scanningFunctions();
 std::span<const LibraryFunction> searchingFunctions();
 std::span<const LibraryFunction> sortingFunctions();

@@ -3,6 +3,9 @@
 #include "interp/models/library.h"
 #include "interp/semantics/memory/sources.h"
 
+#include "interp/semantics/memory/digest.h"
+#include "interp/semantics/values/objects.h"
+#include <cfenv>
 #include <fmt/core.h>
 #include <sys/mman.h>
 
@@ -33,6 +36,42 @@ std::optional<Value> mapMemory(LibraryCall& call) {
   return concretizeIfStandardInput<4>(call);
 }
 
+/// Paths that differ in what is mapped must not merge.
+Value noteChangedMappings(LibraryCall& call, const Value& result) {
+  State& state = call.path.state;
+  Digest digest(state);
+  digest.add(state.machineState);
+  for (size_t at = 0; at < call.size(); ++at) digest.add(call[at]);
+  digest.add(uint64_t{call.path.frame().call().callee});
+  state.machineState = static_cast<uint64_t>(digest.finish());
+  return result;
+}
+
+/// A mapping of a file is readable to the end of its last page.
+Value boundMapping(LibraryCall& call, const Value& result) {
+  ExecutionContext& path = call.path;
+  noteChangedMappings(call, result);
+  const bool isNew = call.function.linkName != "mremap";
+  const auto flags = static_cast<int>(path.evaluate(call[3]));
+  if (result.bits == 0 || result.bits == ~uint64_t{0} || (isNew && (flags & MAP_FIXED)))
+    return result;
+  uint64_t size = path.evaluate(call[isNew ? 1 : 2]);
+  if (!isNew || !(flags & MAP_ANONYMOUS))
+    size = (size + debugger::Checkpoint::pageSize - 1) & -debugger::Checkpoint::pageSize;
+  const ObjectId mapping = libraryBlock(path, result.bits, size, "a mapping");
+  // The block of an earlier mapping may lie there.
+  for (Block& block : path.state.objects.edit().blocks)
+    if (block.serial == mapping.number()) block.size = {block.capacity = size};
+  return Value::startOf(mapping);
+}
+
+std::optional<Value> setRounding(LibraryCall& call) {
+  if (call.path.branch(call.integer(0, 32) != FE_TONEAREST))
+    call.path.abandon(Incompleteness::Unsupported,
+                      "floats are followed only while they round to nearest");
+  return std::nullopt;
+}
+
 constexpr std::string_view concretizesStandardInput =
     "Concretize standard input, if they are given it.";
 
@@ -41,7 +80,23 @@ constexpr LibraryFunction rows[] = {
      "copy_file_range fstatat fstatat64 statx",
      concretizesStandardInput, 1, concretizeIfStandardInput<0>},
     {"sendfile sendfile64", concretizesStandardInput, 2, concretizeIfStandardInput<1>},
-    {"mmap mmap64", concretizesStandardInput, 5, mapMemory},
+    {"mmap mmap64", "The same. The mapping is an object with bounds.", 5, mapMemory, std::nullopt,
+     Exposure::Reads, boundMapping},
+    {"mremap", "As `mmap`.", 4, nullptr, std::nullopt, Exposure::Reads, boundMapping},
+    {"munmap mprotect",
+     "Keep paths apart that differ in what is mapped.",
+     2,
+     nullptr,
+     {{.alwaysStops = true}},
+     Exposure::Reads,
+     noteChangedMappings},
+    {"fesetround",
+     "A path that chooses another mode than the nearest is given up.",
+     1,
+     setRounding,
+     {{.alwaysStops = true}}},
+    pure("__builtin_cpu_supports __builtin_cpu_is __builtin_cpu_init", "Ask the processor.",
+         onlyReads),
     pure("sqrt sqrtf sqrtl cbrt cbrtf hypot hypotf pow powf powl exp expf expl exp2 expm1 log logf "
          "logl log2 log2f log10 log10f log1p sin sinf cos cosf tan tanf asin asinf acos acosf atan "
          "atanf atan2 atan2f sinh cosh tanh tanhf asinh acosh atanh erf erfc tgamma fmod fmodf "
@@ -56,7 +111,7 @@ constexpr LibraryFunction rows[] = {
     native("mbstowcs wcstombs mbtowc wctomb strxfrm strftime",
            "Write through their first argument.", {.writes = 0}),
     native("strerror strsignal gai_strerror", "Give the library's own text.", onlyReads),
-    native("getpid getppid getuid geteuid getgid getegid getpagesize sysconf isatty clock difftime "
+    native("getpid getppid getuid geteuid getgid getegid getpagesize sysconf isatty difftime "
            "sleep usleep umask access unlink remove rename mkdir rmdir chdir chmod fchmod fsync "
            "ftruncate",
            "Only read their arguments.", onlyReads),

@@ -20,8 +20,9 @@ std::vector<NativeFrame> backtrace(NativeContext& path, size_t count) {
   for (size_t limit = count + 16;; limit *= 4) {
     std::vector<NativeFrame> found = path.process.backtrace(limit);
     const bool isAll = found.size() < limit;
-    std::erase_if(found,
-                  [&](const NativeFrame& each) { return !path.code.functionContaining(each.pc); });
+    std::erase_if(found, [&](const NativeFrame& each) {
+      return !path.code.functionContaining(path.codeOf(each));
+    });
     if (isAll || found.size() >= count) return found;
   }
 }
@@ -37,7 +38,7 @@ std::vector<NativeFrame> unwind(NativeContext& path, std::span<Frame* const> fra
   std::vector<NativeFrame> found;
   while (found.size() < frames.size()) {
     next.cfa = next.framePointer + 16;
-    if (!path.program.hasCpp || path.code.functionContaining(next.pc))
+    if (!path.program.hasCpp || path.code.functionContaining(path.codeOf(next)))
       found.push_back(next);
     else if (next.framePointer < next.sp || path.code.isSystemCode(next.pc))
       return backtrace(path, frames.size());
@@ -73,7 +74,7 @@ bool bindFrames(NativeContext& path) {
   retireDeadLocals(path);
   const std::vector<NativeFrame> natives = unwind(path, unbound);
   for (size_t i = 0; i < unbound.size(); ++i) {
-    if (i >= natives.size() || !unbound[i]->routine->code->range.contains(natives[i].pc))
+    if (i >= natives.size() || !unbound[i]->routine->code->range.contains(path.codeOf(natives[i])))
       return false;
     bindFrame(path, *unbound[i], natives[i]);
   }

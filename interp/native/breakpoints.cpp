@@ -75,6 +75,56 @@ bool Breakpoints::needsChecking(const std::vector<ir::StatementId>& statements) 
   return std::ranges::any_of(statements, isUnproven);
 }
 
+std::vector<ir::StatementId> Breakpoints::statementsOf(ir::FunctionId function) const {
+  const ir::Function& source = image_.program.functions[function];
+  std::vector<ir::StatementId> statements(source.endStatement - source.firstStatement);
+  std::iota(statements.begin(), statements.end(), source.firstStatement);
+  return statements;
+}
+
+bool Breakpoints::needsCheckingWithin(ir::FunctionId function) {
+  const auto [known, isNew] = needsChecking_.try_emplace(function);
+  if (isNew) known->second = needsChecking(statementsOf(function));
+  return known->second;
+}
+
+bool Breakpoints::isUnchecked(ir::StatementId id) const {
+  const ir::Statement& statement = image_.program.statements[id];
+  const auto isLibrary = [&](ir::FunctionId function) {
+    return image_.program.functions[function].isLibrary &&
+           image_.program.functions[function].hasSource();
+  };
+  return !isLibrary(statement.function) && !statement.isImplicit &&
+         (needsChecking(id) || std::ranges::any_of(image_.analysis.calleesOf(id), isLibrary));
+}
+
+void Breakpoints::noteUnchecked(Plan& plan, const std::vector<ir::StatementId>& statements) const {
+  std::ranges::copy_if(statements, std::back_inserter(plan.unchecked),
+                       [&](ir::StatementId each) { return isUnchecked(each); });
+}
+
+/// What the plan already leaves to the process gets no stop, as a long loop may call it.
+void Breakpoints::stopToCheck(Plan& plan, std::vector<ir::FunctionId> callees) {
+  const std::set<ir::FunctionId> native(plan.functions.begin(), plan.functions.end());
+  std::set<ir::FunctionId> seen;
+  while (!callees.empty()) {
+    const Routine& callee = image_.routine(callees.back());
+    callees.pop_back();
+    if (!callee.source->hasSource() || callee.returnsInput || !seen.insert(callee.id).second)
+      continue;
+    if (!native.contains(callee.id) && callee.anchorOf(callee.source->firstStatement) &&
+        needsCheckingWithin(callee.id)) {
+      stopAt(plan, callee.source->firstStatement);
+      plan.stopsToCheck = true;
+      continue;
+    }
+    if (!native.contains(callee.id)) plan.functions.push_back(callee.id);
+    const std::vector<ir::StatementId> statements = statementsOf(callee.id);
+    noteUnchecked(plan, statements);
+    std::ranges::copy(calleesOf(statements), std::back_inserter(callees));
+  }
+}
+
 std::vector<ir::FunctionId> Breakpoints::entriesFor(const Frame* waiting) const {
   std::vector<ir::FunctionId> entries;
   const auto& functions = image_.program.functions;
@@ -170,20 +220,29 @@ bool Breakpoints::stopsAtCallbacks(const Frame& waiting) {
 
 Plan Breakpoints::planFor(const Frame* waiting, const taint::SymbolicMemory& memory) {
   Plan plan;
-  std::vector<ir::FunctionId> roots;
   const auto activeAmong = [&](std::vector<ir::StatementId> statements) {
     const std::vector<bool>& active = activeFor(memory);
     std::erase_if(statements, [&](ir::StatementId statement) { return !active[statement]; });
     return statements;
   };
+  const auto leaveToProcess = [&](std::vector<ir::FunctionId> roots, bool isCleared) {
+    plan.functions = closureOf(std::move(roots));
+    if (isCleared) return;
+    for (const ir::FunctionId function : plan.functions)
+      noteUnchecked(plan, statementsOf(function));
+  };
+
   if (!waiting || waiting->awaits == Frame::Awaits::CallResult) {
-    roots = entriesFor(waiting);
+    std::vector<ir::FunctionId> entries = entriesFor(waiting);
     if (!waiting || stopsAtCallbacks(*waiting)) {
-      for (const ir::FunctionId entry : roots)
+      for (const ir::FunctionId entry : entries)
         if (image_.routine(entry).code)
           stopAt(plan, image_.program.functions[entry].firstStatement);
+        else if (waiting && !waiting->isExiting)
+          noteUnchecked(plan, statementsOf(entry));
       return plan;
     }
+    leaveToProcess(std::move(entries), false);
   } else {
     const Routine& routine = *waiting->routine;
     const bool isLoop = waiting->awaits == Frame::Awaits::Exit;
@@ -191,18 +250,26 @@ Plan Breakpoints::planFor(const Frame* waiting, const taint::SymbolicMemory& mem
         isLoop ? image_.statementsIn(routine, waiting->delegated) : std::vector{waiting->statement};
     stopAfter(plan, routine, running, isLoop ? waiting->delegated : NodeRange{});
     if (isLoop) stopBefore(plan, routine, activeAmong(running));
-    std::ranges::copy(plan.unwatched, std::back_inserter(running));
-    roots = calleesOf(running);
-    if (waiting->statementIsUnwatched) plan.unwatched.push_back(waiting->statement);
+
+    std::vector<ir::StatementId> unproved = plan.unwatched;
+    if (isLoop) {
+      leaveToProcess(calleesOf(running), waiting->isCleared);
+      if (!waiting->isCleared) noteUnchecked(plan, running);
+    } else if (!waiting->statementIsUnwatched) {
+      // The process made this frame, so the plan of that run has spoken for all of it.
+      std::ranges::copy(std::exchange(unproved, {}), std::back_inserter(running));
+      leaveToProcess(calleesOf(running), true);
+    }
+    noteUnchecked(plan, unproved);
+    if (waiting->statementIsUnwatched) {
+      if (!waiting->isCleared) noteUnchecked(plan, running);
+      unproved.push_back(waiting->statement);
+      plan.unwatched.push_back(waiting->statement);
+    }
+    stopToCheck(plan, calleesOf(unproved));
   }
-  plan.functions = closureOf(std::move(roots));
-  for (const ir::FunctionId function : plan.functions) {
-    const ir::Function& source = image_.program.functions[function];
-    std::vector<ir::StatementId> statements(source.endStatement - source.firstStatement);
-    std::iota(statements.begin(), statements.end(), source.firstStatement);
-    statements = activeAmong(std::move(statements));
-    if (!statements.empty()) stopBefore(plan, image_.routine(function), std::move(statements));
-  }
+  for (const ir::FunctionId function : plan.functions)
+    stopBefore(plan, image_.routine(function), activeAmong(statementsOf(function)));
   return plan;
 }
 

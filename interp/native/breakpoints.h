@@ -22,6 +22,11 @@ struct Plan {
   std::vector<ir::FunctionId> functions;
   /// Some code that input may reach has no place for a breakpoint.
   bool isBlind = false;
+  /// The user's statements that may run natively, and whose accesses are neither checked nor
+  /// proved.
+  std::vector<ir::StatementId> unchecked;
+  /// It stops at the entry of a function, only to check that.
+  bool stopsToCheck = false;
 };
 
 class Breakpoints {
@@ -48,7 +53,15 @@ public:
   /// The same of any of the statements, or of anything that they call.
   bool needsChecking(const std::vector<ir::StatementId>& statements) const;
 
+  /// Whether it would be unchecked if the process ran it. What the library does is the doing of the
+  /// user's statement that calls it.
+  bool isUnchecked(ir::StatementId statement) const;
+
 private:
+  std::vector<ir::StatementId> statementsOf(ir::FunctionId function) const;
+  bool needsCheckingWithin(ir::FunctionId function);
+  void noteUnchecked(Plan& plan, const std::vector<ir::StatementId>& statements) const;
+  void stopToCheck(Plan& plan, std::vector<ir::FunctionId> callees);
   std::vector<ir::FunctionId> calleesOf(const std::vector<ir::StatementId>& statements) const;
   std::vector<ir::FunctionId> closureOf(std::vector<ir::FunctionId> roots) const;
   std::vector<ir::FunctionId> entriesFor(const Frame* waiting) const;
@@ -61,6 +74,7 @@ private:
   const Checks& checks_;
   std::map<taint::SymbolicMemory, std::vector<bool>> active_;
   std::vector<ir::StatementId> watched_;
+  std::map<ir::FunctionId, bool> needsChecking_;
 };
 
 } // namespace breakpath::interp

@@ -116,10 +116,24 @@ bool reachLastReturn(NativeContext& path) {
   return false;
 }
 
+/// Whether the interpreter has changed memory since the start of the statement, where the process
+/// stops.
+bool mayBeAhead(NativeContext& path) {
+  const Frame& frame = frameWithCode(path);
+  const auto nodes = frame.function().nodes.begin();
+  return &frame != &path.frame() ||
+         std::any_of(nodes + path.program.statements[frame.statement].begin, nodes + frame.pc,
+                     [&](const ir::Node& node) {
+                       return node.op == ir::Op::Store || node.op == ir::Op::StoreLocal ||
+                              (node.op == ir::Op::Call && !frame.routine->code->calls[node.call]);
+                     });
+}
+
 /// Whether the process comes to the statement with the predicted memory, and so with the predicted
 /// operands.
 bool agreesWithProcess(NativeContext& path) {
-  return (reachLastReturn(path) || reachStatement(path)) && !reconcile(path, After::Synchronizing);
+  return (reachLastReturn(path) || reachStatement(path)) &&
+         (!reconcile(path, After::Synchronizing) || mayBeAhead(path));
 }
 
 /// GCC calls `puts` for `printf`, and the like, with the arguments in another order.
@@ -182,8 +196,7 @@ bool confirmTouch(NativeContext& witness, const Value& pointer, uint64_t size) {
   } else if (!extentOf(witness, pointer.object).isAlive) {
     // A frame that has ended lay below this one.
     data = {{process.registers().sp().value - (1 << 20)}, process.registers().sp()};
-  } else if (isOnStack(witness.state, pointer.object) &&
-             (isInLibrary || frame.function().isCpp || agreesWithProcess(witness))) {
+  } else if (isOnStack(witness.state, pointer.object) && agreesWithProcess(witness)) {
     // No pointer to it outlives the statement, so all that can be seen is what decides the offset.
     return true;
   } else {
@@ -193,6 +206,14 @@ bool confirmTouch(NativeContext& witness, const Value& pointer, uint64_t size) {
   if (reachStatement(witness) && isPassedToCall(witness, ranges, data)) return true;
   return start && frame.node().op == ir::Op::Call && agreesWithProcess(witness) &&
          isPassedToStandIn(witness, ranges, {{*start}, data.end});
+}
+
+bool isTerminating(NativeContext& path) {
+  constexpr size_t framesOfAbort = 12;
+  return std::ranges::any_of(
+      path.process.backtrace(framesOfAbort), [&](const debugger::NativeFrame& frame) {
+        return path.code.symbolAt(path.codeOf(frame)).find("terminate") != std::string::npos;
+      });
 }
 
 /// Checks that the process dies in the current statement.
@@ -211,8 +232,9 @@ bool confirmDeath(NativeContext& witness) {
       frame.node().op == ir::Op::Call && stop.faultAddress == witness.process.registers().pc();
   // Destructors run at a brace, and `std::terminate` perhaps only after some of them.
   if (frame.function().isCpp &&
-      (stop.code == SIGABRT ||
-       (!stack.empty() && stack[0].function->name == frame.function().name)))
+      ((stop.code == SIGABRT && isTerminating(witness)) ||
+       (!stack.empty() && stack[0].function == &frame.function() &&
+        (witness.program.statements[frame.statement].isImplicit || &frame != &witness.frame()))))
     return true;
   return isWildCall || (!stack.empty() && stack[0].place.file == expected.file &&
                         stack[0].place.begin.line <= expected.end.line &&
@@ -275,6 +297,7 @@ bool ProcessBridge::confirm(ExecutionContext& plain, BugKind kind,
   case BugKind::DivisionOverflow: return confirmDivision(witness);
   case BugKind::SignedOverflow:
   case BugKind::Shift:
+  case BugKind::Precondition:
   case BugKind::UninitializedRead: return confirmOperands(witness);
   default: return confirmDeath(witness);
   }

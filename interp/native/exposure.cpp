@@ -29,7 +29,9 @@ public:
                                shadow.value.at(part.like(path_.evaluate(part)).expr()),
                                shadow.prediction);
   }
-  void finish(std::string_view what) { path_.concretizeTo(holdsNow_, what); }
+  bool finish(std::string_view what) {
+    return path_.concretizeTo(holdsNow_, what), !holdsNow_.isTrue();
+  }
 
 private:
   void add(Term term) { holdsNow_ = holdsNow_ && path_.isAsNow(term); }
@@ -66,6 +68,11 @@ bool isInEndedScope(const State& state, uint64_t address) {
   });
 }
 
+bool isOnProcessStack(const NativeContext& path, uint64_t address) {
+  constexpr uint64_t largestStack = 1 << 30;
+  return path.image().launched->registers().sp().value - address < largestStack;
+}
+
 /// The symbolic bytes of each object. An input-dependent size lies in the allocator's records,
 /// which no statement names.
 std::map<ObjectId, std::vector<Shadow>> symbolicObjects(NativeContext& path) {
@@ -85,7 +92,7 @@ std::map<ObjectId, std::vector<Shadow>> symbolicObjects(NativeContext& path) {
 
 } // namespace
 
-void concretizeReachable(NativeContext& path, std::span<const Value> operands, Reach reach,
+bool concretizeReachable(NativeContext& path, std::span<const Value> operands, Reach reach,
                          std::string_view what) {
   Concretizer concretizer(path);
   for (const Value& operand : operands) {
@@ -99,10 +106,15 @@ void concretizeReachable(NativeContext& path, std::span<const Value> operands, R
     for (const Shadow& shadow : path.state.memory.shadows(address, size)) concretizer.add(shadow);
     return true;
   };
-  if (!symbolicShadows(path.state.memory).empty())
-    forEachReachable(path, {operands.begin(), operands.end()}, reach, concretizeBytes,
-                     [&](const Value& value) { concretizer.add(value); });
-  concretizer.finish(what);
+  if (symbolicShadows(path.state.memory).empty()) return concretizer.finish(what);
+  forEachReachable(path, {operands.begin(), operands.end()}, reach, concretizeBytes,
+                   [&](const Value& value) { concretizer.add(value); });
+  auto objects = symbolicObjects(path);
+  // What models have put there is loose, as `errno` is.
+  for (const Shadow& shadow : objects[{}])
+    if (shadow.prediction == Prediction::Exact && !isOnProcessStack(path, shadow.address))
+      concretizer.add(shadow);
+  return concretizer.finish(what);
 }
 
 void concretizeTouched(NativeContext& path, std::span<const ir::StatementId> statements,

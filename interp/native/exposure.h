@@ -7,7 +7,9 @@
 
 namespace breakpath::interp {
 
-void concretizeReachable(NativeContext& path, std::span<const Value> operands, Reach reach,
+/// Also memory that is no known object, which a library may use at any time. True if any of it held
+/// input.
+bool concretizeReachable(NativeContext& path, std::span<const Value> operands, Reach reach,
                          std::string_view what);
 /// Concretizes the memory that these statements may touch.
 void concretizeTouched(NativeContext& path, std::span<const ir::StatementId> statements,

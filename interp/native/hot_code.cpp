@@ -2,7 +2,8 @@
 //
 // A stop costs as much as some ten thousand nodes, so short work is interpreted whether or not
 // input reaches it, which also checks its accesses. A loop or a recursion that goes on for longer
-// than its budget without touching input is run natively.
+// than its budget without touching input is run natively if its accesses can be proved. If not, it
+// is tried again after twice as long, until the access budget is spent.
 #include "interp/native/deep_stack.h"
 #include "interp/native/exposure.h"
 #include "interp/native/native_end.h"
@@ -12,6 +13,8 @@
 #include "interp/semantics/control/control.h"
 #include "interp/semantics/control/frames.h"
 
+#include "interp/semantics/control/native_statement.h"
+#include "interp/semantics/control/range_proof.h"
 #include <algorithm>
 
 namespace breakpath::interp {
@@ -24,21 +27,19 @@ constexpr size_t mostFrames = 1 << 19;
 /// Past this depth a recursion is tried natively, to see whether it overflows the stack.
 constexpr size_t manyFrames = 1 << 14;
 
-/// From the head to the last jump back to it.
-NodeRange loopAt(const ir::Function& function, ir::NodeId head) {
-  NodeRange loop{head, head};
-  for (ir::NodeId at = head; at < function.nodes.size(); ++at)
-    if (function.nodes[at].mayJumpTo(head)) loop.end = at + 1;
-  return loop;
+uint64_t& budgetOf(NativeContext& path, const Routine& routine, NodeRange range) {
+  return path.history.loopBudgets.try_emplace({routine.id, range.begin}, leastBudget).first->second;
 }
 
-/// Code whose accesses are all proven gains nothing from being interpreted.
-uint64_t& budgetOf(NativeContext& path, const Routine& routine, NodeRange range) {
-  const auto [budget, isNew] =
-      path.history.loopBudgets.try_emplace({routine.id, range.begin}, leastBudget);
-  if (isNew && path.breakpoints.needsChecking(path.image().statementsIn(routine, range)))
-    budget->second = std::max(leastBudget, path.options().accessBudget);
-  return budget->second;
+/// For code that would run unchecked. Doubles its budget unless it has had enough.
+bool hasSpentAccessBudget(NativeContext& path, const Routine& routine, NodeRange range) {
+  uint64_t& budget = budgetOf(path, routine, range);
+  if (budget * 2 < path.options().accessBudget &&
+      !path.history.uncheckedRanges.contains({routine.id, range.begin}))
+    return budget *= 2, false;
+  path.history.uncheckedRanges.emplace(routine.id, range.begin);
+  budget = leastBudget;
+  return true;
 }
 
 uint64_t quietWorkSince(const State& state, uint64_t start) {
@@ -50,21 +51,66 @@ void restartLoopClock(State& state, Frame& frame, ir::NodeId head) {
     if (loop.head == head) loop.workAtStart = state.work;
 }
 
+/// A vector or a string that fills, moves or destroys its own elements keeps within its own block.
+bool isUpkeepOfContainer(const State& state) {
+  bool isOwnWork = false;
+  for (auto frame = state.frames.rbegin(); !(*frame)->routine->code; ++frame) {
+    const ir::Function& function = (*frame)->function();
+    const auto has = [&](const char* part) {
+      return function.name.find(part) != std::string::npos;
+    };
+    if (!function.isLibrary || has("range") || has("::insert") || has("::erase") ||
+        has("assign_aux"))
+      return false;
+    isOwnWork = function.linkName.starts_with("_ZNSt6vectorI") ||
+                function.linkName.starts_with("_ZNSt7__cxx1112basic_stringI");
+  }
+  return isOwnWork;
+}
+
+/// Of the innermost frame that has code, and of the inlined ones above it.
+bool checkRestOfStatements(NativeContext& original, bool trustsInlined) {
+  State copy = original.state;
+  ExecutionContext path = original.with(copy);
+  for (; !path.frame().routine->code; popFrame(path)) {
+    if (trustsInlined) continue;
+    const Frame& frame = path.frame();
+    const NodeRange later{frame.pc, frame.function().endNode()};
+    if (!frame.loops.empty() || !checkRestOfStatement(path) ||
+        original.breakpoints.needsChecking(path.image().statementsIn(*frame.routine, later)))
+      return false;
+  }
+  return checkRestOfStatement(path);
+}
+
 /// The process cannot start within C++'s library, but it can run all of the user's statement.
-bool canRunStatementNatively(NativeContext& path) {
+/// Nothing if input is in the way.
+std::optional<Plan> planForStatement(NativeContext& path) {
   const auto& frames = path.state.frames;
   auto host = frames.rbegin();
   for (; !(*host)->routine->code; ++host)
-    if (std::ranges::any_of(pendingValues(path, **host), &Value::isSymbolic)) return false;
-  if (std::ranges::any_of(pendingValues(path, **host), &Value::isSymbolic)) return false;
+    if (std::ranges::any_of(pendingValues(path, **host), &Value::isSymbolic)) return std::nullopt;
+  if (std::ranges::any_of(pendingValues(path, **host), &Value::isSymbolic)) return std::nullopt;
   Frame trial = **host;
   trial.awaits = Frame::Awaits::NextStatement;
+  trial.statementIsUnwatched = trial.isCleared = true;
   taint::SymbolicMemory symbolic = symbolicMemory(path);
-  const Plan plan = path.breakpoints.planFor(&trial, symbolic);
+  Plan plan = path.breakpoints.planFor(&trial, symbolic);
   symbolic.isOnlyConcern = true;
   const std::vector<bool>& active = path.breakpoints.activeFor(symbolic);
-  return !plan.isBlind && !active[trial.statement] &&
-         std::ranges::none_of(plan.unwatched, [&](ir::StatementId each) { return active[each]; });
+  if (plan.isBlind ||
+      std::ranges::any_of(plan.unwatched, [&](ir::StatementId each) { return active[each]; }))
+    return std::nullopt;
+  return plan;
+}
+
+void leaveLibraryLoop(NativeContext& path, NodeRange range) {
+  const std::optional<Plan> plan = planForStatement(path);
+  if (!plan) return;
+  const bool isChecked = !plan->stopsToCheck && plan->unchecked.empty() &&
+                         isUpkeepOfContainer(path.state) && checkRestOfStatements(path, true);
+  if (isChecked || hasSpentAccessBudget(path, *path.frame().routine, range))
+    throw NeedsNativeRun{"a long loop", {}, isChecked};
 }
 
 } // namespace
@@ -78,13 +124,11 @@ void ProcessBridge::loopTurned(ExecutionContext& plain, Frame::Loop& loop) {
   const NodeRange range = loopAt(frame.function(), loop.head);
   loop.budget = budgetOf(path, *frame.routine, range);
   if (quiet < loop.budget) return;
-  if (frame.function().isInterpretedOnly) {
-    loop.workAtStart = state.work;
-    if (canRunStatementNatively(path)) throw NeedsNativeRun{"a long loop"};
-    return;
-  }
-  state.hotRange = range;
   loop.workAtStart = state.work;
+  if (frame.function().isInterpretedOnly)
+    leaveLibraryLoop(path, range);
+  else
+    state.hotRange = range;
 }
 
 bool ProcessBridge::isHotRecursion(ExecutionContext& plain, const Routine& callee) {
@@ -109,6 +153,7 @@ bool ProcessBridge::takeHotRange(ExecutionContext& plain) {
   Frame trial = frame;
   trial.awaits = Frame::Awaits::Exit;
   trial.delegated = frame.routine->isResumable ? range : NodeRange::allOf(frame.function());
+  trial.isCleared = true;
   const taint::SymbolicMemory symbolic = symbolicMemory(path);
   const Plan plan = path.breakpoints.planFor(&trial, symbolic);
   const std::vector<bool>& active = path.breakpoints.activeFor(symbolic);
@@ -132,14 +177,19 @@ bool ProcessBridge::takeHotRange(ExecutionContext& plain) {
   }
 
   path.state.hotRange.reset();
+  const bool needsProof =
+      path.breakpoints.needsChecking(path.image().statementsIn(*frame.routine, trial.delegated));
+  const bool isCleared = !needsProof || provesAccesses(path, trial.delegated);
+  if ((!isCleared || !plan.unchecked.empty()) && !hasSpentAccessBudget(path, *frame.routine, range))
+    return false;
   synchronizeAtStatement(path);
   path.state.coversNewBranch |=
       path.history.hotRanges.emplace(frame.routine->id, range.begin).second;
-  // Its accesses were checked for a whole budget once; from now on only the cost counts.
-  if (budget == path.options().accessBudget) budget = leastBudget;
   path.state.work += leastBudget;
   restartLoopClock(path.state, frame, range.begin);
-  if (range.begin == 0 && runRecursionNatively(path, plan, active)) return true;
+  if (range.begin == 0 && !(needsProof && isCleared) && runRecursionNatively(path, plan, active))
+    return true;
+  frame.isCleared = isCleared;
   frame.awaits = Frame::Awaits::Exit;
   frame.delegated = trial.delegated;
   frame.ranNatively = true;
@@ -149,6 +199,10 @@ bool ProcessBridge::takeHotRange(ExecutionContext& plain) {
 void ProcessBridge::finishStatement(ExecutionContext& plain, const NeedsNativeRun& need) {
   NativeContext path = withProcess(plain);
   const std::string what = "an operand of " + need.what;
+  const ir::Op op = path.frame().node().op;
+  const bool isLibraryLoop = op == ir::Op::Jump || op == ir::Op::Branch;
+  const bool isCleared =
+      (need.isChecked || op == ir::Op::Native) && checkRestOfStatements(path, isLibraryLoop);
   path.inspectProcess();
   // A pointer to a block without an address would lose its bounds on the way through the process.
   for (const Block& block : std::vector(path.state.objects->blocks))
@@ -182,6 +236,7 @@ void ProcessBridge::finishStatement(ExecutionContext& plain, const NeedsNativeRu
   path.state.replayLog.standardInputOffset = progress.standardInputOffset;
   frame.awaits = Frame::Awaits::NextStatement;
   frame.statementIsUnwatched = frame.ranNatively = true;
+  frame.isCleared = isCleared;
   path.state.work += leastBudget;
 }
 

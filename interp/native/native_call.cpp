@@ -14,6 +14,9 @@
 
 #include <algorithm>
 
+#include "interp/models/contracts/contracts.h"
+#include "interp/models/text/text.h"
+#include <fcntl.h>
 #include <fmt/core.h>
 
 namespace breakpath::interp {
@@ -24,8 +27,20 @@ using debugger::Gpr;
 /// What the two stops of a native call cost, in nodes. It lets a loop of such calls become hot.
 constexpr uint64_t nativeCallWork = 10'000;
 
-void concretizeArguments(NativeContext& path, const Routine* callee,
-                         const std::vector<Value>& arguments, const std::string& name) {
+/// Whether it only looks the file up, or opens it for reading.
+bool onlyReadsFile(NativeContext& path, const std::string& symbol,
+                   const std::vector<Value>& arguments) {
+  if (arguments.size() < 2 || arguments[1].expr) return false;
+  if (symbol == "fopen" || symbol == "fopen64") {
+    const std::optional<std::string> mode = constantString(path, arguments[1]);
+    return mode && mode->starts_with('r') && mode->find('+') == std::string::npos;
+  }
+  return symbol == "access" || ((symbol == "open" || symbol == "open64") &&
+                                (arguments[1].bits & (O_ACCMODE | O_CREAT)) == O_RDONLY);
+}
+
+void concretizeArguments(NativeContext& path, const Routine* callee, std::vector<Value> arguments,
+                         const std::string& name) {
   const Exposure exposure = callee && callee->library ? callee->library->exposure : Exposure::Reads;
   if (exposure == Exposure::None) return;
   const auto address = callee ? path.code.pointerTo(callee->id) : std::nullopt;
@@ -33,9 +48,11 @@ void concretizeArguments(NativeContext& path, const Routine* callee,
                          (address && path.code.isSystemCode(*address));
   const std::string what = "an argument of " + name;
   const Reach reach = isLibrary ? Reach::Arguments : Reach::Everything;
-  concretizeReachable(path, arguments, reach, what);
-  concretizeSourcesPassedTo(path, callee ? callee->source->linkName : std::string(), arguments,
-                            reach);
+  const std::string symbol = callee ? callee->source->linkName : std::string();
+  if (onlyReadsFile(path, symbol, arguments) && namesInputFile(path, arguments[0]))
+    arguments[0] = {};
+  concretizeSourcesPassedTo(path, symbol, arguments, reach);
+  path.history.callSawInput = concretizeReachable(path, arguments, reach, what);
   noteNativeCall(path, arguments, reach, exposure == Exposure::Pure);
   for (const Value& argument : arguments) {
     const ObjectId object = withObject(path, argument).object;
@@ -85,6 +102,62 @@ const Routine* leaveLibraryCall(NativeContext& path) {
   return callee;
 }
 
+/// Where the call goes, if that is known.
+struct Way {
+  std::optional<debugger::CallInstruction> instruction;
+  std::optional<debugger::Address> entry;
+
+  explicit operator bool() const { return instruction || entry; }
+  /// Gives the address that the call returns to.
+  debugger::Address synchronize(NativeContext& path) const {
+    if (!instruction) return synchronizeAtCallee(path, *entry);
+    return synchronizeAtCall(path, *instruction), instruction->returnAddress;
+  }
+};
+
+/// Runs the call on a copy of the path, with `mark` in that byte.
+std::optional<bool> overwrites(NativeContext& original, const Way& way, const Value& byte,
+                               uint8_t mark) {
+  if (!way) return std::nullopt;
+  prepareToSynchronize(original);
+  State copy = original.state;
+  copy.frames.back().edit();
+  NativeContext path{original.with(copy), original.process,     original.code,
+                     original.replayer,   original.breakpoints, original.history};
+  const debugger::Address back = way.synchronize(path);
+  path.replayer.depart();
+  const std::optional<uint64_t> start = knownAddress(path, byte.object);
+  if (!start || !path.process.write({*start + byte.bits}, {&mark, 1})) return std::nullopt;
+  if (path.process.runTo({back}, 1).reason == debugger::Stop::Cancelled)
+    throw Ending{Ending::Cancelled};
+  return path.read<uint8_t>(*start + byte.bits) != mark;
+}
+
+void checkCall(NativeContext& path, const Routine* callee, const Way& way) {
+  const Frame& frame = path.frame();
+  const std::optional<debugger::Address> address =
+      callee ? path.code.pointerTo(callee->id)
+             : debugger::Address{
+                   path.evaluate(addressOf(path, frame.registers[frame.call().pointer]))};
+  ir::Function unknown;
+  if (!callee) unknown.linkName = path.code.symbolAt(*address);
+  if (!callee) unknown.name = unknown.linkName.empty() ? "an unknown function" : unknown.linkName;
+  const ir::Function& function = callee ? *callee->source : unknown;
+  // Entering one of these is reported by itself.
+  if (function.isUnreadable()) return;
+
+  // A call to where no code is will crash.
+  if (address && !(callee && callee->library) && !hasContract(function.linkName) &&
+      !path.code.isSystemCode(*address) && path.state.memory.isMapped(address->value, 1)) {
+    path.markIncomplete(Incompleteness::Unchecked,
+                        fmt::format("`{}` has no source, so it ran with no check", function.name));
+    return;
+  }
+  LibraryCall call(path, function);
+  checkContract(call,
+                [&](const Value& byte, uint8_t mark) { return overwrites(path, way, byte, mark); });
+}
+
 Value scalarResult(NativeContext& path, ir::Type type) {
   debugger::Process& process = path.process;
   const debugger::Registers& registers = process.registers();
@@ -125,19 +198,18 @@ void ProcessBridge::call(ExecutionContext& plain, const Routine* callee) {
   std::vector<Value> arguments = frame.arguments();
   const ir::Call& call = frame.call();
   const debugger::FunctionCode* code = frame.routine->code;
-  const auto instruction = code ? code->calls[frame.node().call] : std::nullopt;
-  const auto entry = instruction ? std::nullopt : entryOfUnmatched(path, callee);
-  if (!instruction && !entry) throw NeedsNativeRun{name, std::move(arguments)};
+  Way way{code ? code->calls[frame.node().call] : std::nullopt};
+  if (!way) way.entry = entryOfUnmatched(path, callee);
+  checkCall(path, callee, way);
+  if (!way) throw NeedsNativeRun{name, std::move(arguments), true};
 
   prepareToSynchronize(path);
   if (call.resultAddress != ir::none && frame.registers[call.resultAddress].expr)
     path.concretize(path.term(frame.registers[call.resultAddress].expr), "where a result goes");
-  concretizeArguments(path, callee, arguments, name);
-  if (instruction) synchronizeAtCall(path, *instruction);
-  frame.returnFromCall =
-      instruction ? instruction->returnAddress : synchronizeAtCallee(path, *entry);
+  concretizeArguments(path, callee, std::move(arguments), name);
+  frame.returnFromCall = way.synchronize(path);
   frame.awaits = Frame::Awaits::CallResult;
-  frame.spAtCall = path.process.registers().sp() + (instruction ? 0 : sizeof(void*));
+  frame.spAtCall = path.process.registers().sp() + (way.instruction ? 0 : sizeof(void*));
   frame.callbacks = 0;
   path.state.work += nativeCallWork;
 }
@@ -150,7 +222,29 @@ void takeNativeResult(NativeContext& path) {
   if (call.resultAddress != ir::none)
     storeAggregateResult(path, call.result, frame.registers[call.resultAddress]);
   const bool isUsed = frame.node().result != ir::none && !call.result.aggregateSize;
-  finishCall(path, isUsed ? scalarResult(path, call.result.type) : Value{});
+  Value result = isUsed ? scalarResult(path, call.result.type) : Value{};
+  const Routine* callee = call.callee == ir::none ? nullptr : &path.image().routine(call.callee);
+  if (callee && callee->library && callee->library->afterwards &&
+      call.arguments.size() >= callee->library->arity) {
+    LibraryCall done(path, *callee->source);
+    result = callee->library->afterwards(done, result);
+  }
+  finishCall(path, result);
+}
+
+void noteWantedFile(NativeContext& path) {
+  // The C library looks for many files of its own, such as those of locales.
+  constexpr std::array takeNames{"fopen",  "fopen64", "freopen", "freopen64", "open",  "open64",
+                                 "openat", "access",  "stat",    "stat64",    "lstat", "lstat64"};
+  const std::string file = path.process.takeWantedFile();
+  if (file.empty() || path.state.frames.empty() || path.frame().awaits != Frame::Awaits::CallResult)
+    return;
+  const ir::Function* callee = path.frame().namedCallee(path.program);
+  const bool isProgramsOwn = callee && (std::ranges::count(takeNames, callee->linkName) > 0 ||
+                                        callee->linkName.starts_with("_Z"));
+  // A name that input has a say in was concretized, and is one of many.
+  if (isProgramsOwn && (file == debugger::fileOfArgument || !path.history.callSawInput))
+    wantFile(path, file);
 }
 
 void ProcessBridge::returnFromFunction(ExecutionContext& plain, const Value& result) {

@@ -7,5 +7,7 @@ namespace breakpath::interp {
 
 /// The process has just returned from that call, or from a frame that was run natively.
 void takeNativeResult(NativeContext& path);
+/// After the process has run. Asks for a file as input, if the program has just missed one.
+void noteWantedFile(NativeContext& path);
 
 } // namespace breakpath::interp

@@ -13,6 +13,10 @@ struct NativeHistory {
   std::map<std::pair<ir::FunctionId, ir::NodeId>, uint64_t> loopBudgets;
   /// Those that have run natively.
   std::set<std::pair<ir::FunctionId, ir::NodeId>> hotRanges;
+  /// Those whose accesses were checked for a whole budget, and which then ran on unchecked.
+  std::set<std::pair<ir::FunctionId, ir::NodeId>> uncheckedRanges;
+  /// Input had a say in the arguments of the latest native call.
+  bool callSawInput = false;
   /// For a path whose libraries are in a state that no other path's are.
   uint64_t lastUniqueState = 0;
   /// See unreadable.h.
@@ -27,6 +31,11 @@ struct NativeContext : ExecutionContext {
   Replayer& replayer;
   Breakpoints& breakpoints;
   NativeHistory& history;
+
+  /// An address within the frame's code. A call that never returns may be the last thing there.
+  debugger::Address codeOf(const debugger::NativeFrame& frame) const {
+    return {frame.pc.value - (frame.sp != process.registers().sp())};
+  }
 
   /// Nothing if it is not mapped.
   template <typename Plain = uint64_t>

@@ -31,6 +31,13 @@ bool wasRaised(NativeContext& path) {
                                            systemCall.size()) == systemCall;
 }
 
+/// After it has cleaned up, a program ends by the signal that asked it to.
+bool endsItself(NativeContext& path, const Stop& stop) {
+  constexpr std::array requests{SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGKILL};
+  return stop.reason == Stop::Signalled && std::ranges::count(requests, stop.code) > 0 &&
+         wasRaised(path);
+}
+
 std::pair<BugKind, std::string> causeOf(NativeContext& path, const Stop& stop) {
   if (stop.reason == Stop::DoubleFree) return {BugKind::DoubleFree, "a heap block is freed twice"};
   if (stop.reason == Stop::InvalidFree)
@@ -114,6 +121,7 @@ std::vector<NativeCall> nativeCallStack(NativeContext& path) {
 
 void endWithProcess(NativeContext& path, const Stop& stop) {
   path.replayer.depart();
+  if (endsItself(path, stop)) throw Ending{Ending::Exited};
   if (isDeath(stop)) reportDeath(path, stop);
   if (stop.reason == Stop::Cancelled) throw Ending{Ending::Cancelled};
   if (stop.reason == Stop::Hung)

@@ -16,6 +16,7 @@
 
 #include <algorithm>
 
+#include "interp/semantics/memory/library_state.h"
 #include <fmt/core.h>
 
 namespace breakpath::interp {
@@ -37,21 +38,31 @@ std::optional<std::pair<Address, Address>> awaitedReturn(const Frame* frame) {
   return {{frame->returnFromCall, frame->spAtCall}};
 }
 
-void reportUnchecked(NativeContext& path, const Plan& plan) {
+void reportUnchecked(NativeContext& path, const ir::Place& place, std::string message) {
+  path.controller.incomplete(
+      {Incompleteness::Unchecked, std::move(message), locate(path.program, place)});
+}
+
+void reportUnseenInitializers(NativeContext& path) {
+  for (const ir::Function& function : path.program.functions)
+    if (function.runsUnseen)
+      reportUnchecked(path, function.place, "this initializer ran natively, with no check");
+}
+
+void reportNativeStatements(NativeContext& path, const Plan& plan) {
+  const Frame* waiting = waitingFrame(path);
+  const bool isLoop = waiting && waiting->awaits == Awaits::Exit && !waiting->isCleared;
+  for (const ir::StatementId statement : plan.unchecked)
+    reportUnchecked(path, path.program.statements[statement].place,
+                    isLoop ? "accesses that could not be proved ran natively, past --access-budget"
+                           : "this statement ran natively, and its accesses were not checked");
+
   const auto report = [&](ir::StatementId statement) {
-    // What the library does is the doing of the user's statement that calls it.
-    const auto isLibrary = [&](ir::FunctionId id) {
-      return path.program.functions[id].isLibrary && path.program.functions[id].hasSource();
-    };
-    if (!isLibrary(path.program.statements[statement].function) &&
-        (path.breakpoints.needsChecking(statement) ||
-         std::ranges::any_of(path.image().analysis.calleesOf(statement), isLibrary)))
-      path.controller.leftUnchecked(statement);
     path.coverage().mark(statement, CoverageMarks::Native);
     if (path.options().notesStatements) path.state.nativeStatements.increment(statement);
   };
-  if (const Frame* frame = waitingFrame(path); frame && frame->awaits == Awaits::Exit)
-    std::ranges::for_each(path.image().statementsIn(*frame->routine, frame->delegated), report);
+  if (waiting && waiting->awaits == Awaits::Exit)
+    std::ranges::for_each(path.image().statementsIn(*waiting->routine, waiting->delegated), report);
   std::ranges::for_each(plan.unwatched, report);
   for (const ir::FunctionId function : plan.functions) {
     const ir::Function& source = path.program.functions[function];
@@ -92,7 +103,8 @@ std::vector<NativeFrame> newNativeFrames(NativeContext& path) {
   }
   const auto isAlive = [&](const Frame& frame) {
     return !frame.native || std::ranges::any_of(natives, [&](const NativeFrame& native) {
-      return native.cfa == frame.native->cfa && frame.routine->code->range.contains(native.pc);
+      return native.cfa == frame.native->cfa &&
+             frame.routine->code->range.contains(path.codeOf(native));
     });
   };
   const size_t depth = path.state.frames.size();
@@ -104,7 +116,7 @@ std::vector<NativeFrame> newNativeFrames(NativeContext& path) {
                         "an exception passed through destructors that ran natively");
   std::erase_if(natives, [&](const NativeFrame& native) {
     return (waiting && native.cfa >= waiting->native->cfa) ||
-           !path.code.functionContaining(native.pc);
+           !path.code.functionContaining(path.codeOf(native));
   });
   std::ranges::reverse(natives);
   return natives;
@@ -134,7 +146,8 @@ void adoptFrames(NativeContext& path, ir::StatementId reached) {
                                                  framePointer + 16}}
                      : newNativeFrames(path);
   for (const NativeFrame& native : natives) {
-    Frame& frame = pushFrame(path, path.image().routine(*path.code.functionContaining(native.pc)));
+    Frame& frame =
+        pushFrame(path, path.image().routine(*path.code.functionContaining(path.codeOf(native))));
     const auto statement = path.code.statementContaining({native.pc.value - 1});
     placeAt(path, frame, statement.value_or(frame.statement));
     frame.awaits = Awaits::NextStatement;
@@ -168,12 +181,14 @@ void takeOverAt(NativeContext& path, ir::StatementId statement) {
     path.history.loopBudgets[{routine.id, frame.delegated.begin}] *= 2;
   placeAt(path, frame, statement);
   frame.awaits = Awaits::Nothing;
-  frame.statementIsUnwatched = false;
+  frame.statementIsUnwatched = frame.isCleared = false;
   frame.lastAnchor =
       path.state.replayLog.lastAnchor = {statement, 0, path.state.replayLog.segment->number};
   reconcile(path, After::NativeRun);
   endIfStackIsSmashed(path);
   if (isEntry && routine.isResumable) markLocalsUndefined(path, frame);
+  if (isEntry && path.state.frames.size() == 1 && routine.source->name == "main")
+    makeArgumentCountInput(path);
   keepResumePoint(path);
   path.coverage().mark(statement, CoverageMarks::Interpreted);
   if (path.options().notesStatements) path.state.statements.increment(statement);
@@ -226,8 +241,14 @@ void runOnce(NativeContext& path) {
                         path.program.hasCpp
                             ? "inlined or library code that input may reach ran natively"
                             : "inlined code that input may reach ran natively");
-  reportUnchecked(path, plan);
-  if (path.options().checks.uninitializedRead) assumeSetNatively(path);
+  reportNativeStatements(path, plan);
+  if (path.state.replayLog.segment->number == 0) reportUnseenInitializers(path);
+  assumeSetNatively(path);
+  // The binary's vectors do not tell their sizes.
+  if (path.program.hasCpp && waiting &&
+      (waiting->awaits != Awaits::CallResult || !plan.functions.empty()))
+    path.state.memory.forget(Note::area(Note::UsedBytes),
+                             Note::area(Note::UsedBytes, 1) - Note::area(Note::UsedBytes));
   noteNativeRun(path, plan);
   expectArrival(path, path.replayer.resume(path.state, Start::Nearest));
   forgetLocalsWithoutSlot(path);
@@ -254,12 +275,16 @@ void runOnce(NativeContext& path) {
   // What the process took while it been synchronized, models have seen.
   path.process.takeUsedSources();
   path.process.takeLookAtInput();
+  path.process.takeWantedFile();
   for (uint64_t returns = 0;;) {
     const Stop stop = path.process.runToAny(breakpoints);
     adoptSourceProgress(path);
-    for (const std::string& refusal : path.process.takeRefusals())
+    noteWantedFile(path);
+    for (const std::string& refusal : path.process.takeRefusals()) {
+      path.state.wasRefused = true;
       path.markIncomplete(Incompleteness::Unsupported,
                           fmt::format("the program was kept from `{}`", refusal));
+    }
     if (stop.reason != Stop::Arrived) endWithProcess(path, stop);
     const debugger::Registers& registers = path.process.registers();
     const Address pc = registers.pc();
@@ -267,7 +292,11 @@ void runOnce(NativeContext& path) {
     if (beginCatch && pc == beginCatch->begin) {
       concretizeTouched(path, plan.unwatchedInHandlers,
                         "a value that a handler without a breakpoint uses");
-      reportUnchecked(path, {.unwatched = plan.unwatchedInHandlers});
+      Plan handlers{.unwatched = plan.unwatchedInHandlers};
+      std::ranges::copy_if(
+          handlers.unwatched, std::back_inserter(handlers.unchecked),
+          [&](ir::StatementId each) { return path.breakpoints.isUnchecked(each); });
+      reportNativeStatements(path, handlers);
     }
     const bool isReturn = awaited && pc == awaited->first;
     returns += isReturn;

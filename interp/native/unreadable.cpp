@@ -7,7 +7,7 @@ namespace {
 
 void report(NativeContext& path, const ir::Function& function, std::string_view verb) {
   path.markIncomplete(
-      Incompleteness::Unsupported,
+      Incompleteness::Unchecked,
       fmt::format("`{}` {} unchecked, as {}", function.name, verb, function.whyUnreadable));
 }
 

@@ -30,6 +30,9 @@ constexpr auto kinds = std::to_array<KindRow>({
     {"shift", 1335},
     {"leak", 401},
     {"uninitialized-read", 457},
+    {"overlapping-copy", 475},
+    {"format-string", 134},
+    {"precondition", 758},
 });
 
 } // namespace
@@ -40,6 +43,16 @@ int cweOf(BugKind kind) { return kinds.at(static_cast<size_t>(kind)).cwe; }
 std::optional<BugKind> bugKindCalled(std::string_view name) {
   const auto* row = std::ranges::find(kinds, name, &KindRow::name);
   return row == kinds.end() ? std::nullopt : std::optional(BugKind(row - kinds.begin()));
+}
+
+std::vector<Finding::Step> Finding::notes() const {
+  std::vector<Step> notes;
+  if (object && object->declared)
+    notes.push_back({*object->declared, object->name.ends_with(Object::heapBlock)
+                                            ? "the block is allocated here"
+                                            : "the object is declared here"});
+  if (object && object->freed) notes.push_back({*object->freed, "the block is freed here"});
+  return notes;
 }
 
 } // namespace breakpath::interp

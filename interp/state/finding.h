@@ -31,6 +31,9 @@ enum class BugKind : uint8_t {
   Shift,
   Leak,
   UninitializedRead,
+  OverlappingCopy,
+  FormatString,
+  Precondition,
 };
 
 /// As in reports.
@@ -42,10 +45,14 @@ int cweOf(BugKind kind);
 /// A bug that the process was seen to have.
 struct Finding {
   struct Object {
+    static constexpr const char* heapBlock = "a heap block";
+
     /// Such as "`seats`" or "a heap block".
     std::string name;
     uint64_t size = 0;
+    /// Of a heap block, where it was allocated.
     std::optional<ir::Location> declared;
+    std::optional<ir::Location> freed;
   };
   struct Call {
     std::string function;
@@ -75,6 +82,18 @@ struct Finding {
   std::vector<Step> path;
   /// If it was found in an -O0 copy: what its input does to the user's binary.
   std::string inOwnBinary;
+
+  /// Where its object came from and went, such as "the block is freed here".
+  std::vector<Step> notes() const;
+};
+
+/// What a run needs as input besides what it has: a new string of this channel, or with none, a
+/// greater default size. A string of no size has the default size, and may be absent. The size of
+/// arguments is their number.
+struct WantedInput {
+  std::optional<debugger::Channel> channel;
+  std::string name;
+  uint64_t size = 0;
 };
 
 /// A reason why some inputs were not followed.
@@ -90,15 +109,19 @@ struct Incompleteness {
     Limit,
     MissingJob,
     SourceMismatch,
+    Unchecked,
+    NarrowInput,
   };
   /// As in reports.
   static constexpr auto kindNames = std::to_array<std::string_view>(
       {"fixed-value", "solver", "divergence", "unconfirmed-finding", "uninitialized-value", "hang",
-       "unsupported", "limit", "missing-job", "source-mismatch"});
+       "unsupported", "limit", "missing-job", "source-mismatch", "unchecked", "narrow-input"});
 
   Kind kind = Unsupported;
   std::string message;
   std::optional<ir::Location> location;
+  /// Of NarrowInput.
+  std::optional<WantedInput> wanted;
 
   /// Reasons with the same key are told once. Divergences on one line mostly have one cause.
   using Key = std::tuple<Kind, std::string, std::string, uint32_t>;

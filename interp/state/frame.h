@@ -25,6 +25,8 @@ struct Routine {
   /// Every local that outlives a statement has a slot, so the interpreter can take over a frame
   /// that the process has run.
   bool isResumable = false;
+  /// The variables of inner blocks that can be pointed to.
+  std::vector<ir::LocalId> innerObjects;
   /// Of each local within a provisional frame.
   std::vector<uint64_t> localOffsets;
   uint64_t frameSize = 0;
@@ -90,6 +92,8 @@ struct Frame {
   boost::container::small_vector<Value, 12> registers;
   /// Provisional until the local is found in the process.
   boost::container::small_vector<uint64_t, 12> localAddresses;
+  /// By local, if the routine has inner objects.
+  boost::container::small_vector<uint8_t, 16> lifetimes;
   std::vector<Value> variadicArguments;
   uint64_t provisionalBase = 0;
   /// The end of what it and its blocks take.
@@ -114,6 +118,9 @@ struct Frame {
   bool isExiting = false;
   /// The rest of `statement` runs natively although input may reach it.
   bool statementIsUnwatched = false;
+  /// The accesses of `delegated`, or of the rest of the statement, were checked or proved
+  /// beforehand.
+  bool isCleared = false;
   /// The process ran part of it, so a local without a slot may be out of date.
   bool ranNatively = false;
 
@@ -141,6 +148,14 @@ struct Frame {
     return values;
   }
   const ir::Place& place() const { return function().places[node().place]; }
+  ObjectId objectOf(ir::LocalId local) const {
+    const ObjectId object(ObjectId::Local, serial, local);
+    return lifetimes.empty() ? object : object.inLifetime(lifetimes[local]);
+  }
+  /// Whether that local of this frame belongs to an earlier run of its block.
+  bool hasOutlived(ObjectId local) const {
+    return local.lifetime() != 0 && local != objectOf(local.local()) && !ranNatively;
+  }
   bool isInScope(ir::LocalId local) const {
     const ir::Local& declared = function().locals[local];
     return NodeRange{declared.scopeBegin, declared.scopeEnd}.contains(pc);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "solver/terms/walk.h"
 #include <fmt/core.h>
 
 namespace breakpath::interp {
@@ -36,6 +37,8 @@ std::vector<StringOption> sourcesOf(const InputOptions& options, bool hasSockets
 // The names of variables. Suites keep them.
 constexpr std::string_view standardInputLabel = "stdin";
 std::string labelOf(size_t source) { return fmt::format("source{}", source); }
+constexpr const char* absentArgumentsName = "arguments.absent";
+std::string absenceName(std::string_view label) { return fmt::format("{}.absent", label); }
 std::string lengthName(std::string_view label) { return fmt::format("{}.length", label); }
 std::string byteName(std::string_view label, uint64_t at) {
   return fmt::format("{}[{}]", label, at);
@@ -46,7 +49,7 @@ std::string resultName(std::string_view function, uint64_t ordinal) {
 
 void addVariables(std::map<std::string, uint64_t>& values, std::string_view label,
                   const StringOption& option, std::string_view given) {
-  const auto [least, greatest] = option.size;
+  const auto [least, greatest, isDefault] = option.size;
   std::string bytes(option.isText() ? given.substr(0, given.find('\0')) : given);
   const uint64_t length = std::clamp(bytes.size(), least, greatest);
   values[lengthName(label)] = length - least;
@@ -90,8 +93,13 @@ std::map<std::string, uint64_t> variablesOf(const debugger::Input& input,
       values[resultName(runtime::objectFunction, objectBytes++)] = static_cast<uint8_t>(byte);
   }
   size_t number = 0;
-  for (const StringOption& source : sourcesOf(options, true))
-    addVariables(values, labelOf(number++), source, takeMatch(given, source).value_or(""));
+  for (const StringOption& source : sourcesOf(options, true)) {
+    const std::string label = labelOf(number++);
+    const std::optional<std::string_view> bytes = takeMatch(given, source);
+    addVariables(values, label, source, bytes.value_or(""));
+    if (!bytes && source.isOptional())
+      ++values[source.channel == Channel::Argument ? absentArgumentsName : absenceName(label)];
+  }
   for (const auto& [function, results] : input.results)
     for (size_t call = 0; call < results.size(); ++call)
       values[resultName(function, call)] = results[call];
@@ -105,10 +113,30 @@ Inputs::Inputs(solver::Context& terms, const InputOptions& options, const ir::Pr
       std::ranges::count(program.functions, "socket", &ir::Function::linkName) > 0;
   for (const StringOption& option : sourcesOf(options, hasSockets))
     sources_.push_back(makeString(option, labelOf(sources_.size())));
+
+  uint64_t laterArguments = 0;
+  for (size_t number = sources_.size(); number-- > 0;) {
+    SymbolicString& source = sources_[number];
+    if (!source.option.isOptional()) continue;
+    if (source.option.channel != Channel::Argument) {
+      source.isAbsent = terms_.variable(absenceName(labelOf(number)), 1);
+      continue;
+    }
+    if (!absentArguments_) absentArguments_ = terms_.variable(absentArgumentsName, 8);
+    source.isAbsent = (Term(terms_, absentArguments_) > laterArguments++).expr();
+  }
+  const auto noteInfluence = [&](const SymbolicString& string) {
+    if (!string.option.size.isDefault) return;
+    influences_[string.lengthVariable].any = true;
+    for (size_t at = 0; at < string.bytes.size(); ++at)
+      influences_[string.bytes[at]] = {true, at == 0, at + 2 >= string.bytes.size()};
+  };
+  noteInfluence(standardInput_);
+  std::ranges::for_each(sources_, noteInfluence);
 }
 
 SymbolicString Inputs::makeString(const StringOption& option, std::string_view label) const {
-  const auto [least, greatest] = option.size;
+  const auto [least, greatest, isDefault] = option.size;
   SymbolicString string{option};
   Term length(terms_, terms_.constant(least, positionBits));
   if (least != greatest) {
@@ -142,6 +170,37 @@ void Inputs::start(State& state) const {
   };
   bound(standardInput_);
   std::ranges::for_each(sources_, bound);
+  if (!absentArguments_) return;
+  state.input.hasOpenArgumentCount = true;
+  require(Term(terms_, absentArguments_) <=
+          std::ranges::count_if(sources_, [](const SymbolicString& each) {
+            return each.isAbsent && each.option.channel == Channel::Argument;
+          }));
+}
+
+Inputs::Influence Inputs::influenceOn(Expr expr) {
+  solver::walk(
+      expr, [&](Expr each) { return influences_.contains(each); },
+      [&](Expr each) {
+        Influence sum;
+        for (const Expr operand : each.operands()) {
+          const Influence part = influences_.at(operand);
+          sum = {sum.any || part.any, sum.first || part.first, sum.last || part.last};
+        }
+        influences_.emplace(each, sum);
+      });
+  return influences_.at(expr);
+}
+
+Term Inputs::areDefaultsShort() const {
+  Term all(terms_, terms_.boolean(true));
+  const auto add = [&](const SymbolicString& string) {
+    if (string.option.size.isDefault)
+      all = all && all.with(string.length) < string.option.size.greatest;
+  };
+  add(standardInput_);
+  std::ranges::for_each(sources_, add);
+  return all;
 }
 
 Term Inputs::result(const std::string& function, uint64_t ordinal, unsigned width) {
@@ -155,7 +214,8 @@ Term Inputs::result(const std::string& function, uint64_t ordinal, unsigned widt
 debugger::Input Inputs::valuesOf(const solver::Model& model) const {
   debugger::Input input{valueOf(standardInput_, model)};
   for (const SymbolicString& source : sources_)
-    input.strings.push_back({source.option.channel, source.option.name, valueOf(source, model)});
+    input.strings.push_back({source.option.channel, source.option.name, valueOf(source, model),
+                             source.isAbsent && solver::Evaluator()(source.isAbsent, model) != 0});
   for (const auto& [function, variables] : results_)
     for (const Expr variable : variables)
       input.results[function].push_back(model[variable.variable()]);
@@ -169,6 +229,7 @@ debugger::Input Inputs::valuesOf(const solver::Model& model, const InputState& t
   if (!sources_.empty() && sources_.back().option.channel == Channel::Connection)
     input.strings.resize(sources_.size() - debugger::mostConnections + taken.connections);
 
+  std::erase_if(input.strings, [](const debugger::InputString& each) { return each.isAbsent; });
   const auto objects = input.results.extract(runtime::objectFunction);
   if (!objects) return input;
   for (const NamedObject& object : *taken.objects) {

@@ -21,6 +21,8 @@ struct SymbolicString {
   /// Unless the length is concretized, it is the least plus this.
   Expr lengthVariable;
   Expr length;
+  /// Of one that is optional.
+  Expr isAbsent;
 };
 
 /// What the process is launched with: the first input, less its connections.
@@ -47,6 +49,18 @@ public:
   Term length() const { return {terms_, standardInput_.length}; }
   /// All other strings, by the numbers under which the runtime knows them.
   const std::vector<SymbolicString>& sources() const { return sources_; }
+  /// How many of the optional arguments, from the last one back, are absent.
+  Expr absentArguments() const { return absentArguments_; }
+  /// Whether a string of the default size has a say in `expr`: at all, by its first byte, by its
+  /// last.
+  struct Influence {
+    bool any = false;
+    bool first = false;
+    bool last = false;
+  };
+  Influence influenceOn(Expr expr);
+  /// That every string of the default size is shorter than it may be.
+  Term areDefaultsShort() const;
   /// Whether a descriptor can lead to one of them.
   bool hasOpenableSources() const { return !sources_.empty() && !sources_.back().option.isText(); }
 
@@ -65,6 +79,8 @@ private:
   solver::Context& terms_;
   SymbolicString standardInput_;
   std::vector<SymbolicString> sources_;
+  Expr absentArguments_;
+  std::unordered_map<Expr, Influence> influences_;
   std::map<std::string, std::vector<Expr>> results_;
   std::unordered_set<Expr> resultVariables_;
 };

@@ -25,6 +25,15 @@ bool isResumable(const ir::Program& program, const Routine& routine) {
   return true;
 }
 
+bool liesInLoop(const ir::Function& function, ir::NodeId node) {
+  return std::any_of(
+      function.nodes.begin() + node, function.nodes.end(), [&](const ir::Node& each) {
+        return ((each.op == ir::Op::Jump || each.op == ir::Op::Branch) && each.target <= node) ||
+               (each.op == ir::Op::Branch && each.otherwise <= node) ||
+               each.op == ir::Op::IndirectJump;
+      });
+}
+
 bool mayRunAtExit(const ir::Function& function) {
   return function.runsAtExit || function.linkName == "atexit" || function.linkName == "on_exit" ||
          function.linkName == "__cxa_atexit";
@@ -71,6 +80,8 @@ const Routine& LoadedProgram::makeRoutine(ir::FunctionId function) {
     routine->isResumable = isResumable(program, *routine);
   }
   for (const ir::Local& local : source.locals) {
+    if (local.addressTaken && !local.name.empty() && local.scopeBegin > 0)
+      routine->innerObjects.push_back(ir::LocalId(routine->localOffsets.size()));
     routine->localOffsets.push_back(routine->frameSize);
     // The spare byte keeps a pointer just past one local out of the next.
     routine->frameSize += roundedUp(local.size + (local.addressTaken ? 1 : 0), 8);
@@ -79,6 +90,17 @@ const Routine& LoadedProgram::makeRoutine(ir::FunctionId function) {
   routine->firstCallCounter = counterCount_;
   counterCount_ += source.calls.size();
   return *(routines_[function] = std::move(routine));
+}
+
+bool LoadedProgram::isCalledAtMostOnce(const ir::Function& function) {
+  const auto [known, isNew] = isCalledAtMostOnce_.try_emplace(&function, false);
+  if (!isNew || function.addressTaken) return known->second;
+  size_t calls = 0;
+  for (const ir::Function& caller : program.functions)
+    for (const ir::Call& call : caller.calls)
+      if (call.callee != ir::none && &program.functions[call.callee] == &function)
+        calls += !liesInLoop(caller, call.node) && isCalledAtMostOnce(caller) ? 1 : 2;
+  return known->second = calls <= 1;
 }
 
 debugger::AddressRange LoadedProgram::global(ir::GlobalId global) {

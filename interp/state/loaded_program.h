@@ -45,6 +45,9 @@ public:
   /// Empty if the process does not have it.
   debugger::AddressRange global(ir::GlobalId global);
 
+  /// Whether no run calls it twice.
+  bool isCalledAtMostOnce(const ir::Function& function);
+
   const ir::Program& program;
   const taint::Analysis& analysis;
   debugger::AddressMap& addresses;
@@ -66,6 +69,7 @@ private:
   Linker link_;
   std::vector<std::unique_ptr<Routine>> routines_;
   std::vector<std::optional<debugger::AddressRange>> globals_;
+  std::map<const ir::Function*, bool> isCalledAtMostOnce_;
   size_t counterCount_;
 };
 

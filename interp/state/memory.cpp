@@ -106,6 +106,7 @@ Memory::Load Memory::peek(solver::Context& terms, uint64_t address, unsigned siz
       whole = cells[i].index == i && isSameValue(cells[i].value, cells->value);
     if (!whole) return assemble(terms, address, size, value);
     value = cells->value;
+    value.isUnset = (line->unset & mask) == mask;
     return Load::Done;
   }
   const uint8_t* bytes = line ? &line->bytes[at] : backing(address);
@@ -113,6 +114,7 @@ Memory::Load Memory::peek(solver::Context& terms, uint64_t address, unsigned siz
   value = {};
   std::memcpy(&value.bits, bytes, size);
   value.indeterminate = line && (line->indeterminate & mask);
+  value.isUnset = line && (line->unset & mask) == mask;
   return Load::Done;
 }
 
@@ -143,6 +145,7 @@ Memory::Load Memory::assemble(solver::Context& terms, uint64_t address, unsigned
   }
   value = Value::of(word);
   value.indeterminate = indeterminate;
+  value.isUnset = isUnset(address) && isUnset(address + size - 1);
   return Load::Done;
 }
 
@@ -258,6 +261,29 @@ bool Memory::isUnset(uint64_t address) const {
               : address >= provisionalStart;
 }
 
+std::vector<std::pair<uint64_t, uint64_t>> Memory::unsetWithin(uint64_t address,
+                                                               uint64_t size) const {
+  std::vector<std::pair<uint64_t, uint64_t>> runs;
+  const auto visit = [&](uint64_t start) {
+    const Line* line = findLine(start);
+    const uint64_t first = std::max(address, start) - start;
+    uint64_t left = (line ? line->unset | line->undefined : ~uint64_t{0}) &
+                    maskOf(first, std::min(address + size - start, lineSize) - first);
+    while (left) {
+      const unsigned at = std::countr_zero(left);
+      const unsigned count = std::countr_one(left >> at);
+      runs.emplace_back(start + at, start + at + count);
+      left &= ~maskOf(at, count);
+    }
+  };
+  if (address < provisionalStart)
+    std::ranges::for_each(linesWithin(address, size), visit);
+  else
+    for (uint64_t start = address - address % lineSize; start < address + size; start += lineSize)
+      visit(start);
+  return runs;
+}
+
 void Memory::markUnset(uint64_t address, uint64_t size) {
   for (const uint64_t end = address + size; address < end; address += lineSize - address % lineSize)
     editLine(address).unset |=
@@ -314,7 +340,7 @@ bool Memory::appendPlainBytes(uint64_t address, uint64_t size,
       bytes[std::countr_zero(left) - at] = 0;
     std::for_each_n(words.begin(), (count + 7) / 8, take);
     take(uncertain);
-    if (tracksUnset_) take((line.unset | line.undefined) & maskOf(at, count));
+    take((line.unset | line.undefined) & maskOf(at, count));
     hasShadow |= shadowed != 0;
     address += count;
   }
@@ -336,7 +362,7 @@ void Memory::learnUndefined(const std::function<bool(uint64_t, std::span<uint8_t
     Line& line = editLine(start);
     for (unsigned at = 0; at < lineSize; ++at)
       if (line.undefined >> at & 1) line.bytes[at] = actual[at];
-    if (tracksUnset_) line.unset |= line.undefined;
+    line.unset |= line.undefined;
     line.indeterminate |= std::exchange(line.undefined, 0);
   }
 }
@@ -360,7 +386,7 @@ void Memory::rebase(std::shared_ptr<const debugger::Checkpoint> checkpoint, bool
   for (const uint64_t start : linesWithin(0, literalStart)) {
     const Line& old = *findLine(start);
     const uint64_t indeterminate = nativeCodeRan ? 0 : old.indeterminate | old.undefined;
-    const uint64_t unset = old.unset | (tracksUnset_ && !nativeCodeRan ? old.undefined : 0);
+    const uint64_t unset = old.unset | (nativeCodeRan ? 0 : old.undefined);
     const uint8_t* bytes = backing(start);
     if (!bytes || !(old.shadowed | indeterminate | old.loose | unset)) {
       dropLine(start);

@@ -84,9 +84,10 @@ public:
   /// Whether a byte is padding, or was never initialised.
   bool isUncertain(uint64_t address) const;
 
-  // For the check `uninitialized-read`. Until tracksUnset(), only undefined bytes are unset.
-  void tracksUnset() { tracksUnset_ = true; }
+  // Bytes that nothing has set. An undefined byte is unset too.
   bool isUnset(uint64_t address) const;
+  /// The start and end of each run of such bytes.
+  std::vector<std::pair<uint64_t, uint64_t>> unsetWithin(uint64_t address, uint64_t size) const;
   void markUnset(uint64_t address, uint64_t size);
   /// True if any byte was unset.
   bool markSet(uint64_t address, uint64_t size);
@@ -175,7 +176,6 @@ private:
   std::vector<std::pair<uint64_t, Cow<Page>>> pages_;
   OwnedLines owned_;
   Tracer tracer_;
-  bool tracksUnset_ = false;
 };
 
 } // namespace breakpath::interp

@@ -62,6 +62,8 @@ struct InputState {
   /// How often each input function was called.
   Cow<std::map<std::string, uint64_t>> calls{std::in_place};
   bool anyTaken = false;
+  /// The path has not yet split on how many of the optional arguments there are.
+  bool hasOpenArgumentCount = false;
   std::vector<OpenSource> openSources;
   /// A bit for each source that native code has taken from.
   uint64_t concretizedSources = 0;
@@ -92,6 +94,8 @@ struct ObjectRecords {
   std::vector<Block> blocks;
   /// Code without source may have kept pointers to these.
   std::vector<ObjectId> escaped;
+  /// Their addresses were turned into numbers. See provenance.h.
+  std::vector<ObjectId> exposed;
   /// By the number of the heap block.
   std::map<uint64_t, Allocation> allocations;
 };
@@ -109,6 +113,8 @@ struct State {
   ReplayLog replayLog;
   /// A hash of all that native code was told. Two paths with the same have libraries in one state.
   uint64_t libraryState = 0;
+  /// The same for what even interpreted code depends on, such as which pages are mapped.
+  uint64_t machineState = 0;
 
   solver::PathCondition condition;
   /// An input that takes this path.
@@ -131,6 +137,8 @@ struct State {
   /// What the innermost frame should hand to the process at its next statement.
   std::optional<NodeRange> hotRange;
   bool hasBlockWithoutHolder = false;
+  /// Our runtime has made one of its calls fail.
+  bool wasRefused = false;
   /// A library function whose model is to be compared with the process at the next statement.
   const ir::Function* modelToCheck = nullptr;
 

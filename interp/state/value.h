@@ -41,11 +41,20 @@ public:
 
   ObjectId() = default;
   ObjectId(Kind kind, uint64_t number, uint64_t part = 0)
-      : bits_(number << (partBits + kindBits) | (part & partMask) << kindBits | kind) {}
+      : bits_(number << numberShift | (part & partMask) << kindBits | kind) {}
 
   Kind kind() const { return static_cast<Kind>(bits_ & ((1U << kindBits) - 1)); }
-  uint64_t number() const { return bits_ >> (partBits + kindBits); }
+  uint64_t number() const { return bits_ >> numberShift; }
   uint32_t part() const { return bits_ >> kindBits & partMask; }
+  /// Of a local in a loop: which run of its block it belongs to, from 1 to `lastLifetime` and round
+  /// again. Zero stands for the current one.
+  static constexpr uint8_t lastLifetime = 15;
+  uint8_t lifetime() const { return bits_ >> (partBits + kindBits) & lastLifetime; }
+  ObjectId inLifetime(uint8_t lifetime) const {
+    ObjectId changed(kind(), number(), part());
+    changed.bits_ |= uint64_t{lifetime} << (partBits + kindBits);
+    return changed;
+  }
   // Each of an object of its kind.
   ir::LocalId local() const { return ir::LocalId(part()); }
   ir::GlobalId global() const { return ir::GlobalId(number()); }
@@ -59,6 +68,7 @@ public:
 
 private:
   static constexpr unsigned kindBits = 4;
+  static constexpr unsigned numberShift = kindBits + partBits + 4;
   uint64_t bits_ = 0;
 };
 
@@ -74,7 +84,8 @@ struct Value {
   SubObjectId subObject = 0;
   /// Computed from memory that nothing initialised.
   bool indeterminate = false;
-  /// A copy of memory that nothing set. Only the check `uninitialized-read` follows this.
+  /// Computed from memory that nothing set. If it depends on input, that holds only for some
+  /// inputs: see unset.h.
   bool isUnset = false;
 
   static Value of(Expr expr) {

@@ -51,6 +51,9 @@ constexpr auto knownRules = std::to_array<Rule>({
     {"shift", "Shift that is undefined", "5.0"},
     {"leak", "Heap block that is never freed", "4.0"},
     {"uninitialized-read", "Use of a value that nothing has initialised", "6.5"},
+    {"overlapping-copy", "Copy between blocks that overlap", "5.5"},
+    {"format-string", "Format that input chooses, or that lacks arguments", "9.0"},
+    {"precondition", "Broken precondition of the C++ library", "7.5"},
 });
 
 /// Braces would be placeholders, and "[a](b)" a link.
@@ -207,9 +210,9 @@ private:
                                         {"cwe", fmt::format("CWE-{}", bug.cwe)},
                                         {"test", forTerminal(bug.test)},
                                         {"replay", replayCommandFor(bug, loaded_.suite.options)}}}};
-    if (bug.object && bug.object->declared)
-      result["relatedLocations"] =
-          Array{Value(locationOf(*bug.object->declared, "the object is declared here"))};
+    Array related;
+    for (const auto& [location, what] : bug.notes()) related.push_back(locationOf(location, what));
+    if (!related.empty()) result["relatedLocations"] = std::move(related);
     return result;
   }
 
@@ -224,8 +227,6 @@ private:
     };
     for (const suite::Incompleteness& reason : results_.incompleteBecause)
       add("warning", "The exploration is incomplete: " + reason.message, reason.location);
-    for (const Location& location : results_.unchecked)
-      add("note", "Accesses that input does not reach ran unchecked here.", location);
     return Object{{"executionSuccessful", true}, {"toolExecutionNotifications", std::move(notes)}};
   }
 

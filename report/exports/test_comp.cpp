@@ -104,7 +104,7 @@ size_t exportTestComp(const LoadedSuite& loaded, const PutFile& put) {
   for (const auto& [name, test] : suite.tests) {
     const debugger::Input& input = test.input;
     std::string values = isHarness ? "" : formatBytes("stdin", input.standardInput);
-    for (const auto& [channel, label, bytes] : input.strings)
+    for (const auto& [channel, label, bytes, isAbsent] : input.strings)
       if (!isHarness) values += formatBytes(label.empty() ? suite::nameOf(channel) : label, bytes);
     for (const auto& [function, value] : suite.reportData.nondetCallsOf(name, input))
       if (!isHarness || suite::isNondetFunction(function))

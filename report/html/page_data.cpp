@@ -86,11 +86,11 @@ public:
     Object page{{"title", title()},
                 {"complete", results.isComplete()},
                 {"partial", results.isPartial},
-                {"sizes", describeSizes(suite_.options.interpreter.input, suite_.results)},
+                {"sizes", describeInputs(suite_.options.interpreter.input, suite_.results)},
                 {"settings", settings()},
                 {"findings", each(results.bugs, &Writer::finding)},
                 {"incompleteBecause", each(results.incompleteBecause, &Writer::reason)},
-                {"unchecked", each(results.unchecked, &Writer::place)},
+
                 {"concretized", each(results.concretizedInput, &Writer::concretizedInput)},
                 {"changes", each(suite_.reportData.changes, &Writer::change)},
                 {"hasTree", !suite_.reportData.tree.isEmpty()}};
@@ -166,7 +166,7 @@ private:
   Value settings() const {
     const suite::RunOptions& options = suite_.options;
     const suite::Limits& limits = options.limits;
-    return Object{{"Input", describeSizes(options.interpreter.input, suite_.results)},
+    return Object{{"Input", describeInputs(options.interpreter.input, suite_.results)},
                   {"Coverage", std::string(merge::coverageNames.at(size_t(options.coverage)))},
                   {"Limits", fmt::format("{} s, depth {}, {}, {}", limits.seconds, limits.depth,
                                          counted(limits.paths, "path"), formatSize(limits.memory))},
@@ -216,6 +216,8 @@ private:
                    {"isNew", isNew}};
     if (bug.object && bug.object->declared)
       finding["object"] = remark(bug.object->name, *bug.object->declared);
+    if (bug.object && bug.object->freed)
+      finding["freed"] = remark(bug.object->name, *bug.object->freed);
     return finding;
   }
 

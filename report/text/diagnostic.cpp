@@ -96,7 +96,7 @@ std::vector<std::string> inputLines(const debugger::Input& input) {
     lines.push_back(shownString(input.strings[i]));
   if (input.strings.size() > mostItemsShown) lines.emplace_back("...");
   for (const auto& [function, values] : input.results) {
-    std::string line = forTerminal(function) + "() returns";
+    std::string line = forTerminal(suite::shownFunction(function)) + "() returns";
     for (size_t i = 0; i < std::min(values.size(), mostItemsShown); ++i)
       line += fmt::format("{} {}", i == 0 ? "" : ",", values[i]);
     lines.push_back(values.size() > mostItemsShown ? line + ", ..." : line);
@@ -121,8 +121,8 @@ std::string formatBug(const suite::Finding& bug, const std::string& replayComman
       heading(bug.location, Style::Error, "error:",
               fmt::format("{} [{}, CWE-{}]", styled(stream, Style::Bold, forTerminal(bug.message)),
                           nameOf(bug.kind), bug.cwe));
-  if (bug.object && bug.object->declared)
-    text += heading(*bug.object->declared, Style::Faint, "note:", "the object is declared here");
+  for (const auto& [location, what] : bug.notes())
+    text += heading(location, Style::Faint, "note:", what);
   return text + field("stack:", stackLines(bug)) + field("input:", inputLines(bug.input)) +
          (replayCommand.empty() ? "" : field("replay:", {replayCommand}));
 }

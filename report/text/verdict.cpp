@@ -7,7 +7,10 @@
 
 #include <algorithm>
 
+#include "debugger/runtime/protocol.h"
+#include "suite/test.h"
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace breakpath::report {
 namespace {
@@ -45,16 +48,6 @@ std::string formatConcretizedInput(const std::vector<suite::ConcretizedInput>& f
   return "The most input was concretized for these functions without source:\n" + formatList(lines);
 }
 
-std::string formatUnchecked(const std::vector<suite::Location>& locations,
-                            bool checksInitialization) {
-  if (locations.empty()) return "";
-  std::vector<std::string> lines(locations.size());
-  std::ranges::transform(locations, lines.begin(), shownLocation);
-  return fmt::format("Accesses that input does not reach ran unchecked past --access-budget{}:\n",
-                     checksInitialization ? ", or native code may have initialised memory" : "") +
-         formatList(lines);
-}
-
 std::string formatBuild(const Results& results) {
   std::vector<std::string> notes, findings;
   notes.reserve(results.buildNotes.size());
@@ -70,15 +63,46 @@ std::string formatBuild(const Results& results) {
 
 } // namespace
 
-std::string describeSizes(const interp::InputOptions& input, const Results& results) {
+std::string describeString(const interp::StringOption& string) {
+  const std::string size = suite::formatRange(string.size);
+  if (string.channel == debugger::Channel::Argument) return size + " of an argument";
+  return fmt::format("{} of {}{}", size,
+                     string.name == debugger::fileOfArgument ? "the file that an argument names"
+                                                             : forTerminal(string.name),
+                     string.isOptional() ? " (or none)" : "");
+}
+
+std::string describeInputs(const interp::InputOptions& input, const Results& results) {
   std::string text = suite::formatRange(input.standardInput);
   text += text == "1" ? " byte of standard input" : " bytes of standard input";
+  const auto isSpare = [](const interp::StringOption& each) {
+    return each.channel == debugger::Channel::Argument && each.isOptional();
+  };
   for (const interp::StringOption& string : input.strings)
-    text += fmt::format(", {} of {}", suite::formatRange(string.size),
-                        string.name.empty() ? "an argument" : forTerminal(string.name));
+    if (!isSpare(string)) text += ", " + describeString(string);
+  if (const auto spare = std::ranges::find_if(input.strings, isSpare); spare != input.strings.end())
+    text += fmt::format(", {} of each of up to {}", suite::formatRange(spare->size),
+                        counted(std::ranges::count_if(input.strings, isSpare), "argument"));
   if (results.hasConnections)
     text += fmt::format(", {} of each connection", suite::formatRange(input.connection));
+  for (const std::string& function : input.functions)
+    if (function != runtime::allocationFunction)
+      text += fmt::format(", any result of `{}`", forTerminal(suite::shownFunction(function)));
   return text;
+}
+
+/// What "No bug" does not speak of.
+std::string formatScope(const RunOptions& options) {
+  std::vector<std::string_view> off;
+  for (const auto& [name, check] : interp::checkNames)
+    if (!(options.interpreter.checks.*check) && check != &interp::Checks::uninitializedRead)
+      off.push_back(name);
+  const auto chosen = options.flags.find("--inputs");
+  const bool isNamed = chosen != options.flags.end() && chosen->second.back() == "named";
+  return fmt::format(
+             "Left as they are: {}{}.\n", options.arguments.empty() ? "" : "the given arguments, ",
+             isNamed ? "variables, files and clocks that no flag names" : "files that exist") +
+         (off.empty() ? "" : fmt::format("Not looked for: {} (--check).\n", fmt::join(off, ", ")));
 }
 
 void printIncompleteness(const std::vector<suite::Incompleteness>& incompleteBecause) {
@@ -103,14 +127,13 @@ std::string formatVerdict(const Results& results, const RunOptions& options, std
   const Style style = !results.bugs.empty()  ? Style::Error
                       : results.isComplete() ? Style::Good
                                              : Style::Warning;
-  const std::string remarks =
-      formatUnchecked(results.unchecked, options.interpreter.checks.uninitializedRead) +
-      formatBuild(results);
+  const std::string remarks = formatBuild(results);
   if (results.isComplete())
     return fmt::format("{} The exploration is complete for {}{}.\n",
                        styled(stream, style, bugs + "."),
                        results.isPartial ? "this part of the paths, with " : "",
-                       describeSizes(options.interpreter.input, results)) +
+                       describeInputs(options.interpreter.input, results)) +
+           (results.bugs.empty() ? formatScope(options) : "") +
            (options.coverage == merge::Coverage::Branch
                 ? "At --coverage branch that holds for branches, and bugs may be missed.\n"
                 : "") +

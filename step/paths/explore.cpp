@@ -56,7 +56,6 @@ private:
   void nondetCall(const Path& path, const std::string& function) override {
     debuggee_.input.noteNondetCall(function, path.state.input);
   }
-  void leftUnchecked(ir::StatementId) override { found.leftUnchecked = true; }
 
   DebugTarget& debuggee_;
   SeenTree& tree_;

@@ -30,7 +30,6 @@ struct Exploration {
   uint64_t merged = 0;
   /// Why there may be a bug although none was found.
   std::vector<interp::Incompleteness> incompleteBecause;
-  bool leftUnchecked = false;
 };
 
 /// Explores as `breakpath run` does, and adds to the tree below `node`. `progressed` is called now

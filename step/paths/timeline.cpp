@@ -268,8 +268,4 @@ void Timeline::incomplete(const interp::Incompleteness& reason) {
   if (toldReasons_.insert(reason.key()).second) news_.incompleteBecause.push_back(reason);
 }
 
-void Timeline::leftUnchecked(ir::StatementId statement) {
-  if (toldUnchecked_.insert(statement).second) news_.unchecked.push_back(statement);
-}
-
 } // namespace breakpath::step

@@ -59,7 +59,6 @@ public:
   struct News {
     std::vector<suite::Finding> possibleBugs;
     std::vector<interp::Incompleteness> incompleteBecause;
-    std::vector<ir::StatementId> unchecked;
   };
 
   Timeline(DebugTarget& debuggee, SeenTree& tree);
@@ -115,7 +114,6 @@ private:
   Flow reachedBug(const interp::State& state, interp::BugKind kind, const ir::Place& place,
                   std::optional<interp::Finding>&& finding) override;
   void incomplete(const interp::Incompleteness& reason) override;
-  void leftUnchecked(ir::StatementId statement) override;
 
   void nondetCall(const std::string& function, interp::State& state) override {
     debuggee_.input.noteNondetCall(function, state.input, &state.model);
@@ -163,7 +161,6 @@ private:
   News news_;
   std::set<std::tuple<interp::BugKind, ir::FileId, uint32_t>> toldBugs_;
   std::set<interp::Incompleteness::Key> toldReasons_;
-  std::set<ir::StatementId> toldUnchecked_;
 };
 
 } // namespace breakpath::step

@@ -170,8 +170,6 @@ void Session::explore(double seconds) {
     say(Tone::Warning,
         "No bug so far, in {}. The exploration from {} is incomplete:", countOf(found), scope);
   showIncompleteness(found.incompleteBecause);
-  if (found.leftUnchecked)
-    say(Tone::Note, "note: accesses that input does not reach ran unchecked past --access-budget");
 }
 
 void Session::save(std::string_view file) {

@@ -98,10 +98,6 @@ void Session::showIncompleteness(const std::vector<interp::Incompleteness>& inco
 void Session::showNews() {
   const Timeline::News news = timeline_.takeNews();
   showIncompleteness(news.incompleteBecause);
-  if (!news.unchecked.empty())
-    say(Tone::Note,
-        "note: {}: accesses that input does not reach ran unchecked past --access-budget",
-        text_.nameOf(debuggee.placeOf(news.unchecked.front())));
   for (const suite::Finding& bug : news.possibleBugs)
     if (!shownHazards_.contains({bug.kind, bug.location.file, bug.location.caret.line}))
       say(Tone::Warning, "On the way, another input has a bug at {}:{}: {} [{}]",

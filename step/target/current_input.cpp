@@ -93,7 +93,7 @@ std::vector<Expr> CurrentInput::drawn(const std::string& name,
 
 void CurrentInput::set(const Part& part, const std::string& bytes) {
   const interp::SymbolicString& string = *part.string;
-  const auto [least, greatest] = string.option.size;
+  const auto [least, greatest, isDefault] = string.option.size;
   if (bytes.size() < least || bytes.size() > greatest)
     throw CommandError(fmt::format(
         "{} has {}{} in this session, not {}; the flags of `breakpath step` set its size",
@@ -133,7 +133,7 @@ void CurrentInput::set(const debugger::Input& input) {
   set(parts_.front(), input.standardInput);
   std::vector<bool> isTaken(parts_.size());
   std::vector<uint64_t> objectBytes;
-  for (const auto& [channel, name, bytes] : input.strings) {
+  for (const auto& [channel, name, bytes, isAbsent] : input.strings) {
     if (channel == Channel::Object)
       for (const char byte : bytes) objectBytes.push_back(static_cast<uint8_t>(byte));
     for (size_t i = 1; i < parts_.size(); ++i) {
@@ -181,7 +181,7 @@ std::vector<std::string> CurrentInput::lines(const debugger::Input& input) const
   if (!input.standardInput.empty() || (input.strings.empty() && input.results.empty()))
     lines.push_back(lineOf("stdin", input.standardInput));
   for (size_t i = 0; i < input.strings.size(); ++i) {
-    const auto& [channel, name, bytes] = input.strings[i];
+    const auto& [channel, name, bytes, isAbsent] = input.strings[i];
     lines.push_back(
         lineOf(channel == Channel::Object ? objectName(name) : parts_.at(i + 1).name, bytes));
     if (channel == Channel::File) lines.back() += ", the contents of " + name;

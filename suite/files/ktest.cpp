@@ -73,7 +73,7 @@ public:
     for (const auto& [function, value] : nondetCalls)
       add(function + "()", {reinterpret_cast<const char*>(&value), typeOfResult(function).bytes});
     size_t connections = 0;
-    for (const auto& [channel, name, bytes] : strings)
+    for (const auto& [channel, name, bytes, isAbsent] : strings)
       if (channel == Channel::Connection)
         add(fmt::format("connection:{}", connections++), bytes);
       else if (channel == Channel::Variable || (channel == Channel::File && files.empty()))

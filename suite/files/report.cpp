@@ -45,6 +45,8 @@ void writeBug(json::OStream& out, const Finding& bug) {
       out.attribute("name", asText(bug.object->name));
       out.attribute("size", bug.object->size);
       if (bug.object->declared) writeSpan(out, *bug.object->declared);
+      if (bug.object->freed)
+        out.attributeObject("freed", [&] { writeSpan(out, *bug.object->freed); });
     });
   writeObjects(out, "stack", bug.stack, [](json::OStream& frame, const Finding::Call& call) {
     frame.attribute("function", asText(call.function));
@@ -66,6 +68,20 @@ void writeIncompleteness(json::OStream& out, const Incompleteness& reason) {
   out.attribute("reason", llvm::StringRef(Incompleteness::kindNames.at(reason.kind)));
   out.attribute("message", asText(reason.message));
   if (reason.location) writeLocation(out, *reason.location);
+  if (const auto& wanted = reason.wanted)
+    out.attributeObject("wanted", [&] {
+      if (wanted->channel) out.attribute("kind", std::string(nameOf(*wanted->channel)));
+      writeText(out, "name", wanted->name);
+      out.attribute("size", wanted->size);
+    });
+}
+
+std::vector<Location> uncheckedPlaces(const Results& results) {
+  std::vector<Location> places;
+  for (const Incompleteness& reason : results.incompleteBecause)
+    if (reason.kind == Incompleteness::Unchecked && reason.location)
+      places.push_back(*reason.location);
+  return places;
 }
 
 void writeBuildNote(json::OStream& out, const debugger::BuildNote& note) {
@@ -89,10 +105,15 @@ void writeOptions(json::OStream& out, const RunOptions& options) {
                  item.attribute("kind", std::string(nameOf(string.channel)));
                  if (!string.name.empty()) item.attribute("name", asText(string.name));
                  item.attribute("size", formatRange(string.size));
+                 if (string.isOptional()) item.attribute("optional", true);
                });
   out.attribute("socket", formatRange(options.interpreter.input.connection));
   writeList(out, "seeds", {options.seeds.begin(), options.seeds.end()});
   writeList(out, "input_functions", options.interpreter.input.functions);
+  std::vector<std::string> checks;
+  for (const auto& [name, check] : interp::checkNames)
+    if (options.interpreter.checks.*check) checks.emplace_back(name);
+  writeList(out, "checks", checks);
   writeList(out, "cflags", options.sources.flags);
   out.attribute("coverage",
                 std::string(merge::coverageNames.at(static_cast<size_t>(options.coverage))));
@@ -117,7 +138,7 @@ std::string formatReport(const Report& report, const RunOptions& options) {
     out.attribute("partial", results.isPartial);
     out.attribute("has_progress", report.hasProgress);
     writeObjects(out, "incomplete_because", results.incompleteBecause, writeIncompleteness);
-    writeObjects(out, "unchecked", results.unchecked, writeLocation);
+    writeObjects(out, "unchecked", uncheckedPlaces(results), writeLocation);
     if (!results.buildNotes.empty()) writeObjects(out, "build", results.buildNotes, writeBuildNote);
     writeObjects(out, "bugs", results.bugs, writeBug);
     if (!results.unreachedBugs.empty())

@@ -34,9 +34,14 @@ Incompleteness readIncompleteness(const Fields& fields) {
   const auto& names = Incompleteness::kindNames;
   const auto* name = std::ranges::find(names, fields.text("reason"));
   // Whatever a later version calls the reason, its message tells it.
-  return {name == names.end() ? Incompleteness::Unsupported
-                              : Incompleteness::Kind(name - names.begin()),
-          fields.text("message"), readLocationIfAny(fields)};
+  Incompleteness reason{name == names.end() ? Incompleteness::Unsupported
+                                            : Incompleteness::Kind(name - names.begin()),
+                        fields.text("message"), readLocationIfAny(fields)};
+  if (!fields.has("wanted")) return reason;
+  const Fields wanted = fields.child("wanted");
+  reason.wanted = {wanted.has("kind") ? channelCalled(wanted.text("kind")) : std::nullopt,
+                   readText(wanted, "name"), wanted.number("size")};
+  return reason;
 }
 
 Finding readBug(const Fields& fields) {
@@ -51,6 +56,7 @@ Finding readBug(const Fields& fields) {
   if (fields.has("object")) {
     const Fields object = fields.child("object");
     bug.object = {object.text("name"), object.number("size"), readLocationIfAny(object)};
+    if (object.has("freed")) bug.object->freed = readLocation(object.child("freed"));
   }
   for (const Fields& call : fields.objects("stack"))
     bug.stack.push_back({call.text("function"), readLocation(call)});
@@ -79,10 +85,16 @@ RunOptions readOptions(const Fields& fields) {
   if (fields.has("stdin")) input.standardInput = readRange(fields, "stdin");
   if (fields.has("socket")) input.connection = readRange(fields, "socket");
   if (fields.has("inputs"))
-    for (const Fields& string : fields.objects("inputs"))
+    for (const Fields& string : fields.objects("inputs")) {
       input.strings.push_back({channelCalled(string.text("kind")).value_or(debugger::Channel::File),
                                string.has("name") ? string.text("name") : "",
                                readRange(string, "size")});
+      input.strings.back().size.isDefault = string.has("optional");
+    }
+  if (fields.has("input_functions")) input.functions = fields.list("input_functions");
+  if (fields.has("checks"))
+    for (const auto& [name, check] : interp::checkNames)
+      options.interpreter.checks.*check = std::ranges::count(fields.list("checks"), name) > 0;
   const auto* coverage = std::ranges::find(
       merge::coverageNames, std::string_view(fields.object.getString("coverage").value_or("")));
   if (coverage != merge::coverageNames.end())
@@ -133,8 +145,12 @@ Report parseReport(std::string_view text, const std::filesystem::path& file) {
   results.hasConnections = fields.has("has_connections") && fields.truth("has_connections");
   for (const Fields& reason : fields.objects("incomplete_because"))
     results.incompleteBecause.push_back(readIncompleteness(reason));
-  for (const Fields& place : fields.objects("unchecked"))
-    results.unchecked.push_back(readLocation(place));
+  // A report may have these places without their reasons.
+  if (std::ranges::count(results.incompleteBecause, Incompleteness::Unchecked,
+                         &Incompleteness::kind) == 0)
+    for (const Fields& place : fields.objects("unchecked"))
+      results.incompleteBecause.push_back(
+          {Incompleteness::Unchecked, "accesses ran unchecked", readLocation(place)});
   if (fields.has("build"))
     for (const Fields& note : fields.objects("build"))
       results.buildNotes.push_back(

@@ -116,7 +116,12 @@ private:
       else
         move(node.a, {Move::Member, node.offset});
       break;
-    case Op::Narrow: move(node.a, {Move::Narrow, node.byteCount}); break;
+    case Op::Narrow:
+      if (node.b == none)
+        move(node.a, {Move::Narrow, node.byteCount});
+      else
+        forward(operand(node.a));
+      break;
     case Op::Allocate: addAllocation(node); break;
 
     case Op::LoadLocal:

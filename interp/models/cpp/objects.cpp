@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <fmt/core.h>
 #include <string>
 
 namespace breakpath::interp {
@@ -37,9 +38,34 @@ std::optional<Value> modelNew(LibraryCall& call) {
   return block;
 }
 
+/// The size differs if the object is deleted through a base that has no virtual destructor.
+void checkDeletedSize(LibraryCall& call) {
+  ExecutionContext& path = call.path;
+  const Value pointer = withObject(path, call[0]);
+  if (pointer.expr || pointer.bits != 0 || allocatorOf(path, pointer.object) != Allocator::New)
+    return;
+  const Extent extent = extentOf(path, pointer.object);
+  const Term given = call.integer(1, 64);
+  if (!extent.isAlive) return;
+  path.check(
+      {BugKind::InvalidFree,
+       given != 0 && given != path.term(extent.isPartlyUsed ? extent.allocated : extent.size, 64),
+       [&](ExecutionContext& witness, Finding& finding) {
+         finding.cwe = 762;
+         finding.object = describe(witness, pointer.object);
+         finding.message =
+             fmt::format("a block of {} bytes is deleted as an object of {}, as through a base "
+                         "with no virtual destructor",
+                         finding.object->size, static_cast<uint64_t>(witness.evaluate(given)));
+         return Touch{pointer, 1};
+       }});
+}
+
 template <Allocator allocator>
 std::optional<Value> modelDelete(LibraryCall& call) {
-  return call.path.program.replacesNew ? std::nullopt : freeBlock(call.path, call[0], allocator);
+  if (call.path.program.replacesNew) return std::nullopt;
+  if (call.function.linkName == "_ZdlPvm") checkDeletedSize(call);
+  return freeBlock(call.path, call[0], allocator);
 }
 
 std::optional<Value> modelDynamicCast(LibraryCall& call) {
@@ -62,17 +88,6 @@ std::optional<Value> settled(LibraryCall& call) {
   const Term word = call.integer(0, 64);
   const Term now = word.like(call.path.evaluate(word));
   return call.path.isPossible(word != now) ? call[0] : call.result(now);
-}
-
-/// Only a use of the element is a bug. One beyond the block comes first, as sanitizers see that.
-std::optional<Value> missingElement(LibraryCall& call) {
-  static const std::string name;
-  ExecutionContext& path = call.path;
-  const Value element = withObject(path, call[0]);
-  if (!element.object ||
-      path.branch(path.term(element, 64) >= path.term(extentOf(path, element.object).size, 64)))
-    return element;
-  return narrowToMember(path, element, 0, name);
 }
 
 constexpr taint::LibraryEffect allocates{.allocates = true};
@@ -99,11 +114,6 @@ constexpr LibraryFunction rows[] = {
      {{.writes = 0, .byteCount = 1}}},
     {"__breakpath_same_object", "Whether a string is given a part of itself.", 2, sameObject,
      onlyReads},
-    {"__breakpath_missing_element",
-     "Confines a subscript past the size of a vector or a string to nothing.",
-     1,
-     missingElement,
-     {{.pointsInto = 0}}},
     {"__breakpath_settled", "A constant for a word that has only one value on the path.", 1,
      settled, onlyReads},
 };

@@ -8,6 +8,7 @@
 #include "interp/semantics/memory/accesses.h"
 #include "interp/semantics/values/pointers.h"
 
+#include "interp/semantics/memory/input_size.h"
 #include <algorithm>
 #include <cstdio>
 #include <vector>
@@ -56,7 +57,10 @@ std::optional<Value> readUntil(LibraryCall& call) {
   const std::vector<Term> bytes = stream->peek(limit.greatest());
   const Term count = countUntil(path, bytes, call.integer(3, 32),
                                 [&](uint64_t i) { return limit > i && stream->has(i); });
-  if (!isNull(path, call[1])) writeUnits(path, call[1], bytes, count);
+  if (!isNull(path, call[1])) {
+    noteWriteOfInput(path, call[1], count, limit);
+    writeUnits(path, call[1], bytes, count);
+  }
   const Term position = stream->position();
   stream->moveTo(position + count.resize(position.width()), path.boolean(true));
   return call.result(count);
@@ -116,8 +120,8 @@ struct Extraction {
 std::optional<Extraction> extract(LibraryCall& call, size_t first, const std::vector<Cell>& cells) {
   ExecutionContext& path = call.path;
   const auto bits = static_cast<uint8_t>(8 * call[first + 1].bits);
-  const auto kind = static_cast<Kind>(call[first + 2].bits);
-  NumberParser integer(path, 10);
+  const auto kind = static_cast<Kind>(call[first + 2].bits & 0xff);
+  NumberParser integer(path, call[first + 2].bits >> 8);
   DecimalParser decimal(path, bits);
   const Walk done = kind == Kind::Float ? walk(path, cells, decimal) : walk(path, cells, integer);
   if (!path.branch(done.hasText)) return Extraction{done.stop, path.constant(ended | failed, 32)};
@@ -130,7 +134,7 @@ std::optional<Extraction> extract(LibraryCall& call, size_t first, const std::ve
     if (succeeds) value = decimal.value();
   } else {
     const NumberParser::Integer result = integer.result(bits, kind == Kind::Signed, bits);
-    succeeds = path.branch(integer.hasDigits() && !result.isOutOfRange);
+    succeeds = path.branch(integer.hasDigits() && !integer.endsInPrefix() && !result.isOutOfRange);
     value = result.value;
   }
   store(path, call[first], {ir::Type::Integer, bits}, Value::of(value.expr()));

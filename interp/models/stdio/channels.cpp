@@ -8,6 +8,9 @@
 #include "interp/semantics/memory/sources.h"
 #include "interp/semantics/values/pointers.h"
 
+#include "support/text.h"
+#include <fmt/core.h>
+#include <set>
 #include <sys/socket.h>
 #include <sys/stat.h>
 
@@ -24,28 +27,67 @@ std::optional<uint64_t> plainAt(ExecutionContext& path, uint64_t address, unsign
   return value.bits;
 }
 
-std::optional<bool> startsWith(ExecutionContext& path, uint64_t address, std::string_view start) {
-  for (const char wanted : start) {
-    const std::optional<uint64_t> byte = plainAt(path, address++, 1);
-    if (!byte) return std::nullopt;
-    if (*byte != static_cast<uint8_t>(wanted)) return false;
-  }
-  return true;
+bool isValidName(const std::string& variable) {
+  return !variable.empty() && variable.find('=') == std::string::npos;
+}
+
+bool isInput(ExecutionContext& path, const std::string& variable) {
+  return std::ranges::any_of(path.options().input.strings, [&](const StringOption& each) {
+    return each.channel == debugger::Channel::Variable && each.name == variable;
+  });
+}
+
+/// The name of a variable that may be absent depends on input.
+Term startsWith(ExecutionContext& path, uint64_t address, std::string_view start) {
+  Term matches = path.boolean(true);
+  for (size_t at = 0; at < start.size() && !matches.isFalse(); ++at)
+    matches = matches &&
+              path.term(loadPlain(path, {}, address + at, 1), 8) == static_cast<uint8_t>(start[at]);
+  return matches;
+}
+
+/// It asks for all names that the source spells out too, which spares the run from starting again
+/// for each.
+[[noreturn]] void wantVariable(LibraryCall& call, const std::string& name) {
+  ExecutionContext& path = call.path;
+  std::set<std::string> names{name};
+  for (const ir::Function& function : path.program.functions)
+    for (const ir::Call& each : function.calls)
+      if (const ir::Node& before = function.nodes[each.node - 1];
+          each.callee != ir::none && &path.program.functions[each.callee] == &call.function &&
+          before.op == ir::Op::LiteralAddress && !function.isLibrary)
+        names.emplace(path.program.literals[before.literal].c_str());
+  for (const std::string& each : names)
+    if (isValidName(each) && !isInput(path, each))
+      path.wantInput(
+          {debugger::Channel::Variable, each},
+          fmt::format("the variable {} is not input; try --env {}:auto", each, shellWord(each)));
+  // What the variable holds may be a secret, and must not get into a test.
+  throw Ending{Ending::Abandoned};
 }
 
 /// A list that the program has built itself is searched natively.
 std::optional<Value> findVariable(LibraryCall& call) {
   ExecutionContext& path = call.path;
   const std::optional<std::string> name = constantString(path, call[0]);
-  const auto list = plainAt(path, path.image().library.environment.value, sizeof(char*));
-  if (!name || name->empty() || !list || *list == 0) return std::nullopt;
+  const debugger::LibraryAddresses& library = path.image().library;
+  const auto list = plainAt(path, library.environment.value, sizeof(char*));
+  if (!name || !isValidName(*name) || !list || *list == 0) return std::nullopt;
+
   const std::string start = *name + '=';
+  const bool isWanted = path.options().input.isAutomatic && !isInput(path, *name);
   for (uint64_t slot = *list;; slot += sizeof(char*)) {
     const std::optional<uint64_t> entry = plainAt(path, slot, sizeof(char*));
-    if (entry == 0) return Value{};
-    const std::optional<bool> matches = entry ? startsWith(path, *entry, start) : std::nullopt;
-    if (!matches) return std::nullopt;
-    if (*matches) return Value{*entry + start.size()};
+    if (!entry) return std::nullopt;
+    if (*entry != 0 && !path.branch(startsWith(path, *entry, start))) continue;
+    // Those that the program has set itself lie in some object.
+    const bool isInherited = *entry == 0 || !objectAt(path, *entry);
+    if (isWanted && isInherited) wantVariable(call, *name);
+    if (*entry == 0) return Value{};
+    if (isInherited)
+      libraryBlock(path, *entry, stringLength(path, {*entry}).greatest() + 1,
+                   "an environment variable");
+    return Value{*entry + start.size()};
   }
 }
 
@@ -81,10 +123,19 @@ std::optional<Value> statusOfDescriptor(LibraryCall& call) {
 
 /// Another spelling of the path is left to the runtime.
 std::optional<Value> statusOfPath(LibraryCall& call) {
-  const std::optional<std::string> name = constantString(call.path, call[0]);
-  for (const SymbolicString& source : call.path.inputs().sources())
-    if (source.option.channel == debugger::Channel::File && source.option.name == name)
-      return giveStatus(call, call.path.term(source.length));
+  ExecutionContext& path = call.path;
+  const bool isArgument = namesInputFile(path, call[0]);
+  const std::optional<std::string> name =
+      isArgument ? debugger::fileOfArgument : constantString(path, call[0]);
+  for (const SymbolicString& source : path.inputs().sources()) {
+    if (source.option.channel != debugger::Channel::File || source.option.name != name) continue;
+    const bool isAbsent = (source.isAbsent && path.branch(path.term(source.isAbsent))) ||
+                          (isArgument && path.branch(stringLength(path, call[0]) == 0));
+    if (!isAbsent) return giveStatus(call, path.term(source.length));
+    // The program may have made the file since.
+    if (!isArgument) break;
+    return call.setErrorNumber(path.boolean(true), ENOENT), call.result(-1);
+  }
   return std::nullopt;
 }
 
@@ -131,7 +182,7 @@ constexpr taint::LibraryEffect fillsSecond{.readsInput = true, .writes = 1};
 constexpr LibraryFunction rows[] = {
     {"getenv secure_getenv", "Searches `environ`.", 1, findVariable, {{.alwaysStops = true}}},
     {"fopen fopen64 fdopen open open64 openat openat64",
-     "Native. What they open is input if `--file` names it.", 0, nullptr, onlyReads},
+     "Native. What they open may be [input](inputs.md).", 0, nullptr, onlyReads},
     {"fstat fstat64", "The size of input is input. Native for other files.", 2, statusOfDescriptor,
      fillsSecond},
     {"stat lstat stat64 lstat64", "As `fstat`.", 2, statusOfPath, fillsSecond},

@@ -1,4 +1,4 @@
-// Reading input: streams and random numbers. What is no Stream is read natively.
+// Reading input from streams. What is no Stream is read natively.
 #include "interp/models/stdio/stream.h"
 #include "interp/models/stdlib/allocation.h"
 #include "interp/models/text/units.h"
@@ -6,6 +6,7 @@
 #include "interp/semantics/memory/accesses.h"
 #include "interp/semantics/values/pointers.h"
 
+#include "interp/semantics/memory/input_size.h"
 #include <cerrno>
 #include <cstdio>
 
@@ -14,16 +15,6 @@ namespace {
 
 /// A model of a function whose stream has been looked up.
 using Reader = std::optional<Value> (*)(LibraryCall& call, Stream& stream);
-
-/// For a read that is left to the process. Whether it overflows depends on what the file holds.
-void requireRoom(LibraryCall& call, const Value& buffer, Term wanted) {
-  ExecutionContext& path = call.path;
-  if (touchesNothing(path, buffer, wanted)) return;
-  const Region target(path, buffer, Access::Write);
-  if (target.pointer().object && path.isPossible(!target.holds(wanted)))
-    path.markIncomplete(Incompleteness::Unsupported,
-                        "`" + call.function.name + "` may overflow, from a file that is not input");
-}
 
 template <Reader reader, size_t argument>
 std::optional<Value> onFile(LibraryCall& call) {
@@ -46,6 +37,7 @@ std::optional<Value> onStandardInput(LibraryCall& call) {
 /// Gives the number of bytes read, in 64 bits.
 Term readBlock(ExecutionContext& path, Stream& stream, const Value& buffer, Term wanted) {
   const Term count = lesserOf(wanted, stream.left());
+  noteWriteOfInput(path, buffer, count, wanted);
   if (auto target = checkedRegion(path, buffer, count, Access::Write)) {
     const std::vector<Term> bytes = stream.peek(std::min(wanted.greatest(), target->room()));
     for (uint64_t i = 0; i < bytes.size(); ++i)
@@ -60,7 +52,7 @@ Term readBlock(ExecutionContext& path, Stream& stream, const Value& buffer, Term
 
 std::optional<Value> readBytes(LibraryCall& call) {
   std::optional<Stream> stream = Stream::ofDescriptor(call, 0);
-  if (!stream) return requireRoom(call, call[1], call.integer(2, 64)), std::nullopt;
+  if (!stream) return std::nullopt;
   return call.result(readBlock(call.path, *stream, call[1], call.integer(2, 64)));
 }
 
@@ -68,7 +60,7 @@ std::optional<Value> readItems(LibraryCall& call) {
   std::optional<Stream> stream = Stream::ofFile(call, 3);
   const Term size = call.integer(1, 64);
   const Term wanted = size * call.integer(2, 64);
-  if (!stream) return requireRoom(call, call[0], wanted), std::nullopt;
+  if (!stream) return std::nullopt;
   const Term bytes = readBlock(call.path, *stream, call[0], wanted);
   return call.result((size == 0).choose(size, bytes / size));
 }
@@ -122,6 +114,8 @@ Value storeLine(LibraryCall& call, Stream& stream, Delimiter treatment, Term lim
   ExecutionContext& path = call.path;
   if (!path.branch(limit == 0 || stream.has(0))) return stream.consume(limit.like(1)), Value{};
   const Line line = nextLine(path, stream, path.constant('\n', 8), treatment, limit);
+  noteWriteOfInput(path, call[0], line.text.length + 1,
+                   treatment == Delimiter::Kept ? std::optional(limit + 1) : std::nullopt);
   writeUnits(path, call[0], line.text.units, line.text.length + 1);
   stream.consume(line.asked);
   return call[0];
@@ -131,7 +125,7 @@ std::optional<Value> readLimitedLine(LibraryCall& call) {
   std::optional<Stream> stream = Stream::ofFile(call, 2);
   const Term size = call.integer(1, 32);
   if (call.path.branch(size.apply(solver::Op::SLessEqual, size.like(0)))) return Value{};
-  if (!stream) return requireRoom(call, call[0], size.resize(64)), std::nullopt;
+  if (!stream) return std::nullopt;
   return storeLine(call, *stream, Delimiter::Kept, (size - 1).resize(64));
 }
 
@@ -216,13 +210,6 @@ std::optional<Value> clearFlags(LibraryCall&, Stream& stream) {
   return stream.clearEndFlag(), Value{};
 }
 
-template <unsigned width>
-std::optional<Value> randomNumber(LibraryCall& call) {
-  return call.result(takeResult(call.path, call.function.linkName, width).resize(32));
-}
-
-std::optional<Value> seed(LibraryCall&) { return Value{}; }
-
 constexpr taint::LibraryEffect givesInput{.readsInput = true};
 constexpr taint::LibraryEffect fillsFirst{.readsInput = true, .writes = 0, .pointsInto = 0};
 constexpr taint::LibraryEffect growsFirst{
@@ -252,9 +239,6 @@ constexpr LibraryFunction rows[] = {
     {"rewind", "As `fseek`.", 1, onFile<rewindFile, 0>, givesInput},
     {"ftell ftello ftello64", "The offset, which may depend on input.", 1, onFile<tell, 0>,
      givesInput},
-    {"rand random lrand48 rand_r", "31 bits of input.", 0, randomNumber<31>, givesInput},
-    {"mrand48", "32 bits of input.", 0, randomNumber<32>, givesInput},
-    {"srand srandom srand48", "The seed has no effect.", 0, seed, onlyReads},
 };
 
 } // namespace

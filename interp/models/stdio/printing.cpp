@@ -4,6 +4,7 @@
 #include "interp/models/text/text.h"
 #include "interp/semantics/values/pointers.h"
 
+#include "interp/models/stdio/format_checks.h"
 #include <algorithm>
 #include <bit>
 #include <cstdio>
@@ -111,6 +112,8 @@ public:
     return spaces.append(*body), spaces;
   }
 
+  std::vector<std::pair<Value, Term>> strings;
+
 private:
   static constexpr uint64_t widest = 1 << 16;
 
@@ -147,11 +150,14 @@ private:
     return path_.branch(isAscii) ? std::optional(std::move(text)) : std::nullopt;
   }
 
-  std::optional<Text> string(const PrintDirective& directive) const {
+  std::optional<Text> string(const PrintDirective& directive) {
     const Value& pointer = arguments_[*directive.argument];
     const Term limit = limitOf(directive);
-    if (!isNull(path_, pointer))
-      return inOwnUnits(readString(path_, pointer, unitOfArgument(directive), limit));
+    if (!isNull(path_, pointer)) {
+      Text read = readString(path_, pointer, unitOfArgument(directive), limit);
+      strings.emplace_back(pointer, lesserOf(read.length + 1, limit) * unitOfArgument(directive));
+      return inOwnUnits(std::move(read));
+    }
     if (isExpandedInPlace(call_)) return std::nullopt;
     Text text = literal("(null)");
     text.length = (limit >= text.length).choose(text.length, limit.like(0));
@@ -256,8 +262,17 @@ std::optional<Printed> printedText(LibraryCall& call, size_t format, Passed pass
                                    Needs needs) {
   const std::optional<std::string> source = constantString(call.path, call[format], unit);
   const auto arguments = FormatArguments::of(call, format + 1, passed);
-  if (!source || !arguments) return std::nullopt;
+  if (!source) {
+    std::optional<Text> plain = checkFormatFromInput(call, format, unit, needs == Needs::Text);
+    return plain ? std::optional(Printed{std::move(*plain)}) : std::nullopt;
+  }
+  if (!arguments) return std::nullopt;
   const auto& directives = call.path.image().formats.print(*source);
+  const auto isMissing = [&](const PrintDirective& each) {
+    return each.argument >= arguments->size();
+  };
+  if (directives && std::ranges::any_of(*directives, isMissing))
+    reportMissingArguments(call, format);
   Printer printer(call, *arguments, unit);
   const auto canServe = [&](const PrintDirective& each) { return printer.canServe(each, needs); };
   if (!directives || !std::ranges::all_of(*directives, canServe)) return std::nullopt;
@@ -276,6 +291,7 @@ std::optional<Printed> printedText(LibraryCall& call, size_t format, Passed pass
       isWhole = false;
     }
   }
+  text.strings = std::move(printer.strings);
   return isWhole ? std::optional(std::move(text)) : std::nullopt;
 }
 

@@ -12,6 +12,8 @@ enum class Needs : bool { Checks, Text };
 struct Printed : Text {
   /// With a `%n`, the text serves only for checks, and the call then runs natively.
   bool storesCount = false;
+  /// The strings that went into it, and how many bytes of each were read.
+  std::vector<std::pair<Value, Term>> strings;
 };
 
 /// Checks what the arguments point to, and changes nothing. Nothing if the call must run natively.

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "interp/semantics/memory/input_size.h"
 #include <fmt/core.h>
 
 namespace breakpath::interp {
@@ -39,6 +40,11 @@ std::optional<Scanner> scan(LibraryCall& call, size_t format, Passed passed,
     const Term bytes = text.length * (text.units[0].width() / 8);
     if (auto target = checkedRegion(path, (*arguments)[argument], bytes, Access::Write))
       stores.emplace_back(*target, &text);
+    const auto directive = std::ranges::find(*directives, argument, &ScanDirective::argument);
+    if (directive->conversion == 's' || directive->conversion == '[')
+      noteWriteOfInput(path, (*arguments)[argument], bytes,
+                       directive->width ? std::optional(bytes.like(*directive->width + 1))
+                                        : std::nullopt);
   }
   for (auto& [target, text] : stores) storeUnits(target, text->units, text->length);
   call.setErrorNumber(scanner.setsRangeError(), ERANGE);

@@ -3,29 +3,16 @@
 #include "interp/semantics/context/checks.h"
 #include "interp/semantics/control/self_check.h"
 
+#include "interp/models/text/write_checks.h"
+#include "interp/semantics/memory/input_size.h"
 #include <fmt/core.h>
 
 namespace breakpath::interp {
 namespace {
 
-/// The limit promises room. It is a bug that the room is not there, even if this text needs less.
-void checkLimit(LibraryCall& call, Term limit, unsigned unit) {
-  ExecutionContext& path = call.path;
-  if (touchesNothing(path, call[0], limit)) return;
-  const Region target(path, call[0], Access::Write);
-  if (!target.pointer().object) return;
-  const auto describeLimit = [&](ExecutionContext& witness, Finding& finding) {
-    finding.object = describe(witness, target.pointer().object);
-    const uint64_t room = target.pointer().subObject
-                              ? target.room()
-                              : finding.object->size - witness.evaluate(target.pointer());
-    finding.message = fmt::format(
-        "`{}` is given a limit of {}, but {} has room for {}", call.function.name,
-        static_cast<uint64_t>(witness.evaluate(limit)), finding.object->name, room / unit);
-    return Touch{target.pointer(), 1};
-  };
-  path.check({BugKind::OversizedLimit, limit != 0 && !target.holds(bytesOf(limit, unit)),
-              describeLimit, limit});
+void checkSources(LibraryCall& call, const Printed& text, Term written) {
+  for (const auto& [string, bytes] : text.strings)
+    checkDisjoint(call, call[0], written, string, bytes);
 }
 
 /// `room` is the argument with which a `_chk` spelling says how much the compiler saw.
@@ -36,6 +23,8 @@ std::optional<Value> printWhole(LibraryCall& call) {
   if (room != 0) checkFortified(call, text->length >= call.integer(room, 64));
   if (text->storesCount)
     return checkedRegion(call.path, call[0], text->length + 1, Access::Write), std::nullopt;
+  checkSources(call, *text, text->length + 1);
+  noteWriteOfInput(call.path, call[0], text->length + 1);
   text->terminate(narrow);
   writeUnits(call.path, call[0], text->units, text->length + 1);
   return call.result(text->length);
@@ -49,7 +38,7 @@ std::optional<Value> printLimited(LibraryCall& call) {
   if (room != 0) checkFortified(call, limit > call.integer(room, 64));
   if (unit == wide && path.branch(limit == 0)) return call.result(-1);
   std::optional<Printed> text = printedText(call, format, passed, unit, Needs::Text);
-  if (!text) return checkLimit(call, limit, unit), std::nullopt;
+  if (!text) return checkLimit(call, call[0], limit, unit), std::nullopt;
 
   const Term length = text->length;
   const Term fits = length < limit;
@@ -61,7 +50,8 @@ std::optional<Value> printLimited(LibraryCall& call) {
   const Term count =
       fits.choose(length + 1, terminates ? limit : greaterOf(limit - 1, limit.like(1)));
   auto target = checkedRegion(path, call[0], bytesOf(count, unit), Access::Write);
-  checkLimit(call, limit, unit);
+  checkLimit(call, call[0], limit, unit);
+  checkSources(call, *text, bytesOf(count, unit));
   if (text->storesCount) return std::nullopt;
   if (target) storeUnits(*target, text->units, count);
   if (unit == wide && terminates) call.setErrorNumber(length > limit, E2BIG);

@@ -14,14 +14,17 @@
 #include <cerrno>
 
 #include <fmt/core.h>
+#include "debugger/runtime/protocol.h"
 
 namespace breakpath::interp {
 namespace {
 
 enum class Contents : bool { Fresh, Zero };
 
-/// Of a larger block, the rest counts as set.
-constexpr uint64_t mostUnsetBytes = 1 << 20;
+/// Of a larger block, the rest counts as set: each marked byte costs memory on each path.
+uint64_t mostUnsetBytes(const ExecutionContext& path, Term size) {
+  return path.options().checks.uninitializedRead ? 1 << 20 : size.constant() ? 1 << 16 : 1 << 12;
+}
 
 /// How much to set aside so that the block lies at the same address for every input of the path.
 /// Nothing if the allocation fails. It makes decisions, and changes nothing.
@@ -56,28 +59,27 @@ Value allocate(LibraryCall& call, Term size, std::optional<uint64_t> reserve, Co
     memory.fill(heap.address(block), runtime::freshByte,
                 std::min(*reserve, runtime::freshByteCount),
                 size.constant() ? Prediction::Exact : Prediction::Loose);
-  if (contents == Contents::Fresh && path.options().checks.uninitializedRead)
-    memory.markUnset(heap.address(block), std::min(*reserve, mostUnsetBytes));
+  if (contents == Contents::Fresh)
+    memory.markUnset(heap.address(block), std::min(*reserve, mostUnsetBytes(path, size)));
   noteAllocation(path, block);
   const ObjectId object(ObjectId::Heap, block, heap.generation(block));
   noteAllocator(path, object, Allocator::Malloc);
+  noteHeapSite(path, object, HeapSite::Allocated);
   return Value::startOf(object);
 }
 
-/// A block that native code allocated has no note of its generation.
 void checkAllocator(ExecutionContext& path, const Value& pointer, Allocator expected) {
-  if (!path.program.hasCpp || pointer.object.kind() != ObjectId::Heap) return;
-  const uint64_t noted = Note(path, Note::Allocators, 0, pointer.object.number()).get().bits;
-  const uint8_t actual = noted & 0xff;
-  if (noted >> 8 != pointer.object.part() || actual == static_cast<uint8_t>(expected)) return;
+  const std::optional<Allocator> actual = allocatorOf(path, pointer.object);
+  if (!actual || actual == expected) return;
   constexpr std::array makers{"`malloc`", "`new`", "`new[]`"};
   constexpr std::array takers{"`free`", "`delete`", "`delete[]`"};
   path.check(
       {BugKind::InvalidFree, path.boolean(true), [&](ExecutionContext& witness, Finding& finding) {
          finding.cwe = 762;
          finding.object = describe(witness, pointer.object);
-         finding.message = fmt::format("a block from {} is given to {}", makers[actual],
-                                       takers[static_cast<uint8_t>(expected)]);
+         finding.message =
+             fmt::format("a block from {} is given to {}", makers[static_cast<uint8_t>(*actual)],
+                         takers[static_cast<uint8_t>(expected)]);
          return Touch{pointer, 1};
        }});
 }
@@ -92,8 +94,12 @@ void checkFreeable(ExecutionContext& path, const Value& pointer,
   }
   checkFatal(path, BugKind::InvalidFree, path.term(pointer, 64) != 0,
              "what is freed is not the start of a heap block");
-  if (!extentOf(path, object).isAlive)
-    failFatally(path, BugKind::DoubleFree, "a heap block is freed twice");
+  path.check({BugKind::DoubleFree, path.boolean(!extentOf(path, object).isAlive),
+              [&](ExecutionContext& witness, Finding& finding) {
+                finding.object = describe(witness, object);
+                finding.message = "a heap block is freed twice";
+                return std::nullopt;
+              }});
   checkAllocator(path, pointer, allocator);
 }
 
@@ -103,6 +109,10 @@ void release(ExecutionContext& path, ObjectId object) {
   path.state.memory.forget(heap.address(object.number()), heap.capacity(object.number()));
   heap.release(object.number());
   noteRelease(path, object.number());
+  noteHeapSite(path, object, HeapSite::Freed);
+  if (path.program.hasCpp)
+    path.state.memory.forget(Note(path, Note::UsedBytes, 0, object.number()).address(),
+                             sizeof(uint64_t));
 }
 
 Value outOfMemory(LibraryCall& call) {
@@ -168,13 +178,28 @@ std::optional<Value> modelPosixMemalign(LibraryCall& call) {
   return call.result(block.object ? 0 : ENOMEM);
 }
 
+/// Under `--check allocation-failure`, whether it fails is the result of an input function.
+template <Model model>
+std::optional<Value> mayFail(LibraryCall& call) {
+  ExecutionContext& path = call.path;
+  if (!path.options().checks.allocationFailure) return model(call);
+  // The result is taken last, as the model may fork. Merging cannot follow that order.
+  path.note({TraceEvent::Unexplainable});
+  const auto taken = path.state.input.calls->find(runtime::allocationFunction);
+  const Term fails = path.inputs().result(
+      runtime::allocationFunction, taken == path.state.input.calls->end() ? 0 : taken->second, 1);
+  const std::optional<Value> result = path.branch(!fails) ? model(call) : outOfMemory(call);
+  if (result) takeResult(path, runtime::allocationFunction, 1);
+  return result;
+}
+
 constexpr taint::LibraryEffect allocates{.allocates = true};
 constexpr taint::LibraryEffect moves{.copiesFrom = 0, .allocates = true};
 
 constexpr LibraryFunction rows[] = {
-    {"malloc", "The size may depend on input.", 1, modelMalloc, allocates},
-    {"calloc", "Forks on whether the size overflows.", 2, modelCalloc, allocates},
-    {"realloc", "Always moves the block.", 2, modelRealloc, moves},
+    {"malloc", "The size may depend on input.", 1, mayFail<modelMalloc>, allocates},
+    {"calloc", "Forks on whether the size overflows.", 2, mayFail<modelCalloc>, allocates},
+    {"realloc", "Always moves the block.", 2, mayFail<modelRealloc>, moves},
     {"reallocarray", "As `realloc`.", 3, reallocateArray, moves},
     {"aligned_alloc memalign", "As `malloc`.", 2, modelMemalign, allocates},
     {"valloc", "As `malloc`.", 1, modelValloc, allocates},
@@ -188,6 +213,13 @@ void noteAllocator(ExecutionContext& path, ObjectId block, Allocator allocator) 
   if (path.program.hasCpp)
     Note(path, Note::Allocators, 0, block.number())
         .set(Value{uint64_t{block.part()} << 8 | static_cast<uint8_t>(allocator)});
+}
+
+std::optional<Allocator> allocatorOf(ExecutionContext& path, ObjectId block) {
+  if (!path.program.hasCpp || block.kind() != ObjectId::Heap) return std::nullopt;
+  const uint64_t noted = Note(path, Note::Allocators, 0, block.number()).get().bits;
+  return noted >> 8 == block.part() ? std::optional(static_cast<Allocator>(noted & 0xff))
+                                    : std::nullopt;
 }
 
 std::optional<Value> freeBlock(ExecutionContext& path, const Value& given, Allocator allocator) {

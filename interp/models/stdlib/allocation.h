@@ -9,6 +9,8 @@ namespace breakpath::interp {
 enum class Allocator : uint8_t { Malloc, New, NewArray };
 
 void noteAllocator(ExecutionContext& path, ObjectId block, Allocator allocator);
+/// Nothing if native code allocated it.
+std::optional<Allocator> allocatorOf(ExecutionContext& path, ObjectId block);
 
 // Each may fork before it changes anything.
 

@@ -14,8 +14,8 @@
 namespace breakpath::interp {
 namespace {
 
-/// A longer array that holds no input is sorted faster by the process.
-constexpr uint64_t fewElements = 256;
+/// A longer array that holds no input is left to the process, and its comparisons go unchecked.
+constexpr uint64_t fewElements = 1 << 17;
 /// Past this the notes would not fit.
 constexpr uint64_t mostBytes = 1 << 24;
 /// Larger elements stay where they are until the end, while pointers to them are sorted.

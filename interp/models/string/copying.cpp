@@ -1,8 +1,10 @@
 // The functions of string.h and wchar.h that fill and copy.
 #include "interp/models/stdlib/allocation.h"
 #include "interp/models/text/text.h"
+#include "interp/models/text/write_checks.h"
 #include "interp/semantics/control/frames.h"
 #include "interp/semantics/memory/accesses.h"
+#include "interp/semantics/memory/input_size.h"
 #include "interp/semantics/values/pointers.h"
 
 namespace breakpath::interp {
@@ -36,6 +38,9 @@ bool fill(ExecutionContext& path, const Value& to, Term byte, const Value& bytes
 template <unsigned unit, Gives gives = Gives::Start>
 std::optional<Value> moveMemory(LibraryCall& call) {
   const Value bytes = bytesAt(call, 2, unit);
+  if (const Term count = call.path.term(bytes, 64);
+      call.function.linkName.find("move") == std::string::npos)
+    checkDisjoint(call, call[0], count, call[1], count);
   if (!move(call.path, call[0], call[1], bytes)) return std::nullopt;
   return resultOf<gives>(call, call.path.term(bytes, 64));
 }
@@ -91,9 +96,13 @@ std::optional<Term> limitAt(LibraryCall& call, size_t argument) {
 }
 
 /// Copies a string, or its first `limit` units, and terminates the copy. Gives its length.
-Term copyString(ExecutionContext& path, const Value& to, const Value& from, unsigned unit,
+Term copyString(LibraryCall& call, const Value& to, const Value& from, unsigned unit,
                 std::optional<Term> limit = std::nullopt) {
+  ExecutionContext& path = call.path;
   const Term length = stringLength(path, from, unit, limit);
+  checkDisjoint(call, to, (length + 1) * unit, from,
+                (limit ? lesserOf(length + 1, *limit) : length + 1) * unit);
+  noteWriteOfInput(path, to, (length + 1) * unit);
   if (length.constant() && !limit) {
     copyBytes(path, to, from, {(length.least() + 1) * unit});
   } else {
@@ -106,13 +115,15 @@ Term copyString(ExecutionContext& path, const Value& to, const Value& from, unsi
 
 template <unsigned unit, Gives gives = Gives::Start>
 std::optional<Value> copy(LibraryCall& call) {
-  return resultOf<gives>(call, copyString(call.path, call[0], call[1], unit) * unit);
+  return resultOf<gives>(call, copyString(call, call[0], call[1], unit) * unit);
 }
 
 template <unsigned unit, Gives gives = Gives::Start>
 std::optional<Value> copyAndPad(LibraryCall& call) {
   const Term count = *limitAt<Limit::Given>(call, 2);
   Text text = readString(call.path, call[1], unit, count);
+  checkDisjoint(call, call[0], bytesOf(count, unit), call[1],
+                lesserOf(text.length + 1, count) * unit);
   text.terminate(unit);
   writePadded(call.path, call[0], text.units, text.units.back(), count);
   return resultOf<gives>(call, text.length * unit);
@@ -124,12 +135,16 @@ std::optional<Value> concatenate(LibraryCall& call) {
   const Term length = stringLength(path, call[0], unit);
   const std::optional<Term> most = limitAt<limit>(call, 2);
   if (length.constant() && !call[0].expr && stringLength(path, call[1], unit, most).constant()) {
-    copyString(path, advance(path, call[0], length * unit), call[1], unit, most);
+    copyString(call, advance(path, call[0], length * unit), call[1], unit, most);
     return call[0];
   }
   // To write it all anew from the start is a smaller formula than to write from an unknown place.
   Text text = readString(path, call[0], unit);
-  text.append(readString(path, call[1], unit, most));
+  const Text added = readString(path, call[1], unit, most);
+  text.append(added);
+  checkDisjoint(call, advance(path, call[0], length * unit), (added.length + 1) * unit, call[1],
+                (most ? lesserOf(added.length + 1, *most) : added.length + 1) * unit);
+  noteWriteOfInput(path, call[0], (text.length + 1) * unit);
   text.terminate(unit);
   prepareToSynchronize(path);
   writeUnits(path, call[0], text.units, text.length + 1);
@@ -149,6 +164,7 @@ std::optional<Value> copyWithin(LibraryCall& call) {
   Text text = readString(call.path, call[1], unit);
   const Term length = text.length;
   const Term count = cutToFit(text, size, unit);
+  noteWriteOfInput(call.path, call[0], count * unit, bytesOf(size, unit));
   writeUnits(call.path, call[0], text.units, (size == 0).choose(size, count));
   return call.result(length);
 }
@@ -206,7 +222,8 @@ constexpr taint::LibraryEffect fillsFirst{.writes = 0};
 constexpr taint::LibraryEffect allocates{.allocates = true};
 
 constexpr LibraryFunction rows[] = {
-    {"memcpy memmove", "Pointers keep their objects.", 3, moveMemory<narrow>, movesBytes},
+    {"memcpy memmove", "Pointers keep their objects. `memcpy` reports `overlapping-copy`.", 3,
+     moveMemory<narrow>, movesBytes},
     {"mempcpy __mempcpy", "As `memcpy`.", 3, moveMemory<narrow, Gives::End>, movesBytes},
     {"bcopy", "As `memcpy`.", 3, moveToSecond, {{.writes = 1, .copiesFrom = 0, .byteCount = 2}}},
     {"wmemcpy wmemmove", "As `memcpy`.", 3, moveMemory<wide>, moves},

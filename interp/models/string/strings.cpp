@@ -23,6 +23,9 @@ Value compare(LibraryCall& call, unsigned unit, Compared compared, Term limit) {
     return call.result(0);
   TextReader leftText(path, call[0], unit);
   TextReader rightText(path, call[1], unit);
+  // Programs compare whole structs, padding and all.
+  leftText.checksUnset = rightText.checksUnset =
+      compared != Compared::Memory || path.options().checks.uninitializedRead;
   // The last pair that is looked at decides.
   Term lastLeft = path.constant(0, 8 * unit);
   Term lastRight = lastLeft;

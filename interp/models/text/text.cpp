@@ -72,7 +72,7 @@ std::optional<Term> TextReader::next(Term reached, std::optional<Term> startsLat
     return ++count_, path_.constant(0, 8 * unit_);
   readsGarbage_ |= isFirstGarbage;
   unitsRead_ = read;
-  if (const auto start = region_.address(); start && path_.options().checks.uninitializedRead)
+  if (const auto start = region_.address(); start && checksUnset)
     readsUnset_ = readsUnset_ || (reached && isUnset(path_, *start + count_ * unit_, unit_));
   const Value unit = region_.load(count_++ * unit_, unit_);
   if (unit.expr) path_.state.workAtLastInputUse = path_.state.work;

@@ -29,6 +29,9 @@ public:
   /// The same for a function that starts at `start`, which lies `skipped` units on.
   void finish(Region& start, Term skipped);
 
+  /// Whether it is a bug to read a unit that nothing has set.
+  bool checksUnset = true;
+
 private:
   bool isPastEnd() const;
 

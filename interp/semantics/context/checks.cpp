@@ -9,7 +9,11 @@ namespace breakpath::interp {
 void ExecutionContext::report(const State& witness, BugKind kind, const ir::Place& place,
                               const std::function<bool(Finding&)>& confirm) {
   std::optional<Finding> confirmed;
-  if (controller.wantsFinding(kind, place)) {
+  // That is how programs end after a call has failed, and the failure was our doing.
+  const bool mayBeOurFault =
+      witness.wasRefused &&
+      (kind == BugKind::Assertion || kind == BugKind::Abort || kind == BugKind::NullDereference);
+  if (!mayBeOurFault && controller.wantsFinding(kind, place)) {
     Finding finding{kind, cweOf(kind), locate(program, place)};
     if (confirm(finding)) {
       finding.input = inputs().valuesOf(witness.model, witness.input);
@@ -44,6 +48,21 @@ void ExecutionContext::check(const CandidateBug& candidate) {
   model = findInput(!candidate.happens);
   if (!model) throw Ending{Ending::Bug};
   narrow(!candidate.happens, std::move(*model));
+}
+
+Term ExecutionContext::isUnset(const Value& value) const {
+  if (!value.isUnset || !value.isSymbolic()) return boolean(value.isUnset);
+  const auto known = shared_.unsetWhen.find(value.expr);
+  return known == shared_.unsetWhen.end() ? boolean(false) : term(known->second);
+}
+
+void ExecutionContext::checkIsSet(const Value& value) {
+  noteOperands();
+  check({BugKind::UninitializedRead, isUnset(value), [](ExecutionContext&, Finding& finding) {
+           finding.message =
+               "a value that nothing has set decides a branch, an address or a length";
+           return std::nullopt;
+         }});
 }
 
 void checkFatal(ExecutionContext& path, BugKind kind, Term happens, const std::string& message) {

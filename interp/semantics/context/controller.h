@@ -74,8 +74,6 @@ public:
   }
 
   virtual void incomplete(const Incompleteness&) {}
-  /// Accesses of this statement that do not depend on input ran natively.
-  virtual void leftUnchecked(ir::StatementId) {}
   /// The current Branch asks about its condition, or the current Switch about its labels, and input
   /// has a say. The path has no input for any answer but `onlyAnswer`. If there is none, it forks.
   virtual void asks(Labels, std::optional<bool> /*onlyAnswer*/) {}

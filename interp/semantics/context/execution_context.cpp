@@ -188,6 +188,13 @@ void ExecutionContext::markIncomplete(Incompleteness::Kind kind, std::string mes
       {kind, std::move(message), where ? std::optional(locate(program, *where)) : std::nullopt});
 }
 
+void ExecutionContext::wantInput(WantedInput wanted, std::string message) {
+  const std::optional<ir::Place> where = place();
+  controller.incomplete({Incompleteness::NarrowInput, std::move(message),
+                         where ? std::optional(locate(program, *where)) : std::nullopt,
+                         std::move(wanted)});
+}
+
 void ExecutionContext::abandon(Incompleteness::Kind kind, std::string message) {
   markIncomplete(kind, std::move(message));
   throw Ending{Ending::Abandoned};

@@ -54,6 +54,8 @@ struct Environment {
   SubObjects subObjects;
   /// For bytes that only some inputs have set: those that have not, by what the bytes hold.
   std::unordered_map<Expr, Expr> unsetWhen;
+  /// How often each statement was asked whether longer input could overflow it.
+  std::unordered_map<ir::StatementId, unsigned> sizeProbes;
   /// How often the model of each call, by its counter, has checked itself.
   std::unordered_map<size_t, unsigned> selfChecks;
   solver::Evaluator evaluator;
@@ -82,6 +84,7 @@ public:
   CoverageMarks& coverage() const { return shared_.coverage; }
   SubObjects& subObjects() const { return shared_.subObjects; }
   std::unordered_map<Expr, Expr>& unsetWhen() const { return shared_.unsetWhen; }
+  std::unordered_map<ir::StatementId, unsigned>& sizeProbes() const { return shared_.sizeProbes; }
   std::unordered_map<size_t, unsigned>& selfChecks() const { return shared_.selfChecks; }
 
   /// The innermost. The reference survives forks.
@@ -173,12 +176,19 @@ public:
     return solver().statistics().queryCost > bounds_.queryCost && state.depth < bounds_.depth;
   }
 
-  /// Says so if the path depends on `value` although nothing initialised it.
+  /// `value` decides a branch, an address or a length, which is a bug if nothing has set it.
   void relyOn(const Value& value) {
-    if (value.indeterminate) noteUninitialized();
+    if (value.isUnset) [[unlikely]]
+      checkIsSet(value);
+    else if (value.indeterminate)
+      noteUninitialized();
   }
+  /// The inputs for which it is unset.
+  Term isUnset(const Value& value) const;
   void noteUninitialized();
   void markIncomplete(Incompleteness::Kind kind, std::string message);
+  /// The run should start again with that input.
+  void wantInput(WantedInput wanted, std::string message);
   [[noreturn]] void abandon(Incompleteness::Kind kind, std::string message);
 
   /// Gives the event the innermost frame's depth and node.
@@ -200,6 +210,7 @@ private:
     if (event.kind == TraceEvent::Decision) event.nodeId = state.frames.back()->pc;
     return event;
   }
+  void checkIsSet(const Value& value);
   std::optional<solver::Model> solve(Term condition, std::vector<Expr>& core);
   bool branch(Term condition, TraceEvent event, Fact fact);
   void fork(Term condition, solver::Model whenTrue, solver::Model whenFalse, TraceEvent event,

@@ -13,6 +13,8 @@ struct NeedsNativeRun {
   /// Such as "inline assembly".
   std::string what;
   std::vector<Value> operands;
+  /// The current node, and the library code that it lies in, make no access that could fail.
+  bool isChecked = false;
 };
 
 /// Bytes that a node touches and must not. Of a leak, the block.

@@ -109,7 +109,30 @@ void enter(ExecutionContext& path, const Routine& callee) {
   if (runsNatively) path.state.hotRange = NodeRange::allOf(*callee.source);
 }
 
+/// The forms of `new` and `delete` that the program leaves to the library call those that it
+/// defines.
+const Routine* usersOperator(ExecutionContext& path, const Routine* callee) {
+  static const std::map<std::string_view, std::string_view> simpler{
+      {"_Znam", "_Znwm"}, {"_ZdaPv", "_ZdlPv"}, {"_ZdlPvm", "_ZdlPv"}, {"_ZdaPvm", "_ZdaPv"}};
+  const auto& functions = path.program.functions;
+  if (callee->source->hasSource()) return callee;
+  for (auto next = simpler.find(callee->source->linkName); next != simpler.end();
+       next = simpler.find(next->second))
+    if (const auto own = std::ranges::find(functions, next->second, &ir::Function::linkName);
+        own != functions.end() && own->hasSource())
+      return &path.image().routine(ir::FunctionId(own - functions.begin()));
+  return callee;
+}
+
 Value inputFunctionResult(ExecutionContext& path, const ir::Function& function) {
+  // Those of C++ are named by their symbols.
+  if (std::ranges::count(path.options().input.functions, function.name) == 0) {
+    const bool isNarrowEngine =
+        function.linkName.find("mersenne_twister_engineImLm32E") != std::string::npos;
+    const unsigned bits = function.result.type.bits;
+    return Value::of(
+        takeResult(path, function.linkName, isNarrowEngine ? 32 : bits).resize(bits).expr());
+  }
   const ir::Type type = path.frame().node().type;
   if (type.kind == ir::Type::Void) return takeResult(path, function.name, 1), Value{};
   // Only 0 and 1 are values of a `_Bool`.
@@ -125,6 +148,7 @@ void call(ExecutionContext& path) {
   const Routine* callee = call.callee != ir::none
                               ? &path.image().routine(call.callee)
                               : resolvePointer(path, frame.registers[call.pointer]);
+  if (callee && path.program.replacesNew) callee = usersOperator(path, callee);
   if (callee && callee->source->hasSource() && !callee->returnsInput) return enter(path, *callee);
 
   const size_t counter = frame.callCounter();
@@ -245,7 +269,7 @@ void exitUnlessProcessIsNeeded(ExecutionContext& path, const Value& status, bool
   if (runsHandlers && !path.image().hasExitHandlers)
     checkForLeaks(path, path.frame().node().op == ir::Op::Return ? Stack::Gone : Stack::Alive);
   if ((runsHandlers && path.image().hasExitHandlers) || path.options().verify ||
-      path.options().stops == Stops::Every || path.state.modelToCheck)
+      path.options().stops == Stops::Every || path.state.modelToCheck || path.state.coversNewBranch)
     return;
   if (status.indeterminate) throw Ending{Ending::Exited};
   throw Ending{Ending::Exited, static_cast<int>(path.evaluate(status) & 0xff)};

@@ -4,6 +4,7 @@
 #include "interp/semantics/control/endless.h"
 #include "interp/semantics/control/frames.h"
 
+#include "interp/semantics/memory/sources.h"
 #include <algorithm>
 
 namespace breakpath::interp {
@@ -39,6 +40,10 @@ void turnLoop(ExecutionContext& path, Frame& frame, ir::NodeId head) {
     frame.loops.push_back({head, path.state.work});
   Frame::Loop& loop = frame.loops.back();
   ++loop.turns;
+  for (const ir::LocalId local : frame.routine->innerObjects)
+    if (const ir::NodeId begin = frame.function().locals[local].scopeBegin;
+        begin > head && begin <= frame.pc)
+      frame.lifetimes[local] = frame.lifetimes[local] % ObjectId::lastLifetime + 1;
   // That reads all memory, and the loops of the library mostly fill much of it.
   if (!frame.function().isLibrary) checkLoopEnds(path, loop);
   // Only input functions can make a loop fork for ever, as all other input has an end.
@@ -68,6 +73,8 @@ Term matchesAny(Term value, std::span<const ir::Switch::Case> labels) {
 
 bool beginStatement(ExecutionContext& path, Frame& frame, ir::StatementId statement) {
   State& state = path.state;
+  if (state.input.hasOpenArgumentCount) [[unlikely]]
+    settleArgumentCount(path);
   frame.statement = statement;
   path.coverage().mark(statement, CoverageMarks::Interpreted);
   if (path.options().notesStatements) state.statements.increment(statement);

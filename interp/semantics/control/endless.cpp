@@ -3,6 +3,7 @@
 #include "interp/semantics/context/checks.h"
 #include "interp/semantics/memory/digest.h"
 
+#include "interp/semantics/control/library_call.h"
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -26,6 +27,33 @@ bool mayAwaitSignal(const ExecutionContext& path, const ir::Function& function, 
          });
 }
 
+/// A loop that prints or polls a `volatile`, and asks for no input that has ended, is meant to go
+/// on.
+bool isEndlessOnPurpose(ExecutionContext& path, ir::NodeId head) {
+  bool isObservable = false;
+  bool readsInput = false;
+  std::set<ir::FunctionId> seen;
+  std::vector<std::span<const ir::Node>> left{
+      std::span(path.frame().function().nodes).subspan(head, path.frame().pc - head)};
+  while (!left.empty()) {
+    const std::span<const ir::Node> nodes = left.back();
+    left.pop_back();
+    for (const ir::Node& node : nodes) {
+      isObservable |= node.isVolatile;
+      if (node.op != ir::Op::Statement) continue;
+      for (const ir::FunctionId id : path.image().analysis.calleesOf(node.statement)) {
+        const Routine& callee = path.image().routine(id);
+        if (seen.insert(id).second) left.emplace_back(callee.source->nodes);
+        if (!callee.library || !callee.library->effect) continue;
+        readsInput |= callee.library->effect->readsInput;
+        for (const char* part : {"printf", "put", "write"})
+          isObservable |= callee.source->linkName.find(part) != std::string::npos;
+      }
+    }
+  }
+  return isObservable && !readsInput;
+}
+
 } // namespace
 
 void checkLoopEnds(ExecutionContext& path, Frame::Loop& loop) {
@@ -44,6 +72,8 @@ void checkLoopEnds(ExecutionContext& path, Frame::Loop& loop) {
     path.note({TraceEvent::Unexplainable});
     if (mayAwaitSignal(path, path.frame().function(), loop.head))
       path.abandon(Incompleteness::Hang, "only a signal can end this loop");
+    if (isEndlessOnPurpose(path, loop.head))
+      path.abandon(Incompleteness::Hang, "this loop never ends, and seems meant not to");
     failFatally(path, BugKind::InfiniteLoop,
                 "this loop never ends: it comes back to the very same state");
   }

@@ -30,6 +30,18 @@ Value globalAddress(ExecutionContext& path, ir::GlobalId global) {
   if (range.begin.value == 0)
     throw NeedsNativeRun{
         fmt::format("`{}`, which the binary does not locate", path.program.globals[global].name)};
+  // The linker marks both ends of a section, which holds many variables.
+  const std::string_view name = path.program.globals[global].linkName;
+  if (name.starts_with("__start_") || name.starts_with("__stop_")) {
+    const std::string section(name.substr(name.find('_', 2)));
+    const auto begin = path.image().addresses.variable("__start" + section);
+    const auto end = path.image().addresses.variable("__stop" + section);
+    if (begin && end)
+      return {range.begin.value - begin->begin.value,
+              {},
+              libraryBlock(path, begin->begin.value, end->begin.value - begin->begin.value,
+                           "a section")};
+  }
   return range.size() == 0 ? Value{range.begin.value} : Value::startOf({ObjectId::Global, global});
 }
 
@@ -48,6 +60,8 @@ Value loadLocal(ExecutionContext& path, const Frame& frame, const ir::Node& node
   if (path.state.memory.peek(path.terms(), frame.localAddresses[node.local], size, value) !=
       Memory::Load::Done)
     value = loadPlain(path, {ObjectId::Local, frame.serial, node.local}, 0, size);
+  if (value.isUnset) [[unlikely]]
+    settleUnset(path, frame.localAddresses[node.local], size, value);
   return value.expr || value.object ? asType(path, value, node.type) : value;
 }
 
@@ -65,7 +79,7 @@ Value evaluate(ExecutionContext& path, Frame& frame, const ir::Node& node) {
   switch (node.op) {
   case Op::Constant: return constantOf(path, frame.function(), node);
   case Op::Copy: return registers[node.a];
-  case Op::LocalAddress: return Value::startOf({ObjectId::Local, frame.serial, node.local});
+  case Op::LocalAddress: return Value::startOf(frame.objectOf(node.local));
   case Op::GlobalAddress: return globalAddress(path, node.global);
   case Op::LiteralAddress: return Value::startOf({ObjectId::Literal, node.literal});
   case Op::FunctionAddress: return functionAddress(path, node.function);
@@ -75,6 +89,7 @@ Value evaluate(ExecutionContext& path, Frame& frame, const ir::Node& node) {
     return node.recordSize == ir::none ? member(path, registers[node.a], node.offset)
                                        : castToRecord(path, registers[node.a], node.recordSize);
   case Op::Narrow:
+    if (node.b != ir::none) return narrowBy(path, node, registers[node.a], registers[node.b]);
     return narrowToMember(path, registers[node.a], node.byteCount,
                           frame.function().names[node.name]);
   case Op::PointerDifference:
@@ -98,7 +113,7 @@ Value evaluateWithChecks(ExecutionContext& path, Frame& frame, const ir::Node& n
   checkArithmetic(path, frame);
   const bool isUnset = path.options().checks.uninitializedRead && checkLoadIsSet(path, frame);
   Value result = evaluate(path, frame, node);
-  result.isUnset = isUnset;
+  if (isUnset) markUnset(path, result, path.boolean(true));
   return result;
 }
 
@@ -195,10 +210,13 @@ void execute(ExecutionContext& path, StepController* stepping) {
 
 } // namespace
 
+Value evaluatePurely(ExecutionContext& path, const ir::Node& node) {
+  return evaluate(path, path.frame(), node);
+}
+
 State initialState(Environment& environment) {
   const LoadedProgram& image = environment.image;
   State state{Memory(image.launched, image.literals.bytes)};
-  if (environment.options.checks.uninitializedRead) state.memory.tracksUnset();
   environment.inputs.start(state);
   ReplayLog& log = state.replayLog;
   log.segment = std::make_shared<Segment>();

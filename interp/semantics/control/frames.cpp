@@ -54,6 +54,8 @@ Frame& pushFrame(ExecutionContext& path, const Routine& routine) {
   frame.statement = routine.source->firstStatement;
   frame.registers.resize(routine.source->registerCount);
   for (const uint64_t offset : routine.localOffsets) frame.localAddresses.push_back(base + offset);
+  if (!routine.innerObjects.empty()) frame.lifetimes.resize(routine.localOffsets.size());
+  for (const ir::LocalId local : routine.innerObjects) frame.lifetimes[local] = 1;
   frame.provisionalBase = base;
   frame.provisionalEnd = base + routine.frameSize;
   frame.workAtEntry = state.work;

@@ -71,6 +71,8 @@ struct LibraryFunction {
   /// Without one, the static pass assumes the worst.
   std::optional<taint::LibraryEffect> effect;
   Exposure exposure = Exposure::Reads;
+  /// After it has run natively. Gives the result that the program gets.
+  Value (*afterwards)(LibraryCall& call, const Value& result) = nullptr;
 };
 
 std::optional<Value> applyModel(ExecutionContext& path, const Routine& callee);

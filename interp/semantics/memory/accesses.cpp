@@ -1,5 +1,7 @@
 #include "interp/semantics/memory/accesses.h"
 
+#include "interp/semantics/memory/input_size.h"
+#include "interp/semantics/memory/unset.h"
 #include <algorithm>
 
 namespace breakpath::interp {
@@ -17,6 +19,18 @@ bool isEmpty(ExecutionContext& path, const Value& length,
   return std::ranges::any_of(pointers, isDoubtful) && path.branch(path.term(length.expr) == 0);
 }
 
+void checkTerminator(ExecutionContext& path, const Value& pointer, const Value& value,
+                     ir::Type type) {
+  const Expr terminator = path.subObjects()[pointer.subObject].terminator;
+  if (!terminator) return;
+  path.check({BugKind::Precondition,
+              path.term(pointer, 64) == path.term(terminator) && path.term(value, type.bits) != 0,
+              [&](ExecutionContext&, Finding& finding) {
+                finding.message = "the terminator of a `std::string` is overwritten";
+                return Touch{pointer, 1};
+              }});
+}
+
 bool holdsPointers(ExecutionContext& path, const Region& region) {
   const Extent extent = extentOf(path, region.pointer().object);
   const auto start = region.address();
@@ -31,13 +45,17 @@ bool holdsPointers(ExecutionContext& path, const Region& region) {
 Value load(ExecutionContext& path, const Value& pointer, ir::Type type) {
   Region source(path, pointer, Access::Read);
   source.check({sizeOf(type)});
-  return asType(path, source.load(0, sizeOf(type)), type);
+  Value value = source.load(0, sizeOf(type));
+  if (value.isUnset && source.address()) settleUnset(path, *source.address(), sizeOf(type), value);
+  return asType(path, value, type);
 }
 
 void store(ExecutionContext& path, const Value& pointer, ir::Type type, const Value& value,
            Prediction prediction) {
   Region target(path, pointer, Access::Write);
   target.check({sizeOf(type)});
+  if (target.pointer().subObject) checkTerminator(path, target.pointer(), value, type);
+  if (value.expr) noteFilling(path, target, value, sizeOf(type));
   target.store(0, sizeOf(type), value, prediction);
 }
 
@@ -50,6 +68,7 @@ Value loadBits(ExecutionContext& path, const Value& pointer, const ir::Node& nod
                               .resize(node.type.bits, node.type.isSigned)
                               .expr());
   field.indeterminate = unit.indeterminate;
+  field.isUnset = unit.isUnset && !unit.expr;
   return field;
 }
 
@@ -92,6 +111,8 @@ void copyBytes(ExecutionContext& path, const Value& to, const Value& from, const
   Region source(path, from, Access::Read);
   target.check(length);
   source.check(length);
+  if (length.expr && source.room() > target.room())
+    noteUnboundedWrite(path, target, path.term(length, 64));
   Term count = path.term(length, 64);
   if ((length.expr || !source.address() || !target.address()) &&
       (holdsPointers(path, source) || holdsPointers(path, target))) {

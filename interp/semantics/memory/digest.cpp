@@ -24,6 +24,8 @@ void Digest::add(ObjectId object) {
   uint64_t number = object.number();
   if (object.kind() == ObjectId::Local || object.kind() == ObjectId::Arguments) {
     number = depthOf(state_, number);
+    if (object.lifetime() != 0 && number != 0)
+      add(uint64_t{state_.frames[number - 1]->hasOutlived(object)});
   } else if (object.kind() == ObjectId::Block) {
     const Block* block = findBlock(state_, number);
     number = block ? block - state_.objects->blocks.data() + 1 : 0;
@@ -56,7 +58,7 @@ void Digest::addContext() {
     for (const Value& argument : frame->variadicArguments) add(argument);
   }
   // Naming every member makes this fail to compile when one is added.
-  const auto& [blocks, escaped, allocations] = *state_.objects;
+  const auto& [blocks, escaped, exposed, allocations] = *state_.objects;
   for (const Block& block : blocks) {
     add(block.address);
     add(block.size);
@@ -68,6 +70,8 @@ void Digest::addContext() {
     add(depthOf(state_, target.frame) << 32 | target.call);
   }
   for (const ObjectId object : escaped) add(object);
+  for (const ObjectId object : exposed) add(object);
+  add(state_.machineState);
   for (const auto& [block, allocation] : allocations) {
     add(block << 1 | allocation.mayBeKept);
     add(uint64_t{allocation.place.file} << 32 | allocation.place.caret.line);
@@ -75,8 +79,8 @@ void Digest::addContext() {
 }
 
 void Digest::addInput() {
-  const auto& [position, endOfFileFlag, calls, anyTaken, openSources, concretizedSources,
-               connections, objects, preferences] = state_.input;
+  const auto& [position, endOfFileFlag, calls, anyTaken, hasOpenArgumentCount, openSources,
+               concretizedSources, connections, objects, preferences] = state_.input;
   add(position);
   add(endOfFileFlag);
   add(concretizedSources);

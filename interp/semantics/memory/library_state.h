@@ -24,6 +24,16 @@ public:
     Exceptions,
     /// What allocated each heap block.
     Allocators,
+    /// By heap block: where it was allocated, and where it was freed.
+    HeapSites,
+    /// By heap block: one more than the bytes that the elements of a vector take in it.
+    UsedBytes,
+    /// By clock, its last reading.
+    Clocks,
+    /// By seed, what `rand` has given since.
+    RandomSeeds,
+    /// The argument that has led to the input file.
+    FileArgument,
   };
 
   /// Each subject has room for 2^20 owners, and each of those for 4 GiB.

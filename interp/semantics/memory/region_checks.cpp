@@ -18,6 +18,10 @@ Term fits(Term offset, Term length, Term size) {
   return offset <= size && length <= size - offset;
 }
 
+Term sizeOf(const ExecutionContext& path, const SubObject& subObject) {
+  return subObject.length ? path.term(subObject.length) : path.constant(subObject.size, 64);
+}
+
 /// Zero for the access that starts at the first byte past the end, or for the shortest that crosses
 /// the end.
 Term distanceOutside(Term offset, Term length, Term size) {
@@ -48,7 +52,7 @@ Region::Region(ExecutionContext& path, const Value& pointer, Access access)
     pointer_ = attributeStrayAddress(path, pointer_);
   }
   extent_ = extentOf(path, pointer_.object);
-  if (!extent_.isAlive && pointer_.object.isHeap()) {
+  if (pointer_.object.isHeap() && (!extent_.isAlive || !path.state.objects->exposed.empty())) {
     pointer_ = followReallocation(path, pointer_);
     extent_ = extentOf(path, pointer_.object);
   }
@@ -56,7 +60,7 @@ Region::Region(ExecutionContext& path, const Value& pointer, Access access)
   if (path.trace && pointer.object && pointer.object == pointer_.object && !extent_.size.expr &&
       extent_.capacity >> 32 == 0)
     path.note({.kind = TraceEvent::Bounds,
-               .size = static_cast<uint32_t>(extent_.capacity),
+               .size = static_cast<uint32_t>(extent_.size.bits),
                .address = extent_.address,
                .value = pointer});
   const uint64_t errorNumber = path.image().library.errorNumber.value;
@@ -69,6 +73,13 @@ void Region::checkAlive() {
   if (object.kind() == ObjectId::Null)
     failFatally(path_, BugKind::NullDereference,
                 fmt::format("{} through a null pointer", nounOf(access_)));
+  if (object.kind() == ObjectId::Block && isReal(extent_.address) && extent_.isAlive &&
+      extent_.capacity > 0 &&
+      !path_.state.memory.isMapped(extent_.address + std::min(pointer_.bits, extent_.capacity - 1),
+                                   1) &&
+      !isOnStack(path_.state, object))
+    failFatally(path_, BugKind::Crash,
+                fmt::format("{} of memory that is no longer mapped", nounOf(access_)));
   if (extent_.isUsable()) return;
   const auto describeUse = [&](ExecutionContext& witness, Finding& finding) {
     finding.object = describe(witness, object);
@@ -98,7 +109,7 @@ Term Region::holds(Term length) const {
   if (!pointer_.subObject) return inObject;
   const SubObject& subObject = path_.subObjects()[pointer_.subObject];
   return inObject &&
-         fits(offset - path_.term(subObject.begin, 64), length, offset.like(subObject.size));
+         fits(offset - path_.term(subObject.begin, 64), length, sizeOf(path_, subObject));
 }
 
 void Region::check(const Value& length) {
@@ -108,12 +119,13 @@ void Region::check(const Value& length) {
   const ObjectId::Kind kind = pointer_.object.kind();
   const bool mayBeReadOnly = access_ == Access::Write && kind != ObjectId::Local &&
                              kind != ObjectId::Heap &&
-                             !path_.state.memory.isWritable(extent_.address, 1);
+                             !path_.state.memory.isWritable(extent_.address + pointer_.bits, 1);
   if (pointer_.object && !mayBeReadOnly && !length.expr && !pointer_.expr && !extent_.size.expr &&
       fitsNow(pointer_.bits, extent_.size.bits)) {
     if (!pointer_.subObject) return;
     const SubObject& subObject = path_.subObjects()[pointer_.subObject];
-    if (!subObject.begin.expr && fitsNow(pointer_.bits - subObject.begin.bits, subObject.size))
+    if (!subObject.begin.expr && !subObject.length &&
+        fitsNow(pointer_.bits - subObject.begin.bits, subObject.size))
       return;
   }
   check(path_.term(length, 64), path_.boolean(true));
@@ -126,7 +138,7 @@ void Region::check(Term length, Term when) {
   if (const Term happens = when && !holds(length); !happens.isFalse())
     reportOverrun(length, happens);
   if (access_ == Access::Write && !isOnStack(path_.state, pointer_.object) &&
-      !path_.state.memory.isWritable(extent_.address, 1))
+      !path_.state.memory.isWritable(extent_.address + (pointer_.expr ? 0 : pointer_.bits), 1))
     checkFatal(path_, BugKind::Crash, when, "write to read-only memory");
 }
 
@@ -165,19 +177,21 @@ void Region::reportOverrun(Term length, Term happens) {
       pointer_.subObject ? &path_.subObjects()[pointer_.subObject] : nullptr;
   const Term objectSize = path_.term(extent_.size, 64);
   const Term begin = subObject ? path_.term(subObject->begin, 64) : offset.like(0);
-  const Term leavesObject = !fits(offset, length, objectSize);
+  const Term blockSize = extent_.isPartlyUsed ? path_.term(extent_.allocated, 64) : objectSize;
+  const Term leavesObject = !fits(offset, length, blockSize);
 
   const auto describeOverrun = [&](ExecutionContext& witness, Finding& finding) {
     finding.object = describe(witness, pointer_.object);
     const auto bytes = static_cast<uint64_t>(witness.evaluate(length));
-    if (subObject && subObject->size == 0) {
+    if ((subObject && subObject->size == 0) ||
+        (extent_.isPartlyUsed && !witness.evaluate(leavesObject))) {
       finding.cwe = cweOfOverrun(witness.state, pointer_.object, access_, false);
       finding.message = fmt::format("{} of {} past the size of a container, within its capacity",
                                     nounOf(access_), counted(bytes, "byte"));
       return Touch{pointer_, bytes};
     }
     const bool inMember =
-        subObject && !witness.evaluate(fits(offset - begin, length, offset.like(subObject->size)));
+        subObject && !witness.evaluate(fits(offset - begin, length, sizeOf(path_, *subObject)));
     const auto at = static_cast<int64_t>(witness.evaluate(inMember ? offset - begin : offset));
     if (inMember) {
       std::string& name = finding.object->name;
@@ -188,7 +202,7 @@ void Region::reportOverrun(Term length, Term happens) {
         name = fmt::format("member `{}` of {}", *subObject->name, name);
       else if (subObject->size != finding.object->size)
         name = "an array in " + name;
-      finding.object->size = subObject->size;
+      finding.object->size = witness.evaluate(sizeOf(path_, *subObject));
     }
     const uint64_t size = finding.object->size;
     const bool isElement = witness.frame().node().op != ir::Op::Call && size % bytes == 0 &&
@@ -202,10 +216,12 @@ void Region::reportOverrun(Term length, Term happens) {
     return Touch{pointer_.at((offset + inside).expr()), bytes - inside};
   };
   // Sanitizers see only what leaves the whole object, so that comes before leaving a member.
-  Term distance = distanceOutside(offset, length, objectSize);
-  if (subObject)
+  Term distance = distanceOutside(offset, length, blockSize);
+  if (subObject || extent_.isPartlyUsed)
     distance = leavesObject.choose(
-        distance, distanceOutside(offset - begin, length, offset.like(subObject->size)) + 16);
+        distance, distanceOutside(offset - begin, length,
+                                  subObject ? sizeOf(path_, *subObject) : objectSize) +
+                      16);
   path_.check({access_ == Access::Read ? BugKind::OutOfBoundsRead : BugKind::OutOfBoundsWrite,
                happens, describeOverrun, distance});
 }

@@ -2,6 +2,7 @@
 #include "interp/semantics/memory/region.h"
 #include "interp/semantics/memory/unset.h"
 
+#include "interp/semantics/values/provenance.h"
 #include <algorithm>
 
 namespace breakpath::interp {
@@ -50,9 +51,7 @@ void defineBytes(ExecutionContext& path, ObjectId object, uint64_t offset, unsig
   for (unsigned i = 0; i < size; ++i)
     if (Value byte; path.load(address + i, 1, byte) == Memory::Load::Undefined)
       memory.store(address + i, 1,
-                   {.bits = runtime::freshByte,
-                    .indeterminate = true,
-                    .isUnset = path.options().checks.uninitializedRead});
+                   {.bits = runtime::freshByte, .indeterminate = true, .isUnset = true});
 }
 
 } // namespace
@@ -76,7 +75,7 @@ Value loadPlain(ExecutionContext& path, ObjectId object, uint64_t offset, unsign
 
 Value asType(ExecutionContext& path, const Value& loaded, ir::Type type) {
   if (loaded.expr) path.state.workAtLastInputUse = path.state.work;
-  if (loaded.object && type.kind != ir::Type::Pointer) return addressOf(path, loaded);
+  if (loaded.object && type.kind != ir::Type::Pointer) return expose(path, loaded);
   return loaded;
 }
 
@@ -195,12 +194,22 @@ Value Region::loadAny(uint64_t skip, unsigned size) {
   }
 
   std::vector<Expr> entries;
+  bool anyIsUnset = false;
   for (const Value& value : values) {
     entries.push_back(path_.term(value, size * 8).expr());
+    anyIsUnset |= value.isUnset;
     result.indeterminate |= value.indeterminate;
   }
   if (entries.empty()) return Value::of(path_.constant(0, size * 8).expr());
-  return result.at(path_.terms().lookup(entries, ((offset - places.first) / places.step).expr()));
+  result = result.at(path_.terms().lookup(entries, ((offset - places.first) / places.step).expr()));
+  if (!anyIsUnset) return result;
+  const Term when = isUnsetBehind(path_, pointer_.at((offset + skip).expr()), 1);
+  // All the candidates may hold the same bytes.
+  if (!result.isSymbolic() && !when.isFalse())
+    result.isUnset = path_.branch(when);
+  else if (path_.findInput(when, BugKind::UninitializedRead))
+    markUnset(path_, result, when);
+  return result;
 }
 
 void Region::store(uint64_t skip, unsigned size, const Value& value, Prediction prediction) {
@@ -256,9 +265,7 @@ void Region::storeAtIf(Term when, uint64_t offset, unsigned size, const Value& v
   for (unsigned i = 0; i < size; ++i) uncertain |= memory.isUncertain(extent_.address + offset + i);
   const Term stored = path_.term(value, size * 8);
   const Term choice = when.choose(stored, path_.term(old, size * 8));
-  Value mixed = path_.options().checks.uninitializedRead
-                    ? partlySet(path_, extent_.address + offset, when, stored, choice)
-                    : Value::of(choice.expr());
+  Value mixed = partlySet(path_, extent_.address + offset, when, stored, choice);
   mixed.indeterminate = value.indeterminate;
   memory.store(extent_.address + offset, size, mixed,
                uncertain || mixed.isUnset ? Prediction::Loose : Prediction::Exact);

@@ -14,6 +14,11 @@ namespace breakpath::interp {
 /// needs to hold the same.
 std::vector<ResumePoint::Patch> placeStrings(ExecutionContext& path);
 
+/// `main` has just been entered, with the number of arguments that the current input has.
+void makeArgumentCountInput(ExecutionContext& path);
+/// At a statement. If it is one of `main`, the path splits on that number.
+void settleArgumentCount(ExecutionContext& path);
+
 runtime::Opening openingOf(ExecutionContext& path, uint64_t descriptor);
 /// What the path has read through a descriptor, or through `file` unless that is zero. Null if it
 /// leads to no input, or is to be read natively.
@@ -22,6 +27,10 @@ OpenSource* findOpenSource(ExecutionContext& path, uint64_t descriptor, uint64_t
 /// Before this function runs natively. The runtime cannot see what it takes from stdio's buffers.
 void concretizeSourcesPassedTo(ExecutionContext& path, std::string_view function,
                                std::span<const Value> arguments, Reach reach);
+/// Whether this is an argument that leads to the input file, whatever it holds. It may fork.
+bool namesInputFile(ExecutionContext& path, const Value& name);
+/// The program has tried to read this file: see Process::takeWantedFile.
+void wantFile(ExecutionContext& path, const std::string& name);
 /// Its length and all its bytes.
 void concretizeStandardInput(ExecutionContext& path, std::string_view what);
 

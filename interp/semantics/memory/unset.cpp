@@ -26,6 +26,25 @@ bool isOnlyCopied(const ir::Program& program, const Frame& frame) {
   return true;
 }
 
+} // namespace
+
+Term isUnset(ExecutionContext& path, uint64_t address, unsigned size) {
+  const Memory& memory = path.state.memory;
+  if (path.trace) path.trace->addBytes(TraceEvent::Read, address, size);
+  Term any = path.boolean(false);
+  for (uint64_t at = address; at < address + size; ++at) {
+    if (!memory.isUnset(at)) continue;
+    const std::vector<Shadow> shadows = memory.shadows(at, 1);
+    const auto& known = path.unsetWhen();
+    const auto found = shadows.empty() ? known.end() : known.find(shadows[0].value.expr);
+    if (found == known.end() && (shadows.empty() || !shadows[0].value.isSymbolic()))
+      return path.boolean(true);
+    if (found == known.end()) continue;
+    any = any || path.term(found->second);
+  }
+  return any;
+}
+
 Term isUnsetBehind(ExecutionContext& path, const Value& pointer, unsigned size) {
   constexpr uint64_t mostPlaces = 4096;
   const Extent extent = extentOf(path, pointer.object);
@@ -42,21 +61,17 @@ Term isUnsetBehind(ExecutionContext& path, const Value& pointer, unsigned size) 
   return any;
 }
 
-} // namespace
+void markUnset(ExecutionContext& path, Value& result, Term when) {
+  result.isUnset = result.isSymbolic() ? !when.isFalse() : when.isTrue();
+  if (result.isUnset && result.isSymbolic()) path.unsetWhen()[result.expr] = when.expr();
+}
 
-Term isUnset(ExecutionContext& path, uint64_t address, unsigned size) {
-  const Memory& memory = path.state.memory;
-  if (path.trace) path.trace->addBytes(TraceEvent::Read, address, size);
-  Term any = path.boolean(false);
-  for (uint64_t at = address; at < address + size; ++at) {
-    if (!memory.isUnset(at)) continue;
-    const std::vector<Shadow> shadows = memory.shadows(at, 1);
-    const auto& known = path.unsetWhen();
-    const auto found = shadows.empty() ? known.end() : known.find(shadows[0].value.expr);
-    if (found == known.end()) return path.boolean(true);
-    any = any || path.term(found->second);
-  }
-  return any;
+void settleUnset(ExecutionContext& path, uint64_t address, unsigned size, Value& loaded) {
+  // A word of which only a part is set may well be masked before it is used.
+  const Term when = isUnset(path, address, 1) && isUnset(path, address + size - 1, 1);
+  const bool mayBeUnset = path.findInput(when, BugKind::UninitializedRead).has_value();
+  if (!mayBeUnset) path.repeatably([&] { path.state.memory.markSet(address, size); });
+  markUnset(path, loaded, mayBeUnset ? when : path.boolean(false));
 }
 
 bool checkLoadIsSet(ExecutionContext& path, const Frame& frame) {
@@ -114,7 +129,10 @@ void assumeSetNatively(ExecutionContext& path) {
     forEachReachable(path, waiting.arguments(),
                      path.image().hasCodeWithoutSource ? Reach::Everything : Reach::Arguments,
                      markSet, [](const Value&) {});
-  if (anyWasUnset) path.controller.leftUnchecked(waiting.statement);
+  if (anyWasUnset && path.options().checks.uninitializedRead &&
+      waiting.awaits != Frame::Awaits::CallResult)
+    path.markIncomplete(Incompleteness::Unchecked,
+                        "code that ran natively may have read memory that nothing set");
 }
 
 } // namespace breakpath::interp

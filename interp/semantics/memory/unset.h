@@ -1,8 +1,9 @@
-// The check `uninitialized-read`.
+// The bug `uninitialized-read`.
 //
-// A load of a byte that nothing has set is reported, unless its value is only stored elsewhere:
-// then the copy is unset too. Memory marks the bytes. One that only some inputs have set, as after
-// a short `read`, holds a formula, and `unsetWhen` says for which inputs that is unset.
+// Memory marks the bytes that nothing has set, and what is computed from them carries the mark
+// until it decides something: see ExecutionContext::relyOn. `--check` reports the load itself,
+// unless its value is only stored elsewhere. A byte that only some inputs have set, as after a
+// short `read`, holds a formula, and `unsetWhen` says for which inputs that is unset.
 #pragma once
 
 #include "interp/semantics/memory/region.h"
@@ -11,6 +12,14 @@ namespace breakpath::interp {
 
 /// The inputs for which any of these bytes is unset.
 Term isUnset(ExecutionContext& path, uint64_t address, unsigned size);
+
+/// After the current node has loaded a value with the mark from `address`. Takes the mark off the
+/// value and the bytes if this path has no input that leaves them unset.
+void settleUnset(ExecutionContext& path, uint64_t address, unsigned size, Value& loaded);
+/// `result` was computed from values that are unset for the inputs that meet `when`.
+void markUnset(ExecutionContext& path, Value& result, Term when);
+/// The inputs for which a load at an offset that depends on input finds unset bytes.
+Term isUnsetBehind(ExecutionContext& path, const Value& pointer, unsigned size);
 
 /// Before the current node, if that is a load. True if it copies an unset value.
 bool checkLoadIsSet(ExecutionContext& path, const Frame& frame);

@@ -1,7 +1,9 @@
 #include "interp/semantics/values/arithmetic.h"
 
 #include "interp/semantics/context/checks.h"
+#include "interp/semantics/memory/unset.h"
 #include "interp/semantics/values/objects.h"
+#include "interp/semantics/values/provenance.h"
 
 namespace breakpath::interp {
 namespace {
@@ -63,6 +65,20 @@ Term floatToInteger(Term operand, ir::Type to) {
   const Term rest = operand.apply(Formula::FloatSubtract, half);
   return half.apply(Formula::FloatLessEqual, operand)
       .choose(rest.convert(Formula::FloatToSigned, to.bits) ^ topBit, direct);
+}
+
+/// Bits are set and cleared one by one in words that start out unset, so that gives a value.
+void carryUnset(ExecutionContext& path, const ir::Node& node, const Value& left, const Value& right,
+                Value& result) {
+  const Value& other = left.isUnset ? right : left;
+  const bool isMask =
+      node.op == Op::Or || (node.op == Op::And && (other.expr || other.bits == 0 ||
+                                                   std::popcount(other.bits) > node.type.bits / 2));
+  const bool isZero = node.op == Op::Multiply && !other.expr && other.bits == 0;
+  if (!other.isUnset && (isMask || isZero))
+    result.indeterminate = other.indeterminate;
+  else
+    markUnset(path, result, path.isUnset(left) || path.isUnset(right));
 }
 
 void checkDivision(ExecutionContext& path, const ir::Node& node, const Value& left,
@@ -136,12 +152,16 @@ Value operate(ExecutionContext& path, const ir::Node& node, const Value& left, c
   else
     result.bits = truncated(operateOnIntegers(node, left.bits, right.bits), width);
   result.indeterminate = left.indeterminate || right.indeterminate;
+  if (left.isUnset || right.isUnset) [[unlikely]]
+    carryUnset(path, node, left, right, result);
   return result;
 }
 
 Value convert(ExecutionContext& path, const Value& operand, ir::Type from, ir::Type to) {
   if (from.kind == ir::Type::Pointer && to.kind == ir::Type::Pointer) return operand;
-  Value result = operand.object ? addressOf(path, operand) : operand;
+  Value result = from.kind == ir::Type::Pointer ? expose(path, operand)
+                 : operand.object               ? addressOf(path, operand)
+                                                : operand;
   const bool indeterminate = result.indeterminate;
   if (result.expr || to.bits > 64 || from.kind == ir::Type::Float || to.kind == ir::Type::Float)
     result = Value::of(conversionFormula(path.term(result, from.bits), from, to).expr());
@@ -150,7 +170,8 @@ Value convert(ExecutionContext& path, const Value& operand, ir::Type from, ir::T
   else
     result.bits = truncated(result.bits, to.bits);
   result.indeterminate = indeterminate;
-  return result;
+  if (operand.isUnset) markUnset(path, result, path.isUnset(operand));
+  return to.kind == ir::Type::Pointer && !result.isUnset ? attributeNumber(path, result) : result;
 }
 
 } // namespace breakpath::interp

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "interp/semantics/memory/library_state.h"
 #include <fmt/core.h>
 
 namespace breakpath::interp {
@@ -21,6 +22,13 @@ Extent heapExtent(ExecutionContext& path, ObjectId object) {
   path.load(heap.sizeField(block), 8, extent.size);
   extent.capacity = extent.size.expr ? heap.capacity(block) : extent.size.bits;
   extent.isAlive = (heap.generation(block) & ObjectId::partMask) == object.part();
+  if (!path.program.hasCpp || object.kind() != ObjectId::Heap || !extent.isAlive) return extent;
+  if (const Value used = Note(path, Note::UsedBytes, 0, block).get(); used.expr || used.bits != 0) {
+    extent.isPartlyUsed = true;
+    extent.allocated =
+        std::exchange(extent.size, used.expr ? Value::of((path.term(used.expr) - 1).expr())
+                                             : Value{used.bits - 1});
+  }
   return extent;
 }
 
@@ -37,7 +45,7 @@ ObjectId localAt(const Frame& frame, uint64_t address) {
   for (ir::LocalId local{}; local < frame.localAddresses.size(); ++local)
     if (address - frame.localAddresses[local] < frame.function().locals[local].size &&
         frame.isInScope(local))
-      return {ObjectId::Local, frame.serial, local};
+      return frame.objectOf(local);
   return {};
 }
 
@@ -55,6 +63,28 @@ bool hasSurelyEnded(const Frame& frame, ir::LocalId local) {
   return !frame.isInScope(local) &&
          (frame.awaits == Frame::Awaits::Nothing || frame.awaits == Frame::Awaits::CallResult) &&
          !overlapsLiveLocal(frame, local);
+}
+
+uint64_t siteAddress(ObjectId block, HeapSite site) {
+  return Note::area(Note::HeapSites) +
+         (block.number() * 2 + static_cast<bool>(site)) * sizeof(uint64_t);
+}
+
+/// A function, a node of it, and the low bits of the block's generation.
+struct PackedSite {
+  uint64_t function : 24, node : 24, generation : 16;
+};
+
+std::optional<ir::Location> siteOf(ExecutionContext& path, ObjectId block, HeapSite site) {
+  Value word;
+  if (block.kind() != ObjectId::Heap ||
+      path.state.memory.peek(path.terms(), siteAddress(block, site), sizeof word.bits, word) !=
+          Memory::Load::Done)
+    return std::nullopt;
+  const auto packed = std::bit_cast<PackedSite>(word.bits);
+  if (packed.generation != static_cast<uint16_t>(block.part())) return std::nullopt;
+  const ir::Function& function = path.program.functions[packed.function];
+  return locate(path.program, function.places[function.nodes[packed.node].place]);
 }
 
 std::string quoted(const std::string& name) { return fmt::format("`{}`", name); }
@@ -89,7 +119,7 @@ Extent extentOf(ExecutionContext& path, ObjectId object) {
     if (!frame) return dead;
     Extent extent = fixedExtent(frame->localAddresses[object.local()],
                                 frame->function().locals[object.local()].size);
-    extent.hasScopeEnded = hasSurelyEnded(*frame, object.local());
+    extent.hasScopeEnded = hasSurelyEnded(*frame, object.local()) || frame->hasOutlived(object);
     return extent;
   }
   case ObjectId::Global: {
@@ -144,6 +174,15 @@ const Block* findBlock(const State& state, uint64_t serial) {
   const auto& blocks = state.objects->blocks;
   const auto found = std::ranges::lower_bound(blocks, serial, {}, &Block::serial);
   return found != blocks.end() && found->serial == serial ? &*found : nullptr;
+}
+
+void noteHeapSite(ExecutionContext& path, ObjectId block, HeapSite site) {
+  for (const Cow<Frame>& frame : path.state.frames | std::views::reverse)
+    if (!frame->function().isLibrary && path.program.isUsersOwn(frame->place()))
+      return path.state.memory.poke(
+          siteAddress(block, site), sizeof(uint64_t),
+          {std::bit_cast<uint64_t>(
+              PackedSite{frame->routine->id, frame->pc, static_cast<uint16_t>(block.part())})});
 }
 
 ObjectId libraryBlock(ExecutionContext& path, uint64_t address, uint64_t size,
@@ -236,7 +275,9 @@ Finding::Object describe(ExecutionContext& path, ObjectId object) {
   }
   case ObjectId::Literal: return {"a string literal", size};
   case ObjectId::Block: return describeBlock(path, object, size);
-  default: return {"a heap block", size};
+  default:
+    return {Finding::Object::heapBlock, size, siteOf(path, object, HeapSite::Allocated),
+            siteOf(path, object, HeapSite::Freed)};
   }
 }
 

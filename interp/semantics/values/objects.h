@@ -15,6 +15,9 @@ struct Extent {
   /// A local is alive as long as its frame, and keeps its address so long.
   bool isAlive = true;
   bool hasScopeEnded = false;
+  /// Of a vector's block with spare capacity, whose `size` is that of its elements.
+  bool isPartlyUsed = false;
+  Value allocated;
 
   bool isUsable() const { return isAlive && !hasScopeEnded; }
 };
@@ -35,6 +38,10 @@ Extent extentOf(ExecutionContext& path, ObjectId object);
 std::span<const Cow<Frame>> framesAround(const State& state, uint64_t address);
 bool overlapsLiveLocal(const Frame& frame, ir::LocalId dead);
 const Block* findBlock(const State& state, uint64_t serial);
+enum class HeapSite : bool { Allocated, Freed };
+/// For the findings about that block.
+void noteHeapSite(ExecutionContext& path, ObjectId block, HeapSite site);
+
 /// Gives bounds to memory that a library owns.
 ObjectId libraryBlock(ExecutionContext& path, uint64_t address, uint64_t size,
                       const char* description);

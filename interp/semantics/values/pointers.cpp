@@ -3,6 +3,8 @@
 #include "interp/semantics/values/arithmetic.h"
 #include "interp/semantics/values/objects.h"
 
+#include "interp/semantics/memory/unset.h"
+#include "interp/semantics/values/provenance.h"
 #include <bit>
 
 namespace breakpath::interp {
@@ -21,7 +23,8 @@ bool areSurelyDistinct(ExecutionContext& path, const Value& left, const Value& r
   const auto isInside = [&](const Value& pointer) {
     if (!pointsIntoObject(pointer) || pointer.expr) return false;
     const Extent extent = extentOf(path, pointer.object);
-    return !extent.size.expr && pointer.bits < extent.size.bits && extent.isAlive;
+    return !extent.size.expr && pointer.bits < extent.size.bits && extent.isAlive &&
+           (pointer.object.lifetime() == 0 || extent.isUsable());
   };
   // The library of C++ keeps its pointers within their objects, and compares them often.
   const bool areLiterals =
@@ -48,7 +51,7 @@ bool areSurelyDistinct(ExecutionContext& path, const Value& left, const Value& r
 bool isStructAroundSubObject(ExecutionContext& path, const Value& pointer, uint64_t leastSize) {
   if (!pointer.subObject) return false;
   const SubObject& subObject = path.subObjects()[pointer.subObject];
-  if (subObject.size == 0) return false;
+  if (subObject.size == 0 || subObject.terminator) return false;
   const auto into = (path.term(pointer, 64) - path.term(subObject.begin, 64)).constant();
   return into && (static_cast<int64_t>(*into) < 0 || (*into == 0 && leastSize > subObject.size));
 }
@@ -71,8 +74,11 @@ Value advance(ExecutionContext& path, const Value& pointer, const Value& count, 
     result = withObject(path, pointer, static_cast<int64_t>(path.evaluate(count) * scale) < 0);
   result.indeterminate |= count.indeterminate;
   if (result.expr || count.expr)
-    return result.at((path.term(result, 64) + path.term(count, 64) * scale).expr());
-  result.bits += count.bits * scale;
+    result = result.at((path.term(result, 64) + path.term(count, 64) * scale).expr());
+  else
+    result.bits += count.bits * scale;
+  if (pointer.isUnset || count.isUnset) [[unlikely]]
+    markUnset(path, result, path.isUnset(pointer) || path.isUnset(count));
   return result;
 }
 
@@ -97,10 +103,31 @@ Value narrowToMember(ExecutionContext& path, const Value& pointer, uint64_t size
   return result;
 }
 
+Value narrowBy(ExecutionContext& path, const ir::Node& node, const Value& pointer,
+               const Value& bytes) {
+  const std::string& name = path.frame().function().names[node.name];
+  Value result = withObject(path, pointer);
+  if (!pointsIntoObject(result)) return result;
+  const Extent extent = extentOf(path, result.object);
+  // An object that is no whole number of such structs has extra room for the last member.
+  if (node.isLoose)
+    return !extent.size.expr && extent.size.bits % bytes.bits == 0
+               ? narrowToMember(path, result, node.byteCount, name)
+               : result;
+  if (!bytes.expr) return bytes.bits == 0 ? result : narrowToMember(path, result, bytes.bits, name);
+  if (!result.subObject)
+    result.subObject =
+        path.subObjects().add({{result.bits, result.expr},
+                               std::min(path.term(bytes.expr).greatest(), extent.capacity),
+                               &name,
+                               bytes.expr});
+  return result;
+}
+
 Value comparePointers(ExecutionContext& path, const ir::Node& node, const Value& left,
                       const Value& right) {
   const auto offsetOf = [](const Value& pointer) {
-    return Value{pointer.bits, pointer.expr, {}, 0, pointer.indeterminate};
+    return Value{pointer.bits, pointer.expr, {}, 0, pointer.indeterminate, pointer.isUnset};
   };
   ir::Node onNumbers = node;
   if (left.object == right.object) {
@@ -119,8 +146,8 @@ Value comparePointers(ExecutionContext& path, const ir::Node& node, const Value&
 Value pointerDifference(ExecutionContext& path, const Value& left, const Value& right,
                         int64_t scale) {
   const bool shareObject = left.object == right.object;
-  const Value from = shareObject ? right : addressOf(path, right);
-  const Value to = shareObject ? left : addressOf(path, left);
+  const Value from = shareObject ? right : expose(path, right);
+  const Value to = shareObject ? left : expose(path, left);
   const Term bytes = path.term(to, 64) - path.term(from, 64);
   const auto size = static_cast<uint64_t>(scale);
   const Term count = std::has_single_bit(size)

@@ -15,6 +15,9 @@ Value member(ExecutionContext& path, const Value& pointer, uint64_t offset);
 Value castToRecord(ExecutionContext& path, const Value& pointer, uint64_t size);
 Value narrowToMember(ExecutionContext& path, const Value& pointer, uint64_t size,
                      const std::string& name);
+/// For a Narrow node with a second operand.
+Value narrowBy(ExecutionContext& path, const ir::Node& node, const Value& pointer,
+               const Value& bytes);
 
 Value comparePointers(ExecutionContext& path, const ir::Node& node, const Value& left,
                       const Value& right);

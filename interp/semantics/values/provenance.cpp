@@ -8,6 +8,13 @@
 namespace breakpath::interp {
 namespace {
 
+/// Past this many, addresses are taken as they come.
+constexpr size_t mostExposed = 64;
+
+bool isExposed(const State& state, ObjectId object) {
+  return std::ranges::count(state.objects->exposed, object) > 0;
+}
+
 /// An object that an address may lead into.
 struct Candidate {
   Value pointer;
@@ -88,6 +95,41 @@ Value attributeStrayAddress(ExecutionContext& path, const Value& address) {
   return isAmongLocals && isFullyLocated(frame) ? found : address;
 }
 
+Value expose(ExecutionContext& path, const Value& pointer) {
+  const ObjectId object = withObject(path, pointer).object;
+  const bool matters =
+      object.kind() == ObjectId::Local || object.kind() == ObjectId::Global || object.isHeap();
+  if (matters && !path.frame().function().isLibrary && !isExposed(path.state, object) &&
+      path.state.objects->exposed.size() < mostExposed) {
+    std::vector<ObjectId>& exposed = path.state.objects.edit().exposed;
+    std::erase_if(exposed, [&](ObjectId each) { return !extentOf(path, each).isUsable(); });
+    exposed.push_back(object);
+  }
+  return addressOf(path, pointer);
+}
+
+Value attributeNumber(ExecutionContext& path, const Value& address) {
+  constexpr uint64_t near = 64;
+  const std::vector<ObjectId>& exposed = path.state.objects->exposed;
+  if (address.expr || exposed.empty() || exposed.size() == mostExposed ||
+      path.frame().function().isLibrary)
+    return address;
+  const ObjectId found = objectAt(path, address.bits);
+  if (found.isHeap() || found.kind() == ObjectId::Block || isExposed(path.state, found))
+    return address;
+  Value nearest = address;
+  uint64_t least = near;
+  for (const ObjectId object : exposed) {
+    const Extent extent = extentOf(path, object);
+    const uint64_t offset = address.bits - extent.address;
+    const uint64_t distance = std::min(-offset, offset - extent.capacity);
+    if (object.isHeap() || !extent.isUsable() || distance >= least) continue;
+    least = distance;
+    nearest = {offset, {}, object};
+  }
+  return nearest;
+}
+
 Value followReallocation(ExecutionContext& path, const Value& pointer) {
   const Extent old = extentOf(path, pointer.object);
   const uint64_t offset = path.evaluate(pointer);
@@ -95,6 +137,9 @@ Value followReallocation(ExecutionContext& path, const Value& pointer) {
   const Value moved = withObject(path, {old.address + offset});
   const Extent fresh = extentOf(path, moved.object);
   if (!moved.object.isHeap() || !fresh.isAlive) return pointer;
+  if (old.isAlive &&
+      !(isExposed(path.state, pointer.object) && isExposed(path.state, moved.object)))
+    return pointer;
   const Term movedOffset = path.term(pointer, 64) + (old.address - fresh.address);
   return path.isPossible(movedOffset > fresh.capacity + Heap::gap) ? pointer
                                                                    : moved.at(movedOffset.expr());

@@ -13,8 +13,15 @@ Value attributeAddress(ExecutionContext& path, const Value& address);
 /// can lie there.
 Value attributeStrayAddress(ExecutionContext& path, const Value& address);
 
-/// After `realloc`, programs move their pointers by the distance between the two blocks. Gives such
-/// a pointer the new block, and leaves any other pointer to a freed block as it is.
+/// After `realloc` or a copy, programs move their pointers by the distance between the two blocks.
+/// Gives such a pointer the new block, and leaves any other as it is.
 Value followReallocation(ExecutionContext& path, const Value& pointer);
+
+/// The address of a pointer that the program uses as a number. Its object is then *exposed*: only
+/// from those can the program compute an address.
+Value expose(ExecutionContext& path, const Value& pointer);
+/// For a number that becomes a pointer. One that lies in a variable which is not exposed, next to
+/// one that is, has left that one.
+Value attributeNumber(ExecutionContext& path, const Value& address);
 
 } // namespace breakpath::interp

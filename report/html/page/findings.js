@@ -32,7 +32,7 @@ function pathOf(finding, index) {
 }
 
 function findingDetail(finding, index) {
-  const { object, stack } = finding;
+  const { object, freed, stack } = finding;
   const frames = stack.map((call) => [make("code", call.text), placeLink(call.place, index)]);
   if (finding.frames > stack.length) frames.push([`and ${finding.frames - stack.length} more`]);
   return make(
@@ -46,7 +46,8 @@ function findingDetail(finding, index) {
       report.hasTree && link("a", `tree/test/${finding.test}`, "Show in the tree"),
     ),
     excerpt(finding.place, 2),
-    object && make("p", prose(object.text), " is declared at ", placeLink(object.place, index)),
+    object && make("p", prose(object.text), " comes from ", placeLink(object.place, index)),
+    freed && make("p", "It is freed at ", placeLink(freed.place, index)),
     make(
       "div.columns",
       section("Input", make("pre.input", finding.input.join("\n"))),

@@ -68,7 +68,7 @@ function timeSection() {
 }
 
 function runView() {
-  const { incompleteBecause, unchecked, concretized, numbers } = report;
+  const { incompleteBecause, concretized, numbers } = report;
   const amount = (text) => make("span.amount", text);
   return make(
     "article",
@@ -87,11 +87,6 @@ function runView() {
             amount(counted(each.calls, "call")),
           ]),
         ),
-      ),
-    unchecked.length > 0 &&
-      section(
-        "Accesses that ran natively, past their budget",
-        pagedList(unchecked, (place) => placeLink(place)),
       ),
     make(
       "div.columns",

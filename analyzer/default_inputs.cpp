@@ -1,0 +1,94 @@
+#include "analyzer/default_inputs.h"
+
+#include "debugger/binary/elf_file.h"
+#include "debugger/runtime/protocol.h"
+
+#include <algorithm>
+
+namespace breakpath::analyzer {
+namespace {
+
+using debugger::Channel;
+using interp::InputOptions;
+using interp::WantedInput;
+
+/// Formulas over longer strings take too long to build.
+constexpr uint64_t largestDefaultSize = 20'000;
+constexpr size_t mostStrings = 48;
+
+bool canGrant(const InputOptions& input, const WantedInput& wanted) {
+  if (!wanted.channel) return wanted.size > input.defaultSize && wanted.size <= largestDefaultSize;
+  return input.strings.size() < mostStrings && std::ranges::none_of(
+                                                   input.strings,
+                                                   [&](const interp::StringOption& each) {
+                                                     return each.channel == wanted.channel &&
+                                                            each.name == wanted.name;
+                                                   });
+}
+
+void addString(suite::RunOptions& options, Channel channel, const std::string& name,
+               uint64_t size) {
+  constexpr std::array flags{"--arg", "--env", "--file"};
+  InputOptions& input = options.interpreter.input;
+  input.strings.insert(
+      std::ranges::upper_bound(input.strings, channel, {}, &interp::StringOption::channel),
+      {channel, name, {size, size == 0 ? input.defaultSize : size, size == 0}});
+  options.flags[flags.at(static_cast<size_t>(channel))].push_back(
+      (name.empty() ? "" : name + ':') + (size == 0 ? "auto" : std::to_string(size)));
+}
+
+void grant(suite::RunOptions& options, const WantedInput& wanted) {
+  if (!wanted.channel) {
+    options.interpreter.input.setDefaultSize(wanted.size);
+    options.flags["--input-size"] = {std::to_string(wanted.size)};
+  } else if (wanted.channel == Channel::Argument) {
+    for (uint64_t added = 0; added < wanted.size; ++added)
+      addString(options, Channel::Argument, "", 0);
+  } else {
+    addString(options, *wanted.channel, wanted.name, wanted.size);
+  }
+}
+
+} // namespace
+
+void addInputFunctions(suite::RunOptions& options, const Target& target) {
+  constexpr const char* randomDevice = "_ZNSt13random_device9_M_getvalEv";
+  InputOptions& input = options.interpreter.input;
+  options.flags["--inputs"] = {input.isAutomatic ? "auto" : "named"};
+  if (!input.isAutomatic) return;
+
+  const debugger::ElfFile binary(target.binary());
+  const auto add = [&](std::string_view name) {
+    if (std::ranges::count(input.functions, name) == 0) input.functions.emplace_back(name);
+  };
+  for (const char* clock : runtime::clockFunctions)
+    if (binary.import(clock)) add(clock);
+  if (binary.import("_ZNSt6chrono3_V212system_clock3nowEv") ||
+      binary.import("_ZNSt6chrono3_V212steady_clock3nowEv"))
+    add("clock_gettime");
+  if (binary.import(randomDevice)) add(randomDevice);
+
+  // No solver can undo a Mersenne twister, so where its seed may be input, its results are instead.
+  for (const debugger::Symbol& symbol : binary.symbols())
+    if (binary.import(randomDevice) && symbol.name.starts_with("_ZNSt23mersenne_twister_engine") &&
+        symbol.name.ends_with("clEv"))
+      add(symbol.name);
+}
+
+bool wantsMoreInput(const suite::RunOptions& options, const suite::Results& results,
+                    Wishes wishes) {
+  return std::ranges::any_of(results.incompleteBecause, [&](const suite::Incompleteness& reason) {
+    return reason.wanted && (reason.wanted->channel || wishes == Wishes::All) &&
+           canGrant(options.interpreter.input, *reason.wanted);
+  });
+}
+
+bool addWantedInputs(suite::RunOptions& options, const suite::Results& results) {
+  const bool wantsAny = wantsMoreInput(options, results, Wishes::All);
+  for (const suite::Incompleteness& reason : results.incompleteBecause)
+    if (reason.wanted && canGrant(options.interpreter.input, *reason.wanted))
+      grant(options, *reason.wanted);
+  return wantsAny;
+}
+
+} // namespace breakpath::analyzer

@@ -1,0 +1,80 @@
+#include "interp/semantics/memory/input_size.h"
+
+#include <fmt/core.h>
+
+namespace breakpath::interp {
+namespace {
+
+constexpr unsigned probesAtEachStatement = 4;
+
+bool mayProbe(ExecutionContext& path, const Region& target) {
+  return path.options().input.isAutomatic && target.pointer().object &&
+         path.sizeProbes()[path.frame().statement] < probesAtEachStatement;
+}
+
+/// The answer is no fact of the path, so the trace does not get it.
+bool canHold(ExecutionContext& path, Term condition) {
+  if (condition.isFalse() || path.evaluate(condition)) return !condition.isFalse();
+  return std::holds_alternative<solver::Sat>(
+      path.solver().check(path.state.condition, condition.expr(), path.state.model));
+}
+
+void want(ExecutionContext& path, const Region& target, uint64_t size) {
+  path.sizeProbes()[path.frame().statement] = probesAtEachStatement;
+  path.wantInput({.size = size},
+                 fmt::format("input of more than {} bytes may overflow {}; try --input-size {}",
+                             path.options().input.defaultSize,
+                             describe(path, target.pointer().object).name, size));
+}
+
+} // namespace
+
+void noteUnboundedWrite(ExecutionContext& path, const Region& target, Term bytes) {
+  if (bytes.constant() || !mayProbe(path, target) || !path.inputs().influenceOn(bytes.expr()).any ||
+      extentOf(path, target.pointer().object).size.expr)
+    return;
+  ++path.sizeProbes()[path.frame().statement];
+  const uint64_t room = target.room();
+  auto most = static_cast<uint64_t>(path.evaluate(bytes));
+  for (uint64_t above = std::min(bytes.greatest(), room); most < above;) {
+    const uint64_t middle = most + (above - most + 1) / 2;
+    if (canHold(path, bytes >= middle))
+      most = middle;
+    else
+      above = middle - 1;
+  }
+  // If shorter input writes as much, it is not the end of the input that sets the limit.
+  const Term isShort = path.inputs().areDefaultsShort();
+  if (most < room && canHold(path, isShort) && !canHold(path, bytes >= most && isShort))
+    want(path, target, path.options().input.defaultSize + (room - most) + 1);
+}
+
+void noteWriteOfInput(ExecutionContext& path, const Value& pointer, Term bytes,
+                      std::optional<Term> limit) {
+  const ObjectId object = withObject(path, pointer).object;
+  if (bytes.constant() || !object || object.kind() == ObjectId::Null ||
+      !extentOf(path, object).isUsable())
+    return;
+  const Region target(path, pointer, Access::Write);
+  if (!limit || (limit->constant() && limit->least() > target.room()))
+    noteUnboundedWrite(path, target, bytes);
+}
+
+void noteFilling(ExecutionContext& path, const Region& target, const Value& value, unsigned size) {
+  constexpr uint64_t fewElements = 8;
+  const Value& pointer = target.pointer();
+  if (pointer.expr || pointer.bits < fewElements * size || path.frame().function().isLibrary ||
+      !path.image().analysis.hasUnprovenAccess(path.frame().statement) || !mayProbe(path, target))
+    return;
+  const SubObject* member = pointer.subObject ? &path.subObjects()[pointer.subObject] : nullptr;
+  const uint64_t filled = (pointer.bits - (member ? path.evaluate(member->begin) : 0)) / size + 1;
+  const uint64_t count = filled + target.room() / size - 1;
+  const uint64_t given = path.options().input.defaultSize;
+  // Where the place in the input is not a constant, any of its bytes may be the one.
+  const Inputs::Influence influence = path.inputs().influenceOn(value.expr);
+  if (influence.last && filled >= (influence.first ? given * 3 / 8 : fewElements) &&
+      filled <= given && count > filled && !extentOf(path, pointer.object).size.expr)
+    want(path, target, given * (count + 1) / filled + 1);
+}
+
+} // namespace breakpath::interp

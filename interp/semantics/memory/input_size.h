@@ -1,0 +1,17 @@
+// A default size must not hide a bug. These notice a write that stays within its buffer only
+// because input ends at the default size, and ask for input that would reach just past that buffer.
+#pragma once
+
+#include "interp/semantics/memory/region.h"
+
+namespace breakpath::interp {
+
+/// After the check of a write of `bytes` that has no limit which fits the buffer.
+void noteUnboundedWrite(ExecutionContext& path, const Region& target, Term bytes);
+/// The same for a model, whose write has this limit in bytes, if any.
+void noteWriteOfInput(ExecutionContext& path, const Value& pointer, Term bytes,
+                      std::optional<Term> limit = std::nullopt);
+/// For a store of `size` bytes, which may be one turn of a loop that fills the buffer from input.
+void noteFilling(ExecutionContext& path, const Region& target, const Value& value, unsigned size);
+
+} // namespace breakpath::interp
