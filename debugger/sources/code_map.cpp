@@ -5,6 +5,7 @@
 #include "debugger/sources/unit_statics.h"
 
 #include <algorithm>
+#include <regex>
 
 namespace breakpath::debugger {
 
@@ -224,9 +225,20 @@ std::optional<ir::FunctionId> CodeMap::functionAt(Address pointer) {
       if (rank(id) > rank(best)) best = id;
     }
   }
-  const auto found = byPointer->find(pointer);
-  if (found == byPointer->end()) return std::nullopt;
-  return found->second;
+  if (const auto found = byPointer->find(pointer); found != byPointer->end()) return found->second;
+
+  // Clang numbers lambdas in the order in which it meets them, so only the rest of a name counts.
+  static const std::regex lambda(R"(\d+\$_\d+)");
+  const std::string symbol = symbolAt(pointer);
+  if (symbol.find("$_") == std::string::npos) return std::nullopt;
+  const std::string wanted = std::regex_replace(symbol, lambda, "$$");
+  std::vector<ir::FunctionId> matches;
+  for (ir::FunctionId id{}; id < functions.size(); ++id)
+    if (functions[id].hasUncertainName && functions[id].isInterpretedOnly &&
+        std::regex_replace(functions[id].linkName, lambda, "$$") == wanted)
+      matches.push_back(id);
+  if (matches.size() != 1) return std::nullopt;
+  return (*byPointer)[pointer] = matches.front();
 }
 
 std::optional<AddressRange> CodeMap::global(ir::GlobalId global) {

@@ -257,6 +257,17 @@ Sources loadUnits(const std::shared_ptr<DebugInfo>& info, const SourceOptions& o
   relateGlobals(program, *info);
   checkAgreement(sources, finder, options);
 
+  // Headers of C++ have their inline functions optimised by a pragma. Those count as inlined.
+  for (ir::FunctionId id{}; id < program.functions.size(); ++id) {
+    ir::Function& function = program.functions[id];
+    const DebugFunction*& record = info->functionRecords[id];
+    if (!function.isCpp || !function.hasSource() || !record || !record->isOptimised ||
+        info->unitRecords[function.unit]->isOptimised || function.name == "main" ||
+        function.runsAtStart)
+      continue;
+    function.isInterpretedOnly = true;
+    record = nullptr;
+  }
   const auto strips = [&](ir::FunctionId id) {
     return isHarnessFunction(program.functions[id].name) ||
            runsOtherCode(program.functions[id], info->functionRecords[id], *info);

@@ -189,10 +189,17 @@ void FunctionLowering::staticLifetime(const VarDecl* variable) {
   const auto here = at({variable->getLocation(), variable->getEndLoc()}, variable->getLocation());
   inImplicitStatement([&] {
     const Object target = variableObject(variable);
-    if (origin_.kind == Origin::Initializer)
-      initialize(target, variable->getInit(), true);
-    else
-      destroy(target.address, target.type);
+    if (origin_.kind != Origin::Initializer) return destroy(target.address, target.type);
+    if (!variable->isInline() || variable->hasConstantInitialization())
+      return initialize(target, variable->getInit(), true);
+    constexpr ir::Type byteType{ir::Type::Integer, 8, false};
+    const Register guard = builder_.addressOf(unit_.guard(variable));
+    builder_.onlyIf(
+        builder_.binary(Op::Equal, builder_.load(byteType, guard), builder_.constant(byteType, 0)),
+        [&] {
+          builder_.store(guard, builder_.constant(byteType, 1));
+          initialize(target, variable->getInit(), true);
+        });
   });
 }
 

@@ -23,10 +23,9 @@ bool isDynamic(const VarDecl* variable) {
          !variable->isStaticLocal() && variable->getTLSKind() == VarDecl::TLS_None;
 }
 
-/// Is it initialised by this unit alone, in the order of the source?
+/// Is it initialised in the order of the source? An `inline` one is, by the first unit that has it.
 bool isOrdered(const VarDecl* variable) {
-  return !variable->isInline() &&
-         !isTemplateInstantiation(variable->getTemplateSpecializationKind()) &&
+  return !isTemplateInstantiation(variable->getTemplateSpecializationKind()) &&
          !variable->hasAttr<InitPriorityAttr>();
 }
 

@@ -21,7 +21,7 @@ static int baseOf(const Ios* ios, int kind) {
   return kind == Float || base == Decimal ? 10 : base == Hexadecimal ? 16 : base == Octal ? 8 : 0;
 }
 
-// A float goes through a string, for which 32 characters are reserved.
+// A float goes through a string, for which 32 characters and a header are reserved.
 #define EXTRACTOR(name, symbol, type, kind)                                                        \
   SUBSTITUTE(symbol, Stream* name(Stream* stream, type* to)) {                                     \
     BEGIN_INPUT;                                                                                   \
@@ -30,7 +30,7 @@ static int baseOf(const Ios* ios, int kind) {
     if (!isReady(ios, kind == Float)) return stream;                                               \
     const int state = readNumber(buffer, to, sizeof(type), base << 8 | kind);                      \
     if (state == -1) __breakpath_native();                                                         \
-    if (kind == Float) operatorDelete(operatorNew(33));                                            \
+    if (kind == Float) operatorDelete(operatorNew(57));                                            \
     ios->state = state;                                                                            \
     return stream;                                                                                 \
   }

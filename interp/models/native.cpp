@@ -47,6 +47,20 @@ Value noteChangedMappings(LibraryCall& call, const Value& result) {
   return result;
 }
 
+/// What the pages hold does not matter to it.
+std::optional<Value> changeMapping(LibraryCall& call) {
+  ExecutionContext& path = call.path;
+  std::vector<uint64_t> numbers;
+  numbers.reserve(call.size());
+  for (size_t at = 0; at < call.size(); ++at)
+    numbers.push_back(path.concretize(call.integer(at, 64), "a change of a mapping"));
+  constexpr uint64_t page = debugger::Checkpoint::pageSize;
+  if (call.function.linkName == "munmap" && numbers[0] % page == 0 && isReal(numbers[0]) &&
+      isReal(numbers[1]))
+    path.repeatably([&] { path.state.memory.forget(numbers[0], (numbers[1] + page - 1) & -page); });
+  return std::nullopt;
+}
+
 /// A mapping of a file is readable to the end of its last page.
 Value boundMapping(LibraryCall& call, const Value& result) {
   ExecutionContext& path = call.path;
@@ -86,9 +100,9 @@ constexpr LibraryFunction rows[] = {
     {"munmap mprotect",
      "Keep paths apart that differ in what is mapped.",
      2,
-     nullptr,
+     changeMapping,
      {{.alwaysStops = true}},
-     Exposure::Reads,
+     Exposure::None,
      noteChangedMappings},
     {"fesetround",
      "A path that chooses another mode than the nearest is given up.",

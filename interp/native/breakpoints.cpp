@@ -50,9 +50,14 @@ std::vector<ir::FunctionId> Breakpoints::closureOf(std::vector<ir::FunctionId> r
 bool Breakpoints::needsChecking(ir::StatementId id) const {
   if (image_.analysis.hasUnprovenAccess(id)) return true;
 
-  if (!checks_.concernNodes() && !checks_.leak) return false;
   const ir::Statement& statement = image_.program.statements[id];
   const ir::Function& function = image_.program.functions[statement.function];
+  const auto isUnknown = [&](ir::FunctionId callee) {
+    const Routine& routine = image_.routine(callee);
+    return image_.hasCodeWithoutSource && !routine.source->hasSource() && !routine.library &&
+           !routine.returnsInput;
+  };
+  if (std::ranges::any_of(image_.analysis.calleesOf(id), isUnknown)) return true;
   const auto allocates = [&](ir::FunctionId callee) {
     const LibraryFunction* row = image_.routine(callee).library;
     return row && row->effect && row->effect->allocates;
@@ -60,7 +65,8 @@ bool Breakpoints::needsChecking(ir::StatementId id) const {
   return (checks_.leak && std::ranges::any_of(image_.analysis.calleesOf(id), allocates)) ||
          std::any_of(&function.nodes[statement.begin], function.nodes.data() + statement.end,
                      [&](const ir::Node& node) {
-                       return (checks_.uninitializedRead && node.op == ir::Op::Load) ||
+                       return (node.op == ir::Op::Native && !node.isContained) ||
+                              (checks_.uninitializedRead && node.op == ir::Op::Load) ||
                               arithmeticCheckOf(image_.program, checks_, function, node);
                      });
 }

@@ -69,7 +69,8 @@ bool isInEndedScope(const State& state, uint64_t address) {
 }
 
 bool isOnProcessStack(const NativeContext& path, uint64_t address) {
-  constexpr uint64_t largestStack = 1 << 30;
+  // Linux maps the libraries at least 128 MiB below the top of the stack.
+  constexpr uint64_t largestStack = 120 << 20;
   return path.image().launched->registers().sp().value - address < largestStack;
 }
 

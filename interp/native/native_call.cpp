@@ -18,6 +18,7 @@
 #include "interp/models/text/text.h"
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <llvm/Demangle/Demangle.h>
 
 namespace breakpath::interp {
 namespace {
@@ -141,7 +142,9 @@ void checkCall(NativeContext& path, const Routine* callee, const Way& way) {
                    path.evaluate(addressOf(path, frame.registers[frame.call().pointer]))};
   ir::Function unknown;
   if (!callee) unknown.linkName = path.code.symbolAt(*address);
-  if (!callee) unknown.name = unknown.linkName.empty() ? "an unknown function" : unknown.linkName;
+  if (!callee)
+    unknown.name =
+        unknown.linkName.empty() ? "an unknown function" : llvm::demangle(unknown.linkName);
   const ir::Function& function = callee ? *callee->source : unknown;
   // Entering one of these is reported by itself.
   if (function.isUnreadable()) return;

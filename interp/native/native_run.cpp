@@ -225,6 +225,8 @@ void giveBackRecursion(NativeContext& path) {
 /// One run, from one set of breakpoints.
 void runOnce(NativeContext& path) {
   giveBackRecursion(path);
+  if (waitingFrame(path) && path.frame().awaits != Awaits::CallResult)
+    path.frame().wasDelegated = true;
   const Frame* waiting = waitingFrame(path);
   Plan plan = path.breakpoints.planFor(waiting, symbolicMemory(path));
   if (path.program.hasCpp) {

@@ -123,6 +123,8 @@ struct Frame {
   bool isCleared = false;
   /// The process ran part of it, so a local without a slot may be out of date.
   bool ranNatively = false;
+  /// The process ran some of its statements, and may have aimed a pointer at a local anew.
+  bool wasDelegated = false;
 
   uint64_t workAtEntry = 0;
   uint32_t refusedNativeRuns = 0;
@@ -154,7 +156,7 @@ struct Frame {
   }
   /// Whether that local of this frame belongs to an earlier run of its block.
   bool hasOutlived(ObjectId local) const {
-    return local.lifetime() != 0 && local != objectOf(local.local()) && !ranNatively;
+    return local.lifetime() != 0 && local != objectOf(local.local()) && !wasDelegated;
   }
   bool isInScope(ir::LocalId local) const {
     const ir::Local& declared = function().locals[local];

@@ -252,26 +252,31 @@ std::vector<std::string> parameterTypes(const std::string& symbol) {
   return types;
 }
 
-/// Objects of the library's classes keep their own bounds. Characters come with a count, or end.
+bool isText(const std::string& type) {
+  return type.ends_with('*') && (type.starts_with("char") || type.starts_with("wchar_t"));
+}
+
+/// Objects of the library's classes keep their own bounds. Characters come with a count, as a
+/// range, or end.
 std::vector<std::string> clausesByTypes(const std::string& symbol, size_t argumentCount) {
   const std::vector<std::string> types = parameterTypes(symbol);
   std::vector<std::string> clauses(std::max(argumentCount, types.size()), "h");
   const size_t first = clauses.size() - types.size();
   for (size_t at = 0; at < types.size(); ++at) {
     const bool isWide = types[at].starts_with("wchar_t");
-    if (!types[at].ends_with('*') || !(isWide || types[at].starts_with("char"))) continue;
+    if (!isText(types[at])) continue;
     const bool isRead = types[at].ends_with("const*");
     const bool hasCount = at + 1 < types.size() && types[at + 1].ends_with("long");
-    const bool isText =
+    const bool isLine =
         symbol.find("getline") != std::string::npos || symbol.find("3getEP") != std::string::npos;
     std::string& clause = clauses[first + at];
     if (hasCount)
       clause = fmt::format("{}#{}*{}",
                            isRead              ? 'r'
-                           : isText && !isWide ? 't'
+                           : isLine && !isWide ? 't'
                                                : 'b',
                            first + at + 1, isWide ? 4 : 1);
-    else if (std::ranges::count(types, types[at]) > 1)
+    else if (std::ranges::count_if(types, isText) > 1)
       clause = "h";
     else
       clause = isRead ? (isWide ? "S" : "s") : (isWide ? "T" : "t");

@@ -52,7 +52,8 @@ void Digest::addContext() {
   for (const Cow<Frame>& frame : state_.frames) {
     add(uint64_t{frame->routine->id} << 32 | frame->pc);
     add(uint64_t{frame->delegated.begin} << 32 | static_cast<uint64_t>(frame->awaits) << 8 |
-        frame->ranNatively << 2 | frame->statementIsUnwatched << 1 | frame->isExiting);
+        frame->wasDelegated << 3 | frame->ranNatively << 2 | frame->statementIsUnwatched << 1 |
+        frame->isExiting);
     for (const uint64_t address : frame->localAddresses) add(address);
     add(frame->provisionalEnd);
     for (const Value& argument : frame->variadicArguments) add(argument);
