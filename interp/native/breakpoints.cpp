@@ -276,6 +276,18 @@ Plan Breakpoints::planFor(const Frame* waiting, const taint::SymbolicMemory& mem
   }
   for (const ir::FunctionId function : plan.functions)
     stopBefore(plan, image_.routine(function), activeAmong(statementsOf(function)));
+  // The interpreter takes over where there is a breakpoint, and keeps a frame that it takes at its
+  // entry.
+  const auto hasStop = [&](ir::StatementId statement) {
+    const debugger::Anchor* anchor = image_.routineOf(statement).anchorOf(statement);
+    return anchor && plan.stops.contains(anchor->address);
+  };
+  std::erase_if(plan.unchecked, [&](ir::StatementId each) {
+    const Routine& routine = image_.routineOf(each);
+    return (routine.isResumable && hasStop(each) &&
+            !(waiting->statementIsUnwatched && each == waiting->statement)) ||
+           (&routine != waiting->routine && hasStop(routine.source->firstStatement));
+  });
   return plan;
 }
 

@@ -62,9 +62,6 @@ bool runRecursionNatively(NativeContext& path, const Plan& plan, const std::vect
   waiting.awaits = Frame::Awaits::Exit;
   waiting.delegated = NodeRange::allOf(waiting.function());
   waiting.ranNatively = true;
-  // A proof starts from one frame's values, and says nothing of its callers.
-  waiting.isCleared = !path.breakpoints.needsChecking(
-      path.image().statementsIn(*waiting.routine, waiting.delegated));
   return true;
 }
 

@@ -111,9 +111,9 @@ bool concretizeReachable(NativeContext& path, std::span<const Value> operands, R
   forEachReachable(path, {operands.begin(), operands.end()}, reach, concretizeBytes,
                    [&](const Value& value) { concretizer.add(value); });
   auto objects = symbolicObjects(path);
-  // What models have put there is loose, as `errno` is.
+  const uint64_t errorNumber = path.image().library.errorNumber.value;
   for (const Shadow& shadow : objects[{}])
-    if (shadow.prediction == Prediction::Exact && !isOnProcessStack(path, shadow.address))
+    if (shadow.address - errorNumber >= sizeof(int) && !isOnProcessStack(path, shadow.address))
       concretizer.add(shadow);
   return concretizer.finish(what);
 }

@@ -153,7 +153,6 @@ bool ProcessBridge::takeHotRange(ExecutionContext& plain) {
   Frame trial = frame;
   trial.awaits = Frame::Awaits::Exit;
   trial.delegated = frame.routine->isResumable ? range : NodeRange::allOf(frame.function());
-  trial.isCleared = true;
   const taint::SymbolicMemory symbolic = symbolicMemory(path);
   const Plan plan = path.breakpoints.planFor(&trial, symbolic);
   const std::vector<bool>& active = path.breakpoints.activeFor(symbolic);
@@ -177,19 +176,18 @@ bool ProcessBridge::takeHotRange(ExecutionContext& plain) {
   }
 
   path.state.hotRange.reset();
-  const bool needsProof =
-      path.breakpoints.needsChecking(path.image().statementsIn(*frame.routine, trial.delegated));
-  const bool isCleared = !needsProof || provesAccesses(path, trial.delegated);
-  if ((!isCleared || !plan.unchecked.empty()) && !hasSpentAccessBudget(path, *frame.routine, range))
-    return false;
+  trial.isCleared = !plan.unchecked.empty() && provesAccesses(path, trial.delegated);
+  const bool isUnchecked =
+      !(trial.isCleared ? path.breakpoints.planFor(&trial, symbolic) : plan).unchecked.empty();
+  if (isUnchecked && !hasSpentAccessBudget(path, *frame.routine, range)) return false;
   synchronizeAtStatement(path);
   path.state.coversNewBranch |=
       path.history.hotRanges.emplace(frame.routine->id, range.begin).second;
   path.state.work += leastBudget;
   restartLoopClock(path.state, frame, range.begin);
-  if (range.begin == 0 && !(needsProof && isCleared) && runRecursionNatively(path, plan, active))
-    return true;
-  frame.isCleared = isCleared;
+  // A proof starts from this frame's values, and says nothing of its callers.
+  if (range.begin == 0 && !trial.isCleared && runRecursionNatively(path, plan, active)) return true;
+  frame.isCleared = trial.isCleared;
   frame.awaits = Frame::Awaits::Exit;
   frame.delegated = trial.delegated;
   frame.ranNatively = true;

@@ -19,6 +19,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <llvm/Demangle/Demangle.h>
+#include <ranges>
 
 namespace breakpath::interp {
 namespace {
@@ -53,6 +54,12 @@ void concretizeArguments(NativeContext& path, const Routine* callee, std::vector
   if (onlyReadsFile(path, symbol, arguments) && namesInputFile(path, arguments[0]))
     arguments[0] = {};
   concretizeSourcesPassedTo(path, symbol, arguments, reach);
+  // `%m` shows what the program has put in `errno`. What models put there is loose.
+  if (symbol.find("printf") != std::string::npos || symbol.find("err") != std::string::npos ||
+      symbol.find("warn") != std::string::npos)
+    for (const Shadow& shadow :
+         path.state.memory.shadows(path.image().library.errorNumber.value, sizeof(int)))
+      if (shadow.prediction == Prediction::Exact) arguments.push_back(shadow.value);
   path.history.callSawInput = concretizeReachable(path, arguments, reach, what);
   noteNativeCall(path, arguments, reach, exposure == Exposure::Pure);
   for (const Value& argument : arguments) {
@@ -145,6 +152,8 @@ void checkCall(NativeContext& path, const Routine* callee, const Way& way) {
   if (!callee)
     unknown.name =
         unknown.linkName.empty() ? "an unknown function" : llvm::demangle(unknown.linkName);
+  // libstdc++ has no symbols for the virtual functions of its private classes.
+  if (!callee && unknown.linkName.empty() && frame.function().isLibrary) unknown.linkName = "_Z";
   const ir::Function& function = callee ? *callee->source : unknown;
   // Entering one of these is reported by itself.
   if (function.isUnreadable()) return;
@@ -170,6 +179,26 @@ Value scalarResult(NativeContext& path, ir::Type type) {
                     : type.bits > 64 ? process.longDoubleResult()
                                      : process.floatResult(0);
   return Value::of(path.constant(bits, type.bits).expr());
+}
+
+/// A call that fails has not filled its buffers, as `stat` of a missing file.
+void keepUnsetIfFailed(NativeContext& path, const ir::Function& callee) {
+  const ir::Type type = path.frame().call().result.type;
+  const uint64_t result = path.process.registers()[Gpr::Rax];
+  const bool hasFailed = type.kind == ir::Type::Pointer
+                             ? result == 0
+                             : type.kind == ir::Type::Integer && static_cast<int32_t>(result) == -1;
+  if (!hasFailed || path.frame().callbacks > 0 || !hasContract(callee.linkName)) return;
+  const auto isUnchanged = [&](uint64_t address) {
+    constexpr uint64_t pageSize = debugger::Checkpoint::pageSize;
+    const uint8_t* before = path.history.beforeCall->page({address & -pageSize});
+    const uint8_t* after = path.state.memory.checkpoint().page({address & -pageSize});
+    return before && after && before[address % pageSize] == after[address % pageSize];
+  };
+  for (const auto& [begin, end] : path.history.unsetBeforeCall)
+    if (isReal(begin) && path.state.memory.shadows(begin, end - begin).empty() &&
+        std::ranges::all_of(std::views::iota(begin, end), isUnchanged))
+      path.state.memory.markUnset(begin, end - begin);
 }
 
 void storeAggregateResult(NativeContext& path, const ir::Passing& passing, const Value& target) {
@@ -227,6 +256,7 @@ void takeNativeResult(NativeContext& path) {
   const bool isUsed = frame.node().result != ir::none && !call.result.aggregateSize;
   Value result = isUsed ? scalarResult(path, call.result.type) : Value{};
   const Routine* callee = call.callee == ir::none ? nullptr : &path.image().routine(call.callee);
+  if (callee && !callee->source->hasSource()) keepUnsetIfFailed(path, *callee->source);
   if (callee && callee->library && callee->library->afterwards &&
       call.arguments.size() >= callee->library->arity) {
     LibraryCall done(path, *callee->source);
@@ -244,7 +274,8 @@ void noteWantedFile(NativeContext& path) {
     return;
   const ir::Function* callee = path.frame().namedCallee(path.program);
   const bool isProgramsOwn = callee && (std::ranges::count(takeNames, callee->linkName) > 0 ||
-                                        callee->linkName.starts_with("_Z"));
+                                        callee->linkName.find("fstream") != std::string::npos ||
+                                        callee->linkName.find("filebuf") != std::string::npos);
   // A name that input has a say in was concretized, and is one of many.
   if (isProgramsOwn && (file == debugger::fileOfArgument || !path.history.callSawInput))
     wantFile(path, file);

@@ -17,6 +17,9 @@ struct NativeHistory {
   std::set<std::pair<ir::FunctionId, ir::NodeId>> uncheckedRanges;
   /// Input had a say in the arguments of the latest native call.
   bool callSawInput = false;
+  /// The runs of bytes that were unset before it, and the memory at that time.
+  std::vector<std::pair<uint64_t, uint64_t>> unsetBeforeCall;
+  std::shared_ptr<const debugger::Checkpoint> beforeCall;
   /// For a path whose libraries are in a state that no other path's are.
   uint64_t lastUniqueState = 0;
   /// See unreadable.h.

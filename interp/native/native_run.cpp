@@ -172,8 +172,11 @@ void takeOverAt(NativeContext& path, ir::StatementId statement) {
   Frame& frame = path.frame();
   // Native code has thrown, and this frame has caught.
   if (path.program.hasCpp &&
-      (path.state.frames.size() < depth || (wasInCall && path.state.frames.size() == depth)))
+      (path.state.frames.size() < depth || (wasInCall && path.state.frames.size() == depth))) {
     forgetExceptions(path);
+    // On the way it has run code that no argument of the call leads to.
+    path.state.memory.markSet(0, literalStart);
+  }
   // A loop that a site interrupts is expensive to run natively, and the more expensive the more
   // often.
   if (frame.awaits == Awaits::Exit &&
@@ -245,7 +248,8 @@ void runOnce(NativeContext& path) {
                             : "inlined code that input may reach ran natively");
   reportNativeStatements(path, plan);
   if (path.state.replayLog.segment->number == 0) reportUnseenInitializers(path);
-  assumeSetNatively(path);
+  path.history.unsetBeforeCall = assumeSetNatively(path);
+  path.history.beforeCall = path.state.memory.sharedCheckpoint();
   // The binary's vectors do not tell their sizes.
   if (path.program.hasCpp && waiting &&
       (waiting->awaits != Awaits::CallResult || !plan.functions.empty()))

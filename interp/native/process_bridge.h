@@ -31,7 +31,10 @@ public:
   // For the stepper.
   /// Native runs stop at these statements from now on, whatever is symbolic.
   void watch(std::vector<ir::StatementId> statements) { breakpoints_.watch(std::move(statements)); }
-  void forgetLoopBudgets() { history_.loopBudgets.clear(); }
+  void forgetLoopBudgets() {
+    history_.loopBudgets.clear();
+    history_.uncheckedRanges.clear();
+  }
   /// Takes the process to the last anchor that the path has passed, and leaves it to the user
   /// there.
   bool bringProcess(ExecutionContext& path, bool isWorthManyStops);

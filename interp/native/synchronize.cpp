@@ -57,6 +57,12 @@ void noteMismatch(NativeContext& path, const std::optional<std::string>& mismatc
   noteMismatch(path, mismatch, path.place());
 }
 
+std::string awaitedCall(const NativeContext& path) {
+  const ir::Function* callee =
+      path.state.frames.empty() ? nullptr : path.state.frames.back()->namedCallee(path.program);
+  return callee ? ", a call of `" + callee->name + "`" : "";
+}
+
 void expectSameStack(NativeContext& path) {
   if (!bindFrames(path))
     path.abandon(Incompleteness::Divergence,
@@ -119,7 +125,8 @@ void expectArrival(NativeContext& path, const Stop& stop) {
   if (stop.reason != Stop::Cancelled && stop.reason != Stop::Lost && stop.reason != Stop::Hung &&
       !isStackOverflow(path, stop))
     path.markIncomplete(Incompleteness::Divergence,
-                        "the process ended before it reached this place" + suspectedModel(path));
+                        "the process ended before it reached this place" + awaitedCall(path) +
+                            suspectedModel(path));
   if (stop.reason == Stop::Exited) throw Ending{Ending::Abandoned};
   endWithProcess(path, stop);
 }
@@ -186,7 +193,7 @@ void synchronizeAtReturn(NativeContext& path, const Value& result) {
 
   const ir::Type type = frame.function().result.type;
   if (type.kind == ir::Type::Integer && type.bits <= 64 && frame.node().a != ir::none &&
-      !result.indeterminate &&
+      !result.indeterminate && !result.isUnset &&
       path.evaluate(result) != truncated(process.registers()[debugger::Gpr::Rax], type.bits))
     noteMismatch(path, "the function's result");
   const std::optional<ir::Place> place = path.place();

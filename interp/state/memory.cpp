@@ -386,8 +386,11 @@ void Memory::rebase(std::shared_ptr<const debugger::Checkpoint> checkpoint, bool
   for (const uint64_t start : linesWithin(0, literalStart)) {
     const Line& old = *findLine(start);
     const uint64_t indeterminate = nativeCodeRan ? 0 : old.indeterminate | old.undefined;
-    const uint64_t unset = old.unset | (nativeCodeRan ? 0 : old.undefined);
+    uint64_t unset = old.unset | (nativeCodeRan ? 0 : old.undefined);
     const uint8_t* bytes = backing(start);
+    // A byte that has changed was set.
+    for (uint64_t at = 0; nativeCodeRan && bytes && unset != 0 && at < lineSize; ++at)
+      if (old.bytes[at] != bytes[at] && !(old.shadowed >> at & 1)) unset &= ~(uint64_t{1} << at);
     if (!bytes || !(old.shadowed | indeterminate | old.loose | unset)) {
       dropLine(start);
     } else if (old.written || old.indeterminate != indeterminate || old.unset != unset ||

@@ -45,8 +45,10 @@ debugger::Input readSeed(const fs::path& file, const interp::InputOptions& optio
   if (file.extension() == ".json" && (looksLikeTest || isTestFileName(file.filename())))
     return parseTest(bytes, file).input;
   bytes = bytes.substr(0, longestInput);
-  const auto target =
-      std::ranges::find(options.strings, debugger::Channel::File, &interp::StringOption::channel);
+  const auto target = std::ranges::find_if(options.strings, [](const interp::StringOption& each) {
+    return each.channel == debugger::Channel::File && !each.size.isDefault &&
+           !each.name.starts_with("/dev/");
+  });
   if (target == options.strings.end()) return {std::move(bytes)};
   return {.strings = {{target->channel, target->name, std::move(bytes)}}};
 }

@@ -135,7 +135,7 @@ TEST_CASE("source files are a target too, and arguments follow two dashes") {
   here.write("main.c", "int share(int);\nint main(int count, char** words) {\n"
                        "  return count == 3 ? share(words[2][0] - '-') : 0;\n}\n");
   here.write("share.c", "int share(int parts) { return 60 / parts; }\n");
-  CHECK(here.breakpath({"run", "main.c", "share.c"}).status == 0);
+  CHECK(here.breakpath({"run", "main.c", "share.c", "--inputs", "named"}).status == 0);
   const CommandResult result = here.breakpath({"run", "main.c", "share.c", "--", "a", "--stdin"});
   CHECK(result.status == 1);
   CHECK(contains(result.output, "share.c:1:"));

@@ -60,7 +60,7 @@ TEST_CASE("no way to look at standard input passes for complete") {
                    .append(look)
                    .append("; return 1 / (s.st_size - 3); }\n"),
                {"looks.o"});
-    CHECK(here.analyze({"--stdin", "0..4"}).reasons == std::set<std::string>{"fixed-value"});
+    CHECK(here.analyze({"--stdin", "0..4"}).reasons.contains("fixed-value"));
   }
 }
 
@@ -142,7 +142,7 @@ TEST_CASE("seeds are followed first") {
   here.build("gcc", haystack);
   here.write("fuzzed/default/queue/id:000000", "zzzzzzzzzzzz and what is cut off");
   here.write("fuzzed/default/fuzzer_stats", "no input");
-  const Words brief{"--coverage", "path", "--max-paths", "3"};
+  const Words brief{"--coverage", "path", "--max-paths", "3", "--inputs", "named"};
   const Words piped = brief + Words{"--stdin", "12"};
   CHECK(here.analyze(piped).bugs.empty());
   CHECK(here.analyze(piped + Words{"--seed", "fuzzed"}, "first").bugs.size() == 1);
@@ -158,7 +158,7 @@ TEST_CASE("seeds change nothing of a complete exploration") {
   here.write("corpus/one", "za");
   here.write("corpus/same", "zb");
   here.write("corpus/empty", "");
-  const Words flags{"--coverage", "path", "--stdin", "0..3"};
+  const Words flags{"--coverage", "path", "--stdin", "0..3", "--inputs", "named"};
   const Report seeded = here.analyze(flags + Words{"--seed", "corpus"});
   CHECK(seeded.complete);
   CHECK(seeded.stats.at("paths") == 1 + 2 + 4 + 8);

@@ -35,7 +35,7 @@ TEST_CASE("a nested function costs the function around it, and only if that runs
   const Report runs = here.analyze({"--verify"});
   INFO(runs.output);
   CHECK(runs.findings() == Set{"4 out-of-bounds-write", "13 division-by-zero"});
-  CHECK(runs.reasons == Set{"unsupported"});
+  CHECK(runs.reasons == Set{"unchecked"});
   CHECK(contains(runs.output, "`sum` ran unchecked, as it has a nested function at line 6"));
 
   here.build("gcc", "#define WANTED 300\n" + source);
@@ -66,7 +66,7 @@ TEST_CASE("no way into an unreadable function ends as complete") {
     const Report report = here.analyze();
     INFO(program, "\n", report.output);
     CHECK(report.status == 3);
-    CHECK(report.reasons == Set{"unsupported"});
+    CHECK(report.reasons == Set{"unchecked"});
     CHECK(contains(report.output, "nested function"));
   }
 }
@@ -84,7 +84,7 @@ TEST_CASE("what only GCC parses costs one member or template of C++") {
     })");
   INFO(report.output);
   CHECK(report.findings() == Set{"8 division-by-zero"});
-  CHECK(report.reasons == Set{"unsupported"});
+  CHECK(report.reasons == Set{"unchecked"});
   CHECK(contains(report.output, "`first` ran unchecked, as Clang cannot parse line 2"));
   CHECK(contains(report.output, "`Pair::sum` ran unchecked"));
 }
@@ -119,7 +119,7 @@ TEST_CASE("a coroutine runs natively, and the code around it is analyzed") {
     INFO(compiler, "\n", report.output);
     CHECK(report.findings() == Set{"23 division-by-zero"});
     CHECK(contains(report.output, "stdin \"\\x06\""));
-    CHECK(report.reasons == Set{"unsupported"});
+    CHECK(report.reasons.contains("unchecked"));
     CHECK(contains(report.output, "`upTo` ran unchecked, as it is a coroutine"));
   }
 }

@@ -82,12 +82,14 @@ TEST_CASE("an endless recursion, a fatal signal and a smashed stack are bugs") {
       {"recurses", "the stack overflows"},
       {"raises", "gets signal 11"},
       {"overruns", "out-of-bounds-write"},
-      {"smashes", "overwritten the return address of `smash`"},
-      {"smashes_natively", "overwritten the return address of `name`"}};
+      {"smashes", "overwritten the return address of `smash`"}};
   for (const auto& bug : bugs) {
     CAPTURE(bug.first);
     Trial(bug.first).check({"--stdin", "12"}, 1, {complete, bug.second});
   }
+  Trial("smashes_natively")
+      .check({"--stdin", "12"}, 1,
+             {"\"reason\": \"unchecked\"", "overwritten the return address of `name`"});
 }
 
 TEST_CASE("a run that loses lldb-server keeps its bugs, and goes on with another") {

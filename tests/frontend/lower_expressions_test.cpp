@@ -147,7 +147,8 @@ TEST_CASE("builtins are lowered in place, or called") {
 TEST_CASE("assembly gets the values that it reads and the addresses that it writes") {
   const Lowered lowered(R"(void f(int x) { int y; asm("mov %1, %0" : "=r"(y) : "r"(x)); })");
   CHECK(lowered.text() ==
-        "r0 = LocalAddress ptr y; r1 = LoadLocal i32 x; Native inline assembly r0 r1");
+        "r0 = LocalAddress ptr y; r1 = LocalAddress ptr $2; CopyBytes r1, r0 size 4; "
+        "r2 = LoadLocal i32 x; Native inline assembly r0 r2");
 }
 
 TEST_CASE("what the IR cannot compute is left to the machine") {

@@ -68,6 +68,7 @@ public:
   }
   void returnFromFunction(Context& context, const interp::Value& result) override {
     exitUnlessProcessIsNeeded(context, result, false);
+    throw interp::Ending{interp::Ending::Exited, static_cast<int>(context.evaluate(result) & 0xff)};
   }
   void finishStatement(Context& context, const interp::NeedsNativeRun& need) override {
     context.abandon(interp::Incompleteness::Unsupported, need.what);

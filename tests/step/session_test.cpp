@@ -290,7 +290,7 @@ TEST_CASE("a loop that runs natively still stops at a breakpoint, and at its bug
     > print i
     i = 4000001
     > continue
-    ran unchecked past --access-budget
+    ran natively, past --access-budget
     > explore
     program.c:10:
     error: write of 1 byte at offset 9000

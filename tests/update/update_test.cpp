@@ -97,8 +97,10 @@ TEST_CASE("flags that are given override the suite's, and the rest stay") {
   const Written second = here.make("update program --from out --stdin 7..8 --out new", "new");
   CHECK(second.stats().testsAdded == 1);
   CHECK(second.stats().testsDropped == 0);
-  CHECK(suite::readFlags(here / "new") ==
-        suite::Flags{{"--", {"plain"}}, {"--coverage", {"path"}}, {"--stdin", {"7..8"}}});
+  CHECK(suite::readFlags(here / "new") == suite::Flags{{"--", {"plain"}},
+                                                       {"--coverage", {"path"}},
+                                                       {"--inputs", {"auto"}},
+                                                       {"--stdin", {"7..8"}}});
 
   const Written shorter = here.make("update program --from out --stdin 4");
   CHECK(shorter.stats().testsKept == 0);

@@ -13,6 +13,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
+#include <sys/uio.h>
 
 namespace breakpath::interp {
 namespace {
@@ -88,6 +89,8 @@ private:
     case 'b': return checkWrite(pointer, size, narrow, false);
     case 't': return checkWrite(pointer, size, narrow, true);
     case 'T': return checkWrite(pointer, size, wide, true);
+    case 'i': return checkVectors(pointer, *size, Access::Read);
+    case 'I': return checkVectors(pointer, *size, Access::Write);
     case 'a': {
       const Value length = load(path_, call_[size->least()], {ir::Type::Integer, 32});
       return checkWrite(pointer, path_.term(length, 32).resize(64), narrow, false);
@@ -99,15 +102,21 @@ private:
     }
   }
 
+  void checkVectors(const Value& vectors, Term count, Access access) {
+    for (uint64_t at = 0, end = path_.concretize(count.resize(32), "a number of buffers"); at < end;
+         ++at) {
+      const Value entry = advance(path_, vectors, {at}, sizeof(iovec));
+      const Value size =
+          load(path_, advance(path_, entry, {offsetof(iovec, iov_len)}), {ir::Type::Integer, 64});
+      checkedRegion(path_, load(path_, entry, pointerType), path_.term(size, 64), access);
+    }
+  }
+
   /// A stream goes on using a buffer that it was given, until it is closed.
   void checkKeptMemory(const Value& handle) {
     const std::vector<ObjectId>& kept = path_.state.objects->escaped;
     if (kept.empty()) return;
-    if (std::ranges::any_of(kept, [&](ObjectId each) { return !extentOf(path_, each).isUsable(); }))
-      path_.markIncomplete(
-          Incompleteness::Unchecked,
-          fmt::format("`{}` may use a buffer that the library kept and whose life has ended",
-                      call_.function.name));
+    checkKeptBuffers(call_);
     if (call_.function.linkName != "fclose" ||
         extentOf(path_, handle.object).capacity < sizeof(FILE))
       return;

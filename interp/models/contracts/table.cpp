@@ -7,6 +7,7 @@
 //   b      at most so many bytes are written
 //   t, T   a text is written, of at most so many bytes; wide characters
 //   a3     at most as many bytes are written as the `socklen_t` behind argument 3 says
+//   i, I   so many `iovec`s, whose buffers are read; written
 //   F, W   a `printf` format, and then its arguments; a wide one
 //   V      the same with a `va_list`      C      a `scanf` format, and then its arguments
 //
@@ -40,7 +41,7 @@ constexpr Contract rows[] = {
     {"wcslen wcswidth", "S"},
     {"strxfrm", "t#2 s"},
     {"wcsxfrm", "T#2 S"},
-    {"strtod strtof strtold strtol strtoul strtoll strtoull strtod_l", "s w8 h"},
+    {"strtod strtof strtold strtol strtoul strtoll strtoull strtod_l strtol_l", "s w8 h h"},
     {"wcstod wcstof wcstold wcstol wcstoul wcstoll wcstoull", "S w8"},
     {"strerror_r __xpg_strerror_r", "- t#2"},
     {"mblen", "o"},
@@ -64,6 +65,7 @@ constexpr Contract rows[] = {
     {"regfree", "w64"},
     {"qsort qsort_r", "w#1*#2 - - o o"},
     {"bsearch", "h r#2*#3 - - o"},
+    {"lfind", "h h r8 - o"},
     {"tsearch tfind tdelete", "h w8 o"},
     {"twalk tdestroy", "h o"},
     {"getopt __posix_getopt getopt_long getopt_long_only", "- h s h w4"},
@@ -133,6 +135,9 @@ constexpr Contract rows[] = {
     {"rename link symlink setenv", "s s"},
     {"read recv pread getdents", "- b#2"},
     {"write send pwrite", "- r#2"},
+    {"readv preadv", "- I#2"},
+    {"writev pwritev", "- i#2"},
+    {"scandir", "s w8 o o"},
     {"stat lstat", "s w144"},
     {"fstat", "- w144"},
     {"fstatat", "- s w144"},

@@ -58,7 +58,7 @@ std::optional<Value> readUntil(LibraryCall& call) {
   const Term count = countUntil(path, bytes, call.integer(3, 32),
                                 [&](uint64_t i) { return limit > i && stream->has(i); });
   if (!isNull(path, call[1])) {
-    noteWriteOfInput(path, call[1], count, limit);
+    noteWriteOfInput(path, call[1], count, limit, 0);
     writeUnits(path, call[1], bytes, count);
   }
   const Term position = stream->position();

@@ -8,6 +8,7 @@
 #include "interp/semantics/memory/sources.h"
 #include "interp/semantics/values/pointers.h"
 
+#include "interp/models/text/write_checks.h"
 #include "support/text.h"
 #include <fmt/core.h>
 #include <set>
@@ -74,6 +75,7 @@ std::optional<Value> findVariable(LibraryCall& call) {
   const auto list = plainAt(path, library.environment.value, sizeof(char*));
   if (!name || !isValidName(*name) || !list || *list == 0) return std::nullopt;
 
+  checkKeptBuffers(call);
   const std::string start = *name + '=';
   const bool isWanted = path.options().input.isAutomatic && !isInput(path, *name);
   for (uint64_t slot = *list;; slot += sizeof(char*)) {

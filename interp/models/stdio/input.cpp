@@ -37,7 +37,7 @@ std::optional<Value> onStandardInput(LibraryCall& call) {
 /// Gives the number of bytes read, in 64 bits.
 Term readBlock(ExecutionContext& path, Stream& stream, const Value& buffer, Term wanted) {
   const Term count = lesserOf(wanted, stream.left());
-  noteWriteOfInput(path, buffer, count, wanted);
+  noteWriteOfInput(path, buffer, count, wanted, 0);
   if (auto target = checkedRegion(path, buffer, count, Access::Write)) {
     const std::vector<Term> bytes = stream.peek(std::min(wanted.greatest(), target->room()));
     for (uint64_t i = 0; i < bytes.size(); ++i)
@@ -115,7 +115,7 @@ Value storeLine(LibraryCall& call, Stream& stream, Delimiter treatment, Term lim
   if (!path.branch(limit == 0 || stream.has(0))) return stream.consume(limit.like(1)), Value{};
   const Line line = nextLine(path, stream, path.constant('\n', 8), treatment, limit);
   noteWriteOfInput(path, call[0], line.text.length + 1,
-                   treatment == Delimiter::Kept ? std::optional(limit + 1) : std::nullopt);
+                   treatment == Delimiter::Kept ? std::optional(limit) : std::nullopt);
   writeUnits(path, call[0], line.text.units, line.text.length + 1);
   stream.consume(line.asked);
   return call[0];

@@ -6,6 +6,7 @@
 #include "interp/semantics/memory/library_state.h"
 #include "interp/semantics/values/pointers.h"
 
+#include "interp/models/text/write_checks.h"
 #include <cstdio>
 #include <unistd.h>
 
@@ -77,6 +78,7 @@ template <Model writer, size_t argument, unsigned unit = narrow,
 std::optional<Value> onFile(LibraryCall& call) {
   const std::optional<uint64_t> file = outletOf(call, argument);
   if (!file) return checkOnly<writer>(call);
+  checkKeptBuffers(call);
   const Orientation orientation(call.path, *file, unit);
   if (orientation.refuses() && refusal == Refusal::MinusOne) return call.result(-1);
   if (orientation.refuses() && call.resultIsUsed()) return std::nullopt;

@@ -43,7 +43,7 @@ std::optional<Scanner> scan(LibraryCall& call, size_t format, Passed passed,
     const auto directive = std::ranges::find(*directives, argument, &ScanDirective::argument);
     if (directive->conversion == 's' || directive->conversion == '[')
       noteWriteOfInput(path, (*arguments)[argument], bytes,
-                       directive->width ? std::optional(bytes.like(*directive->width + 1))
+                       directive->width ? std::optional(bytes.like(*directive->width))
                                         : std::nullopt);
   }
   for (auto& [target, text] : stores) storeUnits(target, text->units, text->length);

@@ -52,6 +52,7 @@ std::optional<Value> printLimited(LibraryCall& call) {
   auto target = checkedRegion(path, call[0], bytesOf(count, unit), Access::Write);
   checkLimit(call, call[0], limit, unit);
   checkSources(call, *text, bytesOf(count, unit));
+  noteWriteOfInput(path, call[0], bytesOf(count, unit), bytesOf(limit - 1, unit), unit);
   if (text->storesCount) return std::nullopt;
   if (target) storeUnits(*target, text->units, count);
   if (unit == wide && terminates) call.setErrorNumber(length > limit, E2BIG);

@@ -124,6 +124,7 @@ std::optional<Value> copyAndPad(LibraryCall& call) {
   Text text = readString(call.path, call[1], unit, count);
   checkDisjoint(call, call[0], bytesOf(count, unit), call[1],
                 lesserOf(text.length + 1, count) * unit);
+  noteWriteOfInput(call.path, call[0], text.length * unit, bytesOf(count, unit), 0);
   text.terminate(unit);
   writePadded(call.path, call[0], text.units, text.units.back(), count);
   return resultOf<gives>(call, text.length * unit);
@@ -164,7 +165,7 @@ std::optional<Value> copyWithin(LibraryCall& call) {
   Text text = readString(call.path, call[1], unit);
   const Term length = text.length;
   const Term count = cutToFit(text, size, unit);
-  noteWriteOfInput(call.path, call[0], count * unit, bytesOf(size, unit));
+  noteWriteOfInput(call.path, call[0], count * unit, bytesOf(size - 1, unit), unit);
   writeUnits(call.path, call[0], text.units, (size == 0).choose(size, count));
   return call.result(length);
 }

@@ -2,6 +2,7 @@
 
 #include "interp/models/text/units.h"
 
+#include <algorithm>
 #include <fmt/core.h>
 
 namespace breakpath::interp {
@@ -23,6 +24,16 @@ void checkLimit(LibraryCall& call, const Value& pointer, Term limit, unsigned un
   };
   path.check({BugKind::OversizedLimit, limit != 0 && !target.holds(bytesOf(limit, unit)),
               describeLimit, limit});
+}
+
+void checkKeptBuffers(LibraryCall& call) {
+  ExecutionContext& path = call.path;
+  if (std::ranges::any_of(path.state.objects->escaped,
+                          [&](ObjectId each) { return !extentOf(path, each).isUsable(); }))
+    path.markIncomplete(
+        Incompleteness::Unchecked,
+        fmt::format("`{}` may use a buffer that the library kept and whose life has ended",
+                    call.function.name));
 }
 
 void checkDisjoint(LibraryCall& call, const Value& to, Term written, const Value& from, Term read) {

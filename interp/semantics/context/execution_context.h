@@ -56,6 +56,8 @@ struct Environment {
   std::unordered_map<Expr, Expr> unsetWhen;
   /// How often each statement was asked whether longer input could overflow it.
   std::unordered_map<ir::StatementId, unsigned> sizeProbes;
+  /// By object: how much more the read that filled it would take from longer input.
+  std::map<ObjectId, uint64_t> inputHeadroom;
   /// How often the model of each call, by its counter, has checked itself.
   std::unordered_map<size_t, unsigned> selfChecks;
   solver::Evaluator evaluator;
@@ -85,6 +87,7 @@ public:
   SubObjects& subObjects() const { return shared_.subObjects; }
   std::unordered_map<Expr, Expr>& unsetWhen() const { return shared_.unsetWhen; }
   std::unordered_map<ir::StatementId, unsigned>& sizeProbes() const { return shared_.sizeProbes; }
+  std::map<ObjectId, uint64_t>& inputHeadroom() const { return shared_.inputHeadroom; }
   std::unordered_map<size_t, unsigned>& selfChecks() const { return shared_.selfChecks; }
 
   /// The innermost. The reference survives forks.

@@ -271,7 +271,7 @@ void exitUnlessProcessIsNeeded(ExecutionContext& path, const Value& status, bool
   if ((runsHandlers && path.image().hasExitHandlers) || path.options().verify ||
       path.options().stops == Stops::Every || path.state.modelToCheck || path.state.coversNewBranch)
     return;
-  if (status.indeterminate) throw Ending{Ending::Exited};
+  if (status.indeterminate || path.evaluate(path.isUnset(status))) throw Ending{Ending::Exited};
   throw Ending{Ending::Exited, static_cast<int>(path.evaluate(status) & 0xff)};
 }
 

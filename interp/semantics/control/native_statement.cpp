@@ -42,11 +42,13 @@ private:
     return true;
   }
 
-  /// A callee with code of its own gets a breakpoint if it needs one.
+  /// A callee with code of its own gets a breakpoint if it needs one. `std::allocator` holds
+  /// nothing.
   bool isHarmless(const ir::Call& call) const {
     if (call.callee == ir::none) return false;
     const Routine& callee = path_.image().routine(call.callee);
-    if (callee.source->hasSource()) return callee.code != nullptr;
+    if (callee.source->hasSource())
+      return callee.code || callee.source->linkName.starts_with("_ZNSa");
     return std::ranges::all_of(call.arguments, [&](const ir::Argument& each) {
       return each.passing.type.kind != ir::Type::Pointer || each.passing.aggregateSize ||
              (isKnown_[each.value] &&

@@ -27,37 +27,64 @@ void want(ExecutionContext& path, const Region& target, uint64_t size) {
                              describe(path, target.pointer().object).name, size));
 }
 
-} // namespace
-
-void noteUnboundedWrite(ExecutionContext& path, const Region& target, Term bytes) {
-  if (bytes.constant() || !mayProbe(path, target) || !path.inputs().influenceOn(bytes.expr()).any ||
-      extentOf(path, target.pointer().object).size.expr)
-    return;
+/// Asks for longer input if only the end of the input keeps `reach` below `room`, unless that could
+/// add no more than `headroom`.
+void probe(ExecutionContext& path, const Region& target, Term reach, uint64_t room,
+           uint64_t headroom) {
+  if (!mayProbe(path, target) || extentOf(path, target.pointer().object).size.expr) return;
   ++path.sizeProbes()[path.frame().statement];
-  const uint64_t room = target.room();
-  auto most = static_cast<uint64_t>(path.evaluate(bytes));
-  for (uint64_t above = std::min(bytes.greatest(), room); most < above;) {
+  if (canHold(path, reach >= room))
+    return void(path.sizeProbes()[path.frame().statement] = probesAtEachStatement);
+  auto most = static_cast<uint64_t>(path.evaluate(reach));
+  for (uint64_t above = std::min(reach.greatest(), room); most < above;) {
     const uint64_t middle = most + (above - most + 1) / 2;
-    if (canHold(path, bytes >= middle))
+    if (canHold(path, reach >= middle))
       most = middle;
     else
       above = middle - 1;
   }
-  // If shorter input writes as much, it is not the end of the input that sets the limit.
+  // If shorter input reaches as far, it is not the end of the input that sets the limit.
   const Term isShort = path.inputs().areDefaultsShort();
-  if (most < room && canHold(path, isShort) && !canHold(path, bytes >= most && isShort))
+  if (room - most < headroom && canHold(path, isShort) && !canHold(path, reach >= most && isShort))
     want(path, target, path.options().input.defaultSize + (room - most) + 1);
 }
 
+} // namespace
+
+void noteUnboundedWrite(ExecutionContext& path, const Region& target, Term bytes) {
+  if (!bytes.constant() && path.inputs().influenceOn(bytes.expr()).any)
+    probe(path, target, bytes, target.room(), ~uint64_t{0});
+}
+
 void noteWriteOfInput(ExecutionContext& path, const Value& pointer, Term bytes,
-                      std::optional<Term> limit) {
+                      std::optional<Term> limit, unsigned terminator) {
   const ObjectId object = withObject(path, pointer).object;
   if (bytes.constant() || !object || object.kind() == ObjectId::Null ||
       !extentOf(path, object).isUsable())
     return;
   const Region target(path, pointer, Access::Write);
-  if (!limit || (limit->constant() && limit->least() > target.room()))
+  if (!limit || (limit->constant() &&
+                 limit->least() > target.room() - std::min<uint64_t>(terminator, target.room())))
     noteUnboundedWrite(path, target, bytes);
+  else if (limit->constant())
+    path.inputHeadroom()[object] =
+        limit->least() - std::min(limit->least(), path.options().input.defaultSize);
+}
+
+void noteWriteAtEnd(ExecutionContext& path, const Region& target, Term bytes) {
+  const Value& pointer = target.pointer();
+  if (!mayProbe(path, target) || path.frame().function().isLibrary) return;
+  // A length rests on the last bytes of the input, or on none. An index that one byte gives does
+  // not.
+  const Inputs::Influence influence = path.inputs().influenceOn(pointer.expr);
+  if (!influence.any || (influence.first && !influence.last)) return;
+  uint64_t end = extentOf(path, pointer.object).capacity;
+  if (pointer.subObject && !path.subObjects()[pointer.subObject].begin.expr)
+    end =
+        path.subObjects()[pointer.subObject].begin.bits + path.subObjects()[pointer.subObject].size;
+  const auto headroom = path.inputHeadroom().find(pointer.object);
+  probe(path, target, path.term(pointer.expr) + bytes, end,
+        headroom == path.inputHeadroom().end() ? ~uint64_t{0} : headroom->second);
 }
 
 void noteFilling(ExecutionContext& path, const Region& target, const Value& value, unsigned size) {

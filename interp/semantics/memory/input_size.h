@@ -8,9 +8,12 @@ namespace breakpath::interp {
 
 /// After the check of a write of `bytes` that has no limit which fits the buffer.
 void noteUnboundedWrite(ExecutionContext& path, const Region& target, Term bytes);
-/// The same for a model, whose write has this limit in bytes, if any.
+/// The same for a model, which writes at most `limit` bytes of input, if there is one, and then a
+/// terminator of so many bytes.
 void noteWriteOfInput(ExecutionContext& path, const Value& pointer, Term bytes,
-                      std::optional<Term> limit = std::nullopt);
+                      std::optional<Term> limit = std::nullopt, unsigned terminator = 1);
+/// After the check of a write at an offset that depends on input, as in `text[length] = 0`.
+void noteWriteAtEnd(ExecutionContext& path, const Region& target, Term bytes);
 /// For a store of `size` bytes, which may be one turn of a loop that fills the buffer from input.
 void noteFilling(ExecutionContext& path, const Region& target, const Value& value, unsigned size);
 

@@ -4,6 +4,7 @@
 #include "interp/semantics/values/provenance.h"
 #include "support/size.h"
 
+#include "interp/semantics/memory/input_size.h"
 #include <fmt/core.h>
 
 namespace breakpath::interp {
@@ -137,6 +138,8 @@ void Region::check(Term length, Term when) {
   if (!pointer_.object) return checkUnowned(length, when);
   if (const Term happens = when && !holds(length); !happens.isFalse())
     reportOverrun(length, happens);
+  if (access_ == Access::Write && pointer_.expr && length.constant())
+    noteWriteAtEnd(path_, *this, length);
   if (access_ == Access::Write && !isOnStack(path_.state, pointer_.object) &&
       !path_.state.memory.isWritable(extent_.address + (pointer_.expr ? 0 : pointer_.bits), 1))
     checkFatal(path_, BugKind::Crash, when, "write to read-only memory");

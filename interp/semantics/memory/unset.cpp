@@ -114,12 +114,15 @@ Value partlySet(ExecutionContext& path, uint64_t address, Term when, Term value,
   return {.expr = mixed.expr(), .isUnset = true};
 }
 
-void assumeSetNatively(ExecutionContext& path) {
+std::vector<std::pair<uint64_t, uint64_t>> assumeSetNatively(ExecutionContext& path) {
+  std::vector<std::pair<uint64_t, uint64_t>> runs;
   State& state = path.state;
-  if (state.frames.empty()) return void(state.memory.markSet(0, literalStart));
+  if (state.frames.empty()) return state.memory.markSet(0, literalStart), runs;
   const Frame& waiting = *state.frames.back();
   bool anyWasUnset = false;
   const auto markSet = [&](uint64_t address, uint64_t size) {
+    if (address != 0)
+      std::ranges::copy(state.memory.unsetWithin(address, size), std::back_inserter(runs));
     anyWasUnset |= state.memory.markSet(address, size);
     return true;
   };
@@ -133,6 +136,7 @@ void assumeSetNatively(ExecutionContext& path) {
       waiting.awaits != Frame::Awaits::CallResult)
     path.markIncomplete(Incompleteness::Unchecked,
                         "code that ran natively may have read memory that nothing set");
+  return runs;
 }
 
 } // namespace breakpath::interp

@@ -31,6 +31,7 @@ void reportUnset(ExecutionContext& path, Term happens, ObjectId source);
 Value partlySet(ExecutionContext& path, uint64_t address, Term when, Term value, Term mixed);
 
 /// Nobody sees what native code writes, so all that it can reach counts as set from now on.
-void assumeSetNatively(ExecutionContext& path);
+/// Gives the start and end of each run of unset bytes that the arguments of a call lead to.
+std::vector<std::pair<uint64_t, uint64_t>> assumeSetNatively(ExecutionContext& path);
 
 } // namespace breakpath::interp

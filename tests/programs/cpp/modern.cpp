@@ -20,7 +20,7 @@ struct Version {
 
 static int table[4];
 
-static int pick(std::span<const int> from, size_t index) { return from[index]; } // BUG: out-of-bounds-read
+static int pick(std::span<const int> from, size_t index) { return from[index]; } // BUG: precondition
 
 int main() {
   unsigned char in[2];

@@ -1,6 +1,6 @@
 // What lives inside libstdc++ runs natively, from the user's code, from a header or from an implicit
 // destructor, and may throw. Input that it does not reach stays free.
-// run: --stdin 2 --access-budget 50000
+// run: --inputs named --stdin 2 --access-budget 50000
 // expect: complete
 #include <fstream>
 #include <mutex>

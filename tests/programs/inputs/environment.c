@@ -1,5 +1,5 @@
 // A variable is input through `getenv` and through the list, also after `setenv` has moved that.
-// run: --stdin 0 --env MODE:1 --env NAME:0..6
+// run: --inputs named --stdin 0 --env MODE:1 --env NAME:0..6
 // expect: complete
 #include <assert.h>
 #include <stdlib.h>

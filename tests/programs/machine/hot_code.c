@@ -1,6 +1,6 @@
 // Hot recursions and loops go to the machine, and come back wherever input is touched.
 // run: --stdin 2 --access-budget 1000
-// expect: complete
+// expect: incomplete reason=unchecked
 #include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>

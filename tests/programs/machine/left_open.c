@@ -1,6 +1,7 @@
-// Neither is sure to be a bug, and neither may pass for safe.
+// A limit that this file does not reach, and a loop that may not pass for safe.
 // run: --stdin 1
-// expect: incomplete reason=unsupported reason=hang
+// expect: incomplete reason=hang
+// sanitizers-miss: nothing is written
 #include <signal.h>
 #include <stdio.h>
 
@@ -9,7 +10,7 @@ static void stop(int number) { done = number; }
 
 int main(void) {
   char small[4];
-  if (getchar() == 'r') return fread(small, 1, 8, fopen("/dev/null", "r"));
+  if (getchar() == 'r') return fread(small, 1, 8, fopen("/dev/null", "r")); // BUG: oversized-limit
   signal(SIGINT, stop);
   while (!done) {
   }

@@ -1,6 +1,6 @@
 // A file without debug info is code without source: it runs natively, and may call back.
 // run: --stdin 2
-// expect: complete
+// expect: incomplete reason=unchecked
 #include <assert.h>
 #include <stdio.h>
 

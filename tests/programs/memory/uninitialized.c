@@ -1,6 +1,7 @@
-// What a decision takes from uninitialised memory may differ in another run, and the verdict says so.
+// A decision on uninitialised memory is a bug, and merely to return it is none.
 // run: --stdin 1
-// expect: incomplete reason=uninitialized-value
+// expect: complete
+// sanitizers-miss: it takes MemorySanitizer
 #include <stdio.h>
 
 static int stale(int set) {
@@ -10,5 +11,5 @@ static int stale(int set) {
 }
 
 int main(void) {
-  if (stale(getchar()) == 77) puts("by chance");
+  if (stale(getchar()) == 77) puts("by chance"); // BUG: uninitialized-read
 }
