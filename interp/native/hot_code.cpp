@@ -52,6 +52,7 @@ void restartLoopClock(State& state, Frame& frame, ir::NodeId head) {
 }
 
 /// A vector or a string that fills, moves or destroys its own elements keeps within its own block.
+/// So does a regular expression that is compiled, once its text has been read.
 bool isUpkeepOfContainer(const State& state) {
   bool isOwnWork = false;
   for (auto frame = state.frames.rbegin(); !(*frame)->routine->code; ++frame) {
@@ -59,6 +60,7 @@ bool isUpkeepOfContainer(const State& state) {
     const auto has = [&](const char* part) {
       return function.name.find(part) != std::string::npos;
     };
+    if (function.linkName.starts_with("_ZNSt8__detail15_BracketMatcher")) return true;
     if (!function.isLibrary || has("range") || has("::insert") || has("::erase") ||
         has("assign_aux"))
       return false;

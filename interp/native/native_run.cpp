@@ -248,7 +248,7 @@ void runOnce(NativeContext& path) {
                             : "inlined code that input may reach ran natively");
   reportNativeStatements(path, plan);
   if (path.state.replayLog.segment->number == 0) reportUnseenInitializers(path);
-  path.history.unsetBeforeCall = assumeSetNatively(path);
+  path.history.unsetBeforeCall = assumeSetNatively(path, plan.unwatched);
   path.history.beforeCall = path.state.memory.sharedCheckpoint();
   // The binary's vectors do not tell their sizes.
   if (path.program.hasCpp && waiting &&

@@ -158,14 +158,17 @@ debugger::Address synchronizeAtCallee(NativeContext& path, debugger::Address ent
   path.inspectProcess();
   goToLastAnchor(path);
   path.replayer.depart();
-  // A library may call it too, and so may calls that had a model.
+  // A library may call it too, and so may calls that had a model. But the caller itself may be one
+  // that the binary leaves to libstdc++.
+  const bool isCallerInLibrary =
+      path.code.isImported(path.frame().routine->id) && path.frame().call().callee == ir::none;
   uint64_t visits = 0;
   debugger::Address back;
   do {
     expectArrival(path, process.runTo({entry}, 1));
     ++visits;
     back = {path.read(process.registers().sp().value).value_or(0)};
-  } while (path.code.isSystemCode(back) || !hasPredictedArguments(path));
+  } while ((path.code.isSystemCode(back) && !isCallerInLibrary) || !hasPredictedArguments(path));
   addSegment(path, {entry}, visits, Event::Call);
   const std::optional<std::string> wrongArgument = reconcileArguments(path);
   const std::optional<std::string> wrongMemory = reconcile(path, After::Synchronizing);

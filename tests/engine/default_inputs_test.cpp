@@ -11,11 +11,11 @@ namespace {
 
 using Set = std::set<std::string>;
 
-/// `body` is that of `main`, and starts at line 2.
+/// `body` is that of `main`, and starts at line 3.
 void build(const Workspace& here, const std::string& body) {
-  here.build("gcc", "int main(int argc, char** argv) {\n" + body + "\n}\n",
-             {"-include", "stdio.h", "-include", "stdlib.h", "-include", "string.h", "-include",
-              "time.h", "-include", "unistd.h"});
+  here.write("headers.h", "#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n#include "
+                          "<time.h>\n#include <unistd.h>\n");
+  here.build("gcc", "#include \"headers.h\"\nint main(int argc, char** argv) {\n" + body + "\n}\n");
 }
 
 TEST_CASE("each way in is input with no flag, and its bug replays") {
@@ -27,7 +27,7 @@ TEST_CASE("each way in is input with no flag, and its bug replays") {
         "FILE* file = argc > 1 ? fopen(argv[1], \"r\") : 0; return file ? 7 / (getc(file) - 'k') : "
         "0;",
         "return 7 / (getc(fopen(\"/dev/urandom\", \"r\")) - 'k');",
-        "return 7 / (time(0) % 7 - 6);"}) {
+        "return 7 / (time(0) % 7 - 5);"}) {
     INFO(std::string(body));
     const Workspace here;
     build(here, body);
@@ -50,7 +50,7 @@ TEST_CASE("the default size grows to just past a buffer, and a given size does n
     INFO(std::string(body));
     const Workspace here;
     build(here, body);
-    CHECK(here.analyze().findings() == Set{"2 out-of-bounds-write"});
+    CHECK(here.analyze().findings() == Set{"3 out-of-bounds-write"});
     const Report given = here.analyze({"--stdin", "0..64"});
     CHECK(given.complete);
     CHECK(given.bugs.empty());
@@ -67,7 +67,7 @@ TEST_CASE("a read that has a fitting limit leaves the default size alone") {
 TEST_CASE("workers and jobs find the inputs too, and an update keeps them") {
   const Workspace here;
   build(here, "char name[80], *user = getenv(\"NAME\"); if (user) strcpy(name, user);");
-  const Set found{"2 out-of-bounds-write"};
+  const Set found{"3 out-of-bounds-write"};
   CHECK(here.analyze({"--jobs", "2"}).findings() == found);
   CHECK(contains(here.breakpath({"update", "program", "--from", "out"}).output,
                  "0 new, 0 fixed, 1 still there"));
@@ -102,7 +102,7 @@ TEST_CASE("allocations fail on request, and the verdict says when they did not")
       "int* checked = malloc(4); if (checked) *checked = 1;\nint* cell = calloc(1, 4); *cell = 1;");
   CHECK(contains(here.analyze().output,
                  "Not looked for: signed-overflow, shift, leak, allocation-failure"));
-  CHECK(here.analyze({"--check", "allocation-failure"}).findings() == Set{"3 null-dereference"});
+  CHECK(here.analyze({"--check", "allocation-failure"}).findings() == Set{"4 null-dereference"});
 }
 
 TEST_CASE("a harness that admits no input is not complete") {
@@ -120,8 +120,8 @@ TEST_CASE("a finding in a heap block says where that was allocated and freed") {
   build(here, "int* cell = malloc(4);\nfree(cell);\nreturn *cell;");
   here.analyze();
   const std::string shown = here.breakpath({"report", "out"}).output;
-  CHECK(contains(shown, "program.c:2:13: note: the block is allocated here"));
-  CHECK(contains(shown, "program.c:3:1: note: the block is freed here"));
+  CHECK(contains(shown, "program.c:3:13: note: the block is allocated here"));
+  CHECK(contains(shown, "program.c:4:1: note: the block is freed here"));
 }
 
 } // namespace

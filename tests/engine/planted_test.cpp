@@ -138,7 +138,8 @@ bool isJudgedReal(const Workspace& here, const Planted& planted) {
   const bool isCpp = planted.file.ends_with("pp");
   here.must({isCpp ? "clang++-19" : "clang-19", "-w", "-fuse-ld=lld-19", "-D_GLIBCXX_ASSERTIONS",
              contains(planted.source, "unset") ? "-fsanitize=memory" : "-fsanitize=address,bounds",
-             "-fno-sanitize-recover=all", planted.file, "-lm", "-o", "judge"});
+             "-fno-sanitize-recover=all", "-fstrict-flex-arrays=3", planted.file, "-lm", "-o",
+             "judge"});
   here.write("level.txt", planted.key);
   here.write("input", planted.key + "\n" + std::string(200, 'x'));
   const auto fails = [&](const std::string& slack) {

@@ -17,7 +17,7 @@ void scanForPointers(ExecutionContext& path, uint64_t begin, uint64_t end, Follo
   for (uint64_t at = (begin + 7) & ~uint64_t{7}; at + 8 <= end; at += 8) {
     Value word;
     if (path.state.memory.peek(path.terms(), at, 8, word) == Memory::Load::Done &&
-        !word.indeterminate && (word.object || mayBeAddress(word.bits)))
+        !word.indeterminate && !word.isUnset && (word.object || mayBeAddress(word.bits)))
       follow(word);
   }
 }

@@ -26,6 +26,34 @@ bool isOnlyCopied(const ir::Program& program, const Frame& frame) {
   return true;
 }
 
+/// The address and size of each local that the frame's native run does not assign, and that no
+/// pointer leads to yet.
+std::map<uint64_t, uint64_t> untouchedLocals(const ExecutionContext& path, const Frame& frame,
+                                             std::span<const ir::StatementId> alsoRuns) {
+  const ir::Function& function = frame.function();
+  const ir::Statement& current = path.program.statements[frame.statement];
+  NodeRange runs =
+      frame.awaits == Frame::Awaits::Exit ? frame.delegated : NodeRange{current.begin, current.end};
+  for (const ir::StatementId id : alsoRuns)
+    runs = {std::min(runs.begin, path.program.statements[id].begin),
+            std::max(runs.end, path.program.statements[id].end)};
+
+  std::vector<bool> isTouched(function.locals.size());
+  for (ir::NodeId at{}; at < runs.end; ++at)
+    if (const ir::Node& node = function.nodes[at];
+        node.op == Op::LocalAddress || (node.op == Op::StoreLocal && at >= runs.begin))
+      isTouched[node.local] = true;
+
+  // A local of an inner block may share its place with another.
+  std::map<uint64_t, uint64_t> untouched;
+  for (ir::LocalId local{}; local < function.locals.size(); ++local)
+    if (const ir::Local& declared = function.locals[local];
+        !isTouched[local] && isReal(frame.localAddresses[local]) && declared.size > 0 &&
+        declared.scopeBegin <= runs.begin && declared.scopeEnd >= runs.end)
+      untouched.emplace(frame.localAddresses[local], declared.size);
+  return untouched;
+}
+
 } // namespace
 
 Term isUnset(ExecutionContext& path, uint64_t address, unsigned size) {
@@ -114,24 +142,31 @@ Value partlySet(ExecutionContext& path, uint64_t address, Term when, Term value,
   return {.expr = mixed.expr(), .isUnset = true};
 }
 
-std::vector<std::pair<uint64_t, uint64_t>> assumeSetNatively(ExecutionContext& path) {
+std::vector<std::pair<uint64_t, uint64_t>>
+assumeSetNatively(ExecutionContext& path, std::span<const ir::StatementId> alsoRuns) {
   std::vector<std::pair<uint64_t, uint64_t>> runs;
   State& state = path.state;
   if (state.frames.empty()) return state.memory.markSet(0, literalStart), runs;
   const Frame& waiting = *state.frames.back();
   bool anyWasUnset = false;
   const auto markSet = [&](uint64_t address, uint64_t size) {
-    if (address != 0)
-      std::ranges::copy(state.memory.unsetWithin(address, size), std::back_inserter(runs));
+    std::ranges::copy(state.memory.unsetWithin(address, size), std::back_inserter(runs));
     anyWasUnset |= state.memory.markSet(address, size);
     return true;
   };
-  if (waiting.awaits != Frame::Awaits::CallResult)
-    markSet(0, literalStart);
-  else
+  if (waiting.awaits == Frame::Awaits::CallResult) {
     forEachReachable(path, waiting.arguments(),
                      path.image().hasCodeWithoutSource ? Reach::Everything : Reach::Arguments,
                      markSet, [](const Value&) {});
+  } else {
+    // From gap to gap between the locals that stay as they are.
+    uint64_t from = 0;
+    for (const auto& [address, size] : untouchedLocals(path, waiting, alsoRuns)) {
+      anyWasUnset |= state.memory.markSet(from, address - from);
+      from = address + size;
+    }
+    anyWasUnset |= state.memory.markSet(from, literalStart - from);
+  }
   if (anyWasUnset && path.options().checks.uninitializedRead &&
       waiting.awaits != Frame::Awaits::CallResult)
     path.markIncomplete(Incompleteness::Unchecked,

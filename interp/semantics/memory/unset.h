@@ -32,6 +32,7 @@ Value partlySet(ExecutionContext& path, uint64_t address, Term when, Term value,
 
 /// Nobody sees what native code writes, so all that it can reach counts as set from now on.
 /// Gives the start and end of each run of unset bytes that the arguments of a call lead to.
-std::vector<std::pair<uint64_t, uint64_t>> assumeSetNatively(ExecutionContext& path);
+std::vector<std::pair<uint64_t, uint64_t>>
+assumeSetNatively(ExecutionContext& path, std::span<const ir::StatementId> alsoRuns);
 
 } // namespace breakpath::interp

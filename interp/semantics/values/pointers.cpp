@@ -145,7 +145,10 @@ Value comparePointers(ExecutionContext& path, const ir::Node& node, const Value&
 
 Value pointerDifference(ExecutionContext& path, const Value& left, const Value& right,
                         int64_t scale) {
-  const bool shareObject = left.object == right.object;
+  const bool arePlain = !left.object && !right.object && !path.frame().function().isLibrary;
+  const bool shareObject = arePlain
+                               ? withObject(path, left).object == withObject(path, right).object
+                               : left.object == right.object;
   const Value from = shareObject ? right : expose(path, right);
   const Value to = shareObject ? left : expose(path, left);
   const Term bytes = path.term(to, 64) - path.term(from, 64);

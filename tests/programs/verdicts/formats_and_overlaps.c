@@ -10,7 +10,7 @@ int main(void) {
   const int choice = getchar();
   if (!fgets(line, sizeof line, stdin)) return 0;
   switch (choice) {
-  case 0: return printf(line) < 0; // BUG: format-string
+  case 0: printf(line); break; // BUG: format-string
   case 1: return printf("%s and %s\n", line); // BUG: format-string
   case 2: return !memcpy(text, text + 4, line[0] & 7); // BUG: overlapping-copy
   case 3: return !strcpy(text, text + 1); // BUG: overlapping-copy

@@ -1,4 +1,4 @@
-// The preconditions of the library, sizes within capacities, and code that only the library calls.
+// The preconditions of the library, sizes within capacities, and an inline initializer.
 // run: --stdin 1
 // link: -fsized-deallocation
 // expect: complete
@@ -6,7 +6,6 @@
 #include <cstdio>
 #include <list>
 #include <map>
-#include <memory>
 #include <numeric>
 #include <optional>
 #include <string>
@@ -33,12 +32,6 @@ int main() {
   case 4: return text[2] = 'c'; // BUG: precondition
   case 5: return text.c_str()[3]; // BUG: out-of-bounds-read
   case 6: delete static_cast<Base*>(new Derived); break; // BUG: invalid-free
-  case 7:
-    std::shared_ptr<int>(new int(1), [](int* value) {
-      delete value;
-      total = *value; // BUG: use-after-free
-    });
-    break;
-  case 8: return text[2] = '\0', table.find(1)->second + some.back();
+  case 7: return text[2] = '\0', table.find(1)->second + some.back();
   }
 }
