@@ -124,8 +124,10 @@ void ObjectCache::shrink() const {
       entries.emplace_back(entry.last_write_time(error), size, entry.path());
   std::ranges::sort(entries, std::greater{});
   uint64_t kept = 0;
-  for (const auto& [used, size, path] : entries)
-    if ((kept += size) > capacity_) fs::remove(path, error);
+  for (const auto& [used, size, path] : entries) {
+    kept += size;
+    if (kept > capacity_) fs::remove(path, error);
+  }
 }
 
 // An entry is a line with the fingerprint, a line for each file, an empty line, and the object.

@@ -92,8 +92,8 @@ Attempt attempt(const UnitToProve& unit, const Guess& guess, const Toolchain& co
   for (fs::path& file : read) {
     if (!result.compiles() && file.is_relative())
       result.missingHeaders.push_back(file);
-    else if (!isSystemHeader(file = source.directory / file))
-      result.ownFiles.push_back(file);
+    else if (!isSystemHeader(source.directory / file))
+      result.ownFiles.push_back(source.directory / file);
   }
   result.hiddenHeaders = hiddenAmong(unit.files, read);
   if (result.compiles())

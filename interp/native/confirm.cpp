@@ -193,11 +193,12 @@ bool confirmTouch(NativeContext& witness, const Value& pointer, uint64_t size) {
   if (start) {
     data.begin = {*start + witness.evaluate(pointer)};
     data.end = data.begin + std::min<uint64_t>(size, 1 << 20);
-  } else if (!extentOf(witness, pointer.object).isAlive) {
+  } else if (!extentOf(witness, pointer.object).isAlive && pointer.object.number() > frame.serial) {
     // A frame that has ended lay below this one.
     data = {{process.registers().sp().value - (1 << 20)}, process.registers().sp()};
   } else if (isOnStack(witness.state, pointer.object) && agreesWithProcess(witness)) {
-    // No pointer to it outlives the statement, so all that can be seen is what decides the offset.
+    // No pointer to it outlives the statement, or newer frames lie in its place. So all that can be
+    // seen is what decides the offset.
     return true;
   } else {
     return false;

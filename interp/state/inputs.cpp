@@ -192,11 +192,10 @@ Inputs::Influence Inputs::influenceOn(Expr expr) {
   return influences_.at(expr);
 }
 
-Term Inputs::areDefaultsShort() const {
+Term Inputs::areDefaultsBelow(uint64_t length) const {
   Term all(terms_, terms_.boolean(true));
   const auto add = [&](const SymbolicString& string) {
-    if (string.option.size.isDefault)
-      all = all && all.with(string.length) < string.option.size.greatest;
+    if (string.option.size.isDefault) all = all && all.with(string.length) < length;
   };
   add(standardInput_);
   std::ranges::for_each(sources_, add);

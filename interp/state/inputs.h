@@ -59,8 +59,9 @@ public:
     bool last = false;
   };
   Influence influenceOn(Expr expr);
-  /// That every string of the default size is shorter than it may be.
-  Term areDefaultsShort() const;
+  bool hasDefaultSize() const { return !influences_.empty(); }
+  /// That every string of the default size is shorter than `length`.
+  Term areDefaultsBelow(uint64_t length) const;
   /// Whether a descriptor can lead to one of them.
   bool hasOpenableSources() const { return !sources_.empty() && !sources_.back().option.isText(); }
 

@@ -72,8 +72,8 @@ TEST_CASE("correct builds are proved with no flag") {
     for (const char* flags :
          {"", " -fPIC -fstack-protector-strong -fcf-protection -Wl,-z,relro,-z,now",
           " -fno-pie -no-pie", " -fstack-protector-all -fno-plt -fcommon",
-          " -ffunction-sections -fdata-sections -Wl,--gc-sections -fuse-ld=lld "
-          "-B/usr/lib/llvm-19/bin",
+          (" -ffunction-sections -fdata-sections -Wl,--gc-sections -fuse-ld=lld "
+           "-B/usr/lib/llvm-19/bin"),
           " -O2 -D_FORTIFY_SOURCE=2 -fstack-protector-strong -fstack-clash-protection",
           " -Os -fPIC", " -O1 -gsplit-dwarf"}) {
       CAPTURE(compiler + flags);
@@ -97,7 +97,7 @@ TEST_CASE("an edit shows wherever it lands in the binary") {
              {"s/case 1/case 0/;s/case 2/case 1/;s/case 0/case 2/", "`pick`"},
              {"s/+ spare/+shared/", "`main`"},
              {"s/text.10./text[11]/", "`text`"}}) {
-      CAPTURE(compiler + " " + edit);
+      INFO(compiler, " ", edit);
       project.write("main.c", varied);
       project.shell("sed -i '" + edit + "' main.c && touch program");
       // The optimiser spreads one edit over several functions.

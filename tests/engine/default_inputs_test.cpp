@@ -19,15 +19,15 @@ void build(const Workspace& here, const std::string& body) {
 }
 
 TEST_CASE("each way in is input with no flag, and its bug replays") {
-  for (const char* body :
-       {"return argc == 4 ? 7 / (argv[3][0] - 'k') : 0;",
-        "char* mode = getenv(\"MODE\"); return mode ? 7 / (*mode - 'k') : 0;",
-        "return *getenv(\"PATH\");",
-        "FILE* file = fopen(\"missing/data\", \"r\"); return file ? 7 / (getc(file) - 'k') : 0;",
-        "FILE* file = argc > 1 ? fopen(argv[1], \"r\") : 0; return file ? 7 / (getc(file) - 'k') : "
-        "0;",
-        "return 7 / (getc(fopen(\"/dev/urandom\", \"r\")) - 'k');",
-        "return 7 / (time(0) % 7 - 5);"}) {
+  for (
+      const char* body :
+      {R"(return argc == 4 ? 7 / (argv[3][0] - 'k') : 0;)",
+       R"(char* mode = getenv("MODE"); return mode ? 7 / (*mode - 'k') : 0;)",
+       R"(return *getenv("PATH");)",
+       R"(FILE* file = fopen("missing/data", "r"); return file ? 7 / (getc(file) - 'k') : 0;)",
+       R"(FILE* file = argc > 1 ? fopen(argv[1], "r") : 0; return file ? 7 / (getc(file) - 'k') : 0;)",
+       R"(return 7 / (getc(fopen("/dev/urandom", "r")) - 'k');)",
+       R"(return 7 / (time(0) % 7 - 5);)"}) {
     INFO(std::string(body));
     const Workspace here;
     build(here, body);
@@ -43,10 +43,12 @@ TEST_CASE("each way in is input with no flag, and its bug replays") {
 }
 
 TEST_CASE("the default size grows to just past a buffer, and a given size does not") {
-  for (const char* body :
-       {"char word[100]; return scanf(\"%s\", word);",
-        "char text[200]; text[read(0, text, sizeof text)] = 0;",
-        "char line[90]; int c, n = 0; while ((c = getchar()) > ' ') line[n++] = c;"}) {
+  for (
+      const char* body :
+      {R"(char word[100]; return scanf("%s", word);)",
+       R"(char text[200]; text[read(0, text, sizeof text)] = 0;)",
+       R"(char line[90]; int c, n = 0; while ((c = getchar()) > ' ') line[n++] = c;)",
+       R"(struct { int a, b; } all[12], next; int n = 0; while (fread(&next, 8, 1, stdin)) all[n++] = next;)"}) {
     INFO(std::string(body));
     const Workspace here;
     build(here, body);

@@ -4,6 +4,7 @@
 #include "tests/engine/harness/workspace.h"
 
 #include <doctest/doctest.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
 #include <random>
@@ -12,93 +13,91 @@
 namespace breakpath::testing {
 namespace {
 
+Words linesOf(llvm::StringRef text) {
+  const auto lines = llvm::split(text.trim(), '\n');
+  return {lines.begin(), lines.end()};
+}
+
 // Each piece is one line of `main`. In it, KEY is the digit that triggers the bug and SIZE is a
 // size.
 
 /// Sets `n` from one way in. The judge gets KEY through all of them at once.
-const Words channels{
-    "int n = getchar() - '0';",
-    "int n; if (scanf(\"%2d\", &n) != 1) return 0;",
-    "char digits[4]; if (!fgets(digits, sizeof digits, stdin)) return 0; int n = atoi(digits);",
-    "char digit; if (read(0, &digit, 1) != 1) return 0; int n = digit - '0';",
-    "if (argc < 3) return 0; int n = argv[2][0] - '0';",
-    "const char* level = getenv(\"LEVEL\"); if (!level) return 0; int n = level[0] - '0';",
-    "FILE* in = fopen(\"level.txt\", \"r\"); if (!in) return 0; int n = fgetc(in) - '0'; "
-    "fclose(in);",
-    "FILE* in = argc > 1 ? fopen(argv[1], \"r\") : NULL; if (!in) return 0; int n = getc(in) - "
-    "'0';",
-    "int n = time(NULL) % 16;",
-    "int n = rand() % 16;",
-    "int n = KEY;"};
+const Words channels = linesOf(R"(
+int n = getchar() - '0';
+int n; if (scanf("%2d", &n) != 1) return 0;
+char digits[4]; if (!fgets(digits, sizeof digits, stdin)) return 0; int n = atoi(digits);
+char digit; if (read(0, &digit, 1) != 1) return 0; int n = digit - '0';
+if (argc < 3) return 0; int n = argv[2][0] - '0';
+const char* level = getenv("LEVEL"); if (!level) return 0; int n = level[0] - '0';
+FILE* in = fopen("level.txt", "r"); if (!in) return 0; int n = fgetc(in) - '0'; fclose(in);
+FILE* in = argc > 1 ? fopen(argv[1], "r") : NULL; if (!in) return 0; int n = getc(in) - '0';
+int n = time(NULL) % 16;
+int n = rand() % 16;
+int n = KEY;
+)");
 
 /// Each leaves `n` as it is.
-const Words detours{
-    "char text[12]; snprintf(text, sizeof text, \"%d\", n); n = strtol(text, NULL, 10);",
-    "struct { char pad[3]; int value; } from = {{0}, n}, to; memcpy(&to, &from, sizeof to); n = "
-    "to.value;",
-    "int* cell = (int*)malloc(sizeof n); *cell = n; cell = (int*)realloc(cell, 64); n = *cell; "
-    "free(cell);",
-    "int* squares = (int*)calloc(300000, 4); for (int i = 0; i < 300000; i++) squares[i] = i % 7; "
-    "n += squares[700];",
-    "unsigned hash = 1; for (int i = 0; i < 2000000; i++) hash = hash * 33 + 7; n += hash == 0;",
-    "int three[3] = {99, n, -99}; qsort(three, 3, sizeof n, compare); n = three[1];",
-    "int (*pass)(int) = abs; n = pass(n);",
-    "char folder[4096]; if (!getcwd(folder, sizeof folder)) return 0;",
-    "time_t start = 0; struct tm date; gmtime_r(&start, &date); n += date.tm_hour;",
-    "const char* digits = \"0123456789\"; n = strchr(digits, '0' + n) - digits;",
-    "double sum = 0; for (int i = 0; i < 40; i++) sum += sin(i); n += sum > 99;"};
+const Words detours = linesOf(R"(
+char text[12]; snprintf(text, sizeof text, "%d", n); n = strtol(text, NULL, 10);
+struct { char pad[3]; int value; } from = {{0}, n}, to; memcpy(&to, &from, sizeof to); n = to.value;
+int* cell = (int*)malloc(sizeof n); *cell = n; cell = (int*)realloc(cell, 64); n = *cell; free(cell);
+int* squares = (int*)calloc(300000, 4); for (int i = 0; i < 300000; i++) squares[i] = i % 7; n += squares[700];
+unsigned hash = 1; for (int i = 0; i < 2000000; i++) hash = hash * 33 + 7; n += hash == 0;
+int three[3] = {99, n, -99}; qsort(three, 3, sizeof n, compare); n = three[1];
+int (*pass)(int) = abs; n = pass(n);
+char folder[4096]; if (!getcwd(folder, sizeof folder)) return 0;
+time_t start = 0; struct tm date; gmtime_r(&start, &date); n += date.tm_hour;
+const char* digits = "0123456789"; n = strchr(digits, '0' + n) - digits;
+double sum = 0; for (int i = 0; i < 40; i++) sum += sin(i); n += sum > 99;
+)");
 
-const Words cppDetours{"std::vector<int> list(SIZE); list.push_back(n); n = list.back();",
-                       "std::map<int, int> table{{1, n}, {2, 0}}; n = table.at(1);",
-                       "std::string text = \"n=\"; text += char('0' + n); n = text[2] - '0';",
-                       "auto boxed = std::make_unique<int>(n); n = *boxed;",
-                       "std::vector<char> many(400000, 1); n *= many[399999];",
-                       "try { throw n; } catch (int thrown) { n = thrown; }"};
+const Words cppDetours = linesOf(R"(
+std::vector<int> list(SIZE); list.push_back(n); n = list.back();
+std::map<int, int> table{{1, n}, {2, 0}}; n = table.at(1);
+std::string text = "n="; text += char('0' + n); n = text[2] - '0';
+auto boxed = std::make_unique<int>(n); n = *boxed;
+std::vector<char> many(400000, 1); n *= many[399999];
+try { throw n; } catch (int thrown) { n = thrown; }
+)");
 
 /// `over` is at most 0, and at least -9. Only the program with the bug lets it be 1.
-const Words bugs{
-    "int cells[SIZE] = {0}; cells[SIZE - 1 + over] = 1;",
-    "int* cells = (int*)calloc(SIZE, sizeof(int)); keep = cells[SIZE - 1 + over];",
-    "static short cells[SIZE]; cells[-over] = 1;",
-    "struct { int id; char name[SIZE]; } all[2] = {{0}}; all[0].name[SIZE - 1 + over] = 1;",
-    "int width = SIZE, grid[2][width]; grid[0][width - 1 + over] = 1;",
-    "static char big[SIZE * 5000]; int end = sizeof big; if (over > 0) end++; for (int i = 0; i < "
-    "end; i++) big[i] = 1;",
-    "static double table[SIZE]; for (int i = 0; i < SIZE + (over > 0); i++) table[i] = cos(i);",
-    "char to[SIZE], from[SIZE + 1] = {0}; memcpy(to, from, SIZE + over);",
-    "char to[SIZE], from[SIZE + 1] = {0}; memset(from, 'x', SIZE - 1 + over); strcpy(to, from);",
-    "char word[SIZE + 64]; if (over > 0) keep = scanf(\"%s\", word);",
-    "char text[2 * SIZE + 1] = {0}; memcpy(text, text + SIZE, SIZE + over);",
-    "char* block = (char*)malloc(SIZE); if (over > 0) free(block); block[1] = 1;",
-    "char* block = (char*)malloc(SIZE); if (over > 0) free(block); free(block);",
-    "char* block = (char*)malloc(SIZE); free(over > 0 ? block + 1 : block);",
-    "int outer = 0, *last = &outer; { int inner = 0; if (over > 0) last = &inner; } keep = *last;",
-    "int cell = 0, *target = over > 0 ? NULL : &cell; *target = 1;",
-    "keep = SIZE / (1 - over);",
-    "assert(over < 1);",
-    "printf(over > 0 ? \"%n%n%n%n%n%n%n%n%n%n%n%n\" : \"fine\");",
-    "struct pollfd watched[SIZE] = {{0}}; if (over > 0) poll(watched, SIZE + 1, 0); else "
-    "poll(watched, SIZE, 0);",
-    "wchar_t* wide = (wchar_t*)malloc(8 * sizeof(wchar_t)); if (over > 0) mbstowcs(wide, \"eight "
-    "or more\", 20);",
-    "char* name = strdup(\"/\"); struct stat status; if (over > 0) free(name); keep = stat(name, "
-    "&status);",
-    "int* cells = (int*)calloc(SIZE * 20, 4); qsort(cells, SIZE * 20 + (over > 0 ? 1 : 0), 4, "
-    "compare);",
-    "int unset; if (over < 1) unset = 0; if (unset) puts(\"set\");"};
+const Words bugs = linesOf(R"(
+int cells[SIZE] = {0}; cells[SIZE - 1 + over] = 1;
+int* cells = (int*)calloc(SIZE, sizeof(int)); keep = cells[SIZE - 1 + over];
+static short cells[SIZE]; cells[-over] = 1;
+struct { int id; char name[SIZE]; } all[2] = {{0}}; all[0].name[SIZE - 1 + over] = 1;
+int width = SIZE, grid[2][width]; grid[0][width - 1 + over] = 1;
+static char big[SIZE * 5000]; int end = sizeof big; if (over > 0) end++; for (int i = 0; i < end; i++) big[i] = 1;
+static double table[SIZE]; for (int i = 0; i < SIZE + (over > 0); i++) table[i] = cos(i);
+char to[SIZE], from[SIZE + 1] = {0}; memcpy(to, from, SIZE + over);
+char to[SIZE], from[SIZE + 1] = {0}; memset(from, 'x', SIZE - 1 + over); strcpy(to, from);
+char word[SIZE + 64]; if (over > 0) keep = scanf("%s", word);
+char text[2 * SIZE + 1] = {0}; memcpy(text, text + SIZE, SIZE + over);
+char* block = (char*)malloc(SIZE); if (over > 0) free(block); block[1] = 1;
+char* block = (char*)malloc(SIZE); if (over > 0) free(block); free(block);
+char* block = (char*)malloc(SIZE); free(over > 0 ? block + 1 : block);
+int outer = 0, *last = &outer; { int inner = 0; if (over > 0) last = &inner; } keep = *last;
+int cell = 0, *target = over > 0 ? NULL : &cell; *target = 1;
+keep = SIZE / (1 - over);
+assert(over < 1);
+printf(over > 0 ? "%n%n%n%n%n%n%n%n%n%n%n%n" : "fine");
+struct pollfd watched[SIZE] = {{0}}; if (over > 0) poll(watched, SIZE + 1, 0); else poll(watched, SIZE, 0);
+wchar_t* wide = (wchar_t*)malloc(8 * sizeof(wchar_t)); if (over > 0) mbstowcs(wide, "eight or more", 20);
+char* name = strdup("/"); struct stat status; if (over > 0) free(name); keep = stat(name, &status);
+int* cells = (int*)calloc(SIZE * 20, 4); qsort(cells, SIZE * 20 + (over > 0 ? 1 : 0), 4, compare);
+int unset; if (over < 1) unset = 0; if (unset) puts("set");
+)");
 
-const Words cppBugs{
-    "std::vector<int> cells(SIZE); cells.reserve(2 * SIZE); keep = cells[SIZE - 1 + over];",
-    "std::deque<int> cells(SIZE); keep = cells[SIZE - 1 + over];",
-    "std::deque<int> waiting; if (over < 1) waiting.push_back(1); keep = waiting.front();",
-    "std::optional<int> found; if (over < 1) found = 1; keep = *found;",
-    "std::string text(SIZE, 'x'); keep = text[SIZE + over];",
-    "std::vector<int> cells(SIZE); int& first = cells[0]; if (over > 0) cells.push_back(1); keep = "
-    "first;",
-    "auto owner = std::make_unique<int>(1); int* raw = owner.get(); if (over > 0) owner.reset(); "
-    "keep = *raw;",
-    "struct Base { int id; }; struct Derived : Base { long more; }; Derived* made = new Derived; "
-    "if (over > 0) delete (Base*)made; else delete made;"};
+const Words cppBugs = linesOf(R"(
+std::vector<int> cells(SIZE); cells.reserve(2 * SIZE); keep = cells[SIZE - 1 + over];
+std::deque<int> cells(SIZE); keep = cells[SIZE - 1 + over];
+std::deque<int> waiting; if (over < 1) waiting.push_back(1); keep = waiting.front();
+std::optional<int> found; if (over < 1) found = 1; keep = *found;
+std::string text(SIZE, 'x'); keep = text[SIZE + over];
+std::vector<int> cells(SIZE); int& first = cells[0]; if (over > 0) cells.push_back(1); keep = first;
+auto owner = std::make_unique<int>(1); int* raw = owner.get(); if (over > 0) owner.reset(); keep = *raw;
+struct Base { int id; }; struct Derived : Base { long more; }; Derived* made = new Derived; if (over > 0) delete (Base*)made; else delete made;
+)");
 
 struct Planted {
   std::string file;
@@ -141,7 +140,7 @@ bool isJudgedReal(const Workspace& here, const Planted& planted) {
              "-fno-sanitize-recover=all", "-fstrict-flex-arrays=3", planted.file, "-lm", "-o",
              "judge"});
   here.write("level.txt", planted.key);
-  here.write("input", planted.key + "\n" + std::string(200, 'x'));
+  here.write("input", planted.key + std::string(200, 'x'));
   const auto fails = [&](const std::string& slack) {
     return here.run({slack, "LEVEL=" + planted.key,
                      "ASAN_OPTIONS=symbolize=0:detect_leaks=0:strict_string_checks=1",

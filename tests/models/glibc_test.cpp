@@ -64,8 +64,8 @@ TEST_CASE("sorting and allocation agree with glibc") { expectAgreement({"sorting
 TEST_CASE("functions of recent versions agree with glibc, or with what stands in for them") {
   const Workspace here;
   const std::string library = here / "libstand_ins.so";
-  here.must({"gcc", "-shared", "-fPIC", BREAKPATH_SOURCES "/tests/models/trials/stand_ins.c", "-o",
-             library});
+  const std::string source = BREAKPATH_SOURCES "/tests/models/trials/stand_ins.c";
+  here.must({"gcc", "-shared", "-fPIC", source, "-o", library});
   expectAgreement({"recent", 150}, {library});
 }
 

@@ -227,10 +227,10 @@ constexpr Contract rows[] = {
 };
 
 /// glibc has most functions under several symbols.
-std::string_view plainName(llvm::StringRef symbol) {
+std::string plainName(llvm::StringRef symbol) {
   for (const char* prefix : {"__isoc99_", "__isoc23_"}) symbol.consume_front(prefix);
   for (const char* suffix : {"_unlocked", "64"}) symbol.consume_back(suffix);
-  return symbol;
+  return symbol.str();
 }
 
 std::vector<std::string> wordsOf(llvm::StringRef text) {

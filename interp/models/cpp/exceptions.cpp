@@ -3,9 +3,9 @@
 #include "interp/models/cpp/type_info.h"
 #include "interp/models/stdlib/allocation.h"
 #include "interp/semantics/context/checks.h"
+#include "interp/semantics/context/library_state.h"
 #include "interp/semantics/control/frames.h"
 #include "interp/semantics/memory/accesses.h"
-#include "interp/semantics/memory/library_state.h"
 #include "interp/semantics/values/objects.h"
 #include "interp/semantics/values/pointers.h"
 

@@ -3,7 +3,7 @@
 #include "interp/models/stdio/channels.h"
 #include "interp/models/stdio/printing.h"
 #include "interp/models/text/text.h"
-#include "interp/semantics/memory/library_state.h"
+#include "interp/semantics/context/library_state.h"
 #include "interp/semantics/values/pointers.h"
 
 #include "interp/models/text/write_checks.h"

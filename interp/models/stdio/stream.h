@@ -6,7 +6,7 @@
 #pragma once
 
 #include "interp/models/library.h"
-#include "interp/semantics/memory/library_state.h"
+#include "interp/semantics/context/library_state.h"
 
 #include <optional>
 #include <span>

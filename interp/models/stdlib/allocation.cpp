@@ -2,7 +2,7 @@
 // addresses.
 #include "interp/models/stdlib/allocation.h"
 
-#include "interp/semantics/memory/library_state.h"
+#include "interp/semantics/context/library_state.h"
 
 #include "interp/models/text/units.h"
 #include "interp/semantics/context/checks.h"
@@ -13,8 +13,8 @@
 #include <bit>
 #include <cerrno>
 
-#include <fmt/core.h>
 #include "debugger/runtime/protocol.h"
+#include <fmt/core.h>
 
 namespace breakpath::interp {
 namespace {

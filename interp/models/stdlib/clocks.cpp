@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <ctime>
 
+#include "interp/semantics/context/library_state.h"
 #include "interp/semantics/memory/accesses.h"
-#include "interp/semantics/memory/library_state.h"
 #include <sys/time.h>
 
 namespace breakpath::interp {

@@ -2,8 +2,8 @@
 #include "interp/models/library.h"
 #include "interp/models/stdlib/option_parser.h"
 #include "interp/models/text/text.h"
+#include "interp/semantics/context/library_state.h"
 #include "interp/semantics/memory/accesses.h"
-#include "interp/semantics/memory/library_state.h"
 #include "interp/semantics/values/pointers.h"
 
 #include <cstdlib>

@@ -1,6 +1,6 @@
 // Random numbers.
 #include "interp/models/library.h"
-#include "interp/semantics/memory/library_state.h"
+#include "interp/semantics/context/library_state.h"
 
 #include <fmt/core.h>
 

@@ -4,9 +4,9 @@
 // A model runs once for each comparison, and keeps its progress in notes.
 #include "interp/models/library.h"
 #include "interp/models/text/units.h"
+#include "interp/semantics/context/library_state.h"
 #include "interp/semantics/control/calls.h"
 #include "interp/semantics/control/frames.h"
-#include "interp/semantics/memory/library_state.h"
 #include "interp/semantics/values/pointers.h"
 
 #include <algorithm>

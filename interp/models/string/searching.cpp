@@ -2,9 +2,9 @@
 // some inputs, so each forks once, on whether it finds anything.
 #include "interp/models/text/characters.h"
 #include "interp/models/text/text.h"
+#include "interp/semantics/context/library_state.h"
 #include "interp/semantics/control/frames.h"
 #include "interp/semantics/memory/accesses.h"
-#include "interp/semantics/memory/library_state.h"
 #include "interp/semantics/values/pointers.h"
 
 namespace breakpath::interp {

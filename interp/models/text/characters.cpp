@@ -2,8 +2,8 @@
 #include "interp/models/text/characters.h"
 
 #include "interp/models/text/text.h"
+#include "interp/semantics/context/library_state.h"
 #include "interp/semantics/memory/accesses.h"
-#include "interp/semantics/memory/library_state.h"
 #include "interp/semantics/values/pointers.h"
 
 #include <cctype>

@@ -41,6 +41,14 @@ struct CandidateBug {
   std::optional<Term> distance;
 };
 
+/// What is known of whether longer input could make a statement overflow. See input_size.h.
+struct SizeProbes {
+  unsigned count = 0;
+  /// The end of its furthest write, and the same among paths that short input can take.
+  uint64_t reach = 0;
+  uint64_t shortReach = 0;
+};
+
 /// What the paths of one exploration share. The references must outlive it.
 struct Environment {
   LoadedProgram& image;
@@ -54,8 +62,7 @@ struct Environment {
   SubObjects subObjects;
   /// For bytes that only some inputs have set: those that have not, by what the bytes hold.
   std::unordered_map<Expr, Expr> unsetWhen;
-  /// How often each statement was asked whether longer input could overflow it.
-  std::unordered_map<ir::StatementId, unsigned> sizeProbes;
+  std::unordered_map<ir::StatementId, SizeProbes> sizeProbes;
   /// By object: how much more the read that filled it would take from longer input.
   std::map<ObjectId, uint64_t> inputHeadroom;
   /// How often the model of each call, by its counter, has checked itself.
@@ -86,7 +93,7 @@ public:
   CoverageMarks& coverage() const { return shared_.coverage; }
   SubObjects& subObjects() const { return shared_.subObjects; }
   std::unordered_map<Expr, Expr>& unsetWhen() const { return shared_.unsetWhen; }
-  std::unordered_map<ir::StatementId, unsigned>& sizeProbes() const { return shared_.sizeProbes; }
+  SizeProbes& sizeProbes() { return shared_.sizeProbes[frame().statement]; }
   std::map<ObjectId, uint64_t>& inputHeadroom() const { return shared_.inputHeadroom; }
   std::unordered_map<size_t, unsigned>& selfChecks() const { return shared_.selfChecks; }
 

@@ -1,8 +1,8 @@
 #include "interp/semantics/control/library_call.h"
 
 #include "interp/semantics/context/checks.h"
+#include "interp/semantics/context/library_state.h"
 #include "interp/semantics/control/self_check.h"
-#include "interp/semantics/memory/library_state.h"
 #include "interp/semantics/memory/region.h"
 #include "interp/semantics/values/arithmetic.h"
 

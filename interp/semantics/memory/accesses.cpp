@@ -55,7 +55,7 @@ void store(ExecutionContext& path, const Value& pointer, ir::Type type, const Va
   Region target(path, pointer, Access::Write);
   target.check({sizeOf(type)});
   if (target.pointer().subObject) checkTerminator(path, target.pointer(), value, type);
-  if (value.expr) noteFilling(path, target, value, sizeOf(type));
+  noteFilling(path, target, sizeOf(type));
   target.store(0, sizeOf(type), value, prediction);
 }
 
@@ -111,6 +111,7 @@ void copyBytes(ExecutionContext& path, const Value& to, const Value& from, const
   Region source(path, from, Access::Read);
   target.check(length);
   source.check(length);
+  if (!length.expr) noteFilling(path, target, length.bits);
   if (length.expr && source.room() > target.room())
     noteUnboundedWrite(path, target, path.term(length, 64));
   Term count = path.term(length, 64);

@@ -8,8 +8,8 @@ namespace {
 constexpr unsigned probesAtEachStatement = 4;
 
 bool mayProbe(ExecutionContext& path, const Region& target) {
-  return path.options().input.isAutomatic && target.pointer().object &&
-         path.sizeProbes()[path.frame().statement] < probesAtEachStatement;
+  return path.options().input.isAutomatic && path.inputs().hasDefaultSize() &&
+         target.pointer().object && path.sizeProbes().count < probesAtEachStatement;
 }
 
 /// The answer is no fact of the path, so the trace does not get it.
@@ -20,7 +20,7 @@ bool canHold(ExecutionContext& path, Term condition) {
 }
 
 void want(ExecutionContext& path, const Region& target, uint64_t size) {
-  path.sizeProbes()[path.frame().statement] = probesAtEachStatement;
+  path.sizeProbes().count = probesAtEachStatement;
   path.wantInput({.size = size},
                  fmt::format("input of more than {} bytes may overflow {}; try --input-size {}",
                              path.options().input.defaultSize,
@@ -32,9 +32,8 @@ void want(ExecutionContext& path, const Region& target, uint64_t size) {
 void probe(ExecutionContext& path, const Region& target, Term reach, uint64_t room,
            uint64_t headroom) {
   if (!mayProbe(path, target) || extentOf(path, target.pointer().object).size.expr) return;
-  ++path.sizeProbes()[path.frame().statement];
-  if (canHold(path, reach >= room))
-    return void(path.sizeProbes()[path.frame().statement] = probesAtEachStatement);
+  ++path.sizeProbes().count;
+  if (canHold(path, reach >= room)) return void(path.sizeProbes().count = probesAtEachStatement);
   auto most = static_cast<uint64_t>(path.evaluate(reach));
   for (uint64_t above = std::min(reach.greatest(), room); most < above;) {
     const uint64_t middle = most + (above - most + 1) / 2;
@@ -44,7 +43,7 @@ void probe(ExecutionContext& path, const Region& target, Term reach, uint64_t ro
       above = middle - 1;
   }
   // If shorter input reaches as far, it is not the end of the input that sets the limit.
-  const Term isShort = path.inputs().areDefaultsShort();
+  const Term isShort = path.inputs().areDefaultsBelow(path.options().input.defaultSize);
   if (room - most < headroom && canHold(path, isShort) && !canHold(path, reach >= most && isShort))
     want(path, target, path.options().input.defaultSize + (room - most) + 1);
 }
@@ -87,21 +86,30 @@ void noteWriteAtEnd(ExecutionContext& path, const Region& target, Term bytes) {
         headroom == path.inputHeadroom().end() ? ~uint64_t{0} : headroom->second);
 }
 
-void noteFilling(ExecutionContext& path, const Region& target, const Value& value, unsigned size) {
-  constexpr uint64_t fewElements = 8;
+void noteFilling(ExecutionContext& path, const Region& target, uint64_t size) {
+  constexpr uint64_t nodesOfTurn = 500;
   const Value& pointer = target.pointer();
-  if (pointer.expr || pointer.bits < fewElements * size || path.frame().function().isLibrary ||
+  if (pointer.expr || !path.state.input.anyTaken ||
+      path.state.work - path.state.workAtLastInputUse > nodesOfTurn ||
+      path.frame().function().isLibrary ||
       !path.image().analysis.hasUnprovenAccess(path.frame().statement) || !mayProbe(path, target))
     return;
+  SizeProbes& probes = path.sizeProbes();
+  const uint64_t end = pointer.bits + size;
   const SubObject* member = pointer.subObject ? &path.subObjects()[pointer.subObject] : nullptr;
-  const uint64_t filled = (pointer.bits - (member ? path.evaluate(member->begin) : 0)) / size + 1;
-  const uint64_t count = filled + target.room() / size - 1;
-  const uint64_t given = path.options().input.defaultSize;
-  // Where the place in the input is not a constant, any of its bytes may be the one.
-  const Inputs::Influence influence = path.inputs().influenceOn(value.expr);
-  if (influence.last && filled >= (influence.first ? given * 3 / 8 : fewElements) &&
-      filled <= given && count > filled && !extentOf(path, pointer.object).size.expr)
-    want(path, target, given * (count + 1) / filled + 1);
+  const uint64_t filled = end - (member ? path.evaluate(member->begin) : 0);
+  if (filled <= probes.reach || extentOf(path, pointer.object).size.expr) return;
+  const uint64_t step = filled - std::exchange(probes.reach, filled);
+
+  // If it gets further only with most of the input, it goes on in proportion.
+  const uint64_t most = path.options().input.defaultSize * 3 / 4;
+  const uint64_t room = filled - size + target.room();
+  if (canHold(path, path.inputs().areDefaultsBelow(most + 1)))
+    probes.shortReach = filled;
+  else if (probes.shortReach > 0 && filled + step <= room)
+    want(path, target,
+         std::max(most * (room + step) / probes.shortReach + 2,
+                  path.options().input.defaultSize + 1));
 }
 
 } // namespace breakpath::interp

@@ -14,7 +14,7 @@ void noteWriteOfInput(ExecutionContext& path, const Value& pointer, Term bytes,
                       std::optional<Term> limit = std::nullopt, unsigned terminator = 1);
 /// After the check of a write at an offset that depends on input, as in `text[length] = 0`.
 void noteWriteAtEnd(ExecutionContext& path, const Region& target, Term bytes);
-/// For a store of `size` bytes, which may be one turn of a loop that fills the buffer from input.
-void noteFilling(ExecutionContext& path, const Region& target, const Value& value, unsigned size);
+/// For a store of `size` bytes, which may be one turn of a loop that input keeps going.
+void noteFilling(ExecutionContext& path, const Region& target, uint64_t size);
 
 } // namespace breakpath::interp

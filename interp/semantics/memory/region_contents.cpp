@@ -2,6 +2,7 @@
 #include "interp/semantics/memory/region.h"
 #include "interp/semantics/memory/unset.h"
 
+#include "interp/semantics/values/arithmetic.h"
 #include "interp/semantics/values/provenance.h"
 #include <algorithm>
 
@@ -204,11 +205,7 @@ Value Region::loadAny(uint64_t skip, unsigned size) {
   result = result.at(path_.terms().lookup(entries, ((offset - places.first) / places.step).expr()));
   if (!anyIsUnset) return result;
   const Term when = isUnsetBehind(path_, pointer_.at((offset + skip).expr()), 1);
-  // All the candidates may hold the same bytes.
-  if (!result.isSymbolic() && !when.isFalse())
-    result.isUnset = path_.branch(when);
-  else if (path_.findInput(when, BugKind::UninitializedRead))
-    markUnset(path_, result, when);
+  if (path_.findInput(when, BugKind::UninitializedRead)) markUnset(path_, result, when);
   return result;
 }
 

@@ -1,6 +1,6 @@
 #include "interp/semantics/memory/sources.h"
 
-#include "interp/semantics/memory/library_state.h"
+#include "interp/semantics/context/library_state.h"
 #include "interp/semantics/values/objects.h"
 
 #include <algorithm>

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "interp/semantics/values/arithmetic.h"
 #include <fmt/core.h>
 
 namespace breakpath::interp {
@@ -87,11 +88,6 @@ Term isUnsetBehind(ExecutionContext& path, const Value& pointer, unsigned size) 
     if (const Term unset = isUnset(path, extent.address + at, size); !unset.isFalse())
       any = any || (offset == at && unset);
   return any;
-}
-
-void markUnset(ExecutionContext& path, Value& result, Term when) {
-  result.isUnset = result.isSymbolic() ? !when.isFalse() : when.isTrue();
-  if (result.isUnset && result.isSymbolic()) path.unsetWhen()[result.expr] = when.expr();
 }
 
 void settleUnset(ExecutionContext& path, uint64_t address, unsigned size, Value& loaded) {

@@ -16,8 +16,6 @@ Term isUnset(ExecutionContext& path, uint64_t address, unsigned size);
 /// After the current node has loaded a value with the mark from `address`. Takes the mark off the
 /// value and the bytes if this path has no input that leaves them unset.
 void settleUnset(ExecutionContext& path, uint64_t address, unsigned size, Value& loaded);
-/// `result` was computed from values that are unset for the inputs that meet `when`.
-void markUnset(ExecutionContext& path, Value& result, Term when);
 /// The inputs for which a load at an offset that depends on input finds unset bytes.
 Term isUnsetBehind(ExecutionContext& path, const Value& pointer, unsigned size);
 

@@ -1,7 +1,6 @@
 #include "interp/semantics/values/arithmetic.h"
 
 #include "interp/semantics/context/checks.h"
-#include "interp/semantics/memory/unset.h"
 #include "interp/semantics/values/objects.h"
 #include "interp/semantics/values/provenance.h"
 
@@ -96,6 +95,12 @@ void checkDivision(ExecutionContext& path, const ir::Node& node, const Value& le
 }
 
 } // namespace
+
+void markUnset(ExecutionContext& path, Value& result, Term when) {
+  // A constant has no formula by which to know the inputs that leave it unset.
+  result.isUnset = result.isSymbolic() ? !when.isFalse() : path.branch(when);
+  if (result.isUnset && result.isSymbolic()) path.unsetWhen()[result.expr] = when.expr();
+}
 
 Term operationFormula(const ir::Node& node, Term left, Term right) {
   if (node.type.kind == ir::Type::Float) return floatFormula(node.op, left, right);

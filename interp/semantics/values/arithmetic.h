@@ -12,6 +12,9 @@ Term conversionFormula(Term operand, ir::Type from, ir::Type to);
 Term dividesByZero(Term divisor);
 Term divisionOverflows(Term dividend, Term divisor);
 
+/// `result` was computed from values that are unset for the inputs that meet `when`. It may fork.
+void markUnset(ExecutionContext& path, Value& result, Term when);
+
 /// Checks divisions.
 Value operate(ExecutionContext& path, const ir::Node& node, const Value& left, const Value& right);
 Value convert(ExecutionContext& path, const Value& operand, ir::Type from, ir::Type to);

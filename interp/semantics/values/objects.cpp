@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "interp/semantics/memory/library_state.h"
+#include "interp/semantics/context/library_state.h"
 #include <fmt/core.h>
 
 namespace breakpath::interp {

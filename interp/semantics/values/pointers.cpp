@@ -3,7 +3,6 @@
 #include "interp/semantics/values/arithmetic.h"
 #include "interp/semantics/values/objects.h"
 
-#include "interp/semantics/memory/unset.h"
 #include "interp/semantics/values/provenance.h"
 #include <bit>
 
