@@ -12,12 +12,14 @@ using debugger::Channel;
 using interp::InputOptions;
 using interp::WantedInput;
 
-/// Formulas over longer strings take too long to build.
-constexpr uint64_t largestDefaultSize = 20'000;
+/// By Wishes. Formulas over longer strings than the last take too long to build.
+constexpr std::array<uint64_t, 3> largestSizes{0, 300, 20'000};
 constexpr size_t mostStrings = 48;
 
-bool canGrant(const InputOptions& input, const WantedInput& wanted) {
-  if (!wanted.channel) return wanted.size > input.defaultSize && wanted.size <= largestDefaultSize;
+bool canGrant(const InputOptions& input, const WantedInput& wanted, Wishes wishes) {
+  if (!wanted.channel)
+    return wanted.size > input.defaultSize &&
+           wanted.size <= largestSizes.at(static_cast<size_t>(wishes));
   return input.strings.size() < mostStrings && std::ranges::none_of(
                                                    input.strings,
                                                    [&](const interp::StringOption& each) {
@@ -78,15 +80,14 @@ void addInputFunctions(suite::RunOptions& options, const Target& target) {
 bool wantsMoreInput(const suite::RunOptions& options, const suite::Results& results,
                     Wishes wishes) {
   return std::ranges::any_of(results.incompleteBecause, [&](const suite::Incompleteness& reason) {
-    return reason.wanted && (reason.wanted->channel || wishes == Wishes::All) &&
-           canGrant(options.interpreter.input, *reason.wanted);
+    return reason.wanted && canGrant(options.interpreter.input, *reason.wanted, wishes);
   });
 }
 
-bool addWantedInputs(suite::RunOptions& options, const suite::Results& results) {
-  const bool wantsAny = wantsMoreInput(options, results, Wishes::All);
+bool addWantedInputs(suite::RunOptions& options, const suite::Results& results, Wishes wishes) {
+  const bool wantsAny = wantsMoreInput(options, results, wishes);
   for (const suite::Incompleteness& reason : results.incompleteBecause)
-    if (reason.wanted && canGrant(options.interpreter.input, *reason.wanted))
+    if (reason.wanted && canGrant(options.interpreter.input, *reason.wanted, wishes))
       grant(options, *reason.wanted);
   return wantsAny;
 }

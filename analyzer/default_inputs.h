@@ -15,11 +15,13 @@ namespace breakpath::analyzer {
 /// Makes the clocks and the sources of randomness that the binary uses input.
 void addInputFunctions(suite::RunOptions& options, const Target& target);
 
-enum class Wishes : bool { ForChannels, All };
+/// Longer input makes every path slower, so an exploration that has not ended gets only a little
+/// more.
+enum class Wishes : uint8_t { ForChannels, Modest, All };
 
 /// Whether a path has asked for input that can be added.
 bool wantsMoreInput(const suite::RunOptions& options, const suite::Results& results, Wishes wishes);
 /// Adds it, and also the flags that name it, so that the suite keeps it. False if there is none.
-bool addWantedInputs(suite::RunOptions& options, const suite::Results& results);
+bool addWantedInputs(suite::RunOptions& options, const suite::Results& results, Wishes wishes);
 
 } // namespace breakpath::analyzer

@@ -43,10 +43,17 @@ SuiteBuilder::SuiteBuilder(const Exploration& exploration, const suite::Range& r
 std::optional<std::string> SuiteBuilder::explore(const std::function<bool()>& pauses) {
   std::optional<std::string> limit;
   bool hasHadTurn = false;
+  // A path that waits is saved with each byte of its arguments and variables. So many take as long
+  // as a test.
+  constexpr uint64_t bytesPerTest = 30;
+  uint64_t textBytes = 0;
+  for (const interp::StringOption& string : exploration_.options.interpreter.input.strings)
+    textBytes += string.isText() ? string.size.greatest : 0;
   executor_.run([&] {
     if (std::exchange(hasHadTurn, true) && pauses()) return false;
     const uint64_t paths = found_.results.statistics.paths;
-    limit = limits_.reached(paths, paths - std::min(paths, executor_.progress().merges));
+    limit = limits_.reached(paths, paths - std::min(paths, executor_.progress().merges) +
+                                       executor_.waiting() * textBytes / bytesPerTest);
     return !limit;
   });
   updateStatistics();

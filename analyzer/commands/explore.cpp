@@ -64,10 +64,11 @@ void explore(Exploration exploration, suite::Suite& suite) {
     exploration.startsAgain = [&](const suite::Results& results) {
       return wantsMoreInput(options, results,
                             Cancellation::Clock::now() < halfTime ? Wishes::ForChannels
-                                                                  : Wishes::All);
+                                                                  : Wishes::Modest);
     };
     exploreOnce(exploration, suite);
-    if (suite.progress.stoppedBecause || !addWantedInputs(options, suite.results)) break;
+    const Wishes wishes = suite.progress.open.empty() ? Wishes::All : Wishes::Modest;
+    if (suite.progress.stoppedBecause || !addWantedInputs(options, suite.results, wishes)) break;
     startAgain(suite, setAside);
   }
   if (!suite.progress.open.empty()) suite.absorb({.tests = std::move(setAside)});

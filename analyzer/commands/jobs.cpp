@@ -50,7 +50,9 @@ void split(suite::RunOptions& options, uint64_t count, Cancellation& cancellatio
     builder.add({suite::Subtree{}});
     builder.explore([&] { return builder.executor().waiting() >= count * subtreesForEachJob; });
     progress.open = builder.executor().open();
-  } while (!progress.range.from && !progress.range.to && addWantedInputs(options, found.results));
+  } while (!progress.range.from && !progress.range.to &&
+           addWantedInputs(options, found.results,
+                           progress.open.empty() ? Wishes::All : Wishes::Modest));
   plan.absorb(std::move(found));
   BehaviourRecorder(target.binary(), timeToRecord, cancellation, options.warn).recordMissing(plan);
   runFindingsOnUsersBinary(target, cancellation, plan);

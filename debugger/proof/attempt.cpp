@@ -90,10 +90,12 @@ Attempt attempt(const UnitToProve& unit, const Guess& guess, const Toolchain& co
   std::vector<fs::path> read =
       result.compiles() ? result.compiled.files : recompiler.filesReadBy(result.job);
   for (fs::path& file : read) {
-    if (!result.compiles() && file.is_relative())
+    if (!result.compiles() && file.is_relative()) {
       result.missingHeaders.push_back(file);
-    else if (!isSystemHeader(source.directory / file))
-      result.ownFiles.push_back(source.directory / file);
+      continue;
+    }
+    file = source.directory / file;
+    if (!isSystemHeader(file)) result.ownFiles.push_back(file);
   }
   result.hiddenHeaders = hiddenAmong(unit.files, read);
   if (result.compiles())

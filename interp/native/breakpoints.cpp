@@ -226,8 +226,9 @@ bool Breakpoints::stopsAtCallbacks(const Frame& waiting) {
 
 Plan Breakpoints::planFor(const Frame* waiting, const taint::SymbolicMemory& memory) {
   Plan plan;
-  const auto activeAmong = [&](std::vector<ir::StatementId> statements) {
-    const std::vector<bool>& active = activeFor(memory);
+  const auto activeAmong = [&](std::vector<ir::StatementId> statements,
+                               const taint::SymbolicMemory& symbolic) {
+    const std::vector<bool>& active = activeFor(symbolic);
     std::erase_if(statements, [&](ir::StatementId statement) { return !active[statement]; });
     return statements;
   };
@@ -255,7 +256,7 @@ Plan Breakpoints::planFor(const Frame* waiting, const taint::SymbolicMemory& mem
     std::vector<ir::StatementId> running =
         isLoop ? image_.statementsIn(routine, waiting->delegated) : std::vector{waiting->statement};
     stopAfter(plan, routine, running, isLoop ? waiting->delegated : NodeRange{});
-    if (isLoop) stopBefore(plan, routine, activeAmong(running));
+    if (isLoop) stopBefore(plan, routine, activeAmong(running, memory));
 
     std::vector<ir::StatementId> unproved = plan.unwatched;
     if (isLoop) {
@@ -274,8 +275,14 @@ Plan Breakpoints::planFor(const Frame* waiting, const taint::SymbolicMemory& mem
     }
     stopToCheck(plan, calleesOf(unproved));
   }
-  for (const ir::FunctionId function : plan.functions)
-    stopBefore(plan, image_.routine(function), activeAmong(statementsOf(function)));
+  // The library's temporaries need no watching while it touches nothing that is symbolic.
+  taint::SymbolicMemory alone = memory;
+  alone.isOnlyConcern = true;
+  for (const ir::FunctionId function : plan.functions) {
+    const Routine& routine = image_.routine(function);
+    stopBefore(plan, routine,
+               activeAmong(statementsOf(function), routine.source->isLibrary ? alone : memory));
+  }
   // The interpreter takes over where there is a breakpoint, and keeps a frame that it takes at its
   // entry.
   const auto hasStop = [&](ir::StatementId statement) {

@@ -55,10 +55,11 @@ Value allocate(LibraryCall& call, Term size, std::optional<uint64_t> reserve, Co
     path.state.replayLog.reservations.edit().push_back({ordinal, *reserve});
   }
   if (heap.generation(block) > 1) memory.fill(heap.address(block), 0, *reserve);
+  // The constructors of C++ may write padding.
   if (contents == Contents::Fresh)
     memory.fill(heap.address(block), runtime::freshByte,
                 std::min(*reserve, runtime::freshByteCount),
-                size.constant() ? Prediction::Exact : Prediction::Loose);
+                size.constant() && !path.program.hasCpp ? Prediction::Exact : Prediction::Loose);
   if (contents == Contents::Fresh)
     memory.markUnset(heap.address(block), std::min(*reserve, mostUnsetBytes(path, size)));
   noteAllocation(path, block);
