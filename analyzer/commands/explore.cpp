@@ -37,14 +37,16 @@ void exploreOnce(const Exploration& exploration, suite::Suite& suite) {
   suite.absorb(std::move(found));
 }
 
-/// The bugs have been announced, so they stay with their tests. The other tests go to `setAside`.
-void startAgain(suite::Suite& suite, std::map<std::string, suite::Test>& setAside) {
+/// The bugs have been announced, so they stay with their tests. The other tests, and what they
+/// cover, go to `setAside`.
+void startAgain(suite::Suite& suite, suite::Suite& setAside) {
   suite::Suite fresh{
       .results = {.bugs = std::move(suite.results.bugs), .seconds = suite.results.seconds},
       .progress = {.program = suite.progress.program, .open = {suite::Subtree{}}}};
   for (const suite::Finding& bug : fresh.results.bugs)
     fresh.tests.insert(suite.tests.extract(bug.test));
-  setAside.merge(suite.tests);
+  setAside.tests.merge(suite.tests);
+  setAside.reportData.coverage.absorb(std::move(suite.reportData.coverage));
   suite = std::move(fresh);
 }
 
@@ -56,7 +58,7 @@ void explore(Exploration exploration, suite::Suite& suite) {
   if (options.resumes || suite.progress.range.from || suite.progress.range.to)
     return exploreOnce(exploration, suite);
 
-  std::map<std::string, suite::Test> setAside;
+  suite::Suite setAside;
   while (true) {
     // Longer input makes all paths slower, so the shorter gets half of the time first.
     const auto now = Cancellation::Clock::now();
@@ -71,7 +73,7 @@ void explore(Exploration exploration, suite::Suite& suite) {
     if (suite.progress.stoppedBecause || !addWantedInputs(options, suite.results, wishes)) break;
     startAgain(suite, setAside);
   }
-  if (!suite.progress.open.empty()) suite.absorb({.tests = std::move(setAside)});
+  if (!suite.progress.open.empty()) suite.absorb(std::move(setAside));
 
   suite::Results& results = suite.results;
   if (results.isComplete() && suite.progress.open.empty() && results.statistics.paths == 0)

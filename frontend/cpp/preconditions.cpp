@@ -62,6 +62,13 @@ void FunctionLowering::checkPrecondition() {
       method.isAny({"front", "back", "pop_front", "pop_back"}))
     require("the list is empty",
             [&] { return builder_.binary(Op::NotEqual, word(sizeType, 2), builder_.size(0)); });
+  if (method.owner == "bitset" && method.name == "operator[]")
+    require("the index is past the size of the `bitset`", [&] {
+      const auto* bitset = cast<ClassTemplateSpecializationDecl>(definition_->getDeclContext());
+      const uint64_t size = bitset->getTemplateArgs()[0].getAsIntegral().getZExtValue();
+      return builder_.binary(Op::Less, load(variableObject(definition_->getParamDecl(0))),
+                             builder_.size(size));
+    });
   if (method.owner == "vector" && method.words == 5 && method.name == "operator[]")
     require("the index is past the size of the `vector<bool>`", [&] {
       const Register first = word(pointerType, 0);

@@ -25,10 +25,14 @@ bool hasDeclaredType(const Expr* object) {
   return name && !name->getDecl()->getType()->isReferenceType();
 }
 
-/// The row that `base` decays from, as `grid[i]` in `grid[i][j]`.
+/// The row that `base` decays from, as `grid[i]` in `grid[i][j]`, or `*row` in `(*row)[j]`.
 const Expr* rowBehind(const Expr* base) {
-  const auto* row = dyn_cast<ArraySubscriptExpr>(base->IgnoreParenImpCasts());
-  return row && row->getType()->isArrayType() ? row : nullptr;
+  const Expr* row = base->IgnoreParenImpCasts();
+  const auto* unary = dyn_cast<UnaryOperator>(row);
+  const bool isElement = isa<ArraySubscriptExpr>(row) || (unary && unary->getOpcode() == UO_Deref);
+  return isElement && row->getType()->isArrayType() && !row->getType()->isIncompleteArrayType()
+             ? row
+             : nullptr;
 }
 
 /// Without the conversions that change no bit and that GCC does not count as operations.

@@ -181,22 +181,33 @@ Value scalarResult(NativeContext& path, ir::Type type) {
   return Value::of(path.constant(bits, type.bits).expr());
 }
 
-/// A call that fails has not filled its buffers, as `stat` of a missing file.
-void keepUnsetIfFailed(NativeContext& path, const ir::Function& callee) {
+/// A call that fails has not filled its buffers, as `stat` of a missing file. One that gives a
+/// count has filled only so much.
+void keepUnset(NativeContext& path, const ir::Function& callee) {
+  constexpr std::array giveCount{"read", "readlink", "pread", "recv"};
   const ir::Type type = path.frame().call().result.type;
   const uint64_t result = path.process.registers()[Gpr::Rax];
   const bool hasFailed = type.kind == ir::Type::Pointer
                              ? result == 0
                              : type.kind == ir::Type::Integer && static_cast<int32_t>(result) == -1;
-  if (!hasFailed || path.frame().callbacks > 0 || !hasContract(callee.linkName)) return;
+  if (path.frame().callbacks > 0 ||
+      (hasFailed ? !hasContract(callee.linkName)
+                 : std::ranges::count(giveCount, callee.linkName) == 0))
+    return;
+  uint64_t filledEnd = 0;
+  if (!hasFailed) {
+    const Value buffer = withObject(path, path.frame().arguments().at(1));
+    filledEnd = extentOf(path, buffer.object).address + path.evaluate(buffer) + result;
+  }
   const auto isUnchanged = [&](uint64_t address) {
     constexpr uint64_t pageSize = debugger::Checkpoint::pageSize;
     const uint8_t* before = path.history.beforeCall->page({address & -pageSize});
     const uint8_t* after = path.state.memory.checkpoint().page({address & -pageSize});
     return before && after && before[address % pageSize] == after[address % pageSize];
   };
-  for (const auto& [begin, end] : path.history.unsetBeforeCall)
-    if (isReal(begin) && path.state.memory.shadows(begin, end - begin).empty() &&
+  for (const auto& [start, end] : path.history.unsetBeforeCall)
+    if (const uint64_t begin = std::max(start, filledEnd);
+        begin < end && isReal(begin) && path.state.memory.shadows(begin, end - begin).empty() &&
         std::ranges::all_of(std::views::iota(begin, end), isUnchanged))
       path.state.memory.markUnset(begin, end - begin);
 }
@@ -256,7 +267,7 @@ void takeNativeResult(NativeContext& path) {
   const bool isUsed = frame.node().result != ir::none && !call.result.aggregateSize;
   Value result = isUsed ? scalarResult(path, call.result.type) : Value{};
   const Routine* callee = call.callee == ir::none ? nullptr : &path.image().routine(call.callee);
-  if (callee && !callee->source->hasSource()) keepUnsetIfFailed(path, *callee->source);
+  if (callee && !callee->source->hasSource()) keepUnset(path, *callee->source);
   if (callee && callee->library && callee->library->afterwards &&
       call.arguments.size() >= callee->library->arity) {
     LibraryCall done(path, *callee->source);

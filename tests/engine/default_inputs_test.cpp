@@ -97,6 +97,13 @@ TEST_CASE("an inherited variable's value reaches no test") {
   CHECK(here.run({"grep", "-r", "hunter2", "breakpath-out"}).status == 1);
 }
 
+TEST_CASE("a walk through the environment is not complete") {
+  const Workspace here;
+  build(here, "extern char** environ; return *environ != 0;");
+  CHECK(here.analyze().reasons == Set{"narrow-input"});
+  CHECK(here.analyze({"--inputs", "named"}).complete);
+}
+
 TEST_CASE("allocations fail on request, and the verdict says when they did not") {
   const Workspace here;
   build(

@@ -12,7 +12,9 @@
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include "interp/semantics/memory/unset.h"
 #include <algorithm>
+#include <ctime>
 #include <sys/uio.h>
 
 namespace breakpath::interp {
@@ -89,6 +91,7 @@ private:
     case 'b': return checkWrite(pointer, size, narrow, false);
     case 't': return checkWrite(pointer, size, narrow, true);
     case 'T': return checkWrite(pointer, size, wide, true);
+    case 'd': return checkDate(pointer);
     case 'i': return checkVectors(pointer, *size, Access::Read);
     case 'I': return checkVectors(pointer, *size, Access::Write);
     case 'a': {
@@ -100,6 +103,14 @@ private:
       if (pointer.object.kind() == ObjectId::LibraryHeap) checkKeptMemory(pointer);
       if (clause == "-" && isProgramsOwn(pointer.object)) leaveUnchecked();
     }
+  }
+
+  void checkDate(const Value& date) {
+    checkedRegion(path_, date, path_.constant(sizeof(tm), 64), Access::Write);
+    for (const uint64_t field :
+         {offsetof(tm, tm_sec), offsetof(tm, tm_min), offsetof(tm, tm_hour), offsetof(tm, tm_mday),
+          offsetof(tm, tm_mon), offsetof(tm, tm_year), offsetof(tm, tm_isdst)})
+      reportUnset(path_, isUnsetBehind(path_, advance(path_, date, {field}), 1), date.object);
   }
 
   void checkVectors(const Value& vectors, Term count, Access access) {

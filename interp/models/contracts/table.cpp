@@ -7,6 +7,7 @@
 //   b      at most so many bytes are written
 //   t, T   a text is written, of at most so many bytes; wide characters
 //   a3     at most as many bytes are written as the `socklen_t` behind argument 3 says
+//   d      a `struct tm` whose date, time and `tm_isdst` are set
 //   i, I   so many `iovec`s, whose buffers are read; written
 //   F, W   a `printf` format, and then its arguments; a wide one
 //   V      the same with a `va_list`      C      a `scanf` format, and then its arguments
@@ -168,7 +169,8 @@ constexpr Contract rows[] = {
     {"ctime gmtime localtime", "r8"},
     {"gmtime_r localtime_r", "r8 w56"},
     {"ctime_r", "r8 w26"},
-    {"asctime mktime timegm timelocal", "r56"},
+    {"asctime timegm", "r56"},
+    {"mktime timelocal", "d"},
     {"asctime_r", "r56 w26"},
     {"strftime", "t#1 - s r56"},
     {"wcsftime", "T#1 - S r56"},

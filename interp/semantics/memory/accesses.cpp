@@ -1,6 +1,7 @@
 #include "interp/semantics/memory/accesses.h"
 
 #include "interp/semantics/memory/input_size.h"
+#include "interp/semantics/memory/sources.h"
 #include "interp/semantics/memory/unset.h"
 #include <algorithm>
 
@@ -45,6 +46,8 @@ bool holdsPointers(ExecutionContext& path, const Region& region) {
 Value load(ExecutionContext& path, const Value& pointer, ir::Type type) {
   Region source(path, pointer, Access::Read);
   source.check({sizeOf(type)});
+  if (type.kind == ir::Type::Pointer && source.pointer().object.kind() == ObjectId::Block)
+    noteWalkOfVariables(path, source.pointer().object);
   Value value = source.load(0, sizeOf(type));
   if (value.isUnset && source.address()) settleUnset(path, *source.address(), sizeOf(type), value);
   return asType(path, value, type);

@@ -52,6 +52,7 @@ void placeString(ExecutionContext& path, const SymbolicString& string, uint64_t 
 }
 
 constexpr const char* argumentList = "the list of arguments";
+constexpr const char* variableList = "the list of variables";
 
 uint64_t launchedWord(ExecutionContext& path, uint64_t address, unsigned size = sizeof(void*)) {
   Value word;
@@ -88,7 +89,7 @@ void boundArguments(ExecutionContext& path) {
   const uint64_t count = launchedWord(path, library.vectors.begin.value);
   const uint64_t variables = list + (count + 1) * sizeof(void*);
   libraryBlock(path, list, variables - list, argumentList);
-  libraryBlock(path, variables, library.vectors.end.value - variables, "the list of variables");
+  libraryBlock(path, variables, library.vectors.end.value - variables, variableList);
   for (uint64_t index = 0; index < count; ++index) {
     const uint64_t text = launchedWord(path, list + index * sizeof(void*));
     uint64_t size = 1;
@@ -231,6 +232,14 @@ void settleArgumentCount(ExecutionContext& path) {
   Block& list =
       *std::ranges::find(path.state.objects.edit().blocks, argumentList, &Block::description);
   list.size = {(count + 1) * sizeof(void*)};
+}
+
+void noteWalkOfVariables(ExecutionContext& path, ObjectId block) {
+  const Block* found = findBlock(path.state, block.number());
+  if (found && found->description == variableList && path.options().input.isAutomatic)
+    path.markIncomplete(Incompleteness::NarrowInput,
+                        "the program walks through its environment, which is not input; name the "
+                        "variables with --env, and add --inputs named");
 }
 
 Opening openingOf(ExecutionContext& path, uint64_t descriptor) {

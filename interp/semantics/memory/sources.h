@@ -19,6 +19,10 @@ void makeArgumentCountInput(ExecutionContext& path);
 /// At a statement. If it is one of `main`, the path splits on that number.
 void settleArgumentCount(ExecutionContext& path);
 
+/// The program loads a pointer from this block. If that is `environ`, nothing tells which variables
+/// it looks for.
+void noteWalkOfVariables(ExecutionContext& path, ObjectId block);
+
 runtime::Opening openingOf(ExecutionContext& path, uint64_t descriptor);
 /// What the path has read through a descriptor, or through `file` unless that is zero. Null if it
 /// leads to no input, or is to be read natively.

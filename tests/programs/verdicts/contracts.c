@@ -17,7 +17,8 @@ int main(void) {
   char* freed = strdup("/");
   free(freed);
   const time_t start = 0;
-  struct tm date;
+  char path[4096];
+  struct tm date, blank;
   gmtime_r(&start, &date);
   struct pollfd watched = {1, POLLOUT, 0};
   struct iovec part = {unended, 3};
@@ -38,6 +39,8 @@ int main(void) {
   case 8:
     fstat(-1, &status);
     return status.st_size > 0 ? puts("full") : 0; // BUG: uninitialized-read
+  case 10: return readlink("/proc/self/cwd", path, sizeof path) > 0 && strlen(path); // BUG: uninitialized-read
+  case 11: return mktime(&blank) < 0; // BUG: uninitialized-read
   case 9: return fscanf(own, "%s", roomy) + !!strftime(roomy, sizeof roomy, "%c", &date);
   }
   return 0;

@@ -3,6 +3,7 @@
 // link: -fsized-deallocation
 // expect: complete
 // sanitizers-miss: most need the library's own assertions
+#include <bitset>
 #include <cstdio>
 #include <list>
 #include <map>
@@ -32,6 +33,7 @@ int main() {
   case 4: return text[2] = 'c'; // BUG: precondition
   case 5: return text.c_str()[3]; // BUG: out-of-bounds-read
   case 6: delete static_cast<Base*>(new Derived); break; // BUG: invalid-free
+  case 8: return std::bitset<3>()[some[1] + 1]; // BUG: precondition
   case 7: return text[2] = '\0', table.find(1)->second + some.back();
   }
 }
