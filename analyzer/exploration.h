@@ -10,6 +10,8 @@ namespace breakpath::analyzer {
 /// Who is told of a run as it goes.
 struct Callbacks {
   std::function<void(const suite::Finding&)> found = [](auto&) {};
+  /// The finished exploration has another test for a bug that was told.
+  std::function<void(const suite::Finding&)> changedTest = [](auto&) {};
   std::function<void(const suite::Results&, size_t pathsWaiting)> progressed = [](auto&, size_t) {};
 };
 
@@ -23,6 +25,18 @@ struct Exploration {
   const Cancellation& cancellation;
   /// Whether to stop, because the exploration will start again with more input.
   std::function<bool(const suite::Results&)> startsAgain = [](auto&) { return false; };
+  /// Whether this finding ends the run.
+  std::function<bool(const suite::Finding&)> endsAt = [](auto&) { return false; };
+  /// Tests from before it started again.
+  std::vector<debugger::Input> knownInputs;
+  /// Of the seeds, it runs those whose number leaves this remainder by the number of jobs.
+  unsigned worker = 0;
+
+  /// Why it must stop, if a finding says so.
+  std::optional<std::string> stopFor(const suite::Results& results) const {
+    if (std::ranges::none_of(results.bugs, endsAt)) return std::nullopt;
+    return "the run ended at a bug (--stop-at-bug)";
+  }
 };
 
 /// Sets the deadline, and builds the target if need be.

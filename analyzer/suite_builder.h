@@ -4,9 +4,9 @@
 #include "analyzer/executor/executor.h"
 #include "analyzer/executor/limits.h"
 #include "analyzer/exploration.h"
+#include "analyzer/hybrid/hybrid_search.h"
 #include "analyzer/observers/results_recorder.h"
 #include "analyzer/observers/tree_recorder.h"
-#include "analyzer/searchers/seeds_first.h"
 #include "analyzer/target/subject.h"
 #include "interp/interpreter.h"
 #include "solver/query_cache.h"
@@ -27,6 +27,11 @@ public:
   /// Gives the limit that stopped it, if one did. `pauses` is asked after each turn, and ends it
   /// too. The suite is then up to date, and may be replaced by an empty one.
   std::optional<std::string> explore(const std::function<bool()>& pauses = [] { return false; });
+  /// If paths are left: gives the suite the tests of those that cover something new, and what held
+  /// the run back.
+  void describeUnfinished();
+  /// Only the exploration runs.
+  void leaveHybridOut() { usesHybrid_ = false; }
   /// Answers that other workers have found.
   void learn(suite::Answers answers) { learned_.merge(answers); }
 
@@ -42,7 +47,9 @@ private:
     return seedMap_.suggest(conditions);
   }
 
+  void addSeeds();
   void updateStatistics();
+  void showProgress();
 
   const Exploration& exploration_;
   suite::Suite& found_;
@@ -52,14 +59,17 @@ private:
   solver::Solver solver_;
   interp::Interpreter interpreter_;
   SeedMap seedMap_;
-  SeedsFirstSearcher searcher_;
   ResultsRecorder results_;
   TreeRecorder tree_;
+  HybridSearch hybrid_;
+  /// It would find what lies outside a range, and a plan needs none.
+  bool usesHybrid_;
   Executor executor_;
   LimitWatch limits_;
   /// What the suite has been given so far.
   suite::Statistics booked_;
   std::map<std::string, double> bookedSeconds_;
+  Cancellation::Clock::time_point nextReach_ = Cancellation::Clock::now();
 };
 
 } // namespace breakpath::analyzer

@@ -39,6 +39,8 @@ struct Sources {
   bool hasCodeWithoutSource = false;
   /// Whether such code can read a byte of standard input and push it back.
   bool nativeCodeMayPushBack = false;
+  /// As they were parsed.
+  std::vector<frontend::SourceUnit> units;
 };
 
 /// What need not be guessed of a binary's units.

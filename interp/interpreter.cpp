@@ -40,12 +40,29 @@ taint::AnalysisOptions analysisOptionsFor(const debugger::Sources& sources,
 Interpreter::Interpreter(const debugger::Sources& sources, const taint::Analysis& analysis,
                          debugger::Process& process, solver::Context& terms, solver::Solver& solver,
                          const Options& options, const Cancellation& cancellation)
-    : launched_(process.checkpoint()), code_(sources, process.modules(), launched_),
-      image_(sources, analysis, code_, process.library(), launched_,
+    : sources_(sources), process_(process), launched_(process.checkpoint()),
+      code_(std::make_shared<debugger::CodeMap>(sources, process.modules(), launched_)),
+      image_(sources, analysis, *code_, process.library(), launched_,
              [&options](Routine& routine) { linkToModels(routine, options.input); }),
       inputs_(terms, options.input, sources.program),
-      bridge_(process, code_, image_, inputs_, options.checks),
+      bridge_(process, *code_, image_, inputs_, options.checks),
       environment_{image_, bridge_, inputs_, terms, solver, options, cancellation} {}
+
+Interpreter::Interpreter(Interpreter& first, solver::Context& terms, solver::Solver& solver)
+    : sources_(first.sources_), process_(first.process_), launched_(first.launched_),
+      code_(first.code_),
+      image_(sources_, first.image_.analysis, *code_, process_.library(), launched_,
+             [this](Routine& routine) { linkToModels(routine, environment_.options.input); }),
+      inputs_(terms, first.environment_.options.input, sources_.program),
+      bridge_(process_, *code_, image_, inputs_, first.environment_.options.checks),
+      environment_{image_,
+                   bridge_,
+                   inputs_,
+                   terms,
+                   solver,
+                   first.environment_.options,
+                   first.environment_.cancellation,
+                   true} {}
 
 State Interpreter::start() { return initialState(environment_); }
 

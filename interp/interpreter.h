@@ -24,6 +24,11 @@ public:
               debugger::Process& process, solver::Context& terms, solver::Solver& solver,
               const Options& options, const Cancellation& cancellation);
 
+  /// A second one on the same process, which shares nothing that paths change, and whose paths
+  /// follow their inputs. Whichever goes on after the other has its bridge forget the process
+  /// first.
+  Interpreter(Interpreter& first, solver::Context& terms, solver::Solver& solver);
+
   State start();
   /// What the path does is added to `trace`, if there is one.
   Ending follow(Controller& controller, State& state, const Bounds& bounds = {},
@@ -36,8 +41,10 @@ public:
   ProcessBridge& bridge() { return bridge_; }
 
 private:
+  const debugger::Sources& sources_;
+  debugger::Process& process_;
   std::shared_ptr<const debugger::Checkpoint> launched_;
-  debugger::CodeMap code_;
+  std::shared_ptr<debugger::CodeMap> code_;
   LoadedProgram image_;
   Inputs inputs_;
   ProcessBridge bridge_;

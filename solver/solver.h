@@ -8,6 +8,7 @@
 #include <chrono>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -45,6 +46,10 @@ struct Unknown {
   std::string reason;
 };
 using Answer = std::variant<Sat, Unsat, Unknown>;
+
+/// What a query may cost, if not all of the time limit. It is about that many milliseconds, but is
+/// counted in steps, so that the answer is the same in every run.
+using Effort = std::optional<uint32_t>;
 
 /// Switches for measuring what each layer is worth. None changes what is satisfiable.
 struct SolverLayers {
@@ -93,8 +98,10 @@ struct SolverStatistics {
   /// Queries that got as far as the store. Unlike the two above, it is the same whatever is stored.
   uint64_t hardQueries = 0;
   /// The square of the size of each of those, in thousands of nodes, which is about how their time
-  /// grows.
+  /// grows. Floats count for more.
   uint64_t queryCost = 0;
+  /// The sum of the efforts that ran out.
+  uint64_t effortInVain = 0;
   std::chrono::nanoseconds time{0};
   /// The part of that which those two took.
   std::chrono::nanoseconds z3Time{0};
@@ -108,7 +115,7 @@ public:
 
   /// Can `query` hold on this path? `current` must satisfy the path. A model in the answer
   /// satisfies both, and differs from `current` only in variables that the query is tied to.
-  Answer check(const PathCondition& path, Expr query, const Model& current);
+  Answer check(const PathCondition& path, Expr query, const Model& current, Effort effort = {});
 
   /// Waits until the stores have all results so far. The destructor does so too.
   void flush();

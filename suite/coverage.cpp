@@ -75,18 +75,22 @@ void Coverage::absorb(Coverage part) {
   for (const auto& [place, function] : part.functions) functions[place].absorb(function);
 }
 
-Coverage::Function Coverage::ofFile(uint32_t file) const {
+Coverage::Function Coverage::ofFile(uint32_t file, bool onlyReachable) const {
+  const auto isReachable = [](const auto& line) {
+    return (line.second & (Unreachable | Reached)) != Unreachable;
+  };
   Function whole;
   for (auto each = functions.lower_bound({file});
        each != functions.end() && each->first.file == file; ++each)
-    whole.absorb(each->second);
+    if (!onlyReachable || std::ranges::any_of(each->second.lines, isReachable))
+      whole.absorb(each->second);
   return whole;
 }
 
 Reach Coverage::reach() const {
   Reach reach;
   for (const auto& file : files) {
-    const Function whole = ofFile(file.first);
+    const Function whole = ofFile(file.first, true);
     reach.lines += whole.lines.size();
     for (const auto& [line, marks] : whole.lines) reach.linesReached += marks & Reached;
     for (const auto& [place, decision] : whole.decisions)

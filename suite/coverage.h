@@ -22,6 +22,8 @@ struct Coverage {
     Refuted = 4,
     /// Of a line: it has a site. This and the next three bits are in the order of Site::Reason.
     FirstSite = 8,
+    /// Of the lines of a function that no call leads to from the entry point.
+    Unreachable = 128,
   };
   static bool isUnseen(uint8_t marks) { return (marks & (Reached | Delegated)) == Delegated; }
 
@@ -62,7 +64,7 @@ struct Coverage {
 
   void absorb(Coverage part);
   /// All functions of a file as one, so that the instances of a template count once.
-  Function ofFile(uint32_t file) const;
+  Function ofFile(uint32_t file, bool onlyReachable = false) const;
   Reach reach() const;
 
   Lines write() const;

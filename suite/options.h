@@ -35,6 +35,9 @@ struct RunOptions {
   solver::SolverOptions solver;
   merge::Coverage coverage = merge::Coverage::Error;
   Limits limits;
+  /// Whether a fuzzing engine may help.
+  bool fuzzes = true;
+  bool stopsAtBug = false;
   std::filesystem::path out = "breakpath-out";
   std::vector<std::filesystem::path> seeds;
   /// Tests that bound the paths to follow, the second excluded. Either may be empty.

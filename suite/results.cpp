@@ -20,4 +20,14 @@ void Results::addConcretizedInput(const ConcretizedInput& more) {
       });
 }
 
+void Results::addExpensiveLine(const ExpensiveLine& more) {
+  auto own = std::ranges::find_if(expensiveLines, [&](const ExpensiveLine& each) {
+    return each.location.file == more.location.file && each.location.caret == more.location.caret;
+  });
+  if (own == expensiveLines.end()) own = expensiveLines.insert(own, {more.location});
+  own->queries += more.queries;
+  own->milliseconds += more.milliseconds;
+  std::ranges::sort(expensiveLines, std::greater{}, &ExpensiveLine::milliseconds);
+}
+
 } // namespace breakpath::suite

@@ -29,6 +29,10 @@ struct Statistics {
   uint64_t testsKept = 0;
   uint64_t testsAdded = 0;
   uint64_t testsDropped = 0;
+  uint64_t nodesSymbolic = 0;
+  uint64_t nodesConcrete = 0;
+  uint64_t inputsRun = 0;
+  uint64_t inputsFuzzed = 0;
 };
 
 /// As in reports.
@@ -45,9 +49,14 @@ inline constexpr auto statisticNames =
          {"store_hits", &Statistics::storeHits},
          {"tests_kept", &Statistics::testsKept},
          {"tests_added", &Statistics::testsAdded},
-         {"tests_dropped", &Statistics::testsDropped}});
+         {"tests_dropped", &Statistics::testsDropped},
+         {"nodes_symbolic", &Statistics::nodesSymbolic},
+         {"nodes_concrete", &Statistics::nodesConcrete},
+         {"inputs_run", &Statistics::inputsRun},
+         {"inputs_fuzzed", &Statistics::inputsFuzzed}});
 
-/// How much of the user's own code was reached. All zero if that is not on record.
+/// How much of the user's own code was reached, of that which calls lead to from the entry point.
+/// All zero if that is not on record.
 struct Reach {
   uint64_t lines = 0;
   uint64_t linesReached = 0;
@@ -73,6 +82,22 @@ struct ConcretizedInput {
   uint64_t bytes = 0;
 };
 
+/// What the solver has spent on one line.
+struct ExpensiveLine {
+  Location location;
+  uint64_t queries = 0;
+  uint64_t milliseconds = 0;
+};
+
+/// A branch that no input took, though its decision was reached.
+struct BlockingBranch {
+  Location location;
+  /// Such as "`depth > 8` is true".
+  std::string what;
+  /// How many statements that were not reached it leads to.
+  uint64_t statements = 0;
+};
+
 struct Results {
   std::vector<Finding> bugs;
   /// Of an earlier build. An update stopped before it could tell whether they are still there.
@@ -88,6 +113,9 @@ struct Results {
   Reach reach;
   /// The most expensive first.
   std::vector<ConcretizedInput> concretizedInput;
+  /// These two are only of a run that did not finish, and have the largest first.
+  std::vector<ExpensiveLine> expensiveLines;
+  std::vector<BlockingBranch> blockingBranches;
   /// Where the time went, by names such as "solver".
   std::map<std::string, double> seconds;
 
@@ -95,6 +123,7 @@ struct Results {
   /// Whether a limit has left paths unexplored.
   bool isCutShort() const;
   void addConcretizedInput(const ConcretizedInput& more);
+  void addExpensiveLine(const ExpensiveLine& more);
 };
 
 } // namespace breakpath::suite

@@ -31,12 +31,53 @@ std::string pathInSuite(const Test& test) { return "tests/" + fileNameOf(test); 
 
 std::string Suite::add(Test test) {
   std::string name = pathInSuite(test);
+  if (progress.provisionalTests.erase(name) > 0) tests.erase(name);
   tests.insert({name, std::move(test)});
   return name;
 }
 
+std::string Suite::addProvisional(Test test) {
+  std::string name = pathInSuite(test);
+  // Of two with one input, that which has a bug knows more.
+  if (test.outcome.bug && progress.provisionalTests.contains(name)) tests.erase(name);
+  if (tests.insert({name, std::move(test)}).second) progress.provisionalTests.insert(name);
+  return name;
+}
+
+void Suite::addFinding(Finding finding) {
+  const auto known = std::ranges::find_if(
+      results.bugs, [&](const Finding& each) { return isSameBug(each, finding); });
+  if (known != results.bugs.end()) {
+    if (progress.provisionalTests.contains(finding.test) ||
+        (!progress.provisionalTests.contains(known->test) && known->test != finding.test))
+      return;
+    results.bugs.erase(known);
+  }
+  results.bugs.push_back(std::move(finding));
+}
+
+void Suite::dropProvisional() {
+  for (const std::string& name : std::exchange(progress.provisionalTests, {})) {
+    if (std::ranges::count(results.bugs, name, &Finding::test) > 0) continue;
+    tests.erase(name);
+    texts.erase(name);
+    behaviours.erase(name);
+  }
+  results.statistics.tests = results.statistics.testsAdded = tests.size();
+  results.expensiveLines.clear();
+  results.blockingBranches.clear();
+  std::erase_if(results.buildNotes,
+                [](const debugger::BuildNote& note) { return note.kind == noFuzzerNote; });
+}
+
 void Suite::absorb(Suite part) {
-  addNew(results.bugs, std::move(part.results.bugs), isSameBug);
+  for (const auto& [name, test] : part.tests)
+    if (!part.progress.provisionalTests.contains(name)) {
+      if (progress.provisionalTests.erase(name) > 0) tests.erase(name), texts.erase(name);
+    } else if (!tests.contains(name)) {
+      progress.provisionalTests.insert(name);
+    }
+  for (Finding& bug : part.results.bugs) addFinding(std::move(bug));
   addNew(results.incompleteBecause, std::move(part.results.incompleteBecause), isSameReason);
 
   addNew(results.buildNotes, std::move(part.results.buildNotes), std::equal_to{});
@@ -45,6 +86,9 @@ void Suite::absorb(Suite part) {
   results.hasConnections |= part.results.hasConnections;
   for (const ConcretizedInput& fixed : part.results.concretizedInput)
     results.addConcretizedInput(fixed);
+  for (const ExpensiveLine& line : part.results.expensiveLines) results.addExpensiveLine(line);
+  if (!part.results.blockingBranches.empty())
+    results.blockingBranches = std::move(part.results.blockingBranches);
   for (const auto& [name, seconds] : part.results.seconds) results.seconds[name] += seconds;
 
   for (const auto& [id, path] : part.progress.splitPaths) {

@@ -50,6 +50,9 @@ struct Progress {
   /// Why those are open.
   std::optional<std::string> stoppedBecause;
   std::map<uint64_t, SplitPath> splitPaths;
+  /// Tests that no finished path gave. They go when the exploration finishes, so that its suite
+  /// does not depend on luck.
+  std::set<std::string> provisionalTests;
 
   /// Of a run that was split: a hash of the plan, how many jobs it has, and which of them this is.
   /// The part that was explored before the split is number 0.
@@ -85,9 +88,17 @@ struct Suite {
 
   /// Gives its path within the suite.
   std::string add(Test test);
+  std::string addProvisional(Test test);
+  /// Each bug is there once. A finding with a provisional test gives way to one without.
+  void addFinding(Finding finding);
+  /// Once no path is open. A finding keeps its test.
+  void dropProvisional();
   /// Adds what was found in other paths of the same program. Its open subtrees are not taken.
   void absorb(Suite part);
 };
+
+/// The kind of the build note that says why there was no fuzzing.
+inline constexpr const char* noFuzzerNote = "no-fuzzer";
 
 /// Whether both have the same kind and place, and so are reported once.
 bool isSameBug(const Finding& one, const Finding& other);

@@ -30,6 +30,7 @@ void exploreOnce(const Exploration& exploration, suite::Suite& suite) {
     builder.add(std::move(progress.open));
     progress.stoppedBecause =
         builder.explore([&] { return exploration.startsAgain(found.results); });
+    if (progress.stoppedBecause) builder.describeUnfinished();
     progress.open = builder.executor().open();
     if (!options.resumes && !progress.range.from && !progress.range.to && progress.open.empty())
       warnOfUnopenedFiles(options, builder.openedSources());
@@ -43,8 +44,11 @@ void startAgain(suite::Suite& suite, suite::Suite& setAside) {
   suite::Suite fresh{
       .results = {.bugs = std::move(suite.results.bugs), .seconds = suite.results.seconds},
       .progress = {.program = suite.progress.program, .open = {suite::Subtree{}}}};
-  for (const suite::Finding& bug : fresh.results.bugs)
+  for (const suite::Finding& bug : fresh.results.bugs) {
     fresh.tests.insert(suite.tests.extract(bug.test));
+    fresh.progress.provisionalTests.insert(suite.progress.provisionalTests.extract(bug.test));
+  }
+  for (const auto& [name, test] : suite.tests) setAside.progress.provisionalTests.insert(name);
   setAside.tests.merge(suite.tests);
   setAside.reportData.coverage.absorb(std::move(suite.reportData.coverage));
   suite = std::move(fresh);
@@ -55,8 +59,12 @@ void startAgain(suite::Suite& suite, suite::Suite& setAside) {
 void explore(Exploration exploration, suite::Suite& suite) {
   suite::RunOptions& options = exploration.options;
   const Cancellation& cancellation = exploration.cancellation;
-  if (options.resumes || suite.progress.range.from || suite.progress.range.to)
-    return exploreOnce(exploration, suite);
+  if (options.resumes || suite.progress.range.from || suite.progress.range.to) {
+    exploreOnce(exploration, suite);
+    // A job's tests may be all that the whole has of some branch.
+    if (suite.progress.open.empty() && suite.progress.job == 0) suite.dropProvisional();
+    return;
+  }
 
   suite::Suite setAside;
   while (true) {
@@ -71,9 +79,16 @@ void explore(Exploration exploration, suite::Suite& suite) {
     exploreOnce(exploration, suite);
     const Wishes wishes = suite.progress.open.empty() ? Wishes::All : Wishes::Modest;
     if (suite.progress.stoppedBecause || !addWantedInputs(options, suite.results, wishes)) break;
+    constexpr size_t mostKnownInputs = 2000;
+    for (const std::string& name :
+         suite.progress.provisionalTests | std::views::take(mostKnownInputs))
+      exploration.knownInputs.push_back(suite.tests.at(name).input);
     startAgain(suite, setAside);
   }
-  if (!suite.progress.open.empty()) suite.absorb(std::move(setAside));
+  if (suite.progress.open.empty())
+    suite.dropProvisional();
+  else
+    suite.absorb(std::move(setAside));
 
   suite::Results& results = suite.results;
   if (results.isComplete() && suite.progress.open.empty() && results.statistics.paths == 0)

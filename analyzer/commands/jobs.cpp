@@ -9,6 +9,7 @@
 #include "support/size.h"
 
 #include "analyzer/default_inputs.h"
+#include "analyzer/searchers/plain.h"
 #include <fmt/core.h>
 
 namespace breakpath::analyzer {
@@ -47,6 +48,7 @@ void split(suite::RunOptions& options, uint64_t count, Cancellation& cancellatio
     const Exploration exploration{options, target, nothing, {}, cancellation};
     BreadthFirstSearcher searcher;
     SuiteBuilder builder(exploration, progress.range, searcher, found);
+    builder.leaveHybridOut();
     builder.add({suite::Subtree{}});
     builder.explore([&] { return builder.executor().waiting() >= count * subtreesForEachJob; });
     progress.open = builder.executor().open();
@@ -104,6 +106,7 @@ suite::Results gather(const fs::path& plan, const suite::RunOptions& options) {
     }
   }
   progress.stoppedBecause.reset();
+  if (unfinished.empty()) suite.dropProvisional();
   if (!unfinished.empty()) progress.stoppedBecause = fmt::format("{} did not finish", unfinished);
   progress.jobs = 0;
   progress.plan.clear();

@@ -67,7 +67,16 @@ suite::Results run(suite::RunOptions& options, const Callbacks& callbacks,
     callbacks.found(bug);
   };
   std::ranges::for_each(suite.results.bugs, announce);
-  explore({options, target, earlier, {announce, callbacks.progressed}, cancellation}, suite);
+  explore({.options = options,
+           .target = target,
+           .earlier = earlier,
+           .callbacks = {.found = announce, .progressed = callbacks.progressed},
+           .cancellation = cancellation,
+           .endsAt = [&](const suite::Finding&) { return options.stopsAtBug; }},
+          suite);
+  for (const suite::Finding& bug : suite.results.bugs)
+    for (const suite::Finding& old : told)
+      if (suite::isSameBug(old, bug) && !suite.tests.contains(old.test)) callbacks.changedTest(bug);
 
   // A command that is taken back at once must not leave an empty suite in place of a good one.
   if (cancellation.interrupted() && suite.tests.empty() && !options.resumes &&

@@ -80,9 +80,19 @@ Update update(suite::RunOptions& options, const UpdateOptions& how, const Callba
   const suite::StoredSuite old = suite::readSuite(how.from, options.warn);
 
   suite::Suite suite = unexplored(options, target);
-  explore({options, target, old, {.progressed = callbacks.progressed}, cancellation}, suite);
   std::vector<suite::Finding> known = old.results.bugs;
   known.insert(known.end(), old.results.unreachedBugs.begin(), old.results.unreachedBugs.end());
+  const auto endsAt = [&](const suite::Finding& bug) {
+    return options.stopsAtBug &&
+           (!how.failsOnlyOnNewBugs || !suite::matchBugs(known, {bug}).added.empty());
+  };
+  explore({.options = options,
+           .target = target,
+           .earlier = old,
+           .callbacks = {.progressed = callbacks.progressed},
+           .cancellation = cancellation,
+           .endsAt = endsAt},
+          suite);
   const bool isCutShort = !suite.progress.open.empty() || suite.results.isCutShort();
   if (isCutShort) {
     keepUnreached(old, suite);

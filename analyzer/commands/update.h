@@ -13,6 +13,7 @@ struct UpdateOptions {
   std::filesystem::path from;
   /// Write nothing.
   bool onlyChecks = false;
+  bool failsOnlyOnNewBugs = false;
 };
 
 struct BehaviourChange {

@@ -46,7 +46,7 @@ void Executor::push(Path path, Searcher::Arrival arrival) {
 }
 
 Path Executor::take(const Path& path) {
-  searcher_.remove(path);
+  if (!deferrals_.remove(path.id)) searcher_.remove(path);
   return std::move(waiting_.extract(path.id).mapped());
 }
 
@@ -54,18 +54,39 @@ void Executor::run(const std::function<bool()>& goesOn) {
   while (!waiting_.empty() && !(options_.stopsAtFinding && !confirmed_.empty()) && goesOn()) {
     const Stopwatch stopwatch(time_);
     progress_.waysTaken = environment_.coverage.waysTaken();
-    Path path = take(searcher_.select(progress_));
+    const std::optional<uint64_t> retried =
+        deferrals_.select(progress_, waiting_.size() > deferrals_.size());
+    Path path = take(retried ? waiting_.at(*retried) : searcher_.select(progress_));
     current_ = &path;
-    const bool waitsAgain = follow(path, searcher_.forksInTurn());
+    const Turn turn = follow(path, searcher_.forksInTurn());
     current_ = nullptr;
-    if (waitsAgain)
+    tell(turn == Turn::Ended ? &Observer::removed : &Observer::paused, path);
+    if (turn == Turn::Suspended) {
       push(std::move(path), Searcher::Arrival::Suspended);
-    else
-      tell(&Observer::removed, path);
+    } else if (turn == Turn::Deferred) {
+      deferrals_.add(path.id, lineOf(path.state));
+      waiting_.emplace(path.id, std::move(path));
+    }
   }
 }
 
-bool Executor::follow(Path& path, uint32_t forks) {
+Deferrals::Line Executor::lineOf(const interp::State& state) const {
+  const ir::Place place = environment_.image.placeOf(state).value_or(ir::Place{});
+  return {place.file, place.begin.line};
+}
+
+solver::Effort Executor::effortAt(const interp::State& state) {
+  return deferrals_.effortAt([&] { return lineOf(state); });
+}
+
+std::vector<const interp::State*> Executor::unfinishedWithNewBranch() const {
+  std::vector<const interp::State*> states;
+  for (const auto& [id, path] : waiting_)
+    if (path.state.coversNewBranch && !path.audit) states.push_back(&path.state);
+  return states;
+}
+
+Executor::Turn Executor::follow(Path& path, uint32_t forks) {
   interp::State& state = path.state;
   const solver::SolverStatistics before = environment_.solver.statistics();
   const uint64_t workBefore = state.work;
@@ -81,8 +102,8 @@ bool Executor::follow(Path& path, uint32_t forks) {
   seedMap_.advance();
   progress_.work += state.work - workBefore;
 
-  const bool isUnfinished =
-      ending.reason == Ending::Suspended || ending.reason == Ending::Cancelled;
+  const bool isUnfinished = ending.reason == Ending::Suspended ||
+                            ending.reason == Ending::Deferred || ending.reason == Ending::Cancelled;
   const bool isTooDeep = ending.reason == Ending::Suspended && state.depth >= options_.maxDepth &&
                          state.work < bounds.work;
   if (isTooDeep)
@@ -91,7 +112,8 @@ bool Executor::follow(Path& path, uint32_t forks) {
   if (!isUnfinished && ending.reason != Ending::Stopped) end(path, ending);
   progress_.hardQueries += environment_.solver.statistics().hardQueries - before.hardQueries;
   progress_.queryCost += environment_.solver.statistics().queryCost - before.queryCost;
-  return isUnfinished && !isTooDeep;
+  if (!isUnfinished || isTooDeep) return Turn::Ended;
+  return ending.reason == Ending::Deferred ? Turn::Deferred : Turn::Suspended;
 }
 
 void Executor::end(Path& path, const Ending& ending) {

@@ -6,6 +6,7 @@
 //   executor.run([] { return true; });
 #pragma once
 
+#include "analyzer/executor/deferral.h"
 #include "analyzer/executor/observer.h"
 #include "analyzer/executor/searcher.h"
 #include "interp/semantics/context/execution_context.h"
@@ -19,6 +20,8 @@ public:
     /// Forks on one path.
     uint32_t maxDepth = ~uint32_t{0};
     bool stopsAtFinding = false;
+    /// That of the solver. Unset, no path waits for a hard query.
+    std::optional<std::chrono::milliseconds> solverTime;
   };
 
   /// All that it is given must outlive it.
@@ -31,6 +34,9 @@ public:
   void run(const std::function<bool()>& goesOn);
 
   size_t waiting() const { return waiting_.size(); }
+  bool hasDeferred() const { return deferrals_.hasHadAny(); }
+  /// The states that wait, and that were the first to take some branch.
+  std::vector<const interp::State*> unfinishedWithNewBranch() const;
   /// All that is left to explore. Audits find nothing new, and are not among it.
   std::vector<suite::Subtree> open() const;
   /// Leaves the shallowest path that waits, which is likely to have the most work below it, to
@@ -49,6 +55,7 @@ private:
   interp::Flow forked(interp::State&& other, interp::Trace&& firstEvent) override;
   bool mergesAtDecision(interp::ExecutionContext& context) override;
   bool mergesAtLoop(interp::ExecutionContext& context) override;
+  solver::Effort effortAt(const interp::State& state) override;
   bool wantsFinding(interp::BugKind kind, const ir::Place& place) override;
   interp::Flow reachedBug(const interp::State& witness, interp::BugKind kind,
                           const ir::Place& place,
@@ -66,8 +73,9 @@ private:
 
   void push(Path path, Searcher::Arrival arrival = Searcher::Arrival::New);
   Path take(const Path& path);
-  /// False if the path has ended.
-  bool follow(Path& path, uint32_t forks);
+  Deferrals::Line lineOf(const interp::State& state) const;
+  enum class Turn : uint8_t { Ended, Suspended, Deferred };
+  Turn follow(Path& path, uint32_t forks);
   void end(Path& path, const interp::Ending& ending);
 
   interp::Environment& environment_;
@@ -76,6 +84,7 @@ private:
   std::vector<Observer*> observers_;
   Options options_;
   merge::Merger merger_;
+  Deferrals deferrals_{options_.solverTime.value_or(std::chrono::milliseconds(0))};
 
   /// By their ids.
   std::map<uint64_t, Path> waiting_;

@@ -44,11 +44,6 @@ void SeedMap::setRange(const suite::Range& range) {
   if (range.to) root_.to = seeds_.add(*range.to);
 }
 
-void SeedMap::addUsersSeed(const suite::Assignment& input) {
-  root_.inputs.push_back(seeds_.add(input));
-  if (!firstUsersSeed_) firstUsersSeed_ = root_.inputs.back();
-}
-
 PathSeeds SeedMap::start(interp::State& root, std::vector<suite::Subtree> subtrees) {
   PathSeeds seeds = root_;
   for (suite::Subtree& subtree : subtrees) {
@@ -106,10 +101,7 @@ void SeedMap::enterIfArrived() {
 /// A value that has to be concretized then gets the value that it had when the subtree was first
 /// reached.
 void SeedMap::steer(const PathSeeds& seeds, interp::State& state) {
-  if (!seeds.goals.empty())
-    state.model = seeds_.model(seeds.goals.front().seed);
-  else if (hasUsersSeed(seeds))
-    state.model = seeds_.model(seeds.inputs.back());
+  if (!seeds.goals.empty()) state.model = seeds_.model(seeds.goals.front().seed);
 }
 
 SeedMap::Fork SeedMap::split(interp::State& falseSide) {

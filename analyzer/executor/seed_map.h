@@ -54,11 +54,8 @@ public:
   /// Its tests and the inputs of its merged paths. It must outlive the map.
   void addSuite(const suite::Suite& earlier, const interp::InputOptions& input);
   void setRange(const suite::Range& range);
-  /// An input of the user's, whose path is to be followed before others.
-  void addUsersSeed(const suite::Assignment& input);
-  bool hasUsersSeed(const PathSeeds& seeds) const {
-    return firstUsersSeed_ && !seeds.inputs.empty() && seeds.inputs.back() >= *firstUsersSeed_;
-  }
+  /// An input of the user's, which spares the solver as an old test does.
+  void addUsersSeed(const suite::Assignment& input) { root_.inputs.push_back(seeds_.add(input)); }
 
   PathSeeds start(interp::State& root, std::vector<suite::Subtree> subtrees);
   /// The members below are about this path, until another is named.
@@ -99,7 +96,6 @@ private:
   Seeds seeds_;
   /// By seed.
   std::vector<const suite::Test*> tests_;
-  std::optional<SeedId> firstUsersSeed_;
   PathSeeds root_;
   PathSeeds* pathSeeds_ = nullptr;
   interp::State* state_ = nullptr;

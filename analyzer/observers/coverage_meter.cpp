@@ -1,5 +1,6 @@
 #include "analyzer/observers/coverage_meter.h"
 
+#include "analyzer/observers/unreached.h"
 #include <numeric>
 #include <utility>
 
@@ -10,6 +11,7 @@ using enum interp::CoverageMarks::Run;
 
 CoverageMeter::CoverageMeter(const interp::Environment& environment, SourceIndex& sources)
     : image_(environment.image), marks_(environment.coverage), sources_(sources),
+      isReachable_(reachableFunctions(image_.program, image_.analysis)),
       refuted_(image_.program.functions.size()) {}
 
 void CoverageMeter::refute(ir::FunctionId function, ir::NodeId node, SourceIndex::Labels labels,
@@ -75,7 +77,8 @@ void CoverageMeter::addFunction(ir::FunctionId function, suite::Coverage& covera
     if (!isEntry && (statement.isImplicit || statement.place.begin == source.place.end)) continue;
     if (suite::Coverage::Function* part = partAt(isEntry ? source.place : statement.place))
       part->lines[isEntry ? source.place.caret.line : statement.place.begin.line] |=
-          marks | (site ? suite::Coverage::FirstSite << *site : 0);
+          marks | (site ? suite::Coverage::FirstSite << *site : 0) |
+          (isReachable_[function] ? 0 : suite::Coverage::Unreachable);
 
     for (ir::NodeId at = statement.begin; at < statement.end; ++at) {
       const ir::Node& node = source.nodes[at];
@@ -90,7 +93,8 @@ void CoverageMeter::addFunction(ir::FunctionId function, suite::Coverage& covera
       decision = decisionAt(function, at, marks);
       // A later line of a statement is reached when its decision is.
       for (const uint8_t branch : decision.branches)
-        found.lines[begin.line] |= branch & ~suite::Coverage::Refuted;
+        found.lines[begin.line] |= (branch & ~suite::Coverage::Refuted) |
+                                   (isReachable_[function] ? 0 : suite::Coverage::Unreachable);
       part->absorb(found);
     }
   }

@@ -29,6 +29,7 @@ private:
   const interp::LoadedProgram& image_;
   const interp::CoverageMarks& marks_;
   SourceIndex& sources_;
+  std::vector<bool> isReachable_;
   /// For each function, decisions with a side of a Branch or a target of a Switch.
   std::vector<std::set<std::pair<ir::NodeId, uint32_t>>> refuted_;
   /// For each function, countMarks() when it was last taken. Empty before the first time.

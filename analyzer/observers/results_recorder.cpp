@@ -1,7 +1,7 @@
 #include "analyzer/observers/results_recorder.h"
 
+#include "analyzer/observers/finding_details.h"
 #include "solver/terms/walk.h"
-#include "suite/source_text.h"
 
 namespace breakpath::analyzer {
 namespace {
@@ -91,10 +91,10 @@ void ResultsRecorder::reachedBug(const Path&, BugLeaf& leaf) {
         addTest(old ? std::move(*old) : inputOf(leaf), {.bug = std::string(nameOf(leaf.kind))});
   if (counts) countPath(leaf.state, ending, {leaf.test});
   if (!leaf.finding) return;
-  suite::Finding& finding = suite_.results.bugs.emplace_back(*leaf.finding);
+  suite::Finding finding = *leaf.finding;
   finding.test = leaf.test;
-  if (const auto source = suite::SourceText::read(finding.location.file))
-    finding.sourceLine = source->lineWithoutBlanks(finding.location.caret.line);
+  finding.sourceLine = sourceLineOf(finding);
+  suite_.addFinding(finding);
   found_(finding);
 }
 

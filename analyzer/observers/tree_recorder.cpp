@@ -2,7 +2,7 @@
 
 #include "debugger/runtime/protocol.h"
 
-#include "support/size.h"
+#include "analyzer/observers/finding_details.h"
 
 #include <algorithm>
 #include <ranges>
@@ -16,10 +16,6 @@ namespace {
 
 using End = suite::Tree::End;
 using Kind = suite::Tree::Step::Kind;
-
-/// Of a long path, a finding keeps so many steps from its start and from its end.
-constexpr size_t firstStepsKept = 16;
-constexpr size_t lastStepsKept = 48;
 
 void addNote(TreeNode& tip, const TreeNode::Event& event) {
   const auto isSame = [&](const TreeNode::Event& note) {
@@ -191,39 +187,21 @@ uint32_t TreeRecorder::nodeOf(TreeNode& tip) {
 /// Gives the finding the decisions on input and the calls that lead to it.
 void TreeRecorder::describe(const Path& path, BugLeaf& leaf) {
   if (path.audit) return;
-  const interp::State& state = leaf.state;
-  std::vector<suite::Finding::Step>& steps = leaf.finding->path;
-  size_t nextFrame = 1;
-  const auto addCallsBefore = [&](uint64_t serial) {
-    for (; nextFrame < state.frames.size() && state.frames[nextFrame]->serial < serial;
-         ++nextFrame) {
-      const interp::Frame& caller = *state.frames[nextFrame - 1];
-      if (sources_.numberOf(caller.place().file) != ir::none)
-        steps.push_back({locate(program_, caller.place()),
-                         fmt::format("`{}` calls `{}`", caller.function().name,
-                                     state.frames[nextFrame]->function().name)});
-    }
-  };
-  const auto addDecision = [&](const TreeNode::Event& event) {
-    if (!event.landmark || event.landmark->step.kind != Kind::Condition) return;
-    addCallsBefore(event.serial);
-    steps.push_back({event.landmark->location,
-                     event.landmark->step.text + (event.answer ? " is true" : " is false")});
+  std::vector<Decision> decisions;
+  const auto add = [&](const TreeNode::Event& event) {
+    if (event.landmark && event.landmark->step.kind == Kind::Condition)
+      decisions.push_back(
+          {event.landmark->location, event.landmark->step.text, event.answer, event.serial});
   };
   for (const TreeNode* each : chainOf(*tips_.at(path.id))) {
-    addDecision(each->fork);
-    std::ranges::for_each(each->notes, addDecision);
+    add(each->fork);
+    std::ranges::for_each(each->notes, add);
   }
-  addCallsBefore(state.nextSerial);
-  if (steps.size() > firstStepsKept + lastStepsKept + 1) {
-    const size_t omitted = steps.size() - firstStepsKept - lastStepsKept;
-    steps[firstStepsKept].what = counted(omitted, "step") + " from here on are left out";
-    steps.erase(steps.begin() + firstStepsKept + 1, steps.end() - lastStepsKept);
-  }
+  leaf.finding->path = stepsTo(leaf.state, decisions, program_, sources_);
 }
 
 void TreeRecorder::flush() {
-  suite_.reportData.coverage.absorb(meter_.take());
+  flushCoverage();
   ++edition_;
 }
 

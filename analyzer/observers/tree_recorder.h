@@ -54,7 +54,8 @@ public:
   /// Both must outlive it.
   TreeRecorder(const interp::Environment& environment, suite::Suite& suite);
 
-  /// Brings the suite's coverage up to date. The suite may then be replaced by an empty one.
+  void flushCoverage() { suite_.reportData.coverage.absorb(meter_.take()); }
+  /// The suite may then be replaced by an empty one.
   void flush();
 
 private:

@@ -37,9 +37,14 @@ public:
       const uint64_t paths = suite_.results.statistics.paths - pathsBefore_;
       if (auto limit = reachedLimit(options_.limits, exploration_.cancellation, paths))
         stop(std::move(limit));
+      if (auto reason = exploration_.stopFor(suite_.results)) stop(std::move(reason));
       if (waiting() == 0 || exploration_.startsAgain(suite_.results)) stop({});
       if (!isStopping_) distribute();
       awaitReports();
+      if (const auto now = Cancellation::Clock::now(); now > nextReach_) {
+        suite_.results.reach = suite_.reportData.coverage.reach();
+        nextReach_ = now + std::chrono::milliseconds(400);
+      }
       exploration_.callbacks.progressed(suite_.results, waiting());
     }
     if (pool_.empty()) suite_.progress.stoppedBecause.reset();
@@ -57,7 +62,12 @@ private:
       suite::RunOptions options = options_;
       // What is wrong with the sources is said once.
       if (started_ > 0) options.sources.warn = [](const std::string&) {};
-      work({options, exploration_.target, exploration_.earlier, {}, exploration_.cancellation},
+      work({.options = options,
+            .target = exploration_.target,
+            .earlier = exploration_.earlier,
+            .cancellation = exploration_.cancellation,
+            .knownInputs = exploration_.knownInputs,
+            .worker = started_ % options.jobs},
            suite_.progress.range, Line{coordinator});
     });
     ++started_;
@@ -113,10 +123,8 @@ private:
     const suite::Answers& answers = message->found.answers;
     for (WorkerProcess& other : workers_)
       if (&other != &worker) other.news.insert(answers.begin(), answers.end());
-    const size_t known = suite_.results.bugs.size();
+    std::ranges::for_each(message->found.results.bugs, exploration_.callbacks.found);
     suite_.absorb(std::move(message->found));
-    for (const suite::Finding& bug : std::span(suite_.results.bugs).subspan(known))
-      exploration_.callbacks.found(bug);
     return true;
   }
 
@@ -129,12 +137,14 @@ private:
   std::list<WorkerProcess> workers_;
   unsigned started_ = 0;
   bool isStopping_ = false;
+  Cancellation::Clock::time_point nextReach_;
 };
 
 } // namespace
 
 void exploreInWorkers(const Exploration& exploration, suite::Suite& suite) {
   exploration.target.build().awaitProof();
+  if (exploration.options.fuzzes) exploration.target.sharedFolder();
   Coordinator(exploration, suite).run();
 }
 

@@ -38,10 +38,15 @@ public:
   const std::filesystem::path& binary() const { return build_.analyzed(); }
   const std::filesystem::path& usersBinary() const { return named_.binary(); }
   const debugger::Build& build() const { return build_; }
+  /// Made at the first call. Workers that are forked after that share it.
+  const std::filesystem::path& sharedFolder() const {
+    return (shared_ ? *shared_ : shared_.emplace()).path();
+  }
 
 private:
   NamedProgram named_;
   debugger::Build build_;
+  mutable std::optional<TemporaryFolder> shared_;
 };
 
 } // namespace breakpath::analyzer

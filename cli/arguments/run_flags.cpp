@@ -155,6 +155,15 @@ void addRunFlags(Command& command, RunOptions& options) {
                      options.interpreter.stops = interp::Stops(parseChoice(
                          "--stops", text, std::array<std::string_view, 2>{"region", "every"}));
                    });
+  command.addValue("--search", "auto|symbolic",
+                   "With symbolic, no fuzzing engine helps, and a run repeats exactly [auto]",
+                   [&](const std::string& text) {
+                     options.fuzzes =
+                         parseChoice("--search", text,
+                                     std::array<std::string_view, 2>{"auto", "symbolic"}) == 0;
+                   });
+  command.addSwitch("--stop-at-bug", "End at the first finding that makes the exit status 1",
+                    [&] { options.stopsAtBug = true; });
   addCheckFlag(command, options.interpreter);
   command.addSwitch(
       "--verify",

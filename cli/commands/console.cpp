@@ -37,7 +37,8 @@ void printWarningsOf(RunOptions& options) {
 }
 
 analyzer::Callbacks Console::callbacks() {
-  return {std::bind_front(&Console::found, this), std::bind_front(&Console::progressed, this)};
+  return {std::bind_front(&Console::found, this), std::bind_front(&Console::changedTest, this),
+          std::bind_front(&Console::progressed, this)};
 }
 
 void Console::found(const suite::Finding& bug) {
@@ -46,11 +47,29 @@ void Console::found(const suite::Finding& bug) {
   std::fflush(stdout);
 }
 
+void Console::changedTest(const suite::Finding& bug) {
+  clearProgress();
+  fmt::print("{}: the finished exploration has another test for this bug\n  replay: {}\n\n",
+             report::shownLocation(bug.location),
+             forTerminal(report::replayCommandFor(bug, options_)));
+}
+
 void Console::progressed(const Results& results, size_t pathsWaiting) {
+  const suite::Reach& reach = results.reach;
+  if (reach.branchesReached > branchesReached_) {
+    branchesReached_ = reach.branchesReached;
+    lastNewBranch_ = seconds();
+  }
   if (!report::isTerminal(stderr) || seconds() < 0.5) return;
-  fmt::print(stderr, "\r{:.0f} of {} s: {}, {} waiting, {}\x1b[K", seconds(),
+  const std::string branches =
+      reach.branches == 0
+          ? ""
+          : fmt::format("; {} of {} branches, the last {:.0f} s ago", branchesReached_,
+                        reach.branches, seconds() - lastNewBranch_);
+  // A line that wraps could not be written over.
+  fmt::print(stderr, "\r\x1b[?7l{:.0f} of {} s: {}, {} waiting, {}{}\x1b[K\x1b[?7h", seconds(),
              options_.limits.seconds, counted(results.statistics.paths, "path"), pathsWaiting,
-             counted(results.bugs.size(), "bug"));
+             counted(results.bugs.size(), "bug"), branches);
   showsProgress_ = true;
 }
 
@@ -69,6 +88,8 @@ static void printStatistics(const Results& results) {
                                    {"native", "native execution"},
                                    {"interpreter", "interpretation"},
                                    {"solver", "solver"},
+                                   {"instrumenting", "instrumenting"},
+                                   {"fuzzing", "fuzzing"},
                                    {"writing", "writing"}})
     if (const auto seconds = results.seconds.find(name); seconds != results.seconds.end())
       fmt::print("  {:<18}{:>9.3f} s\n", part, seconds->second);

@@ -17,6 +17,7 @@ public:
 
   analyzer::Callbacks callbacks();
   void found(const suite::Finding& bug);
+  void changedTest(const suite::Finding& bug);
   void clearProgress();
   /// Unless the suite `isWritten`, it is not mentioned.
   void printVerdict(const suite::Results& results, bool isWritten = true);
@@ -28,6 +29,8 @@ private:
   const suite::RunOptions& options_;
   Cancellation::Clock::time_point start_ = Cancellation::Clock::now();
   bool showsProgress_ = false;
+  uint64_t branchesReached_ = 0;
+  double lastNewBranch_ = 0;
 };
 
 } // namespace breakpath::cli

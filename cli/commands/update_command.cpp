@@ -43,8 +43,9 @@ void printBehaviourChanges(const analyzer::Update& update) {
 int updateCommand(suite::RunOptions options, const UpdateFlags& flags) {
   printWarningsOf(options);
   Console console(options);
-  const analyzer::Update update = analyzer::update(options, {flags.from, flags.onlyChecks},
-                                                   console.callbacks(), cancellationBySignals());
+  const analyzer::Update update =
+      analyzer::update(options, {flags.from, flags.onlyChecks, flags.failsOnlyOnNewBugs},
+                       console.callbacks(), cancellationBySignals());
   console.clearProgress();
   for (const suite::Finding& bug : update.bugs.added) {
     if (flags.onlyChecks)

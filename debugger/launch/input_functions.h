@@ -17,9 +17,9 @@ public:
                    runtime::Control& control) const;
   void serve(const Input& input, runtime::Control& control) const;
   std::map<std::string, uint64_t> callsIn(const runtime::Consumption& consumption) const;
+  unsigned numberOf(const std::string& name) const;
 
 private:
-  unsigned numberOf(const std::string& name) const;
   /// Those that the program defines are to jump to the runtime's.
   void replaceHarnessFunctions(const std::vector<Module>& modules,
                                const std::filesystem::path& runtime,

@@ -34,9 +34,9 @@ void InputStrings::serve(const Input& input, runtime::Control& control) {
     last = string;
     source.channel = string.channel;
     source.isAbsent = string.isAbsent;
+    copyPath(string.name, source.name);
     if (string.channel != Channel::File && string.channel != Channel::Connection) continue;
     const fs::path file = (folder_ ? *folder_ : folder_.emplace()) / std::to_string(number);
-    copyPath(string.name, source.name);
     copyPath(file, source.file);
     writeFile(file, string.bytes);
     fs::permissions(file, fs::perms{runtime::inputPermissions});

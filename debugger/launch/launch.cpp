@@ -55,6 +55,12 @@ std::vector<char*> pointersTo(std::vector<std::string>& words) {
   return pointers;
 }
 
+void copyFolder(const std::string& path, std::span<char> to) {
+  if (path.size() >= to.size())
+    throw UserError("the path of the temporary folder is too long", "set TMPDIR to a shorter one");
+  path.copy(to.data(), path.size());
+}
+
 /// In a session of its own, out of the terminal's reach, and with no signal blocked or ignored.
 class Spawner {
 public:
@@ -120,10 +126,7 @@ Launch::Launch(const LaunchOptions& options, Mode mode)
   control_.reset(static_cast<runtime::Control*>(shared));
   control_->supervisor = getpid();
   control_->isForkServer = mode == ForkServer;
-  const std::string scratch = scratch_.path();
-  if (scratch.size() >= sizeof control_->scratchFolder)
-    throw UserError("the path of the temporary folder is too long", "set TMPDIR to a shorter one");
-  scratch.copy(control_->scratchFolder, scratch.size());
+  copyFolder(scratch_.path(), control_->scratchFolder);
 }
 
 Launch::~Launch() {
@@ -133,13 +136,15 @@ Launch::~Launch() {
     shutdown(channel_.get(), SHUT_WR);
     awaitEnd(2s);
   }
-  kill(-pid_, SIGKILL);
+  signal(SIGKILL);
   TEMP_FAILURE_RETRY(waitpid(pid_, nullptr, 0));
 }
 
 void Launch::start(Variables variables) {
   const char* usersOwn = std::getenv("LD_PRELOAD");
-  variables["LD_PRELOAD"] = usersOwn ? preloadPath() + ":" + usersOwn : preloadPath();
+  std::string& preloaded = variables["LD_PRELOAD"] = preloadPath(runtimePath_);
+  if (mode_ == Fuzzer) preloaded = preloadPath(fuzzed_) + ":" + preloaded;
+  if (usersOwn) preloaded += std::string(":") + usersOwn;
   control_->ownVariables = variables.size();
   spawn(variables);
   awaitTurn();
@@ -152,11 +157,17 @@ void Launch::start(Variables variables) {
   if (mode_ != Debugged) awaitTurn();
 }
 
+void Launch::setFuzzed(const std::filesystem::path& library, const std::filesystem::path& folder) {
+  fuzzed_ = library;
+  copyFolder((folder / "").string(), control_->fuzzerFolder);
+}
+
+void Launch::signal(int number) const { kill(-pid_, number); }
+
 /// LD_PRELOAD has no way to quote.
-std::string Launch::preloadPath() {
-  if (runtimePath_.string().find_first_of(" :$") == std::string::npos) return runtimePath_;
-  runtimeFile_ = lifted(open(runtimePath_.c_str(), O_RDONLY | O_CLOEXEC), "open");
-  return pathOf(runtimeFile_);
+std::string Launch::preloadPath(const std::filesystem::path& library) {
+  if (library.string().find_first_of(" :$") == std::string::npos) return library;
+  return pathOf(preloaded_[library] = lifted(open(library.c_str(), O_RDONLY | O_CLOEXEC), "open"));
 }
 
 void Launch::spawn(const Variables& variables) {
@@ -224,14 +235,18 @@ void Launch::awaitTurn() {
   if (!channel_.becomesReadable(30s) || read(channel_.get(), &turn, 1) != 1) explainFailure();
 }
 
+std::string Launch::complaint() const {
+  const std::string text = readFile(pathOf(loaderErrors_));
+  return text.substr(0, text.find('\n'));
+}
+
 void Launch::explainFailure() {
   const std::string program = options_.program;
   if (control_->failureCode != 0)
     throw UserError(fmt::format("the runtime in {} cannot {}: {}", program, control_->failure,
                                 std::strerror(control_->failureCode)),
                     "lift the limit (see ulimit -a) or the container's rule that forbids it");
-  std::string complaint = readFile(pathOf(loaderErrors_));
-  complaint = complaint.substr(0, complaint.find('\n'));
+  const std::string complaint = this->complaint();
   throw UserError(
       fmt::format("{} did not start{}{}", program, complaint.empty() ? "" : ": ", complaint),
       "check that it runs by itself and finds its libraries");
@@ -241,8 +256,11 @@ void Launch::listModules() {
   const runtime::Description& description = control_->description;
   for (const auto& module : std::span(description.modules, description.moduleCount)) {
     std::filesystem::path path = modules_.empty() ? options_.program : module.path;
-    if (path == pathOf(runtimeFile_)) path = runtimePath_;
+    for (const auto& [library, descriptor] : preloaded_)
+      if (path == pathOf(descriptor)) path = library;
     modules_.push_back({std::filesystem::absolute(path), module.bias, {module.threadLocals}});
+    // The program comes first.
+    if (path == fuzzed_) modules_.front() = modules_.back(), modules_.pop_back();
   }
 }
 

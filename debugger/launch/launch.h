@@ -15,7 +15,7 @@ namespace breakpath::debugger {
 
 class Launch {
 public:
-  enum Mode : uint8_t { Debugged, Replayed, ForkServer };
+  enum Mode : uint8_t { Debugged, Replayed, ForkServer, Fuzzer };
   using Variables = std::map<std::string, std::string>;
 
   /// What /proc calls the program's standard input.
@@ -28,6 +28,13 @@ public:
   /// A replayed program then runs, and a debugged one waits for forkChild(). `variables` are set
   /// only until the runtime starts. Throws UserError.
   void start(Variables variables = {});
+  /// For a Fuzzer, before start(): the program as a library, and where the fuzzer may write.
+  void setFuzzed(const std::filesystem::path& library, const std::filesystem::path& folder);
+  /// To the program and all that it started.
+  void signal(int number) const;
+  int pid() const { return pid_; }
+  /// What the loader, or a program that has just started, has complained of first.
+  std::string complaint() const;
   /// Ends the last child of the pristine process, and gives a new one that waits for the debugger.
   int forkChild();
   /// Runs a child of the fork server to its end, and says how it ended as awaitEnd() does.
@@ -51,7 +58,7 @@ private:
     void operator()(runtime::Control* control) const;
   };
 
-  std::string preloadPath();
+  std::string preloadPath(const std::filesystem::path& library);
   void spawn(const Variables& variables);
   void passTurn();
   void awaitTurn();
@@ -62,9 +69,10 @@ private:
   Mode mode_;
   InputFunctions inputFunctions_;
   InputStrings strings_;
-  std::filesystem::path runtimePath_;
+  std::filesystem::path runtimePath_, fuzzed_;
   TemporaryFolder scratch_;
-  Descriptor controlFile_, inputFile_, standardInput_, loaderErrors_, runtimeFile_, channel_;
+  Descriptor controlFile_, inputFile_, standardInput_, loaderErrors_, channel_;
+  std::map<std::filesystem::path, Descriptor> preloaded_;
   std::unique_ptr<runtime::Control, Unmap> control_;
   std::vector<Module> modules_;
   int pid_ = 0;

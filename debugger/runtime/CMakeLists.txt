@@ -25,7 +25,21 @@ breakpath_preloaded(breakpath-runtime allocator.cpp debugged.cpp looks.cpp predi
 # The constructors of the user's libraries must run under the debugger too.
 target_link_options(breakpath-runtime PRIVATE LINKER:-z,initfirst)
 # This one defines no malloc, which would come before a sanitizer's.
-breakpath_preloaded(breakpath-replay replayed.cpp)
+breakpath_preloaded(breakpath-replay fuzzed.cpp replayed.cpp)
+
+# It holds the two engines, so that users need neither, and linking the program to it is quick.
+file(GLOB engines ${BREAKPATH_LLVM_ROOT}/lib/clang/19/lib/linux/libclang_rt.asan-x86_64.a
+                  ${BREAKPATH_LLVM_ROOT}/lib/clang/19/lib/linux/libclang_rt.asan_cxx-x86_64.a
+                  ${BREAKPATH_LLVM_ROOT}/lib/clang/19/lib/linux/libclang_rt.fuzzer_no_main-x86_64.a)
+if(NOT engines)
+  message(FATAL_ERROR "libFuzzer and AddressSanitizer are missing: install libclang-rt-19-dev")
+endif()
+add_executable(breakpath-fuzzer fuzzer/main.cpp fuzzer/snapshot.cpp)
+set_target_properties(breakpath-fuzzer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_options(breakpath-fuzzer PRIVATE -pie LINKER:--export-dynamic,--no-as-needed)
+target_link_libraries(breakpath-fuzzer PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,${engines}>" resolv m)
+add_dependencies(breakpath-replay breakpath-fuzzer)
+install(TARGETS breakpath-fuzzer DESTINATION lib/breakpath)
 
 # What a harness is built with.
 add_library(breakpath-harness MODULE harness_stubs.c)

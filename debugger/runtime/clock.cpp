@@ -93,6 +93,8 @@ long fillWithNoise(uint8_t* bytes, uint64_t size) {
   return static_cast<long>(size);
 }
 
+void rewindClock() { noise = elapsed = 0; }
+
 void disguiseProcessNumber() { firstProcess = kernel(SYS_getpid); }
 
 BREAKPATH_EXPORT pid_t getpid() noexcept {

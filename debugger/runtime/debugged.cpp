@@ -123,7 +123,8 @@ void forkOnRequest() {
       return;
     }
   }
-  removeScratchFolder();
+  emptyScratchFolder();
+  kernel(SYS_rmdir, control().scratchFolder);
   kernel(SYS_exit_group, 0);
 }
 

@@ -230,7 +230,7 @@ void locateInputFiles() {
       inputKeys[number] = ScratchFile(AT_FDCWD, source.name).key();
 }
 
-void removeScratchFolder() {
+void emptyScratchFolder() {
   const long folder = kernel(SYS_open, control().scratchFolder, O_RDONLY | O_DIRECTORY);
   alignas(dirent64) char entries[4096];
   for (long size; (size = kernel(SYS_getdents64, folder, entries, sizeof entries)) > 0;) {
@@ -240,7 +240,7 @@ void removeScratchFolder() {
       offset += entry->d_reclen;
     }
   }
-  kernel(SYS_rmdir, control().scratchFolder);
+  kernel(SYS_close, folder);
 }
 
 } // namespace breakpath::runtime

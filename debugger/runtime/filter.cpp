@@ -204,7 +204,9 @@ void installFilter(uint64_t sanitizer) {
     filter.test(BPF_JEQ, SYS_rt_sigprocmask, 0, Filter::callerTestSize);
     filter.decideIfCallerIn(moduleHolding(sanitizer), SECCOMP_RET_TRAP);
   }
-  filter.decide(sanitizer ? SECCOMP_RET_ALLOW : SECCOMP_RET_TRAP);
+  const bool isFuzzer = control().fuzzerFolder[0] != 0;
+  if (isFuzzer) filter.decideIfCallerIn(moduleHolding(sanitizer), SECCOMP_RET_ALLOW);
+  filter.decide(sanitizer && !isFuzzer ? SECCOMP_RET_ALLOW : SECCOMP_RET_TRAP);
   const long error = filter.install();
   if (error < 0) failToStart("install a seccomp filter", error);
   // A new launch may be taken to a checkpoint of an earlier one.

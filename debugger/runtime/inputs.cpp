@@ -19,6 +19,11 @@ Consumption& consumption() { return consumed; }
 
 void unbufferStandardInput() { _IO_setvbuf(stdin, nullptr, _IONBF, 0); }
 
+void bufferStandardInput() {
+  static char buffer[BUFSIZ];
+  _IO_setvbuf(stdin, buffer, _IOFBF, sizeof buffer);
+}
+
 extern "C" uint64_t breakpathNextInput(unsigned function) {
   const uint64_t call = __atomic_fetch_add(&consumed.calls[function], 1, __ATOMIC_RELAXED);
   const auto& results = control().resultsOf[function];

@@ -71,7 +71,8 @@ inline constexpr uint8_t peerAddress[16] = {2, 0, 0xc0, 0, 127, 0, 0, 1};
 struct Source {
   Channel channel;
   bool isAbsent;
-  /// What the program calls a file, and where its contents or those of a connection really are.
+  /// What the program calls a variable or a file, and where its contents or those of a connection
+  /// really are.
   char name[4096], file[4096];
 };
 
@@ -185,6 +186,8 @@ struct Control {
   /// This many variables at the start of the environment are not the user's.
   unsigned ownVariables;
   char scratchFolder[2048];
+  /// Empty but in the fuzzer, which may write there. It ends with a slash.
+  char fuzzerFolder[2048];
   unsigned patchCount;
   Patch patches[maxPatches];
   struct {

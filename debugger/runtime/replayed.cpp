@@ -78,6 +78,8 @@ bool isDebugged() { return false; }
 void trackWrites(uint64_t, uint64_t) {}
 
 bool isCoverageOutput(const char* path, bool folder) {
+  if (const char* own = control().fuzzerFolder; *own)
+    return !folder && after(path, own) && !contains(after(path, own), "..");
   if (fits(path, profilePattern, folder)) return true;
   if (folder) return fits(path, gcovPrefix, true) || (gcovPrefix && after(path, gcovPrefix));
   return endsWith(path, ".gcda") || endsWith(path, ".profraw");

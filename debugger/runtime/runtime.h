@@ -83,6 +83,7 @@ CodeRange loaderCode();
 // inputs.cpp
 Consumption& consumption();
 void unbufferStandardInput();
+void bufferStandardInput();
 extern "C" uint64_t breakpathNextInput(unsigned function);
 
 // strings.cpp
@@ -91,6 +92,7 @@ void describeStrings(char** arguments, char** environment);
 void moveStringsToHeap(char** arguments, char** environment);
 /// Whether this very pointer is an argument that is input.
 bool isInputArgument(const char* text);
+void setInputArgument(unsigned source, const char* text);
 void noteUseOfStrings(Channel channel);
 
 // descriptors.cpp
@@ -117,10 +119,12 @@ long sleepAtOnce(const SystemCall& call);
 long waitWithoutDelay(const SystemCall& call);
 long fillWithNoise(uint8_t* bytes, uint64_t size);
 void disguiseProcessNumber();
+void rewindClock();
 
 // filter.cpp
 /// `sanitizer` is an address in one, or zero. A sanitizer makes its own system calls and runs its
-/// symbolizer, so beside one, code outside the C library is only kept from the network.
+/// symbolizer, so beside one, code outside the C library is only kept from the network. In the
+/// fuzzer, which has no symbolizer, that holds for the sanitizer alone.
 void installFilter(uint64_t sanitizer);
 /// From now on, calls on this descriptor are stopped even if they are harmless.
 void watchDescriptor(long descriptor);
@@ -140,7 +144,7 @@ long readLink(const SystemCall& call, int folder, const char* path);
 long removeFile(int folder, const char* path);
 long renameFile(int fromFolder, const char* from, int toFolder, const char* to);
 long makeFolder(const SystemCall& call, const char* path);
-void removeScratchFolder();
+void emptyScratchFolder();
 /// Before the program can change its working folder.
 void locateInputFiles();
 

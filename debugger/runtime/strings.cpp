@@ -47,6 +47,8 @@ bool isInputArgument(const char* text) {
   return false;
 }
 
+void setInputArgument(unsigned source, const char* text) { inputArguments[source] = text; }
+
 void noteUseOfStrings(Channel channel) {
   for (unsigned number = 0; number < control().sourceCount; ++number)
     if (control().sources[number].channel == channel) noteUse(number);

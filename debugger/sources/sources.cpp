@@ -249,7 +249,8 @@ Sources loadUnits(const std::shared_ptr<DebugInfo>& info, const SourceOptions& o
                   const KnownUnits& known) {
   requireLibstdcpp(*info);
   SourceFinder finder(*info, options);
-  Sources sources{frontend::parseProgram(chooseUnits(*info, finder, known)), info};
+  const std::vector<frontend::SourceUnit> units = chooseUnits(*info, finder, known);
+  Sources sources{.program = frontend::parseProgram(units), .debugInfo = info, .units = units};
   ir::Program& program = sources.program;
   relateFiles(program, finder, *info);
   countByteOrderMarks(*info, finder);

@@ -28,6 +28,9 @@ public:
   /// How often the process was started again only to confirm a finding.
   uint64_t confirmingLaunches() const { return replayer_.confirmingLaunches(); }
 
+  /// Another bridge has used the process.
+  void forgetProcess() { replayer_.forgetProcess(); }
+
   // For the stepper.
   /// Native runs stop at these statements from now on, whatever is symbolic.
   void watch(std::vector<ir::StatementId> statements) { breakpoints_.watch(std::move(statements)); }
@@ -41,7 +44,7 @@ public:
 
 private:
   NativeContext withProcess(const ExecutionContext& path) {
-    return {path, process_, code_, replayer_, breakpoints_, history_};
+    return {path.undeferrable(), process_, code_, replayer_, breakpoints_, history_};
   }
 
   debugger::Process& process_;

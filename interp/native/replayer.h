@@ -20,6 +20,12 @@ public:
 
   /// Call before the process runs on from there.
   void depart() { at_ = nullptr; }
+  /// Someone else has used the process.
+  void forgetProcess() {
+    depart();
+    served_.reset();
+    servesReservations_ = true;
+  }
   /// The process is now at the end of this segment.
   void arrive(std::shared_ptr<const Segment> segment) { at_ = std::move(segment); }
 

@@ -2,11 +2,17 @@
 #pragma once
 
 #include "frontend/program.h"
+#include "interp/state/hit_counts.h"
 
 namespace breakpath::interp {
 
 class CoverageMarks {
 public:
+  /// If set, it is told of each mark of a way.
+  HitCounts* hitCounts = nullptr;
+  /// No way is marked while this holds.
+  bool isFrozen = false;
+
   /// A Branch is marked with its side, since two may share a target. Other jumps mark their target.
   enum Way : uint8_t { TrueSide = 1, FalseSide = 2, JumpedTo = 4 };
   /// A statement that was left to the process may have been reached there, or not.
@@ -19,9 +25,11 @@ public:
 
   /// True the first time.
   bool mark(ir::FunctionId function, ir::NodeId node, Way way) {
+    if (isFrozen) return false;
     const bool isNew = !(nodes_[function][node] & way);
     nodes_[function][node] |= way;
     waysTaken_ += isNew;
+    if (hitCounts) hitCounts->hit((uint64_t{function} << 32 | node) << 3 | way);
     return isNew;
   }
   void mark(ir::StatementId statement, Run run) { statements_[statement] |= run; }

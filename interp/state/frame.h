@@ -32,6 +32,8 @@ struct Routine {
   uint64_t frameSize = 0;
   /// Visits of its calls are counted from this index on.
   size_t firstCallCounter = 0;
+  /// For each node, whether it lies in a site that input may reach.
+  std::vector<uint8_t> isSymbolic;
 
   const debugger::Anchor* anchorOf(ir::StatementId statement) const {
     if (!code) return nullptr;

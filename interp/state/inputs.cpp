@@ -107,7 +107,8 @@ std::map<std::string, uint64_t> variablesOf(const debugger::Input& input,
 }
 
 Inputs::Inputs(solver::Context& terms, const InputOptions& options, const ir::Program& program)
-    : terms_(terms), standardInput_(makeString(standardInputOf(options), standardInputLabel)) {
+    : terms_(terms), options_(options),
+      standardInput_(makeString(standardInputOf(options), standardInputLabel)) {
   // Every variable makes every model larger, and few programs have sockets.
   const bool hasSockets =
       std::ranges::count(program.functions, "socket", &ir::Function::linkName) > 0;
@@ -202,12 +203,50 @@ Term Inputs::areDefaultsBelow(uint64_t length) const {
   return all;
 }
 
-Term Inputs::result(const std::string& function, uint64_t ordinal, unsigned width) {
+solver::Model Inputs::choose(const debugger::Input& input, bool isConcrete) {
+  chosen_ = variablesOf(input, options_);
+  solver::Model model;
+  const auto assign = [&](Expr variable) {
+    if (!variable) return;
+    if (const auto value = chosen_->find(terms_.nameOf(variable.variable()));
+        value != chosen_->end())
+      model.set(variable.variable(), value->second & solver::lowBits(variable.width()));
+  };
+  assign(absentArguments_);
+  for (const auto& [function, variables] : results_) std::ranges::for_each(variables, assign);
+
+  solver::Evaluator evaluate;
+  const auto constant = [&](Expr expr) {
+    return expr ? terms_.constant(evaluate(expr, model), expr.width()) : expr;
+  };
+  const auto settle = [&](const SymbolicString& string) {
+    assign(string.lengthVariable);
+    if (string.option.channel != Channel::Argument) assign(string.isAbsent);
+    std::ranges::for_each(string.bytes, assign);
+    SymbolicString settled{
+        string.option, {}, {}, constant(string.length), constant(string.isAbsent)};
+    for (const Expr byte : std::span(string.bytes).first(settled.length.value()))
+      settled.bytes.push_back(terms_.constant(model[byte.variable()], 8));
+    return settled;
+  };
+  concrete_ = {settle(standardInput_), {}, constant(absentArguments_)};
+  std::ranges::transform(sources_, std::back_inserter(concrete_->sources), settle);
+  if (!isConcrete) concrete_.reset();
+  return model;
+}
+
+Term Inputs::result(const std::string& function, uint64_t ordinal, unsigned width, solver::Model* model) {
   std::vector<Expr>& results = results_[function];
-  while (results.size() <= ordinal)
-    results.push_back(terms_.variable(resultName(function, results.size()), width));
-  resultVariables_.insert(results[ordinal]);
-  return {terms_, results[ordinal]};
+  while (results.size() <= ordinal) {
+    const std::string name = resultName(function, results.size());
+    const Expr variable = results.emplace_back(terms_.variable(name, width));
+    if (chosen_ && chosen_->contains(name))
+      model->set(variable.variable(), chosen_->at(name) & solver::lowBits(width));
+  }
+  const Expr variable = results[ordinal];
+  resultVariables_.insert(variable);
+  return {terms_,
+          concrete_ ? terms_.constant((*model)[variable.variable()], variable.width()) : variable};
 }
 
 debugger::Input Inputs::valuesOf(const solver::Model& model) const {
@@ -218,6 +257,12 @@ debugger::Input Inputs::valuesOf(const solver::Model& model) const {
   for (const auto& [function, variables] : results_)
     for (const Expr variable : variables)
       input.results[function].push_back(model[variable.variable()]);
+  return input;
+}
+
+debugger::Input Inputs::presentValuesOf(const solver::Model& model) const {
+  debugger::Input input = valuesOf(model);
+  std::erase_if(input.strings, [](const debugger::InputString& each) { return each.isAbsent; });
   return input;
 }
 

@@ -43,14 +43,22 @@ public:
   /// Gives `state` the first input, the longest and all zero or `a`, and the bounds of all input.
   void start(State& state) const;
 
-  const SymbolicString& standardInput() const { return standardInput_; }
+  /// For a path that follows this one input, or the nearest that is allowed. Gives its model. With
+  /// `isConcrete`, the members below give constants until the next call.
+  solver::Model choose(const debugger::Input& input, bool isConcrete);
+
+  const SymbolicString& standardInput() const {
+    return concrete_ ? concrete_->standardInput : standardInput_;
+  }
   // Of standard input.
-  const std::vector<Expr>& bytes() const { return standardInput_.bytes; }
-  Term length() const { return {terms_, standardInput_.length}; }
+  const std::vector<Expr>& bytes() const { return standardInput().bytes; }
+  Term length() const { return {terms_, standardInput().length}; }
   /// All other strings, by the numbers under which the runtime knows them.
-  const std::vector<SymbolicString>& sources() const { return sources_; }
+  const std::vector<SymbolicString>& sources() const {
+    return concrete_ ? concrete_->sources : sources_;
+  }
   /// How many of the optional arguments, from the last one back, are absent.
-  Expr absentArguments() const { return absentArguments_; }
+  Expr absentArguments() const { return concrete_ ? concrete_->absentArguments : absentArguments_; }
   /// Whether a string of the default size has a say in `expr`: at all, by its first byte, by its
   /// last.
   struct Influence {
@@ -65,25 +73,39 @@ public:
   /// Whether a descriptor can lead to one of them.
   bool hasOpenableSources() const { return !sources_.empty() && !sources_.back().option.isText(); }
 
-  /// The result of a function's call number `ordinal`.
-  Term result(const std::string& function, uint64_t ordinal, unsigned width);
+  /// The result of a function's call number `ordinal`. If an input was chosen, `model` gets its
+  /// value.
+  Term result(const std::string& function, uint64_t ordinal, unsigned width, solver::Model* model = nullptr);
+  /// Those that any path has taken.
+  const std::map<std::string, std::vector<Expr>>& results() const { return results_; }
   bool isResult(Expr variable) const { return resultVariables_.contains(variable); }
 
   /// The input that `model` stands for, with as many results and connections as `taken` has used.
   debugger::Input valuesOf(const solver::Model& model, const InputState& taken) const;
   /// The same with all that any path has used.
   debugger::Input valuesOf(const solver::Model& model) const;
+  /// That, less the strings which are absent.
+  debugger::Input presentValuesOf(const solver::Model& model) const;
 
 private:
+  struct Constants {
+    SymbolicString standardInput;
+    std::vector<SymbolicString> sources;
+    Expr absentArguments;
+  };
+
   SymbolicString makeString(const StringOption& option, std::string_view label) const;
 
   solver::Context& terms_;
+  const InputOptions options_;
   SymbolicString standardInput_;
   std::vector<SymbolicString> sources_;
   Expr absentArguments_;
   std::unordered_map<Expr, Influence> influences_;
   std::map<std::string, std::vector<Expr>> results_;
   std::unordered_set<Expr> resultVariables_;
+  std::optional<std::map<std::string, uint64_t>> chosen_;
+  std::optional<Constants> concrete_;
 };
 
 } // namespace breakpath::interp

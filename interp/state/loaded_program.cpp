@@ -78,6 +78,11 @@ const Routine& LoadedProgram::makeRoutine(ir::FunctionId function) {
   if (source.hasSource()) {
     routine->code = addresses.codeOf(function);
     routine->isResumable = isResumable(program, *routine);
+    routine->isSymbolic.resize(source.nodes.size());
+    for (ir::StatementId id = source.firstStatement; id < source.endStatement; ++id)
+      if (analysis.reasonOf(id) == taint::Site::Input)
+        for (ir::NodeId at = program.statements[id].begin; at < program.statements[id].end; ++at)
+          routine->isSymbolic[at] = true;
   }
   for (const ir::Local& local : source.locals) {
     if (local.addressTaken && !local.name.empty() && local.scopeBegin > 0)

@@ -48,6 +48,23 @@ std::string formatConcretizedInput(const std::vector<suite::ConcretizedInput>& f
   return "The most input was concretized for these functions without source:\n" + formatList(lines);
 }
 
+/// What has held an unfinished run back.
+std::string formatObstacles(const Results& results) {
+  constexpr size_t mostShown = 3;
+  std::vector<std::string> lines, branches;
+  for (const suite::ExpensiveLine& each : results.expensiveLines | std::views::take(mostShown))
+    lines.push_back(fmt::format("{}: {:.1f} s in {} hard {}", shownLocation(each.location),
+                                static_cast<double>(each.milliseconds) / 1000, each.queries,
+                                each.queries == 1 ? "query" : "queries"));
+  for (const suite::BlockingBranch& each : results.blockingBranches | std::views::take(mostShown))
+    branches.push_back(fmt::format("{}: {}, before {}", shownLocation(each.location),
+                                   forTerminal(each.what), counted(each.statements, "statement")));
+  return (lines.empty() ? "" : "The solver spent most on these lines:\n" + formatList(lines)) +
+         (branches.empty()
+              ? ""
+              : "No input took these branches, which hide the most code:\n" + formatList(branches));
+}
+
 std::string formatBuild(const Results& results) {
   std::vector<std::string> notes, findings;
   notes.reserve(results.buildNotes.size());
@@ -140,7 +157,7 @@ std::string formatVerdict(const Results& results, const RunOptions& options, std
            remarks;
   return styled(stream, style, bugs + " so far.") + " The exploration is incomplete:\n" +
          formatIncompleteness(results.incompleteBecause) + formatReach(results.reach) +
-         formatConcretizedInput(results.concretizedInput) + remarks;
+         formatObstacles(results) + formatConcretizedInput(results.concretizedInput) + remarks;
 }
 
 } // namespace breakpath::report

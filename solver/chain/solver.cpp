@@ -75,7 +75,7 @@ struct Solver::Stack {
   /// that a later run finds its results there.
   LayerPointer assemble(const Cancellation& cancellation) {
     const SolverLayers& on = options.layers;
-    const Limits limits{options.timeLimit, options.memoryLimit, cancellation};
+    const Limits limits{options.timeLimit, options.memoryLimit, cancellation, effort};
     LayerPointer layer = satLayer(limits, counts.solverCalls, z3Layer(limits));
     layer = std::make_unique<TimedLayer>(statistics.z3Time, std::move(layer));
 
@@ -132,6 +132,7 @@ struct Solver::Stack {
 
   Context& context;
   SolverOptions options;
+  Effort effort;
   SolverStatistics statistics;
   /// Of the slices of the query at hand.
   SolverStatistics counts;
@@ -147,12 +148,15 @@ Solver::Solver(Context& context, SolverOptions options, const Cancellation& canc
 
 Solver::~Solver() = default;
 
-Answer Solver::check(const PathCondition& path, Expr query, const Model& current) {
+Answer Solver::check(const PathCondition& path, Expr query, const Model& current, Effort effort) {
+  stack_->effort = effort;
   if (query.width() != 1) throw std::invalid_argument("a query has one bit");
   const auto start = std::chrono::steady_clock::now();
   if (!stack_->options.layers.concrete && !query.isConstant())
     stack_->check(path, stack_->context.unary(Op::Not, query), current);
   Answer answer = stack_->check(path, query, current);
+  if (std::holds_alternative<Unknown>(answer))
+    stack_->statistics.effortInVain += effort.value_or(0);
   stack_->statistics.time += std::chrono::steady_clock::now() - start;
   return answer;
 }

@@ -12,7 +12,10 @@ struct Limits {
   std::chrono::milliseconds time;
   uint64_t memory;
   const Cancellation& cancellation;
+  /// Of the query at hand.
+  const Effort& effort;
 
+  static Unknown outOfEffort() { return {"the query needs more effort"}; }
   /// For a solver that had to be stopped.
   Unknown reasonForStop() const {
     if (cancellation.requested()) return {"the solver was cancelled"};

@@ -12,6 +12,9 @@ namespace {
 constexpr char satisfiable = 'S';
 constexpr char unsatisfiable = 'U';
 
+/// One operation on floats is a circuit of thousands of gates.
+constexpr uint64_t costOfFloats = 4;
+
 Key keyOfForm(const CanonicalForm& form) { return keyFor("satisfiability", form.text); }
 
 class StoreLayer : public Layer {
@@ -26,6 +29,8 @@ public:
     ++counts_.hardQueries;
     const CanonicalForm form = canonizer_.canonize(problem.conditions);
     counts_.queryCost += form.nodes * form.nodes / 1'000'000;
+    const auto usesFloats = [](Expr condition) { return condition.node().usesFloats; };
+    if (std::ranges::any_of(problem.query(), usesFloats)) counts_.queryCost += costOfFloats;
     const Key key = keyOfForm(form);
     std::optional<Answer> stored;
     stores_.find(key, [&](std::string_view record, bool isFromThisRun) {

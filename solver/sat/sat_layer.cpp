@@ -12,6 +12,10 @@ namespace {
 // run.
 constexpr size_t mostGates = 400'000;
 constexpr int mostConflicts = 50'000;
+/// What a millisecond buys. Each conflict costs more in a larger circuit.
+constexpr size_t gatesPerEffort = 3000;
+constexpr size_t conflictsPerEffort = 25;
+constexpr size_t smallCircuit = 20'000;
 
 class SatLayer : public Layer {
 public:
@@ -24,9 +28,12 @@ public:
     const auto usesFloats = [](Expr condition) { return condition.node().usesFloats; };
     if (std::ranges::any_of(problem.conditions, usesFloats)) return next_->solve(problem);
     deadline_ = Cancellation::Clock::now() + limits_.time;
-    if (prepareFor(problem))
+    const bool isBuilt = prepareFor(problem);
+    if (isBuilt)
       if (std::optional<Answer> answer = attempt(problem)) return std::move(*answer);
-    clauses_.reset();
+    // What was learned serves the next attempt.
+    if (!isBuilt || !limits_.effort) clauses_.reset();
+    if (limits_.effort) return Limits::outOfEffort();
     return givesUp() ? limits_.reasonForStop() : next_->solve(problem);
   }
 
@@ -42,8 +49,18 @@ private:
   }
 
   bool build(const Problem& problem) {
-    return std::ranges::all_of(
-        problem.conditions, [&](Expr condition) { return clauses_->build(condition, mostGates); });
+    const size_t most =
+        limits_.effort ? std::min(mostGates, clauses_->gates() + *limits_.effort * gatesPerEffort)
+                       : mostGates;
+    return std::ranges::all_of(problem.conditions,
+                               [&](Expr condition) { return clauses_->build(condition, most); });
+  }
+
+  int conflictsAllowed() const {
+    if (!limits_.effort) return mostConflicts;
+    const size_t conflicts = *limits_.effort * conflictsPerEffort * smallCircuit /
+                             std::max(smallCircuit, clauses_->gates());
+    return static_cast<int>(std::min<size_t>(conflicts + 1, mostConflicts));
   }
 
   /// A model has to satisfy every clause in the solver, so those of past problems slow it down.
@@ -61,7 +78,7 @@ private:
     // With the query first, a refutation stops at the oldest conditions that it needs.
     std::vector<Expr> conditions(problem.query().begin(), problem.query().end());
     conditions.insert(conditions.end(), problem.path().begin(), problem.path().end());
-    const std::optional<bool> isSatisfiable = clauses_->check(conditions, mostConflicts);
+    const std::optional<bool> isSatisfiable = clauses_->check(conditions, conflictsAllowed());
     if (!isSatisfiable) return std::nullopt;
     if (!*isSatisfiable) return Unsat{smallCoreAmong(std::move(conditions), problem)};
     Model model = problem.start;

@@ -10,14 +10,20 @@
 namespace breakpath::solver {
 namespace {
 
+/// Z3 counts its steps, and makes about so many in a millisecond.
+constexpr unsigned stepsPerEffort = 3000;
+/// It takes longer than this to start.
+constexpr unsigned leastEffort = 20;
+
 /// One Z3 solver, in which each condition is switched on by a literal of its own.
 class Session {
 public:
-  explicit Session(const z3::solver& solver)
+  Session(const z3::solver& solver, Effort effort)
       : z3_(solver.ctx()), translator_(z3_), solver_(solver), literals_(z3_) {
     solver_.set("unsat_core", true);
     // Z3 would otherwise take over SIGINT.
     solver_.set("ctrl_c", false);
+    if (effort) solver_.set("rlimit", *effort * stepsPerEffort);
   }
 
   Answer solve(const Problem& problem) {
@@ -64,11 +70,11 @@ struct Engine {
 
   /// Z3's own choice for QF_BV takes seconds over the chains of choices that parsing makes, and its
   /// SMT core cannot be interrupted while it makes gates.
-  Answer solve(const Problem& problem) {
+  Answer solve(const Problem& problem, Effort effort) {
     const auto tactic = [&](const char* name) { return z3::tactic(z3, name); };
     if (std::ranges::any_of(problem.conditions, [](Expr e) { return e.node().usesFloats; }))
-      return Session(tactic("qffpbv").mk_solver()).solve(problem);
-    return Session((tactic("simplify") & tactic("bit-blast") & tactic("sat")).mk_solver())
+      return Session(tactic("qffpbv").mk_solver(), effort).solve(problem);
+    return Session((tactic("simplify") & tactic("bit-blast") & tactic("sat")).mk_solver(), effort)
         .solve(problem);
   }
 
@@ -81,6 +87,7 @@ public:
   explicit Z3Layer(const Limits& limits) : limits_(limits) {}
 
   Answer solve(const Problem& problem) override {
+    if (limits_.effort && *limits_.effort < leastEffort) return Limits::outOfEffort();
     Answer answer = solveInTime(problem);
     const auto* sat = std::get_if<Sat>(&answer);
     if (sat != nullptr && !satisfies(evaluate_, sat->model, problem.conditions))
@@ -94,7 +101,7 @@ private:
     engine_->watchdog.arm(Watchdog::Clock::now() + limits_.time, limits_.memory);
     Answer answer;
     try {
-      answer = engine_->solve(problem);
+      answer = engine_->solve(problem, limits_.effort);
     } catch (const z3::exception& error) {
       answer = Unknown{std::string("Z3 failed: ") + error.msg()};
     }

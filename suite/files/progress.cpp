@@ -57,6 +57,8 @@ std::string formatProgress(const Progress& progress) {
     if (progress.range.from) writeAssignment(out, "from", *progress.range.from);
     if (progress.range.to) writeAssignment(out, "to", *progress.range.to);
     if (progress.stoppedBecause) out.attribute("stopped", asText(*progress.stoppedBecause));
+    writeList(out, "provisional_tests",
+              {progress.provisionalTests.begin(), progress.provisionalTests.end()});
     writeObjects(out, "open", progress.open, writeSubtree);
     writeObjects(out, "split_paths", progress.splitPaths, writeSplitPath);
   });
@@ -77,6 +79,9 @@ Progress parseProgress(std::string_view text, const std::filesystem::path& file)
   if (fields.has("from")) progress.range.from = readAssignment(fields, "from");
   if (fields.has("to")) progress.range.to = readAssignment(fields, "to");
   if (fields.has("stopped")) progress.stoppedBecause = fields.text("stopped");
+  if (fields.has("provisional_tests"))
+    for (const std::string& name : fields.list("provisional_tests"))
+      progress.provisionalTests.insert(name);
   for (const std::string_view item : open.items)
     progress.open.push_back(readSubtree({parseObject(item, file, what), file, what}));
   for (const std::string_view item : splitPaths.items) {

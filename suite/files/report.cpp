@@ -64,6 +64,18 @@ void writeConcretizedInput(json::OStream& out, const ConcretizedInput& input) {
   out.attribute("bytes", input.bytes);
 }
 
+void writeExpensiveLine(json::OStream& out, const ExpensiveLine& line) {
+  writeLocation(out, line.location);
+  out.attribute("queries", line.queries);
+  out.attribute("milliseconds", line.milliseconds);
+}
+
+void writeBlockingBranch(json::OStream& out, const BlockingBranch& branch) {
+  writeLocation(out, branch.location);
+  out.attribute("message", asText(branch.what));
+  out.attribute("statements", branch.statements);
+}
+
 void writeIncompleteness(json::OStream& out, const Incompleteness& reason) {
   out.attribute("reason", llvm::StringRef(Incompleteness::kindNames.at(reason.kind)));
   out.attribute("message", asText(reason.message));
@@ -150,6 +162,10 @@ std::string formatReport(const Report& report, const RunOptions& options) {
         for (const auto& [name, count] : reachNames) out.attribute(name, results.reach.*count);
       });
     writeObjects(out, "fixed_input", results.concretizedInput, writeConcretizedInput);
+    if (!results.expensiveLines.empty())
+      writeObjects(out, "expensive_lines", results.expensiveLines, writeExpensiveLine);
+    if (!results.blockingBranches.empty())
+      writeObjects(out, "blocking_branches", results.blockingBranches, writeBlockingBranch);
     out.attributeObject("options", [&] { writeOptions(out, options); });
     out.attributeObject("flags", [&] { writeFlags(out, report.flags); });
     out.attribute("tests", json::Array(report.tests));

@@ -112,7 +112,7 @@ RunOptions readOptions(const Fields& fields) {
 void readMeasures(const Fields& fields, Results& results) {
   const Fields statistics = fields.child("stats");
   for (const auto& [name, count] : statisticNames)
-    results.statistics.*count = statistics.number(name);
+    if (statistics.has(name)) results.statistics.*count = statistics.number(name);
   for (const auto& [key, value] : statistics.object)
     if (llvm::StringRef name = key;
         name.consume_front("seconds_") && std::isfinite(value.getAsNumber().value_or(NAN)))
@@ -120,6 +120,14 @@ void readMeasures(const Fields& fields, Results& results) {
   if (fields.has("reached"))
     for (const auto& [name, count] : reachNames)
       results.reach.*count = fields.child("reached").number(name);
+  if (fields.has("expensive_lines"))
+    for (const Fields& line : fields.objects("expensive_lines"))
+      results.expensiveLines.push_back(
+          {readLocation(line), line.number("queries"), line.number("milliseconds")});
+  if (fields.has("blocking_branches"))
+    for (const Fields& branch : fields.objects("blocking_branches"))
+      results.blockingBranches.push_back(
+          {readLocation(branch), branch.text("message"), branch.number("statements")});
   if (fields.has("fixed_input"))
     for (const Fields& input : fields.objects("fixed_input"))
       results.concretizedInput.push_back(

@@ -1,6 +1,6 @@
 #include "analyzer/executor/executor.h"
 
-#include "analyzer/searchers/seeds_first.h"
+#include "analyzer/searchers/plain.h"
 #include "tests/interp/simulated.h"
 
 #include <doctest/doctest.h>
@@ -52,8 +52,7 @@ struct Run : Observer {
 
   test::Simulated program;
   SeedMap seedMap{program.terms};
-  DepthFirstSearcher depthFirst;
-  SeedsFirstSearcher searcher{seedMap, depthFirst};
+  DepthFirstSearcher searcher;
   Executor executor;
   Statuses exits, withOldTest;
   std::vector<std::string> reasons;
@@ -84,15 +83,6 @@ TEST_CASE("a path that is too deep is dropped, with one reason for all") {
   Run run(threeBits, {merge::Coverage::Path, 2});
   CHECK(run.explore().empty());
   CHECK(run.reasons == std::vector<std::string>{"a path has more than 2 forks (--max-depth)"});
-}
-
-TEST_CASE("the subtree of a user's seed comes first") {
-  Run run;
-  run.seedMap.addUsersSeed(inputFor(2));
-  // The true side of its last fork ends in the same turn.
-  CHECK(run.explore().at(0) == 3);
-  CHECK(run.exits.at(1) == 2);
-  CHECK(run.exits.size() == 8);
 }
 
 TEST_CASE("an old test arrives at the leaf of its own path") {

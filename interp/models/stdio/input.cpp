@@ -42,9 +42,6 @@ Term readBlock(ExecutionContext& path, Stream& stream, const Value& buffer, Term
     const std::vector<Term> bytes = stream.peek(std::min(wanted.greatest(), target->room()));
     for (uint64_t i = 0; i < bytes.size(); ++i)
       target->storeIf(wanted > i && stream.has(i), i, bytes[i]);
-    // After a short read the buffer holds whatever it held, which differs from build to build.
-    if (const Term isFull = stream.has(bytes.size() - 1); !isFull.constant())
-      path.state.input.preferences.edit().push_back(isFull.expr());
   }
   stream.consume(wanted);
   return count;

@@ -27,7 +27,7 @@ void ExecutionContext::report(const State& witness, BugKind kind, const ir::Plac
 }
 
 void ExecutionContext::check(const CandidateBug& candidate) {
-  std::optional<solver::Model> model = findInput(candidate.happens, candidate.kind);
+  std::optional<solver::Model> model = findInput(candidate.happens, candidate.kind, Restart::Safe);
   if (!model) return;
   State failing = state;
   failing.frames.back().edit();
@@ -36,7 +36,7 @@ void ExecutionContext::check(const CandidateBug& candidate) {
   report(failing, candidate.kind, place().value_or(frame().place()), [&](Finding& finding) {
     const solver::PathCondition allThatFail = failing.condition;
     // Whoever steps wants to hear what their own input does.
-    if (!controller.stepping() || !failing.model.isSameAs(state.model))
+    if (!followsInput() && (!controller.stepping() || !failing.model.isSameAs(state.model)))
       chooseWitness(choosing, candidate.distance);
     failing.condition = allThatFail;
     State spent = failing;

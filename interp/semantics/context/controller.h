@@ -15,6 +15,8 @@ struct Ending {
     Abandoned,
     /// It reached the bounds, and can be followed on under wider ones.
     Suspended,
+    /// The same, but a query needs more effort than the controller gives.
+    Deferred,
     Cancelled,
     /// The controller found that nothing new lies ahead.
     Merged,
@@ -30,6 +32,17 @@ struct Ending {
 
 /// Whether the path goes on, or ends as Stopped.
 enum class Flow : bool { Continue, Stop };
+
+/// Can `condition` hold? A path that follows one input passes it by, as it is false for that input.
+struct Question {
+  solver::Expr condition;
+  /// What goes wrong if it holds.
+  std::optional<BugKind> bug;
+  /// If it is a decision of the source: the answer that this path does not give, and the labels
+  /// that a Switch asks about.
+  std::optional<bool> otherAnswer;
+  std::span<const ir::Switch::Case> labels;
+};
 
 class ExecutionContext;
 
@@ -65,6 +78,8 @@ public:
   virtual bool mergesAtDecision(ExecutionContext&) { return false; }
   /// The same after a turn of a loop in which an input function was called.
   virtual bool mergesAtLoop(ExecutionContext&) { return false; }
+  /// What a query at the current node may cost before the path is Deferred.
+  virtual solver::Effort effortAt(const State&) { return {}; }
   /// Whether this bug is worth the search for its best input and a confirming run.
   virtual bool wantsFinding(BugKind, const ir::Place&) { return false; }
   /// The input of `witness` ends at a bug. There is a finding if one was wanted and confirmed.
@@ -77,6 +92,8 @@ public:
   /// The current Branch asks about its condition, or the current Switch about its labels, and input
   /// has a say. The path has no input for any answer but `onlyAnswer`. If there is none, it forks.
   virtual void asks(Labels, std::optional<bool> /*onlyAnswer*/) {}
+  /// See Environment::followsInput.
+  virtual void passesBy(const State&, const Question&) {}
   /// The path goes on with only the inputs that meet `holds`, although it had others.
   virtual void concretized(Expr /*holds*/) {}
   /// The path takes the next result of an input function.

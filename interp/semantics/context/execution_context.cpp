@@ -14,14 +14,26 @@ const Frame* ExecutionContext::findFrame(uint64_t serial) const {
   return found != frames.end() && (*found)->serial == serial ? &**found : nullptr;
 }
 
-std::optional<solver::Model> ExecutionContext::solve(Term condition, std::vector<Expr>& core) {
+std::optional<solver::Model> ExecutionContext::solve(Term condition, std::vector<Expr>& core,
+                                                     Restart restart) {
   if (condition.isFalse()) return std::nullopt;
   if (evaluate(condition)) return state.model;
-  solver::Answer answer = solver().check(state.condition, condition.expr(), state.model);
+  if (followsInput()) return std::nullopt;
+  const bool mayDefer =
+      restart == Restart::Safe && mayDefer_ && !state.memory.wasWritten && !state.frames.empty();
+  const solver::Effort effort = mayDefer ? controller.effortAt(state) : std::nullopt;
+  const solver::SolverStatistics before = solver().statistics();
+  solver::Answer answer = solver().check(state.condition, condition.expr(), state.model, effort);
+  if (solver().statistics().hardQueries > before.hardQueries)
+    if (const std::optional<ir::Place> where = place()) {
+      SolverCost& cost = shared_.solverCosts[{where->file, where->begin.line}];
+      cost = {cost.queries + 1, cost.time + solver().statistics().time - before.time};
+    }
   if (auto* sat = std::get_if<solver::Sat>(&answer)) return std::move(sat->model);
   if (auto* unsat = std::get_if<solver::Unsat>(&answer)) core = std::move(unsat->core);
   if (const auto* unknown = std::get_if<solver::Unknown>(&answer)) {
     endIfCancelled();
+    if (effort) throw Ending{Ending::Deferred};
     markIncomplete(Incompleteness::SolverGaveUp,
                    fmt::format("the solver gave up ({})", unknown->reason));
     // What was not refuted is not implied, so later questions must be told that it was given up.
@@ -30,10 +42,12 @@ std::optional<solver::Model> ExecutionContext::solve(Term condition, std::vector
   return std::nullopt;
 }
 
-std::optional<solver::Model> ExecutionContext::findInput(Term condition,
-                                                         std::optional<BugKind> bug) {
+std::optional<solver::Model> ExecutionContext::findInput(Term condition, std::optional<BugKind> bug,
+                                                         Restart restart) {
   Fact fact{condition.expr(), {}, bug};
-  std::optional<solver::Model> model = solve(condition, fact.core);
+  std::optional<solver::Model> model = solve(condition, fact.core, restart);
+  if (followsInput() && !model && !condition.isFalse())
+    controller.passesBy(state, {condition.expr(), bug});
   if (trace && !model && !condition.isFalse())
     trace->add(stamped({TraceEvent::Refuted}), std::move(fact));
   return model;
@@ -60,7 +74,16 @@ bool ExecutionContext::branch(Term condition, TraceEvent event, Fact fact) {
   const bool holds = evaluate(condition) != 0;
   if (std::ranges::count(state.settled, condition.expr()) > 0) return holds;
   const Term opposite = holds ? !condition : condition;
-  std::optional<solver::Model> other = solve(opposite, fact.core);
+  if (followsInput()) {
+    if (condition.constant()) return holds;
+    const bool isInSource = event.kind == TraceEvent::Decision;
+    controller.passesBy(
+        state,
+        {opposite.expr(), {}, isInSource ? std::optional(!holds) : std::nullopt, fact.labels});
+    state.condition = state.condition.with((!opposite).expr());
+    return holds;
+  }
+  std::optional<solver::Model> other = solve(opposite, fact.core, Restart::Safe);
   if (other && state.memory.wasWritten)
     markIncomplete(
         Incompleteness::Divergence,
@@ -118,7 +141,7 @@ void ExecutionContext::noteOperands() {
 uint64_t ExecutionContext::splitOn(Term term, uint64_t limit, std::string_view what) {
   if (const auto constant = term.constant()) return *constant;
   const solver::Interval range = rangeOf(term, limit);
-  if (range.greatest - range.least >= limit) return concretize(term, what);
+  if (range.greatest - range.least >= limit || followsInput()) return concretize(term, what);
   // `range` depends on the current input. The halves must not, or a range of paths would not be
   // found again under another.
   auto least = static_cast<uint64_t>(term.expr().range().least);
@@ -133,6 +156,7 @@ uint64_t ExecutionContext::splitOn(Term term, uint64_t limit, std::string_view w
 }
 
 void ExecutionContext::concretizeTo(Term holdsNow, std::string_view what) {
+  if (followsInput() && !holdsNow.isTrue()) return narrow(holdsNow, state.model);
   if (!isPossible(!holdsNow)) return;
   markIncomplete(Incompleteness::ConcretizedValue,
                  fmt::format("{} depends on input and was concretized", what));
@@ -152,17 +176,21 @@ solver::Interval ExecutionContext::rangeOf(Term term, uint64_t span) {
   solver::Interval range = term.expr().range();
   if (range.greatest - range.least < span) return range;
   const Bits now = evaluate(term);
+  if (followsInput()) return {now, now};
+  const auto canHold = [&](Term condition) {
+    return findInput(condition, {}, Restart::Safe).has_value();
+  };
   // Galloping out from the current value takes few questions when the true range is small.
   const auto reach = [&](Bits room, const auto& isBeyond) {
     Bits reached = 0;
     Bits bound = std::min<Bits>(room, 15);
-    for (; bound < room && isPossible(isBeyond(bound)); bound = std::min(room, bound * 4 + 3)) {
+    for (; bound < room && canHold(isBeyond(bound)); bound = std::min(room, bound * 4 + 3)) {
       if (bound >= span) return room;
       reached = bound + 1;
     }
     while (bound - reached > span / 16) {
       const Bits middle = reached + (bound - reached) / 2;
-      if (isPossible(isBeyond(middle)))
+      if (canHold(isBeyond(middle)))
         reached = middle + 1;
       else
         bound = middle;

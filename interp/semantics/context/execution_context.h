@@ -29,6 +29,13 @@ struct Bounds {
   uint64_t queryCost = ~uint64_t{0};
 };
 
+/// What the solver has spent on the queries of one line.
+struct SolverCost {
+  uint64_t queries = 0;
+  std::chrono::nanoseconds time{0};
+};
+using SolverCosts = std::map<std::pair<ir::FileId, uint32_t>, SolverCost>;
+
 /// A bug that the current node has for some inputs.
 struct CandidateBug {
 
@@ -58,6 +65,10 @@ struct Environment {
   solver::Solver& solver;
   const Options& options;
   const Cancellation& cancellation;
+  /// Each path follows its current input to the end, with no fork and no query, and tells its
+  /// controller the questions that it passes by. What does not pay to keep symbolic takes its value
+  /// for that input, so an answer is only a hint at another input.
+  bool followsInput = false;
   CoverageMarks coverage{image.program};
   SubObjects subObjects;
   /// For bytes that only some inputs have set: those that have not, by what the bytes hold.
@@ -68,6 +79,10 @@ struct Environment {
   /// How often the model of each call, by its counter, has checked itself.
   std::unordered_map<size_t, unsigned> selfChecks;
   solver::Evaluator evaluator;
+  SolverCosts solverCosts;
+  /// Nodes interpreted: outside the sites that input may reach, and in them.
+  uint64_t concreteNodes = 0;
+  uint64_t symbolicNodes = 0;
 };
 
 class ExecutionContext {
@@ -77,7 +92,15 @@ public:
       : program(environment.image.program), controller(controller), state(state), trace(trace),
         shared_(environment), bounds_(bounds), firstDepth_(state.depth) {}
   /// For a copy of the state, with no bounds and no trace.
-  ExecutionContext with(State& other) const { return {shared_, controller, other}; }
+  ExecutionContext with(State& other) const {
+    return ExecutionContext(shared_, controller, other).undeferrable();
+  }
+  /// For work that cannot start again, and so gives each query all the time that it may have.
+  ExecutionContext undeferrable() const {
+    ExecutionContext same = *this;
+    same.mayDefer_ = false;
+    return same;
+  }
 
   const ir::Program& program;
   Controller& controller;
@@ -90,6 +113,10 @@ public:
   solver::Context& terms() const { return shared_.terms; }
   solver::Solver& solver() const { return shared_.solver; }
   const Options& options() const { return shared_.options; }
+  bool followsInput() const { return shared_.followsInput; }
+  uint64_t& nodeCount(bool isSymbolic) const {
+    return isSymbolic ? shared_.symbolicNodes : shared_.concreteNodes;
+  }
   CoverageMarks& coverage() const { return shared_.coverage; }
   SubObjects& subObjects() const { return shared_.subObjects; }
   std::unordered_map<Expr, Expr>& unsetWhen() const { return shared_.unsetWhen; }
@@ -129,7 +156,9 @@ public:
 
   /// An input of this path for which `condition` holds. Marks the run incomplete if the solver
   /// gives up.
-  std::optional<solver::Model> findInput(Term condition, std::optional<BugKind> bug = {});
+  std::optional<solver::Model> findInput(Term condition, std::optional<BugKind> bug = {}) {
+    return findInput(condition, bug, Restart::Unsafe);
+  }
   bool isPossible(Term condition) { return findInput(condition).has_value(); }
   /// Goes on with only the inputs for which `condition` holds, of which `model` is one.
   void narrow(Term condition, solver::Model model);
@@ -164,7 +193,9 @@ public:
   template <typename Changes>
   void repeatably(Changes changes) {
     const bool wasWritten = std::exchange(state.memory.wasWritten, false);
+    const bool mayDefer = std::exchange(mayDefer_, false);
     changes();
+    mayDefer_ = mayDefer;
     state.memory.wasWritten = wasWritten;
   }
   /// For a change that is not in memory, such as taking input. The node must not fork after it.
@@ -221,7 +252,11 @@ private:
     return event;
   }
   void checkIsSet(const Value& value);
-  std::optional<solver::Model> solve(Term condition, std::vector<Expr>& core);
+  /// Whether the node can start again, should the query have to wait.
+  enum class Restart : bool { Unsafe, Safe };
+  std::optional<solver::Model> findInput(Term condition, std::optional<BugKind> bug,
+                                         Restart restart);
+  std::optional<solver::Model> solve(Term condition, std::vector<Expr>& core, Restart restart);
   bool branch(Term condition, TraceEvent event, Fact fact);
   void fork(Term condition, solver::Model whenTrue, solver::Model whenFalse, TraceEvent event,
             Fact fact);
@@ -229,6 +264,7 @@ private:
   Environment& shared_;
   Bounds bounds_;
   uint32_t firstDepth_;
+  bool mayDefer_ = true;
 };
 
 } // namespace breakpath::interp

@@ -130,12 +130,22 @@ void switchOn(ExecutionContext& path, Frame& frame, const ir::Node& node) {
     return take(path, frame, matches ? found->target : table.otherwise);
   }
   endIfMerged(path);
+  const auto matches = [&](Controller::Labels labels) {
+    return matchesAny(path.term(subject.expr), labels);
+  };
+  // A path that follows one input asks about its own labels last, so that it passes by all others.
+  Controller::Labels own;
   for (auto first = table.cases.begin(), end = first; first != table.cases.end(); first = end) {
     while (end != table.cases.end() && end->target == first->target) ++end;
-    if (first->target != table.otherwise &&
-        path.branchInSource(matchesAny(path.term(subject.expr), {first, end}), {first, end}))
+    const Controller::Labels labels(first, end);
+    if (first->target == table.otherwise) continue;
+    if (path.followsInput() && path.evaluate(matches(labels)))
+      own = labels;
+    else if (path.branchInSource(matches(labels), labels))
       return take(path, frame, first->target);
   }
+  if (!own.empty() && path.branchInSource(matches(own), own))
+    return take(path, frame, own.front().target);
   take(path, frame, table.otherwise);
 }
 

@@ -129,6 +129,14 @@ void noteDone(ExecutionContext& path, const Frame& frame, const ir::Node& node) 
   path.note(event);
 }
 
+/// The process runs such a node unwatched, so the static pass must be right about it.
+void verifyIsConcrete(ExecutionContext& path, const Value& result) {
+  if (result.isSymbolic())
+    path.markIncomplete(
+        Incompleteness::Divergence,
+        "input reaches a statement that the static pass took for no site; please report that");
+}
+
 /// Until the innermost frame changes, or the process has to run.
 void executeFrame(ExecutionContext& path, StepController* stepping) {
   constexpr uint64_t nodesBetweenChecks = 1 << 12;
@@ -137,8 +145,11 @@ void executeFrame(ExecutionContext& path, StepController* stepping) {
   const ir::Node* nodes = frame.function().nodes.data();
   Value* registers = frame.registers.data();
   const bool hasChecks = path.options().checks.concernNodes();
+  const uint8_t* isSymbolic = frame.routine->isSymbolic.data();
+  const bool verifies = path.options().verify;
   while (true) {
     const ir::Node& node = nodes[frame.pc];
+    ++path.nodeCount(isSymbolic[frame.pc]);
     if (state.work % nodesBetweenChecks == 0) {
       path.endIfCancelled();
       if (path.isOutOfWork()) throw Ending{Ending::Suspended};
@@ -185,6 +196,7 @@ void executeFrame(ExecutionContext& path, StepController* stepping) {
       const Value result =
           hasChecks ? evaluateWithChecks(path, frame, node) : evaluate(path, frame, node);
       if (node.result != ir::none) registers[node.result] = result;
+      if (verifies && !isSymbolic[frame.pc]) verifyIsConcrete(path, result);
     }
     }
     if (path.trace && node.op != Op::Statement) noteDone(path, frame, node);

@@ -103,7 +103,8 @@ Term takeResult(ExecutionContext& path, const std::string& function, unsigned wi
   path.noteEffect();
   state.input.anyTaken = true;
   state.workAtLastInputUse = state.work;
-  const Term result = path.inputs().result(function, state.input.calls.edit()[function]++, width);
+  const Term result =
+      path.inputs().result(function, state.input.calls.edit()[function]++, width, &state.model);
   path.controller.nondetCall(function, state);
   path.note({.kind = TraceEvent::NondetCall, .value = Value::of(result.expr())});
   return result;

@@ -8,8 +8,9 @@ namespace {
 constexpr unsigned probesAtEachStatement = 4;
 
 bool mayProbe(ExecutionContext& path, const Region& target) {
-  return path.options().input.isAutomatic && path.inputs().hasDefaultSize() &&
-         target.pointer().object && path.sizeProbes().count < probesAtEachStatement;
+  return path.options().input.isAutomatic && !path.followsInput() &&
+         path.inputs().hasDefaultSize() && target.pointer().object &&
+         path.sizeProbes().count < probesAtEachStatement;
 }
 
 /// The answer is no fact of the path, so the trace does not get it.

@@ -58,6 +58,8 @@ private:
   void checkAlive();
   void checkUnowned(Term length, Term when);
   void reportOverrun(Term length, Term happens);
+  /// Whether it is read, and holds nothing that depends on input.
+  bool isLookUpTable() const;
   Candidates candidates(uint64_t skip, unsigned size);
   Value loadAt(uint64_t offset, unsigned size);
   Value loadAny(uint64_t skip, unsigned size);

@@ -95,9 +95,22 @@ void Region::settleOffset() {
   pointer_.expr = {};
 }
 
+bool Region::isLookUpTable() const {
+  return access_ == Access::Read && pointer_.object && !pointer_.object.isHeap() &&
+         extent_.capacity <= mostCandidates &&
+         std::ranges::none_of(path_.state.memory.shadows(extent_.address, extent_.capacity),
+                              [](const Shadow& shadow) { return shadow.value.isSymbolic(); });
+}
+
 Region::Candidates Region::candidates(uint64_t skip, unsigned size) {
   const Term offset = path_.term(pointer_.expr);
   const uint64_t step = uint64_t{1} << std::min(pointer_.expr.trailingZeros(), 12U);
+  if (!range_ && path_.followsInput() && !isLookUpTable()) {
+    // A store is mostly a terminator, and longer input should stay possible.
+    const Bits now =
+        access_ == Access::Write ? path_.evaluate(offset) : path_.concretize(offset, "an offset");
+    range_ = {now, now};
+  }
   if (!range_) {
     const bool isSmall = extent_.capacity / step <= fewCandidates;
     range_ = isSmall ? pointer_.expr.range() : path_.rangeOf(offset, fewCandidates * step);
@@ -250,6 +263,7 @@ void Region::storeAny(Term when, uint64_t skip, unsigned size, const Value& valu
 }
 
 void Region::storeAtIf(Term when, uint64_t offset, unsigned size, const Value& value) {
+  if (path_.followsInput()) when = path_.boolean(path_.evaluate(when) != 0);
   if (when.isFalse()) return;
   if (extent_.address >= provisionalStart) extent_ = extentOf(path_, pointer_.object);
   Memory& memory = path_.state.memory;

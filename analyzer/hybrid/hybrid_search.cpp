@@ -1,0 +1,174 @@
+#include "analyzer/hybrid/hybrid_search.h"
+
+#include "support/error.h"
+#include "support/stopwatch.h"
+
+#include <fmt/core.h>
+
+namespace breakpath::analyzer {
+namespace {
+
+/// In nodes. An input first gets the lesser, so that a slow one keeps no others waiting.
+constexpr uint64_t shortRun = 1 << 20;
+constexpr uint64_t longRun = 1 << 26;
+constexpr size_t mostSlowInputs = 64;
+
+} // namespace
+
+HybridSearch::Crew::Crew(HybridSearch& search)
+    : runner(search.parts_.explorer, search.parts_.options.solver,
+             [&search](const interp::Incompleteness& reason) {
+               suite::Results& results = search.parts_.suite.results;
+               results.statistics.divergences += reason.kind == interp::Incompleteness::Divergence;
+               if (search.told_.insert(reason.key()).second)
+                 results.incompleteBecause.push_back(reason);
+             }),
+      corpus(runner, search.parts_.blank, search.parts_.suite, search.parts_.found),
+      concolic(runner, search.parts_.explorer.environment().coverage),
+      sources(search.parts_.sources.program), meter(runner.environment(), sources) {
+  const Parts& parts = search.parts_;
+  if (parts.options.fuzzes)
+    fuzzing.emplace(parts.target, parts.sources, parts.options, runner.environment().cancellation);
+}
+
+void HybridSearch::noteExplored(const Path& path) {
+  const uint64_t ways = parts_.explorer.environment().coverage.waysTaken();
+  if (std::exchange(waysExplored_, ways) != ways) explored_.push_back(path.state.model);
+}
+
+/// Without the fuzzer a run must repeat, so time is reckoned from what was done.
+double HybridSearch::now(const Executor& executor) {
+  if (parts_.options.fuzzes) return inSeconds(Cancellation::Clock::now().time_since_epoch());
+  uint64_t microseconds = executor.progress().forks * 20 + inputsRun() * 50;
+  for (const interp::Environment* each : {&parts_.explorer.environment(), environment()}) {
+    if (!each) continue;
+    const solver::SolverStatistics& solved = each->solver.statistics();
+    microseconds += each->concreteNodes / 40 + each->symbolicNodes / 10 + solved.queries * 5 +
+                    solved.hardQueries * 500 + solved.queryCost * 2000 + solved.effortInVain * 1000;
+  }
+  return static_cast<double>(microseconds) / 1e6;
+}
+
+void HybridSearch::updateOutlook(const Executor& executor) {
+  constexpr uint64_t manyBranches = 40;
+  constexpr size_t manyPaths = 3000;
+  const interp::Environment& exploration = parts_.explorer.environment();
+  if (ways_.empty()) ways_ = reachableWays(exploration.image);
+  uint64_t lead = 0, unexplored = 0;
+  for (const Way& way : ways_) {
+    if (way.isTakenIn(exploration.coverage)) continue;
+    ++unexplored;
+    lead += crew_ && way.isTakenIn(environment()->coverage);
+  }
+  const bool isFar = executor.hasDeferred() || executor.waiting() > manyPaths ||
+                     (unexplored > manyBranches && unexplored * 4 > ways_.size());
+  scheduler_.setOutlook({isFar, lead});
+}
+
+bool HybridSearch::takeTurn(const Executor& executor) {
+  constexpr double firstOutlook = 0.1, betweenOutlooks = 0.02;
+  const double start = now(executor);
+  const double explored = scheduler_.spentOn(Scheduler::Exploring);
+  const double elapsed = start - lastTime_.value_or(start);
+  if (explored + elapsed > std::max(firstOutlook, nextOutlook_)) {
+    updateOutlook(executor);
+    nextOutlook_ = explored + elapsed + betweenOutlooks;
+  }
+  scheduler_.charge(Scheduler::Exploring, elapsed);
+  lastTime_ = start;
+
+  Activity activity = Scheduler::Exploring;
+  const bool isSeed = !seeds_.empty();
+  if (isSeed || !suspects_.empty() || !scheduler_.isExplorationDue()) {
+    const Stopwatch stopwatch(times_.all);
+    if (!crew_) crew_.emplace(*this);
+    if (!std::exchange(hasProcess_, true)) crew_->runner.interpreter().bridge().forgetProcess();
+    activity = step();
+    lastTime_ = now(executor);
+    if (!isSeed && activity != Scheduler::Exploring)
+      scheduler_.charge(activity, *lastTime_ - start);
+  }
+  if (activity == Scheduler::Exploring && std::exchange(hasProcess_, false))
+    parts_.explorer.bridge().forgetProcess();
+  return activity != Scheduler::Exploring;
+}
+
+HybridSearch::Activity HybridSearch::step() {
+  const auto runFirstOf = [&](std::deque<Candidate>& queue, uint64_t work) {
+    const Candidate candidate = std::move(queue.front());
+    queue.pop_front();
+    run(candidate, work);
+    return Scheduler::Running;
+  };
+  if (!seeds_.empty()) return runFirstOf(seeds_, seeds_.front().wasCutShort ? longRun : shortRun);
+  if (!suspects_.empty()) return runFirstOf(suspects_, 8 * shortRun);
+  for (; !explored_.empty(); explored_.pop_front())
+    toRun_.push_back({parts_.explorer.environment().inputs.presentValuesOf(explored_.front()),
+                      Scheduler::Exploring});
+
+  // A slow input gets its turn from the solver's time, as it is as seldom worth it.
+  const bool solves = crew_->concolic.hasWork();
+  const Activity activity = scheduler_.select(
+      {true, !toRun_.empty(), solves || !slow_.empty(), crew_->fuzzing.has_value()});
+  if (activity == Scheduler::Running) return runFirstOf(toRun_, shortRun);
+  if (activity == Scheduler::Fuzzing) fuzz();
+  if (activity == Scheduler::Solving && !solves) runFirstOf(slow_, longRun);
+  if (activity == Scheduler::Solving && solves)
+    if (std::optional<debugger::Input> solved = crew_->concolic.step())
+      run({std::move(*solved), Scheduler::Solving}, shortRun);
+  return activity;
+}
+
+void HybridSearch::run(const Candidate& candidate, uint64_t work) {
+  const InputRunner::Run run = crew_->corpus.judge(candidate.input, work, candidate.isKept);
+  admit(run, candidate.origin);
+  for (InputRunner::Run& other : crew_->corpus.takeByProducts())
+    if (other.bug)
+      suspects_.push_back({std::move(other.input)});
+    else
+      admit(other, Scheduler::Running);
+  if (run.ending.reason != interp::Ending::Suspended || candidate.wasCutShort) return;
+  Candidate again = candidate;
+  again.wasCutShort = true;
+  if (candidate.isSeed)
+    seeds_.push_back(std::move(again));
+  else if (run.hasNewCounts && slow_.size() < mostSlowInputs)
+    slow_.push_back(std::move(again));
+}
+
+void HybridSearch::admit(const InputRunner::Run& run, Activity origin) {
+  if (!run.hasNewCounts && !run.coversNewBranch) return;
+  if (run.coversNewBranch) scheduler_.reward(origin);
+  scheduler_.keepHope();
+  crew_->concolic.add(run.input, run.coversNewBranch);
+  if (crew_->fuzzing && origin != Scheduler::Fuzzing && !run.bug) crew_->fuzzing->give(run.input);
+}
+
+void HybridSearch::fuzz() {
+  Fuzzing& fuzzing = *crew_->fuzzing;
+  try {
+    const Stopwatch stopwatch(fuzzing.isBuilt() ? times_.fuzzing : times_.compiling);
+    if (!fuzzing.isBuilt()) {
+      scheduler_.keepHope();
+      return fuzzing.build();
+    }
+    debugger::Fuzzer::Harvest harvest = fuzzing.takeTurn(environment()->inputs);
+    inputsFuzzed_ += harvest.runs;
+    for (debugger::Input& input : harvest.suspects)
+      suspects_.push_back({std::move(input), Scheduler::Fuzzing});
+    for (debugger::Input& input : harvest.corpus)
+      toRun_.push_back({std::move(input), Scheduler::Fuzzing});
+  } catch (const UserError& error) {
+    crew_->fuzzing.reset();
+    if (!environment()->cancellation.requested())
+      parts_.suite.results.buildNotes.push_back(
+          {suite::noFuzzerNote, parts_.target.usersBinary(),
+           fmt::format("there was no fuzzing, because {}", error.what())});
+  }
+}
+
+void HybridSearch::flushCoverage() {
+  if (crew_) parts_.suite.reportData.coverage.absorb(crew_->meter.take());
+}
+
+} // namespace breakpath::analyzer

@@ -1,0 +1,111 @@
+// Looks for bugs and new branches between the exploration's turns, for a program with more paths
+// than can be explored.
+//
+//   seeds, the exploration, the solver, the fuzzer ──▶ Corpus runs each input with every check
+//   inputs that did something new ──▶ ConcolicSearch and the fuzzer
+//
+// It adds findings and provisional tests to the suite, and never changes how the exploration goes.
+#pragma once
+
+#include "analyzer/executor/executor.h"
+#include "analyzer/hybrid/concolic.h"
+#include "analyzer/hybrid/corpus.h"
+#include "analyzer/hybrid/fuzzing.h"
+#include "analyzer/hybrid/scheduler.h"
+#include "analyzer/observers/coverage_meter.h"
+
+namespace breakpath::analyzer {
+
+class HybridSearch final : public Observer {
+public:
+  struct Parts {
+    const suite::RunOptions& options;
+    const Target& target;
+    const debugger::Sources& sources;
+    interp::Interpreter& explorer;
+    suite::Suite& suite;
+    suite::Test blank;
+    std::function<void(const suite::Finding&)> found;
+  };
+
+  /// The references must outlive it.
+  explicit HybridSearch(Parts parts) : parts_(std::move(parts)) {}
+
+  /// It runs before anything else. With `isKept`, it is a test of the suite already.
+  void addSeed(debugger::Input input, bool isKept) {
+    seeds_.push_back({std::move(input), Scheduler::Running, isKept, true});
+  }
+  /// It is of use once the search is under way.
+  void addKnown(debugger::Input input) {
+    toRun_.push_back({std::move(input), Scheduler::Running, true});
+  }
+  bool hasSeeds() const { return !seeds_.empty(); }
+
+  /// Does one small step, unless it is the exploration's turn.
+  bool takeTurn(const Executor& executor);
+
+  /// Brings the suite's coverage up to date.
+  void flushCoverage();
+  /// Null before the first turn.
+  interp::Environment* environment() { return crew_ ? &crew_->runner.environment() : nullptr; }
+  uint64_t inputsRun() const { return crew_ ? crew_->corpus.runs() : 0; }
+  uint64_t inputsFuzzed() const { return inputsFuzzed_; }
+  struct Times {
+    std::chrono::nanoseconds all{0}, fuzzing{0}, compiling{0};
+  };
+  const Times& times() const { return times_; }
+
+private:
+  using Activity = Scheduler::Activity;
+  struct Candidate {
+    debugger::Input input;
+    Activity origin = Scheduler::Running;
+    bool isKept = false;
+    bool isSeed = false;
+    bool wasCutShort = false;
+  };
+  /// Made at the first turn, which most runs never come to.
+  struct Crew {
+    explicit Crew(HybridSearch& search);
+
+    InputRunner runner;
+    Corpus corpus;
+    ConcolicSearch concolic;
+    SourceIndex sources;
+    CoverageMeter meter;
+    std::optional<Fuzzing> fuzzing;
+  };
+
+  void forked(const Path& path, const Path&) override { noteExplored(path); }
+  void paused(const Path& path) override { noteExplored(path); }
+  void removed(const Path& path) override { noteExplored(path); }
+  void noteExplored(const Path& path);
+
+  double now(const Executor& executor);
+  void updateOutlook(const Executor& executor);
+  Activity step();
+  void run(const Candidate& candidate, uint64_t work);
+  void admit(const InputRunner::Run& run, Activity origin);
+  void fuzz();
+
+  Parts parts_;
+  Scheduler scheduler_;
+  std::optional<Crew> crew_;
+  std::set<interp::Incompleteness::Key> told_;
+
+  std::deque<Candidate> seeds_, suspects_, toRun_;
+  /// They were cut short, and run to their end when nothing else waits.
+  std::deque<Candidate> slow_;
+  /// Inputs with which the exploration took new branches.
+  std::deque<solver::Model> explored_;
+  uint64_t waysExplored_ = 0;
+
+  std::vector<Way> ways_;
+  std::optional<double> lastTime_;
+  double nextOutlook_ = 0;
+  bool hasProcess_ = false;
+  uint64_t inputsFuzzed_ = 0;
+  Times times_;
+};
+
+} // namespace breakpath::analyzer

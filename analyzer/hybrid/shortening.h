@@ -1,0 +1,18 @@
+// Makes an input that was found by luck fit to be read, by delta debugging.
+#pragma once
+
+#include "debugger/input.h"
+
+#include <functional>
+
+namespace breakpath::analyzer {
+
+/// Drops what bytes it can, and then makes the others printable, while `stillFails` says so. That
+/// is asked a few hundred times at most.
+debugger::Input shorten(debugger::Input input,
+                        const std::function<bool(const debugger::Input&)>& stillFails);
+
+/// Of all its strings and results.
+size_t sizeOf(const debugger::Input& input);
+
+} // namespace breakpath::analyzer

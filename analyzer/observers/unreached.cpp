@@ -1,0 +1,136 @@
+#include "analyzer/observers/unreached.h"
+
+#include <ranges>
+#include <set>
+
+namespace breakpath::analyzer {
+namespace {
+
+using interp::CoverageMarks;
+
+constexpr size_t mostBranchesNamed = 5;
+
+std::vector<Way> waysOf(const ir::Function& source, ir::FunctionId function, ir::NodeId at) {
+  const ir::Node& node = source.nodes[at];
+  if (node.op == ir::Op::Branch)
+    return {Way::of(source, function, at, {}, true), Way::of(source, function, at, {}, false)};
+  if (node.op != ir::Op::Switch) return {};
+  const ir::Switch& table = source.switches[node.table];
+  std::vector<Way> ways{{function, at, table.otherwise}};
+  for (const ir::Switch::Case& label : table.cases)
+    if (std::ranges::count(ways, label.target, &Way::target) == 0)
+      ways.push_back({function, at, label.target});
+  return ways;
+}
+
+/// Counts the statements that follow a node, in its function and in those that it calls, as far as
+/// they were not reached.
+uint64_t countBehind(const interp::LoadedProgram& image, const Way& way,
+                     const std::function<bool(ir::StatementId)>& isReached) {
+  uint64_t count = 0;
+  std::vector<std::pair<ir::FunctionId, ir::NodeId>> left{{way.function, way.target}};
+  std::set<std::pair<ir::FunctionId, ir::NodeId>> seen;
+  while (!left.empty()) {
+    auto [function, at] = left.back();
+    left.pop_back();
+    const ir::Function& source = image.program.functions[function];
+    if (!source.hasSource() || source.isLibrary || !seen.emplace(function, at).second) continue;
+    for (; at < source.nodes.size(); ++at) {
+      const ir::Node& node = source.nodes[at];
+      if (node.op == ir::Op::Statement) {
+        if (isReached(node.statement)) break;
+        count += seen.emplace(ir::none, ir::NodeId(node.statement)).second;
+        for (const ir::FunctionId callee : image.analysis.calleesOf(node.statement))
+          left.emplace_back(callee, ir::NodeId{});
+      }
+      if (node.op == ir::Op::Jump) left.emplace_back(function, node.target);
+      for (const Way& next : waysOf(source, function, at)) left.emplace_back(function, next.target);
+      if (node.op == ir::Op::Jump || node.op == ir::Op::Branch || node.op == ir::Op::Switch ||
+          node.op == ir::Op::Return)
+        break;
+    }
+  }
+  return count;
+}
+
+std::string describe(const ir::Function& source, const Way& way, SourceIndex& sources) {
+  if (way.mark != CoverageMarks::JumpedTo)
+    return sources.questionAt(source, way.decision, {}) +
+           (way.mark == CoverageMarks::TrueSide ? " is true" : " is false");
+  const std::vector<ir::Switch::Case>& cases =
+      source.switches[source.nodes[way.decision].table].cases;
+  const auto label = std::ranges::find(cases, way.target, &ir::Switch::Case::target);
+  return label == cases.end() ? "no case fits"
+                              : sources.questionAt(source, way.decision, {&*label, 1});
+}
+
+} // namespace
+
+std::vector<bool> reachableFunctions(const ir::Program& program, const taint::Analysis& analysis) {
+  std::vector<bool> isReachable(program.functions.size());
+  std::vector<ir::FunctionId> left;
+  for (ir::FunctionId id{}; id < program.functions.size(); ++id)
+    if (program.functions[id].name == "main" || analysis.mayBeCalledFromOutside(id))
+      left.push_back(id);
+  while (!left.empty()) {
+    const ir::FunctionId id = left.back();
+    left.pop_back();
+    if (isReachable[id]) continue;
+    isReachable[id] = true;
+    const ir::Function& function = program.functions[id];
+    for (ir::StatementId each = function.firstStatement; each < function.endStatement; ++each)
+      std::ranges::copy(analysis.calleesOf(each), std::back_inserter(left));
+  }
+  return isReachable;
+}
+
+Way Way::of(const ir::Function& source, ir::FunctionId function, ir::NodeId decision,
+            SourceIndex::Labels labels, bool answer) {
+  const ir::Node& node = source.nodes[decision];
+  if (node.op == ir::Op::Switch)
+    return {function, decision,
+            answer ? labels.front().target : source.switches[node.table].otherwise};
+  return {function, decision, answer ? node.target : node.otherwise,
+          answer ? CoverageMarks::TrueSide : CoverageMarks::FalseSide};
+}
+
+std::vector<Way> reachableWays(const interp::LoadedProgram& image) {
+  const std::vector<bool> isReachable = reachableFunctions(image.program, image.analysis);
+  std::vector<Way> ways;
+  for (ir::FunctionId id{}; id < isReachable.size(); ++id) {
+    const ir::Function& source = image.program.functions[id];
+    for (ir::NodeId at{}; isReachable[id] && !source.isLibrary && at < source.nodes.size(); ++at)
+      std::ranges::copy(waysOf(source, id, at), std::back_inserter(ways));
+  }
+  return ways;
+}
+
+std::vector<suite::BlockingBranch> blockingBranches(const interp::LoadedProgram& image,
+                                                    std::span<const CoverageMarks* const> marks) {
+  const auto isTaken = [&](const Way& way) {
+    return std::ranges::any_of(marks,
+                               [&](const CoverageMarks* each) { return way.isTakenIn(*each); });
+  };
+  const auto isReached = [&](ir::StatementId statement) {
+    return std::ranges::any_of(
+        marks, [&](const CoverageMarks* each) { return each->runsOf(statement) != 0; });
+  };
+  std::multimap<uint64_t, Way, std::greater<>> ranked;
+  for (const Way& way : reachableWays(image))
+    if (!isTaken(way) &&
+        std::ranges::any_of(
+            waysOf(image.program.functions[way.function], way.function, way.decision), isTaken))
+      ranked.emplace(countBehind(image, way, isReached), way);
+
+  SourceIndex sources(image.program);
+  std::vector<suite::BlockingBranch> branches;
+  for (const auto& [statements, way] : ranked | std::views::take(mostBranchesNamed)) {
+    const ir::Function& source = image.program.functions[way.function];
+    if (statements > 0)
+      branches.push_back({locate(image.program, source.places[source.nodes[way.decision].place]),
+                          describe(source, way, sources), statements});
+  }
+  return branches;
+}
+
+} // namespace breakpath::analyzer

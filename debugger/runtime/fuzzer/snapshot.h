@@ -1,0 +1,12 @@
+// The program's variables, and the heap blocks that its constructors made, as `main` first finds
+// them. What is left out, such as the state of libraries, can only mislead the fuzzer: each of its
+// inputs is run again in a fresh process before it counts.
+#pragma once
+
+namespace breakpath::runtime {
+
+/// Takes it. `address` lies in the program.
+void takeSnapshot(const void* address);
+void restoreSnapshot();
+
+} // namespace breakpath::runtime
