@@ -124,7 +124,7 @@ std::optional<Summary> FormulaTable::ifImplied(interp::ExecutionContext& path,
     if (instance.isTrue()) continue;
     const uint64_t hardBefore = solver.statistics().hardQueries;
     solver::Answer answer =
-        solver.check(path.state.condition, (!instance).expr(), path.state.model);
+        solver.check(path.state.condition, (!instance).expr(), path.state.model, effortOfMerging);
     cost += costOfQuery + costOfHardQuery * (solver.statistics().hardQueries - hardBefore);
     auto* refuted = std::get_if<solver::Unsat>(&answer);
     if (!refuted) return std::nullopt;

@@ -11,6 +11,9 @@
 
 namespace breakpath::merge {
 
+/// See solver::Effort. A query that needs more only costs a merge.
+inline constexpr uint32_t effortOfMerging = 15;
+
 using solver::Expr;
 
 struct RegisterName {

@@ -183,9 +183,8 @@ Register FunctionLowering::decay(const Expr* array) {
   if (!field || field->getType()->isReferenceType()) return address;
   const RecordDecl* record = field->getParent();
   const std::string name = field->getNameAsString();
-  if (record->isUnion()) return address;
-  if (!isLast(field) || hasDeclaredType(member) ||
-      (record->isInStdNamespace() && record->getName() == "array"))
+  if (!record->isUnion() && (!isLast(field) || hasDeclaredType(member) ||
+      (record->isInStdNamespace() && record->getName() == "array")))
     return confine(address, name, field->getType());
 
   // Programs run past a short last member on purpose, and so do the system's structs.
@@ -193,6 +192,8 @@ Register FunctionLowering::decay(const Expr* array) {
   const ConstantArrayType* type = context_.getAsConstantArrayType(field->getType());
   if (!type || type->getZExtSize() <= mostPlaceholders || unit_.isInSystemHeader(record))
     return address;
+  // All members of a union are last.
+  if (record->isUnion()) return confine(address, name, field->getType());
   return builder_.value({.op = Op::Narrow,
                          .type = pointerType,
                          .isLoose = true,

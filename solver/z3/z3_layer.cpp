@@ -72,10 +72,14 @@ struct Engine {
   /// SMT core cannot be interrupted while it makes gates.
   Answer solve(const Problem& problem, Effort effort) {
     const auto tactic = [&](const char* name) { return z3::tactic(z3, name); };
-    if (std::ranges::any_of(problem.conditions, [](Expr e) { return e.node().usesFloats; }))
-      return Session(tactic("qffpbv").mk_solver(), effort).solve(problem);
-    return Session((tactic("simplify") & tactic("bit-blast") & tactic("sat")).mk_solver(), effort)
-        .solve(problem);
+    z3::tactic toWords = tactic("simplify");
+    if (std::ranges::any_of(problem.conditions, [](Expr e) { return e.node().usesFloats; })) {
+      // The translator spells out what SMT-LIB leaves open, and else that would be a function.
+      z3::params noFunctions(z3);
+      noFunctions.set("hi_fp_unspecified", true);
+      toWords = toWords & z3::with(tactic("fpa2bv"), noFunctions) & tactic("simplify");
+    }
+    return Session((toWords & tactic("bit-blast") & tactic("sat")).mk_solver(), effort).solve(problem);
   }
 
   z3::context z3;

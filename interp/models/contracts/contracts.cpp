@@ -91,6 +91,14 @@ private:
     case 'b': return checkWrite(pointer, size, narrow, false);
     case 't': return checkWrite(pointer, size, narrow, true);
     case 'T': return checkWrite(pointer, size, wide, true);
+    case 'e':
+      if (isOnStack(path_.state, pointer.object)) leaveUnchecked();
+      return;
+    case 'p':
+      checkedRegion(path_, pointer, path_.constant(sizeof(tm), 64), Access::Write);
+      // We cannot tell which stay unset.
+      if (path_.isPossible(isUnsetBehind(path_, pointer, offsetof(tm, tm_isdst) + sizeof(int)))) leaveUnchecked();
+      return;
     case 'd': return checkDate(pointer);
     case 'i': return checkVectors(pointer, *size, Access::Read);
     case 'I': return checkVectors(pointer, *size, Access::Write);

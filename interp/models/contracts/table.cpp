@@ -7,6 +7,8 @@
 //   b      at most so many bytes are written
 //   t, T   a text is written, of at most so many bytes; wide characters
 //   a3     at most as many bytes are written as the `socklen_t` behind argument 3 says
+//   p      a `struct tm` of which only some members are written
+//   e      a pointer that is handed back after `main` has returned
 //   d      a `struct tm` whose date, time and `tm_isdst` are set
 //   i, I   so many `iovec`s, whose buffers are read; written
 //   F, W   a `printf` format, and then its arguments; a wide one
@@ -174,7 +176,7 @@ constexpr Contract rows[] = {
     {"asctime_r", "r56 w26"},
     {"strftime", "t#1 - s r56"},
     {"wcsftime", "T#1 - S r56"},
-    {"strptime", "s s w56"},
+    {"strptime", "s s p"},
     {"gettimeofday", "w16 w8"},
     {"clock_gettime clock_getres getrlimit setrlimit", "- w16"},
     {"timespec_get", "w16"},
@@ -186,7 +188,8 @@ constexpr Contract rows[] = {
     {"setitimer", "- r32 w32"},
 
     // Processes and signals
-    {"atexit at_quick_exit on_exit signal __sysv_signal pthread_atfork", "o o o"},
+    {"on_exit", "o e"},
+    {"atexit at_quick_exit signal __sysv_signal pthread_atfork", "o o o"},
     {"uname", "w390"},
     {"sysinfo", "w112"},
     {"getpwnam getgrnam gethostbyname", "s"},
