@@ -47,8 +47,14 @@ void SuiteBuilder::addSeeds() {
     seedMap_.addUsersSeed(assignmentOf(seed, options.interpreter.input));
     if (isOurs()) hybrid_.addSeed(std::move(seed), false);
   }
-  for (const auto& [name, test] : exploration_.earlier.tests)
-    if (isOurs()) hybrid_.addKnown(test.input);
+  for (const auto& [name, test] : exploration_.earlier.tests) {
+    if (!isOurs()) continue;
+    // The program has not changed since the tests of a resumed run were made.
+    if (options.resumes)
+      hybrid_.addKnown(test.input);
+    else
+      hybrid_.addSeed(test.input, true);
+  }
   for (const debugger::Input& input : exploration_.knownInputs)
     if (isOurs()) hybrid_.addKnown(input);
 }
@@ -85,9 +91,16 @@ std::optional<std::string> SuiteBuilder::explore(const std::function<bool()>& pa
   return limit;
 }
 
+void SuiteBuilder::searchOn(const std::function<bool()>& pauses) {
+  while (!pauses() && !limits_.reached(0, found_.progress.provisionalTests.size()) &&
+         !exploration_.stopFor(found_.results) && hybrid_.takeTurn(executor_))
+    continue;
+  updateStatistics();
+  hybrid_.flushCoverage();
+}
+
 void SuiteBuilder::describeUnfinished() {
   constexpr std::chrono::milliseconds leastWorthNaming(100);
-  if (executor_.waiting() == 0) return;
   for (const interp::State* state : executor_.unfinishedWithNewBranch()) {
     suite::Test test = blankTest(exploration_.options);
     test.input = interpreter_.inputOf(*state);

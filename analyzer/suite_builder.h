@@ -27,8 +27,11 @@ public:
   /// Gives the limit that stopped it, if one did. `pauses` is asked after each turn, and ends it
   /// too. The suite is then up to date, and may be replaced by an empty one.
   std::optional<std::string> explore(const std::function<bool()>& pauses = [] { return false; });
-  /// If paths are left: gives the suite the tests of those that cover something new, and what held
-  /// the run back.
+  /// After an exploration that has ended but has lost most of the program: goes on without it,
+  /// until a limit or `pauses` ends that.
+  void searchOn(const std::function<bool()>& pauses);
+  /// Gives the suite the tests of waiting paths that cover something new, and what held the run
+  /// back.
   void describeUnfinished();
   /// Only the exploration runs.
   void leaveHybridOut() { usesHybrid_ = false; }

@@ -86,7 +86,8 @@ bool Tidier::isNeedless(Guard& guard) {
   const auto [valid, isNew] = isValid_.try_emplace(guard.formula);
   if (isNew) {
     const Expr fails = vocabulary_.terms().unary(solver::Op::Not, guard.formula);
-    valid->second = std::holds_alternative<solver::Unsat>(solver_.check({}, fails, {}, effortOfMerging));
+    valid->second =
+        std::holds_alternative<solver::Unsat>(solver_.check({}, fails, {}, effortOfMerging));
   }
   return valid->second;
 }

@@ -58,7 +58,10 @@ void Suite::addFinding(Finding finding) {
 
 void Suite::dropProvisional() {
   for (const std::string& name : std::exchange(progress.provisionalTests, {})) {
-    if (std::ranges::count(results.bugs, name, &Finding::test) > 0) continue;
+    if (std::ranges::count(results.bugs, name, &Finding::test) > 0) {
+      progress.provisionalTests.insert(name);
+      continue;
+    }
     tests.erase(name);
     texts.erase(name);
     behaviours.erase(name);

@@ -17,25 +17,51 @@ void warnOfUnopenedFiles(const suite::RunOptions& options, uint64_t opened) {
   }
 }
 
+/// Whether the exploration has ended only because it could not follow the input.
+bool hasLostMuch(const suite::RunOptions& options, const suite::Suite& suite) {
+  const auto losesInput = [](const suite::Incompleteness& reason) {
+    return reason.kind == suite::Incompleteness::ConcretizedValue ||
+           reason.kind == suite::Incompleteness::SolverGaveUp;
+  };
+  if (!options.fuzzes || suite.progress.range.from || suite.progress.range.to ||
+      std::ranges::none_of(suite.results.incompleteBecause, losesInput) ||
+      wantsMoreInput(options, suite.results, Wishes::All))
+    return false;
+  const suite::Reach reach = suite.reportData.coverage.reach();
+  return isMuch(reach.branches - reach.branchesReached, reach.branches);
+}
+
 void exploreOnce(const Exploration& exploration, suite::Suite& suite) {
   const suite::RunOptions& options = exploration.options;
   suite::Progress& progress = suite.progress;
   progress.stoppedBecause.reset();
   if (progress.open.empty()) return;
-  if (options.jobs > 1) return exploreInWorkers(exploration, suite);
   suite::Suite found;
-  {
-    PhasedSearcher searcher;
-    SuiteBuilder builder(exploration, progress.range, searcher, found);
-    builder.add(std::move(progress.open));
-    progress.stoppedBecause =
-        builder.explore([&] { return exploration.startsAgain(found.results); });
-    if (progress.stoppedBecause) builder.describeUnfinished();
-    progress.open = builder.executor().open();
+  PhasedSearcher searcher;
+  std::optional<SuiteBuilder> builder;
+  const auto startsAgain = [&] { return exploration.startsAgain(found.results); };
+  if (options.jobs > 1) {
+    exploreInWorkers(exploration, suite);
+  } else {
+    builder.emplace(exploration, progress.range, searcher, found);
+    builder->add(std::move(progress.open));
+    progress.stoppedBecause = builder->explore(startsAgain);
+    if (progress.stoppedBecause) builder->describeUnfinished();
+    progress.open = builder->executor().open();
     if (!options.resumes && !progress.range.from && !progress.range.to && progress.open.empty())
-      warnOfUnopenedFiles(options, builder.openedSources());
+      warnOfUnopenedFiles(options, builder->openedSources());
+    suite.absorb(std::exchange(found, {}));
   }
+  // A job's provisional tests go when the jobs are gathered.
+  if (!progress.open.empty() || progress.job > 0) return;
+  if (!hasLostMuch(options, suite) || exploration.stopFor(suite.results))
+    return suite.dropProvisional();
+
+  if (!builder) builder.emplace(exploration, progress.range, searcher, found);
+  builder->searchOn(startsAgain);
+  builder->describeUnfinished();
   suite.absorb(std::move(found));
+  progress.provisionalTests.clear();
 }
 
 /// The bugs have been announced, so they stay with their tests. The other tests, and what they
@@ -59,12 +85,8 @@ void startAgain(suite::Suite& suite, suite::Suite& setAside) {
 void explore(Exploration exploration, suite::Suite& suite) {
   suite::RunOptions& options = exploration.options;
   const Cancellation& cancellation = exploration.cancellation;
-  if (options.resumes || suite.progress.range.from || suite.progress.range.to) {
-    exploreOnce(exploration, suite);
-    // A job's tests may be all that the whole has of some branch.
-    if (suite.progress.open.empty() && suite.progress.job == 0) suite.dropProvisional();
-    return;
-  }
+  if (options.resumes || suite.progress.range.from || suite.progress.range.to)
+    return exploreOnce(exploration, suite);
 
   suite::Suite setAside;
   while (true) {
@@ -85,10 +107,7 @@ void explore(Exploration exploration, suite::Suite& suite) {
       exploration.knownInputs.push_back(suite.tests.at(name).input);
     startAgain(suite, setAside);
   }
-  if (suite.progress.open.empty())
-    suite.dropProvisional();
-  else
-    suite.absorb(std::move(setAside));
+  if (!suite.progress.open.empty()) suite.absorb(std::move(setAside));
 
   suite::Results& results = suite.results;
   if (results.isComplete() && suite.progress.open.empty() && results.statistics.paths == 0)

@@ -15,6 +15,11 @@ constexpr size_t mostSlowInputs = 64;
 
 } // namespace
 
+bool isMuch(uint64_t branches, uint64_t ofAll) {
+  constexpr uint64_t manyBranches = 40;
+  return branches > manyBranches && branches * 4 > ofAll;
+}
+
 HybridSearch::Crew::Crew(HybridSearch& search)
     : runner(search.parts_.explorer, search.parts_.options.solver,
              [&search](const interp::Incompleteness& reason) {
@@ -32,6 +37,7 @@ HybridSearch::Crew::Crew(HybridSearch& search)
 }
 
 void HybridSearch::noteExplored(const Path& path) {
+  deepest_ = std::max(deepest_, path.state.depth);
   const uint64_t ways = parts_.explorer.environment().coverage.waysTaken();
   if (std::exchange(waysExplored_, ways) != ways) explored_.push_back(path.state.model);
 }
@@ -50,8 +56,10 @@ double HybridSearch::now(const Executor& executor) {
 }
 
 void HybridSearch::updateOutlook(const Executor& executor) {
-  constexpr uint64_t manyBranches = 40;
-  constexpr size_t manyPaths = 3000;
+  // Without merging, so many forks in a row with work on both sides are too many paths.
+  constexpr uint32_t manyForks = 48;
+  constexpr size_t manyPaths = 32;
+  constexpr uint64_t forksPerMerge = 4;
   const interp::Environment& exploration = parts_.explorer.environment();
   if (ways_.empty()) ways_ = reachableWays(exploration.image);
   uint64_t lead = 0, unexplored = 0;
@@ -60,8 +68,10 @@ void HybridSearch::updateOutlook(const Executor& executor) {
     ++unexplored;
     lead += crew_ && way.isTakenIn(environment()->coverage);
   }
-  const bool isFar = executor.hasDeferred() || executor.waiting() > manyPaths ||
-                     (unexplored > manyBranches && unexplored * 4 > ways_.size());
+  const SearchProgress& progress = executor.progress();
+  const bool isFar = executor.hasDeferred() || isMuch(unexplored, ways_.size()) ||
+                     (deepest_ > manyForks && executor.waiting() > manyPaths &&
+                      progress.merges * forksPerMerge < progress.forks);
   scheduler_.setOutlook({isFar, lead});
 }
 
@@ -79,7 +89,7 @@ bool HybridSearch::takeTurn(const Executor& executor) {
 
   Activity activity = Scheduler::Exploring;
   const bool isSeed = !seeds_.empty();
-  if (isSeed || !suspects_.empty() || !scheduler_.isExplorationDue()) {
+  if (isSeed || !suspects_.empty() || !scheduler_.isExplorationDue() || executor.waiting() == 0) {
     const Stopwatch stopwatch(times_.all);
     if (!crew_) crew_.emplace(*this);
     if (!std::exchange(hasProcess_, true)) crew_->runner.interpreter().bridge().forgetProcess();

@@ -16,6 +16,9 @@
 
 namespace breakpath::analyzer {
 
+/// Whether so many branches that were not explored are more than the usual handling of errors.
+bool isMuch(uint64_t branches, uint64_t ofAll);
+
 class HybridSearch final : public Observer {
 public:
   struct Parts {
@@ -39,9 +42,8 @@ public:
   void addKnown(debugger::Input input) {
     toRun_.push_back({std::move(input), Scheduler::Running, true});
   }
-  bool hasSeeds() const { return !seeds_.empty(); }
 
-  /// Does one small step, unless it is the exploration's turn.
+  /// Does one small step, unless it is the exploration's turn or nothing is left to do.
   bool takeTurn(const Executor& executor);
 
   /// Brings the suite's coverage up to date.
@@ -99,6 +101,7 @@ private:
   /// Inputs with which the exploration took new branches.
   std::deque<solver::Model> explored_;
   uint64_t waysExplored_ = 0;
+  uint32_t deepest_ = 0;
 
   std::vector<Way> ways_;
   std::optional<double> lastTime_;

@@ -58,7 +58,7 @@ private:
     std::vector<suite::Subtree> open = executor_.open();
     // With only the audits of --verify left, a report would pass for that of an idle worker.
     if (open.empty() && executor_.waiting() > 0 && message.subtrees.empty() && !stops_) return;
-    if (stops_) builder_.describeUnfinished();
+    if (stops_ && executor_.waiting() > 0) builder_.describeUnfinished();
     message.found = std::exchange(found_, {});
     message.found.progress.open = std::move(open);
     message.found.progress.stoppedBecause = std::move(limit);

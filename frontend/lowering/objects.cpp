@@ -184,7 +184,7 @@ Register FunctionLowering::decay(const Expr* array) {
   const RecordDecl* record = field->getParent();
   const std::string name = field->getNameAsString();
   if (!record->isUnion() && (!isLast(field) || hasDeclaredType(member) ||
-      (record->isInStdNamespace() && record->getName() == "array")))
+                             (record->isInStdNamespace() && record->getName() == "array")))
     return confine(address, name, field->getType());
 
   // Programs run past a short last member on purpose, and so do the system's structs.

@@ -235,7 +235,8 @@ solver::Model Inputs::choose(const debugger::Input& input, bool isConcrete) {
   return model;
 }
 
-Term Inputs::result(const std::string& function, uint64_t ordinal, unsigned width, solver::Model* model) {
+Term Inputs::result(const std::string& function, uint64_t ordinal, unsigned width,
+                    solver::Model* model) {
   std::vector<Expr>& results = results_[function];
   while (results.size() <= ordinal) {
     const std::string name = resultName(function, results.size());

@@ -75,7 +75,8 @@ public:
 
   /// The result of a function's call number `ordinal`. If an input was chosen, `model` gets its
   /// value.
-  Term result(const std::string& function, uint64_t ordinal, unsigned width, solver::Model* model = nullptr);
+  Term result(const std::string& function, uint64_t ordinal, unsigned width,
+              solver::Model* model = nullptr);
   /// Those that any path has taken.
   const std::map<std::string, std::vector<Expr>>& results() const { return results_; }
   bool isResult(Expr variable) const { return resultVariables_.contains(variable); }

@@ -53,7 +53,8 @@ std::string formatObstacles(const Results& results) {
   constexpr size_t mostShown = 3;
   std::vector<std::string> lines, branches;
   for (const suite::ExpensiveLine& each : results.expensiveLines | std::views::take(mostShown))
-    lines.push_back(fmt::format("{}:{}: {:.1f} s in {} hard {}", shownPath(each.location.file), each.location.caret.line,
+    lines.push_back(fmt::format("{}:{}: {:.1f} s in {} hard {}", shownPath(each.location.file),
+                                each.location.caret.line,
                                 static_cast<double>(each.milliseconds) / 1000, each.queries,
                                 each.queries == 1 ? "query" : "queries"));
   for (const suite::BlockingBranch& each : results.blockingBranches | std::views::take(mostShown))

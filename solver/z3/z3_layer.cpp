@@ -79,7 +79,8 @@ struct Engine {
       noFunctions.set("hi_fp_unspecified", true);
       toWords = toWords & z3::with(tactic("fpa2bv"), noFunctions) & tactic("simplify");
     }
-    return Session((toWords & tactic("bit-blast") & tactic("sat")).mk_solver(), effort).solve(problem);
+    return Session((toWords & tactic("bit-blast") & tactic("sat")).mk_solver(), effort)
+        .solve(problem);
   }
 
   z3::context z3;

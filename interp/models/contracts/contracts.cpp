@@ -97,7 +97,8 @@ private:
     case 'p':
       checkedRegion(path_, pointer, path_.constant(sizeof(tm), 64), Access::Write);
       // We cannot tell which stay unset.
-      if (path_.isPossible(isUnsetBehind(path_, pointer, offsetof(tm, tm_isdst) + sizeof(int)))) leaveUnchecked();
+      if (path_.isPossible(isUnsetBehind(path_, pointer, offsetof(tm, tm_isdst) + sizeof(int))))
+        leaveUnchecked();
       return;
     case 'd': return checkDate(pointer);
     case 'i': return checkVectors(pointer, *size, Access::Read);

@@ -188,7 +188,8 @@ std::optional<Value> mayFail(LibraryCall& call) {
   path.note({TraceEvent::Unexplainable});
   const auto taken = path.state.input.calls->find(runtime::allocationFunction);
   const Term fails = path.inputs().result(
-      runtime::allocationFunction, taken == path.state.input.calls->end() ? 0 : taken->second, 1, &path.state.model);
+      runtime::allocationFunction, taken == path.state.input.calls->end() ? 0 : taken->second, 1,
+      &path.state.model);
   const std::optional<Value> result = path.branch(!fails) ? model(call) : outOfMemory(call);
   if (result) takeResult(path, runtime::allocationFunction, 1);
   return result;

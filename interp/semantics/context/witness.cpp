@@ -18,7 +18,8 @@ public:
     if (path_.evaluate(wish)) return path_.narrow(wish, state.model), true;
     if (questionsLeft_ == 0) return false;
     --questionsLeft_;
-    solver::Answer answer = path_.solver().check(state.condition, wish.expr(), state.model, effortOfWish);
+    solver::Answer answer =
+        path_.solver().check(state.condition, wish.expr(), state.model, effortOfWish);
     if (std::holds_alternative<solver::Unknown>(answer)) questionsLeft_ = 0;
     auto* sat = std::get_if<solver::Sat>(&answer);
     if (sat) path_.narrow(wish, std::move(sat->model));
