@@ -14,6 +14,8 @@
 namespace breakpath::solver {
 namespace {
 
+constexpr solver::Effort fullEffort;
+
 /// BREAKPATH_TEST_ROUNDS multiplies the number of seeds, for a longer search.
 unsigned seeds(unsigned usual) {
   const char* rounds = std::getenv("BREAKPATH_TEST_ROUNDS");
@@ -102,7 +104,8 @@ TEST_CASE("for given inputs, a circuit and Z3 allow the value of an expression, 
     Formulas f;
     const unsigned widest = seed % 4 == 0 ? 64 : 7;
     RandomTerms random(f.context, z3, seed, {2, 5, 1, widest});
-    const LayerPointer bottom = z3Layer({std::chrono::minutes(1), ~uint64_t{0}, f.cancellation});
+    const LayerPointer bottom =
+        z3Layer({std::chrono::minutes(1), ~uint64_t{0}, f.cancellation, fullEffort});
     Clauses clauses([] { return false; });
     for (int round = 0; round < 8; ++round) {
       const Term term = random.term(widest >> random.below(2), 1 + round % 3);

@@ -18,6 +18,7 @@ int main(int argc, char** argv) {
   if (choice == 0) entries[0].name[n & 15] = 1; // BUG: out-of-bounds-write
   if (choice == 1) grid[0][n & 3] = 1; // BUG: out-of-bounds-write
   if (choice == 7) (*(grid + 1))[n & 3] = 1; // BUG: out-of-bounds-write
+  if (choice == 8) strcpy((union { char name[6]; double pair[2]; }){0}.name, "too long"); // BUG: out-of-bounds-write
   if (choice == 2) *(char*)((uintptr_t)first + 16) = second[0]; // BUG: out-of-bounds-write
   if (choice == 3) return argv[3] != NULL; // BUG: out-of-bounds-read
   if (choice == 4) strcat(argv[1], "s"); // BUG: out-of-bounds-write

@@ -1,0 +1,63 @@
+// Who gets the time: hard queries beside easy ones, and the exploration beside its helpers.
+#include "analyzer/executor/deferral.h"
+#include "analyzer/hybrid/scheduler.h"
+#include "analyzer/hybrid/shortening.h"
+
+#include <doctest/doctest.h>
+
+namespace breakpath::analyzer {
+namespace {
+
+constexpr Deferrals::Line hardLine{ir::FileId{0}, 7}, otherLine{ir::FileId{0}, 9};
+
+TEST_CASE("a query that runs out waits for more effort, and at last gets the whole time") {
+  Deferrals deferrals(std::chrono::seconds(10));
+  const auto effortAt = [&](Deferrals::Line line) {
+    return deferrals.effortAt([&] { return line; });
+  };
+  const solver::Effort first = effortAt(hardLine);
+  REQUIRE(first);
+  deferrals.add(1, hardLine);
+  CHECK(effortAt(hardLine) < first);
+  CHECK(effortAt(otherLine) == first);
+  CHECK_FALSE(deferrals.select({}, true));
+  CHECK(deferrals.select({.forks = 1'000'000}, true) == 1);
+  CHECK(deferrals.remove(1));
+  CHECK(effortAt(hardLine) > first);
+  deferrals.add(1, hardLine);
+  deferrals.add(2, otherLine);
+  CHECK(deferrals.select({}, false) == 2);
+  deferrals.remove(2);
+  CHECK(deferrals.select({}, false) == 1);
+  CHECK_FALSE(effortAt(hardLine));
+}
+
+/// The share of 100 s that the exploration gets.
+double explorationsShare(const Scheduler::Outlook& outlook) {
+  constexpr double step = 0.01;
+  Scheduler scheduler;
+  scheduler.setOutlook(outlook);
+  for (int turn = 0; turn < 10'000; ++turn)
+    scheduler.charge(scheduler.isExplorationDue() ? Scheduler::Exploring
+                                                  : scheduler.select({true, false, true, true}),
+                     step);
+  return scheduler.spentOn(Scheduler::Exploring) / 100;
+}
+
+TEST_CASE("the exploration keeps the time unless the others are ahead of it") {
+  CHECK(explorationsShare({}) > 0.93);
+  CHECK(explorationsShare({.isFar = true}) > 0.9);
+  CHECK(explorationsShare({.lead = 200}) < 0.1);
+}
+
+TEST_CASE("shortening keeps only what the bug needs") {
+  const auto fails = [](const debugger::Input& input) {
+    const size_t open = input.standardInput.find("((");
+    return open != std::string::npos && open > 0 &&
+           input.standardInput.find(']', open) != std::string::npos;
+  };
+  CHECK(shorten({"\x80\x81\x82((some [long] text)\xff"}, fails).standardInput == "a((]");
+}
+
+} // namespace
+} // namespace breakpath::analyzer
