@@ -43,21 +43,34 @@ bool Deferrals::remove(uint64_t path) {
   return !entry.empty();
 }
 
-std::optional<uint64_t> Deferrals::select(const SearchProgress& progress, bool othersWait) {
-  retry_.reset();
+std::optional<Deferrals::Line> Deferrals::nextLine(const SearchProgress& progress,
+                                                   bool othersWait) const {
   if (lineOf_.empty()) return std::nullopt;
   const auto chargeAfter = [&](const auto& entry) {
     const Account& account = entry.second;
     return account.waiting.empty() ? ~uint64_t{0}
                                    : account.charged + costOf(account.waiting.begin()->first);
   };
-  auto& [line, account] = *std::ranges::min_element(accounts_, {}, chargeAfter);
+  const auto& [line, account] = *std::ranges::min_element(accounts_, {}, chargeAfter);
+  const uint64_t cost = costOf(account.waiting.begin()->first);
+  if (othersWait && (charged_ + cost) * othersShare > effortOf(progress)) return std::nullopt;
+  return line;
+}
+
+uint64_t Deferrals::costOfNext(const SearchProgress& progress, bool othersWait) const {
+  const std::optional<Line> line = nextLine(progress, othersWait);
+  return line ? costOf(accounts_.at(*line).waiting.begin()->first) : 0;
+}
+
+std::optional<uint64_t> Deferrals::select(const SearchProgress& progress, bool othersWait) {
+  retry_.reset();
+  const std::optional<Line> line = nextLine(progress, othersWait);
+  if (!line) return std::nullopt;
+  Account& account = accounts_.at(*line);
   const auto [attempt, path] = *account.waiting.begin();
-  if (othersWait && (charged_ + costOf(attempt)) * othersShare > effortOf(progress))
-    return std::nullopt;
   account.charged += costOf(attempt);
   charged_ += costOf(attempt);
-  retry_ = {line, attempt};
+  retry_ = {*line, attempt};
   return path;
 }
 

@@ -27,6 +27,9 @@ public:
   /// next.
   std::optional<uint64_t> select(const SearchProgress& progress, bool othersWait);
 
+  /// What that turn may cost, in milliseconds. Zero if it is no retry.
+  uint64_t costOfNext(const SearchProgress& progress, bool othersWait) const;
+
   size_t size() const { return lineOf_.size(); }
   bool hasHadAny() const { return !accounts_.empty(); }
 
@@ -43,6 +46,7 @@ private:
     std::set<Retry, IsSooner> waiting;
   };
 
+  std::optional<Line> nextLine(const SearchProgress& progress, bool othersWait) const;
   unsigned attemptAt(Line line) const;
   uint64_t costOf(unsigned attempt) const;
 

@@ -34,6 +34,10 @@ public:
   void run(const std::function<bool()>& goesOn);
 
   size_t waiting() const { return waiting_.size(); }
+  /// See Deferrals::costOfNext.
+  uint64_t costOfNextTurn() const {
+    return deferrals_.costOfNext(progress_, waiting_.size() > deferrals_.size());
+  }
   bool hasDeferred() const { return deferrals_.hasHadAny(); }
   /// The states that wait, and that were the first to take some branch.
   std::vector<const interp::State*> unfinishedWithNewBranch() const;

@@ -80,23 +80,27 @@ bool HybridSearch::takeTurn(const Executor& executor) {
   const double start = now(executor);
   const double explored = scheduler_.spentOn(Scheduler::Exploring);
   const double elapsed = start - lastTime_.value_or(start);
-  if (explored + elapsed > std::max(firstOutlook, nextOutlook_)) {
+  if (explored + elapsed > firstOutlook && start > nextOutlook_) {
     updateOutlook(executor);
-    nextOutlook_ = explored + elapsed + betweenOutlooks;
+    nextOutlook_ = start + betweenOutlooks;
   }
   scheduler_.charge(Scheduler::Exploring, elapsed);
   lastTime_ = start;
 
   Activity activity = Scheduler::Exploring;
   const bool isSeed = !seeds_.empty();
-  if (isSeed || !suspects_.empty() || !scheduler_.isExplorationDue() || executor.waiting() == 0) {
+  if (isSeed || !suspects_.empty() ||
+      !scheduler_.isExplorationDue(static_cast<double>(executor.costOfNextTurn()) / 1000) ||
+      executor.waiting() == 0) {
     const Stopwatch stopwatch(times_.all);
     if (!crew_) crew_.emplace(*this);
     if (!std::exchange(hasProcess_, true)) crew_->runner.interpreter().bridge().forgetProcess();
+    const auto compiledBefore = times_.compiling;
     activity = step();
     lastTime_ = now(executor);
     if (!isSeed && activity != Scheduler::Exploring)
       scheduler_.charge(activity, *lastTime_ - start);
+    if (times_.compiling != compiledBefore) scheduler_.forgive(Scheduler::Fuzzing);
   }
   if (activity == Scheduler::Exploring && std::exchange(hasProcess_, false))
     parts_.explorer.bridge().forgetProcess();

@@ -46,7 +46,7 @@ Scheduler::Activity Scheduler::select(const std::array<bool, activityCount>& has
       next = activity;
   }
   if (next == Exploring)
-    credit_ = 0;
+    credit_ = std::min(credit_, 0.0);
   else
     pass_ = accounts_[next].pass;
   return next;

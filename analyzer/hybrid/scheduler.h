@@ -53,7 +53,13 @@ public:
   /// The others have reached a new state of the program, or are not under way yet.
   void keepHope() { lastHope_ = othersSpent_; }
 
-  bool isExplorationDue() const { return credit_ <= 0; }
+  /// A turn that may take many `seconds` cannot be cut short, so the others get their share before
+  /// it.
+  bool isExplorationDue(double seconds = 0) const {
+    return credit_ + seconds * share() / (1 - share()) <= 0;
+  }
+  /// Compiling for the fuzzer is no reason to fuzz less afterwards.
+  void forgive(Activity activity) { accounts_[activity].pass = pass_; }
   /// Which of the others goes next, of those that have work. Exploring if none has.
   Activity select(const std::array<bool, activityCount>& hasWork);
 

@@ -75,9 +75,9 @@ struct Engine {
     z3::tactic toWords = tactic("simplify");
     if (std::ranges::any_of(problem.conditions, [](Expr e) { return e.node().usesFloats; })) {
       // The translator spells out what SMT-LIB leaves open, and else that would be a function.
-      z3::params noFunctions(z3);
-      noFunctions.set("hi_fp_unspecified", true);
-      toWords = toWords & z3::with(tactic("fpa2bv"), noFunctions) & tactic("simplify");
+      // This tactic takes the setting from nowhere else.
+      z3::set_param("rewriter.hi_fp_unspecified", true);
+      toWords = toWords & tactic("fpa2bv") & tactic("simplify");
     }
     return Session((toWords & tactic("bit-blast") & tactic("sat")).mk_solver(), effort)
         .solve(problem);

@@ -168,8 +168,9 @@ TEST_CASE("ktests and raw files come back as seeds") {
   }
   const Written seeded =
       here.make("run program --stdin 2 --seed klee-out --max-paths 1 --out new", "new");
-  REQUIRE(seeded.tests.size() == 1);
-  CHECK(seeded.tests.begin()->second.outcome.exitStatus == 1);
+  REQUIRE(seeded.tests.size() == 2);
+  CHECK(std::ranges::any_of(seeded.tests,
+                            [](const auto& each) { return each.second.outcome.exitStatus == 1; }));
   here.write("bad.ktest", "KTEST");
   CHECK(has(here.refusal("run program --seed bad.ktest"), "bad.ktest is not a valid ktest"));
 }

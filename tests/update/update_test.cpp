@@ -112,6 +112,9 @@ TEST_CASE("an update that is cut short drops no test and calls no bug fixed") {
   here.compile(
       replaced(shop, "  if (in[0] % 1000", "  if (in[1] > 9) return 1;\n  if (in[0] % 1000"));
   const Written first = here.make(firstRun);
+  // The bug's own test would find it again at once.
+  here.compile(replaced(replaced(shop, "== 77", "== 78"), "  if (in[0] % 1000",
+                        "  if (in[1] > 9) return 1;\n  if (in[0] % 1000"));
   const Written second = here.make("update program --from out --max-paths 1");
   CHECK(second.status == 3);
   CHECK(second.stats().testsKept == first.tests.size());
@@ -121,10 +124,14 @@ TEST_CASE("an update that is cut short drops no test and calls no bug fixed") {
 
 TEST_CASE("a bug that a short update did not reach is not new afterwards") {
   Project here;
-  here.compile(replaced(shop, "  if (in[0] % 1000",
-                        "  if (in[1] > 9) return 1;\n  if (in[1] > 8) return 2;\n"
-                        "  if (in[0] % 1000"));
+  const std::string source = replaced(shop, "  if (in[0] % 1000",
+                                      "  if (in[1] > 9) return 1;\n  if (in[1] > 8) return 2;\n"
+                                      "  if (in[0] % 1000");
+  here.compile(source);
   const Written first = here.make(firstRun);
+  CHECK(here.make("update program --from out --max-paths 1 --out short", "short").bugs() ==
+        first.bugs());
+  here.compile(replaced(source, "== 77", "== 78"));
   for (const char* limit : {"--max-depth 1", "--max-depth 99 --max-paths 1"}) {
     const Written cut = here.make(std::string("update program --from out ") + limit);
     CHECK(cut.results.bugs.empty());

@@ -177,20 +177,18 @@ solver::Interval ExecutionContext::rangeOf(Term term, uint64_t span) {
   if (range.greatest - range.least < span) return range;
   const Bits now = evaluate(term);
   if (followsInput()) return {now, now};
-  const auto canHold = [&](Term condition) {
-    return findInput(condition, {}, Restart::Safe).has_value();
-  };
   // Galloping out from the current value takes few questions when the true range is small.
   const auto reach = [&](Bits room, const auto& isBeyond) {
     Bits reached = 0;
     Bits bound = std::min<Bits>(room, 15);
-    for (; bound < room && canHold(isBeyond(bound)); bound = std::min(room, bound * 4 + 3)) {
+    for (; bound < room && isPossibleOrDefer(isBeyond(bound));
+         bound = std::min(room, bound * 4 + 3)) {
       if (bound >= span) return room;
       reached = bound + 1;
     }
     while (bound - reached > span / 16) {
       const Bits middle = reached + (bound - reached) / 2;
-      if (canHold(isBeyond(middle)))
+      if (isPossibleOrDefer(isBeyond(middle)))
         reached = middle + 1;
       else
         bound = middle;

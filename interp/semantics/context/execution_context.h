@@ -160,6 +160,10 @@ public:
     return findInput(condition, bug, Restart::Unsafe);
   }
   bool isPossible(Term condition) { return findInput(condition).has_value(); }
+  /// The same where the node could fork, so that a hard query can wait its turn.
+  bool isPossibleOrDefer(Term condition) {
+    return findInput(condition, {}, Restart::Safe).has_value();
+  }
   /// Goes on with only the inputs for which `condition` holds, of which `model` is one.
   void narrow(Term condition, solver::Model model);
 

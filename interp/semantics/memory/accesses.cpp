@@ -97,14 +97,31 @@ void storeBits(ExecutionContext& path, const Value& pointer, const ir::Node& nod
   target.store(0, size, Value::of(unit.expr()), prediction);
 }
 
+/// A length that can be greater is concretized.
+constexpr uint64_t longestFormula = 1 << 16;
+
 uint64_t longestOf(ExecutionContext& path, Term length, uint64_t room) {
   constexpr uint64_t few = 256;
-  constexpr uint64_t most = 1 << 16;
   uint64_t longest = std::min(length.greatest(), room);
-  if (longest > few) longest = std::min<Bits>(longest, path.rangeOf(length, most).greatest);
-  if (longest > few && !path.isPossible(length > few)) return few;
-  return longest <= most || length.constant() ? longest
-                                              : path.concretize(length, "a very large length");
+  if (longest > few)
+    longest = std::min<Bits>(longest, path.rangeOf(length, longestFormula).greatest);
+  if (longest > few && !path.isPossibleOrDefer(length > few)) return few;
+  return longest <= longestFormula || length.constant()
+             ? longest
+             : path.concretize(length, "a very large length");
+}
+
+/// A length that was concretized becomes a constant, so that no byte needs a formula.
+static Term settledLength(ExecutionContext& path, Term length, uint64_t room) {
+  constexpr uint64_t bytesPerNode = 16;
+  if (path.followsInput()) {
+    path.state.work += path.evaluate(length) / bytesPerNode;
+    return length.like(path.evaluate(length));
+  }
+  if (length.constant() || std::min(length.greatest(), room) <= longestFormula) return length;
+  const uint64_t longest = longestOf(path, length, room);
+  const bool isSettled = longest == path.evaluate(length) && !path.isPossible(length != longest);
+  return isSettled ? length.like(longest) : length;
 }
 
 void copyBytes(ExecutionContext& path, const Value& to, const Value& from, const Value& length,
@@ -117,7 +134,7 @@ void copyBytes(ExecutionContext& path, const Value& to, const Value& from, const
   if (!length.expr) noteFilling(path, target, length.bits);
   if (length.expr && source.room() > target.room())
     noteUnboundedWrite(path, target, path.term(length, 64));
-  Term count = path.term(length, 64);
+  Term count = settledLength(path, path.term(length, 64), std::min(source.room(), target.room()));
   if ((length.expr || !source.address() || !target.address()) &&
       (holdsPointers(path, source) || holdsPointers(path, target))) {
     // A pointer cannot be in memory for only some inputs.
@@ -140,9 +157,9 @@ void fillBytes(ExecutionContext& path, const Value& to, const Value& byte, const
   if (isEmpty(path, length, {&to})) return;
   Region target(path, to, Access::Write);
   target.check(length);
-  if (!length.expr && !byte.expr && target.address())
-    return path.state.memory.fill(*target.address(), byte.bits, length.bits, prediction);
-  const Term count = path.term(length, 64);
+  const Term count = settledLength(path, path.term(length, 64), target.room());
+  if (count.constant() && !byte.expr && target.address())
+    return path.state.memory.fill(*target.address(), byte.bits, *count.constant(), prediction);
   const uint64_t longest = longestOf(path, count, target.room());
   for (uint64_t i = 0; i < longest; ++i) target.storeByteIf(count > i, i, path.term(byte, 8));
 }

@@ -66,13 +66,27 @@ Term floatToInteger(Term operand, ir::Type to) {
       .choose(rest.convert(Formula::FloatToSigned, to.bits) ^ topBit, direct);
 }
 
+/// Whether the current node is that of an assignment such as `bits[i] &= mask`.
+bool updatesInPlace(ExecutionContext& path) {
+  const Frame& frame = path.frame();
+  const ir::Node* store = &frame.node() + 1;
+  while (store->op == Op::Convert) ++store;
+  const ir::Node* first = &frame.function().nodes[path.program.statements[frame.statement].begin];
+  return std::any_of(first, &frame.node(), [&](const ir::Node& load) {
+    return (store->op == Op::Store && load.op == Op::Load && load.a == store->a) ||
+           (store->op == Op::StoreLocal && load.op == Op::LoadLocal && load.local == store->local);
+  });
+}
+
 /// Bits are set and cleared one by one in words that start out unset, so that gives a value.
 void carryUnset(ExecutionContext& path, const ir::Node& node, const Value& left, const Value& right,
                 Value& result) {
   const Value& other = left.isUnset ? right : left;
   const bool isMask =
-      node.op == Op::Or || (node.op == Op::And && (other.expr || other.bits == 0 ||
-                                                   std::popcount(other.bits) > node.type.bits / 2));
+      node.op == Op::Or ||
+      (node.op == Op::And &&
+       (other.expr || other.bits == 0 || std::popcount(other.bits) > node.type.bits / 2 ||
+        (std::popcount(other.bits) > 4 && updatesInPlace(path))));
   const bool isZero = node.op == Op::Multiply && !other.expr && other.bits == 0;
   if (!other.isUnset && (isMask || isZero))
     result.indeterminate = other.indeterminate;

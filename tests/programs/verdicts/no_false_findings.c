@@ -31,6 +31,11 @@ int main(void) {
     srand(7);
     assert(rand() == drawn);
   }
+  if (choice == 6) {
+    unsigned char flags[1];
+    flags[0] &= (unsigned char)~4;
+    if (flags[0] & 4) return 1;
+  }
   if (choice == 5) {
     const time_t before = time(NULL);
     assert(time(NULL) >= before);
