@@ -29,8 +29,8 @@ struct Exploration {
   std::function<bool(const suite::Finding&)> endsAt = [](auto&) { return false; };
   /// Tests from before it started again.
   std::vector<debugger::Input> knownInputs;
-  /// Of the seeds, it runs those whose number leaves this remainder by the number of jobs.
-  unsigned worker = 0;
+  /// Of the seeds, a worker runs those whose number leaves this remainder by the number of jobs.
+  std::optional<unsigned> worker;
 
   /// Why it must stop, if a finding says so.
   std::optional<std::string> stopFor(const suite::Results& results) const {

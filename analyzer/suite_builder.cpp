@@ -42,10 +42,12 @@ SuiteBuilder::SuiteBuilder(const Exploration& exploration, const suite::Range& r
 void SuiteBuilder::addSeeds() {
   const suite::RunOptions& options = exploration_.options;
   size_t number = 0;
-  const auto isOurs = [&] { return number++ % options.jobs == exploration_.worker; };
+  const auto isOurs = [&] {
+    return !exploration_.worker || number++ % options.jobs == exploration_.worker;
+  };
   for (debugger::Input& seed : suite::readSeeds(options.seeds, options.interpreter.input)) {
     seedMap_.addUsersSeed(assignmentOf(seed, options.interpreter.input));
-    if (isOurs()) hybrid_.addSeed(std::move(seed), false);
+    if (isOurs()) hybrid_.addSeed(std::move(seed));
   }
   for (const auto& [name, test] : exploration_.earlier.tests) {
     if (!isOurs()) continue;
@@ -53,7 +55,7 @@ void SuiteBuilder::addSeeds() {
     if (options.resumes)
       hybrid_.addKnown(test.input);
     else
-      hybrid_.addSeed(test.input, true);
+      hybrid_.addSeed(test.input);
   }
   for (const debugger::Input& input : exploration_.knownInputs)
     if (isOurs()) hybrid_.addKnown(input);
@@ -89,6 +91,10 @@ std::optional<std::string> SuiteBuilder::explore(const std::function<bool()>& pa
   if (limit && executor_.open().empty())
     executor_.giveUp(*std::exchange(limit, std::nullopt) + " during --verify");
   return limit;
+}
+
+void SuiteBuilder::runSeeds() {
+  if (usesHybrid_ && hybrid_.hasSeeds()) searchOn([&] { return !hybrid_.hasSeeds(); });
 }
 
 void SuiteBuilder::searchOn(const std::function<bool()>& pauses) {

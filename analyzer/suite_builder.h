@@ -27,6 +27,8 @@ public:
   /// Gives the limit that stopped it, if one did. `pauses` is asked after each turn, and ends it
   /// too. The suite is then up to date, and may be replaced by an empty one.
   std::optional<std::string> explore(const std::function<bool()>& pauses = [] { return false; });
+  /// For a worker, which may never be given a path.
+  void runSeeds();
   /// After an exploration that has ended but has lost most of the program: goes on without it,
   /// until a limit or `pauses` ends that.
   void searchOn(const std::function<bool()>& pauses);

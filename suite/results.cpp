@@ -9,6 +9,13 @@ bool Results::isCutShort() const {
   return std::ranges::count(incompleteBecause, Incompleteness::Limit, &Incompleteness::kind) > 0;
 }
 
+bool Results::hasLostInput() const {
+  return std::ranges::any_of(incompleteBecause, [](const Incompleteness& reason) {
+    return reason.kind == Incompleteness::ConcretizedValue ||
+           reason.kind == Incompleteness::SolverGaveUp;
+  });
+}
+
 void Results::addConcretizedInput(const ConcretizedInput& more) {
   auto own = std::ranges::find(concretizedInput, more.function, &ConcretizedInput::function);
   if (own == concretizedInput.end()) own = concretizedInput.insert(own, {more.function});

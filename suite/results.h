@@ -122,6 +122,8 @@ struct Results {
   bool isComplete() const { return incompleteBecause.empty(); }
   /// Whether a limit has left paths unexplored.
   bool isCutShort() const;
+  /// Whether some inputs were concretized away, or given up by the solver.
+  bool hasLostInput() const;
   void addConcretizedInput(const ConcretizedInput& more);
   void addExpensiveLine(const ExpensiveLine& more);
 };

@@ -57,6 +57,10 @@ void Suite::addFinding(Finding finding) {
 }
 
 void Suite::dropProvisional() {
+  if (results.hasLostInput() || results.isCutShort() ||
+      std::ranges::count(results.incompleteBecause, Incompleteness::MissingJob,
+                         &Incompleteness::kind) > 0)
+    return;
   for (const std::string& name : std::exchange(progress.provisionalTests, {})) {
     if (std::ranges::count(results.bugs, name, &Finding::test) > 0) {
       progress.provisionalTests.insert(name);

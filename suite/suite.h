@@ -91,7 +91,8 @@ struct Suite {
   std::string addProvisional(Test test);
   /// Each bug is there once. A finding with a provisional test gives way to one without.
   void addFinding(Finding finding);
-  /// Once no path is open. A finding keeps its test, which a later one may still replace.
+  /// Once no path is open, and unless some inputs were not followed. A finding keeps its test,
+  /// which a later one may still replace.
   void dropProvisional();
   /// Adds what was found in other paths of the same program. Its open subtrees are not taken.
   void absorb(Suite part);

@@ -19,16 +19,13 @@ void warnOfUnopenedFiles(const suite::RunOptions& options, uint64_t opened) {
 
 /// Whether the exploration has ended only because it could not follow the input.
 bool hasLostMuch(const suite::RunOptions& options, const suite::Suite& suite) {
-  const auto losesInput = [](const suite::Incompleteness& reason) {
-    return reason.kind == suite::Incompleteness::ConcretizedValue ||
-           reason.kind == suite::Incompleteness::SolverGaveUp;
-  };
   if (!options.fuzzes || suite.progress.range.from || suite.progress.range.to ||
-      std::ranges::none_of(suite.results.incompleteBecause, losesInput) ||
-      wantsMoreInput(options, suite.results, Wishes::All))
+      !suite.results.hasLostInput() || wantsMoreInput(options, suite.results, Wishes::All))
     return false;
+  // Each provisional test stands for a branch that the exploration may not have taken.
   const suite::Reach reach = suite.reportData.coverage.reach();
-  return isMuch(reach.branches - reach.branchesReached, reach.branches);
+  return isMuch(reach.branches - reach.branchesReached + suite.progress.provisionalTests.size(),
+                reach.branches);
 }
 
 void exploreOnce(const Exploration& exploration, suite::Suite& suite) {
@@ -61,7 +58,6 @@ void exploreOnce(const Exploration& exploration, suite::Suite& suite) {
   builder->searchOn(startsAgain);
   builder->describeUnfinished();
   suite.absorb(std::move(found));
-  progress.provisionalTests.clear();
 }
 
 /// The bugs have been announced, so they stay with their tests. The other tests, and what they

@@ -18,12 +18,12 @@ std::string Corpus::addTest(const debugger::Input& input, suite::Outcome outcome
   return suite_.addProvisional(std::move(test));
 }
 
-InputRunner::Run Corpus::judge(const debugger::Input& input, uint64_t work, bool isKept) {
+InputRunner::Run Corpus::judge(const debugger::Input& input, uint64_t work) {
   ++runs_;
   InputRunner::Run run = runner_.run(input, work);
   if (run.bug && !confirmed_.contains(*run.bug) && attempts_[*run.bug]++ < mostAttempts)
     report(run, work);
-  if (!run.coversNewBranch || isKept || run.ending.reason == interp::Ending::Excluded) return run;
+  if (!run.coversNewBranch || run.ending.reason == interp::Ending::Excluded) return run;
   if (!run.bug)
     addTest(run.input, {run.ending.exitStatus});
   else if (confirmed_.contains(*run.bug))

@@ -14,8 +14,8 @@ public:
          std::function<void(const suite::Finding&)> found)
       : runner_(runner), blank_(std::move(blank)), suite_(suite), found_(std::move(found)) {}
 
-  /// Runs it for at most `work` nodes. With `isKept`, the suite has it already.
-  InputRunner::Run judge(const debugger::Input& input, uint64_t work, bool isKept = false);
+  /// Runs it for at most `work` nodes.
+  InputRunner::Run judge(const debugger::Input& input, uint64_t work);
   /// The inputs that did something new on the way to a shorter one.
   std::vector<InputRunner::Run> takeByProducts() { return std::exchange(byProducts_, {}); }
 

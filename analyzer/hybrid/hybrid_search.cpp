@@ -134,7 +134,7 @@ HybridSearch::Activity HybridSearch::step() {
 }
 
 void HybridSearch::run(const Candidate& candidate, uint64_t work) {
-  const InputRunner::Run run = crew_->corpus.judge(candidate.input, work, candidate.isKept);
+  const InputRunner::Run run = crew_->corpus.judge(candidate.input, work);
   admit(run, candidate.origin);
   for (InputRunner::Run& other : crew_->corpus.takeByProducts())
     if (other.bug)

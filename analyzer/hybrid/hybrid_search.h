@@ -34,14 +34,13 @@ public:
   /// The references must outlive it.
   explicit HybridSearch(Parts parts) : parts_(std::move(parts)) {}
 
-  /// It runs before anything else. With `isKept`, it is a test of the suite already.
-  void addSeed(debugger::Input input, bool isKept) {
-    seeds_.push_back({std::move(input), Scheduler::Running, isKept, true});
+  /// It runs before anything else.
+  void addSeed(debugger::Input input) {
+    seeds_.push_back({.input = std::move(input), .isSeed = true});
   }
+  bool hasSeeds() const { return !seeds_.empty(); }
   /// It is of use once the search is under way.
-  void addKnown(debugger::Input input) {
-    toRun_.push_back({std::move(input), Scheduler::Running, true});
-  }
+  void addKnown(debugger::Input input) { toRun_.push_back({std::move(input)}); }
 
   /// Does one small step, unless it is the exploration's turn or nothing is left to do.
   bool takeTurn(const Executor& executor);
@@ -62,7 +61,6 @@ private:
   struct Candidate {
     debugger::Input input;
     Activity origin = Scheduler::Running;
-    bool isKept = false;
     bool isSeed = false;
     bool wasCutShort = false;
   };

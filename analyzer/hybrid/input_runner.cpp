@@ -103,6 +103,13 @@ InputRunner::Run InputRunner::follow(const debugger::Input& input, uint64_t work
   return run;
 }
 
+InputRunner::Run InputRunner::run(const debugger::Input& input, uint64_t work) {
+  Run run = follow(input, work, true);
+  if (std::exchange(wantsChannel_, false))
+    trace(input, run.work + 1000, [](const State&, const interp::Question&) { return true; });
+  return run;
+}
+
 InputRunner::Run InputRunner::confirm(const debugger::Input& input, uint64_t work) {
   confirms_ = true;
   Run run = follow(input, work, true);
@@ -148,8 +155,12 @@ Flow InputRunner::reachedBug(const State& witness, interp::BugKind kind, const i
 }
 
 void InputRunner::incomplete(const Incompleteness& reason) {
-  if (!listen_ && (reason.kind == Incompleteness::Divergence ||
-                   reason.kind == Incompleteness::UnconfirmedFinding || reason.wanted))
+  if (reason.wanted && listen_) tell_(reason);
+  if (listen_) return;
+  // In a concrete run, a name that input spells looks like one of the program's own.
+  if (reason.wanted) wantsChannel_ |= channelsWanted_.insert(reason.wanted->name).second;
+  if (reason.kind == Incompleteness::Divergence ||
+      reason.kind == Incompleteness::UnconfirmedFinding)
     tell_(reason);
 }
 

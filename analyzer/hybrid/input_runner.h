@@ -31,7 +31,7 @@ public:
               std::function<void(const interp::Incompleteness&)> tell);
 
   /// Concretely. The path is Suspended after `work` nodes.
-  Run run(const debugger::Input& input, uint64_t work) { return follow(input, work, true); }
+  Run run(const debugger::Input& input, uint64_t work);
   /// The same, and the process must show the bug.
   Run confirm(const debugger::Input& input, uint64_t work);
   /// With the input symbolic. `listen` returns false to end the path.
@@ -64,8 +64,10 @@ private:
   interp::State start_;
   std::vector<interp::Shadow> symbolicAtStart_;
   solver::PathCondition inputBounds_;
+  std::set<std::string> channelsWanted_;
 
   // Of the run at hand.
+  bool wantsChannel_ = false;
   Run* current_ = nullptr;
   bool confirms_ = false;
   Listener listen_;

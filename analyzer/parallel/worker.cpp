@@ -16,9 +16,12 @@ public:
       : builder_(builder), executor_(builder.executor()), found_(found), line_(line) {}
 
   void run() {
+    builder_.runSeeds();
     while (!stops_) {
       if (executor_.waiting() == 0) {
         listen();
+        // Sooner, a report could cross with work that is on its way, and pass for its end.
+        if (stops_ && !found_.tests.empty()) report({});
         continue;
       }
       std::optional<std::string> limit = builder_.explore([this] { return shouldReport(); });

@@ -78,14 +78,14 @@ Fuzzer::Fuzzer(Options options)
   const uint64_t room = runtime::maxPackedSize / options_.parts.size() - sizeof(Packed::Length);
   std::string layout;
   for (const FuzzedPart& part : options_.parts) {
-    if (part.least > room || mailbox_->fieldCount == runtime::maxFields)
+    if (part.least > room || layout_.fieldCount == runtime::maxFields)
       throw UserError("the input is too large", "");
     const Field::Kind kind = part.string             ? Field::Source
                              : part.function.empty() ? Field::StandardInput
                                                      : Field::Results;
     const uint32_t number =
         part.string ? options_.launch.strings.size() : functions.numberOf(part.function);
-    const Field& field = mailbox_->fields[mailbox_->fieldCount++] = {
+    const Field& field = layout_.fields[layout_.fieldCount++] = {
         kind,
         number,
         part.bits,
@@ -96,7 +96,7 @@ Fuzzer::Fuzzer(Options options)
     layout.append(reinterpret_cast<const char*>(&field), sizeof field);
     if (!part.string) continue;
     options_.launch.strings.push_back(*part.string);
-    mailbox_->inputArguments += part.string->channel == Channel::Argument;
+    layout_.inputArguments += part.string->channel == Channel::Argument;
   }
   corpus_ = options_.folder / fmt::format("corpus-{:x}", std::hash<std::string>()(layout));
   fs::create_directories(corpus_);
@@ -132,13 +132,13 @@ std::string Fuzzer::pack(const Input& input) const {
                       static_cast<uint32_t>(text.size()), isAbsent});
   }
   const auto packed = std::make_unique_for_overwrite<Packed>();
-  mailbox_->pack(values.data(), *packed);
+  layout_.pack(values.data(), *packed);
   return std::string(bytesOf(*packed));
 }
 
 Input Fuzzer::unpack(std::string_view packed) const {
   std::vector<FieldValue> values(options_.parts.size());
-  mailbox_->unpack(reinterpret_cast<const uint8_t*>(packed.data()), packed.size(), values.data());
+  layout_.unpack(reinterpret_cast<const uint8_t*>(packed.data()), packed.size(), values.data());
   Input input;
   bool argumentsHaveEnded = false;
   for (size_t i = 0; i < values.size(); ++i) {
@@ -161,7 +161,7 @@ Input Fuzzer::unpack(std::string_view packed) const {
 
 void Fuzzer::start() {
   uint64_t longest = 0;
-  for (const Field& field : std::span(mailbox_->fields, mailbox_->fieldCount))
+  for (const Field& field : std::span(layout_.fields, layout_.fieldCount))
     longest += field.greatest + sizeof(Packed::Length);
   LaunchOptions launch = options_.launch;
   launch.program = findRuntimeLibrary("breakpath-fuzzer");
@@ -188,7 +188,8 @@ void Fuzzer::start() {
   launch_ = std::make_unique<Launch>(launch, Launch::Fuzzer);
   launch_->setFuzzed(options_.library, options_.folder);
   launch_->setInput({.strings = launch.strings});
-  runsAtStart_ = mailbox_->runs;
+  mailbox_->layout = layout_;
+  runsAtStart_ = runsSeen_ = mailbox_->runs;
   stalled_ = {};
   launch_->start({{"ASAN_OPTIONS", sanitizerOptions}});
 }
@@ -231,8 +232,11 @@ bool Fuzzer::watch(std::chrono::nanoseconds elapsed, Harvest& harvest) {
 }
 
 void Fuzzer::collect(Harvest& harvest) {
-  for (; const Packed* suspect = mailbox_->suspects.front(); ++mailbox_->suspects.taken)
-    harvest.suspects.push_back(unpack(bytesOf(*suspect)));
+  for (; mailbox_->suspects.front() && harvest.suspects.size() < Mailbox::mostSuspects;
+       ++mailbox_->suspects.taken)
+    harvest.suspects.push_back(unpack(
+        bytesOf(mailbox_->suspects.slots[mailbox_->suspects.taken % Mailbox::mostSuspects])));
+  mailbox_->suspects.taken = mailbox_->suspects.written.load();
   for (const fs::directory_entry& file : fs::directory_iterator(corpus_)) {
     if (known_.contains(file.path().filename())) continue;
     std::ifstream stream(file.path(), std::ios::binary);

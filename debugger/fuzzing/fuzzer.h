@@ -78,6 +78,7 @@ private:
 
   Options options_;
   std::filesystem::path corpus_, mailboxFile_;
+  runtime::Layout layout_{};
   std::shared_ptr<runtime::Mailbox> mailbox_;
   std::unique_ptr<Launch> launch_;
   std::deque<std::string> toGive_;

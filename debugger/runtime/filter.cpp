@@ -184,7 +184,11 @@ void installFilter(uint64_t sanitizer) {
   filter.test(BPF_JEQ, AUDIT_ARCH_X86_64, 1, 0);
   filter.decide(SECCOMP_RET_ERRNO | ENOSYS);
 
+  const bool isFuzzer = control().fuzzerFolder[0] != 0;
   filter.load(numberField);
+  // A child would come back from its `exit` as one more fuzzer.
+  for (const unsigned number : {SYS_fork, SYS_vfork, SYS_clone})
+    if (isFuzzer) filter.decideIfEqual(number, SECCOMP_RET_ERRNO | EAGAIN);
   for (const unsigned number : harmless) filter.decideIfEqual(number, SECCOMP_RET_ALLOW);
   if (!isDebugged()) {
     for (const unsigned number : harmlessInReplay) filter.decideIfEqual(number, SECCOMP_RET_ALLOW);
@@ -204,7 +208,6 @@ void installFilter(uint64_t sanitizer) {
     filter.test(BPF_JEQ, SYS_rt_sigprocmask, 0, Filter::callerTestSize);
     filter.decideIfCallerIn(moduleHolding(sanitizer), SECCOMP_RET_TRAP);
   }
-  const bool isFuzzer = control().fuzzerFolder[0] != 0;
   if (isFuzzer) filter.decideIfCallerIn(moduleHolding(sanitizer), SECCOMP_RET_ALLOW);
   filter.decide(sanitizer && !isFuzzer ? SECCOMP_RET_ALLOW : SECCOMP_RET_TRAP);
   const long error = filter.install();

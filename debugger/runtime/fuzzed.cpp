@@ -84,14 +84,14 @@ BREAKPATH_EXPORT bool breakpathHasStarted() { return isStarted(); }
 
 BREAKPATH_EXPORT int breakpathServeFuzzed(const Mailbox& mailbox, int count, char** arguments) {
   static FieldValue values[maxFields];
-  mailbox.unpack(mailbox.current.bytes, mailbox.current.size, values);
+  mailbox.layout.unpack(mailbox.current.bytes, mailbox.current.size, values);
   rewindKernel();
   rewindClock();
   consumption() = {};
   uint64_t results = 0;
   bool argumentsHaveEnded = false;
-  for (unsigned i = 0; i < mailbox.fieldCount; ++i) {
-    const Field& field = mailbox.fields[i];
+  for (unsigned i = 0; i < mailbox.layout.fieldCount; ++i) {
+    const Field& field = mailbox.layout.fields[i];
     if (field.kind == Field::StandardInput) serveStandardInput(values[i]);
     if (field.kind == Field::Results) results += serveResults(field, values[i], results);
     if (field.kind != Field::Source) continue;

@@ -57,20 +57,11 @@ struct Queue {
 /// Makes the program give up the input that it is on.
 inline constexpr int interruptSignal = SIGVTALRM;
 
-struct Mailbox {
-  // Written by breakpath.
-  /// It is started with so many arguments that are input, at the end of the list.
+struct Layout {
+  /// The fuzzer is started with so many arguments that are input, at the end of the list.
   unsigned inputArguments;
   unsigned fieldCount;
   Field fields[maxFields];
-  Queue<256> given;
-
-  // Written by the fuzzer.
-  std::atomic<uint64_t> runs;
-  /// The input that is running.
-  Packed current;
-  /// The first input that went wrong at each instruction.
-  Queue<32> suspects;
 
   /// If the lengths do not add up, all fields are absent.
   void unpack(const uint8_t* bytes, uint64_t size, FieldValue* values) const {
@@ -103,6 +94,22 @@ struct Mailbox {
     }
     packed.size = end - packed.bytes;
   }
+};
+
+/// The program may write over any of it, so breakpath trusts none.
+struct Mailbox {
+  static constexpr unsigned mostSuspects = 32;
+
+  // Written by breakpath.
+  Layout layout;
+  Queue<256> given;
+
+  // Written by the fuzzer.
+  std::atomic<uint64_t> runs;
+  /// The input that is running.
+  Packed current;
+  /// The first input that went wrong at each instruction.
+  Queue<mostSuspects> suspects;
 };
 
 /// From the runtime. Undoes what the last run did to files and clocks, and serves `current` to the

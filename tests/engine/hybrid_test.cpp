@@ -114,6 +114,35 @@ TEST_CASE("all seeds run before any query") {
   CHECK(report.stats.at("queries") == 0);
 }
 
+TEST_CASE("seeds run in workers that get no path, and an update keeps the tests that they gave") {
+  const Workspace here;
+  here.write("helpers.h", helpers);
+  here.build("gcc", "#include \"helpers.h\"\nint main(void) { char t[9] = \"\"; read(0, t, 8);\n"
+                    "if (isLucky(t)) abort(); if (a64l(t) == 2) return 2; }\n");
+  std::filesystem::create_directory(here / "seeds");
+  here.write("seeds/a", "0");
+  here.write("seeds/b", "j");
+  const Report report = here.analyze({"--seed", "seeds", "--jobs", "2"});
+  INFO(report.output);
+  CHECK(report.findings() == Set{"3 abort"});
+  CHECK(report.tests.size() >= 3);
+  CHECK(here.breakpath({"update", "program", "--from", "out"}).status == 1);
+  const auto hasSeed = [&](const auto& file) {
+    return contains(readFile(file), R"("stdin": "0")");
+  };
+  CHECK(std::ranges::any_of(std::filesystem::directory_iterator(here / "out/tests"), hasSeed));
+}
+
+TEST_CASE("a name that input spells does not become a channel") {
+  const Workspace here;
+  here.build("gcc", "#include <stdio.h>\n#include <stdlib.h>\nint main(void) { char t[9] = \"\"; "
+                    "fread(t, 1, 8, stdin); return fopen(t, \"r\") || getenv(t); }\n");
+  here.write("seed", "SPELT");
+  const Report report = here.analyze({"--seed", "seed"});
+  CHECK(report.stats.at("inputs_run") > 0);
+  CHECK_FALSE(contains(readFile(here / "out/report.json"), "SPELT"));
+}
+
 TEST_CASE("a run that finishes has the same tests whatever ran beside it") {
   const Workspace here;
   here.build("gcc", "#include <stdio.h>\nint main(void) { int a = getchar(), b = getchar();\n"

@@ -121,8 +121,8 @@ int runInput(const uint8_t* bytes, size_t size) {
 unsigned pickField(std::minstd_rand& random) {
   uint32_t sum = 0;
   unsigned picked = 0;
-  for (unsigned i = 0; i < mailbox->fieldCount; ++i)
-    if (const uint32_t weight = mailbox->fields[i].weight;
+  for (unsigned i = 0; i < mailbox->layout.fieldCount; ++i)
+    if (const uint32_t weight = mailbox->layout.fields[i].weight;
         weight > 0 && random() % (sum += weight) < weight)
       picked = i;
   return picked;
@@ -142,14 +142,14 @@ BREAKPATH_EXPORT size_t LLVMFuzzerCustomMutator(uint8_t* bytes, size_t size, siz
     return size;
   }
   std::minstd_rand random(seed);
-  mailbox->unpack(bytes, size, values);
+  mailbox->layout.unpack(bytes, size, values);
   const unsigned picked = pickField(random);
   copyTo(field, values[picked].bytes, values[picked].size);
-  field.size = LLVMFuzzerMutate(field.bytes, field.size, mailbox->fields[picked].greatest);
+  field.size = LLVMFuzzerMutate(field.bytes, field.size, mailbox->layout.fields[picked].greatest);
   // libFuzzer never makes an empty string.
-  const bool isEmptied = random() % absentOneIn == 0 && mailbox->fieldCount > 1;
+  const bool isEmptied = random() % absentOneIn == 0 && mailbox->layout.fieldCount > 1;
   values[picked] = {field.bytes, isEmptied ? 0 : field.size, isEmptied && random() % 4 != 0};
-  mailbox->pack(values, whole);
+  mailbox->layout.pack(values, whole);
   return std::copy_n(whole.bytes, whole.size, bytes) - bytes;
 }
 
@@ -180,7 +180,7 @@ int main(int count, char** arguments) {
 
   char** flags = arguments + 1;
   char** end = std::find(flags, arguments + count, std::string_view("--"));
-  fixedArguments.assign(end + 1, arguments + count - mailbox->inputArguments);
+  fixedArguments.assign(end + 1, arguments + count - mailbox->layout.inputArguments);
   int flagCount = static_cast<int>(end - flags);
   return LLVMFuzzerRunDriver(&flagCount, &flags, runInput);
 }

@@ -36,7 +36,7 @@ void ExecutionContext::check(const CandidateBug& candidate) {
   report(failing, candidate.kind, place().value_or(frame().place()), [&](Finding& finding) {
     const solver::PathCondition allThatFail = failing.condition;
     // Whoever steps wants to hear what their own input does.
-    if (!followsInput() && (!controller.stepping() || !failing.model.isSameAs(state.model)))
+    if (!controller.stepping() || !failing.model.isSameAs(state.model))
       chooseWitness(choosing, candidate.distance);
     failing.condition = allThatFail;
     State spent = failing;

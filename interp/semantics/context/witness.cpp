@@ -84,6 +84,7 @@ void makePrintable(ExecutionContext& path, Wishes& wishes, const SymbolicString&
 } // namespace
 
 void chooseWitness(ExecutionContext& path, const std::optional<Term>& distance) {
+  if (path.followsInput()) return;
   Wishes wishes(path);
   if (distance && !distance->constant()) wishes.minimize(*distance, 0, 0, 12);
   for (const Expr preference : *path.state.input.preferences) wishes.grant(path.term(preference));

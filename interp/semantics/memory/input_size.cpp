@@ -6,8 +6,6 @@ namespace breakpath::interp {
 namespace {
 
 constexpr unsigned probesAtEachStatement = 4;
-/// A probe that runs out errs toward longer input.
-constexpr uint32_t effortOfProbe = 250;
 
 bool mayProbe(ExecutionContext& path, const Region& target) {
   return path.options().input.isAutomatic && !path.followsInput() &&
@@ -19,7 +17,7 @@ bool mayProbe(ExecutionContext& path, const Region& target) {
 bool canHold(ExecutionContext& path, Term condition) {
   if (condition.isFalse() || path.evaluate(condition)) return !condition.isFalse();
   return std::holds_alternative<solver::Sat>(
-      path.solver().check(path.state.condition, condition.expr(), path.state.model, effortOfProbe));
+      path.solver().check(path.state.condition, condition.expr(), path.state.model));
 }
 
 void want(ExecutionContext& path, const Region& target, uint64_t size) {

@@ -66,11 +66,13 @@ Term floatToInteger(Term operand, ir::Type to) {
       .choose(rest.convert(Formula::FloatToSigned, to.bits) ^ topBit, direct);
 }
 
-/// Whether the current node is that of an assignment such as `bits[i] &= mask`.
-bool updatesInPlace(ExecutionContext& path) {
+/// Whether the current node is that of an assignment such as `bits[i] &= mask`, which clears a few.
+bool clearsInPlace(ExecutionContext& path, uint64_t mask) {
   const Frame& frame = path.frame();
   const ir::Node* store = &frame.node() + 1;
   while (store->op == Op::Convert) ++store;
+  const int cleared = std::popcount(truncated(~mask, store->type.bits));
+  if (cleared == 0 || cleared >= store->type.bits / 2) return false;
   const ir::Node* first = &frame.function().nodes[path.program.statements[frame.statement].begin];
   return std::any_of(first, &frame.node(), [&](const ir::Node& load) {
     return (store->op == Op::Store && load.op == Op::Load && load.a == store->a) ||
@@ -83,10 +85,9 @@ void carryUnset(ExecutionContext& path, const ir::Node& node, const Value& left,
                 Value& result) {
   const Value& other = left.isUnset ? right : left;
   const bool isMask =
-      node.op == Op::Or ||
-      (node.op == Op::And &&
-       (other.expr || other.bits == 0 || std::popcount(other.bits) > node.type.bits / 2 ||
-        (std::popcount(other.bits) > 4 && updatesInPlace(path))));
+      node.op == Op::Or || (node.op == Op::And && (other.expr || other.bits == 0 ||
+                                                   std::popcount(other.bits) > node.type.bits / 2 ||
+                                                   clearsInPlace(path, other.bits)));
   const bool isZero = node.op == Op::Multiply && !other.expr && other.bits == 0;
   if (!other.isUnset && (isMask || isZero))
     result.indeterminate = other.indeterminate;
