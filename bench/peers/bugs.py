@@ -142,7 +142,9 @@ def run_libfuzzer(bug: Bug, options: argparse.Namespace, folder: Path) -> Run:
         fuzz = ["env", "ASAN_OPTIONS=symbolize=0:detect_leaks=0", "./fuzzed", *limits, *flags]
         spent += timed([*fuzz, "corpus"], folder).seconds
         for crash in folder.glob("crash-*"):
-            frames = re.findall(r"#\d+ \w+ in (.*) (/\S+)", timed(["./fuzzed", crash], folder).output)
+            frames = re.findall(
+                r"#\d+ \w+ in (.*) (/\S+)", timed(["./fuzzed", crash], folder).output
+            )
             crash.unlink()
             own = [function for function, file in frames if file.startswith(str(bug.folder))]
             if own and bug.is_in(own[0]) and spent < options.seconds:
@@ -164,7 +166,9 @@ def summarize(results: dict[str, tuple[Bug, list[Run], list[Run]]]) -> None:
     print()
     print_header("Half", "Bugs", "breakpath", "libFuzzer", "Only we", "Only it", "Median times")
     for half in dict.fromkeys(bug.half for bug, _, _ in results.values()):
-        times = [(median_time(a), median_time(b)) for bug, a, b in results.values() if bug.half == half]
+        times = [
+            (median_time(a), median_time(b)) for bug, a, b in results.values() if bug.half == half
+        ]
         shared = [pair for pair in times if all(map(math.isfinite, pair))]
         ours, theirs = (sum(math.isfinite(pair[side]) for pair in times) for side in (0, 1))
         medians = [f"{statistics.median(side):.2f} s" for side in zip(*shared, strict=True)]
@@ -185,7 +189,9 @@ def main() -> int:
     parser.add_argument("--seconds", type=int, default=60)
     parser.add_argument("--runs", type=int, default=3)
     options = parser.parse_args()
-    bugs = [b for b in read_bugs(options.manifest) if {b.name, b.half} & {*(options.only or [b.name])}]
+    bugs = [
+        b for b in read_bugs(options.manifest) if {b.name, b.half} & {*(options.only or [b.name])}
+    ]
 
     cores: queue.SimpleQueue[int] = queue.SimpleQueue()
     for core in os.sched_getaffinity(0):
@@ -200,11 +206,16 @@ def main() -> int:
         finally:
             cores.put(core)
 
-    print_header("Bug", "breakpath", "libFuzzer", "Our compiling", "Within our time", "Its compiling")
+    print_header(
+        "Bug", "breakpath", "libFuzzer", "Our compiling", "Within our time", "Its compiling"
+    )
     results = {}
     with ThreadPoolExecutor(cores.qsize()) as pool:
         pending = [
-            [[pool.submit(on_one_core, bug, side) for _ in range(options.runs)] for side in (True, False)]
+            [
+                [pool.submit(on_one_core, bug, side) for _ in range(options.runs)]
+                for side in (True, False)
+            ]
             for bug in bugs
         ]
         for bug, sides in zip(bugs, pending, strict=True):

@@ -90,7 +90,7 @@ void catchSignals() {
 void rewindLibraries(char** arguments) {
   std::cin.clear();
   optind = 0;
-  getopt(1, arguments, "");
+  [[maybe_unused]] const int none = getopt(1, arguments, "");
 }
 
 int runInput(const uint8_t* bytes, size_t size) {
@@ -121,10 +121,11 @@ int runInput(const uint8_t* bytes, size_t size) {
 unsigned pickField(std::minstd_rand& random) {
   uint32_t sum = 0;
   unsigned picked = 0;
-  for (unsigned i = 0; i < mailbox->layout.fieldCount; ++i)
-    if (const uint32_t weight = mailbox->layout.fields[i].weight;
-        weight > 0 && random() % (sum += weight) < weight)
-      picked = i;
+  for (unsigned i = 0; i < mailbox->layout.fieldCount; ++i) {
+    const uint32_t weight = mailbox->layout.fields[i].weight;
+    sum += weight;
+    if (weight > 0 && random() % sum < weight) picked = i;
+  }
   return picked;
 }
 
