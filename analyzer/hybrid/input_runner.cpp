@@ -17,6 +17,14 @@ solver::SolverOptions withoutStores(solver::SolverOptions options) {
   return options;
 }
 
+/// Any other name may come from input that was concretized.
+bool isNamedInSource(const ir::Program& program, const interp::WantedInput& wanted) {
+  return wanted.name.empty() || wanted.name == debugger::fileOfArgument ||
+         std::ranges::any_of(program.literals, [&](const std::string& literal) {
+           return wanted.name == literal.c_str();
+         });
+}
+
 /// Keeps a recent copy of the state, until input has had a say.
 class StartFinder final : public interp::Controller, private interp::StepController {
 public:
@@ -155,7 +163,8 @@ Flow InputRunner::reachedBug(const State& witness, interp::BugKind kind, const i
 }
 
 void InputRunner::incomplete(const Incompleteness& reason) {
-  if (reason.wanted && listen_) tell_(reason);
+  if (reason.wanted && listen_ && isNamedInSource(environment().image.program, *reason.wanted))
+    tell_(reason);
   if (listen_) return;
   // In a concrete run, a name that input spells looks like one of the program's own.
   if (reason.wanted) wantsChannel_ |= channelsWanted_.insert(reason.wanted->name).second;
