@@ -106,8 +106,10 @@ suite::Results gather(const fs::path& plan, const suite::RunOptions& options) {
     }
   }
   progress.stoppedBecause.reset();
-  if (unfinished.empty()) suite.dropProvisional();
-  if (!unfinished.empty()) progress.stoppedBecause = fmt::format("{} did not finish", unfinished);
+  if (unfinished.empty())
+    suite.dropProvisional();
+  else
+    progress.stoppedBecause = fmt::format("{} did not finish", unfinished);
   progress.jobs = 0;
   progress.plan.clear();
   writer.commit(suite, options);

@@ -124,12 +124,16 @@ HybridSearch::Activity HybridSearch::step() {
   const bool solves = crew_->concolic.hasWork();
   const Activity activity = scheduler_.select(
       {true, !toRun_.empty(), solves || !slow_.empty(), crew_->fuzzing.has_value()});
-  if (activity == Scheduler::Running) return runFirstOf(toRun_, shortRun);
-  if (activity == Scheduler::Fuzzing) fuzz();
-  if (activity == Scheduler::Solving && !solves) runFirstOf(slow_, longRun);
-  if (activity == Scheduler::Solving && solves)
-    if (std::optional<debugger::Input> solved = crew_->concolic.step())
+  switch (activity) {
+  case Scheduler::Exploring: break;
+  case Scheduler::Running: runFirstOf(toRun_, shortRun); break;
+  case Scheduler::Fuzzing: fuzz(); break;
+  case Scheduler::Solving:
+    if (!solves)
+      runFirstOf(slow_, longRun);
+    else if (std::optional<debugger::Input> solved = crew_->concolic.step())
       run({std::move(*solved), Scheduler::Solving}, shortRun);
+  }
   return activity;
 }
 

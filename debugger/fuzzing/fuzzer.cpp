@@ -30,8 +30,8 @@ constexpr uint64_t mostMemory = uint64_t{1} << 30;
 constexpr unsigned mostFutileStarts = 8;
 
 constexpr const char* sanitizerOptions =
-    "halt_on_error=0:detect_leaks=0:symbolize=0:print_legend=0:print_summary=0:malloc_context_size="
-    "0:"
+    "halt_on_error=0:detect_leaks=0:symbolize=0:print_legend=0:print_summary=0:"
+    "malloc_context_size=0:"
     "allocator_may_return_null=1:max_allocation_size_mb=256:quarantine_size_mb=8:"
     "detect_odr_violation=0:detect_container_overflow=0:alloc_dealloc_mismatch=0:handle_segv=0:"
     "handle_sigbus=0:handle_sigfpe=0:use_sigaltstack=0:allocator_release_to_os_interval_ms=-1";
@@ -232,10 +232,11 @@ bool Fuzzer::watch(std::chrono::nanoseconds elapsed, Harvest& harvest) {
 }
 
 void Fuzzer::collect(Harvest& harvest) {
-  for (; mailbox_->suspects.front() && harvest.suspects.size() < Mailbox::mostSuspects;
-       ++mailbox_->suspects.taken)
-    harvest.suspects.push_back(unpack(
-        bytesOf(mailbox_->suspects.slots[mailbox_->suspects.taken % Mailbox::mostSuspects])));
+  for (; harvest.suspects.size() < Mailbox::mostSuspects; ++mailbox_->suspects.taken) {
+    const Packed* suspect = mailbox_->suspects.front();
+    if (!suspect) break;
+    harvest.suspects.push_back(unpack(bytesOf(*suspect)));
+  }
   mailbox_->suspects.taken = mailbox_->suspects.written.load();
   for (const fs::directory_entry& file : fs::directory_iterator(corpus_)) {
     if (known_.contains(file.path().filename())) continue;
