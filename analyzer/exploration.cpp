@@ -1,7 +1,9 @@
 #include "analyzer/exploration.h"
 
+#include "analyzer/executor/limits.h"
 #include "analyzer/executor/seeds.h"
 #include "suite/files/records.h"
+#include "suite/trimming.h"
 
 namespace breakpath::analyzer {
 
@@ -9,7 +11,14 @@ Target prepare(const suite::RunOptions& options, Cancellation& cancellation) {
   cancellation.setDeadline(Cancellation::Clock::now() +
                            std::chrono::duration_cast<Cancellation::Clock::duration>(
                                std::chrono::duration<double>(options.limits.seconds)));
+  cancellation.setMemoryLimit(options.limits.memory);
   return {options, cancellation};
+}
+
+std::string whyNotStarted(const Exploration& exploration) {
+  return reachedLimit(exploration.options.limits, exploration.cancellation, 0)
+             .value_or("the run was stopped") +
+         " while the sources were read";
 }
 
 suite::Suite unexplored(const suite::RunOptions& options, const Target& target) {
@@ -20,6 +29,12 @@ suite::Suite unexplored(const suite::RunOptions& options, const Target& target) 
   return {.progress = {.program = suite::shortHash(readFile(target.usersBinary())),
                        .range = {bound(options.rangeFrom), bound(options.rangeTo)},
                        .open = {suite::Subtree{}}}};
+}
+
+void writeAhead(Callbacks& callbacks, suite::SuiteWriter& writer,
+                const suite::RunOptions& options) {
+  if (!suite::mostTests(options))
+    callbacks.tested = std::bind_front(&suite::SuiteWriter::writeAhead, &writer);
 }
 
 suite::Test blankTest(const suite::RunOptions& options) {

@@ -1,28 +1,22 @@
 // The steps that `run`, `update` and `split` have in common.
 #pragma once
 
+#include "analyzer/observers/callbacks.h"
 #include "analyzer/target/target.h"
-#include "suite/suite.h"
+#include "suite/files/folder.h"
 #include "support/cancellation.h"
 
 namespace breakpath::analyzer {
-
-/// Who is told of a run as it goes.
-struct Callbacks {
-  std::function<void(const suite::Finding&)> found = [](auto&) {};
-  /// The finished exploration has another test for a bug that was told.
-  std::function<void(const suite::Finding&)> changedTest = [](auto&) {};
-  std::function<void(const suite::Results&, size_t pathsWaiting)> progressed = [](auto&, size_t) {};
-};
 
 struct Exploration {
   /// It gains the inputs that the program turns out to take.
   suite::RunOptions& options;
   const Target& target;
   /// Its tests and answers spare the solver.
-  const suite::Suite& earlier;
+  const suite::StoredSuite& earlier;
   Callbacks callbacks;
-  const Cancellation& cancellation;
+  /// Its grace ends when the old tests have run.
+  Cancellation& cancellation;
   /// Whether to stop, because the exploration will start again with more input.
   std::function<bool(const suite::Results&)> startsAgain = [](auto&) { return false; };
   /// Whether this finding ends the run.
@@ -39,11 +33,17 @@ struct Exploration {
   }
 };
 
-/// Sets the deadline, and builds the target if need be.
+/// Sets the limits of time and memory, and builds the target if need be.
 Target prepare(const suite::RunOptions& options, Cancellation& cancellation);
+
+/// For an exploration whose start was Cancelled.
+std::string whyNotStarted(const Exploration& exploration);
 
 /// Checks the target, and gives a suite in which all paths of the chosen range are open.
 suite::Suite unexplored(const suite::RunOptions& options, const Target& target);
+
+/// Has `writer` write the tests of a run that may leave very many as they come.
+void writeAhead(Callbacks& callbacks, suite::SuiteWriter& writer, const suite::RunOptions& options);
 
 /// What all tests of a run have in common.
 suite::Test blankTest(const suite::RunOptions& options);

@@ -1,5 +1,6 @@
 #include "analyzer/suite_builder.h"
 
+#include "analyzer/hybrid/validation.h"
 #include "suite/files/corpus.h"
 #include "support/stopwatch.h"
 
@@ -21,16 +22,24 @@ SuiteBuilder::SuiteBuilder(const Exploration& exploration, const suite::Range& r
       interpreter_(subject_.pass->sources, subject_.pass->analysis, *subject_.process, terms_,
                    solver_, exploration.options.interpreter, exploration.cancellation),
       seedMap_(terms_), results_(interpreter_.environment(), blankTest(exploration.options), found,
-                                 exploration.callbacks.found),
+                                 exploration.callbacks),
       tree_(interpreter_.environment(), found),
+      hashes_(interpreter_.environment(), exploration.options.arguments,
+              exploration.options.coverage),
+      impact_(interpreter_.environment().image, hashes_, exploration.earlier),
+      reuse_({interpreter_.environment(), hashes_, impact_, seedMap_, tree_, exploration.earlier,
+              found, blankTest(exploration.options), exploration.options.coverage}),
       hybrid_({exploration.options, exploration.target, subject_.pass->sources, interpreter_, found,
                blankTest(exploration.options), exploration.callbacks.found}),
       usesHybrid_(!range.from && !range.to),
-      executor_(interpreter_.environment(), seedMap_, searcher, {&results_, &tree_, &hybrid_},
+      executor_(interpreter_.environment(), seedMap_, searcher,
+                {&results_, &tree_, &reuse_, &hybrid_},
                 {.coverage = exploration.options.coverage,
                  .maxDepth = exploration.options.limits.depth,
-                 .solverTime = exploration.options.solver.timeLimit}),
-      limits_(exploration.options.limits, exploration.cancellation, [this] { showProgress(); }) {
+                 .solverTime = exploration.options.solver.timeLimit,
+                 .skips = [this](const Path& path) { return reuse_.skips(path); }}),
+      limits_(exploration.options.limits, exploration.cancellation, [this] { showProgress(); }),
+      hasOldTestsToRun_(!exploration.options.resumes && !exploration.earlier.tests.empty()) {
   found.results.seconds = {{"startup", inSeconds(subject_.startupTime)},
                            {"static", inSeconds(subject_.staticTime)}};
   subject_.pass->describeBuild(found.results);
@@ -41,41 +50,60 @@ SuiteBuilder::SuiteBuilder(const Exploration& exploration, const suite::Range& r
 
 void SuiteBuilder::addSeeds() {
   const suite::RunOptions& options = exploration_.options;
-  size_t number = 0;
-  const auto isOurs = [&] {
-    return !exploration_.worker || number++ % options.jobs == exploration_.worker;
-  };
+  const interp::Inputs& inputs = interpreter_.environment().inputs;
   for (debugger::Input& seed : suite::readSeeds(options.seeds, options.interpreter.input)) {
+    inputs.makeRoomFor(seed);
     seedMap_.addUsersSeed(assignmentOf(seed, options.interpreter.input));
     if (isOurs()) hybrid_.addSeed(std::move(seed));
   }
   for (const auto& [name, test] : exploration_.earlier.tests) {
-    if (!isOurs()) continue;
+    inputs.makeRoomFor(test.input);
     // The program has not changed since the tests of a resumed run were made.
-    if (options.resumes)
-      hybrid_.addKnown(test.input);
-    else
-      hybrid_.addSeed(test.input);
+    if (options.resumes && isOurs()) hybrid_.addKnown(test.input);
   }
   for (const debugger::Input& input : exploration_.knownInputs)
     if (isOurs()) hybrid_.addKnown(input);
 }
 
+void SuiteBuilder::runOldTests() {
+  Cancellation& cancellation = exploration_.cancellation;
+  if (std::exchange(hasOldTestsToRun_, false)) {
+    hybrid_.setChanged(impact_.changed());
+    const auto goesOn = [&] {
+      limits_.reached(0);
+      return !cancellation.requested() && !exploration_.stopFor(found_.results);
+    };
+    const bool haveAllRun = validate(
+        hybrid_, exploration_.earlier, [this] { return isOurs(); }, goesOn,
+        found_.progress.replayed);
+    if (!exploration_.earlier.results.isCutShort() && exploration_.earlier.progress.open.empty())
+      hybrid_.forgetLead();
+    hybrid_.flushCoverage();
+    // A worker knows only of its own share.
+    if (haveAllRun && !exploration_.worker)
+      reuse_.begin(std::array<const interp::CoverageMarks*, 2>{&hybrid_.environment()->coverage,
+                                                               &hybrid_.runner()->marksAtStart()});
+  }
+  cancellation.setGrace({});
+}
+
+void SuiteBuilder::flush() {
+  updateStatistics();
+  hybrid_.flushCoverage();
+  tree_.flush();
+  for (const interp::Environment* each : {&interpreter_.environment(), hybrid_.environment()})
+    if (each) hashes_.record(each->coverage, found_.code);
+  found_.code.sawOutside |= subject_.process->sawUsersFiles();
+}
+
 std::optional<std::string> SuiteBuilder::explore(const std::function<bool()>& pauses) {
+  runOldTests();
   std::optional<std::string> limit;
   bool hasHadTurn = false;
-  // A path that waits is saved with each byte of its arguments and variables. So many take as long
-  // as a test.
-  constexpr uint64_t bytesPerTest = 30;
-  uint64_t textBytes = 0;
-  for (const interp::StringOption& string : exploration_.options.interpreter.input.strings)
-    textBytes += string.isText() ? string.size.greatest : 0;
   const auto goesOn = [&] {
     if (std::exchange(hasHadTurn, true) && pauses()) return false;
-    const uint64_t paths = found_.results.statistics.paths;
-    limit = limits_.reached(paths, paths - std::min(paths, executor_.progress().merges) +
-                                       found_.progress.provisionalTests.size() +
-                                       executor_.waiting() * textBytes / bytesPerTest);
+    limit =
+        limits_.reached(found_.results.statistics.paths, found_.tests.size() + executor_.waiting());
     if (!limit) limit = exploration_.stopFor(found_.results);
     return !limit;
   };
@@ -84,9 +112,7 @@ std::optional<std::string> SuiteBuilder::explore(const std::function<bool()>& pa
       if (!usesHybrid_ || !hybrid_.takeTurn(executor_)) return true;
     return false;
   });
-  updateStatistics();
-  hybrid_.flushCoverage();
-  tree_.flush();
+  flush();
   // Audits cannot be resumed.
   if (limit && executor_.open().empty())
     executor_.giveUp(*std::exchange(limit, std::nullopt) + " during --verify");
@@ -94,15 +120,15 @@ std::optional<std::string> SuiteBuilder::explore(const std::function<bool()>& pa
 }
 
 void SuiteBuilder::runSeeds() {
-  if (usesHybrid_ && hybrid_.hasSeeds()) searchOn([&] { return !hybrid_.hasSeeds(); });
+  runOldTests();
+  searchOn([&] { return !usesHybrid_ || !hybrid_.hasSeeds(); });
 }
 
 void SuiteBuilder::searchOn(const std::function<bool()>& pauses) {
   while (!pauses() && !limits_.reached(0, found_.progress.provisionalTests.size()) &&
          !exploration_.stopFor(found_.results) && hybrid_.takeTurn(executor_))
     continue;
-  updateStatistics();
-  hybrid_.flushCoverage();
+  flush();
 }
 
 void SuiteBuilder::describeUnfinished() {

@@ -7,6 +7,7 @@
 #include "analyzer/hybrid/hybrid_search.h"
 #include "analyzer/observers/results_recorder.h"
 #include "analyzer/observers/tree_recorder.h"
+#include "analyzer/reuse/reuse.h"
 #include "analyzer/target/subject.h"
 #include "interp/interpreter.h"
 #include "solver/query_cache.h"
@@ -17,7 +18,8 @@ namespace breakpath::analyzer {
 /// suite keep the answers that were used.
 class SuiteBuilder final : private solver::QueryCache {
 public:
-  /// All arguments must outlive it. Throws UserError if the program cannot be started.
+  /// All arguments must outlive it. Throws UserError if the program cannot be started, and
+  /// Cancelled.
   SuiteBuilder(const Exploration& exploration, const suite::Range& range, Searcher& searcher,
                suite::Suite& found);
 
@@ -52,7 +54,12 @@ private:
     return seedMap_.suggest(conditions);
   }
 
+  bool isOurs() {
+    return !exploration_.worker || seedsDealt_++ % exploration_.options.jobs == exploration_.worker;
+  }
   void addSeeds();
+  void runOldTests();
+  void flush();
   void updateStatistics();
   void showProgress();
 
@@ -66,11 +73,16 @@ private:
   SeedMap seedMap_;
   ResultsRecorder results_;
   TreeRecorder tree_;
+  CodeHashes hashes_;
+  Impact impact_;
+  Reuse reuse_;
   HybridSearch hybrid_;
   /// It would find what lies outside a range, and a plan needs none.
   bool usesHybrid_;
   Executor executor_;
   LimitWatch limits_;
+  size_t seedsDealt_ = 0;
+  bool hasOldTestsToRun_;
   /// What the suite has been given so far.
   suite::Statistics booked_;
   std::map<std::string, double> bookedSeconds_;

@@ -7,8 +7,19 @@
 #include <cstdlib>
 #include <exception>
 
+#include <fcntl.h>
+#include <unistd.h>
+
+/// Or else the first files that we open would take their numbers, and get our output.
+static void fillClosedStandardStreams() {
+  int descriptor = 0;
+  while ((descriptor = open("/dev/null", O_RDWR)) >= 0 && descriptor <= STDERR_FILENO) continue;
+  if (descriptor >= 0) close(descriptor);
+}
+
 int main(int argc, char** argv) {
   using namespace breakpath;
+  fillClosedStandardStreams();
   int status = cli::cannotStart;
   try {
     status = cli::runCommandLine(argc, argv);

@@ -26,6 +26,8 @@ struct SourceOptions {
   unsigned jobs = 0;
   /// Told how far compiling is, from any thread but one at a time, and "" when it is over.
   std::function<void(const std::string&)> showProgress;
+  /// If set, it can make reading the sources throw Cancelled.
+  std::function<bool()> shouldStop;
 };
 
 class DebugInfo;

@@ -4,6 +4,7 @@
 #include "frontend/program.h"
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -28,9 +29,19 @@ struct SourceUnit {
   std::string driver;
 };
 
+/// Both are optional, and are called from any thread.
+struct ParseMonitor {
+  std::function<bool()> shouldStop;
+  /// One at a time, and with "" at the end.
+  std::function<void(const std::string&)> showProgress;
+
+  bool isStopped() const { return shouldStop && shouldStop(); }
+};
+
 /// Unit N of the result is `units[N]`. One more follows if they use what lives inside libstdc++.
-/// Throws UserError, with Clang's first errors, if one does not parse.
-ir::Program parseProgram(const std::vector<SourceUnit>& units);
+/// Throws UserError, with Clang's first errors, if one does not parse, and Cancelled if it is
+/// stopped.
+ir::Program parseProgram(const std::vector<SourceUnit>& units, const ParseMonitor& monitor = {});
 
 /// The unit's flags, with response files and wrappers such as `-Wp,` opened. Throws UserError if a
 /// response file cannot be read.

@@ -378,6 +378,8 @@ struct Global {
   /// What its initializer takes the address of.
   std::vector<GlobalId> pointsToGlobals;
   std::vector<FunctionId> pointsToFunctions;
+  /// Of the string literals in its initializer.
+  uint64_t literalsHash = 0;
 };
 
 struct File {

@@ -1,6 +1,7 @@
 #include "report/loaded_suite.h"
 
 #include "report/text/terminal.h"
+#include "suite/source_root.h"
 #include "support/error.h"
 
 #include <algorithm>
@@ -17,22 +18,6 @@ using suite::SourceText;
 std::optional<fs::path> below(const fs::path& path, const fs::path& folder) {
   const fs::path rest = path.lexically_normal().lexically_relative(folder);
   return rest.empty() || *rest.begin() == ".." ? std::nullopt : std::optional(rest);
-}
-
-template <typename Visit>
-void forEachPath(suite::Suite& suite, Visit visit) {
-  for (Finding& bug : suite.results.bugs) {
-    visit(bug.location.file);
-    if (bug.object && bug.object->declared) visit(bug.object->declared->file);
-    if (bug.object && bug.object->freed) visit(bug.object->freed->file);
-    for (Finding::Call& call : bug.stack) visit(call.location.file);
-    for (Finding::Step& step : bug.path) visit(step.location.file);
-  }
-  for (suite::Incompleteness& reason : suite.results.incompleteBecause)
-    if (reason.location) visit(reason.location->file);
-
-  for (auto& [number, file] : suite.reportData.coverage.files) visit(file.path);
-  for (suite::Change& change : suite.reportData.changes) visit(change.file);
 }
 
 } // namespace
@@ -59,7 +44,7 @@ LoadedSuite::LoadedSuite(const ReportOptions& options, suite::Extent wanted)
                 text.lineWithoutBlanks(bug.location.caret.line) == bug.sourceLine);
       });
     });
-  forEachPath(suite, [&](std::string& path) { relocate(path); });
+  suite::forEachPath(suite.results, suite.reportData, [&](std::string& path) { relocate(path); });
 }
 
 std::string LoadedSuite::mapped(const std::string& path) const {

@@ -14,6 +14,8 @@ public:
     return values_ && variable < values_->size() ? (*values_)[variable] : 0;
   }
   void set(VariableId variable, Bits value);
+  /// The variables from this one on are zero.
+  size_t size() const { return values_ ? values_->size() : 0; }
   /// True for copies of one model that were not changed since. Takes constant time.
   bool isSameAs(const Model& other) const { return values_ == other.values_; }
 

@@ -14,12 +14,6 @@ constexpr std::array<unsigned, 6> enough{
     Function | Text | Input, Function | Text | Line, Function | Text,
     Function | Input,        Text | Input,           Function | Line};
 
-std::string functionOf(const Finding& bug) {
-  const auto own = std::ranges::find(bug.stack, bug.location.file,
-                                     [](const Finding::Call& call) { return call.location.file; });
-  return own == bug.stack.end() ? "" : own->function;
-}
-
 /// The folder differs from one machine to the next.
 std::filesystem::path fileOf(const Finding& bug) {
   return std::filesystem::path(bug.location.file).filename();
@@ -27,7 +21,7 @@ std::filesystem::path fileOf(const Finding& bug) {
 
 unsigned likenessOf(const Finding& one, const Finding& other) {
   if (one.kind != other.kind || fileOf(one) != fileOf(other)) return 0;
-  return (functionOf(one) == functionOf(other) ? Function : 0U) |
+  return (one.function() == other.function() ? Function : 0U) |
          (one.sourceLine == other.sourceLine ? Text : 0U) | (one.test == other.test ? Input : 0U) |
          (one.location.caret.line == other.location.caret.line ? Line : 0U);
 }

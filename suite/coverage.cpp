@@ -103,6 +103,11 @@ Reach Coverage::reach() const {
   return reach;
 }
 
+bool Coverage::hasSourcesOf(const Coverage& other) const {
+  const auto hashOf = [](const auto& file) { return file.second.hash; };
+  return !files.empty() && std::ranges::equal(files, other.files, {}, hashOf, hashOf);
+}
+
 Lines Coverage::write() const {
   Lines lines;
   for (const auto& [number, file] : files)

@@ -66,6 +66,8 @@ struct Coverage {
   /// All functions of a file as one, so that the instances of a template count once.
   Function ofFile(uint32_t file, bool onlyReachable = false) const;
   Reach reach() const;
+  /// Whether both were made from the same text of the same files, wherever those were.
+  bool hasSourcesOf(const Coverage& other) const;
 
   Lines write() const;
   bool read(std::string_view line);

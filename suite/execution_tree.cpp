@@ -54,7 +54,7 @@ private:
   }
 
   bool readNode(std::string_view text) {
-    if (pending_.empty() || text.find_first_of("ofxbmai") != 0) return false;
+    if (pending_.empty() || text.find_first_of("ofxbmaip") != 0) return false;
     const auto parts = fieldsOf(text.substr(1), ',');
     const auto head = fieldsOf(parts[0], '=');
     Tree::Node node{.step = stepCalled(head[0])};
@@ -110,24 +110,56 @@ void Tree::absorb(Tree part) {
     *this = std::move(part);
     return;
   }
-  std::vector<uint32_t> steps;
-  steps.reserve(part.steps_.size());
-  for (const Step& step : part.steps_) steps.push_back(idOf(step));
-  for (std::vector<std::pair<uint32_t, uint32_t>> pending{{0, 0}}; !pending.empty();) {
+  graft(0, part, 0, std::identity());
+}
+
+void Tree::graft(uint32_t node, const Tree& part, uint32_t source,
+                 const std::function<Step(Step)>& move) {
+  std::vector<uint32_t> steps(part.steps_.size(), none);
+  const auto stepFor = [&](uint32_t step) {
+    if (step != none && steps[step] == none) steps[step] = idOf(move(part.steps_[step]));
+    return step == none ? none : steps[step];
+  };
+  for (std::vector<std::pair<uint32_t, uint32_t>> pending{{node, source}}; !pending.empty();) {
     const auto [ownId, otherId] = pending.back();
     pending.pop_back();
     Node& own = nodes[ownId];
     const Node& other = part.nodes[otherId];
-    for (const Note note : other.notes) own.add({steps[note.step], note.answer});
+    for (const Note note : other.notes) own.add({stepFor(note.step), note.answer});
     if (other.end == End::Fork) {
-      const uint32_t side = fork(ownId, steps[other.step]);
+      const uint32_t side = fork(ownId, stepFor(other.step));
       pending.insert(pending.end(), {{side, other.trueSide}, {side + 1, other.trueSide + 1}});
     } else if (own.end == End::Open || (own.end == other.end && own.test == 0)) {
       own.end = other.end;
-      own.step = other.step == none ? none : steps[other.step];
+      own.step = stepFor(other.step);
       own.test = other.test;
     }
   }
+}
+
+void Tree::prune(size_t mostNodes, const std::set<uint64_t>& tests) {
+  if (nodes.size() <= mostNodes) return;
+  // A node's sides come after it.
+  std::vector<bool> leadsToTest(nodes.size());
+  for (size_t id = nodes.size(); id-- > 0;) {
+    const Node& node = nodes[id];
+    leadsToTest[id] = node.end == End::Fork
+                          ? leadsToTest[node.trueSide] || leadsToTest[node.trueSide + 1]
+                          : tests.contains(node.test);
+  }
+  std::deque<Node> kept;
+  std::vector<uint32_t> sources{0};
+  for (size_t id = 0; id < sources.size(); ++id) {
+    Node& node = kept.emplace_back(std::move(nodes[sources[id]]));
+    if (node.end != End::Fork) continue;
+    if (sources.size() >= mostNodes && !leadsToTest[sources[id]]) {
+      node = {.end = End::Omitted, .notes = std::move(node.notes)};
+      continue;
+    }
+    const uint32_t side = std::exchange(node.trueSide, sources.size());
+    sources.insert(sources.end(), {side, side + 1});
+  }
+  nodes = std::move(kept);
 }
 
 Lines Tree::write() const {

@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -60,6 +61,8 @@ public:
     Excluded = 'a',
     /// No input passes the check above it.
     Impossible = 'i',
+    /// It forks, but the suite has no room for what follows.
+    Omitted = 'p',
   };
 
   struct Node {
@@ -84,11 +87,16 @@ public:
   uint32_t fork(uint32_t node, uint32_t step);
   bool isEmpty() const { return nodes[0].end == End::Open && nodes[0].notes.empty(); }
   void absorb(Tree part);
+  /// Lays the subtree at `source` of another tree over `node`. `move` gives its steps their places.
+  void graft(uint32_t node, const Tree& other, uint32_t source,
+             const std::function<Step(Step)>& move);
+  /// Keeps about so many nodes, those nearest the root, and the way to the leaves of these tests.
+  void prune(size_t mostNodes, const std::set<uint64_t>& tests);
 
   /// Parents before their children, true sides first.
   template <typename Visit>
-  void forEachNode(Visit visit) const {
-    for (std::vector<uint32_t> pending{0}; !pending.empty();) {
+  void forEachNode(Visit visit, uint32_t root = 0) const {
+    for (std::vector<uint32_t> pending{root}; !pending.empty();) {
       const Node& node = nodes[pending.back()];
       pending.pop_back();
       visit(node);

@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,8 @@ struct Limits {
   uint64_t paths = 1'000'000;
   /// Of breakpath itself, in bytes.
   uint64_t memory = uint64_t{4} << 30;
+  /// Besides those of bugs and of new branches. See trimming.h for the default.
+  std::optional<uint64_t> tests;
 };
 
 /// The values of each flag as the user gave them, which a suite keeps for later runs.
@@ -38,6 +41,10 @@ struct RunOptions {
   /// Whether a fuzzing engine may help.
   bool fuzzes = true;
   bool stopsAtBug = false;
+  /// Empty for the usual one, if that is there.
+  std::filesystem::path suppressFile;
+  /// In percent of the reachable branches.
+  double leastCoverage = 0;
   std::filesystem::path out = "breakpath-out";
   std::vector<std::filesystem::path> seeds;
   /// Tests that bound the paths to follow, the second excluded. Either may be empty.

@@ -5,6 +5,15 @@
 
 namespace breakpath::suite {
 
+double Reach::percent() const {
+  if (branches == 0) return linesReached > 0 ? 100 : 0;
+  return 100 * static_cast<double>(branchesReached) / static_cast<double>(branches);
+}
+
+size_t Results::openBugs() const {
+  return bugs.size() - std::ranges::count_if(bugs, &Finding::isSuppressed);
+}
+
 bool Results::isCutShort() const {
   return std::ranges::count(incompleteBecause, Incompleteness::Limit, &Incompleteness::kind) > 0;
 }

@@ -64,6 +64,9 @@ struct Reach {
   uint64_t branchesReached = 0;
   /// Not seen to be reached, but in code that ran natively.
   uint64_t branchesUnseen = 0;
+
+  /// Of the branches. Code with none counts as covered once it is reached.
+  double percent() const;
 };
 
 /// As in reports.
@@ -102,6 +105,10 @@ struct Results {
   std::vector<Finding> bugs;
   /// Of an earlier build. An update stopped before it could tell whether they are still there.
   std::vector<Finding> unreachedBugs;
+  /// The old tests that an update had no time for.
+  std::vector<std::string> testsNotRun;
+  /// The entries that match none of the bugs, each with its file and line.
+  std::vector<std::string> unusedSuppressions;
   std::vector<Incompleteness> incompleteBecause;
   std::vector<debugger::BuildNote> buildNotes;
   Statistics statistics;
@@ -119,6 +126,8 @@ struct Results {
   /// Where the time went, by names such as "solver".
   std::map<std::string, double> seconds;
 
+  /// Those that are not suppressed.
+  size_t openBugs() const;
   bool isComplete() const { return incompleteBecause.empty(); }
   /// Whether a limit has left paths unexplored.
   bool isCutShort() const;

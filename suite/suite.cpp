@@ -23,6 +23,16 @@ void addNew(std::vector<Item>& items, std::vector<Item> more, IsSame isSame) {
 
 } // namespace
 
+NamedModel NamedModel::of(const Assignment& input) {
+  auto names = std::make_shared<std::vector<std::string>>();
+  solver::Model values;
+  for (const auto& [name, value] : input) {
+    values.set(names->size(), value);
+    names->push_back(name);
+  }
+  return {std::move(names), std::move(values)};
+}
+
 bool isSameBug(const Finding& one, const Finding& other) {
   return one.kind == other.kind && isSameLine(one.location, other.location);
 }
@@ -41,7 +51,27 @@ std::string Suite::addProvisional(Test test) {
   // Of two with one input, that which has a bug knows more.
   if (test.outcome.bug && progress.provisionalTests.contains(name)) tests.erase(name);
   if (tests.insert({name, std::move(test)}).second) progress.provisionalTests.insert(name);
+  keepFor(Purpose::HelpersBranch, name);
   return name;
+}
+
+void Suite::keepFor(Purpose purpose, const std::string& test) {
+  Purpose& own = purposes.try_emplace(test, purpose).first->second;
+  own = std::max(own, purpose);
+}
+
+void Suite::drop(const std::string& test) {
+  texts.erase(test);
+  behaviours.erase(test);
+  purposes.erase(test);
+  reportData.orders.erase(test);
+  progress.provisionalTests.erase(test);
+  tests.erase(test);
+}
+
+void Suite::takeTestsOf(const Suite& earlier) {
+  tests.insert(earlier.tests.begin(), earlier.tests.end());
+  reportData.orders.insert(earlier.reportData.orders.begin(), earlier.reportData.orders.end());
 }
 
 void Suite::addFinding(Finding finding) {
@@ -66,10 +96,9 @@ void Suite::dropProvisional() {
       progress.provisionalTests.insert(name);
       continue;
     }
-    tests.erase(name);
-    texts.erase(name);
-    behaviours.erase(name);
+    drop(name);
   }
+  std::erase_if(purposes, [](const auto& each) { return each.second == Purpose::HelpersBranch; });
   results.statistics.tests = results.statistics.testsAdded = tests.size();
   results.expensiveLines.clear();
   results.blockingBranches.clear();
@@ -102,14 +131,14 @@ void Suite::absorb(Suite part) {
     if (progress.splitPaths.try_emplace(id, path).second) continue;
     --results.statistics.paths;
     results.statistics.merged -= path.isMerged;
-    if (std::ranges::count(results.bugs, path.test, &Finding::test) > 0) continue;
-    part.tests.erase(path.test);
-    part.behaviours.erase(path.test);
-    part.reportData.orders.erase(path.test);
+    if (std::ranges::count(results.bugs, path.test, &Finding::test) == 0) part.drop(path.test);
   }
   tests.merge(part.tests);
   texts.merge(part.texts);
   behaviours.merge(part.behaviours);
+  for (const auto& [name, purpose] : part.purposes) keepFor(purpose, name);
+  progress.replayed.merge(part.progress.replayed);
+  code.absorb(std::move(part.code));
   answers.merge(part.answers);
   mergedInputs.merge(part.mergedInputs);
   reportData.absorb(std::move(part.reportData));

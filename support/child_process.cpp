@@ -60,6 +60,8 @@ ChildProcess::~ChildProcess() {
   if (pid_ > 0) kill();
 }
 
+void ChildProcess::signal(int number) const { ::kill(pid_, number); }
+
 ChildProcess::End ChildProcess::kill() {
   ::kill(group_ == OwnGroup ? -pid_ : pid_, SIGKILL);
   End end;

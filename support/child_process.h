@@ -40,6 +40,7 @@ public:
   ~ChildProcess();
 
   const MessageSocket& socket() const { return socket_; }
+  void signal(int number) const;
   // Only one of these may be called, once. Both kill what is left of its own group.
   End kill();
   End wait();

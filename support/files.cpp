@@ -42,24 +42,32 @@ void writeFile(const std::filesystem::path& path, std::string_view contents) {
   if (file.get() < 0 || !file.writeAll(contents) || close(file.release()) != 0) fail("write", path);
 }
 
+void replaceFile(const std::filesystem::path& path, std::string_view contents) {
+  std::error_code error;
+  const std::filesystem::path real = std::filesystem::canonical(path, error);
+  // A device or a pipe has no contents to lose, and one may write a file in a read-only folder.
+  if (error || !std::filesystem::is_regular_file(real, error) || access(real.c_str(), W_OK) != 0 ||
+      access(real.parent_path().c_str(), W_OK) != 0)
+    return writeFile(path, contents);
+  std::string draft = real.parent_path() / ".breakpath-XXXXXX";
+  Descriptor file(mkostemp(draft.data(), O_CLOEXEC));
+  if (file.get() < 0) fail("write", path);
+  fchmod(file.get(), static_cast<mode_t>(std::filesystem::status(real, error).permissions()));
+  if (file.writeAll(contents) && close(file.release()) == 0 &&
+      rename(draft.c_str(), real.c_str()) == 0)
+    return;
+  const int cause = errno;
+  unlink(draft.c_str());
+  errno = cause;
+  fail("write", path);
+}
+
 std::filesystem::path cacheFolder() {
   for (const auto& [variable, name] :
        {std::pair{"XDG_CACHE_HOME", "breakpath"}, {"HOME", ".cache/breakpath"}})
     if (const char* value = std::getenv(variable); value && *value == '/')
       return std::filesystem::path(value) / name;
   return {};
-}
-
-TemporaryFolder::TemporaryFolder() {
-  const char* parent = std::getenv("TMPDIR");
-  std::string name = fmt::format("{}/breakpath-XXXXXX", parent && *parent ? parent : "/tmp");
-  if (!mkdtemp(name.data())) fail("create", name);
-  path_ = std::filesystem::canonical(name);
-}
-
-TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
 }
 
 } // namespace breakpath

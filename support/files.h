@@ -1,6 +1,8 @@
 // Whole files and scratch folders. Failures are UserErrors that name the path.
 #pragma once
 
+#include "support/descriptor.h"
+
 #include <cstdint>
 #include <filesystem>
 #include <string>
@@ -11,11 +13,13 @@ namespace breakpath {
 /// A file that is larger than `limit` is refused, and one whose size is known before it is read.
 std::string readFile(const std::filesystem::path& path, uint64_t limit = ~uint64_t{0});
 void writeFile(const std::filesystem::path& path, std::string_view contents);
+/// The same, but if it fails, an older file stays as it was.
+void replaceFile(const std::filesystem::path& path, std::string_view contents);
 
 /// `breakpath` in $XDG_CACHE_HOME or ~/.cache. Empty if the environment names neither.
 std::filesystem::path cacheFolder();
 
-/// A new, private folder that is removed with all it holds when this object dies.
+/// A new, private folder that is removed with all it holds when this object dies, or this process.
 class TemporaryFolder {
 public:
   TemporaryFolder();
@@ -27,7 +31,12 @@ public:
   std::filesystem::path operator/(const std::filesystem::path& name) const { return path_ / name; }
 
 private:
+  void dismissJanitor();
+
   std::filesystem::path path_;
+  /// A process that removes the folder if the pipe to it closes, as it does when we are killed.
+  int janitor_ = 0;
+  Descriptor lifeline_;
 };
 
 } // namespace breakpath

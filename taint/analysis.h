@@ -51,6 +51,8 @@ struct AnalysisOptions {
   /// The steps after which the points-to analysis gives up precision for speed. By default they
   /// grow with the program.
   std::optional<uint64_t> pointerBudget;
+  /// Called again and again. It may throw, to end the analysis.
+  std::function<void()> poll = [] {};
 };
 
 struct Site {

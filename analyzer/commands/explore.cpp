@@ -37,14 +37,22 @@ void exploreOnce(const Exploration& exploration, suite::Suite& suite) {
   PhasedSearcher searcher;
   std::optional<SuiteBuilder> builder;
   const auto startsAgain = [&] { return exploration.startsAgain(found.results); };
+  const auto start = [&] {
+    try {
+      if (!builder) builder.emplace(exploration, progress.range, searcher, found);
+    } catch (const Cancelled&) {
+      if (!progress.open.empty()) progress.stoppedBecause = whyNotStarted(exploration);
+    }
+    return builder.has_value();
+  };
   if (options.jobs > 1) {
     exploreInWorkers(exploration, suite);
-  } else {
-    builder.emplace(exploration, progress.range, searcher, found);
+  } else if (start()) {
     builder->add(std::move(progress.open));
     progress.stoppedBecause = builder->explore(startsAgain);
     if (progress.stoppedBecause) builder->describeUnfinished();
     progress.open = builder->executor().open();
+    if (progress.stoppedBecause) builder->executor().leak();
     if (!options.resumes && !progress.range.from && !progress.range.to && progress.open.empty())
       warnOfUnopenedFiles(options, builder->openedSources());
     suite.absorb(std::exchange(found, {}));
@@ -54,7 +62,7 @@ void exploreOnce(const Exploration& exploration, suite::Suite& suite) {
   if (!hasLostMuch(options, suite) || exploration.stopFor(suite.results))
     return suite.dropProvisional();
 
-  if (!builder) builder.emplace(exploration, progress.range, searcher, found);
+  if (!start()) return;
   builder->searchOn(startsAgain);
   builder->describeUnfinished();
   suite.absorb(std::move(found));
@@ -65,13 +73,17 @@ void exploreOnce(const Exploration& exploration, suite::Suite& suite) {
 void startAgain(suite::Suite& suite, suite::Suite& setAside) {
   suite::Suite fresh{
       .results = {.bugs = std::move(suite.results.bugs), .seconds = suite.results.seconds},
-      .progress = {.program = suite.progress.program, .open = {suite::Subtree{}}}};
+      .progress = {.program = suite.progress.program,
+                   .open = {suite::Subtree{}},
+                   .replayed = std::move(suite.progress.replayed)}};
   for (const suite::Finding& bug : fresh.results.bugs) {
     fresh.tests.insert(suite.tests.extract(bug.test));
     fresh.progress.provisionalTests.insert(suite.progress.provisionalTests.extract(bug.test));
   }
   for (const auto& [name, test] : suite.tests) setAside.progress.provisionalTests.insert(name);
   setAside.tests.merge(suite.tests);
+  for (const auto& [name, purpose] : suite.purposes)
+    setAside.keepFor(suite::Purpose::HelpersBranch, name);
   setAside.reportData.coverage.absorb(std::move(suite.reportData.coverage));
   suite = std::move(fresh);
 }

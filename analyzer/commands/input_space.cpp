@@ -20,7 +20,7 @@ void addVariables(solver::Context& terms, const std::vector<Expr>& conditions, V
 
 bool isAmong(const SymbolicString& string, const Variables& variables) {
   const auto isIn = [&](Expr variable) { return variable && variables.contains(variable); };
-  return isIn(string.lengthVariable) || std::ranges::any_of(string.bytes, isIn);
+  return isIn(string.lengthVariable) || std::ranges::any_of(string.bytes.made(), isIn);
 }
 
 BigInteger valuesOf(const SymbolicString& string) {
@@ -87,7 +87,7 @@ solver::Count InputSpace::overLengths(std::span<const SymbolicString* const> str
     for (const Expr condition : conditions)
       narrowed.push_back(terms_.substitute(condition, withLength));
     std::vector<Expr> variables = counted;
-    for (const Expr byte : std::span(string.bytes).first(length)) {
+    for (const Expr byte : string.bytes.first(length)) {
       variables.push_back(byte);
       if (string.option.isText()) narrowed.push_back((interp::Term(terms_, byte) != 0).expr());
     }

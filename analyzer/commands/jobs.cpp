@@ -5,6 +5,9 @@
 #include "analyzer/suite_builder.h"
 #include "suite/files/folder.h"
 #include "suite/files/progress.h"
+#include "suite/source_root.h"
+#include "suite/suppressions.h"
+#include "suite/trimming.h"
 #include "support/error.h"
 #include "support/size.h"
 
@@ -44,7 +47,7 @@ void split(suite::RunOptions& options, uint64_t count, Cancellation& cancellatio
   suite::Suite found;
   do {
     found = {};
-    const suite::Suite nothing;
+    const suite::StoredSuite nothing;
     const Exploration exploration{options, target, nothing, {}, cancellation};
     BreadthFirstSearcher searcher;
     SuiteBuilder builder(exploration, progress.range, searcher, found);
@@ -56,7 +59,9 @@ void split(suite::RunOptions& options, uint64_t count, Cancellation& cancellatio
            addWantedInputs(options, found.results,
                            progress.open.empty() ? Wishes::All : Wishes::Modest));
   plan.absorb(std::move(found));
-  BehaviourRecorder(target.binary(), timeToRecord, cancellation, options.warn).recordMissing(plan);
+  BehaviourRecorder(target.binary(), suite::sourceRootOf(plan.reportData.coverage), cancellation,
+                    options.warn)
+      .recordMissing(plan, options, Cancellation::Clock::now() + timeToRecord);
   runFindingsOnUsersBinary(target, cancellation, plan);
 
   progress.jobs = count;
@@ -112,6 +117,8 @@ suite::Results gather(const fs::path& plan, const suite::RunOptions& options) {
     progress.stoppedBecause = fmt::format("{} did not finish", unfinished);
   progress.jobs = 0;
   progress.plan.clear();
+  suite::trim(suite, options);
+  suite::Suppressions(options.suppressFile).mark(suite.results);
   writer.commit(suite, options);
   return reportedResults(suite);
 }

@@ -1,9 +1,11 @@
 // `breakpath update` as a function.
 //
-// The new program is explored in full, as a fresh run would explore it. The old suite only makes
-// that cheap: its tests and its answers stand in for the solver wherever they fit.
+// The old tests run first: natively for their output, and then with every check. After that the new
+// program is explored as in a fresh run, but for the subtrees that no edit can affect. The old
+// tests and answers stand in for the solver wherever they fit.
 #pragma once
 
+#include "analyzer/commands/comparison.h"
 #include "analyzer/exploration.h"
 #include "suite/bug_matching.h"
 
@@ -16,29 +18,23 @@ struct UpdateOptions {
   bool failsOnlyOnNewBugs = false;
 };
 
-struct BehaviourChange {
-  /// Relative to the old suite.
-  std::string test;
-  /// If these are the same, it is the output that differs.
-  std::string before;
-  std::string after;
-  bool isKept = false;
-};
+/// So many changes of behaviour are shown in full, and their tests stay in the suite.
+inline constexpr size_t mostChangesShown = 10;
 
 struct Update {
   suite::Results results;
+  /// Its `gone` has those that were not found again, and are not known to be fixed.
   suite::BugChanges bugs;
-  /// Only a complete search for bugs shows that those that are gone were fixed.
+  std::vector<suite::Finding> fixed;
+  /// Only a complete search shows that a bug is fixed for all input, and not only for its test.
   bool provesAbsence = false;
-  std::vector<BehaviourChange> behaviours;
-  /// Old tests that there was no time to run, and those whose output was not on record.
-  uint64_t testsNotRun = 0;
-  uint64_t testsWithoutRecord = 0;
+  Comparison behaviours;
   bool wasUpToDate = false;
+  bool isWritten = false;
 };
 
-/// Bugs are not told to `observer` as they are found, since only the end shows which are new. It
-/// sets the deadline of `cancellation`. Throws UserError if it cannot start.
+/// Bugs are not told to `callbacks` as they are found, since only the end shows which are new. It
+/// sets the limits of `cancellation`. Throws UserError if it cannot start.
 Update update(suite::RunOptions& options, const UpdateOptions& how, const Callbacks& callbacks,
               Cancellation& cancellation);
 

@@ -4,6 +4,8 @@
 #include "support/size.h"
 #include "support/stopwatch.h"
 
+#include <llvm/Support/BuryPointer.h>
+
 #include <algorithm>
 #include <fmt/core.h>
 
@@ -123,6 +125,8 @@ void Executor::end(Path& path, const Ending& ending) {
                   "a path that was merged takes a branch that no other path has"});
     return;
   }
+  // Like a side that is not followed, it gives the forks above it no merge formula.
+  if (std::exchange(isSkipped_, false)) return tell(&Observer::skipped, path);
   const bool isAbandoned = ending.reason == Ending::Abandoned;
   Leaf leaf{path.state, isAbandoned ? SeedMap::Arrivals{} : seedMap_.arrivals()};
   tell(&Observer::ended, path, ending, leaf);
@@ -166,6 +170,8 @@ void Executor::giveUp(std::string limit) {
   while (!waiting_.empty()) tell(&Observer::removed, take(waiting_.rbegin()->second));
 }
 
+void Executor::leak() { llvm::BuryPointer(new auto(std::exchange(waiting_, {}))); }
+
 Flow Executor::forked(interp::State&& state, interp::Trace&& firstEvent) {
   Path other{.id = nextId_++, .state = std::move(state), .audit = current_->audit};
   SeedMap::Fork fork = seedMap_.split(other.state);
@@ -188,6 +194,8 @@ Flow Executor::forked(interp::State&& state, interp::Trace&& firstEvent) {
 }
 
 bool Executor::mergesAtDecision(interp::ExecutionContext& context) {
+  if (options_.skips && seedMap_.advance().isInside() && (isSkipped_ = options_.skips(*current_)))
+    return true;
   // Where the audit's own forks are used up and no formula fits, it goes on until one does.
   return (!current_->audit || *current_->audit <= 0) && seedMap_.advance().isInside() &&
          merger_.mergesAtDecision(current_->trail, context);

@@ -22,6 +22,8 @@ public:
     bool stopsAtFinding = false;
     /// That of the solver. Unset, no path waits for a hard query.
     std::optional<std::chrono::milliseconds> solverTime;
+    /// If set, it is asked before each decision whether the rest of the path can be left out.
+    std::function<bool(const Path&)> skips;
   };
 
   /// All that it is given must outlive it.
@@ -48,6 +50,8 @@ public:
   std::vector<suite::Subtree> giveAway();
   /// Drops the paths that wait, and says why.
   void giveUp(std::string limit);
+  /// Forgets the paths that wait, but does not free them, which can take seconds.
+  void leak();
 
   const SearchProgress& progress() const { return progress_; }
   /// Spent in following paths, the process and the solver included.
@@ -97,6 +101,7 @@ private:
   Path* current_ = nullptr;
   bool isTraced_ = false;
   bool mergedAtLoop_ = false;
+  bool isSkipped_ = false;
 
   std::map<BugKey, unsigned> attempts_;
   std::set<BugKey> confirmed_;

@@ -8,13 +8,13 @@
 
 namespace breakpath::analyzer {
 
-/// Why a run that has followed this many paths must stop, memory aside. It stops early enough to
-/// write that many tests within its time.
+/// Why a run that has followed this many paths must stop. It stops early enough to list that many
+/// tests and waiting paths within its time.
 std::optional<std::string> reachedLimit(const suite::Limits& limits,
                                         const Cancellation& cancellation, uint64_t paths,
-                                        uint64_t tests = 0);
+                                        uint64_t items = 0);
 
-/// Takes a system call.
+/// For work whose Cancellation has no limit on memory. Takes a system call.
 std::optional<std::string> reachedMemoryLimit(const suite::Limits& limits);
 
 /// Both kinds of limit, cheap enough to ask before each turn.
@@ -26,7 +26,7 @@ public:
       std::function<void()> tick = [] {})
       : limits_(limits), cancellation_(cancellation), tick_(std::move(tick)) {}
 
-  std::optional<std::string> reached(uint64_t paths, uint64_t tests = 0);
+  std::optional<std::string> reached(uint64_t paths, uint64_t items = 0);
 
 private:
   const suite::Limits& limits_;

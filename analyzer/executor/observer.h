@@ -38,6 +38,8 @@ public:
   /// The path goes on with the inputs that pass, if it has any.
   virtual void reachedBug(const Path&, BugLeaf&) {}
   virtual void ended(const Path&, const interp::Ending&, Leaf&) {}
+  /// It is not followed further, since an earlier run has explored all that lies ahead.
+  virtual void skipped(const Path&) {}
   /// Its turn is over, and it waits again.
   virtual void paused(const Path&) {}
   /// It has ended, or is not followed further here.

@@ -48,7 +48,7 @@ PathSeeds SeedMap::start(interp::State& root, std::vector<suite::Subtree> subtre
   PathSeeds seeds = root_;
   for (suite::Subtree& subtree : subtrees) {
     const SeedId seed = seeds_.add(subtree.input);
-    for (const suite::Assignment& sibling : std::exchange(subtree.siblings, {}))
+    for (const suite::NamedModel& sibling : std::exchange(subtree.siblings, {}))
       seeds.inputs.push_back(seeds_.add(sibling));
     seeds.goals.push_back({std::make_shared<suite::Subtree>(std::move(subtree)), seed});
   }
@@ -153,16 +153,23 @@ std::vector<suite::Subtree> SeedMap::subtreesOf(const PathSeeds& seeds,
   subtrees.reserve(seeds.goals.size() + 1);
   for (const PathSeeds::Goal& goal : seeds.goals) subtrees.push_back(*goal.subtree);
   if (subtrees.empty())
-    subtrees.push_back({assignmentOf(seeds_.terms(), state.model), state.condition.size(),
-                        seeds.route, state.coversNewBranch});
+    subtrees.push_back(
+        {seeds_.named(state.model), state.condition.size(), seeds.route, state.coversNewBranch});
   return subtrees;
 }
 
-std::vector<suite::Assignment> SeedMap::siblingsOf(const PathSeeds& seeds) const {
-  std::vector<suite::Assignment> inputs;
+std::vector<suite::NamedModel> SeedMap::siblingsOf(const PathSeeds& seeds) const {
+  std::vector<suite::NamedModel> inputs;
   for (const auto* each = seeds.siblings.get(); each != nullptr; each = each->earlier.get())
-    inputs.push_back(assignmentOf(seeds_.terms(), each->model));
+    inputs.push_back(seeds_.named(each->model));
   return inputs;
+}
+
+std::vector<const suite::Test*> SeedMap::testsOf(const PathSeeds& seeds) const {
+  std::vector<const suite::Test*> tests;
+  for (const SeedId seed : seeds.inputs)
+    if (seed < tests_.size()) tests.push_back(tests_[seed]);
+  return tests;
 }
 
 const solver::Model* SeedMap::suggest(std::span<const Expr> conditions) {

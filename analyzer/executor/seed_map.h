@@ -84,7 +84,9 @@ public:
 
   /// What is left to explore of a path that waits.
   std::vector<suite::Subtree> subtreesOf(const PathSeeds& seeds, const interp::State& state) const;
-  std::vector<suite::Assignment> siblingsOf(const PathSeeds& seeds) const;
+  std::vector<suite::NamedModel> siblingsOf(const PathSeeds& seeds) const;
+  /// The old tests that take a path.
+  std::vector<const suite::Test*> testsOf(const PathSeeds& seeds) const;
   /// A seed of the path that meets all of them, or null.
   const solver::Model* suggest(std::span<const solver::Expr> conditions);
 

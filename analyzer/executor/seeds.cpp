@@ -4,16 +4,31 @@
 
 namespace breakpath::analyzer {
 
+void Seeds::set(SeedId seed, const std::string& name, uint64_t value) {
+  if (const auto variable = variables_.find(name); variable != variables_.end())
+    models_[seed].set(variable->second, value);
+  else
+    waiting_[name].emplace_back(seed, value);
+}
+
 SeedId Seeds::add(const suite::Assignment& input) {
   const auto seed = static_cast<SeedId>(models_.size());
-  solver::Model& model = models_.emplace_back();
-  for (const auto& [name, value] : input) {
-    if (const auto variable = variables_.find(name); variable != variables_.end())
-      model.set(variable->second, value);
-    else
-      waiting_[name].emplace_back(seed, value);
-  }
+  models_.emplace_back();
+  for (const auto& [name, value] : input) set(seed, name, value);
   return seed;
+}
+
+SeedId Seeds::add(const suite::NamedModel& input) {
+  const SeedId seed = add(suite::Assignment{});
+  for (solver::VariableId id = 0; id < input.values.size(); ++id)
+    if (const auto value = static_cast<uint64_t>(input.values[id]))
+      set(seed, (*input.names)[id], value);
+  return seed;
+}
+
+suite::NamedModel Seeds::named(const solver::Model& model) const {
+  while (names_->size() < model.size()) names_->push_back(terms_.nameOf(names_->size()));
+  return {names_, model};
 }
 
 const solver::Model& Seeds::model(SeedId seed) {
@@ -28,7 +43,7 @@ const solver::Model& Seeds::model(SeedId seed) {
 
 suite::Assignment assignmentOf(const solver::Context& terms, const solver::Model& model) {
   suite::Assignment input;
-  for (solver::VariableId id = 0, end = terms.variableCount(); id < end; ++id)
+  for (solver::VariableId id = 0; id < model.size(); ++id)
     if (model[id] != 0) input[terms.nameOf(id)] = static_cast<uint64_t>(model[id]);
   return input;
 }

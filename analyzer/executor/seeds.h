@@ -18,17 +18,20 @@ public:
   explicit Seeds(const solver::Context& terms) : terms_(terms) {}
 
   SeedId add(const suite::Assignment& input);
+  SeedId add(const suite::NamedModel& input);
+  suite::NamedModel named(const solver::Model& model) const;
   const solver::Model& model(SeedId seed);
   bool satisfies(SeedId seed, solver::Expr condition) {
     return evaluate_(condition, model(seed)) != 0;
   }
 
-  const solver::Context& terms() const { return terms_; }
-
 private:
+  void set(SeedId seed, const std::string& name, uint64_t value);
+
   const solver::Context& terms_;
   solver::Evaluator evaluate_;
   std::vector<solver::Model> models_;
+  std::shared_ptr<std::vector<std::string>> names_ = std::make_shared<std::vector<std::string>>();
   std::unordered_map<std::string, solver::VariableId> variables_;
   /// Values of variables that do not exist yet.
   std::unordered_map<std::string, std::vector<std::pair<SeedId, uint64_t>>> waiting_;

@@ -51,11 +51,13 @@ solver::PathCondition simplified(const solver::PathCondition& path, solver::Path
 
 } // namespace
 
-void ConcolicSearch::add(debugger::Input input, bool coversNewBranch) {
-  const size_t size = sizeOf(input);
-  if (coversNewBranch || !toTrace_.contains({true, size + spareBytes}))
-    toTrace_.emplace(std::pair(!coversNewBranch, size + spareBytes), withSpareBytes(input));
-  toTrace_.emplace(std::pair(!coversNewBranch, size), std::move(input));
+void ConcolicSearch::add(const InputRunner::Run& run) {
+  const auto rank = [&](size_t spare) {
+    return std::tuple(!run.runsChange, !run.coversNewBranch, sizeOf(run.input) + spare);
+  };
+  if (run.coversNewBranch || !toTrace_.contains(rank(spareBytes)))
+    toTrace_.emplace(rank(spareBytes), withSpareBytes(run.input));
+  toTrace_.emplace(rank(0), run.input);
   while (toTrace_.size() > mostInputsWaiting) toTrace_.erase(std::prev(toTrace_.end()));
 }
 

@@ -19,7 +19,7 @@ public:
       : runner_(runner), explored_(explored) {}
 
   /// An input that did something new.
-  void add(debugger::Input input, bool coversNewBranch);
+  void add(const InputRunner::Run& run);
   bool hasWork() const { return !toTrace_.empty() || !queries_.empty() || !retries_.empty(); }
   /// Traces one input, or asks until it has an answer or a hard query is behind it.
   std::optional<debugger::Input> step();
@@ -51,8 +51,9 @@ private:
 
   InputRunner& runner_;
   const interp::CoverageMarks& explored_;
-  /// Those with a new branch first, and then the short ones.
-  std::multimap<std::pair<bool, size_t>, debugger::Input> toTrace_;
+  /// Those that run an edited function first, then those with a new branch, and then the short
+  /// ones.
+  std::multimap<std::tuple<bool, bool, size_t>, debugger::Input> toTrace_;
   std::deque<Query> queries_;
   std::vector<Query> retries_;
   std::unordered_map<uint64_t, Site> sites_;

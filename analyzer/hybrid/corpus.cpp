@@ -18,34 +18,43 @@ std::string Corpus::addTest(const debugger::Input& input, suite::Outcome outcome
   return suite_.addProvisional(std::move(test));
 }
 
-InputRunner::Run Corpus::judge(const debugger::Input& input, uint64_t work) {
-  ++runs_;
-  InputRunner::Run run = runner_.run(input, work);
-  if (run.bug && !confirmed_.contains(*run.bug) && attempts_[*run.bug]++ < mostAttempts)
-    report(run, work);
-  if (!run.coversNewBranch || run.ending.reason == interp::Ending::Excluded) return run;
+void Corpus::addTestIfNew(const InputRunner::Run& run) {
+  if (!run.coversNewBranch || run.ending.reason == interp::Ending::Excluded) return;
   if (!run.bug)
     addTest(run.input, {run.ending.exitStatus});
-  else if (confirmed_.contains(*run.bug))
+  else if (isConfirmed(*run.bug))
     addTest(run.input, {.bug = std::string(nameOf(std::get<interp::BugKind>(*run.bug)))});
+}
+
+InputRunner::Run Corpus::judge(const debugger::Input& input, uint64_t work, bool isShort) {
+  ++runs_;
+  InputRunner::Run run = runner_.run(input, work);
+  if (run.bug && !isConfirmed(*run.bug) && attempts_[*run.bug]++ < mostAttempts)
+    report(isShort ? run.input : shortest(run), work);
+  addTestIfNew(run);
   return run;
 }
 
-void Corpus::report(const InputRunner::Run& failing, uint64_t work) {
+debugger::Input Corpus::shortest(const InputRunner::Run& failing) {
+  // An update's old tests may run past the deadline, and their findings must still be confirmed.
+  const Cancellation& cancellation = runner_.environment().cancellation;
   uint64_t spent = 0;
-  const debugger::Input shortest = shorten(failing.input, [&](const debugger::Input& input) {
-    if (spent > workOfShortening) return false;
+  return shorten(failing.input, [&](const debugger::Input& input) {
+    if (spent > workOfShortening || Cancellation::Clock::now() > cancellation.deadline())
+      return false;
     ++runs_;
     InputRunner::Run run = runner_.run(input, 2 * failing.work + 10'000);
     spent += run.work;
     const bool stillFails = run.bug == failing.bug;
-    if (run.coversNewBranch && !run.bug && run.ending.reason != interp::Ending::Excluded)
-      addTest(run.input, {run.ending.exitStatus});
+    addTestIfNew(run);
     if (run.hasNewCounts || (run.bug && !attempts_.contains(*run.bug)))
       byProducts_.push_back(std::move(run));
     return stillFails;
   });
-  InputRunner::Run shown = runner_.confirm(shortest, work);
+}
+
+void Corpus::report(const debugger::Input& input, uint64_t work) {
+  InputRunner::Run shown = runner_.confirm(input, work);
   if (!shown.finding) return;
   confirmed_.insert(*shown.bug);
   suite::Finding& finding = *shown.finding;

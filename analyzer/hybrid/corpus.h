@@ -14,15 +14,18 @@ public:
          std::function<void(const suite::Finding&)> found)
       : runner_(runner), blank_(std::move(blank)), suite_(suite), found_(std::move(found)) {}
 
-  /// Runs it for at most `work` nodes.
-  InputRunner::Run judge(const debugger::Input& input, uint64_t work);
+  /// Runs it for at most `work` nodes. An input that a finding once had is short already.
+  InputRunner::Run judge(const debugger::Input& input, uint64_t work, bool isShort = false);
+  bool isConfirmed(const InputRunner::BugKey& bug) const { return confirmed_.contains(bug); }
   /// The inputs that did something new on the way to a shorter one.
   std::vector<InputRunner::Run> takeByProducts() { return std::exchange(byProducts_, {}); }
 
   uint64_t runs() const { return runs_; }
 
 private:
-  void report(const InputRunner::Run& failing, uint64_t work);
+  void addTestIfNew(const InputRunner::Run& run);
+  debugger::Input shortest(const InputRunner::Run& failing);
+  void report(const debugger::Input& input, uint64_t work);
   std::string addTest(const debugger::Input& input, suite::Outcome outcome);
 
   InputRunner& runner_;

@@ -8,9 +8,6 @@
 namespace breakpath::analyzer {
 namespace {
 
-/// In nodes. An input first gets the lesser, so that a slow one keeps no others waiting.
-constexpr uint64_t shortRun = 1 << 20;
-constexpr uint64_t longRun = 1 << 26;
 constexpr size_t mostSlowInputs = 64;
 
 } // namespace
@@ -66,13 +63,47 @@ void HybridSearch::updateOutlook(const Executor& executor) {
   for (const Way& way : ways_) {
     if (way.isTakenIn(exploration.coverage)) continue;
     ++unexplored;
-    lead += crew_ && way.isTakenIn(environment()->coverage);
+    lead +=
+        crew_ && way.isTakenIn(environment()->coverage) && !(noLead_ && way.isTakenIn(*noLead_));
   }
   const SearchProgress& progress = executor.progress();
   const bool isFar = executor.hasDeferred() || isMuch(unexplored, ways_.size()) ||
                      (deepest_ > manyForks && executor.waiting() > manyPaths &&
                       progress.merges * forksPerMerge < progress.forks);
   scheduler_.setOutlook({isFar, lead});
+}
+
+void HybridSearch::takeProcess() {
+  if (!crew_) crew_.emplace(*this);
+  if (!std::exchange(hasProcess_, true)) crew_->runner.interpreter().bridge().forgetProcess();
+}
+
+void HybridSearch::setChanged(std::span<const ir::FunctionId> functions) {
+  const Stopwatch stopwatch(times_.all);
+  takeProcess();
+  for (const ir::FunctionId function : functions)
+    environment()->coverage.watch(parts_.sources.program.functions[function]);
+}
+
+std::optional<suite::Outcome> HybridSearch::replay(const suite::Test& test, uint64_t work,
+                                                   bool isShort) {
+  const Stopwatch stopwatch(times_.all);
+  takeProcess();
+  const InputRunner::Run run = judge(test.input, work, Scheduler::Running, isShort);
+  if (run.ending.reason == interp::Ending::Suspended ||
+      run.ending.reason == interp::Ending::Cancelled)
+    return std::nullopt;
+  // The sizes or the arguments of this run may be others.
+  if (run.input.standardInput != test.input.standardInput ||
+      run.input.strings != test.input.strings || test.arguments != parts_.blank.arguments)
+    return suite::Outcome{};
+  if (!run.bug) return suite::Outcome{run.ending.exitStatus};
+  if (!crew_->corpus.isConfirmed(*run.bug)) return suite::Outcome{};
+  return suite::Outcome{.bug = std::string(nameOf(std::get<interp::BugKind>(*run.bug)))};
+}
+
+void HybridSearch::forgetLead() {
+  if (crew_) noLead_ = environment()->coverage;
 }
 
 bool HybridSearch::takeTurn(const Executor& executor) {
@@ -93,8 +124,7 @@ bool HybridSearch::takeTurn(const Executor& executor) {
       !scheduler_.isExplorationDue(static_cast<double>(executor.costOfNextTurn()) / 1000) ||
       executor.waiting() == 0) {
     const Stopwatch stopwatch(times_.all);
-    if (!crew_) crew_.emplace(*this);
-    if (!std::exchange(hasProcess_, true)) crew_->runner.interpreter().bridge().forgetProcess();
+    takeProcess();
     const auto compiledBefore = times_.compiling;
     activity = step();
     lastTime_ = now(executor);
@@ -137,14 +167,20 @@ HybridSearch::Activity HybridSearch::step() {
   return activity;
 }
 
-void HybridSearch::run(const Candidate& candidate, uint64_t work) {
-  const InputRunner::Run run = crew_->corpus.judge(candidate.input, work);
-  admit(run, candidate.origin);
+InputRunner::Run HybridSearch::judge(const debugger::Input& input, uint64_t work, Activity origin,
+                                     bool isShort) {
+  InputRunner::Run run = crew_->corpus.judge(input, work, isShort);
+  admit(run, origin);
   for (InputRunner::Run& other : crew_->corpus.takeByProducts())
     if (other.bug)
       suspects_.push_back({std::move(other.input)});
     else
       admit(other, Scheduler::Running);
+  return run;
+}
+
+void HybridSearch::run(const Candidate& candidate, uint64_t work) {
+  const InputRunner::Run run = judge(candidate.input, work, candidate.origin);
   if (run.ending.reason != interp::Ending::Suspended || candidate.wasCutShort) return;
   Candidate again = candidate;
   again.wasCutShort = true;
@@ -158,7 +194,7 @@ void HybridSearch::admit(const InputRunner::Run& run, Activity origin) {
   if (!run.hasNewCounts && !run.coversNewBranch) return;
   if (run.coversNewBranch) scheduler_.reward(origin);
   scheduler_.keepHope();
-  crew_->concolic.add(run.input, run.coversNewBranch);
+  crew_->concolic.add(run);
   if (crew_->fuzzing && origin != Scheduler::Fuzzing && !run.bug) crew_->fuzzing->give(run.input);
 }
 

@@ -19,6 +19,10 @@ namespace breakpath::analyzer {
 /// Whether so many branches that were not explored are more than the usual handling of errors.
 bool isMuch(uint64_t branches, uint64_t ofAll);
 
+/// In nodes. An input first gets the lesser, so that a slow one keeps no others waiting.
+inline constexpr uint64_t shortRun = 1 << 20;
+inline constexpr uint64_t longRun = 1 << 26;
+
 class HybridSearch final : public Observer {
 public:
   struct Parts {
@@ -41,6 +45,16 @@ public:
   bool hasSeeds() const { return !seeds_.empty(); }
   /// It is of use once the search is under way.
   void addKnown(debugger::Input input) { toRun_.push_back({std::move(input)}); }
+
+  /// Inputs that run these functions are asked about first.
+  void setChanged(std::span<const ir::FunctionId> functions);
+  /// Runs an old test at once. Nothing if it has not ended after `work` nodes, or was cancelled.
+  /// The outcome is empty if the run cannot tell it.
+  std::optional<suite::Outcome> replay(const suite::Test& test, uint64_t work, bool isShort);
+  /// The exploration is expected to finish, so the branches taken until now give no lead over it.
+  void forgetLead();
+  /// Null before the first turn.
+  const InputRunner* runner() const { return crew_ ? &crew_->runner : nullptr; }
 
   /// Does one small step, unless it is the exploration's turn or nothing is left to do.
   bool takeTurn(const Executor& executor);
@@ -84,6 +98,9 @@ private:
   double now(const Executor& executor);
   void updateOutlook(const Executor& executor);
   Activity step();
+  void takeProcess();
+  InputRunner::Run judge(const debugger::Input& input, uint64_t work, Activity origin,
+                         bool isShort = false);
   void run(const Candidate& candidate, uint64_t work);
   void admit(const InputRunner::Run& run, Activity origin);
   void fuzz();
@@ -102,6 +119,7 @@ private:
   uint32_t deepest_ = 0;
 
   std::vector<Way> ways_;
+  std::optional<interp::CoverageMarks> noLead_;
   std::optional<double> lastTime_;
   double nextOutlook_ = 0;
   bool hasProcess_ = false;

@@ -59,7 +59,7 @@ InputRunner::InputRunner(interp::Interpreter& explorer, const solver::SolverOpti
                          std::function<void(const Incompleteness&)> tell)
     : solver_(terms_, withoutStores(options), explorer.environment().cancellation),
       interpreter_(explorer, terms_, solver_), tell_(std::move(tell)), start_(interpreter_.start()),
-      inputBounds_(start_.condition) {
+      marksAtStart_(environment().image.program), inputBounds_(start_.condition) {
   interpreter_.bridge().forgetProcess();
   findStart();
   environment().coverage.hitCounts = &hitCounts_;
@@ -72,7 +72,7 @@ void InputRunner::findStart() {
   interpreter_.follow(finder, state, {.work = mostWork});
   start_.coversNewBranch = false;
   // The branches after the start must be new to the first run that takes them.
-  environment().coverage = interp::CoverageMarks(environment().image.program);
+  std::swap(environment().coverage, marksAtStart_);
   symbolicAtStart_ = start_.memory.shadows();
   std::erase_if(symbolicAtStart_, [](const interp::Shadow& each) {
     return !each.value.isSymbolic() || each.value.object;
@@ -100,12 +100,14 @@ InputRunner::Run InputRunner::follow(const debugger::Input& input, uint64_t work
   state.model = shared.inputs.choose(input, isConcrete);
   if (isConcrete) concretizeStrings(state);
   const uint64_t symbolicNodes = shared.symbolicNodes;
+  const uint64_t watchedRuns = shared.coverage.watchedRuns();
   run.ending = interpreter_.follow(*this, state, {.work = state.work + work});
   if (isConcrete)
     shared.concreteNodes += std::exchange(shared.symbolicNodes, symbolicNodes) - symbolicNodes;
   run.input = interpreter_.inputOf(state);
   run.coversNewBranch = state.coversNewBranch;
   run.hasNewCounts = hitCounts_.takeRun();
+  run.runsChange = shared.coverage.watchedRuns() != watchedRuns;
   run.work = state.work - start_.work;
   current_ = nullptr;
   return run;

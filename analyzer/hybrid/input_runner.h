@@ -22,6 +22,8 @@ public:
     bool coversNewBranch = false;
     /// See HitCounts.
     bool hasNewCounts = false;
+    /// It ran a function that the marks watch.
+    bool runsChange = false;
     uint64_t work = 0;
   };
 
@@ -40,6 +42,8 @@ public:
 
   interp::Interpreter& interpreter() { return interpreter_; }
   interp::Environment& environment() { return interpreter_.environment(); }
+  /// Those of the code before any input, which the environment's lack.
+  const interp::CoverageMarks& marksAtStart() const { return marksAtStart_; }
   /// What holds for all input.
   const solver::PathCondition& inputBounds() const { return inputBounds_; }
 
@@ -62,6 +66,7 @@ private:
   interp::HitCounts hitCounts_;
   /// Shortly before the program first looks at its input, which is the same for every run.
   interp::State start_;
+  interp::CoverageMarks marksAtStart_;
   std::vector<interp::Shadow> symbolicAtStart_;
   solver::PathCondition inputBounds_;
   std::set<std::string> channelsWanted_;

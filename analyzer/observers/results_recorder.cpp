@@ -32,11 +32,14 @@ void ResultsRecorder::countPath(const interp::State& state, uint64_t ending,
     suite_.progress.splitPaths.emplace(state.decisions + ending, std::move(path));
 }
 
-std::string ResultsRecorder::addTest(debugger::Input input, suite::Outcome outcome) {
-  suite::Test test = blank_;
-  test.input = std::move(input);
-  test.outcome = std::move(outcome);
-  return suite_.add(std::move(test));
+suite::Test ResultsRecorder::testFor(debugger::Input input, suite::Outcome outcome) const {
+  return {blank_.arguments, blank_.inputFunctions, std::move(input), std::move(outcome)};
+}
+
+void ResultsRecorder::addTest(Leaf& leaf, debugger::Input input, suite::Outcome outcome) {
+  leaf.test = suite_.add(testFor(std::move(input), std::move(outcome)));
+  if (leaf.state.coversNewBranch) suite_.keepFor(suite::Purpose::Branch, leaf.test);
+  callbacks_.tested(leaf.test, suite_.tests.at(leaf.test));
 }
 
 /// That of the old test which ends at this leaf, if it is still a test that this run could write.
@@ -55,28 +58,36 @@ void ResultsRecorder::ended(const Path&, const interp::Ending& ending, Leaf& lea
   if (ending.reason == interp::Ending::Merged) addMerge(leaf);
   if (ending.reason == interp::Ending::Exited && leaf.seeds.isWanted)
     addExit(leaf, ending.exitStatus);
+  if (ending.reason == interp::Ending::Abandoned && leaf.state.coversNewBranch)
+    suite_.addProvisional(testFor(inputOf(leaf), {}));
 }
 
 void ResultsRecorder::addExit(Leaf& leaf, std::optional<int> status) {
   if (!isNewPath(leaf.state, 0)) return;
   debugger::Input own = inputOf(leaf);
   std::optional<debugger::Input> old = oldInputOf(leaf);
-  leaf.test =
-      !old || *old == own ? addTest(std::move(own), {status}) : addTest(std::move(*old), {});
+  if (!old || *old == own)
+    addTest(leaf, std::move(own), {status});
+  else
+    addTest(leaf, std::move(*old), {});
   countPath(leaf.state, 0, {leaf.test});
 }
 
 void ResultsRecorder::addMerge(Leaf& leaf) {
   // They only spare the solver after a change, so a suite need not keep all.
-  constexpr uint64_t mostMergedInputs = 10'000;
+  constexpr uint64_t mostMergedValues = 200'000;
+  constexpr size_t leastCounted = 20;
   std::optional<debugger::Input> input = oldInputOf(leaf);
   if (!input && leaf.state.coversNewBranch) input = inputOf(leaf);
-  if (++merges_ <= mostMergedInputs && !input)
-    suite_.mergedInputs.insert(
-        assignmentOf(environment_.terms, leaf.seeds.seed ? *leaf.seeds.seed : leaf.state.model));
+  if (mergedValues_ <= mostMergedValues && !input) {
+    suite::Assignment values =
+        assignmentOf(environment_.terms, leaf.seeds.seed ? *leaf.seeds.seed : leaf.state.model);
+    mergedValues_ += std::max(values.size(), leastCounted);
+    suite_.mergedInputs.insert(std::move(values));
+  }
   if (isNewPath(leaf.state, 1)) countPath(leaf.state, 1, {.isMerged = true});
   // A test that covers a new branch stays, even if another part has the same path.
-  if (input) leaf.test = addTest(std::move(*input), {});
+  if (input) addTest(leaf, std::move(*input), {});
 }
 
 /// A path that lies outside the range is not counted, though its finding is kept.
@@ -87,15 +98,14 @@ void ResultsRecorder::reachedBug(const Path&, BugLeaf& leaf) {
   // A finding is described and confirmed for its own input, so no old test can stand in.
   std::optional<debugger::Input> old = leaf.finding ? std::nullopt : oldInputOf(leaf);
   if (leaf.finding || (counts && leaf.isConfirmed))
-    leaf.test =
-        addTest(old ? std::move(*old) : inputOf(leaf), {.bug = std::string(nameOf(leaf.kind))});
+    addTest(leaf, old ? std::move(*old) : inputOf(leaf), {.bug = std::string(nameOf(leaf.kind))});
   if (counts) countPath(leaf.state, ending, {leaf.test});
   if (!leaf.finding) return;
   suite::Finding finding = *leaf.finding;
   finding.test = leaf.test;
   finding.sourceLine = sourceLineOf(finding);
   suite_.addFinding(finding);
-  found_(finding);
+  callbacks_.found(finding);
 }
 
 void ResultsRecorder::incomplete(const Path*, const interp::Incompleteness& reason, bool isFirst) {

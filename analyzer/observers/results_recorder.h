@@ -3,16 +3,16 @@
 #pragma once
 
 #include "analyzer/executor/observer.h"
+#include "analyzer/observers/callbacks.h"
 
 namespace breakpath::analyzer {
 
 class ResultsRecorder final : public Observer {
 public:
-  /// `blank` is what all tests of this run have in common.
+  /// `blank` is what all tests of this run have in common. The references must outlive it.
   ResultsRecorder(const interp::Environment& environment, suite::Test blank, suite::Suite& suite,
-                  std::function<void(const suite::Finding&)> found)
-      : environment_(environment), blank_(std::move(blank)), suite_(suite),
-        found_(std::move(found)) {}
+                  const Callbacks& callbacks)
+      : environment_(environment), blank_(std::move(blank)), suite_(suite), callbacks_(callbacks) {}
 
 private:
   void reachedBug(const Path&, BugLeaf& leaf) override;
@@ -29,13 +29,14 @@ private:
   /// False if another path made the same decisions in the source.
   bool isNewPath(const interp::State& state, uint64_t ending);
   void countPath(const interp::State& state, uint64_t ending, suite::SplitPath path);
-  std::string addTest(debugger::Input input, suite::Outcome outcome);
+  suite::Test testFor(debugger::Input input, suite::Outcome outcome) const;
+  void addTest(Leaf& leaf, debugger::Input input, suite::Outcome outcome);
 
   const interp::Environment& environment_;
   suite::Test blank_;
   suite::Suite& suite_;
-  std::function<void(const suite::Finding&)> found_;
-  uint64_t merges_ = 0;
+  const Callbacks& callbacks_;
+  uint64_t mergedValues_ = 0;
 
   std::unordered_set<uint64_t> splitPaths_;
 };

@@ -57,6 +57,8 @@ public:
   void flushCoverage() { suite_.reportData.coverage.absorb(meter_.take()); }
   /// The suite may then be replaced by an empty one.
   void flush();
+  /// Where a path is in the suite's tree.
+  uint32_t nodeOf(const Path& path) { return nodeOf(*tips_.at(path.id)); }
 
 private:
   void started(const Path& path) override { tips_[path.id] = std::make_shared<TreeNode>(); }

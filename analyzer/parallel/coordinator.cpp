@@ -37,6 +37,8 @@ public:
       const uint64_t paths = suite_.results.statistics.paths - pathsBefore_;
       if (auto limit = reachedLimit(options_.limits, exploration_.cancellation, paths))
         stop(std::move(limit));
+      if (exploration_.cancellation.interrupted())
+        for (const WorkerProcess& worker : workers_) worker.signal(interruptSignal);
       if (auto reason = exploration_.stopFor(suite_.results)) stop(std::move(reason));
       if (waiting() == 0 || exploration_.startsAgain(suite_.results)) stop({});
       if (!isStopping_) distribute();
@@ -47,6 +49,9 @@ public:
       }
       exploration_.callbacks.progressed(suite_.results, waiting());
     }
+    // A signal to the whole group may have ended the workers before they could be told.
+    if (exploration_.cancellation.interrupted())
+      stop(reachedLimit(options_.limits, exploration_.cancellation, 0));
     if (pool_.empty()) suite_.progress.stoppedBecause.reset();
   }
 
@@ -100,7 +105,7 @@ private:
     awaitNews(workers_, std::chrono::milliseconds(50));
     const size_t gone = workers_.remove_if(
         [&](WorkerProcess& worker) { return worker.line.hasNews() && !hear(worker); });
-    for (size_t i = 0; i < gone && !isStopping_; ++i) {
+    for (size_t i = 0; i < gone && !isStopping_ && !exploration_.cancellation.interrupted(); ++i) {
       options_.warn("a worker died, and its work was handed on");
       if (started_ >= options_.jobs * (1 + mostDeaths))
         stop("workers kept dying");
@@ -114,6 +119,10 @@ private:
     std::optional<Message> message = worker.line.receive();
     if (message && message->kind == Message::Failure)
       throw UserError(message->cause, message->remedy);
+    if (message && message->kind == Message::Stop) {
+      stop(message->cause);
+      return true;
+    }
     std::ranges::move(message ? message->subtrees : worker.held, std::back_inserter(pool_));
     if (!message) return false;
     if (!message->subtrees.empty()) worker.isAsked = false;
@@ -124,6 +133,8 @@ private:
     for (WorkerProcess& other : workers_)
       if (&other != &worker) other.news.insert(answers.begin(), answers.end());
     std::ranges::for_each(message->found.results.bugs, exploration_.callbacks.found);
+    for (const auto& [name, test] : message->found.tests)
+      if (!progress.provisionalTests.contains(name)) exploration_.callbacks.tested(name, test);
     suite_.absorb(std::move(message->found));
     return true;
   }

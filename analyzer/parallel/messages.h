@@ -12,7 +12,7 @@ struct Message {
     Work = 'w',
     /// Give up some work with the next report.
     Share = 's',
-    /// Report and end.
+    /// Report and end. From a worker: a limit, which `cause` names, came before it could start.
     Stop = 'x',
     /// From a worker: all it found since its last report, and as open subtrees all it still has.
     /// It has given up `subtrees`.

@@ -10,6 +10,9 @@ namespace {
 using Clock = Cancellation::Clock;
 using namespace std::chrono_literals;
 
+/// A signal handler has no other way to reach it.
+Cancellation* interruptible = nullptr;
+
 class Worker {
 public:
   Worker(SuiteBuilder& builder, suite::Suite& found, const Line& line)
@@ -21,7 +24,7 @@ public:
       if (executor_.waiting() == 0) {
         listen();
         // Sooner, a report could cross with work that is on its way, and pass for its end.
-        if (stops_ && !found_.tests.empty()) report({});
+        if (stops_ && (!found_.tests.empty() || !found_.progress.replayed.empty())) report({});
         continue;
       }
       std::optional<std::string> limit = builder_.explore([this] { return shouldReport(); });
@@ -83,11 +86,16 @@ private:
 } // namespace
 
 void work(const Exploration& exploration, const suite::Range& range, const Line& line) {
+  interruptible = &exploration.cancellation;
+  std::signal(interruptSignal, [](int) { interruptible->interrupt(); });
   try {
     suite::Suite found;
     PhasedSearcher searcher;
     SuiteBuilder builder(exploration, range, searcher, found);
     Worker(builder, found, line).run();
+    builder.executor().leak();
+  } catch (const Cancelled&) {
+    line.send({.kind = Message::Stop, .cause = whyNotStarted(exploration)});
   } catch (const UserError& error) {
     line.send({.kind = Message::Failure, .cause = error.what(), .remedy = error.remedy()});
   } catch (const std::exception& error) {

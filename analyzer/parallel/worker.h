@@ -5,8 +5,13 @@
 
 #include "analyzer/exploration.h"
 #include "analyzer/parallel/messages.h"
+#include <csignal>
 
 namespace breakpath::analyzer {
+
+/// Has a worker end its work as on Ctrl-C. It may come beside one of those, which must be the
+/// first.
+inline constexpr int interruptSignal = SIGUSR1;
 
 /// Returns when it is told to stop, reaches a limit, fails, or the coordinator is gone.
 void work(const Exploration& exploration, const suite::Range& range, const Line& line);

@@ -32,11 +32,22 @@ void checkInputFunctions(const ir::Program& program, const std::vector<std::stri
   }
 }
 
+taint::AnalysisOptions cancellable(taint::AnalysisOptions options,
+                                   const Cancellation& cancellation) {
+  options.poll = [&] {
+    if (cancellation.requested()) throw Cancelled();
+  };
+  return options;
+}
+
 } // namespace
 
-StaticPass::StaticPass(const Target& target, const suite::RunOptions& options)
+StaticPass::StaticPass(const Target& target, const suite::RunOptions& options,
+                       const Cancellation& cancellation)
     : sources(target.build().loadSources(build)),
-      analysis(sources.program, interp::analysisOptionsFor(sources, options.interpreter.input)) {
+      analysis(sources.program,
+               cancellable(interp::analysisOptionsFor(sources, options.interpreter.input),
+                           cancellation)) {
   checkInputFunctions(sources.program, options.interpreter.input.functions);
 }
 
@@ -62,7 +73,7 @@ Subject::Subject(const Target& target, const suite::RunOptions& options,
   // Clang parses while LLDB starts. What is wrong with the sources is the better message.
   auto parsing = std::async(std::launch::async, [&] {
     const Stopwatch stopwatch(staticTime);
-    return std::make_unique<StaticPass>(target, options);
+    return std::make_unique<StaticPass>(target, options, cancellation);
   });
   const interp::InputOptions& input = options.interpreter.input;
   try {

@@ -14,7 +14,8 @@ namespace breakpath::analyzer {
 
 /// The sources and what the static pass made of them.
 struct StaticPass {
-  StaticPass(const Target& target, const suite::RunOptions& options);
+  StaticPass(const Target& target, const suite::RunOptions& options,
+             const Cancellation& cancellation = {});
 
   /// Adds what the verdict has to say of the build.
   void describeBuild(suite::Results& results) const;
@@ -27,7 +28,7 @@ struct StaticPass {
 };
 
 struct Subject {
-  /// Parses the sources and launches the binary. Throws UserError if either fails.
+  /// Parses the sources and launches the binary. Throws UserError if either fails, and Cancelled.
   Subject(const Target& target, const suite::RunOptions& options, const Cancellation& cancellation);
 
   std::optional<debugger::Process> process;

@@ -34,7 +34,9 @@ void addGather(Commands& commands) {
   command.addOperand("JOBS", "The folder that split wrote",
                      [plan](const std::string& path) { *plan = path; });
   command.addValue("--out", "DIR", "The folder for the suite [breakpath-out]", into(options->out));
-  command.start = [options, plan](const Given&) {
+  addGateFlags(command, *options);
+  command.start = [options, plan](const Given& given) {
+    completeOptions(given, *options);
     inheritFlags(*plan, *options, false);
     options->targets = {"PROGRAM"};
     return gatherCommand(*plan, *options);

@@ -129,6 +129,17 @@ void addInputFlags(Command& command, RunOptions& options) {
                    });
 }
 
+void addGateFlags(Command& command, RunOptions& options) {
+  command.addValue("--suppress", "FILE",
+                   "Findings that are known and accepted [.breakpath-suppress]",
+                   into(options.suppressFile));
+  command.addValue("--min-coverage", "PERCENT",
+                   "Exit status 1 if a smaller share of the reachable branches was reached",
+                   [&](const std::string& text) {
+                     options.leastCoverage = parsePercent("--min-coverage", text);
+                   });
+}
+
 void addRunFlags(Command& command, RunOptions& options) {
   addInputFlags(command, options);
   command.addValue("--inputs", "auto|named",
@@ -170,6 +181,13 @@ void addRunFlags(Command& command, RunOptions& options) {
       "Run each path natively too, and check every merge and every answer of the solver",
       [&] { options.interpreter.verify = options.solver.verify = true; });
   addLimits(command, options);
+  command.addValue(
+      "--max-tests", "N",
+      "Keep this many tests besides those of bugs and new branches [1000; all for --coverage path]",
+      [&](const std::string& text) {
+        options.limits.tests = text == "0" ? 0 : parseAmount("--max-tests", text);
+      });
+  addGateFlags(command, options);
   command.addValue("--out", "DIR", "The folder for the suite [breakpath-out]", into(options.out));
   command.addSwitch("--stats", "Say where the time went", [&] { options.showsStatistics = true; });
   addSolverFlags(command, options.solver);

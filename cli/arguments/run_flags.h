@@ -15,6 +15,8 @@ void addCheckFlag(Command& command, interp::Options& options);
 void addLimits(Command& command, suite::RunOptions& options);
 void addStoreFlag(Command& command, std::vector<std::string>& stores);
 void addSolverFlags(Command& command, solver::SolverOptions& options);
+/// Those that decide the exit status.
+void addGateFlags(Command& command, suite::RunOptions& options);
 /// All of the above, and the rest that `run`, `update` and `split` have in common.
 void addRunFlags(Command& command, suite::RunOptions& options);
 void addJobsFlag(Command& command, suite::RunOptions& options);

@@ -43,6 +43,14 @@ double parseSeconds(std::string_view flag, const std::string& text) {
   return seconds;
 }
 
+double parsePercent(std::string_view flag, const std::string& text) {
+  double percent = -1;
+  const char* end = text.data() + text.size() - text.ends_with('%');
+  if (std::from_chars(text.data(), end, percent).ptr != end || !(percent >= 0 && percent <= 100))
+    refuse(flag, text, "a number from 0 to 100");
+  return percent;
+}
+
 interp::SizeRange parseInputSize(std::string_view flag, const std::string& text) {
   if (text == "auto") return {.isDefault = true};
   const size_t dots = text.find("..");

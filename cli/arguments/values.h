@@ -16,6 +16,8 @@ namespace breakpath::cli {
 uint64_t parseAmount(std::string_view flag, const std::string& text,
                      uint64_t greatest = ~uint64_t{0});
 double parseSeconds(std::string_view flag, const std::string& text);
+/// From 0 to 100, with or without its sign.
+double parsePercent(std::string_view flag, const std::string& text);
 /// N or MIN..MAX.
 interp::SizeRange parseInputSize(std::string_view flag, const std::string& text);
 /// Reads SIZE for an argument, or else NAME:SIZE, and puts it in its place among `strings`.

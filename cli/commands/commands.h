@@ -9,8 +9,13 @@ namespace breakpath::cli {
 
 enum ExitStatus : int { clean = 0, foundBug = 1, cannotStart = 2, incomplete = 3 };
 
-inline int exitStatusOf(const suite::Results& results) {
-  return !results.bugs.empty() ? foundBug : results.isComplete() ? clean : incomplete;
+inline bool lacksCoverage(const suite::Results& results, const suite::RunOptions& options) {
+  return results.reach.percent() < options.leastCoverage;
+}
+
+inline int exitStatusOf(const suite::Results& results, const suite::RunOptions& options) {
+  if (results.openBugs() > 0 || lacksCoverage(results, options)) return foundBug;
+  return results.isComplete() ? clean : incomplete;
 }
 
 int reportCommand(const report::ReportOptions& options);

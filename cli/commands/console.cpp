@@ -1,11 +1,13 @@
 #include "cli/commands/console.h"
 
+#include "cli/commands/commands.h"
 #include "report/text/diagnostic.h"
 #include "report/text/terminal.h"
 #include "report/text/verdict.h"
 #include "support/size.h"
 #include "support/text.h"
 
+#include <cmath>
 #include <csignal>
 #include <utility>
 
@@ -28,6 +30,8 @@ Cancellation& cancellationBySignals() {
   action.sa_handler = [](int) { interruptible.interrupt(); };
   action.sa_flags = SA_RESTART | SA_RESETHAND;
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) sigaction(number, &action, nullptr);
+  // The suite matters more than a reader that has left. A handler is not passed on to children.
+  std::signal(SIGPIPE, [](int) {});
   return interruptible;
 }
 
@@ -37,21 +41,24 @@ void printWarningsOf(RunOptions& options) {
 }
 
 analyzer::Callbacks Console::callbacks() {
-  return {std::bind_front(&Console::found, this), std::bind_front(&Console::changedTest, this),
-          std::bind_front(&Console::progressed, this)};
+  return {.found = std::bind_front(&Console::found, this),
+          .changedTest = std::bind_front(&Console::changedTest, this),
+          .progressed = std::bind_front(&Console::progressed, this)};
 }
 
 void Console::found(const suite::Finding& bug) {
+  // The verdict lists it.
+  if (bug.isSuppressed()) return;
   clearProgress();
-  fmt::print("{}\n", report::formatBug(bug, report::replayCommandFor(bug, options_)));
+  report::print("{}\n", report::formatBug(bug, report::replayCommandFor(bug.test, options_)));
   std::fflush(stdout);
 }
 
 void Console::changedTest(const suite::Finding& bug) {
   clearProgress();
-  fmt::print("{}: the finished exploration has another test for this bug\n  replay: {}\n\n",
-             report::shownLocation(bug.location),
-             forTerminal(report::replayCommandFor(bug, options_)));
+  report::print("{}: the finished exploration has another test for this bug\n  replay: {}\n\n",
+                report::shownLocation(bug.location),
+                forTerminal(report::replayCommandFor(bug.test, options_)));
 }
 
 void Console::progressed(const Results& results, size_t pathsWaiting) {
@@ -67,14 +74,15 @@ void Console::progressed(const Results& results, size_t pathsWaiting) {
           : fmt::format("; {} of {} branches, the last {:.0f} s ago", branchesReached_,
                         reach.branches, seconds() - lastNewBranch_);
   // A line that wraps could not be written over.
-  fmt::print(stderr, "\r\x1b[?7l{:.0f} of {} s: {}, {} waiting, {}{}\x1b[K\x1b[?7h", seconds(),
-             options_.limits.seconds, counted(results.statistics.paths, "path"), pathsWaiting,
-             counted(results.bugs.size(), "bug"), branches);
+  report::write(stderr, fmt::format("\r\x1b[?7l{:.0f} of {} s: {}, {} waiting, {}{}\x1b[K\x1b[?7h",
+                                    seconds(), options_.limits.seconds,
+                                    counted(results.statistics.paths, "path"), pathsWaiting,
+                                    counted(results.bugs.size(), "bug"), branches));
   showsProgress_ = true;
 }
 
 void Console::clearProgress() {
-  if (std::exchange(showsProgress_, false)) fmt::print(stderr, "\r\x1b[K");
+  if (std::exchange(showsProgress_, false)) report::write(stderr, "\r\x1b[K");
 }
 
 double Console::seconds() const {
@@ -92,26 +100,32 @@ static void printStatistics(const Results& results) {
                                    {"fuzzing", "fuzzing"},
                                    {"writing", "writing"}})
     if (const auto seconds = results.seconds.find(name); seconds != results.seconds.end())
-      fmt::print("  {:<18}{:>9.3f} s\n", part, seconds->second);
+      report::print("  {:<18}{:>9.3f} s\n", part, seconds->second);
   for (const auto& [name, count] : suite::statisticNames)
-    fmt::print("  {:<18}{:>9}\n", name, results.statistics.*count);
+    report::print("  {:<18}{:>9}\n", name, results.statistics.*count);
 }
 
 void Console::printVerdict(const Results& results, bool isWritten) {
   clearProgress();
-  fmt::print("{}", report::formatVerdict(results, options_, stdout));
-  if (results.isResumable && isWritten) fmt::print("`breakpath run --resume` goes on from here.\n");
+  report::print("{}", report::formatVerdict(results, options_, stdout));
+  if (lacksCoverage(results, options_))
+    report::print(
+        "{} Only {:.1f}% of the branches were reached, and --min-coverage asks for {}%.\n",
+        report::styled(stdout, report::Style::Error, "Too little coverage."),
+        std::floor(results.reach.percent() * 10) / 10, options_.leastCoverage);
+  if (results.isResumable && isWritten)
+    report::print("`breakpath run --resume` goes on from here.\n");
 
   const suite::Limits& limits = options_.limits;
-  fmt::print("{} in {:.2f} s{}\n", counted(results.statistics.paths, "path"), seconds(),
-             isWritten ? fmt::format("; {} in {}", counted(results.statistics.tests, "test"),
-                                     forTerminal(options_.out.string()))
-                       : "");
+  report::print("{} in {:.2f} s{}\n", counted(results.statistics.paths, "path"), seconds(),
+                isWritten ? fmt::format("; {} in {}", counted(results.statistics.tests, "test"),
+                                        forTerminal(options_.out.string()))
+                          : "");
   if (options_.showsStatistics) printStatistics(results);
-  fmt::print("{}\n", report::styled(stdout, report::Style::Faint,
-                                    fmt::format("Limits: {} s, depth {}, {}, {}", limits.seconds,
-                                                limits.depth, counted(limits.paths, "path"),
-                                                formatSize(limits.memory))));
+  report::print("{}\n", report::styled(stdout, report::Style::Faint,
+                                       fmt::format("Limits: {} s, depth {}, {}, {}", limits.seconds,
+                                                   limits.depth, counted(limits.paths, "path"),
+                                                   formatSize(limits.memory))));
 }
 
 } // namespace breakpath::cli

@@ -12,10 +12,11 @@
 namespace breakpath::cli {
 namespace {
 
-int printGathered(Console& console, const suite::Results& results) {
+int printGathered(Console& console, const suite::RunOptions& options,
+                  const suite::Results& results) {
   for (const suite::Finding& bug : results.bugs) console.found(bug);
   console.printVerdict(results);
-  return exitStatusOf(results);
+  return exitStatusOf(results, options);
 }
 
 } // namespace
@@ -23,7 +24,7 @@ int printGathered(Console& console, const suite::Results& results) {
 int slurmCommand(suite::RunOptions options) {
   printWarningsOf(options);
   Console console(options);
-  return printGathered(console, analyzer::runOnSlurm(options, cancellationBySignals()));
+  return printGathered(console, options, analyzer::runOnSlurm(options, cancellationBySignals()));
 }
 
 int splitCommand(suite::RunOptions options, uint64_t parts) {
@@ -44,7 +45,7 @@ int splitCommand(suite::RunOptions options, uint64_t parts) {
 int gatherCommand(const std::filesystem::path& plan, suite::RunOptions options) {
   printWarningsOf(options);
   Console console(options);
-  return printGathered(console, analyzer::gather(plan, options));
+  return printGathered(console, options, analyzer::gather(plan, options));
 }
 
 } // namespace breakpath::cli

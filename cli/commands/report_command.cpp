@@ -46,7 +46,7 @@ void writeDocument(const report::ReportOptions& options) {
                                    isPage ? suite::Extent::AllTests : suite::Extent::TestsOfBugs);
   const std::string text = formatDocument(loaded, options.format, isPrinted ? stdout : nullptr);
   loaded.warnOfLostSources();
-  if (!isPrinted) return writeFile(options.out, text);
+  if (!isPrinted) return replaceFile(options.out, text);
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
     throw UserError(fmt::format("cannot write the report: {}", std::strerror(errno)), "");
 }
@@ -68,7 +68,7 @@ void writeFolder(const report::ReportOptions& options) {
                            : options.format == report::ReportFormat::Raw ? report::exportRaw
                                                                          : report::exportTestComp;
   const size_t count = exportTests(loaded, [&](const std::string& name, const std::string& bytes) {
-    writeFile(folder / name, bytes);
+    replaceFile(folder / name, bytes);
     others.erase(name);
   });
   fmt::print("{} in {}{}\n", counted(count, "test"), forTerminal(folder.string()),

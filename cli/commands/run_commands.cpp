@@ -32,7 +32,7 @@ int runCommand(suite::RunOptions options) {
   const suite::Results results =
       analyzer::run(options, console.callbacks(), cancellationBySignals());
   console.printVerdict(results);
-  return exitStatusOf(results);
+  return exitStatusOf(results, options);
 }
 
 } // namespace breakpath::cli

@@ -6,36 +6,72 @@
 #include "support/size.h"
 #include "support/text.h"
 
-#include <fmt/core.h>
-
 namespace breakpath::cli {
 namespace {
 
+using report::print;
+
 void printBugChanges(const analyzer::Update& update) {
   const suite::BugChanges& bugs = update.bugs;
-  const char* gone = update.provesAbsence ? "fixed" : "not found again";
-  fmt::print("Bugs: {} new, {} {}, {} still there\n", bugs.added.size(), bugs.gone.size(), gone,
-             bugs.remaining.size());
+  const char* fixed = update.provesAbsence ? "fixed" : "fixed for its input";
+  print("Bugs: {} new, ", bugs.added.size());
+  if (update.provesAbsence || !update.fixed.empty()) print("{} {}, ", update.fixed.size(), fixed);
+  if (!update.provesAbsence) print("{} not found again, ", bugs.gone.size());
+  print("{} still there\n", bugs.remaining.size());
   const auto list = [](std::string_view label, const std::vector<suite::Finding>& some) {
     for (const suite::Finding& bug : some)
-      fmt::print("  {}: {}: {}\n", label, report::shownLocation(bug.location), nameOf(bug.kind));
+      print("  {}: {}: {}{}\n", label, report::shownLocation(bug.location), nameOf(bug.kind),
+            bug.isSuppressed() ? " (suppressed)" : "");
   };
   list("new", bugs.added);
-  list(gone, bugs.gone);
+  list(fixed, update.fixed);
+  list("not found again", bugs.gone);
   list("still there", bugs.remaining);
 }
 
-void printBehaviourChanges(const analyzer::Update& update) {
-  fmt::print("Behaviour: {} changed\n", counted(update.behaviours.size(), "test"));
-  for (const analyzer::BehaviourChange& change : update.behaviours)
-    fmt::print("  {}{}: {}\n", change.test, change.isKept ? "" : " (dropped)",
-               change.before == change.after
-                   ? "other output"
-                   : forTerminal(fmt::format("{}, now {}", change.before, change.after)));
-  if (update.testsWithoutRecord > 0)
-    fmt::print("  {} had no output on record\n", counted(update.testsWithoutRecord, "test"));
-  if (update.testsNotRun > 0)
-    fmt::print("  {} did not run in time (--max-time)\n", counted(update.testsNotRun, "test"));
+/// The first line in which they differ.
+void printOutputs(const suite::Behaviour& before, const suite::Behaviour& after) {
+  if (before.outputHash == after.outputHash || before.outputHash.empty() ||
+      after.outputHash.empty())
+    return;
+  if (!before.output || !after.output) return print("    its output is not on record\n");
+  const std::string &old = *before.output, &now = *after.output;
+  if (old == now) return print("    it differs after its first {} bytes\n", analyzer::excerptSize);
+  const auto same = std::string_view(old.begin(), std::ranges::mismatch(old, now).in1);
+  const size_t start = same.rfind('\n') + 1;
+  const auto lineOf = [&](const std::string& text) {
+    const size_t end = text.find('\n', start);
+    return escapeBytes(text.substr(start, end == std::string::npos ? end : end + 1 - start));
+  };
+  print("    before: \"{}\"\n    now:    \"{}\"\n", lineOf(old), lineOf(now));
+}
+
+void printBehaviourChanges(const analyzer::Comparison& comparison,
+                           const suite::RunOptions& options) {
+  print("Behaviour: {} changed\n", counted(comparison.changes.size(), "test"));
+  size_t shown = 0;
+  for (const auto& [test, before, after] : comparison.changes) {
+    print("  {}: {}\n", test,
+          before.ending == after.ending
+              ? "other output"
+              : forTerminal(fmt::format("{}, now {}", before.ending, after.ending)));
+    if (shown++ >= analyzer::mostChangesShown) continue;
+    printOutputs(before, after);
+    print("    replay: {}\n", forTerminal(report::replayCommandFor(test, options)));
+  }
+  if (comparison.withoutRecord > 0)
+    print("  {} had no output on record\n", counted(comparison.withoutRecord, "test"));
+  if (comparison.unrepeatable > 0)
+    print("  the output of {} differs from run to run\n", counted(comparison.unrepeatable, "test"));
+}
+
+void printTestsNotRun(const std::vector<std::string>& tests) {
+  constexpr size_t mostNamed = 5;
+  if (tests.empty()) return;
+  print("{} did not run to the end, and may hide a bug or a change (--max-time):\n",
+        counted(tests.size(), "old test"));
+  for (const std::string& test : tests | std::views::take(mostNamed)) print("  {}\n", test);
+  if (tests.size() > mostNamed) print("  and {} more\n", tests.size() - mostNamed);
 }
 
 } // namespace
@@ -47,30 +83,35 @@ int updateCommand(suite::RunOptions options, const UpdateFlags& flags) {
       analyzer::update(options, {flags.from, flags.onlyChecks, flags.failsOnlyOnNewBugs},
                        console.callbacks(), cancellationBySignals());
   console.clearProgress();
+  if (!update.isWritten) options.out = flags.from;
   for (const suite::Finding& bug : update.bugs.added) {
-    if (flags.onlyChecks)
-      fmt::print("{}\n", report::formatBug(bug, ""));
-    else
+    if (update.isWritten)
       console.found(bug);
+    else if (!bug.isSuppressed())
+      print("{}\n", report::formatBug(bug, ""));
   }
-  const suite::Statistics& statistics = update.results.statistics;
-  fmt::print("Tests: {} kept, {} added, {} dropped\n", statistics.testsKept, statistics.testsAdded,
-             statistics.testsDropped);
+  const suite::Results& results = update.results;
+  const suite::Statistics& statistics = results.statistics;
+  print("Tests: {} kept, {} added, {} dropped\n", statistics.testsKept, statistics.testsAdded,
+        statistics.testsDropped);
   printBugChanges(update);
-  printBehaviourChanges(update);
-  console.printVerdict(update.results, !flags.onlyChecks);
-  if (flags.onlyChecks)
-    fmt::print("{} {}\n", forTerminal(flags.from.string()),
-               !update.wasUpToDate ? "is out of date; update it without --check."
-               : update.results.isCutShort() || update.testsNotRun > 0
-                   ? "is up to date as far as it was checked."
-                   : "is up to date.");
+  printBehaviourChanges(update.behaviours, options);
+  printTestsNotRun(update.behaviours.notRun);
+  console.printVerdict(results, update.isWritten);
+  if (!update.isWritten)
+    print("{} {}\n", forTerminal(flags.from.string()),
+          !flags.onlyChecks     ? "is as it was."
+          : !update.wasUpToDate ? "is out of date; update it without --check."
+          : results.isCutShort() || !update.behaviours.notRun.empty()
+              ? "is up to date as far as it was checked."
+              : "is up to date.");
 
-  const bool fails = flags.failsOnlyOnNewBugs ? !update.bugs.added.empty()
-                     : flags.onlyChecks       ? !update.wasUpToDate
-                                              : !update.results.bugs.empty();
-  if (fails) return foundBug;
-  return update.results.isComplete() && update.testsNotRun == 0 ? clean : incomplete;
+  const bool fails = flags.failsOnlyOnNewBugs
+                         ? !std::ranges::all_of(update.bugs.added, &suite::Finding::isSuppressed)
+                     : flags.onlyChecks ? !update.wasUpToDate
+                                        : results.openBugs() > 0;
+  if (fails || lacksCoverage(results, options)) return foundBug;
+  return results.isComplete() && update.behaviours.notRun.empty() ? clean : incomplete;
 }
 
 } // namespace breakpath::cli

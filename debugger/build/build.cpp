@@ -56,6 +56,7 @@ class Build::Preparation {
 public:
   Preparation(const fs::path& binary, SourceOptions given, const Cancellation& cancellation)
       : analyzed(binary), options_(std::move(given)), cancellation_(cancellation) {
+    options_.shouldStop = [&cancellation] { return cancellation.requested(); };
     if (options_.areFlagsComplete) {
       checkExecutable(binary);
       return;
@@ -86,8 +87,7 @@ public:
   Sources load(BuildReport& report) const {
     std::optional<Sources> sources;
     std::vector<std::string> warnings;
-    if (proving_.valid() && proving_.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
-      sources = loadAhead(warnings);
+    if (!isProofOver()) sources = loadAhead(warnings);
     if (proving_.valid()) proving_.get();
     report = report_;
     if (sources && isAsRecorded_) {
@@ -105,6 +105,11 @@ public:
   bool isCopy = false;
 
 private:
+  bool isProofOver() const {
+    return !proving_.valid() ||
+           proving_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+  }
+
   void prepare(bool mayCopy) {
     const Clock::time_point now = Clock::now();
     const Clock::time_point halfway = now + (cancellation_.deadline() - now) / 2;
@@ -139,6 +144,10 @@ private:
   std::optional<Sources> loadAhead(std::vector<std::string>& warnings) const {
     SourceOptions quiet = options_;
     quiet.warn = [&](const std::string& text) { warnings.push_back(text); };
+    // The proof shows its own progress.
+    quiet.showProgress = [&](const std::string& text) {
+      if (options_.showProgress && isProofOver()) options_.showProgress(text);
+    };
     try {
       return debugger::loadSources(analyzed, quiet);
     } catch (const UserError&) {
@@ -186,7 +195,7 @@ private:
     return files;
   }
 
-  const SourceOptions options_;
+  SourceOptions options_;
   const Cancellation& cancellation_;
   std::atomic<bool> isAbandoned_ = false;
   // Until the proof is over, only its thread touches these.

@@ -32,8 +32,11 @@ ForkServer::ForkServer(LaunchOptions options) : options_(std::move(options)) {}
 
 ForkServer::~ForkServer() = default;
 
+void ForkServer::restart() { launch_.reset(); }
+
 std::optional<ForkServer::Run> ForkServer::run(const Input& input,
-                                               std::chrono::milliseconds patience) {
+                                               std::chrono::milliseconds patience,
+                                               const Cancellation& cancellation) {
   if (std::vector<InputString> strings = startingStrings(input);
       !launch_ || strings != options_.strings) {
     options_.strings = std::move(strings);
@@ -46,13 +49,17 @@ std::optional<ForkServer::Run> ForkServer::run(const Input& input,
       std::filesystem::remove_all(entry);
   launch_->setInput(input);
   lseek(launch_->standardInput(), 0, SEEK_SET);
-  const std::optional<int> status = launch_->runChild(patience);
+  launch_->control().sawUsersFiles = false;
+  const std::optional<int> status = launch_->runChild(patience, cancellation);
   if (!status) {
     launch_.reset();
     return std::nullopt;
   }
+  std::string output = takeContents(launch_->output());
+  if (*status == runtime::Control::lostRun) return run(input, patience, cancellation);
   return Run{WIFSIGNALED(*status) ? WTERMSIG(*status) : 0,
-             WIFEXITED(*status) ? WEXITSTATUS(*status) : 0, takeContents(launch_->output())};
+             WIFEXITED(*status) ? WEXITSTATUS(*status) : 0, std::move(output),
+             launch_->control().sawUsersFiles};
 }
 
 } // namespace breakpath::debugger

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "debugger/launch/options.h"
+#include "support/cancellation.h"
 
 #include <memory>
 #include <optional>
@@ -20,13 +21,19 @@ public:
     int exitStatus = 0;
     /// Standard output and standard error, interleaved.
     std::string output;
+    /// Whether it looked at a file that is neither input nor its own.
+    bool sawUsersFiles = false;
   };
 
   explicit ForkServer(LaunchOptions options);
   ~ForkServer();
 
-  /// Nothing if the program has not ended after `patience`. Throws UserError if it cannot start.
-  std::optional<Run> run(const Input& input, std::chrono::milliseconds patience);
+  /// Nothing if the program has not ended after `patience`, or by the time that the user
+  /// interrupts. Throws UserError if it cannot start.
+  std::optional<Run> run(const Input& input, std::chrono::milliseconds patience,
+                         const Cancellation& cancellation = {});
+  /// The next run has a new start, and so other addresses where those are random.
+  void restart();
 
 private:
   LaunchOptions options_;

@@ -199,9 +199,12 @@ int Launch::forkChild() {
   return control_->child;
 }
 
-std::optional<int> Launch::runChild(std::chrono::milliseconds patience) {
+std::optional<int> Launch::runChild(std::chrono::milliseconds patience,
+                                    const Cancellation& cancellation) {
+  constexpr auto slice = 50ms;
   passTurn();
-  if (!channel_.becomesReadable(patience)) return std::nullopt;
+  for (; !channel_.becomesReadable(std::min(patience, slice)); patience -= slice)
+    if (patience <= slice || cancellation.interrupted()) return std::nullopt;
   awaitTurn();
   return control_->childStatus;
 }

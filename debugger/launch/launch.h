@@ -38,7 +38,7 @@ public:
   /// Ends the last child of the pristine process, and gives a new one that waits for the debugger.
   int forkChild();
   /// Runs a child of the fork server to its end, and says how it ended as awaitEnd() does.
-  std::optional<int> runChild(std::chrono::milliseconds patience);
+  std::optional<int> runChild(std::chrono::milliseconds patience, const Cancellation& cancellation);
   /// Where the fork server's children write.
   int output() const { return loaderErrors_.get(); }
   /// How the program ended, as `waitpid` puts it, or nothing if it still runs after `patience`.

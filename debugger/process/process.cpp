@@ -253,6 +253,8 @@ uint64_t Process::takeUsedSources() {
 
 uint64_t Process::openedSources() const { return session_->launch.control().openedSources; }
 
+bool Process::sawUsersFiles() const { return session_->launch.control().sawUsersFiles; }
+
 std::string Process::takeWantedFile() {
   char* name = session_->launch.control().wantedFile;
   std::string file = name;

@@ -110,6 +110,8 @@ public:
   uint64_t takeUsedSources();
   /// The same for the sources that it has opened on any path.
   uint64_t openedSources() const;
+  /// Whether it has looked, on any path, at a file that is neither input nor its own.
+  bool sawUsersFiles() const;
   /// Whether it has seen standard input without moving in it since this was last asked.
   bool takeLookAtInput();
   /// The first file since this was last asked that it has looked for in vain, that an input

@@ -25,7 +25,7 @@ breakpath_preloaded(breakpath-runtime allocator.cpp debugged.cpp looks.cpp predi
 # The constructors of the user's libraries must run under the debugger too.
 target_link_options(breakpath-runtime PRIVATE LINKER:-z,initfirst)
 # This one defines no malloc, which would come before a sanitizer's.
-breakpath_preloaded(breakpath-replay fuzzed.cpp replayed.cpp)
+breakpath_preloaded(breakpath-replay fork_server.cpp fuzzed.cpp replayed.cpp)
 
 # It holds the two engines, so that users need neither, and linking the program to it is quick.
 file(GLOB engines ${BREAKPATH_LLVM_ROOT}/lib/clang/19/lib/linux/libclang_rt.asan-x86_64.a

@@ -160,6 +160,7 @@ long openFile(int folder, const char* path, int flags, int mode) {
   if (scratch.exists()) return scratch.open(flags);
 
   const bool changes = (flags & O_ACCMODE) != O_RDONLY || (flags & (O_CREAT | O_TRUNC));
+  if (!changes) control().sawUsersFiles = true;
   if (!changes || equal(path, "/dev/null") || equal(path, "/dev/zero") ||
       isCoverageOutput(path, false))
     return kernel(SYS_openat, folder, path, flags, mode);
@@ -181,6 +182,7 @@ long inspectFile(const SystemCall& call, int folder, unsigned pathArgument) {
     if (tellsSize) noteUse(source);
     control().openedSources |= uint64_t{1} << source;
   } else {
+    if (!scratch.exists()) control().sawUsersFiles = true;
     noteIfMissing(scratch, call.pointer<const char>(pathArgument));
   }
   if (scratch.shadowsRealFile())

@@ -175,6 +175,8 @@ struct Control {
   static constexpr unsigned maxPatches = 256, maxRemoteCalls = 4096, maxRefusals = 64;
   static constexpr uint64_t maxResults = 1 << 22, maxReservations = 1 << 20;
   static constexpr int signalCount = 64;
+  /// As `childStatus`: the fork server has lost the run, which must be made again.
+  static constexpr int lostRun = -1;
 
   ResumeFrame resume;
 
@@ -205,6 +207,8 @@ struct Control {
   char failure[64];
   int failureCode;
   bool touchedMappings, touchedFiles, touchedSignals;
+  /// It has opened or asked after a file that is neither input nor its own.
+  bool sawUsersFiles;
   /// A bit for each source that the program has taken from.
   uint64_t usedSources;
   /// The same for those that it has ever opened or asked after.

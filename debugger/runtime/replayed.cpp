@@ -1,10 +1,8 @@
 // The runtime without a debugger, beside the real allocator and whatever the build has added.
+#include "debugger/runtime/fork_server.h"
 #include "debugger/runtime/runtime.h"
 
-#include <csignal>
 #include <pthread.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
 
 /// Every sanitizer has it.
 extern "C" __attribute__((weak)) void __sanitizer_set_death_callback(void (*)());
@@ -14,8 +12,6 @@ namespace {
 
 const char* profilePattern;
 const char* gcovPrefix;
-
-void dieWithParent() { kernel(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL); }
 
 bool contains(const char* text, const char* part) {
   for (; *text; ++text)
@@ -36,22 +32,6 @@ bool fits(const char* path, const char* pattern, bool folder) {
   for (; *path && *path == *pattern; ++path) ++pattern;
   if (*pattern == '%') return pattern != start;
   return !*path && (folder || !*pattern);
-}
-
-/// Returns only in a child.
-void serveForks() {
-  constexpr rlimit noCore{0, 0};
-  constexpr rlimit mostOutput{64 << 20, 64 << 20};
-  kernel(SYS_setrlimit, RLIMIT_CORE, &noCore);
-  kernel(SYS_setrlimit, RLIMIT_FSIZE, &mostOutput);
-  while (awaitTurn()) {
-    const long child = kernel(SYS_fork);
-    if (child < 0) failToStart("fork", child);
-    if (child == 0) return dieWithParent();
-    kernel(SYS_wait4, child, &control().childStatus);
-    passTurn();
-  }
-  kernel(SYS_exit_group, 0);
 }
 
 __attribute__((constructor)) void startReplayed(int, char** arguments, char** environment) {
@@ -80,6 +60,8 @@ void trackWrites(uint64_t, uint64_t) {}
 bool isCoverageOutput(const char* path, bool folder) {
   if (const char* own = control().fuzzerFolder; *own)
     return !folder && after(path, own) && !contains(after(path, own), "..");
+  // Only `replay` is meant to count toward the user's own coverage.
+  if (control().isForkServer) return false;
   if (fits(path, profilePattern, folder)) return true;
   if (folder) return fits(path, gcovPrefix, true) || (gcovPrefix && after(path, gcovPrefix));
   return endsWith(path, ".gcda") || endsWith(path, ".profraw");

@@ -250,7 +250,10 @@ Sources loadUnits(const std::shared_ptr<DebugInfo>& info, const SourceOptions& o
   requireLibstdcpp(*info);
   SourceFinder finder(*info, options);
   const std::vector<frontend::SourceUnit> units = chooseUnits(*info, finder, known);
-  Sources sources{.program = frontend::parseProgram(units), .debugInfo = info, .units = units};
+  Sources sources{.program =
+                      frontend::parseProgram(units, {options.shouldStop, options.showProgress}),
+                  .debugInfo = info,
+                  .units = units};
   ir::Program& program = sources.program;
   relateFiles(program, finder, *info);
   countByteOrderMarks(*info, finder);

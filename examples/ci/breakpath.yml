@@ -17,7 +17,7 @@ jobs:
     env:
       BREAKPATH_STORE: .breakpath-store/answers
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
 
       # BREAKPATH_PACKAGE is a repository variable: the address where you keep the package.
       - name: Install breakpath
@@ -31,7 +31,7 @@ jobs:
           breakpath doctor
 
       - name: Keep the solver's answers between runs
-        uses: actions/cache@v4
+        uses: actions/cache@v6
         with:
           path: .breakpath-store
           key: breakpath-${{ github.run_id }}
@@ -45,13 +45,16 @@ jobs:
 
       - name: Show the findings in the pull request
         if: ${{ !cancelled() && hashFiles('breakpath.sarif') != '' }}
-        uses: github/codeql-action/upload-sarif@v3
+        uses: github/codeql-action/upload-sarif@v4
         with:
           sarif_file: breakpath.sarif
 
       - name: Offer the updated suite
         if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: breakpath-suite
-          path: breakpath-out
+          path: |
+            breakpath-out
+            !breakpath-out/records/progress.json
+          include-hidden-files: true

@@ -5,6 +5,7 @@
 #include "frontend/driver/parse_errors.h"
 #include "frontend/lowering/unit.h"
 #include "frontend/substitutes/text.h"
+#include "support/cancellation.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -135,16 +136,27 @@ private:
   std::vector<clang::FunctionDecl*> functions_;
 };
 
+class Stopper : public clang::ASTConsumer {
+public:
+  explicit Stopper(const ParseMonitor& monitor) : monitor_(monitor) {}
+
+  bool HandleTopLevelDecl(clang::DeclGroupRef) override { return !monitor_.isStopped(); }
+
+private:
+  const ParseMonitor& monitor_;
+};
+
 class LowerAction : public clang::ASTFrontendAction {
 public:
-  LowerAction(Attempt& attempt, const Names* wanted) : attempt_(attempt), wanted_(wanted) {}
+  LowerAction(Attempt& attempt, const Names* wanted, const ParseMonitor& monitor)
+      : attempt_(attempt), wanted_(wanted), monitor_(monitor) {}
 
   std::optional<LoweredUnit> result;
 
 private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance&,
                                                         llvm::StringRef) override {
-    if (attempt_.skipped.empty()) return std::make_unique<clang::ASTConsumer>();
+    if (attempt_.skipped.empty()) return std::make_unique<Stopper>(monitor_);
     return std::make_unique<BodySkipper>(attempt_.skipped, skipped_);
   }
 
@@ -162,19 +174,21 @@ private:
     attempt_.errors.watch(&compiler.getSema());
     ASTFrontendAction::ExecuteAction();
     attempt_.errors.watch(nullptr);
-    if (!compiler.getDiagnostics().hasErrorOccurred())
+    if (!compiler.getDiagnostics().hasErrorOccurred() && !monitor_.isStopped())
       result = UnitLowering(compiler.getASTContext(), unit, profile, skipped_, wanted_).lower();
   }
 
   Attempt& attempt_;
   const Names* wanted_;
+  const ParseMonitor& monitor_;
   SkippedBodies skipped_;
 };
 
 constexpr const char* substitutesPath = "/breakpath/libstdc++.c";
 
 /// With `wanted`, the unit is the substitutes.
-std::optional<LoweredUnit> run(Attempt& attempt, const Names* wanted = nullptr) {
+std::optional<LoweredUnit> run(Attempt& attempt, const ParseMonitor& monitor,
+                               const Names* wanted = nullptr) {
   const SourceUnit& unit = attempt.unit;
   ParseErrors& errors = attempt.errors;
   const std::vector<std::string> arguments = driverArguments(unit);
@@ -218,8 +232,9 @@ std::optional<LoweredUnit> run(Attempt& attempt, const Names* wanted = nullptr) 
   compiler.setInvocation(std::move(invocation));
   compiler.createDiagnostics(&errors, false);
   compiler.createFileManager(files);
-  LowerAction action(attempt, wanted);
+  LowerAction action(attempt, wanted, monitor);
   compiler.ExecuteAction(action);
+  if (monitor.isStopped()) throw Cancelled();
   return std::move(action.result);
 }
 
@@ -230,18 +245,19 @@ bool namesStandard(const SourceUnit& unit) {
 
 /// Parses again without the bodies that had errors, for as long as all errors lie in bodies. There
 /// can be new ones, as a template is not instantiated for a function that has already failed.
-std::optional<LoweredUnit> runWithoutFaultyBodies(const Attempt& failed) {
+std::optional<LoweredUnit> runWithoutFaultyBodies(const Attempt& failed,
+                                                  const ParseMonitor& monitor) {
   Attempt attempt{failed.unit, failed.isDisguised, failed.skipped};
   const size_t known = attempt.skipped.size();
   attempt.skipped.insert(failed.errors.faultyBodies().begin(), failed.errors.faultyBodies().end());
   if (!failed.errors.areAllInBodies() || attempt.skipped.size() == known) return std::nullopt;
-  std::optional<LoweredUnit> lowered = run(attempt);
-  return lowered ? std::move(lowered) : runWithoutFaultyBodies(attempt);
+  std::optional<LoweredUnit> lowered = run(attempt, monitor);
+  return lowered ? std::move(lowered) : runWithoutFaultyBodies(attempt, monitor);
 }
 
 } // namespace
 
-LoweredUnit compile(const SourceUnit& given) {
+LoweredUnit compile(const SourceUnit& given, const ParseMonitor& monitor) {
   SourceUnit unit = given;
   unit.directory = std::filesystem::absolute(unit.directory.empty() ? "." : unit.directory);
   const CompilerProfile profile(unit.compiler, unit.compilerVersion, isWrittenInCpp(unit));
@@ -253,18 +269,18 @@ LoweredUnit compile(const SourceUnit& given) {
       attempts.back().unit.flags.push_back(standard);
     }
   for (Attempt& attempt : attempts)
-    if (std::optional<LoweredUnit> lowered = run(attempt)) return std::move(*lowered);
+    if (std::optional<LoweredUnit> lowered = run(attempt, monitor)) return std::move(*lowered);
 
   const Attempt& nearest = *std::ranges::min_element(attempts, {}, [](const Attempt& each) {
     return std::pair(!each.errors.areAllInBodies(), each.errors.faultyBodies().size());
   });
-  if (std::optional<LoweredUnit> lowered = runWithoutFaultyBodies(nearest))
+  if (std::optional<LoweredUnit> lowered = runWithoutFaultyBodies(nearest, monitor))
     return std::move(*lowered);
 
   if (!profile.identity.empty()) {
     Attempt undisguised{unit, false};
-    std::optional<LoweredUnit> lowered = run(undisguised);
-    if (!lowered) lowered = runWithoutFaultyBodies(undisguised);
+    std::optional<LoweredUnit> lowered = run(undisguised, monitor);
+    if (!lowered) lowered = runWithoutFaultyBodies(undisguised, monitor);
     if (lowered) lowered->unit.hasOtherCompilersMacros = true;
     if (lowered) return std::move(*lowered);
   }
@@ -276,7 +292,7 @@ LoweredUnit compile(const SourceUnit& given) {
 
 LoweredUnit compileSubstitutes(const Names& wanted) {
   Attempt attempt{{substitutesPath, "/", {"-fno-builtin"}}};
-  std::optional<LoweredUnit> lowered = run(attempt, &wanted);
+  std::optional<LoweredUnit> lowered = run(attempt, {}, &wanted);
   if (!lowered) throw std::logic_error("the substitutes do not parse:" + attempt.errors.text());
   for (ir::File& file : lowered->files) file = {file.path, true};
   return std::move(*lowered);

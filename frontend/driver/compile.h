@@ -7,7 +7,7 @@
 namespace breakpath::frontend {
 
 /// Throws UserError, with Clang's first errors, if the unit does not parse.
-LoweredUnit compile(const SourceUnit& unit);
+LoweredUnit compile(const SourceUnit& unit, const ParseMonitor& monitor);
 
 /// Those of the functions in taint/substitutes that are wanted, with what they need.
 LoweredUnit compileSubstitutes(const Names& wanted);

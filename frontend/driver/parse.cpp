@@ -8,6 +8,8 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
+#include <fmt/core.h>
+#include <mutex>
 #include <optional>
 
 namespace breakpath::frontend {
@@ -35,14 +37,20 @@ Names libraryCalls(const std::vector<LoweredUnit>& units) {
 
 } // namespace
 
-ir::Program parseProgram(const std::vector<SourceUnit>& units) {
+ir::Program parseProgram(const std::vector<SourceUnit>& units, const ParseMonitor& monitor) {
   std::vector<LoweredUnit> lowered(units.size());
   std::vector<std::exception_ptr> failures(units.size());
   std::atomic<size_t> next = 0;
+  std::mutex showing;
+  const auto showProgress = [&](const std::string& text) {
+    const std::scoped_lock lock(showing);
+    if (monitor.showProgress) monitor.showProgress(text);
+  };
   const auto work = [&] {
     for (size_t i = next++; i < units.size(); i = next++) {
       try {
-        lowered[i] = compile(units[i]);
+        showProgress(fmt::format("reading {} of {} source files", i + 1, units.size()));
+        lowered[i] = compile(units[i], monitor);
       } catch (...) {
         failures[i] = std::current_exception();
         next = units.size();
@@ -57,6 +65,7 @@ ir::Program parseProgram(const std::vector<SourceUnit>& units) {
       threads.emplace_back(stackSize, work);
     for (llvm::thread& thread : threads) thread.join();
   }
+  showProgress("");
   // Units are taken in order, so the first failure is the same on every run.
   for (const std::exception_ptr& failure : failures)
     if (failure) std::rethrow_exception(failure);

@@ -9,6 +9,7 @@
 #include <clang/Lex/Lexer.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/MD5.h>
+#include <llvm/Support/xxhash.h>
 
 namespace breakpath::frontend {
 
@@ -293,6 +294,9 @@ void UnitLowering::findPointees(ir::GlobalId holder, const Stmt* initializer) {
       addOnce(unit_.globals[holder].pointsToGlobals, id);
     }
   }
+  if (const auto* text = dyn_cast<StringLiteral>(initializer))
+    unit_.globals[holder].literalsHash =
+        unit_.globals[holder].literalsHash * 31 + llvm::xxh3_64bits(text->getBytes());
   for (const Stmt* child : initializer->children()) findPointees(holder, child);
 }
 

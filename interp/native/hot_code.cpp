@@ -16,6 +16,7 @@
 #include "interp/semantics/control/native_statement.h"
 #include "interp/semantics/control/range_proof.h"
 #include <algorithm>
+#include <bit>
 
 namespace breakpath::interp {
 namespace {
@@ -137,7 +138,7 @@ bool ProcessBridge::isHotRecursion(ExecutionContext& plain, const Routine& calle
   NativeContext path = withProcess(plain);
   const State& state = path.state;
   if (state.frames.size() > mostFrames) runToTheEnd(path, "the recursion is too deep");
-  if (state.frames.size() % manyFrames == 0) return true;
+  if (state.frames.size() >= manyFrames && std::has_single_bit(state.frames.size())) return true;
   const uint64_t quiet = quietWorkSince(state, state.frames.back()->workAtEntry);
   const auto isCallee = [&](const Cow<Frame>& frame) { return frame->routine == &callee; };
   if (quiet < leastBudget || std::none_of(state.frames.rbegin(), state.frames.rend(), isCallee))

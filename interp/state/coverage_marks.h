@@ -32,17 +32,29 @@ public:
     if (hitCounts) hitCounts->hit((uint64_t{function} << 32 | node) << 3 | way);
     return isNew;
   }
-  void mark(ir::StatementId statement, Run run) { statements_[statement] |= run; }
+  void mark(ir::StatementId statement, Run run) {
+    statements_[statement] |= run;
+    watchedRuns_ += statements_[statement] / watched;
+  }
+  void watch(const ir::Function& function) {
+    for (auto each = function.firstStatement; each < function.endStatement; ++each)
+      statements_[each] |= watched;
+  }
+  /// It grows whenever a watched function runs, or may have.
+  uint64_t watchedRuns() const { return watchedRuns_; }
 
   /// A mask of ways for each node.
   const std::vector<uint8_t>& waysIn(ir::FunctionId function) const { return nodes_[function]; }
-  uint8_t runsOf(ir::StatementId statement) const { return statements_[statement]; }
+  uint8_t runsOf(ir::StatementId statement) const { return statements_[statement] % watched; }
   uint64_t waysTaken() const { return waysTaken_; }
 
 private:
+  static constexpr uint8_t watched = 128;
+
   std::vector<std::vector<uint8_t>> nodes_;
   std::vector<uint8_t> statements_;
   uint64_t waysTaken_ = 0;
+  uint64_t watchedRuns_ = 0;
 };
 
 } // namespace breakpath::interp

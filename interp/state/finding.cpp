@@ -45,6 +45,12 @@ std::optional<BugKind> bugKindCalled(std::string_view name) {
   return row == kinds.end() ? std::nullopt : std::optional(BugKind(row - kinds.begin()));
 }
 
+std::string Finding::function() const {
+  const auto own =
+      std::ranges::find(stack, location.file, [](const Call& call) { return call.location.file; });
+  return own == stack.end() ? "" : own->function;
+}
+
 std::vector<Finding::Step> Finding::notes() const {
   std::vector<Step> notes;
   if (object && object->declared)

@@ -82,7 +82,12 @@ struct Finding {
   std::vector<Step> path;
   /// If it was found in an -O0 copy: what its input does to the user's binary.
   std::string inOwnBinary;
+  /// If the user has accepted it: why.
+  std::string suppressedBecause;
 
+  bool isSuppressed() const { return !suppressedBecause.empty(); }
+  /// That which `location` lies in. Empty if the stack does not tell.
+  std::string function() const;
   /// Where its object came from and went, such as "the block is freed here".
   std::vector<Step> notes() const;
 };

@@ -14,11 +14,13 @@ namespace {
 using debugger::Channel;
 
 constexpr char textFiller = 'a';
+constexpr uint64_t usualSize = 64;
+constexpr uint64_t largeSize = 512;
 
 std::string valueOf(const SymbolicString& string, const solver::Model& model) {
   const Expr extra = string.lengthVariable;
   std::string bytes(string.option.size.least + (extra ? model[extra.variable()] : 0), '\0');
-  for (size_t i = 0; i < bytes.size(); ++i)
+  for (size_t i = 0; i < std::min(bytes.size(), string.bytes.made().size()); ++i)
     bytes[i] = static_cast<char>(model[string.bytes[i].variable()]);
   return bytes;
 }
@@ -70,6 +72,18 @@ std::optional<std::string_view> takeMatch(std::vector<const debugger::InputStrin
 }
 
 } // namespace
+
+InputBytes::InputBytes(solver::Context& terms, std::string_view label, size_t size)
+    : terms_(&terms), label_(label), size_(size) {
+  constexpr size_t madeAtOnce = 256;
+  made_.reserve(size);
+  first(std::min(size, madeAtOnce));
+}
+
+std::span<const Expr> InputBytes::first(size_t count) const {
+  while (made_.size() < count) made_.push_back(terms_->variable(byteName(label_, made_.size()), 8));
+  return std::span(made_).first(count);
+}
 
 std::vector<debugger::InputString> firstStrings(const InputOptions& options) {
   std::vector<debugger::InputString> strings;
@@ -138,15 +152,14 @@ Inputs::Inputs(solver::Context& terms, const InputOptions& options, const ir::Pr
 
 SymbolicString Inputs::makeString(const StringOption& option, std::string_view label) const {
   const auto [least, greatest, isDefault] = option.size;
-  SymbolicString string{option};
+  SymbolicString string{option, InputBytes()};
   Term length(terms_, terms_.constant(least, positionBits));
   if (least != greatest) {
     string.lengthVariable = terms_.variable(lengthName(label), std::bit_width(greatest - least));
     length = length + length.with(string.lengthVariable).resize(positionBits);
   }
   string.length = length.expr();
-  for (uint64_t i = 0; i < greatest; ++i)
-    string.bytes.push_back(terms_.variable(byteName(label, i), 8));
+  string.bytes = InputBytes(terms_, label, greatest);
   return string;
 }
 
@@ -160,11 +173,14 @@ void Inputs::start(State& state) const {
   const auto bound = [&](const SymbolicString& string) {
     if (string.lengthVariable) {
       const uint64_t extra = string.option.size.greatest - string.option.size.least;
-      state.model.set(string.lengthVariable.variable(), extra);
+      // Each test would be that long, however little the program reads.
+      const bool isLarge =
+          extra > largeSize && !string.option.size.isDefault && !string.option.isText();
+      state.model.set(string.lengthVariable.variable(), isLarge ? usualSize : extra);
       require(Term(terms_, string.lengthVariable) <= extra);
     }
     if (!string.option.isText()) return;
-    for (const Expr byte : string.bytes) {
+    for (const Expr byte : string.bytes.all()) {
       state.model.set(byte.variable(), textFiller);
       require(Term(terms_, byte) != 0);
     }
@@ -177,6 +193,17 @@ void Inputs::start(State& state) const {
           std::ranges::count_if(sources_, [](const SymbolicString& each) {
             return each.isAbsent && each.option.channel == Channel::Argument;
           }));
+}
+
+void Inputs::makeRoomFor(const debugger::Input& input) const {
+  const auto reach = [](const SymbolicString& string, const std::string& bytes) {
+    string.bytes.first(std::min(string.bytes.size(), bytes.find_last_not_of('\0') + 1));
+  };
+  reach(standardInput_, input.standardInput);
+  for (const SymbolicString& source : sources_)
+    for (const debugger::InputString& given : input.strings)
+      if (given.channel == source.option.channel && given.name == source.option.name)
+        reach(source, given.bytes);
 }
 
 Inputs::Influence Inputs::influenceOn(Expr expr) {
@@ -204,6 +231,7 @@ Term Inputs::areDefaultsBelow(uint64_t length) const {
 }
 
 solver::Model Inputs::choose(const debugger::Input& input, bool isConcrete) {
+  makeRoomFor(input);
   chosen_ = variablesOf(input, options_);
   solver::Model model;
   const auto assign = [&](Expr variable) {
@@ -222,12 +250,13 @@ solver::Model Inputs::choose(const debugger::Input& input, bool isConcrete) {
   const auto settle = [&](const SymbolicString& string) {
     assign(string.lengthVariable);
     if (string.option.channel != Channel::Argument) assign(string.isAbsent);
-    std::ranges::for_each(string.bytes, assign);
-    SymbolicString settled{
-        string.option, {}, {}, constant(string.length), constant(string.isAbsent)};
-    for (const Expr byte : std::span(string.bytes).first(settled.length.value()))
-      settled.bytes.push_back(terms_.constant(model[byte.variable()], 8));
-    return settled;
+    std::ranges::for_each(string.bytes.made(), assign);
+    const Expr length = constant(string.length);
+    std::vector<Expr> bytes(length.value(), terms_.constant(0, 8));
+    for (size_t i = 0; i < std::min(bytes.size(), string.bytes.made().size()); ++i)
+      bytes[i] = terms_.constant(model[string.bytes[i].variable()], 8);
+    return SymbolicString{
+        string.option, InputBytes(std::move(bytes)), {}, length, constant(string.isAbsent)};
   };
   concrete_ = {settle(standardInput_), {}, constant(absentArguments_)};
   std::ranges::transform(sources_, std::back_inserter(concrete_->sources), settle);

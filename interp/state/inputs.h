@@ -7,17 +7,40 @@
 #include "interp/state/term.h"
 
 #include <map>
+#include <span>
 #include <string>
 #include <unordered_set>
 #include <vector>
 
 namespace breakpath::interp {
 
+/// The bytes of a string. A long one gets its variables only as far as they are asked for, so that
+/// bytes which no path reads cost nothing. Those are zero in every input.
+class InputBytes {
+public:
+  explicit InputBytes(std::vector<Expr> all = {}) : size_(all.size()), made_(std::move(all)) {}
+  InputBytes(solver::Context& terms, std::string_view label, size_t size);
+
+  size_t size() const { return size_; }
+  Expr operator[](size_t at) const { return at < made_.size() ? made_[at] : first(at + 1)[at]; }
+  std::span<const Expr> first(size_t count) const;
+  std::span<const Expr> all() const { return first(size_); }
+  /// Those that were asked for so far.
+  std::span<const Expr> made() const { return made_; }
+
+private:
+  solver::Context* terms_ = nullptr;
+  std::string label_;
+  size_t size_;
+  /// It has room for all, so spans stay valid.
+  mutable std::vector<Expr> made_;
+};
+
 /// Standard input, or an argument, a variable, a file or a connection.
 struct SymbolicString {
   StringOption option;
   /// As many as it can have. Those past the length mean nothing.
-  std::vector<Expr> bytes;
+  InputBytes bytes;
   /// Unless the length is concretized, it is the least plus this.
   Expr lengthVariable;
   Expr length;
@@ -40,18 +63,22 @@ public:
 
   Inputs(solver::Context& terms, const InputOptions& options, const ir::Program& program);
 
-  /// Gives `state` the first input, the longest and all zero or `a`, and the bounds of all input.
+  /// Gives `state` the first input, and the bounds of all input. Its strings are all zero or `a`,
+  /// and have their greatest length unless the user has named a large one.
   void start(State& state) const;
+  /// Makes the variables that a model needs to stand for this input.
+  void makeRoomFor(const debugger::Input& input) const;
 
   /// For a path that follows this one input, or the nearest that is allowed. Gives its model. With
   /// `isConcrete`, the members below give constants until the next call.
   solver::Model choose(const debugger::Input& input, bool isConcrete);
+  bool isConcrete() const { return concrete_.has_value(); }
 
   const SymbolicString& standardInput() const {
     return concrete_ ? concrete_->standardInput : standardInput_;
   }
   // Of standard input.
-  const std::vector<Expr>& bytes() const { return standardInput().bytes; }
+  const InputBytes& bytes() const { return standardInput().bytes; }
   Term length() const { return {terms_, standardInput().length}; }
   /// All other strings, by the numbers under which the runtime knows them.
   const std::vector<SymbolicString>& sources() const {

@@ -157,12 +157,9 @@ private:
   /// It survives lines that move and checkouts in other places. Equal lines are counted.
   std::string fingerprintOf(const Finding& bug) const {
     const auto identityOf = [](const Finding& each) {
-      const auto own =
-          std::ranges::find(each.stack, each.location.file,
-                            [](const Finding::Call& call) { return call.location.file; });
       return fmt::format("{}\n{}\n{}\n{}", nameOf(each.kind),
                          std::filesystem::path(each.location.file).filename().string(),
-                         own == each.stack.end() ? "" : own->function, each.sourceLine);
+                         each.function(), each.sourceLine);
     };
     const std::string identity = identityOf(bug);
     const auto earlier = std::ranges::count_if(results_.bugs, [&](const Finding& other) {
@@ -191,25 +188,48 @@ private:
     return Object{{"frames", std::move(frames)}};
   }
 
+  bool isFromUpdate() const {
+    return results_.statistics.testsKept > 0 || !loaded_.suite.reportData.changes.empty();
+  }
+
+  bool isNew(const Finding& bug) const {
+    return std::ranges::any_of(loaded_.suite.reportData.changes, [&](const suite::Change& change) {
+      return change.kind == "new-bug" && change.detail == nameOf(bug.kind) &&
+             change.file == bug.location.file && change.line == bug.location.caret.line;
+    });
+  }
+
   Value resultOf(const Finding& bug) const {
     std::string message = bug.message + ". Input:";
     for (const std::string& line : inputLines(bug.input))
       message += (message.ends_with(':') ? " " : "; ") + line;
-    const Object fingerprints{{"breakpath/v1", fingerprintOf(bug)}};
-    Object result{{"ruleId", llvm::StringRef(nameOf(bug.kind))},
-                  {"ruleIndex", std::distance(weaknesses_.begin(),
-                                              weaknesses_.find(std::string(nameOf(bug.kind))))},
-                  {"level", "error"},
-                  {"message", messageOf(message + '.')},
-                  {"locations", Array{Value(locationOf(bug.location))}},
-                  {"codeFlows", Array{codeFlowOf(bug)}},
-                  {"stacks", Array{stackOf(bug)}},
-                  {"fingerprints", Object(fingerprints)},
-                  {"partialFingerprints", Object(fingerprints)},
-                  {"properties", Object{{"tags", Array{tagOf(bug.cwe)}},
-                                        {"cwe", fmt::format("CWE-{}", bug.cwe)},
-                                        {"test", forTerminal(bug.test)},
-                                        {"replay", replayCommandFor(bug, loaded_.suite.options)}}}};
+    const std::string fingerprint = fingerprintOf(bug);
+    Object result{
+        {"ruleId", llvm::StringRef(nameOf(bug.kind))},
+        {"ruleIndex",
+         std::distance(weaknesses_.begin(), weaknesses_.find(std::string(nameOf(bug.kind))))},
+        {"level", "error"},
+        {"message", messageOf(message + '.')},
+        {"locations", Array{Value(locationOf(bug.location))}},
+        {"codeFlows", Array{codeFlowOf(bug)}},
+        {"stacks", Array{stackOf(bug)}},
+        {"fingerprints", Object{{"breakpath/v1", fingerprint}}},
+        // GitHub matches alerts by the second alone.
+        {"partialFingerprints",
+         Object{{"breakpath/v1", fingerprint}, {"primaryLocationLineHash", fingerprint}}},
+        {"properties", Object{{"tags", Array{tagOf(bug.cwe)}},
+                              {"cwe", fmt::format("CWE-{}", bug.cwe)},
+                              {"test", forTerminal(bug.test)},
+                              {"replay", replayCommandFor(bug.test, loaded_.suite.options)}}}};
+    Array suppressions;
+    if (bug.isSuppressed())
+      suppressions.push_back(Object{{"kind", "external"},
+                                    {"status", "accepted"},
+                                    {"justification", forTerminal(bug.suppressedBecause)}});
+    // If one result has either of these, all must.
+    if (results_.openBugs() < results_.bugs.size())
+      result["suppressions"] = std::move(suppressions);
+    if (isFromUpdate()) result["baselineState"] = isNew(bug) ? "new" : "unchanged";
     Array related;
     for (const auto& [location, what] : bug.notes()) related.push_back(locationOf(location, what));
     if (!related.empty()) result["relatedLocations"] = std::move(related);

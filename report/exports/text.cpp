@@ -36,7 +36,9 @@ std::string formatText(const LoadedSuite& loaded, std::FILE* stream) {
   const suite::Results& results = suite.results;
   std::string text;
   for (const suite::Finding& bug : results.bugs)
-    text += formatBug(bug, replayCommandFor(bug, suite.options), stream) + formatPath(bug) + '\n';
+    if (!bug.isSuppressed())
+      text += formatBug(bug, replayCommandFor(bug.test, suite.options), stream) + formatPath(bug) +
+              '\n';
   text += formatVerdict(results, suite.options, stream);
   if (results.isComplete()) text += formatReach(results.reach);
   return text + formatChanges(suite.reportData.changes) +

@@ -212,7 +212,7 @@ private:
                    {"frames", bug.stack.size()},
                    {"input", Array(inputLines(bug.input))},
                    {"test", forTerminal(stemOf(bug.test))},
-                   {"replay", replayCommandFor(bug, suite_.options)},
+                   {"replay", replayCommandFor(bug.test, suite_.options)},
                    {"isNew", isNew}};
     if (bug.object && bug.object->declared)
       finding["object"] = remark(bug.object->name, *bug.object->declared);

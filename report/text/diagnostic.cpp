@@ -127,9 +127,9 @@ std::string formatBug(const suite::Finding& bug, const std::string& replayComman
          (replayCommand.empty() ? "" : field("replay:", {replayCommand}));
 }
 
-std::string replayCommandFor(const suite::Finding& bug, const suite::RunOptions& options) {
+std::string replayCommandFor(const std::string& test, const suite::RunOptions& options) {
   std::string command = fmt::format("{} replay {}", shellWord(program_invocation_name),
-                                    shellWord((options.out / bug.test).string()));
+                                    shellWord((options.out / test).string()));
   if (options.targets.empty()) return command + " PROGRAM";
   for (const auto& target : options.targets) command += " " + shellWord(target.string());
   if (analyzer::isSourceFile(options.targets[0]))

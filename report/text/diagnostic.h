@@ -17,6 +17,6 @@ std::string formatBug(const suite::Finding& bug, const std::string& replayComman
 std::vector<std::string> inputLines(const debugger::Input& input);
 
 /// Quoted for a shell.
-std::string replayCommandFor(const suite::Finding& bug, const suite::RunOptions& options);
+std::string replayCommandFor(const std::string& test, const suite::RunOptions& options);
 
 } // namespace breakpath::report

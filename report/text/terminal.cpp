@@ -39,12 +39,16 @@ std::string styled(std::FILE* stream, Style style, std::string_view text) {
   return fmt::format("\x1b[{}m{}\x1b[0m", codes.at(static_cast<size_t>(style)), text);
 }
 
+void write(std::FILE* stream, std::string_view text) {
+  std::fwrite(text.data(), 1, text.size(), stream);
+}
+
 void printError(std::string_view cause, std::string_view remedy) {
-  fmt::print(stderr, "breakpath: {} {}\n", styled(stderr, Style::Error, "error:"),
-             safeLines(cause));
+  write(stderr, fmt::format("breakpath: {} {}\n", styled(stderr, Style::Error, "error:"),
+                            safeLines(cause)));
   if (!remedy.empty())
-    fmt::print(stderr, "breakpath: {} {}\n", styled(stderr, Style::Bold, "remedy:"),
-               safeLines(remedy));
+    write(stderr, fmt::format("breakpath: {} {}\n", styled(stderr, Style::Bold, "remedy:"),
+                              safeLines(remedy)));
 }
 
 std::function<void(const std::string&)> progressPrinter() {
@@ -53,18 +57,18 @@ std::function<void(const std::string&)> progressPrinter() {
   const bool rewrites = isTerminal(stderr);
   const Clock::time_point first = Clock::now() + (rewrites ? 500ms : 2s);
   return [rewrites, next = first, isShown = false](const std::string& text) mutable {
-    if (text.empty() && std::exchange(isShown, false)) fmt::print(stderr, "\r\x1b[K");
+    if (text.empty() && std::exchange(isShown, false)) write(stderr, "\r\x1b[K");
     if (text.empty() || Clock::now() < next) return;
-    fmt::print(stderr, fmt::runtime(rewrites ? "\r{}\x1b[K" : "breakpath: {}\n"),
-               forTerminal(text));
+    write(stderr, fmt::format(fmt::runtime(rewrites ? "\r{}\x1b[K" : "breakpath: {}\n"),
+                              forTerminal(text)));
     isShown = rewrites;
     if (!rewrites) next = Clock::now() + 5s;
   };
 }
 
 void printWarning(const std::string& message) {
-  fmt::print(stderr, "{}breakpath: {} {}\n", isTerminal(stderr) ? "\r\x1b[K" : "",
-             styled(stderr, Style::Warning, "warning:"), safeLines(message));
+  write(stderr, fmt::format("{}breakpath: {} {}\n", isTerminal(stderr) ? "\r\x1b[K" : "",
+                            styled(stderr, Style::Warning, "warning:"), safeLines(message)));
 }
 
 std::string shownPath(const std::string& path) {

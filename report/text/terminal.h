@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include <fmt/core.h>
+
 namespace breakpath::report {
 
 enum class Style : uint8_t { Bold, Error, Warning, Good, Faint };
@@ -15,6 +17,13 @@ enum class Style : uint8_t { Bold, Error, Warning, Good, Faint };
 /// A null stream stands for a file.
 bool isTerminal(std::FILE* stream);
 std::string styled(std::FILE* stream, Style style, std::string_view text);
+
+/// A run goes on although nobody reads its output, so this ignores errors.
+void write(std::FILE* stream, std::string_view text);
+template <typename... Arguments>
+void print(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+  write(stdout, fmt::format(format, std::forward<Arguments>(arguments)...));
+}
 
 /// These make their arguments safe to print.
 void printError(std::string_view cause, std::string_view remedy);

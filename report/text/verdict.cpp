@@ -79,6 +79,19 @@ std::string formatBuild(const Results& results) {
          (findings.empty() ? "" : "With the input of each bug:\n" + formatList(findings));
 }
 
+std::string formatSuppressions(const Results& results) {
+  std::string text;
+  for (const suite::Finding& bug : results.bugs)
+    if (bug.isSuppressed())
+      text += fmt::format("{}  {}: {}: {}\n", text.empty() ? "Suppressed:\n" : "",
+                          shownLocation(bug.location), nameOf(bug.kind),
+                          forTerminal(bug.suppressedBecause));
+  if (!results.unusedSuppressions.empty()) text += "No finding matches these suppressions:\n";
+  for (const std::string& entry : results.unusedSuppressions)
+    text += fmt::format("  {}\n", forTerminal(entry));
+  return text;
+}
+
 } // namespace
 
 std::string describeString(const interp::StringOption& string) {
@@ -141,17 +154,18 @@ std::string formatReach(const suite::Reach& reach) {
 }
 
 std::string formatVerdict(const Results& results, const RunOptions& options, std::FILE* stream) {
-  const std::string bugs = results.bugs.empty() ? "No bug" : counted(results.bugs.size(), "bug");
-  const Style style = !results.bugs.empty()  ? Style::Error
-                      : results.isComplete() ? Style::Good
-                                             : Style::Warning;
-  const std::string remarks = formatBuild(results);
+  const size_t open = results.openBugs();
+  std::string bugs = open == 0 ? "No bug" : counted(open, "bug");
+  if (open < results.bugs.size())
+    bugs += fmt::format(" besides {} suppressed", results.bugs.size() - open);
+  const Style style = open > 0 ? Style::Error : results.isComplete() ? Style::Good : Style::Warning;
+  const std::string remarks = formatBuild(results) + formatSuppressions(results);
   if (results.isComplete())
     return fmt::format("{} The exploration is complete for {}{}.\n",
                        styled(stream, style, bugs + "."),
                        results.isPartial ? "this part of the paths, with " : "",
                        describeInputs(options.interpreter.input, results)) +
-           (results.bugs.empty() ? formatScope(options) : "") +
+           (open == 0 ? formatScope(options) : "") +
            (options.coverage == merge::Coverage::Branch
                 ? "At --coverage branch that holds for branches, and bugs may be missed.\n"
                 : "") +

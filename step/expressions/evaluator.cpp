@@ -84,7 +84,8 @@ Operand Evaluator::arrayWith(const Type& element, const std::vector<Term>& value
 std::optional<Operand> Evaluator::inputNamed(const std::string& name) {
   const CurrentInput::Part* part = debuggee.input.findPart(name);
   const std::vector<solver::Expr> variables =
-      part ? part->string->bytes : debuggee.input.drawn(name, path.state.input);
+      part ? std::vector(part->string->bytes.all().begin(), part->string->bytes.all().end())
+           : debuggee.input.drawn(name, path.state.input);
   if (!part && variables.empty()) return std::nullopt;
   std::vector<Term> values;
   values.reserve(variables.size());

@@ -63,7 +63,7 @@ void keepUsersBytes(DebugTarget& debuggee, interp::ExecutionContext& path) {
     if (part.string->lengthVariable) keep(part.string->lengthVariable);
     const auto length = static_cast<size_t>(
         debuggee.environment.evaluator(part.string->length, debuggee.input.model));
-    std::ranges::for_each(std::span(part.string->bytes).first(length), keep);
+    std::ranges::for_each(part.string->bytes.first(length), keep);
   }
 }
 
@@ -79,8 +79,7 @@ void restoreBytes(DebugTarget& debuggee, const std::vector<solver::Expr>& condit
   for (const CurrentInput::Part& part : debuggee.input.parts()) {
     const Bits length = evaluate(part.string->length, debuggee.input.model);
     if (evaluate(part.string->length, model) != length) continue;
-    for (const solver::Expr byte :
-         std::span(part.string->bytes).first(length) | std::views::reverse) {
+    for (const solver::Expr byte : part.string->bytes.first(length) | std::views::reverse) {
       const Bits former = debuggee.input.model[byte.variable()], chosen = model[byte.variable()];
       if (former == chosen) continue;
       if (tied.contains(byte)) evaluations += conditions.size() + 64;

@@ -31,6 +31,9 @@ public:
   /// Writes one test ahead of its suite, so that it can be replayed while the run goes on. Throws
   /// UserError if it cannot.
   void preview(const Test& test);
+  /// The same for a run that may leave very many, so that it can end at once. What cannot be
+  /// written is left to commit().
+  void writeAhead(const std::string& name, const Test& test);
   /// Throws UserError if it cannot write all. An old suite is then as it was. Where there was none,
   /// the findings and their tests are written if they fit.
   void commit(const Suite& suite, const RunOptions& options);
@@ -41,6 +44,7 @@ private:
   void listOwnFiles();
   void lock();
   void checkWritable() const;
+  void place(const std::string& name, const Test& test, const std::string& text);
   void writeDraft(const Suite& suite, const RunOptions& options);
   void discardDraft();
   void keepFindings(const Suite& suite, const RunOptions& options, const std::string& cause);
@@ -52,8 +56,10 @@ private:
   /// Those of the old report.
   std::map<std::string, double> oldSeconds_;
   double writingSeconds_ = 0;
-  /// The tests that a first suite has put in their places already.
-  std::vector<std::string> placed_;
+  /// The new tests that are in their places already.
+  std::map<std::string, Outcome> placed_;
+  /// Lists them, so that the next writer can remove them if this one is killed.
+  Descriptor ahead_;
   /// Those that go unless the new suite has them too.
   std::set<std::string> oldFiles_;
 };
@@ -63,6 +69,7 @@ struct StoredSuite : Suite {
   std::vector<std::string> damaged;
   /// As Report has them.
   RunOptions options;
+  std::filesystem::path sourceRoot;
 };
 
 /// How much of a suite is read. Only `Everything` has its progress.

@@ -11,6 +11,10 @@ inline constexpr const char* reportName = "report.json";
 inline constexpr const char* testsName = "tests";
 inline constexpr const char* recordsName = "records";
 inline constexpr const char* progressName = "records/progress.json";
+/// Keeps the progress out of version control.
+inline constexpr const char* ignoreName = "records/.gitignore";
+/// Lists the tests that were written ahead of a suite.
+inline constexpr const char* aheadName = ".breakpath-ahead";
 inline constexpr const char* draftName = ".breakpath-draft";
 inline constexpr const char* committedName = ".breakpath-committed";
 
@@ -19,7 +23,10 @@ inline constexpr uint64_t largestRecord = uint64_t{2} << 30;
 
 /// Where the suite's latest version of a file is.
 std::filesystem::path fileOf(const std::filesystem::path& folder, const std::string& name);
+/// Its flags and its source root are those of this checkout, but its paths are as in the file.
 /// Throws UserError if there is none, or it is damaged.
 Report readReport(const std::filesystem::path& folder);
+/// For Progress::stamp. A checkout may replace the suite, and leave the progress of another.
+std::string stampOf(const Report& report);
 
 } // namespace breakpath::suite::layout

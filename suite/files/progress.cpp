@@ -1,6 +1,7 @@
 #include "suite/files/progress.h"
 
 #include "suite/encoding/json.h"
+#include "suite/files/packed_subtrees.h"
 
 namespace breakpath::suite {
 namespace {
@@ -22,22 +23,25 @@ Assignment readAssignment(const Fields& fields, llvm::StringRef key) {
   return input;
 }
 
-void writeSubtree(json::OStream& out, const Subtree& subtree) {
-  writeAssignment(out, "input", subtree.input);
-  out.attribute("conditions", subtree.conditions);
-  out.attribute("route", subtree.route);
-  out.attribute("covers_new_branch", subtree.coversNewBranch);
-  writeObjects(out, "siblings", subtree.siblings, [](json::OStream& each, const Assignment& input) {
-    writeAssignment(each, "input", input);
-  });
-}
-
+/// From a file that has `open` in place of `paths`.
 Subtree readSubtree(const Fields& fields) {
-  Subtree subtree{readAssignment(fields, "input"), fields.number("conditions"),
+  Subtree subtree{NamedModel::of(readAssignment(fields, "input")), fields.number("conditions"),
                   fields.number("route"), fields.truth("covers_new_branch")};
   for (const Fields& sibling : fields.objects("siblings"))
-    subtree.siblings.push_back(readAssignment(sibling, "input"));
+    subtree.siblings.push_back(NamedModel::of(readAssignment(sibling, "input")));
   return subtree;
+}
+
+void writeReplayed(json::OStream& out, const std::pair<const std::string, Outcome>& test) {
+  out.attribute("test", test.first);
+  if (test.second.exitStatus) out.attribute("exit_status", *test.second.exitStatus);
+  if (test.second.bug) out.attribute("bug", *test.second.bug);
+}
+
+void readReplayed(const Fields& fields, Progress& progress) {
+  Outcome& outcome = progress.replayed[fields.text("test")];
+  if (fields.has("exit_status")) outcome.exitStatus = fields.number("exit_status");
+  if (fields.has("bug")) outcome.bug = fields.text("bug");
 }
 
 void writeSplitPath(json::OStream& out, const std::pair<const uint64_t, SplitPath>& path) {
@@ -59,7 +63,11 @@ std::string formatProgress(const Progress& progress) {
     if (progress.stoppedBecause) out.attribute("stopped", asText(*progress.stoppedBecause));
     writeList(out, "provisional_tests",
               {progress.provisionalTests.begin(), progress.provisionalTests.end()});
-    writeObjects(out, "open", progress.open, writeSubtree);
+    if (!progress.stamp.empty()) out.attribute("stamp", progress.stamp);
+    if (!progress.replayed.empty()) writeObjects(out, "replayed", progress.replayed, writeReplayed);
+    const PackedSubtrees packed = pack(progress.open);
+    writeList(out, "variables", packed.variables);
+    writeRaw(out, "paths", '"' + packed.text + '"');
     writeObjects(out, "split_paths", progress.splitPaths, writeSplitPath);
   });
 }
@@ -70,7 +78,8 @@ Progress parseProgress(std::string_view text, const std::filesystem::path& file)
   const CutArray splitPaths(open.rest, "split_paths");
   const json::Object object = parseVersionedObject(splitPaths.rest, file, what);
   const Fields fields{object, file, what};
-  if (!fields.objects("open").empty() || !fields.objects("split_paths").empty())
+  if ((fields.has("open") && !fields.objects("open").empty()) ||
+      !fields.objects("split_paths").empty())
     failAsDamaged(file, what, "its lists are malformed");
   Progress progress{.program = fields.text("program"),
                     .plan = fields.text("plan"),
@@ -82,6 +91,12 @@ Progress parseProgress(std::string_view text, const std::filesystem::path& file)
   if (fields.has("provisional_tests"))
     for (const std::string& name : fields.list("provisional_tests"))
       progress.provisionalTests.insert(name);
+  if (fields.has("stamp")) progress.stamp = fields.text("stamp");
+  if (fields.has("replayed"))
+    for (const Fields& test : fields.objects("replayed")) readReplayed(test, progress);
+  if (!fields.has("open") &&
+      !unpack({fields.list("variables"), fields.text("paths")}, progress.open))
+    failAsDamaged(file, what, "its paths are malformed");
   for (const std::string_view item : open.items)
     progress.open.push_back(readSubtree({parseObject(item, file, what), file, what}));
   for (const std::string_view item : splitPaths.items) {

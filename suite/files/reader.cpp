@@ -5,6 +5,7 @@
 #include "suite/files/layout.h"
 #include "suite/files/progress.h"
 #include "suite/files/report.h"
+#include "suite/source_root.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/size.h"
@@ -33,8 +34,11 @@ void readTestInto(StoredSuite& suite, const fs::path& file, const std::string& n
 StoredSuite readSuite(const fs::path& folder, const Warn& warn, Extent wanted) {
   Report report = readReport(folder);
   StoredSuite suite;
+  const std::string stamp = stampOf(report);
   suite.results = std::move(report.results);
   suite.options = std::move(report.options);
+  suite.options.flags = std::move(report.flags);
+  suite.sourceRoot = report.sourceRoot;
   for (const std::string& name : report.tests) {
     if (wanted == Extent::TestsOfBugs &&
         std::ranges::count(suite.results.bugs, name, &Finding::test) == 0)
@@ -55,9 +59,14 @@ StoredSuite readSuite(const fs::path& folder, const Warn& warn, Extent wanted) {
       warn(fmt::format("{} is missing", file.string()));
   }
   suite.reportData.isMissing = !fs::exists(fileOf(folder, "records/coverage.txt"));
-  if (!report.hasProgress || wanted != Extent::Everything) return suite;
+  forEachPath(suite.results, suite.reportData, [&](std::string& path) {
+    if (!path.empty()) path = report.sourceRoot / path;
+  });
   const fs::path file = fileOf(folder, progressName);
-  suite.progress = parseProgress(readFile(file, largestRecord), file);
+  if (!report.hasProgress || wanted != Extent::Everything || !fs::exists(file)) return suite;
+  Progress progress = parseProgress(readFile(file, largestRecord), file);
+  if (!progress.stamp.empty() && std::exchange(progress.stamp, {}) != stamp) return suite;
+  suite.progress = std::move(progress);
   if (suite.progress.stoppedBecause && !suite.results.incompleteBecause.empty())
     suite.results.incompleteBecause.pop_back();
   return suite;

@@ -1,5 +1,6 @@
 #include "suite/files/records.h"
 
+#include "suite/source_root.h"
 #include "support/error.h"
 #include "support/size.h"
 #include "support/text.h"
@@ -56,17 +57,40 @@ bool readInput(std::string_view line, Suite& suite) {
 Lines writeBehaviours(const Suite& suite) {
   Lines lines;
   for (const auto& [test, behaviour] : suite.behaviours)
-    lines.push_back(fmt::format("{}\t{}\t{}", test, behaviour.ending, behaviour.outputHash));
+    lines.push_back(fmt::format("{}\t{}\t{}", test, behaviour.ending, behaviour.outputHash) +
+                    (behaviour.output ? '\t' + escapeBytes(*behaviour.output) : ""));
   return lines;
 }
 
 bool readBehaviour(std::string_view line, Suite& suite) {
-  llvm::SmallVector<StringRef, 3> fields;
-  StringRef(line).split(fields, '\t');
-  if (fields.size() != 3) return false;
-  suite.behaviours[fields[0].str()] = {fields[1].str(), fields[2].str()};
+  const auto fields = fieldsOf(line, '\t');
+  if (fields.size() != 3 && fields.size() != 4) return false;
+  Behaviour behaviour{std::string(fields[1]), std::string(fields[2])};
+  if (fields.size() == 4 && !readEscaped(fields[3], behaviour.output.emplace())) return false;
+  suite.behaviours[std::string(fields[0])] = std::move(behaviour);
   return true;
 }
+
+/// In the order of Purpose.
+constexpr std::array<std::string_view, 4> purposeNames{"helpers-branch", "branch",
+                                                       "changed-behaviour", "fixed-bug"};
+
+Lines writePurposes(const Suite& suite) {
+  Lines lines;
+  for (const auto& [test, purpose] : suite.purposes)
+    lines.push_back(fmt::format("{}\t{}", test, purposeNames.at(static_cast<size_t>(purpose))));
+  return lines;
+}
+
+bool readPurpose(std::string_view line, Suite& suite) {
+  const auto fields = fieldsOf(line, '\t');
+  const auto* name = std::ranges::find(purposeNames, fields.back());
+  if (fields.size() != 2 || name == purposeNames.end()) return false;
+  suite.keepFor(static_cast<Purpose>(name - purposeNames.begin()), std::string(fields[0]));
+  return true;
+}
+
+bool readCode(std::string_view line, Suite& suite) { return suite.code.read(line); }
 
 Lines writeOrders(const Suite& suite) {
   Lines lines;
@@ -114,10 +138,14 @@ std::string checksumOf(std::string_view line) { return shortHash(line).substr(0,
 
 } // namespace
 
-const std::array<RecordFile, 7> recordFiles{{
+const std::array<RecordFile, 9> recordFiles{{
     {"answers", writeAnswers, eachLine<readAnswer>},
     {"merged-inputs", writeInputs, eachLine<readInput>},
     {"behaviours", writeBehaviours, eachLine<readBehaviour>},
+    {"purposes", writePurposes, eachLine<readPurpose>,
+     [](const Suite& suite) { return !suite.purposes.empty(); }},
+    {"functions", [](const Suite& suite) { return suite.code.write(); }, eachLine<readCode>,
+     [](const Suite& suite) { return suite.code.setting != 0; }},
     {"coverage", [](const Suite& suite) { return suite.reportData.coverage.write(); },
      eachLine<readCoverage>, hasReportData},
     {"tree", [](const Suite& suite) { return suite.reportData.tree.write(); },
@@ -130,10 +158,12 @@ const std::array<RecordFile, 7> recordFiles{{
 
 std::string RecordFile::path() const { return fmt::format("records/{}.txt", name); }
 
-std::string RecordFile::format(const Suite& suite) const {
+std::string RecordFile::format(const Suite& suite, const std::filesystem::path& root) const {
   std::string text = fmt::format("breakpath {} {}\n", name, version);
-  for (const std::string& line : write(suite))
+  for (std::string& line : write(suite)) {
+    line = withoutRoot(std::move(line), root);
     text += fmt::format("{} {}\n", line, checksumOf(line));
+  }
   return text;
 }
 

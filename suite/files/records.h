@@ -26,12 +26,13 @@ struct RecordFile {
   bool isSequence = false;
 
   std::string path() const;
-  std::string format(const Suite& suite) const;
+  /// No text in it names the folder `root`, if there is one.
+  std::string format(const Suite& suite, const std::filesystem::path& root = {}) const;
   /// Throws UserError if the file has a later format. `file` is for messages.
   void parse(std::string_view text, const std::filesystem::path& file, Suite& suite,
              const Warn& warn) const;
 };
 
-extern const std::array<RecordFile, 7> recordFiles;
+extern const std::array<RecordFile, 9> recordFiles;
 
 } // namespace breakpath::suite

@@ -2,6 +2,7 @@
 
 #include "suite/encoding/json.h"
 #include "suite/test.h"
+#include "suite/trimming.h"
 
 #include <fmt/core.h>
 
@@ -39,6 +40,7 @@ void writeBug(json::OStream& out, const Finding& bug) {
   writeText(out, "source", bug.sourceLine);
   out.attribute("test", bug.test);
   out.attribute("message", asText(bug.message));
+  if (bug.isSuppressed()) out.attribute("suppressed", asText(bug.suppressedBecause));
   if (!bug.inOwnBinary.empty()) out.attribute("own_binary", asText(bug.inOwnBinary));
   if (bug.object)
     out.attributeObject("object", [&] {
@@ -135,6 +137,7 @@ void writeOptions(json::OStream& out, const RunOptions& options) {
   out.attribute("max_depth", options.limits.depth);
   out.attribute("max_paths", options.limits.paths);
   out.attribute("max_memory", options.limits.memory);
+  if (const std::optional<uint64_t> most = mostTests(options)) out.attribute("max_tests", *most);
 }
 
 void writeFlags(json::OStream& out, const Flags& flags) {
@@ -149,12 +152,19 @@ std::string formatReport(const Report& report, const RunOptions& options) {
     out.attribute("complete", results.isComplete());
     out.attribute("partial", results.isPartial);
     out.attribute("has_progress", report.hasProgress);
+    if (!report.sourceRoot.empty()) {
+      writeText(out, "source_root", report.sourceRoot);
+      writeText(out, "first_source", report.firstSource);
+    }
     writeObjects(out, "incomplete_because", results.incompleteBecause, writeIncompleteness);
     writeObjects(out, "unchecked", uncheckedPlaces(results), writeLocation);
     if (!results.buildNotes.empty()) writeObjects(out, "build", results.buildNotes, writeBuildNote);
     writeObjects(out, "bugs", results.bugs, writeBug);
     if (!results.unreachedBugs.empty())
       writeObjects(out, "unreached_bugs", results.unreachedBugs, writeBug);
+    if (!results.testsNotRun.empty()) writeList(out, "tests_not_run", results.testsNotRun);
+    if (!results.unusedSuppressions.empty())
+      writeList(out, "unused_suppressions", results.unusedSuppressions);
     if (results.hasConnections) out.attribute("has_connections", true);
     out.attributeObject("stats", [&] { writeStatistics(out, results); });
     if (results.reach.lines > 0)
@@ -170,6 +180,19 @@ std::string formatReport(const Report& report, const RunOptions& options) {
     out.attributeObject("flags", [&] { writeFlags(out, report.flags); });
     out.attribute("tests", json::Array(report.tests));
   });
+}
+
+void forEachValue(Flags& flags, RunOptions& options,
+                  const std::function<void(std::string&)>& visit) {
+  for (auto& [flag, values] : flags) std::ranges::for_each(values, visit);
+  std::ranges::for_each(options.sources.flags, visit);
+  std::ranges::for_each(options.arguments, visit);
+  for (auto* paths : {&options.targets, &options.seeds})
+    for (std::filesystem::path& path : *paths) {
+      std::string text = path;
+      visit(text);
+      path = text;
+    }
 }
 
 std::string formatRange(const interp::SizeRange& range) {

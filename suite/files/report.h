@@ -18,7 +18,14 @@ struct Report {
   bool hasProgress = false;
   /// When it is read: the targets, compiler flags, sizes of input, coverage and limits.
   RunOptions options;
+  /// From the suite's folder, and a file that it holds. Empty where paths are absolute.
+  std::filesystem::path sourceRoot;
+  std::string firstSource;
 };
+
+/// Visits each value that the user gave, and that may therefore hold a path.
+void forEachValue(Flags& flags, RunOptions& options,
+                  const std::function<void(std::string&)>& visit);
 
 std::string formatReport(const Report& report, const RunOptions& options);
 /// Throws UserError, naming `file`, if the text is not a report of a known format.

@@ -52,6 +52,7 @@ Finding readBug(const Fields& fields) {
               fields.text("message")};
   bug.test = fields.text("test");
   bug.sourceLine = readText(fields, "source");
+  if (fields.has("suppressed")) bug.suppressedBecause = fields.text("suppressed");
   if (fields.has("own_binary")) bug.inOwnBinary = fields.text("own_binary");
   if (fields.has("object")) {
     const Fields object = fields.child("object");
@@ -144,7 +145,15 @@ Report parseReport(std::string_view text, const std::filesystem::path& file) {
     if (!test.starts_with("tests/") || !isTestFileName(test.substr(test.find('/') + 1)))
       failAsDamaged(file, "report", "`tests` holds something that is not the name of a test");
 
+  if (fields.has("source_root")) {
+    report.sourceRoot = readText(fields, "source_root");
+    report.firstSource = readText(fields, "first_source");
+  }
+
   Results& results = report.results;
+  if (fields.has("tests_not_run")) results.testsNotRun = fields.list("tests_not_run");
+  if (fields.has("unused_suppressions"))
+    results.unusedSuppressions = fields.list("unused_suppressions");
   results.isPartial = fields.truth("partial");
   for (const Fields& bug : fields.objects("bugs")) results.bugs.push_back(readBug(bug));
   if (fields.has("unreached_bugs"))

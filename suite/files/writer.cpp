@@ -1,6 +1,7 @@
 #include "suite/files/folder.h"
 #include "suite/files/layout.h"
 #include "suite/files/progress.h"
+#include "suite/source_root.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/stopwatch.h"
@@ -31,7 +32,7 @@ std::vector<std::string> namesIn(const fs::path& folder) {
 }
 
 bool isOwnFile(const fs::path& name) {
-  return name == progressName ||
+  return name == progressName || name == ignoreName ||
          std::ranges::count(recordFiles, name.string(), &RecordFile::path) ||
          (name.parent_path() == testsName && isTestFileName(name.filename()));
 }
@@ -55,6 +56,38 @@ void writingTo(const fs::path& folder, Work work) {
   }
 }
 
+/// A report and records that hold no absolute path below the source root.
+struct PortableSuite {
+  PortableSuite(const Suite& suite, const RunOptions& given, const fs::path& folder)
+      : root(sourceRootOf(suite.reportData.coverage)), options(given),
+        report{reportedResults(suite),
+               {},
+               given.flags,
+               !suite.progress.open.empty() || suite.progress.jobs > 0},
+        records{.behaviours = suite.behaviours,
+                .purposes = suite.purposes,
+                .answers = suite.answers,
+                .mergedInputs = suite.mergedInputs,
+                .reportData = suite.reportData,
+                .code = suite.code} {
+    forEachPath(report.results, records.reportData,
+                [&](std::string& path) { path = relativeTo(root, path); });
+    forEachValue(report.flags, options,
+                 [&](std::string& value) { value = withPlaceholder(value, root); });
+    report.sourceRoot = root.lexically_relative(fs::canonical(folder));
+    for (const auto& [number, file] : records.reportData.coverage.files)
+      if (report.firstSource.empty() && !file.path.starts_with('/')) report.firstSource = file.path;
+    for (const auto& [name, test] : suite.tests) report.tests.push_back(name);
+  }
+
+  std::string reportText() const { return withoutRoot(formatReport(report, options), root); }
+
+  fs::path root;
+  RunOptions options;
+  Report report;
+  Suite records;
+};
+
 } // namespace
 
 SuiteWriter::SuiteWriter(fs::path folder) : folder_(std::move(folder)) {
@@ -69,6 +102,7 @@ SuiteWriter::SuiteWriter(fs::path folder) : folder_(std::move(folder)) {
 }
 
 SuiteWriter::~SuiteWriter() {
+  discardDraft();
   // A run that could not start leaves nothing behind. Only empty folders can be removed this way.
   if (std::error_code ignored; isNewFolder_ && !fs::exists(folder_ / reportName, ignored)) {
     rmdir((folder_ / testsName).c_str());
@@ -96,13 +130,20 @@ void SuiteWriter::listOwnFiles() {
     }
     oldSeconds_ = std::move(report.results.seconds);
     oldFiles_ = {report.tests.begin(), report.tests.end()};
-    oldFiles_.insert(progressName);
+    oldFiles_.insert({progressName, ignoreName});
+    if (fs::exists(folder_ / aheadName)) {
+      const std::string list = readFile(folder_ / aheadName);
+      for (const std::string_view name : fieldsOf(list, '\n'))
+        if (isOwnFile(name) && !oldFiles_.contains(std::string(name)))
+          unlink((folder_ / name).c_str());
+    }
     for (const RecordFile& file : recordFiles) oldFiles_.insert(file.path());
     return;
   }
   // A first run that was killed leaves tests and no report.
   const auto isOurs = [&](const std::string& name) {
-    return (name == testsName || name == draftName) && fs::is_directory(folder_ / name);
+    return name == aheadName ||
+           ((name == testsName || name == draftName) && fs::is_directory(folder_ / name));
   };
   const std::vector<std::string> tests = namesIn(folder_ / testsName);
   if (!std::ranges::all_of(namesIn(folder_), isOurs) || !std::ranges::all_of(tests, isTestFileName))
@@ -124,7 +165,8 @@ void SuiteWriter::preview(const Test& test) {
   const std::string contents = formatTest(test);
   writingTo(folder_, [&] {
     // A test of the old suite stays as it is, and what a killed run has left may be cut short.
-    if (fs::exists(folder_ / name) && fs::exists(folder_ / reportName)) return;
+    if (placed_.erase(name) == 0 && fs::exists(folder_ / name) && fs::exists(folder_ / reportName))
+      return;
     const fs::path draft = folder_ / draftName;
     fs::create_directory(draft);
     writeFile(draft / "preview", contents);
@@ -132,6 +174,28 @@ void SuiteWriter::preview(const Test& test) {
     oldFiles_.insert(name);
     fs::remove_all(draft);
   });
+}
+
+void SuiteWriter::writeAhead(const std::string& name, const Test& test) {
+  if (oldFiles_.contains(name) || placed_.contains(name)) return;
+  if (ahead_.get() < 0)
+    ahead_ = Descriptor(
+        open((folder_ / aheadName).c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  // The test of a finding stays even after a kill, and a file of the user's is left alone.
+  if (test.outcome.bug || access((folder_ / name).c_str(), F_OK) == 0 ||
+      !ahead_.writeAll(name + '\n'))
+    return;
+  try {
+    place(name, test, formatTest(test));
+  } catch (const UserError&) {
+    placed_.erase(name);
+    unlink((folder_ / name).c_str());
+  }
+}
+
+void SuiteWriter::place(const std::string& name, const Test& test, const std::string& text) {
+  placed_[name] = test.outcome;
+  writeFile(folder_ / name, text);
 }
 
 void SuiteWriter::commit(const Suite& suite, const RunOptions& options) {
@@ -158,40 +222,53 @@ void SuiteWriter::writeDraft(const Suite& suite, const RunOptions& options) {
     if (!holds(folder_ / name, contents)) writeFile(draft / name, contents);
   };
 
-  const bool hasProgress = !suite.progress.open.empty() || suite.progress.jobs > 0;
-  Report report{reportedResults(suite), {}, options.flags, hasProgress};
   const bool isFirst = !fs::exists(folder_ / reportName);
+  for (const auto& [name, outcome] : placed_)
+    if (!suite.tests.contains(name)) dropped.insert(name);
   for (const auto& [name, test] : suite.tests) {
+    if (const auto there = placed_.find(name);
+        there != placed_.end() && there->second == test.outcome)
+      continue;
     const auto known = suite.texts.find(name);
     const std::string text = known != suite.texts.end() ? known->second : formatTest(test);
     // With no suite to keep whole, a test can go straight to its place.
     if (isFirst && !oldFiles_.contains(name))
-      writeFile(folder_ / placed_.emplace_back(name), text);
+      place(name, test, text);
     else
       put(name, text);
-    report.tests.push_back(name);
   }
+  PortableSuite portable(suite, options, folder_);
   for (const RecordFile& file : recordFiles)
-    if (!file.isNeeded || file.isNeeded(suite)) put(file.path(), file.format(suite));
-  if (hasProgress) put(progressName, formatProgress(suite.progress));
-  writingSeconds_ = inSeconds(std::chrono::steady_clock::now() - start);
-  report.results.seconds["writing"] = writingSeconds_;
+    if (!file.isNeeded || file.isNeeded(suite))
+      put(file.path(), file.format(portable.records, portable.root));
+  if (portable.report.hasProgress) {
+    Progress progress = suite.progress;
+    progress.stamp = stampOf(portable.report);
+    put(progressName, formatProgress(progress));
+    put(ignoreName, "progress.json\n");
+  }
+  std::map<std::string, double>& seconds = portable.report.results.seconds;
+  seconds["writing"] = writingSeconds_ = inSeconds(std::chrono::steady_clock::now() - start);
   // Times differ from run to run, and alone they are no change.
-  std::swap(report.results.seconds, oldSeconds_);
-  const bool isSame = !isFirst && holds(folder_ / reportName, formatReport(report, options));
-  std::swap(report.results.seconds, oldSeconds_);
-  if (!isSame) writeFile(draft / reportName, formatReport(report, options));
+  std::swap(seconds, oldSeconds_);
+  const bool isSame = !isFirst && holds(folder_ / reportName, portable.reportText());
+  std::swap(seconds, oldSeconds_);
+  if (!isSame) writeFile(draft / reportName, portable.reportText());
 
   std::string list;
   for (const std::string& name : dropped) list += name + '\n';
   writeFile(draft / droppedName, list);
   fs::rename(draft, folder_ / committedName);
+  placed_.clear();
+  fs::remove(folder_ / aheadName);
 }
 
 void SuiteWriter::discardDraft() {
   std::error_code ignored;
   fs::remove_all(folder_ / draftName, ignored);
-  for (const std::string& name : std::exchange(placed_, {})) fs::remove(folder_ / name, ignored);
+  for (const auto& [name, outcome] : std::exchange(placed_, {}))
+    fs::remove(folder_ / name, ignored);
+  if (ahead_.get() >= 0) fs::remove(folder_ / aheadName, ignored);
 }
 
 void SuiteWriter::keepFindings(const Suite& suite, const RunOptions& options,

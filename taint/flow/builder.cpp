@@ -212,8 +212,8 @@ std::vector<Edge> Builder::escapeEdges() {
   return edges;
 }
 
-void Builder::finish(uint64_t pointerBudget) {
-  pointsTo.solve(pointerBudget);
+void Builder::finish(uint64_t pointerBudget, const std::function<void()>& poll) {
+  pointsTo.solve(pointerBudget, poll);
   const std::vector<Region> regions = joinAccesses();
   const std::vector<Edge> escapes = escapeEdges();
 

@@ -59,7 +59,7 @@ public:
   ObjectId objectOfFunction(ir::FunctionId function);
 
   /// Solves the pointers, and joins each access to the cells that it may touch.
-  void finish(uint64_t pointerBudget);
+  void finish(uint64_t pointerBudget, const std::function<void()>& poll);
 
 private:
   struct Access {

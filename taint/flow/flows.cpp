@@ -331,9 +331,11 @@ Flows findFlows(const ir::Program& program, const AnalysisOptions& options) {
   Calls calls(builder, options);
   for (ir::GlobalId global{}; global < program.globals.size(); ++global)
     addInitializer(builder, global);
-  for (ir::FunctionId function{}; function < program.functions.size(); ++function)
+  for (ir::FunctionId function{}; function < program.functions.size(); ++function) {
+    options.poll();
     if (program.functions[function].hasSource()) FunctionFlows(builder, calls, function).add();
-  builder.finish(options.pointerBudget.value_or(budgetFor(program)));
+  }
+  builder.finish(options.pointerBudget.value_or(budgetFor(program)), options.poll);
   return flows;
 }
 

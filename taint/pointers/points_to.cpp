@@ -213,7 +213,7 @@ void PointsTo::passOn(Variable variable) {
   for (const uint32_t rule : state.rules) apply(rules_[rule], fresh);
 }
 
-void PointsTo::solve(uint64_t budget) {
+void PointsTo::solve(uint64_t budget, const std::function<void()>& poll) {
   budget_ = budget;
   connectNewCells();
   collapseCycles();
@@ -232,6 +232,7 @@ void PointsTo::solve(uint64_t budget) {
       const auto [rank, variable] = sweep_.top();
       sweep_.pop();
       currentRank_ = rank;
+      poll();
       passOn(variable);
     }
     currentRank_ = 0;

@@ -50,7 +50,7 @@ public:
   void onWidening(std::function<void()> action);
 
   /// `budget` is in steps, each about one target handled by one rule.
-  void solve(uint64_t budget);
+  void solve(uint64_t budget, const std::function<void()>& poll);
   const SparseSet& targetsOf(Variable variable) { return states_[leaderOf(variable)].targets; }
 
 private:

@@ -50,7 +50,11 @@ TEST_CASE("a suite with other line ends and byte-order marks is the same suite")
 }
 
 TEST_CASE("open paths are read one by one, whatever their strings hold") {
-  const suite::Subtree odd{{{"a\"]},{\\", 1}}, 2, 3, true, {suite::Assignment{{"open", 4}}}};
+  const suite::Subtree odd{suite::NamedModel::of({{"a\"]},{\\", 1}}),
+                           2,
+                           3,
+                           true,
+                           {suite::NamedModel::of({{"open", 4}})}};
   const suite::Progress progress{.program = "open",
                                  .open = {odd, suite::Subtree{}},
                                  .stoppedBecause = "\"open\":[{",

@@ -63,9 +63,10 @@ void checkAgrees(const Written& other, const Written& fresh, const std::string& 
 }
 
 void checkUnchanged(const Project& here, const std::string& suite) {
-  const auto tests = here.snapshot(suite + "/tests");
-  CHECK(here.make("update program --from " + suite, suite).stats().solverCalls == 0);
-  CHECK((here.snapshot(suite + "/tests") == tests));
+  const auto files = here.snapshot(suite);
+  CHECK(here.make("update program --stats --from " + suite, suite)
+            .says("solver_calls              0"));
+  CHECK((here.snapshot(suite) == files));
 }
 
 void checkParts(const Project& here, const std::string& flags, const Written& fresh,

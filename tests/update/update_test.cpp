@@ -34,18 +34,18 @@ TEST_CASE("an unchanged program needs no solver and changes no test") {
   here.write("out/" + name, first.texts.at(name) + "\n\n");
   const auto tests = here.snapshot("out/tests");
 
-  const Written second = here.make(inPlace);
+  const Written second = here.make("update program --from out --out new", "new");
   CHECK(second.stats().solverCalls == 0);
   CHECK(second.stats().testsKept == first.tests.size());
   CHECK(second.answers == first.answers);
-  CHECK(here.snapshot("out/tests") == tests);
+  CHECK(here.snapshot("new/tests") == tests);
   CHECK(second.says("0 new, 0 fixed, 1 still there"));
 
   const auto all = here.snapshot("out");
   CHECK(here.make("update program --from out --check").status == 0);
   CHECK(here.make(inPlace).status == 1);
   CHECK(here.snapshot("out") == all);
-  CHECK(here.make("update program --from out --verify").stats().solverCalls > 0);
+  CHECK(here.make("update program --from out --verify --out new", "new").stats().solverCalls > 0);
 }
 
 TEST_CASE("a refutation is not trusted once its condition has changed") {
@@ -77,15 +77,16 @@ TEST_CASE("a refutation is not trusted once its condition has changed") {
 TEST_CASE("a change of output or exit status is told once") {
   Project here;
   here.compile(shop);
-  here.make("run program --stdin 8 --coverage path --out out");
-  // A busy machine may have left the first run no time to record.
-  const Written first = here.make(inPlace);
+  const Written first = here.make("run program --stdin 8 --coverage path --out out");
   here.compile(replaced(replaced(shop, "dear", "costly"), "> 200", "< 200"));
   const Written second = here.make(inPlace);
   INFO(second.output);
   CHECK(second.stats().testsKept == first.tests.size());
   CHECK(second.says("2 tests changed"));
-  CHECK(second.says(": other output"));
+  CHECK(second.says(R"(: other output
+    before: "dear\n"
+    now:    "costly\n"
+    replay: )"));
   CHECK(second.says(": exit status 0, now exit status 1"));
   CHECK(here.make("update program --from out --check").status == 0);
 }
@@ -107,7 +108,7 @@ TEST_CASE("flags that are given override the suite's, and the rest stay") {
   CHECK(shorter.tests.size() == 1);
 }
 
-TEST_CASE("an update that is cut short drops no test and calls no bug fixed") {
+TEST_CASE("an update that is cut short drops no test and calls a bug fixed only for its input") {
   Project here;
   here.compile(
       replaced(shop, "  if (in[0] % 1000", "  if (in[1] > 9) return 1;\n  if (in[0] % 1000"));
@@ -118,7 +119,7 @@ TEST_CASE("an update that is cut short drops no test and calls no bug fixed") {
   const Written second = here.make("update program --from out --max-paths 1");
   CHECK(second.status == 3);
   CHECK(second.stats().testsKept == first.tests.size());
-  CHECK(second.says("1 not found again"));
+  CHECK(second.says("1 fixed for its input, 0 not found again"));
   CHECK(here.make("run program --resume --out out --max-paths 100").bugs() == first.bugs());
 }
 
@@ -131,7 +132,10 @@ TEST_CASE("a bug that a short update did not reach is not new afterwards") {
   const Written first = here.make(firstRun);
   CHECK(here.make("update program --from out --max-paths 1 --out short", "short").bugs() ==
         first.bugs());
-  here.compile(replaced(source, "== 77", "== 78"));
+  // The bug's own test now ends where it cannot be followed.
+  here.compile(
+      replaced(source, "  if (in[0] % 1000 == 77)",
+               "  if (in[0] % 1000 == 77 && fork()) return 3;\n  if (in[0] % 1000 == 78)"));
   for (const char* limit : {"--max-depth 1", "--max-depth 99 --max-paths 1"}) {
     const Written cut = here.make(std::string("update program --from out ") + limit);
     CHECK(cut.results.bugs.empty());
@@ -139,8 +143,8 @@ TEST_CASE("a bug that a short update did not reach is not new afterwards") {
     CHECK(cut.stats().testsDropped == 0);
   }
   const Written whole = here.make("update program --from out --max-paths 99 --fail-on new");
-  CHECK(whole.status == 0);
-  CHECK(whole.bugs() == first.bugs());
+  CHECK(whole.status == 3);
+  CHECK(whole.says("0 new, 0 not found again, 1 still there"));
   CHECK(whole.results.unreachedBugs.empty());
 }
 

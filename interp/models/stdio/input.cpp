@@ -13,6 +13,8 @@
 namespace breakpath::interp {
 namespace {
 
+constexpr uint64_t bytesBetweenChecks = 4096;
+
 /// A model of a function whose stream has been looked up.
 using Reader = std::optional<Value> (*)(LibraryCall& call, Stream& stream);
 
@@ -40,8 +42,10 @@ Term readBlock(ExecutionContext& path, Stream& stream, const Value& buffer, Term
   noteWriteOfInput(path, buffer, count, wanted, 0);
   if (auto target = checkedRegion(path, buffer, count, Access::Write)) {
     const std::vector<Term> bytes = stream.peek(std::min(wanted.greatest(), target->room()));
-    for (uint64_t i = 0; i < bytes.size(); ++i)
+    for (uint64_t i = 0; i < bytes.size(); ++i) {
+      if (i % bytesBetweenChecks == bytesBetweenChecks - 1) path.endIfCancelled();
       target->storeIf(wanted > i && stream.has(i), i, bytes[i]);
+    }
   }
   stream.consume(wanted);
   return count;
@@ -93,6 +97,7 @@ Line nextLine(ExecutionContext& path, const Stream& stream, Term delimiter, Deli
   Term asked = length;
   Term inLine = path.boolean(true);
   for (uint64_t i = 0;; ++i) {
+    if (i % bytesBetweenChecks == bytesBetweenChecks - 1) path.endIfCancelled();
     inLine = inLine && limit > i;
     asked = inLine.choose(asked.like(i + 1), asked);
     if (i == bytes.size() || inLine.isFalse()) break;

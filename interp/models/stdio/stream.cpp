@@ -98,9 +98,15 @@ std::vector<Term> Stream::peek(uint64_t count) const {
   const uint64_t first = position().least();
   if (first >= bytes_.size() || count == 0) return {};
   count = std::min(count, bytes_.size() - first);
+  // The cost is by the byte, so short input gets a path of its own, which goes first.
+  constexpr uint64_t veryMany = 32 << 10;
+  for (uint64_t most = 64; count > veryMany && most < count; most *= 32)
+    if (path_.branch(left() <= most)) count = most;
   std::vector<Term> bytes;
-  for (uint64_t at = first; at < std::min(bytes_.size(), position().greatest() + count); ++at)
+  for (uint64_t at = first; at < std::min(bytes_.size(), position().greatest() + count); ++at) {
+    if (bytes.size() > veryMany) path_.endIfCancelled();
     bytes.push_back(byteAt(at));
+  }
   return unitsFrom(bytes, position() - first, count);
 }
 

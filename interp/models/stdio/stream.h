@@ -37,7 +37,7 @@ public:
   Term has(uint64_t ahead) const;
   /// How many bytes are left, in 64 bits.
   Term left() const;
-  /// The next `count` bytes, or fewer if no input has that many.
+  /// The next `count` bytes, or fewer if no input has that many. For very many, it may fork.
   std::vector<Term> peek(uint64_t count) const;
   /// What `ftell` says, in 64 bits.
   Term offset() const;
@@ -62,7 +62,7 @@ private:
   enum Detail : uint8_t { HeldPlace, ReplacedPlace, Replacement, SoughtPastEnd };
 
   /// `number` tells the streams of one path apart.
-  Stream(ExecutionContext& path, uint64_t number, std::span<const Expr> bytes, Term length,
+  Stream(ExecutionContext& path, uint64_t number, const InputBytes& bytes, Term length,
          Expr& position, Expr& endFlag, Through through)
       : path_(path), number_(number), bytes_(bytes), length_(length), position_(position),
         endFlag_(endFlag), through_(through) {}
@@ -75,7 +75,7 @@ private:
 
   ExecutionContext& path_;
   uint64_t number_;
-  std::span<const Expr> bytes_;
+  const InputBytes& bytes_;
   Term length_;
   Expr& position_;
   Expr& endFlag_;

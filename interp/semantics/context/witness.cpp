@@ -65,7 +65,7 @@ void tryPrintableBytes(ExecutionContext& path, std::span<const Expr> bytes) {
 
 void makePrintable(ExecutionContext& path, Wishes& wishes, const SymbolicString& string) {
   constexpr size_t mostSingleWishes = 4;
-  const auto bytes = std::span(string.bytes).first(path.evaluate(path.term(string.length)));
+  const auto bytes = string.bytes.first(path.evaluate(path.term(string.length)));
   tryPrintableBytes(path, bytes);
   Term all = path.boolean(true);
   std::vector<Term> unmet;

@@ -7,6 +7,7 @@
 #include "interp/semantics/memory/sources.h"
 #include "interp/semantics/memory/unset.h"
 #include "interp/semantics/values/arithmetic.h"
+#include "interp/semantics/values/concrete.h"
 #include "interp/semantics/values/overflow.h"
 #include "interp/semantics/values/pointers.h"
 
@@ -146,6 +147,7 @@ void executeFrame(ExecutionContext& path, StepController* stepping) {
   Value* registers = frame.registers.data();
   const bool hasChecks = path.options().checks.concernNodes();
   const uint8_t* isSymbolic = frame.routine->isSymbolic.data();
+  const bool hasConcreteInput = path.inputs().isConcrete();
   const bool verifies = path.options().verify;
   while (true) {
     const ir::Node& node = nodes[frame.pc];
@@ -193,6 +195,8 @@ void executeFrame(ExecutionContext& path, StepController* stepping) {
     }
     case Op::Native: requireNativeRun(frame, node);
     default: {
+      const bool isConcrete = !isSymbolic[frame.pc] || hasConcreteInput;
+      if (isConcrete && !hasChecks && computeConcretely(node, registers)) break;
       const Value result =
           hasChecks ? evaluateWithChecks(path, frame, node) : evaluate(path, frame, node);
       if (node.result != ir::none) registers[node.result] = result;

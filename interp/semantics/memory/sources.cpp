@@ -142,7 +142,7 @@ void dropOpenSources(ExecutionContext& path, Predicate isGone) {
   });
 }
 
-void concretizeBytes(ExecutionContext& path, Term length, std::span<const Expr> bytes,
+void concretizeBytes(ExecutionContext& path, Term length, const InputBytes& bytes,
                      std::string_view what) {
   Term holdsNow = path.isAsNow(length);
   for (const Expr byte : bytes.first(path.evaluate(length)))

@@ -1,6 +1,7 @@
 #include "interp/semantics/values/arithmetic.h"
 
 #include "interp/semantics/context/checks.h"
+#include "interp/semantics/values/concrete.h"
 #include "interp/semantics/values/objects.h"
 #include "interp/semantics/values/provenance.h"
 
@@ -9,35 +10,6 @@ namespace {
 
 using Formula = solver::Op;
 using ir::Op;
-
-/// The processor keeps only the low bits of a shift's count.
-unsigned shiftMask(unsigned width) { return width <= 32 ? 31 : width - 1; }
-
-uint64_t operateOnIntegers(const ir::Node& node, uint64_t left, uint64_t right) {
-  const unsigned width = node.type.bits;
-  const bool isSigned = node.type.isSigned;
-  const int64_t signedLeft = signExtended(left, width);
-  const int64_t signedRight = signExtended(right, width);
-  switch (node.op) {
-  case Op::Add: return left + right;
-  case Op::Subtract: return left - right;
-  case Op::Multiply: return left * right;
-  case Op::Divide: return isSigned ? signedLeft / signedRight : left / right;
-  case Op::Remainder: return isSigned ? signedLeft % signedRight : left % right;
-  case Op::And: return left & right;
-  case Op::Or: return left | right;
-  case Op::Xor: return left ^ right;
-  case Op::ShiftLeft: return left << (right & shiftMask(width));
-  case Op::ShiftRight:
-    return isSigned ? signedLeft >> (right & shiftMask(width)) : left >> (right & shiftMask(width));
-  case Op::Negate: return -left;
-  case Op::Complement: return ~left;
-  case Op::Equal: return left == right;
-  case Op::NotEqual: return left != right;
-  case Op::Less: return isSigned ? signedLeft < signedRight : left < right;
-  default: return isSigned ? signedLeft <= signedRight : left <= right;
-  }
-}
 
 Term floatFormula(Op op, Term left, Term right) {
   switch (op) {
@@ -185,10 +157,8 @@ Value convert(ExecutionContext& path, const Value& operand, ir::Type from, ir::T
   const bool indeterminate = result.indeterminate;
   if (result.expr || to.bits > 64 || from.kind == ir::Type::Float || to.kind == ir::Type::Float)
     result = Value::of(conversionFormula(path.term(result, from.bits), from, to).expr());
-  else if (from.isSigned && from.bits > 1)
-    result.bits = truncated(signExtended(result.bits, from.bits), to.bits);
   else
-    result.bits = truncated(result.bits, to.bits);
+    result.bits = convertInteger(result.bits, from, to);
   result.indeterminate = indeterminate;
   if (operand.isUnset) markUnset(path, result, path.isUnset(operand));
   return to.kind == ir::Type::Pointer && !result.isUnset ? attributeNumber(path, result) : result;
