@@ -32,11 +32,11 @@ OldTests::judge(const std::string& name, const suite::Outcome* checked,
   if (!checked || (before && run == runs_.end() && !checked->bug))
     comparison.notRun.push_back(name);
 
-  // What a run does after a bug means nothing.
-  if (checked && checked->bug) {
-    if (before || old.exitStatus)
-      comparison.changes.push_back(
-          {name, {before ? before->ending : describeExit(*old.exitStatus)}, {*checked->bug}});
+  // What a run does after a bug means nothing. But a merged path's test, which has no outcome, may
+  // always have gone on to one.
+  if (checked && checked->bug && old != suite::Outcome{}) {
+    if (old.exitStatus)
+      comparison.changes.push_back({name, {describeExit(*old.exitStatus)}, {*checked->bug}});
     return {*checked, std::nullopt};
   }
   if (old.bug) return {checked && checked->exitStatus ? *checked : old, std::nullopt};

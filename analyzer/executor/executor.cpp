@@ -19,6 +19,8 @@ using interp::Incompleteness;
 /// A path that does not fork comes back after this much, so that the searcher can choose again.
 constexpr uint64_t workInTurn = 1 << 21;
 constexpr uint64_t queryCostInTurn = 16;
+/// The trace of a runaway recursion would take more memory than its frames.
+constexpr size_t deepestTraced = 10'000;
 constexpr int forksOfAudit = 32;
 /// A bug that the process keeps failing to show is given up after so many tries.
 constexpr unsigned mostAttempts = 8;
@@ -95,7 +97,7 @@ Executor::Turn Executor::follow(Path& path, uint32_t forks) {
   const interp::Bounds bounds{std::min(state.depth + forks, options_.maxDepth),
                               state.work + workInTurn, before.queryCost + queryCostInTurn};
   seedMap_.attend(path.seeds, state);
-  isTraced_ = merger_.wantsTraces() && !path.audit;
+  isTraced_ = merger_.wantsTraces() && !path.audit && state.frames.size() < deepestTraced;
   // Only what follows a traced fork is carried back.
   if (!isTraced_ || !path.trail.junction)
     path.trail = {.trace = {.isRecording = false}, .turns = path.trail.turns};

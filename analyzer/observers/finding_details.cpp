@@ -10,6 +10,7 @@ namespace {
 /// Of a long path, a finding keeps so many steps from its start and from its end.
 constexpr size_t firstStepsKept = 16;
 constexpr size_t lastStepsKept = 48;
+constexpr size_t deepStack = 1000;
 
 } // namespace
 
@@ -18,11 +19,16 @@ std::vector<suite::Finding::Step> stepsTo(const interp::State& state,
                                           const ir::Program& program, const SourceIndex& sources) {
   std::vector<suite::Finding::Step> steps;
   size_t nextFrame = 1;
+  // Those in the middle of a deep recursion, which would be cut out anyway.
+  size_t unlisted = 0;
   const auto addCallsBefore = [&](uint64_t serial) {
     for (; nextFrame < state.frames.size() && state.frames[nextFrame]->serial < serial;
          ++nextFrame) {
       const interp::Frame& caller = *state.frames[nextFrame - 1];
-      if (sources.numberOf(caller.place().file) != ir::none)
+      if (sources.numberOf(caller.place().file) == ir::none) continue;
+      if (steps.size() > deepStack && state.frames.size() - nextFrame > deepStack)
+        ++unlisted;
+      else
         steps.push_back({locate(program, caller.place()),
                          fmt::format("`{}` calls `{}`", caller.function().name,
                                      state.frames[nextFrame]->function().name)});
@@ -35,7 +41,7 @@ std::vector<suite::Finding::Step> stepsTo(const interp::State& state,
   }
   addCallsBefore(state.nextSerial);
   if (steps.size() > firstStepsKept + lastStepsKept + 1) {
-    const size_t omitted = steps.size() - firstStepsKept - lastStepsKept;
+    const size_t omitted = steps.size() + unlisted - firstStepsKept - lastStepsKept;
     steps[firstStepsKept].what = counted(omitted, "step") + " from here on are left out";
     steps.erase(steps.begin() + firstStepsKept + 1, steps.end() - lastStepsKept);
   }

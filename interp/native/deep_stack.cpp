@@ -1,7 +1,9 @@
 #include "interp/native/deep_stack.h"
 
 #include "interp/native/exposure.h"
+#include "interp/native/native_end.h"
 #include "interp/native/synchronize.h"
+#include "interp/semantics/control/control.h"
 #include "interp/semantics/control/frames.h"
 #include "interp/semantics/values/objects.h"
 
@@ -30,6 +32,14 @@ bool belongsToFrameAfter(const State& state, ObjectId object, uint64_t serial) {
 }
 
 } // namespace
+
+void endIfStackOverflows(NativeContext& path) {
+  const ExecutionPoint& point = innermostPoint(path);
+  if (point.statement == ir::none || isExpensiveToReach(path, point.statement)) return;
+  const debugger::Stop stop = reachPoint(path, point, Start::Nearest);
+  path.replayer.depart();
+  if (isStackOverflow(path, stop)) endWithProcess(path, stop);
+}
 
 bool runRecursionNatively(NativeContext& path, const Plan& plan, const std::vector<bool>& active) {
   State& state = path.state;

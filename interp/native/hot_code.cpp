@@ -16,7 +16,6 @@
 #include "interp/semantics/control/native_statement.h"
 #include "interp/semantics/control/range_proof.h"
 #include <algorithm>
-#include <bit>
 
 namespace breakpath::interp {
 namespace {
@@ -25,7 +24,8 @@ namespace {
 constexpr uint64_t leastBudget = 50'000;
 /// No stack of the usual 8 MiB holds more frames.
 constexpr size_t mostFrames = 1 << 19;
-/// Past this depth a recursion is tried natively, to see whether it overflows the stack.
+/// At this depth a recursion is tried natively. One that input keeps in the interpreter is asked
+/// after each so many more frames whether it has overflowed the stack.
 constexpr size_t manyFrames = 1 << 14;
 
 uint64_t& budgetOf(NativeContext& path, const Routine& routine, NodeRange range) {
@@ -138,7 +138,8 @@ bool ProcessBridge::isHotRecursion(ExecutionContext& plain, const Routine& calle
   NativeContext path = withProcess(plain);
   const State& state = path.state;
   if (state.frames.size() > mostFrames) runToTheEnd(path, "the recursion is too deep");
-  if (state.frames.size() >= manyFrames && std::has_single_bit(state.frames.size())) return true;
+  if (state.frames.size() == manyFrames) return true;
+  if (state.frames.size() % manyFrames == 0) endIfStackOverflows(path);
   const uint64_t quiet = quietWorkSince(state, state.frames.back()->workAtEntry);
   const auto isCallee = [&](const Cow<Frame>& frame) { return frame->routine == &callee; };
   if (quiet < leastBudget || std::none_of(state.frames.rbegin(), state.frames.rend(), isCallee))

@@ -1,33 +1,16 @@
 // Programs that misbehave, and parts of ours that fail. Each run ends with a true report, and
 // leaves no process and no scratch file.
+#include "tests/engine/harness/orphans.h"
 #include "tests/engine/harness/workspace.h"
 
 #include <doctest/doctest.h>
 
-#include <cerrno>
-#include <chrono>
-#include <thread>
-
-#include <sys/prctl.h>
-#include <sys/wait.h>
-
 namespace breakpath::testing {
 namespace {
-
-/// Whatever a run orphans becomes a child of this process.
-bool allProcessesEnd() {
-  for (int tries = 0; tries < 2000; ++tries) {
-    const pid_t ended = waitpid(-1, nullptr, WNOHANG | __WALL);
-    if (ended < 0) return errno == ECHILD;
-    if (ended == 0) std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  }
-  return false;
-}
 
 class Trial : public Workspace {
 public:
   explicit Trial(const std::string& program) {
-    REQUIRE(prctl(PR_SET_CHILD_SUBREAPER, 1) == 0);
     build("gcc", readFile(PROGRAMS "/" + program + ".c"), {"-fno-stack-protector"});
     create_directory(*this / "scratch");
   }
@@ -43,9 +26,12 @@ public:
     CHECK(result.output.size() < 10'000);
     const std::string report = readFile(*this / "out/report.json");
     for (const std::string& part : reported) CHECK_MESSAGE(contains(report, part), part);
-    CHECK(allProcessesEnd());
+    CHECK(orphans_.allEnd());
     CHECK(is_empty(*this / "scratch"));
   }
+
+private:
+  Orphans orphans_;
 };
 
 constexpr const char* complete = "\"complete\": true";

@@ -122,7 +122,7 @@ TEST_CASE("suites of release 0.1.0 open whole") {
   const suite::StoredSuite unfinished = suite::readSuite(released / "unfinished", complain);
   CHECK(unfinished.tests.size() == unfinished.results.statistics.tests);
   REQUIRE_FALSE(unfinished.progress.open.empty());
-  CHECK(unfinished.progress.open.front().input.values.size() > 0);
+  CHECK(unfinished.progress.open.front().conditions > 0);
   const suite::StoredSuite old = suite::readSuite(released / "finished", complain);
   CHECK(old.tests.size() == old.results.statistics.tests);
   CHECK(old.behaviours.size() == old.tests.size() - 1);

@@ -6,16 +6,12 @@ using namespace breakpath::testing;
 
 namespace {
 
-/// Its paths never end, and only the seed leads to the read.
+/// One path does not come to the read, but the seed does.
 const std::string parser = R"(#include <stdio.h>
-static int checksum(int count) {
-  unsigned mix = 0;
-  for (int c; (c = getchar()) != EOF; ++count) mix = c > 'm' ? mix * 31 + c : mix ^ c << count % 9;
-  return mix == 0x12345678 ? -1 : count;
-}
 int main(void) {
   char seen[12] = {0};
-  int count = checksum(0);
+  int count = 0;
+  for (int c; (c = getchar()) != EOF; ++count) if (c > 'm') putchar('x');
   if (count == 12 && seen[count]) return 2;
   return 0;
 }
@@ -40,12 +36,12 @@ TEST_CASE(
   here.compile(parser);
   here.write("seed", "twelve bytes");
   REQUIRE(here.make("run program --stdin 0..40 --seed seed --max-paths 1 --out out").bugs() ==
-          "10 out-of-bounds-read\n");
+          "6 out-of-bounds-read\n");
 
   here.compile(replaced(parser, "seen[12]", "seen[13]"));
   const Written fixed = here.make(shortUpdate);
   CHECK(fixed.status == 3);
-  CHECK(fixed.says("fixed for its input: program.c:10"));
+  CHECK(fixed.says("fixed for its input: program.c:6"));
   CHECK(fixed.results.unreachedBugs.empty());
   // Not even the least limit drops that test.
   CHECK(here.make(shortUpdate + " --max-tests 0").status == 3);

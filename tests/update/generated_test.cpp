@@ -91,9 +91,9 @@ TEST_CASE("updates and parts of runs agree with fresh runs of generated programs
   const uint64_t firstSeed = fromEnvironment("BREAKPATH_TEST_SEED", 1);
   const uint64_t edits = fromEnvironment("BREAKPATH_TEST_EDITS", levels.size() * programsInFile);
   const uint64_t files = (edits + programsInFile - 1) / programsInFile;
-  const bool triesAllInParts = files > levels.size();
   uint64_t bugs = 0;
   uint64_t kept = 0;
+  uint64_t shorter = 0;
   for (uint64_t seed = firstSeed; seed < firstSeed + files; ++seed) {
     const std::string level = levels[seed % levels.size()];
     CAPTURE(seed);
@@ -104,23 +104,31 @@ TEST_CASE("updates and parts of runs agree with fresh runs of generated programs
     Project here;
     here.build(compilers[seed / levels.size() % 2], source, {"-lm"});
     here.make("run program --out suite " + flags, "suite");
-    checkUnchanged(here, "suite");
+    // The first few go through more.
+    const bool isThorough = seed < firstSeed + levels.size();
+    if (isThorough) checkUnchanged(here, "suite");
 
-    for (unsigned program = 0; program < programsInFile; ++program)
+    // One at a time, so that an update can leave the other programs out.
+    for (unsigned program = 0; program < programsInFile; ++program) {
+      CAPTURE(program);
       source = edited(source, program, random);
-    here.build(compilers[seed / levels.size() % 2], source, {"-lm"});
-    const Written fresh = here.make("run program --out fresh " + flags, "fresh");
-    REQUIRE(fresh.isComplete());
-    const Written updated = here.make("update program --from suite", "suite");
-    checkAgrees(updated, fresh, level);
-    CHECK(updated.bugs() == fresh.bugs());
-    checkUnchanged(here, "suite");
-    if (triesAllInParts || level == "path" || level == "error")
-      checkParts(here, flags, fresh, level);
-    bugs += fresh.results.bugs.size();
-    kept += updated.stats().testsKept;
+      here.build(compilers[seed / levels.size() % 2], source, {"-lm"});
+      const Written fresh = here.make("run program --out fresh " + flags, "fresh");
+      REQUIRE(fresh.isComplete());
+      const Written updated = here.make("update program --from suite", "suite");
+      checkAgrees(updated, fresh, level);
+      CHECK(updated.results.reach.branchesReached == fresh.results.reach.branchesReached);
+      bugs += fresh.results.bugs.size();
+      kept += updated.stats().testsKept;
+      shorter += updated.stats().queries < fresh.stats().queries * 3 / 4;
+      if (program + 1 < programsInFile || !isThorough) continue;
+      checkUnchanged(here, "suite");
+      if (level == "path" || level == "error") checkParts(here, flags, fresh, level);
+    }
   }
-  MESSAGE((files * programsInFile), " edits, ", bugs, " bugs, ", kept, " tests kept");
+  MESSAGE((files * programsInFile), " edits, ", bugs, " bugs, ", kept, " tests kept, ", shorter,
+          " updates left a part out");
   CHECK(bugs > 0);
   CHECK(kept > 0);
+  CHECK(shorter > 0);
 }

@@ -1,12 +1,10 @@
 // Signals, closed streams and full disks. BREAKPATH_TEST_SIGNALS=300 sends that many.
+#include "tests/engine/harness/orphans.h"
 #include "tests/update/project.h"
 
 #include <random>
-#include <thread>
 
 #include <fmt/core.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 
 using namespace breakpath;
 using namespace breakpath::testing;
@@ -23,21 +21,11 @@ int main(void) {
 }
 )";
 
-/// Whatever a run orphans becomes a child of this process.
-bool allProcessesEnd() {
-  for (int tries = 0; tries < 1000; ++tries) {
-    const pid_t ended = waitpid(-1, nullptr, WNOHANG | __WALL);
-    if (ended < 0) return true;
-    if (ended == 0) std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  }
-  return false;
-}
-
 } // namespace
 
 TEST_CASE("a signal at any moment loses no older test or bug, and leaves nothing behind") {
-  REQUIRE(prctl(PR_SET_CHILD_SUBREAPER, 1) == 0);
   Project here;
+  const Orphans orphans;
   here.compile(source);
   const Written old = here.make("run program --stdin 0..4 --coverage path --out old", "old");
   REQUIRE(old.results.bugs.size() == 2);
@@ -58,7 +46,7 @@ TEST_CASE("a signal at any moment loses no older test or bug, and leaves nothing
     CAPTURE(command);
     const std::string output = here.run(splitWords(command)).output;
     INFO(output);
-    CHECK(allProcessesEnd());
+    CHECK(orphans.allEnd());
     CHECK(is_empty(here / "scratch"));
     const Written now{here.read("out")};
     CHECK(now.bugs() == old.bugs());

@@ -127,8 +127,10 @@ TEST_CASE("an interrupted run goes on where it was") {
 TEST_CASE("a worker that dies loses nothing") {
   Project here;
   here.compile(wide);
-  const CommandResult result = whileRunning(
-      here, "--jobs 2", "read -r worker _ </proc/$run/task/$run/children; kill -KILL $worker");
+  const CommandResult result =
+      whileRunning(here, "--jobs 2",
+                   "for child in $(</proc/$run/task/$run/children); do "
+                   "[[ $(</proc/$child/comm) == breakpath ]] && kill -KILL $child && break; done");
   INFO(result.output);
   CHECK(has(result.output, "a worker died"));
   const suite::StoredSuite suite = here.read("out");

@@ -104,8 +104,9 @@ TEST_CASE("flags that are given override the suite's, and the rest stay") {
                                                        {"--stdin", {"7..8"}}});
 
   const Written shorter = here.make("update program --from out --stdin 4");
-  CHECK(shorter.stats().testsKept == 0);
-  CHECK(shorter.tests.size() == 1);
+  // That of the bug, which so little input cannot have.
+  CHECK(shorter.stats().testsKept == 1);
+  CHECK(shorter.tests.size() == 2);
 }
 
 TEST_CASE("an update that is cut short drops no test and calls a bug fixed only for its input") {
@@ -133,9 +134,8 @@ TEST_CASE("a bug that a short update did not reach is not new afterwards") {
   CHECK(here.make("update program --from out --max-paths 1 --out short", "short").bugs() ==
         first.bugs());
   // The bug's own test now ends where it cannot be followed.
-  here.compile(
-      replaced(source, "  if (in[0] % 1000 == 77)",
-               "  if (in[0] % 1000 == 77 && fork()) return 3;\n  if (in[0] % 1000 == 78)"));
+  here.compile(replaced(source, "  if (in[0] % 1000 == 77)",
+                        "  if (in[0] % 1000 == 77 && fork()) return 3; if (in[0] % 1000 == 78)"));
   for (const char* limit : {"--max-depth 1", "--max-depth 99 --max-paths 1"}) {
     const Written cut = here.make(std::string("update program --from out ") + limit);
     CHECK(cut.results.bugs.empty());
