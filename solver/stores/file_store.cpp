@@ -1,53 +1,45 @@
 // A store in an SQLite file, which many processes may use at once.
 #include "solver/stores/backend.h"
+#include "solver/stores/file_signature.h"
 
 #include <chrono>
-#include <fstream>
+#include <fcntl.h>
 #include <sqlite3.h>
 #include <thread>
+#include <unistd.h>
 
 namespace breakpath::solver {
 namespace {
 
-constexpr int64_t applicationId = 0x62706174;
 constexpr std::chrono::milliseconds longestWait(3000);
 
-/// For a file that SQLite cannot open far enough to tell.
-bool hasOurHeader(const std::filesystem::path& file) {
-  constexpr std::streamoff placeOfApplicationId = 68;
-  std::ifstream stream(file, std::ios::binary);
-  stream.seekg(placeOfApplicationId);
-  uint32_t id = 0;
-  for (size_t i = 0; i < sizeof id; ++i) id = id << 8 | static_cast<uint8_t>(stream.get());
-  return id == applicationId;
+bool permits(const std::filesystem::path& path, int use) {
+  return faccessat(AT_FDCWD, path.c_str(), use, AT_EACCESS) == 0;
+}
+
+/// Where nothing can be written, SQLite cannot make the two files through which it shares a
+/// database. Unless a writer has made them, the file is read with no lock: a record has a checksum.
+std::string readOnlyUri(const std::filesystem::path& file) {
+  std::string uri = "file://";
+  for (const char c : std::filesystem::absolute(file).string())
+    uri += c == '%' ? "%25" : c == '?' ? "%3f" : c == '#' ? "%23" : std::string(1, c);
+  const bool isShared =
+      permits(file.string() + "-wal", R_OK) && permits(file.string() + "-shm", R_OK);
+  return uri + (isShared ? "?mode=ro" : "?immutable=1");
 }
 
 class FileStore : public Backend {
 public:
-  FileStore(const std::filesystem::path& file, uint64_t limit) : limit_(limit) {
-    std::error_code ignored;
-    std::filesystem::create_directories(file.parent_path(), ignored);
-    sqlite3* opened = nullptr;
-    const int status =
-        sqlite3_open_v2(file.c_str(), &opened,
-                        SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
-    database_.reset(opened);
-    check(status);
-    sqlite3_busy_timeout(opened, static_cast<int>(longestWait.count()));
-    // A cache need not survive a power cut, and each record has a checksum.
+  FileStore(const std::filesystem::path& file, uint64_t limit)
+      : limit_(limit),
+        isReadOnly_(permits(file, R_OK) &&
+                    !(permits(file, W_OK) && permits(file.parent_path() / ".", W_OK))) {
     try {
-      execute("PRAGMA synchronous = OFF");
-      if (isBlank()) createTable();
+      open(file);
     } catch (const StoreFailure& failure) {
-      if (failure.kind() != StoreFailure::Kind::Damaged || hasOurHeader(file)) throw;
+      if (failure.kind() != StoreFailure::Kind::Damaged || wasWrittenAsStore(file)) throw;
       throw StoreFailure(failure.what(), StoreFailure::Kind::Unrecognised);
     }
-    if (number("PRAGMA application_id") != applicationId)
-      throw StoreFailure("it is another program's database");
-    if (number("PRAGMA user_version") != fileFormat)
-      throw StoreFailure("another version of breakpath wrote it", StoreFailure::Kind::Damaged);
-    select_ = prepare("SELECT value FROM records WHERE key = ?");
-    insert_ = prepare("INSERT OR REPLACE INTO records (key, value) VALUES (?, ?)");
   }
 
   std::optional<std::string> get(const Key& key) override {
@@ -91,13 +83,37 @@ private:
   };
   using Statement = std::unique_ptr<sqlite3_stmt, Releaser<sqlite3_finalize>>;
 
-  static void check(int status) {
+  void open(const std::filesystem::path& file) {
+    std::error_code ignored;
+    std::filesystem::create_directories(file.parent_path(), ignored);
+    sqlite3* opened = nullptr;
+    const int access = isReadOnly_ ? SQLITE_OPEN_READONLY | SQLITE_OPEN_URI
+                                   : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
+    const int status = sqlite3_open_v2((isReadOnly_ ? readOnlyUri(file) : file.string()).c_str(),
+                                       &opened, access | SQLITE_OPEN_NOMUTEX, nullptr);
+    database_.reset(opened);
+    check(status);
+    sqlite3_busy_timeout(opened, static_cast<int>(longestWait.count()));
+    // A cache need not survive a power cut, and each record has a checksum.
+    execute("PRAGMA synchronous = OFF");
+    if (isBlank()) createTable();
+    if (number("PRAGMA application_id") != applicationId)
+      throw wasWrittenAsStore(file)
+          ? StoreFailure("its header is damaged", StoreFailure::Kind::Damaged)
+          : StoreFailure("it is another program's database");
+    if (number("PRAGMA user_version") != fileFormat)
+      throw StoreFailure("another version of breakpath wrote it", StoreFailure::Kind::Damaged);
+    select_ = prepare("SELECT value FROM records WHERE key = ?");
+    insert_ = prepare("INSERT OR REPLACE INTO records (key, value) VALUES (?, ?)");
+  }
+
+  void check(int status) const {
     if (status == SQLITE_OK) return;
-    if (status == SQLITE_NOTADB)
-      throw StoreFailure(sqlite3_errstr(status), StoreFailure::Kind::Unrecognised);
-    throw StoreFailure(sqlite3_errstr(status), status == SQLITE_CORRUPT
-                                                   ? StoreFailure::Kind::Damaged
-                                                   : StoreFailure::Kind::Unavailable);
+    // Our statements fit a sound store, so an error in one is the file's too.
+    const bool isDamaged = status == SQLITE_CORRUPT || status == SQLITE_NOTADB ||
+                           status == SQLITE_ERROR || (status == SQLITE_READONLY && !isReadOnly_);
+    throw StoreFailure(sqlite3_errstr(status),
+                       isDamaged ? StoreFailure::Kind::Damaged : StoreFailure::Kind::Unavailable);
   }
 
   int attempt(const std::string& sql) {
@@ -111,7 +127,7 @@ private:
     return Statement(statement);
   }
 
-  static void bind(const Statement& statement, int index, const std::string& bytes) {
+  void bind(const Statement& statement, int index, const std::string& bytes) const {
     check(sqlite3_bind_blob64(statement.get(), index, bytes.data(), bytes.size(), SQLITE_STATIC));
   }
 
@@ -163,6 +179,7 @@ private:
   }
 
   uint64_t limit_;
+  bool isReadOnly_;
   std::unique_ptr<sqlite3, Releaser<sqlite3_close>> database_;
   Statement select_;
   Statement insert_;

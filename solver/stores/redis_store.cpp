@@ -32,6 +32,10 @@ private:
   sigset_t before_;
 };
 
+struct ConnectionLost : StoreFailure {
+  using StoreFailure::StoreFailure;
+};
+
 std::string_view textOf(const redisReply& reply) { return {reply.str, reply.len}; }
 
 std::string redisKey(const Key& key) {
@@ -43,29 +47,23 @@ std::string redisKey(const Key& key) {
 
 class RedisStore : public Backend {
 public:
-  explicit RedisStore(const RedisAddress& address)
-      : connection_(redisConnectWithTimeout(address.host.c_str(), address.port, longestWait),
-                    redisFree) {
-    if (!connection_) throw std::bad_alloc();
-    if (connection_->err != 0) throw StoreFailure(connection_->errstr);
-    redisSetTimeout(connection_.get(), longestWait);
-    fcntl(connection_->fd, F_SETFD, FD_CLOEXEC);
-    if (!address.password.empty()) logIn(address);
-    if (address.database != 0) call({"SELECT", std::to_string(address.database)});
-  }
+  explicit RedisStore(RedisAddress address) : address_(std::move(address)) { connect(); }
 
   std::optional<std::string> get(const Key& key) override {
-    const Reply reply = call({"GET", redisKey(key)});
+    const Reply reply = reconnecting([&] { return call({"GET", redisKey(key)}); });
     if (reply->type != REDIS_REPLY_STRING) return std::nullopt;
     return std::string(textOf(*reply));
   }
 
   void put(std::span<const Record> records) override {
-    for (const Record& record : records)
-      send({"SET", redisKey(record.key), record.value, "EX", ninetyDaysInSeconds});
-    // Every reply is read, or the next command would get one of them.
-    std::vector<Reply> replies;
-    while (replies.size() < records.size()) replies.push_back(receive());
+    const std::vector<Reply> replies = reconnecting([&] {
+      for (const Record& record : records)
+        send({"SET", redisKey(record.key), record.value, "EX", ninetyDaysInSeconds});
+      // Every reply is read, or the next command would get one of them.
+      std::vector<Reply> all;
+      while (all.size() < records.size()) all.push_back(receive());
+      return all;
+    });
     for (const Reply& reply : replies) requireSuccess(*reply);
   }
 
@@ -85,6 +83,27 @@ public:
 private:
   using Reply = std::unique_ptr<redisReply, void (*)(void*)>;
 
+  void connect() {
+    connection_.reset(redisConnectWithTimeout(address_.host.c_str(), address_.port, longestWait));
+    if (!connection_) throw std::bad_alloc();
+    if (connection_->err != 0) throw StoreFailure(connection_->errstr);
+    redisSetTimeout(connection_.get(), longestWait);
+    fcntl(connection_->fd, F_SETFD, FD_CLOEXEC);
+    if (!address_.password.empty()) logIn(address_);
+    if (address_.database != 0) call({"SELECT", std::to_string(address_.database)});
+  }
+
+  /// A server or a proxy closes a connection that has been idle. `exchange` may be done twice.
+  template <typename Exchange>
+  std::invoke_result_t<Exchange> reconnecting(Exchange exchange) {
+    try {
+      return exchange();
+    } catch (const ConnectionLost&) {
+      connect();
+      return exchange();
+    }
+  }
+
   void send(std::initializer_list<std::string_view> words) {
     std::vector<const char*> starts;
     std::vector<size_t> sizes;
@@ -102,9 +121,9 @@ private:
     void* reply = nullptr;
     if (redisGetReply(connection_.get(), &reply) == REDIS_OK && reply != nullptr)
       return {static_cast<redisReply*>(reply), freeReplyObject};
-    const bool isLate = connection_->err == REDIS_ERR_IO && errno == EAGAIN;
-    throw StoreFailure(isLate ? "it did not answer within a second"
-                              : forTerminal(connection_->errstr));
+    if (connection_->err == REDIS_ERR_IO && errno == EAGAIN)
+      throw StoreFailure("it did not answer within a second");
+    throw ConnectionLost(forTerminal(connection_->errstr));
   }
 
   static void requireSuccess(const redisReply& reply) {
@@ -146,7 +165,8 @@ private:
     } while (cursor != "0");
   }
 
-  std::unique_ptr<redisContext, void (*)(redisContext*)> connection_;
+  const RedisAddress address_;
+  std::unique_ptr<redisContext, void (*)(redisContext*)> connection_{nullptr, redisFree};
 };
 
 } // namespace

@@ -6,7 +6,9 @@
 
 #include <cstdlib>
 #include <doctest/doctest.h>
+#include <linux/capability.h>
 #include <sqlite3.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -84,6 +86,22 @@ private:
   sqlite3* handle_ = nullptr;
 };
 
+/// While it lives, permissions hold for root too.
+class Unprivileged {
+public:
+  Unprivileged() {
+    REQUIRE(syscall(SYS_capget, &header_, before_.data()) == 0);
+    auto none = before_;
+    for (auto& part : none) part.effective = 0;
+    REQUIRE(syscall(SYS_capset, &header_, none.data()) == 0);
+  }
+  ~Unprivileged() { syscall(SYS_capset, &header_, before_.data()); }
+
+private:
+  __user_cap_header_struct header_{_LINUX_CAPABILITY_VERSION_3};
+  std::array<__user_cap_data_struct, 2> before_{};
+};
+
 struct FileFixture {
   /// Replaces every record with a well-formed one, as a faulty writer would.
   void replaceRecords(const std::string& value) const {
@@ -129,10 +147,53 @@ TEST_CASE_FIXTURE(FileFixture, "a damaged file costs one warning, and clearing m
   SUBCASE("pages overwritten") { std::fill(bytes.begin() + 4096, bytes.end(), 'x'); }
   SUBCASE("cut short") { bytes.resize(5000); }
   SUBCASE("another format") { bytes[63] = 99; }
+  SUBCASE("the first bytes overwritten") { std::fill_n(bytes.begin(), 16, 'x'); }
+  SUBCASE("the first page overwritten") { std::fill_n(bytes.begin(), 4096, 'x'); }
+  SUBCASE("the first page zeroed") { std::fill_n(bytes.begin(), 4096, '\0'); }
+  SUBCASE("the id changed") { bytes[70] = 'x'; }
+  SUBCASE("the table renamed") { bytes[bytes.find("value BLOB")] = 'w'; }
   writeFile(file, bytes);
   checkOneWarning(analyze(options), "breakpath store --clear");
   clearStore(file);
   CHECK(callsOfCleanRun(options) == 20);
+}
+
+TEST_CASE_FIXTURE(FileFixture, "clearing mends a file whichever byte of its header is wrong") {
+  const std::array records{Record{keyFor("test", ""), seal(keyFor("test", ""), "value")}};
+  openFileStore(file, options.storeLimit)->put(records);
+  const std::string sound = readFile(file);
+  for (size_t at = 0; at < 112; ++at) {
+    CAPTURE(at);
+    std::string bytes = sound;
+    bytes[at] = static_cast<char>(bytes[at] ^ 0x55);
+    writeFile(file, bytes);
+    REQUIRE_NOTHROW(clearStore(file));
+    REQUIRE_NOTHROW(openFileStore(file, options.storeLimit)->put(records));
+    CHECK(inspectStore(file).records == 1);
+  }
+}
+
+TEST_CASE_FIXTURE(FileFixture, "a read-only file is still read, and nothing is left beside it") {
+  namespace fs = std::filesystem;
+  const fs::path cache = folder / "odd?#%41";
+  options = optionsFor({file = cache / "store"});
+  callsOfCleanRun(options);
+  const auto protect = [](const fs::path& path) {
+    fs::permissions(path, fs::perms::owner_write, fs::perm_options::remove);
+  };
+  SUBCASE("the file") { protect(file); }
+  SUBCASE("its folder") { protect(cache); }
+  SUBCASE("both") { protect(file), protect(cache); }
+  {
+    const Unprivileged user;
+    CHECK(callsOfCleanRun(options) == 0);
+    CHECK(inspectStore(file).records >= 20);
+    options.layers.canonization = false;
+    checkOneWarning(analyze(options), "takes no more results");
+    CHECK_THROWS_AS(clearStore(file), UserError);
+  }
+  CHECK(std::distance(fs::directory_iterator(cache), {}) == 1);
+  fs::permissions(cache, fs::perms::owner_all);
 }
 
 TEST_CASE_FIXTURE(FileFixture, "a wrong record is noticed and replaced") {
@@ -153,7 +214,9 @@ TEST_CASE_FIXTURE(FileFixture, "a wrong record is noticed and replaced") {
 }
 
 TEST_CASE_FIXTURE(FileFixture, "a file that is not a store is left as it is") {
-  file = folder / "other";
+  callsOfCleanRun(options);
+  const std::string store = readFile(std::exchange(file, folder / "other"));
+  SUBCASE("an archive of a store") { writeFile(file, std::string(512, 'a') + store); }
   SUBCASE("text") { writeFile(file, std::string(500, 'a')); }
   SUBCASE("a database") { Database(file).run("CREATE TABLE records (name)"); }
   const std::string before = readFile(file);
@@ -236,6 +299,20 @@ TEST_CASE_FIXTURE(FileFixture, "Redis that fails mid-run costs one warning") {
     const auto fill = [&] { redis.command({"CONFIG", "SET", "maxmemory", "1"}); };
     checkOneWarning(analyze(optionsFor({redis.address()}), fill), "takes no more results");
   }
+}
+
+TEST_CASE_FIXTURE(FileFixture, "a connection that Redis has closed is made again") {
+  const RedisServer redis;
+  redis.command({"ACL", "SETUSER", "ci", "on", ">secret", "~*", "+@all"});
+  const std::string address = redis.address("ci:secret@", 2);
+  // That is what its `timeout` does to an idle one.
+  const auto hangUp = [&] { CHECK(redis.command({"CLIENT", "KILL", "USER", "ci"}) != "0\n"); };
+  SUBCASE("the nearest store") { options = optionsFor({address}); }
+  SUBCASE("behind a file") { options = optionsFor({file, address}); }
+  CHECK(analyze(options, hangUp).warnings.empty());
+  const Outcome again = analyze(optionsFor({address}), hangUp);
+  CHECK(again.warnings.empty());
+  CHECK(again.solverCalls == 0);
 }
 
 TEST_CASE("a read-only Redis is still read") {
