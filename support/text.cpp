@@ -9,10 +9,15 @@
 namespace breakpath {
 namespace {
 
-constexpr std::string_view escapedCharacters = "\n\t\r\\\"";
-constexpr std::string_view escapeLetters = "ntr\\\"";
+constexpr std::string_view escapedCharacters = "\n\t\r\\\"?";
+constexpr std::string_view escapeLetters = "ntr\\\"?";
 
 bool isPrintableAscii(char c) { return c >= ' ' && c <= '~'; }
+
+/// Whether the question mark at `at` is the second of one.
+bool isInTrigraph(std::string_view bytes, size_t at) {
+  return at > 0 && bytes[at - 1] == '?' && bytes.substr(at + 1, 1).find_first_of("=/'()!<>-") == 0;
+}
 
 /// The length of the UTF-8 character that starts `text`, or 0 if it is invalid or steers a display.
 size_t printableCharacterLength(std::string_view text) {
@@ -38,11 +43,17 @@ size_t printableCharacterLength(std::string_view text) {
 
 std::string escapeBytes(std::string_view bytes) {
   std::string text;
-  for (const char c : bytes) {
-    if (const size_t at = escapedCharacters.find(c); at != std::string_view::npos)
+  for (size_t i = 0; i < bytes.size(); ++i) {
+    const char c = bytes[i];
+    const char next = i + 1 < bytes.size() ? bytes[i + 1] : ' ';
+    const size_t at = c != '?' || isInTrigraph(bytes, i) ? escapedCharacters.find(c) : bytes.npos;
+    if (at != std::string_view::npos)
       text += {'\\', escapeLetters[at]};
     else if (isPrintableAscii(c))
       text += c;
+    else if (std::isxdigit(static_cast<unsigned char>(next)))
+      // In C, `\x` takes all the digits that follow, and an octal escape only three.
+      text += fmt::format("\\{:03o}", static_cast<unsigned char>(c));
     else
       text += fmt::format("\\x{:02x}", static_cast<unsigned char>(c));
   }
@@ -61,10 +72,12 @@ std::optional<std::string> unescapeBytes(std::string_view text) {
       bytes += escapedCharacters[at];
       continue;
     }
-    if (text[i] != 'x' || i + 2 >= text.size()) return std::nullopt;
+    if (i + 2 >= text.size()) return std::nullopt;
+    const bool isHex = text[i] == 'x';
     unsigned char byte = 0;
-    const char* digits = &text[i + 1];
-    if (std::from_chars(digits, digits + 2, byte, 16).ptr != digits + 2) return std::nullopt;
+    const char* end = &text[i + 2] + 1;
+    const auto read = std::from_chars(&text[i + isHex], end, byte, isHex ? 16 : 8);
+    if (read.ptr != end || read.ec != std::errc()) return std::nullopt;
     bytes += static_cast<char>(byte);
     i += 2;
   }

@@ -14,7 +14,8 @@ constexpr std::string_view withoutByteOrderMark(std::string_view text) {
   return text.substr(text.starts_with(byteOrderMark) ? byteOrderMark.size() : 0);
 }
 
-/// Bytes in C's escapes, in printable ASCII and without quotes. `\x` always has two digits.
+/// Bytes as the inside of a C string literal, in printable ASCII. `\x` always has two digits, and
+/// an octal escape takes its place where another digit follows.
 std::string escapeBytes(std::string_view bytes);
 
 /// The inverse of escapeBytes. Nothing if an escape is malformed.

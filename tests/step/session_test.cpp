@@ -120,7 +120,7 @@ TEST_CASE("decisions can be asked about, assumed and flipped") {
     > break 10
     > run
     A bug is possible here: read of 4 bytes at offset 16 (index 4) of `table`
-    stdin = "\x02
+    stdin = "\002a
     > path
     1   program.c:8: index > 8 is false  // stdin[0] < 5
     2   program.c:9: index > 20 is false (forced)
