@@ -12,12 +12,20 @@ extern "C" {
 
 int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size);
 int LLVMFuzzerInitialize(int* argc, char*** argv);
+size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t greatest);
 
 /* The harness's own takes the place of this one. */
 __attribute__((weak)) int LLVMFuzzerInitialize(int* argc, char*** argv) {
   (void)argc;
   (void)argv;
   return 0;
+}
+
+/* A custom mutator needs it in order to link. breakpath calls no mutator. */
+__attribute__((weak)) size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t greatest) {
+  (void)data;
+  (void)greatest;
+  return size;
 }
 
 #ifdef __cplusplus

@@ -18,15 +18,23 @@ constexpr size_t longestInput = 1 << 20;
 
 bool isKtest(const fs::path& file) { return file.extension() == ".ktest"; }
 
-std::vector<fs::path> filesIn(fs::path folder) {
-  // AFL++ keeps its corpus there, among files that are no input.
-  for (const char* queue : {"default/queue", "queue"})
-    if (fs::is_directory(folder / queue)) folder /= queue;
+/// AFL++ keeps a corpus for each instance, in NAME/queue, among files that are no input.
+std::vector<fs::path> corporaIn(const fs::path& folder) {
+  std::error_code error;
+  if (fs::is_directory(folder / "queue", error)) return {folder / "queue"};
+  std::vector<fs::path> queues;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error))
+    if (fs::is_directory(entry.path() / "queue", error)) queues.push_back(entry.path() / "queue");
+  return queues.empty() ? std::vector{folder} : queues;
+}
+
+std::vector<fs::path> filesIn(const fs::path& folder) {
   std::vector<fs::path> files;
   std::error_code error;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error))
-    if (entry.is_regular_file(error) && !entry.path().filename().string().starts_with('.'))
-      files.push_back(entry);
+  for (const fs::path& corpus : corporaIn(folder))
+    for (const fs::directory_entry& entry : fs::directory_iterator(corpus, error))
+      if (entry.is_regular_file(error) && !entry.path().filename().string().starts_with('.'))
+        files.push_back(entry);
   // KLEE leaves logs beside its tests.
   if (std::ranges::any_of(files, isKtest)) std::erase_if(files, std::not_fn(isKtest));
   if (files.empty())

@@ -4,6 +4,7 @@
 #include "interp/models/text/text.h"
 #include "interp/models/text/units.h"
 #include "interp/semantics/context/checks.h"
+#include "interp/semantics/memory/digest.h"
 #include "interp/semantics/values/pointers.h"
 
 #include <fmt/core.h>
@@ -30,9 +31,8 @@ std::vector<Term> takeObject(ExecutionContext& path, uint64_t size, std::string 
   return bytes;
 }
 
-Term takeNumber(LibraryCall& call, uint64_t size, size_t nameArgument) {
-  const std::vector<Term> bytes =
-      takeObject(call.path, size, textAt(call, nameArgument).value_or(""));
+Term takeNumber(LibraryCall& call, uint64_t size, std::optional<std::string> name) {
+  const std::vector<Term> bytes = takeObject(call.path, size, std::move(name).value_or(""));
   Term number = bytes[0];
   for (const Term byte : std::span(bytes).subspan(1)) number = byte.above(number);
   return number;
@@ -56,13 +56,13 @@ std::optional<Value> makeSymbolic(LibraryCall& call) {
 }
 
 std::optional<Value> anyInteger(LibraryCall& call) {
-  return call.result(takeNumber(call, sizeof(int), 0));
+  return call.result(takeNumber(call, sizeof(int), textAt(call, 0)));
 }
 
 std::optional<Value> integerInRange(LibraryCall& call) {
   const Term begin = call.integer(0, 32);
   const Term end = call.integer(1, 32);
-  const Term number = takeNumber(call, sizeof(int), 2);
+  const Term number = takeNumber(call, sizeof(int), textAt(call, 2));
   assume(call.path, begin.apply(solver::Op::SLessEqual, number));
   assume(call.path, number.apply(solver::Op::SLess, end));
   return call.result(number);
@@ -70,7 +70,7 @@ std::optional<Value> integerInRange(LibraryCall& call) {
 
 std::optional<Value> choice(LibraryCall& call) {
   const Term count = call.integer(0, 64);
-  const Term number = takeNumber(call, sizeof(uint64_t), call.size());
+  const Term number = takeNumber(call, sizeof(uint64_t), "klee_choose");
   assume(call.path, number < count);
   return call.result(number);
 }
@@ -108,6 +108,65 @@ std::optional<Value> reportError(LibraryCall& call) {
               textAt(call, 2).value_or("the program reports an error"));
 }
 
+/// The process cannot work such an answer out, so it is served like input that has one value. A run
+/// of a single input would have to take that input's word for it.
+Value serveAnswer(LibraryCall& call, Term answer) {
+  if (call.path.followsInput())
+    call.path.abandon(Incompleteness::Unsupported,
+                      fmt::format("only the exploration can answer `{}`", call.function.name));
+  assume(call.path, takeResult(call.path, call.function.linkName, 64) == answer);
+  return call.result(answer);
+}
+
+std::optional<Value> isSymbolic(LibraryCall& call) {
+  return serveAnswer(call, call.path.constant(call[0].isSymbolic(), 64));
+}
+
+std::optional<Value> sizeOfObject(LibraryCall& call) {
+  const ObjectId object = Region(call.path, call[0], Access::Read).pointer().object;
+  if (!object)
+    call.path.abandon(Incompleteness::Unsupported, "the size of that object is not known");
+  return serveAnswer(call, call.path.term(extentOf(call.path, object).size, 64));
+}
+
+std::optional<Value> isReplay(LibraryCall& call) { return call.result(0); }
+
+std::optional<Value> errorNumber(LibraryCall& call) {
+  return loadPlain(call.path, {}, call.path.image().library.errorNumber.value, sizeof(int));
+}
+
+std::optional<Value> sameValue(LibraryCall& call) {
+  return call.resultIsUsed() ? call[0] : Value{};
+}
+
+std::optional<Value> checkAccess(LibraryCall& call) {
+  checkedRegion(call.path, call[0], call.integer(1, 64), Access::Read);
+  return Value{};
+}
+
+/// The process maps the pages.
+std::optional<Value> placeFixedObject(LibraryCall& call) {
+  constexpr uint64_t lowestMappable = 1 << 16;
+  call.path.concretize(call.integer(1, 64), "the size of a fixed object");
+  if (call.path.concretize(call.integer(0, 64), "the address of a fixed object") < lowestMappable)
+    call.path.abandon(Incompleteness::Unsupported,
+                      "a process cannot have an object in its first 64 KiB");
+  return std::nullopt;
+}
+
+Value boundFixedObject(LibraryCall& call, const Value& result) {
+  ExecutionContext& path = call.path;
+  const uint64_t address = path.evaluate(call[0]), size = path.evaluate(call[1]);
+  if (!path.state.memory.isMapped(address, size))
+    path.abandon(Incompleteness::Unsupported, "the fixed object cannot be put at that address");
+  libraryBlock(path, address, size, "a fixed object");
+  // Paths that differ in what is mapped must not merge.
+  Digest digest(path.state);
+  for (const uint64_t word : {path.state.machineState, address, size}) digest.add(word);
+  path.state.machineState = static_cast<uint64_t>(digest.finish());
+  return result;
+}
+
 std::optional<Value> doNothing(LibraryCall&) { return Value{}; }
 
 constexpr taint::LibraryEffect givesInput{.readsInput = true};
@@ -138,12 +197,26 @@ constexpr LibraryFunction rows[] = {
     {"klee_assume", "Leaves out the inputs that break it.", 1, assumption<64>, isWatched},
     {"__VERIFIER_assume assume_abort_if_not", "The same.", 1, assumption<32>, isWatched},
     {"klee_silent_exit", "Ends the path with no test.", 0, exitSilently, isWatched},
-    {"klee_prefer_cex", "A wish for the input of a finding.", 2, prefer, onlyReads},
+    {"klee_prefer_cex klee_posix_prefer_cex", "A wish for the input of a finding.", 2, prefer,
+     onlyReads},
     {"reach_error __VERIFIER_error", "An `assertion` finding.", 0, reachError<BugKind::Assertion>,
      isWatched},
     {"klee_report_error", "The same, with its message.", 0, reportError, isWatched},
     {"klee_abort", "An `abort` finding.", 0, reachError<BugKind::Abort>, isWatched},
-    {"klee_warning klee_warning_once klee_print_expr", "No effect.", 0, doNothing, onlyReads},
+    {"klee_check_memory_access", "Is checked as a read.", 2, checkAccess, isWatched},
+    {"klee_is_symbolic", "Whether the value depends on input.", 1, isSymbolic, givesInput},
+    {"klee_get_obj_size", "The size of the object that is pointed into.", 1, sizeOfObject,
+     givesInput},
+    {"klee_is_replay", "Zero.", 0, isReplay, onlyReads},
+    {"klee_get_errno", "Gives `errno`.", 0, errorNumber, givesInput},
+    {"klee_get_valuef klee_get_valued klee_get_valuel klee_get_valuell klee_get_value_i32 "
+     "klee_get_value_i64",
+     "Give their argument, which stays symbolic.", 1, sameValue, onlyReads},
+    {"klee_define_fixed_object", "Maps memory at an address.", 2, placeFixedObject, isWatched,
+     Exposure::None, boundFixedObject},
+    {"klee_warning klee_warning_once klee_print_expr klee_print_range klee_stack_trace "
+     "klee_mark_global klee_set_forking klee_open_merge klee_close_merge",
+     "No effect.", 0, doNothing, onlyReads},
 };
 
 } // namespace
