@@ -15,7 +15,7 @@ constexpr std::string_view topics[] = {"args", "breakpoints", "locals"};
 
 void showInfo(Session& session, std::string_view topic) {
   const auto means = [&](std::string_view word) { return word.starts_with(topic); };
-  if (means("breakpoints")) return session.listBreakpoints();
+  if (means("breakpoints") || means("watchpoints")) return session.listBreakpoints();
   if (!means("args") && !means("locals"))
     throw CommandError("`info` knows breakpoints, locals and args");
   session.listVariables(means("args"), means("locals"));
@@ -43,6 +43,7 @@ void carryOut(Session& session, const Request& request) {
   case Verb::Break:
   case Verb::TemporaryBreak:
     return session.addBreakpoint(argument, request.verb == Verb::TemporaryBreak);
+  case Verb::Watch: return session.addWatchpoint(argument);
   case Verb::Delete: return session.deleteBreakpoints(argument);
   case Verb::Backtrace: return session.backtrace(count(usualLines));
   case Verb::Up: return session.moveUp(static_cast<int64_t>(count()));
@@ -51,6 +52,9 @@ void carryOut(Session& session, const Request& request) {
     return session.selectFrame(parseCount(argument).value_or(session.selectedFrame()));
   case Verb::List: return session.list(argument);
   case Verb::Print: return session.print(argument, request.format);
+  case Verb::Display: return session.display(argument, request.format);
+  case Verb::Undisplay: return session.undisplay(argument);
+  case Verb::Examine: return session.examine(argument, parseMemoryFormat(request.format));
   case Verb::Locals: return session.listVariables(true, true);
   case Verb::Whatis: return session.printType(argument);
   case Verb::Info: return showInfo(session, argument);

@@ -80,8 +80,15 @@ void Session::showPath(uint64_t count) {
   if (first > 0)
     say(Tone::Note, "{} before these; `path {}` shows all.", counted(first, "decision"),
         decisions.size());
+  const std::vector<Expr> conditions = timeline_.state().condition.conditions();
+  solver::PathCondition before;
   for (size_t i = first; i < decisions.size() && !debuggee.interruption.isRequested(); ++i) {
-    const Edge& edge = decisions[i].edge;
+    while (before.size() < decisions[i].conditions) before = before.with(conditions[before.size()]);
+    Edge edge = decisions[i].edge;
+    // What is forced may come down to a constant, which says nothing.
+    if (const Expr simple = simplifyUnder(debuggee, before, edge.condition, originals_);
+        !simple.isConstant())
+      edge.condition = simple;
     std::string remark = edge.kind == Edge::Forced ? " (forced)" : "";
     if (const auto [text, isWhole, hasNames] = solver::printAsC(
             edge.condition, Reading::Unsigned, debuggee.input.namer(), conditionRoom);

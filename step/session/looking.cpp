@@ -24,9 +24,15 @@ std::vector<solver::Expr> variablesIn(const std::vector<Shown::Part>& parts) {
 
 } // namespace
 
+solver::Expr Session::simplified(solver::Expr formula) {
+  return simplifyUnder(debuggee, timeline_.state().condition, formula, originals_);
+}
+
 solver::Printed Session::printed(solver::Expr formula, Reading reading, size_t room) {
   return solver::printAsC(formula, reading, debuggee.input.namer(), room, [&](solver::Expr part) {
     const Hop* call = room == longFormula ? nullptr : timeline_.dataflow().callThatGave(part);
+    if (!call && room != longFormula && originals_.contains(part))
+      call = timeline_.dataflow().callThatGave(originals_.at(part));
     return call ? std::optional(solver::Alias{text_.excerpt(*call->place), call->reading()})
                 : std::nullopt;
   });
@@ -43,12 +49,12 @@ std::string Session::formulaText(solver::Expr formula, Reading reading, size_t r
                    debuggee.input.listVariables(solver::variablesOf({formula})) + ">";
 }
 
-std::string Session::remarkOn(const Shown& shown) const {
+std::string Session::remarkOn(const Shown& shown) {
   if (shown.parts.empty()) return "";
   const Shown::Part& first = shown.parts.front();
   if (first.name.empty() && !shown.isPointer)
-    if (const auto [text, isWhole, hasNames] =
-            solver::printAsC(first.formula, first.reading, debuggee.input.namer(), shortFormula);
+    if (const auto [text, isWhole, hasNames] = solver::printAsC(
+            simplified(first.formula), first.reading, debuggee.input.namer(), shortFormula);
         isWhole)
       return "  // " + text;
   return "  // depends on input";
@@ -58,13 +64,14 @@ void Session::showFormula(const Formula& formula, Reading reading, bool isOffset
   const auto row = [&](std::string_view label, const std::string& text) {
     say(Tone::Plain, "  {:<9}{}", label, text);
   };
-  const std::string abridged = formulaText(formula.value, reading, room);
+  const solver::Expr value = simplified(formula.value);
+  const std::string abridged = formulaText(value, reading, room);
   row(isOffset ? "offset:" : "formula:", abridged);
-  if (!printed(formula.value, reading, room).isWhole) {
+  if (!printed(value, reading, room).isWhole) {
     if (!abridged.starts_with('<'))
       row("inputs:", debuggee.input.listVariables(solver::variablesOf({formula.value})));
     const auto chosen = solver::withChoicesMade(
-        debuggee.terms, formula.value, debuggee.environment.evaluator, debuggee.input.model);
+        debuggee.terms, value, debuggee.environment.evaluator, debuggee.input.model);
     if (chosen && !chosen->isConstant())
       if (const auto [text, isWhole, hasNames] =
               solver::printAsC(*chosen, reading, debuggee.input.namer(), room);
@@ -121,7 +128,7 @@ void Session::print(const std::string& expression, const std::string& format) {
     const size_t most = room == longFormula ? shown.parts.size() : mostParts;
     for (const Shown::Part& part : shown.parts | std::views::take(most))
       say(Tone::Plain, "  {} = {}", part.name,
-          formulaText(part.formula, part.reading, usualFormula / 2));
+          formulaText(simplified(part.formula), part.reading, usualFormula / 2));
     if (shown.parts.size() > most) say(Tone::Note, "  and {} more", shown.parts.size() - most);
   }
 }

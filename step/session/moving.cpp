@@ -56,16 +56,26 @@ Session::Arrival Session::move(const Goal& goal, bool heedsBreakpoints,
     }
   if (watched != watched_) debuggee.interpreter.bridge().watch(watched_ = std::move(watched));
 
+  checkWatchpoints(false);
+  const bool watches = heedsBreakpoints && std::ranges::any_of(breakpoints_, [](const auto& each) {
+                         return each.second.watch.has_value();
+                       });
+
   bool isAtGoal = false;
   Goal withBreakpoints = goal;
   withBreakpoints.stopsAt = [&](ir::StatementId statement, const Frame& frame) {
-    return (isAtGoal = goal.stopsAt(statement, frame)) || isBreakpoint[statement];
+    return (isAtGoal = goal.stopsAt(statement, frame)) || isBreakpoint[statement] ||
+           (watches && debuggee.isLine(statement));
   };
+  if (watches) withBreakpoints.allowsNativeRun = [](const Frame&, NodeRange) { return false; };
   const Interruption::Limit limit(debuggee.interruption, debuggee.options.limits.seconds);
   selected_ = 0;
   while (true) {
     const Halt halt = timeline_.advance(withBreakpoints);
-    const uint64_t breakpoint = halt == Halt::Arrived && heedsBreakpoints ? hitBreakpoint() : 0;
+    const bool isPaused = halt == Halt::Arrived || halt == Halt::Returned;
+    const uint64_t watchpoint = isPaused && watches ? checkWatchpoints(true) : 0;
+    uint64_t breakpoint = halt == Halt::Arrived && heedsBreakpoints ? hitBreakpoint() : 0;
+    if (breakpoint == 0) breakpoint = watchpoint;
     if (halt != Halt::Arrived || breakpoint != 0 || isAtGoal) return {halt, breakpoint};
   }
 }

@@ -3,6 +3,7 @@
 
 #include "step/expressions/inspection.h"
 #include "step/expressions/values.h"
+#include "step/paths/simplify.h"
 #include "step/paths/timeline.h"
 #include "step/session/breakpoints.h"
 #include "step/session/screen.h"
@@ -34,6 +35,14 @@ public:
   void addBreakpoint(std::string_view location, bool isTemporary);
   void deleteBreakpoints(std::string_view numbers);
   void listBreakpoints();
+
+  // In watching.cpp.
+  void addWatchpoint(const std::string& expression);
+  void display(const std::string& expression, const std::string& format);
+  void undisplay(std::string_view numbers);
+
+  // In memory.cpp.
+  void examine(const std::string& expression, const MemoryFormat& format);
 
   // In frames.cpp.
   void backtrace(uint64_t count);
@@ -101,6 +110,12 @@ private:
   Goal lineGoal(Verb verb);
   void goBackTo(Time time, size_t conditions = ~size_t{0});
   uint64_t hitBreakpoint();
+  /// Takes the watched values as they are now, and deletes the watchpoints whose memory is gone.
+  /// Gives the number of one whose value has changed, or zero.
+  uint64_t checkWatchpoints(bool reportsChanges);
+  /// Those that have a value here, or with `saysWhyNot` all.
+  void showDisplays(bool saysWhyNot = false);
+  void showDisplay(uint64_t number, bool saysWhyNot);
   void selectUsersFrame();
   void announce(const Arrival& arrival, bool namesFrame = false);
   void showStop(const std::string& prefix, bool namesFrame);
@@ -111,7 +126,9 @@ private:
 
   void showFormula(const Formula& formula, solver::Reading reading, bool isOffset, size_t room);
   /// A comment on how a value depends on input, or nothing.
-  std::string remarkOn(const Shown& shown) const;
+  std::string remarkOn(const Shown& shown);
+  /// Without the choices that the path has settled.
+  solver::Expr simplified(solver::Expr formula);
   solver::Printed printed(solver::Expr formula, solver::Reading reading, size_t room);
   std::string formulaText(solver::Expr formula, solver::Reading reading, size_t room);
   /// With the rest of its statement, if it alone does not say what it does.
@@ -138,6 +155,14 @@ private:
   Timeline timeline_;
   Breakpoints breakpoints_;
   uint64_t lastBreakpoint_ = 0;
+  struct Display {
+    std::string expression;
+    char format = 0;
+  };
+  std::map<uint64_t, Display> displays_;
+  uint64_t lastDisplay_ = 0;
+  /// What the parts of simplified formulas were before.
+  Originals originals_;
   std::vector<ir::StatementId> watched_;
   /// A bug was seen deep in a loop that input does not reach, and must be seen again.
   bool needsFullBudget_ = false;

@@ -48,6 +48,11 @@ void Session::deleteBreakpoints(std::string_view numbers) {
 void Session::listBreakpoints() {
   if (breakpoints_.empty()) say(Tone::Plain, "No breakpoints.");
   for (const auto& [number, breakpoint] : breakpoints_) {
+    if (breakpoint.watch) {
+      say(Tone::Plain, "{:<3} watch {}, hit {}", number, breakpoint.watch->expression,
+          counted(breakpoint.hits, "time"));
+      continue;
+    }
     const ir::Statement& first = debuggee.program.statements[breakpoint.statements.front()];
     say(Tone::Plain, "{:<3} {}, in {}{}{}, hit {}", number, text_.nameOf(first.place),
         debuggee.program.functions[first.function].name,
@@ -153,6 +158,7 @@ void Session::showStop(const std::string& prefix, bool namesFrame) {
     say(Tone::Heading, "{}{}", prefix, frameText(selected_));
   const ir::Place place = placeOf(selected_);
   screen_.print(Tone::Plain, text_.numberedLine(place.file, place.begin.line));
+  showDisplays();
   if (timeline_.position() == Timeline::Position::AtStatement && selected_ == 0) showOutlook();
 }
 
@@ -167,9 +173,14 @@ void Session::announce(const Arrival& arrival, bool namesFrame) {
   showNews();
   switch (arrival.halt) {
   case Halt::Arrived:
-  case Halt::Returned:
-    return showStop(arrival.breakpoint ? fmt::format("Breakpoint {}, ", arrival.breakpoint) : "",
+  case Halt::Returned: {
+    // A watchpoint has spoken for itself, and a temporary breakpoint is gone.
+    const auto hit = breakpoints_.find(arrival.breakpoint);
+    const bool isNamed =
+        arrival.breakpoint != 0 && (hit == breakpoints_.end() || !hit->second.watch);
+    return showStop(isNamed ? fmt::format("Breakpoint {}, ", arrival.breakpoint) : "",
                     namesFrame || arrival.breakpoint != 0);
+  }
   case Halt::Exited:
     if (const auto status = timeline_.exitStatus())
       return say(Tone::Heading, "The program exited with status {}.", *status);
@@ -205,6 +216,7 @@ void Session::announce(const Arrival& arrival, bool namesFrame) {
   const ir::Place place = placeOf(selected_);
   if (!timeline_.bug())
     screen_.print(Tone::Plain, text_.numberedLine(place.file, place.begin.line));
+  showDisplays();
 }
 
 } // namespace breakpath::step

@@ -34,7 +34,11 @@ constexpr CommandRow rows[] = {
      "EXPR is tried with the current input."},
     {Verb::TemporaryBreak, "tbreak", "tb", "[LOCATION] [if EXPR]", Location, false,
      "Set a breakpoint for one stop", ""},
-    {Verb::Delete, "delete", "d", "[N...]", Text, false, "Delete these breakpoints, or all", ""},
+    {Verb::Watch, "watch", "", "EXPR", Expression, false, "Stop when a value in memory changes",
+     "It watches the memory that EXPR names now, with the current input, for as long as that "
+     "lives."},
+    {Verb::Delete, "delete", "d", "[N...]", Text, false,
+     "Delete these breakpoints and watchpoints, or all", ""},
     {Verb::Backtrace, "backtrace", "bt where", "[N]", Count, false, "Show the calls that lead here",
      ""},
     {Verb::Up, "up", "", "[N]", Count, true, "Select the caller's frame", ""},
@@ -48,12 +52,20 @@ constexpr CommandRow rows[] = {
      "stdin.length. POINTER[I]@N is an array of N elements.\n"
      "print/x shows hexadecimal, /d decimal, /c characters, /t bits, and /l all of a long "
      "formula."},
+    {Verb::Display, "display", "", "[EXPR]", Expression, false, "Show a value at each stop",
+     "It takes the formats of `print`. With nothing, it shows all those values now."},
+    {Verb::Undisplay, "undisplay", "", "[N...]", Text, false, "Stop showing these values, or all",
+     ""},
+    {Verb::Examine, "x", "", "POINTER", Expression, false, "Show memory",
+     "x/16xb buffer shows 16 units. The formats are x, d, u, t, c, and s for a string. The units "
+     "are\n"
+     "b, h, w and g, of 1, 2, 4 and 8 bytes. A star marks what depends on input."},
     {Verb::Locals, "locals", "v", "", Nothing, false, "Show the variables of the selected frame",
      ""},
     {Verb::Whatis, "whatis", "ptype", "EXPR", Expression, false, "Show the type of an expression",
      ""},
     {Verb::Info, "info", "i", "breakpoints | locals | args", Topic, false,
-     "List breakpoints or variables", ""},
+     "List breakpoints and watchpoints, or variables", ""},
     {Verb::Why, "why", "", "EXPR", Expression, false, "Show how input reaches a variable",
      "These are the statements of this very run that the value went through, oldest first."},
     {Verb::Lldb, "lldb", "", "COMMAND", Text, false, "Pass a command to LLDB",

@@ -109,7 +109,9 @@ std::optional<Request> parseRequest(std::string_view line) {
   const CommandRow& row = findCommand(typed);
   Request request{row.verb};
   line = trimmed(line.substr(length));
-  if (row.verb == Verb::Print && line.starts_with('/')) {
+  if (row.verb == Verb::Examine && line.starts_with('/')) {
+    request.format = takeWord(line).substr(1);
+  } else if ((row.verb == Verb::Print || row.verb == Verb::Display) && line.starts_with('/')) {
     request.format = takeWord(line).substr(1);
     if (request.format.empty() || request.format.find_first_not_of("xdctl") != std::string::npos)
       throw CommandError("the formats are /x, /d, /c, /t and /l");
@@ -158,6 +160,26 @@ Spot parseSpot(std::string_view text) {
   spot.line = *parseCount(rest);
   if (spot.line == 0) throw CommandError("lines are counted from 1");
   return spot;
+}
+
+MemoryFormat parseMemoryFormat(std::string_view text) {
+  constexpr std::string_view letters = "xdutcs", units = "bhwg";
+  constexpr uint64_t mostUnits = 4096;
+  const size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
+  MemoryFormat format{parseCount(text.substr(0, digits)).value_or(1)};
+  if (format.count == 0 || format.count > mostUnits)
+    throw CommandError(fmt::format("`x` shows 1 to {} units", mostUnits));
+  // As in GDB.
+  format.unitSize = text.find_first_of("cs") == text.npos ? 4 : 1;
+  for (const char each : text.substr(digits))
+    if (const size_t unit = units.find(each); unit != units.npos)
+      format.unitSize = 1U << unit;
+    else if (letters.find(each) != letters.npos)
+      format.letter = each;
+    else
+      throw CommandError("the formats are x, d, u, t, c and s, and the units b, h, w and g");
+  if (format.letter == 'c' || format.letter == 's') format.unitSize = 1;
+  return format;
 }
 
 InputChange parseInputChange(std::string_view text) {

@@ -24,6 +24,7 @@ enum class Verb : uint8_t {
   ReverseContinue,
   Break,
   TemporaryBreak,
+  Watch,
   Delete,
   Backtrace,
   Up,
@@ -31,6 +32,9 @@ enum class Verb : uint8_t {
   Frame,
   List,
   Print,
+  Display,
+  Undisplay,
+  Examine,
   Locals,
   Whatis,
   Info,
@@ -92,6 +96,14 @@ struct Spot {
   std::string condition;
 };
 Spot parseSpot(std::string_view text);
+
+/// What follows the slash of `x`: a count, a format and the size of a unit, as in `8xw`.
+struct MemoryFormat {
+  uint64_t count = 1;
+  char letter = 'x';
+  unsigned unitSize = 1;
+};
+MemoryFormat parseMemoryFormat(std::string_view text);
 
 /// [NAME] "BYTES", [NAME] < FILE, or NAME NUMBER, ...
 struct InputChange {
