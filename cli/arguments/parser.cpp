@@ -3,6 +3,7 @@
 #include "support/error.h"
 
 #include <CLI/CLI.hpp>
+#include <llvm/ADT/StringRef.h>
 
 #include <algorithm>
 
@@ -51,6 +52,45 @@ Given read(const Command& command, const CLI::App& parsed, std::vector<std::stri
   return given;
 }
 
+/// The start of a remedy that names the item nearest to `word`, if one is near enough.
+template <typename Items>
+std::string suggestionFor(llvm::StringRef word, const Items& items) {
+  const auto distanceTo = [&](const auto& item) {
+    const bool isCutShort = word.size() > 3 && llvm::StringRef(item.name).starts_with(word);
+    return isCutShort ? 1 : word.edit_distance(item.name);
+  };
+  const auto nearest = std::ranges::min_element(items, {}, distanceTo);
+  const size_t mostSlips = word.size() < 3 ? 1 : word.size() < 9 ? 2 : 3;
+  if (nearest == items.end() || distanceTo(*nearest) > mostSlips) return "";
+  return "did you mean `" + nearest->name + "`? If not, ";
+}
+
+[[noreturn]] void refuseCommand(const std::string& word, const Commands& commands) {
+  throw UserError("unknown command " + word,
+                  suggestionFor(word, commands) + "see `breakpath --help`");
+}
+
+/// CLI11 names all the words that it could not use, and only after any other mistake.
+[[noreturn]] void refuseFlags(const Command& command, const CLI::App& parsed,
+                              const std::string& mistake) {
+  const std::string help = "see `breakpath " + command.name + " --help`";
+  for (const std::string& word : parsed.remaining())
+    if (const std::string flag = word.substr(0, word.find('=')); flag.starts_with("--"))
+      throw UserError("unknown flag " + flag, suggestionFor(flag, command.flags) + help);
+  throw UserError(mistake, help);
+}
+
+/// `help run` stands for `run --help`.
+void respellHelp(std::vector<std::string>& words, const Commands& commands) {
+  if (words.empty() || words.front() != "help") return;
+  words.erase(words.begin());
+  words.resize(std::min<size_t>(words.size(), 1));
+  if (!words.empty() && (words.front() == "help" || words.front().starts_with('-'))) words.clear();
+  if (!words.empty() && std::ranges::count(commands, words.front(), &Command::name) == 0)
+    refuseCommand(words.front(), commands);
+  words.emplace_back("--help");
+}
+
 } // namespace
 
 Given readFlags(const Command& command, std::vector<std::string> words) {
@@ -76,6 +116,7 @@ int runCommandLine(int argc, char** argv) {
 
   std::vector<std::string> words(argv + 1, argv + argc);
   std::vector<std::string> arguments = takeProgramArguments(words);
+  respellHelp(words, commands);
   const auto chosen =
       words.empty() ? commands.end() : std::ranges::find(commands, words.front(), &Command::name);
   if (chosen != commands.end()) fillOmittedValues(*chosen, words);
@@ -85,9 +126,9 @@ int runCommandLine(int argc, char** argv) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
     if (chosen != commands.end())
-      throw UserError(error.what(), "see `breakpath " + chosen->name + " --help`");
-    throw UserError(words.empty() ? error.what() : "unknown command " + words.front(),
-                    "see `breakpath --help`");
+      refuseFlags(*chosen, *app.get_subcommand(chosen->name), error.what());
+    if (!words.empty()) refuseCommand(words.front(), commands);
+    throw UserError(error.what(), "see `breakpath --help`");
   }
   const CLI::App& parsed = *app.get_subcommands().front();
   const Command& command = *std::ranges::find(commands, parsed.get_name(), &Command::name);
