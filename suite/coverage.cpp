@@ -3,17 +3,25 @@
 #include "support/text.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
 
 // A function is one record, with its lines counted from its own, so that an edit above it changes
 // one number. Its fields are the lines, as "OFFSET:MARKS", and then each decision, as
-// "OFFSET|COLUMN|ORDINAL|MARKS" with a digit for each branch, and the labels of a switch behind.
+// "OFFSET|COLUMN|ORDINAL|MARKS" with a digit for each branch, and behind it the labels of a
+// switch or the text of a condition.
 
 namespace breakpath::suite {
 namespace {
 
 constexpr size_t fieldsBeforeLabels = 4;
+
+std::string formatLabel(std::string_view label) {
+  std::string text = "|";
+  for (const char c : escapeBytes(label)) text += c == '|' ? "\\174" : std::string(1, c);
+  return text;
+}
 
 std::string formatFunction(const Coverage::FunctionPlace& place,
                            const Coverage::Function& function) {
@@ -25,7 +33,8 @@ std::string formatFunction(const Coverage::FunctionPlace& place,
   for (const auto& [at, decision] : function.decisions) {
     text += fmt::format("\t{}|{}|{}|", offsetOf(at.line), at.column, at.ordinal);
     for (const uint8_t marks : decision.branches) text += static_cast<char>('0' + marks);
-    for (const std::string& label : decision.labels) text += '|' + escapeBytes(label);
+    for (const std::string& label : decision.labels) text += formatLabel(label);
+    if (!decision.condition.empty()) text += formatLabel(decision.condition);
   }
   return text;
 }
@@ -52,6 +61,8 @@ bool readDecision(std::string_view text, uint32_t base, Coverage::Function& func
   }
   for (size_t i = fieldsBeforeLabels; i < parts.size(); ++i)
     if (!readEscaped(parts[i], decision.labels.emplace_back())) return false;
+  if (decision.labels.size() == 1 && decision.branches.size() == 2)
+    decision.condition = std::exchange(decision.labels, {}).front();
   if (decision.branches.size() != (decision.labels.empty() ? 2 : decision.labels.size()))
     return false;
   function.decisions[place] = std::move(decision);

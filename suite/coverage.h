@@ -43,6 +43,8 @@ struct Coverage {
     std::vector<uint8_t> branches;
     /// Of a switch, one for each branch. A condition has none: its branches are true and false.
     std::vector<std::string> labels;
+    /// Such as "`!done`". Empty for a switch, and in records that do not name it.
+    std::string condition;
   };
   struct FunctionPlace {
     uint32_t file = 0;

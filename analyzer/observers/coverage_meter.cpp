@@ -117,6 +117,9 @@ suite::Coverage::Decision CoverageMeter::decisionAt(ir::FunctionId function, ir:
   if (asking.op == ir::Op::Branch) {
     addBranch(node, TrueSide, 1);
     addBranch(node, FalseSide, 0);
+    auto [text, isNegated] = sources_.conditionAt(source, node);
+    if (isNegated) std::swap(decision.branches[0], decision.branches[1]);
+    decision.condition = std::move(text);
     return decision;
   }
   const ir::Switch& table = source.switches[asking.table];

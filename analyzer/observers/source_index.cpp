@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <tuple>
 
 #include <fmt/core.h>
 
@@ -29,6 +30,45 @@ bool mayBeMacro(const ir::Function& function, ir::NodeId node, std::string_view 
     const ir::Place& part = function.places[each.place];
     return part.begin > whole.begin && part.end <= whole.end;
   });
+}
+
+/// The nearest character before or after a position that is no blank. Zero if there is none.
+std::pair<char, ir::Position> neighbourOf(const suite::SourceText& source, ir::Position at,
+                                          bool isAfter) {
+  while (at.line >= 1 && at.line <= source.lineCount()) {
+    const std::string_view line = source.line(at.line);
+    const size_t found = isAfter ? line.find_first_not_of(" \t", at.column)
+                                 : line.substr(0, at.column - 1).find_last_not_of(" \t");
+    if (found != line.npos) return {line[found], {at.line, static_cast<uint32_t>(found + 1)}};
+    at = isAfter ? ir::Position{at.line + 1, 0} : ir::Position{at.line - 1, ~uint32_t{0}};
+  }
+  return {};
+}
+
+/// A condition, and what is written around it.
+struct Surroundings {
+  /// With each `!` that applies to it alone.
+  ir::Place negations;
+  bool isNegated = false;
+  /// What follows those and all parentheses, and where.
+  char next = 0;
+  ir::Position nextAt;
+};
+
+Surroundings surroundingsOf(const suite::SourceText& source, ir::Place place) {
+  Surroundings found{place};
+  while (true) {
+    const auto [before, begin] = neighbourOf(source, place.begin, false);
+    std::tie(found.next, found.nextAt) = neighbourOf(source, place.end, true);
+    if (before != '!' && (before != '(' || found.next != ')')) return found;
+    place.begin = begin;
+    if (before == '(') {
+      place.end = found.nextAt;
+    } else {
+      found.negations = place;
+      found.isNegated = !found.isNegated;
+    }
+  }
 }
 
 bool switchesOnCharacters(const ir::Switch& table) {
@@ -89,6 +129,36 @@ std::string SourceIndex::textAt(const ir::Place& place) {
         text += ' ';
   }
   return text.size() > longestText ? text.substr(0, longestText) + "..." : text;
+}
+
+SourceIndex::Condition SourceIndex::conditionAt(const ir::Function& function, ir::NodeId node) {
+  const ir::Node& branch = function.nodes[node];
+  const ir::Place& place = function.places[branch.place];
+  const std::optional<suite::SourceText>& source = textOf(place.file);
+  const std::string text = textAt(place);
+  if (text.empty()) return {};
+  const Surroundings around = surroundingsOf(*source, place);
+
+  ir::NodeId first = node;
+  while (first > 0 && function.nodes[first].op != ir::Op::Statement) first = first - 1;
+  const ir::Statement& statement = program_.statements[function.nodes[first].statement];
+  const auto isSamePlace = [&](const ir::Node& each) {
+    return each.op == ir::Op::Branch && function.places[each.place].begin == place.begin &&
+           function.places[each.place].end == place.end;
+  };
+  if (std::count_if(function.nodes.begin() + statement.begin,
+                    function.nodes.begin() + statement.end, isSamePlace) > 1)
+    return {fmt::format("a condition in `{}`", text)};
+  if (!mayBeMacro(function, node, text))
+    return {fmt::format("`{}`", textAt(around.negations)), around.isNegated};
+
+  // A macro may hide a `!`. But the side that comes first in the code is the true one, except
+  // before `||`, and before a `)` that may close a negation.
+  const bool isLast = around.nextAt >= statement.place.end;
+  const bool isKnown = isLast || around.next == '&' || around.next == '?' || around.next == '|';
+  const bool isTrueFirst = isLast || around.next != '|';
+  return {fmt::format("a condition in `{}`", textAt(around.negations)),
+          isKnown ? (branch.target <= branch.otherwise) != isTrueFirst : around.isNegated};
 }
 
 std::string SourceIndex::questionAt(const ir::Function& function, ir::NodeId node, Labels labels) {

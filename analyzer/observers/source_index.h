@@ -30,6 +30,15 @@ public:
   /// What a Branch asks, or a Switch about some of its labels. Such as "`row < 1`".
   std::string questionAt(const ir::Function& function, ir::NodeId node, Labels labels);
 
+  struct Condition {
+    /// Such as "`!done`".
+    std::string text;
+    /// It is true where the Branch takes its false side.
+    bool isNegated = false;
+  };
+  /// The condition of a Branch as it is written. The Branch itself asks about what follows a `!`.
+  Condition conditionAt(const ir::Function& function, ir::NodeId node);
+
 private:
   /// On one line, and cut short if it is long.
   std::string textAt(const ir::Place& place);

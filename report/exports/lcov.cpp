@@ -6,6 +6,7 @@
 #include "support/text.h"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -16,9 +17,29 @@ using suite::Coverage;
 
 bool isReached(uint8_t marks) { return (marks & Coverage::Reached) != 0; }
 
-std::string formatFunctions(const Coverage& coverage, uint32_t file) {
+/// By name, the line and the marks.
+using Functions = std::map<std::string, std::pair<uint32_t, uint8_t>>;
+
+/// genhtml takes a function to go on until the next begins, and refuses one that was not reached
+/// if a line of it was. That is how a lambda looks within the function around it.
+void dropNested(Functions& functions, const Coverage::Function& whole) {
+  std::map<uint32_t, uint8_t> starts;
+  for (const auto& [name, function] : functions) starts[function.first] |= function.second;
+  std::erase_if(functions, [&](const auto& each) {
+    const uint32_t start = each.second.first;
+    const auto next = starts.upper_bound(start);
+    return !isReached(starts[start]) &&
+           std::any_of(whole.lines.lower_bound(start),
+                       next == starts.end() ? whole.lines.end()
+                                            : whole.lines.lower_bound(next->first),
+                       [](const auto& line) { return isReached(line.second); });
+  });
+}
+
+std::string formatFunctions(const Coverage& coverage, uint32_t file,
+                            const Coverage::Function& whole) {
   // A name stands for one function, and ends at a comma.
-  std::map<std::string, std::pair<uint32_t, uint8_t>> functions;
+  Functions functions;
   for (auto each = coverage.functions.lower_bound({file, 1});
        each != coverage.functions.end() && each->first.file == file; ++each) {
     std::string name = forTerminal(each->first.name);
@@ -28,6 +49,7 @@ std::string formatFunctions(const Coverage& coverage, uint32_t file) {
     for (const auto& [line, marks] : each->second.lines) functions[name].second |= marks;
   }
   std::erase_if(functions, [](const auto& each) { return Coverage::isUnseen(each.second.second); });
+  dropNested(functions, whole);
   std::string places;
   std::string counts;
   size_t reached = 0;
@@ -44,7 +66,16 @@ std::string formatBranches(const Coverage::Function& whole) {
   size_t found = 0;
   size_t reached = 0;
   std::map<uint32_t, uint32_t> blocks;
+  std::set<uint32_t> linesWithTakenBranch;
+  for (const auto& [place, decision] : whole.decisions)
+    if (std::ranges::any_of(decision.branches, isReached)) linesWithTakenBranch.insert(place.line);
   for (const auto& [place, decision] : whole.decisions) {
+    // genhtml refuses branches on a line that is left out, and on one that was reached unless one
+    // of them was taken. A bug in a condition ends each path before that.
+    const auto line = whole.lines.find(place.line);
+    if (line == whole.lines.end() || Coverage::isUnseen(line->second) ||
+        (isReached(line->second) && !linesWithTakenBranch.contains(place.line)))
+      continue;
     const uint32_t block = blocks[place.line]++;
     const bool wasAsked = std::ranges::any_of(decision.branches, isReached);
     for (size_t i = 0; i < decision.branches.size(); ++i) {
@@ -88,9 +119,9 @@ std::string formatLcov(const LoadedSuite& loaded) {
       continue;
     }
     const Coverage::Function whole = coverage.ofFile(number);
-    text +=
-        fmt::format("TN:\nSF:{}\n{}{}{}end_of_record\n", file.path,
-                    formatFunctions(coverage, number), formatBranches(whole), formatLines(whole));
+    text += fmt::format("TN:\nSF:{}\n{}{}{}end_of_record\n", file.path,
+                        formatFunctions(coverage, number, whole), formatBranches(whole),
+                        formatLines(whole));
   }
   return text;
 }
