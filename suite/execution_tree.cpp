@@ -38,10 +38,11 @@ public:
 private:
   bool readStep(const std::vector<std::string_view>& fields) {
     Tree::Step step;
-    if (fields.size() != 6 || fields[1].size() != 1 ||
+    if (fields.size() < 6 || fields.size() > 7 || fields[1].size() != 1 ||
         std::string_view("csbmg").find(fields[1]) == std::string_view::npos ||
         !readNumber(fields[2], step.file) || !readNumber(fields[3], step.line) ||
-        !readNumber(fields[4], step.column) || !readEscaped(fields[5], step.text))
+        !readNumber(fields[4], step.column) || !readEscaped(fields[5], step.text) ||
+        (fields.size() == 7 && !readEscaped(fields[6], step.because)))
       return false;
     step.kind = static_cast<Tree::Step::Kind>(fields[1][0]);
     ids_[std::string(fields[0])] = tree_.idOf(step);
@@ -140,6 +141,7 @@ Lines Tree::write() const {
     if (const unsigned earlier = namesakes[names[id]]++) names[id] += fmt::format(".{}", earlier);
     lines.push_back(fmt::format("{}\t{}\t{}\t{}\t{}\t{}", names[id], static_cast<char>(step.kind),
                                 step.file, step.line, step.column, escapeBytes(step.text)));
+    if (!step.because.empty()) lines.back() += '\t' + escapeBytes(step.because);
   }
   std::string line;
   forEachNode([&](const Node& node) {

@@ -21,6 +21,21 @@ public:
   /// On one node.
   static constexpr size_t mostNotes = 16;
 
+  enum class Reason : char {
+    /// The refuted answer conflicts with the decision this many forks up.
+    EarlierFork = 'u',
+    /// It conflicts with this condition on the input, in C. With none, it is false for all input.
+    OtherCondition = 'c',
+    /// The way to the fork that was merged with: so many forks up, then `t` or `f` for each down.
+    MergedWith = 'w',
+    /// A part of the merge formula, in C.
+    Guard = 'g',
+    /// What is the same as it was at that fork.
+    Pinned = 'p',
+    /// The state is that of an earlier turn of the loop.
+    Recurrence = 'l',
+  };
+
   /// Something that paths meet.
   struct Step {
     enum Kind : char {
@@ -40,6 +55,9 @@ public:
     uint32_t line = 0;
     uint32_t column = 0;
     std::string text;
+    /// Why paths merged here, or why the condition had one answer. It may be unknown, and empty.
+    /// Each line starts with a Reason.
+    std::string because;
     auto operator<=>(const Step&) const = default;
   };
 

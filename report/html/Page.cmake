@@ -1,6 +1,7 @@
 # The style and the scripts of the HTML report, as strings in a header.
 set(page_folder ${CMAKE_CURRENT_LIST_DIR}/page)
-set(page_scripts elements.js source.js findings.js tree.js run.js main.js)
+set(page_scripts elements.js source.js functions.js findings.js tree.js outline.js map.js run.js
+                 search.js main.js)
 list(TRANSFORM page_scripts PREPEND ${page_folder}/)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
              ${page_folder}/style.css ${page_scripts})

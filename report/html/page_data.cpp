@@ -2,6 +2,7 @@
 
 #include "report/formats.h"
 #include "report/text/diagnostic.h"
+#include "report/text/functions.h"
 #include "report/text/verdict.h"
 #include "support/size.h"
 #include "support/text.h"
@@ -10,7 +11,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace breakpath::report {
 namespace {
@@ -45,24 +46,49 @@ size_t shownLength(std::string_view line, size_t bytes) {
 }
 
 /// On one line. What a path leaves unread is zeros, and many of them.
-std::string previewOf(const debugger::Input& input) {
-  constexpr std::string_view zero = "\\x00";
+std::string previewOf(const std::vector<std::string>& lines) {
+  constexpr size_t escapeLength = 4;
+  const auto isZero = [](std::string_view text) {
+    return text.starts_with("\\x00") || text.starts_with("\\000");
+  };
   std::string text;
-  for (const std::string& line : inputLines(input)) {
+  for (const std::string& line : lines) {
     if (!text.empty()) text += "; ";
-    for (std::string_view rest = line; !rest.empty() && text.size() <= longestPreview;) {
+    for (std::string_view rest = line; !rest.empty();) {
+      if (text.size() > longestPreview) return forTerminal(text) + "…";
       size_t zeros = 0;
-      while (rest.substr(zeros * zero.size()).starts_with(zero)) ++zeros;
-      const size_t length = zeros > 0 ? zeros * zero.size() : rest.starts_with("\\\\") ? 2 : 1;
+      while (isZero(rest.substr(zeros * escapeLength))) ++zeros;
+      const bool isNumeric =
+          rest.starts_with('\\') && rest.substr(1, 1).find_first_of("x0123") == 0;
+      const size_t length = zeros > 0                ? zeros * escapeLength
+                            : isNumeric              ? escapeLength
+                            : rest.starts_with('\\') ? 2
+                                                     : 1;
       text += zeros > 3 ? fmt::format("‹{} zeros›", zeros) : std::string(rest.substr(0, length));
-      rest.remove_prefix(length);
+      rest.remove_prefix(std::min(length, rest.size()));
     }
   }
-  return text.size() > longestPreview ? forTerminal(text) + "…" : text;
+  return text;
+}
+
+/// The preview, and on the lines below it what it stands for, unless that is the same.
+std::string shownInput(const debugger::Input& input) {
+  const std::vector<std::string> lines = inputLines(input);
+  const std::string preview = previewOf(lines);
+  return preview == fmt::format("{}", fmt::join(lines, "; "))
+             ? preview
+             : fmt::format("{}\n{}", preview, fmt::join(lines, "\n"));
 }
 
 std::string outcomeOf(const suite::Test& test) {
   return test.outcome.exitStatus ? std::to_string(*test.outcome.exitStatus) : "";
+}
+
+Array reasonsOf(const Tree::Step& step) {
+  Array reasons;
+  for (const std::string_view line : suite::fieldsOf(step.because, '\n'))
+    if (!line.empty()) reasons.push_back(forTerminal(line));
+  return reasons;
 }
 
 template <typename Write>
@@ -83,17 +109,19 @@ public:
 
   Value report() {
     const suite::Results& results = suite_.results;
-    Object page{{"title", title()},
-                {"complete", results.isComplete()},
-                {"partial", results.isPartial},
-                {"sizes", describeInputs(suite_.options.interpreter.input, suite_.results)},
-                {"settings", settings()},
-                {"findings", each(results.bugs, &Writer::finding)},
-                {"incompleteBecause", each(results.incompleteBecause, &Writer::reason)},
-
-                {"concretized", each(results.concretizedInput, &Writer::concretizedInput)},
-                {"changes", each(suite_.reportData.changes, &Writer::change)},
-                {"hasTree", !suite_.reportData.tree.isEmpty()}};
+    Object page{
+        {"title", title()},
+        {"complete", results.isComplete()},
+        {"partial", results.isPartial},
+        {"sizes", describeInputs(suite_.options.interpreter.input, suite_.results)},
+        {"settings", settings()},
+        {"findings", each(results.bugs, &Writer::finding)},
+        {"incompleteBecause", each(results.incompleteBecause, &Writer::reason)},
+        {"replay", replay()},
+        {"functions", each(coverageByFunction(suite_.reportData.coverage), &Writer::function)},
+        {"concretized", each(results.concretizedInput, &Writer::concretizedInput)},
+        {"changes", each(suite_.reportData.changes, &Writer::change)},
+        {"hasTree", !suite_.reportData.tree.isEmpty()}};
     Object numbers;
     for (const auto& [name, count] : suite::statisticNames)
       numbers[name] = results.statistics.*count;
@@ -136,6 +164,7 @@ public:
         const auto file = ownFiles_.find(step.file);
         out.value(Object{{"kind", std::string(1, step.kind)},
                          {"text", forTerminal(step.text)},
+                         {"because", reasonsOf(step)},
                          {"place", file == ownFiles_.end() ? Value(nullptr)
                                                            : Value(Object{{"file", file->second},
                                                                           {"line", step.line}})}});
@@ -166,11 +195,46 @@ private:
   Value settings() const {
     const suite::RunOptions& options = suite_.options;
     const suite::Limits& limits = options.limits;
+    // In the order of merge::Coverage.
+    constexpr std::array goals{"every branch", "every bug", "every line with all its values",
+                               "every path"};
+    const auto goal = static_cast<size_t>(options.coverage);
     return Object{{"Input", describeInputs(options.interpreter.input, suite_.results)},
-                  {"Coverage", std::string(merge::coverageNames.at(size_t(options.coverage)))},
+                  {"Looks for", fmt::format("{} (--coverage {})", goals.at(goal),
+                                            merge::coverageNames.at(goal))},
                   {"Limits", fmt::format("{} s, depth {}, {}, {}", limits.seconds, limits.depth,
                                          counted(limits.paths, "path"), formatSize(limits.memory))},
                   {"Suite", forTerminal(options.out.string())}};
+  }
+
+  /// The command for the test called TEST, and where to run it.
+  Value replay() const {
+    Finding any;
+    any.test = "tests/TEST.json";
+    std::error_code ignored;
+    return Object{{"command", replayCommandFor(any, suite_.options)},
+                  {"folder", forTerminal(std::filesystem::current_path(ignored).string())}};
+  }
+
+  Value function(const FunctionCoverage& function) {
+    const auto& [place, state, reach] = function;
+    return Object{{"name", forTerminal(place.name)},
+                  {"state", static_cast<int>(state)},
+                  {"place", Object{{"file", ownFiles_.at(place.file)}, {"line", place.line}}},
+                  {"lines", Array{reach.linesReached, reach.lines}},
+                  {"branches", Array{reach.branchesReached, reach.branches}}};
+  }
+
+  /// For links, which should mean the same bug in the next report, when lines have moved.
+  std::string idOf(const Finding& bug) {
+    const std::string id =
+        suite::shortHash(fmt::format("{}\n{}\n{}\n{}", nameOf(bug.kind),
+                                     std::filesystem::path(bug.location.file).filename().string(),
+                                     bug.stack.empty() ? "" : bug.stack.front().function,
+                                     bug.sourceLine))
+            .substr(0, 8);
+    const size_t earlier = namesakes_[id]++;
+    return earlier == 0 ? id : fmt::format("{}-{}", id, earlier + 1);
   }
 
   /// With the characters to mark in its line, if it has a span.
@@ -203,7 +267,8 @@ private:
       return change.kind == "new-bug" && change.test == bug.test &&
              change.detail == nameOf(bug.kind);
     });
-    Object finding{{"kind", llvm::StringRef(nameOf(bug.kind))},
+    Object finding{{"id", idOf(bug)},
+                   {"kind", llvm::StringRef(nameOf(bug.kind))},
                    {"cwe", bug.cwe},
                    {"text", forTerminal(bug.message)},
                    {"place", place(bug.location)},
@@ -212,7 +277,6 @@ private:
                    {"frames", bug.stack.size()},
                    {"input", Array(inputLines(bug.input))},
                    {"test", forTerminal(stemOf(bug.test))},
-                   {"replay", replayCommandFor(bug, suite_.options)},
                    {"isNew", isNew}};
     if (bug.object && bug.object->declared)
       finding["object"] = remark(bug.object->name, *bug.object->declared);
@@ -235,7 +299,7 @@ private:
     return Object{{"kind", forTerminal(change.kind)},
                   {"test", forTerminal(stemOf(change.test))},
                   {"text", forTerminal(change.detail)},
-                  {"input", test == suite_.tests.end() ? "" : previewOf(test->second.input)},
+                  {"input", test == suite_.tests.end() ? "" : shownInput(test->second.input)},
                   {"place", place({.file = change.file, .caret = {change.line}})}};
   }
 
@@ -245,7 +309,7 @@ private:
         node.test == 0 ? suite_.tests.end() : suite_.tests.find(suite::pathOfTest(node.test));
     if (test == suite_.tests.end()) return 0;
     return fmt::format("{:016x}\t{}\t{}", node.test, outcomeOf(test->second),
-                       previewOf(test->second.input));
+                       shownInput(test->second.input));
   }
 
   Array files() const {
@@ -263,6 +327,7 @@ private:
         for (const std::string& label : decision.labels) labels.push_back(forTerminal(label));
         decisions.push_back(Object{{"line", place.line},
                                    {"branches", Array(decision.branches)},
+                                   {"condition", forTerminal(decision.condition)},
                                    {"labels", std::move(labels)}});
       }
       Array lines;
@@ -283,6 +348,7 @@ private:
   std::vector<std::string> paths_;
   std::map<std::string, size_t> indexes_;
   std::map<uint32_t, size_t> ownFiles_;
+  std::map<std::string, size_t> namesakes_;
 };
 
 } // namespace

@@ -78,7 +78,9 @@ class PageTest(unittest.TestCase):
         top = self.browser.execute_script("return arguments[0].getBoundingClientRect().top", line)
         self.assertTrue(0 < top < self.browser.execute_script("return innerHeight"))
         self.assertIn("/* <!-- <script>alert(3)</script> */", self.find(".listing").text)
-        self.assertIn("true: refuted", self.find(".chip.refuted").get_attribute("title"))
+        self.assertIn(
+            "in[61] < 5 is true: refuted", self.find(".chip.refuted").get_attribute("title")
+        )
         self.assertIn("input", self.find(".target .site").get_attribute("title"))
 
         self.browser.back()
@@ -88,7 +90,7 @@ class PageTest(unittest.TestCase):
         self.find("nav a[href='#tree']").click()
         self.assertIn("in[61] < 5 cannot be true", self.find(".outline").text)
         self.assertEqual(self.find(".outline .end.merged").text, "merged")
-        self.assertIn(MARKUP, self.find(".outline .end.bug ~ .preview").text)
+        self.assertIn(MARKUP, self.find(".outline .end.bug ~ .test .preview").text)
         self.find("canvas").click()
         self.assertIn("in[60] > 9 is true", self.find(".trail a:nth-of-type(2)").text)
         self.find(".outline .end.bug").click()
@@ -100,6 +102,7 @@ class PageTest(unittest.TestCase):
         self.assertEqual(self.find(".list .kind").text, "out-of-bounds-write")
         self.find("nav a[href='#run']").click()
         self.find(".amount")
+        self.assertIn("every bug (--coverage error)", self.find("main").text)
         self.assertRegex(self.find("main").text, r"Solver\s+3\.00 s\s+75%")
 
 

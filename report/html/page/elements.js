@@ -27,13 +27,66 @@ const percent = (part, whole) => `${Math.floor((100 * part) / whole)}%`;
 const prose = (text) =>
   text.split(/`([^`]*)`/).map((part, i) => (i % 2 ? make("code.quoted", part) : part));
 
-const placeName = (place) => `${report.files[place.file].name}:${place.line}`;
+/** A file outside the project goes by the end of its path. */
+const fileName = (file) => file.name.replace(/^\/.{12,}(?=\/[^/]+\/[^/]+$)/, "…");
+const placeName = (place) => `${fileName(report.files[place.file])}:${place.line}`;
 
-/** With `finding`, the source shows that finding's path. */
+// Links name what they lead to, and not its position, so that they hold in the next report.
+
+/** With a finding's id, the source shows that finding's path. */
+const sourceRoute = (file, line = "", finding = "") =>
+  `source/${encodeURIComponent(report.files[file].name)}/${line}/${finding}`;
+
 function placeLink(place, finding = "") {
   if (!place) return null;
   if (!report.files[place.file].lines.length) return make("span.place", placeName(place));
-  return link("a.place", `source/${place.file}/${place.line}/${finding}`, placeName(place));
+  return link("a.place", sourceRoute(place.file, place.line, finding), placeName(place));
+}
+
+const findingCalled = (id) => report.findings.find((finding) => finding.id === id);
+
+const staleLink = (thing) =>
+  make("p.notice", `The link names ${thing} that this report does not have.`);
+
+function ordinal(number) {
+  const suffixes = { one: "st", two: "nd", few: "rd", other: "th" };
+  ordinal.rules ??= new Intl.PluralRules("en-US", { type: "ordinal" });
+  return formatNumber(number) + suffixes[ordinal.rules.select(number)];
+}
+
+/** `content` is called when it is first opened. */
+function folded(summary, content, isOpen = false) {
+  const details = make("details", summary);
+  const fill = () => details.children.length === 1 && details.append(content());
+  details.ontoggle = fill;
+  details.open = isOpen;
+  if (isOpen) fill();
+  return details;
+}
+
+function copyable(text) {
+  const code = make("pre", text);
+  const copy = button("Copy", () => {
+    getSelection().selectAllChildren(code);
+    navigator.clipboard?.writeText(text).then(
+      () => (copy.textContent = "Copied"),
+      () => {},
+    );
+  });
+  return make("div.copyable", code, copy);
+}
+
+const replayOf = (test) =>
+  copyable(report.replay.command.replace("tests/TEST.json", () => `tests/${test}.json`));
+
+/** The first line of `text` is the input in short. Any others are all of it. */
+function inputOf(text, test) {
+  const [preview, ...lines] = text.split("\n");
+  const details = folded(make("summary", make("code.preview", preview)), () =>
+    make("div.whole", lines.length > 0 && make("pre", lines.join("\n")), replayOf(test)),
+  );
+  details.classList.add("test");
+  return details;
 }
 
 function bar(share) {

@@ -34,14 +34,14 @@ function changeRow(change) {
     return [
       make("code", change.test),
       make("span", change.text),
-      make("code.preview", change.input),
+      change.input && inputOf(change.input, change.test),
     ];
   // The line of a bug that is gone is one of the old source.
-  const finding = report.findings.findIndex(
+  const finding = report.findings.find(
     (each) => each.test === change.test && each.kind === change.text,
   );
-  return change.kind === "new-bug" && finding >= 0
-    ? [link("a.kind", `findings/${finding}`, change.text), placeLink(change.place, finding)]
+  return change.kind === "new-bug" && finding
+    ? [link("a.kind", `findings/${finding.id}`, change.text), placeLink(change.place, finding.id)]
     : [make("span.end", change.text), make("span.place", change.place && placeName(change.place))];
 }
 
@@ -75,7 +75,10 @@ function runView() {
     incompleteBecause.length > 0 &&
       section(
         "Why the exploration is incomplete",
-        pagedList(incompleteBecause, (each) => [make("span", prose(each.text)), placeLink(each.place)]),
+        pagedList(incompleteBecause, (each) => [
+          make("span", prose(each.text)),
+          placeLink(each.place),
+        ]),
       ),
     concretized.length > 0 &&
       section(

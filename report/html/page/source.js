@@ -92,11 +92,16 @@ function excerpt(place, around = 0) {
 function branchesOf(decision) {
   const chip = (text, state, title) => withFields(make(`span.chip.${state}`, text), { title });
   const states = decision.branches.map(stateOf);
-  const names = decision.labels.length ? decision.labels : ["true", "false"];
+  const subject = decision.condition.replaceAll("`", "") || "the condition, less any ! before it,";
+  const names = decision.labels.length
+    ? decision.labels
+    : [`${subject} is true`, `${subject} is false`];
   const titles = states.map((state, i) => `${names[i]}: ${BRANCH_STATES[state]}`);
+  const shortName = subject.replace(/^a condition /, "");
   if (!decision.labels.length)
     return make(
       "span.decision",
+      decision.condition && withFields(make("code.condition", shortName), { title: subject }),
       states.map((state, i) => chip("TF"[i], state, titles[i])),
     );
   const reached = states.filter((state) => state === "reached").length;
@@ -115,7 +120,7 @@ function grouped(items, keyOf) {
 
 /** What is said below lines: each finding, and the steps to the chosen one. */
 function remarksFor(fileIndex, chosen) {
-  const path = (report.findings[chosen]?.path ?? []).map((step, i) => ({ ...step, number: i + 1 }));
+  const path = (findingCalled(chosen)?.path ?? []).map((step, i) => ({ ...step, number: i + 1 }));
   // A loop takes the same step again and again.
   const repeats = grouped(path, (step) => JSON.stringify([step.place, step.text]));
   const steps = [...repeats.values()].map((same) => ({
@@ -127,13 +132,13 @@ function remarksFor(fileIndex, chosen) {
         prose(same[0].text),
       ),
   }));
-  const findings = report.findings.map((finding, i) => ({
+  const findings = report.findings.map((finding) => ({
     place: finding.place,
     isFinding: true,
     render: () =>
       make(
         "div.remark.bug",
-        link("a.kind", `findings/${i}`, finding.kind),
+        link("a.kind", `findings/${finding.id}`, finding.kind),
         " ",
         prose(finding.text),
       ),
@@ -159,7 +164,10 @@ function listing(fileIndex, target, chosen) {
     const finding = said.find((remark) => remark.isFinding);
     const row = make(
       "div.line",
-      link("a.number", `source/${fileIndex}/${number}/${chosen}`, number),
+      // Tab would take thousands of stops to get through a file.
+      withFields(link("a.number", sourceRoute(fileIndex, number, chosen), number), {
+        tabIndex: -1,
+      }),
       site,
       codeOf(file, number, finding?.place),
       make("span.branches", (decisions.get(number) ?? []).map(branchesOf)),
@@ -194,13 +202,13 @@ function listing(fileIndex, target, chosen) {
   return whole;
 }
 
-function fileEntry(file, index, isChosen) {
+function fileEntry(file, index, isChosen, finding) {
   const reached = file.marks.filter(([, marks]) => marks & REACHED).length;
-  const bugs = report.findings.filter((finding) => finding.place?.file === index).length;
+  const bugs = report.findings.filter((each) => each.place?.file === index).length;
   return link(
     isChosen ? "a.entry.chosen" : "a.entry",
-    `source/${index}`,
-    make("div.name", file.name, bugs > 0 && make("span.kind", counted(bugs, "bug"))),
+    sourceRoute(index, "", finding),
+    make("div.name", fileName(file), bugs > 0 && make("span.kind", counted(bugs, "bug"))),
     file.marks.length > 0 &&
       make(
         "div.faint",
@@ -210,12 +218,18 @@ function fileEntry(file, index, isChosen) {
   );
 }
 
-function sourceView([fileText, lineText, chosen = ""]) {
+function sourceView([name, lineText, chosen = ""]) {
   const listed = [...report.files.keys()]
     .filter((i) => report.files[i].lines.length || report.files[i].marks.length)
     .sort((one, other) => report.files[one].name.localeCompare(report.files[other].name));
   if (!listed.length) return make("p.empty", "No source is as it was when it was analyzed.");
-  const index = listed.includes(Number(fileText)) ? Number(fileText) : listed[0];
+  const finding = findingCalled(chosen);
+  const index = name ? listed.find((i) => report.files[i].name === name) : listed[0];
+  const entries = make(
+    "aside",
+    listed.map((i) => fileEntry(report.files[i], i, i === index, chosen)),
+  );
+  if (index === undefined) return make("div.panes", entries, make("article", staleLink("a file")));
   const file = report.files[index];
   const key = legend(
     ["reached", "reached"],
@@ -229,13 +243,23 @@ function sourceView([fileText, lineText, chosen = ""]) {
     : make("p.empty", "This file has changed since it was analyzed, or cannot be read.");
   return make(
     "div.panes",
-    make(
-      "aside",
-      listed.map((i) => fileEntry(report.files[i], i, i === index)),
-    ),
+    entries,
     make(
       "div.source",
       make("div.heading", make("h2", file.name), file.marks.length > 0 && key),
+      finding &&
+        make(
+          "p.following.faint",
+          "The numbered steps lead to ",
+          link(
+            "a",
+            `findings/${chosen}`,
+            finding.kind,
+            finding.place && ` at ${placeName(finding.place)}`,
+          ),
+          ".",
+        ),
+      chosen && !finding && staleLink("a finding"),
       body,
     ),
   );

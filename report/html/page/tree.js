@@ -1,5 +1,5 @@
-// The execution tree, as a map and as an outline. Both show only what fits, so their cost does not
-// grow with the number of paths. A node is an index: a fork's true side is the node after it.
+// The execution tree. Its map and its outline show only what fits, so their cost does not grow
+// with the number of paths. A node is an index: a fork's true side is the node after it.
 
 /** By the letters of Tree::End. */
 const ENDS = {
@@ -9,8 +9,11 @@ const ENDS = {
   o: { name: "open", label: "not followed" },
   a: { name: "excluded", label: "ruled out by the harness" },
 };
-const LEVELS_IN_MAP = 14;
-const PATHS_SHOWN_OPEN = 24;
+const LEAVES_SHOWN_OPEN = 24;
+const FORKS_IN_TRAIL = 12;
+
+/** The same for each visit of a decision. */
+const keyOf = (step) => (step.key ??= JSON.stringify([step.kind, step.place, step.text]));
 
 let loadedTree;
 function loadTree() {
@@ -18,9 +21,14 @@ function loadTree() {
   const tree = readData("tree-data");
   const column = () => new Uint32Array(tree.ends.length);
   const totals = Object.fromEntries(
-    [...Object.keys(ENDS), "paths", "refuted", "nodes"].map((key) => [key, column()]),
+    [...Object.keys(ENDS), "leaves", "refuted", "nodes"].map((key) => [key, column()]),
   );
   const columns = Object.values(totals);
+  // Workers may have given one refutation different reasons.
+  tree.noteLists = tree.noteLists.map((notes) => {
+    const keys = notes.map((note) => keyOf(tree.steps[note >> 1]) + (note & 1));
+    return notes.filter((_, i) => keys.indexOf(keys[i]) === i);
+  });
   const refutedIn = tree.noteLists.map(
     (notes) => notes.filter((note) => tree.steps[note >> 1].kind === "c").length,
   );
@@ -30,12 +38,15 @@ function loadTree() {
     const end = tree.ends[node];
     totals.nodes[node] = 1;
     totals.refuted[node] = refutedIn[tree.notes[node]];
-    if (ENDS[end]) totals[end][node] = totals.paths[node] = 1;
+    if (ENDS[end]) totals[end][node] = totals.leaves[node] = 1;
     if (end !== "f") continue;
     const other = tree.falseSide(node);
     tree.parent[node + 1] = tree.parent[other] = node;
     for (const each of columns) each[node] += each[node + 1] + each[other];
   }
+  tree.ended = (node) => totals.x[node] + totals.m[node] + totals.b[node];
+  // Several ends are one path if they differ only in forks that are no decisions of the source.
+  tree.unit = tree.ended(0) === report.numbers.paths ? "path" : "end";
   return (loadedTree = Object.assign(tree, { totals }));
 }
 
@@ -48,188 +59,107 @@ function sideText(step, answer) {
   return `${step.text} is ${answer}`;
 }
 
-function summaryOf(tree, node) {
-  const { paths, b, m, o, refuted } = tree.totals;
-  const parts = [
-    [m, "merged"],
-    [o, "not followed"],
-    [refuted, "refuted"],
+const isTrueSide = (tree, node) => node === tree.parent[node] + 1;
+const sideOf = (tree, node, answer) => (answer ? node + 1 : tree.falseSide(node));
+/** What holds at a node, by the fork above it. */
+const wayInto = (tree, node) => sideText(stepAt(tree, tree.parent[node]), isTrueSide(tree, node));
+
+/** From a side of the root down to the node. */
+function nodesDownTo(tree, node) {
+  const nodes = [];
+  for (; node > 0; node = tree.parent[node]) nodes.push(node);
+  return nodes.reverse();
+}
+
+/** The sides that lead to the node, as bits, and a hash of what they say. */
+function treeRoute(tree, node) {
+  let [bits, hash] = [1n, 0];
+  for (const each of nodesDownTo(tree, node)) {
+    bits = 2n * bits + BigInt(isTrueSide(tree, each));
+    for (const c of wayInto(tree, each)) hash = (Math.imul(hash, 31) + c.codePointAt(0)) >>> 0;
+  }
+  return node === 0 ? "tree" : `tree/${bits.toString(16)}/${hash.toString(36)}`;
+}
+
+/** `sides` has `t` or `f` for each fork. Nothing if the tree ends before. */
+function walkDown(tree, node, sides) {
+  for (const side of sides) {
+    if (tree.ends[node] !== "f") return undefined;
+    node = sideOf(tree, node, side === "t");
+  }
+  return node;
+}
+
+function nodeCalled(tree, [way, detail]) {
+  if (!way) return 0;
+  if (way === "test")
+    return tree.parent[tree.test.findIndex((each) => each && each.startsWith(detail))];
+  if (!/^[0-9a-f]+$/.test(way)) return undefined;
+  const sides = [...BigInt(`0x${way}`).toString(2).slice(1)].map((bit) => "ft"[bit]);
+  const node = walkDown(tree, 0, sides);
+  return node !== undefined && treeRoute(tree, node) === `tree/${way}/${detail}` ? node : undefined;
+}
+
+function countsAt(tree, node) {
+  const { m, o, a } = tree.totals;
+  const ended = tree.ended(node);
+  return [
+    ended > 0 && counted(ended, tree.unit) + (m[node] ? ` (${formatNumber(m[node])} merged)` : ""),
+    o[node] > 0 && `${formatNumber(o[node])} not followed`,
+    a[node] > 0 && `${formatNumber(a[node])} ruled out`,
   ]
-    .filter(([counts]) => counts[node])
-    .map(([counts, text]) => `, ${formatNumber(counts[node])} ${text}`);
-  return [
-    make("span.faint", counted(paths[node], "path"), parts),
-    b[node] > 0 && make("span.kind", `${formatNumber(b[node])} with a bug`),
-  ];
+    .filter(Boolean)
+    .join(", ");
 }
 
-/** A check that no input passes is shown as its bug. */
-const isLeaf = (tree, node) => tree.ends[node] !== "f" || tree.ends[tree.falseSide(node)] === "i";
-
-function leafOf(tree, node) {
-  const end = tree.ends[node];
-  if (end === "f") return [...leafOf(tree, node + 1), placeLink(stepAt(tree, node).place)];
-  if (!ENDS[end]) return [make("span.faint", "no input")];
-  const [test, status, input] = (tree.test[node] || "").split("\t");
-  const step = end === "b" ? stepAt(tree, tree.parent[node]) : stepAt(tree, node);
-  const finding =
-    end === "b"
-      ? report.findings.findIndex(
-          (each) =>
-            each.kind === step?.text &&
-            each.place?.file === step.place?.file &&
-            each.place?.line === step.place?.line,
-        )
-      : -1;
-  const text = end === "b" ? step?.text : `${ENDS[end].label} ${status ?? ""}`.trim();
-  return [
-    finding >= 0
-      ? link("a.end.bug", `findings/${finding}`, text)
-      : make(`span.end.${ENDS[end].name}`, text),
-    end === "m" && step?.place && make("span.faint", "at ", placeLink(step.place)),
-    test && withFields(make("code.preview", input), { title: `tests/${test}.json` }),
-  ];
-}
-
-function notesOf(tree, node) {
-  return tree.noteLists[tree.notes[node]].map((note) => {
-    const step = tree.steps[note >> 1];
-    const said =
-      step.kind === "g"
-        ? [make("span.end.open", "gap"), make("span", prose(step.text))]
-        : [
-            make("span.end.refuted", "refuted"),
-            make("span", prose(`${step.text} cannot be ${!(note & 1)}`)),
-          ];
-    return make("div.row.note", said, placeLink(step.place));
-  });
-}
-
-/** Reads like code with early returns: the smaller side is nested, and the larger goes on below. */
-function* rowsFrom(tree, node, opens) {
-  const { paths } = tree.totals;
-  for (let isFirst = true; ; isFirst = false) {
-    yield* notesOf(tree, node);
-    if (isLeaf(tree, node)) {
-      yield make("div.row", make("span.faint", isFirst ? "then" : "otherwise"), leafOf(tree, node));
-      return;
-    }
-    const other = tree.falseSide(node);
-    const step = stepAt(tree, node);
-    const answer = paths[node + 1] <= paths[other];
-    const side = answer ? node + 1 : other;
-    const heading = [make("span", "if ", prose(sideText(step, answer))), placeLink(step.place)];
-    if (isLeaf(tree, side) && !tree.noteLists[tree.notes[side]].length) {
-      yield make("div.row", heading, leafOf(tree, side));
-    } else {
-      const details = make("details", make("summary.row", heading, summaryOf(tree, side)));
-      const fill = () => {
-        if (details.children.length === 1) details.append(outline(tree, side, opens));
-      };
-      details.ontoggle = fill;
-      details.open = opens || paths[side] === 1;
-      if (details.open) fill();
-      yield details;
-    }
-    node = answer ? other : node + 1;
-  }
-}
-
-function outline(tree, node, opens) {
-  const rows = rowsFrom(tree, node, opens);
-  return paged(make("div.outline"), () => rows.next().value);
-}
-
-/** Each node lies below its parent, as wide as its share of the paths. A leaf reaches the bottom. */
-function drawMap(tree, root, canvas) {
-  const { totals } = tree;
-  const [width, height] = [canvas.clientWidth, canvas.clientHeight];
-  [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
-  const pen = canvas.getContext("2d");
-  pen.scale(devicePixelRatio, devicePixelRatio);
-  const style = getComputedStyle(canvas);
-  const variable = (name) => style.getPropertyValue(`--${name}`);
-  withFields(pen, {
-    font: `11px ${variable("mono")}`,
-    textAlign: "center",
-    textBaseline: "middle",
-  });
-
-  const boxes = [{ node: root, left: 0, width, level: 0 }];
-  for (const box of boxes) {
-    box.isSplit = tree.ends[box.node] === "f" && box.width >= 3 && box.level < LEVELS_IN_MAP - 1;
-    let left = box.left;
-    for (const node of box.isSplit ? [box.node + 1, tree.falseSide(box.node)] : []) {
-      const share = (box.width * totals.paths[node]) / totals.paths[box.node];
-      if (share > 0) boxes.push({ node, left, width: share, level: box.level + 1 });
-      left += share;
-    }
-  }
-  const rowHeight = height / (boxes.at(-1).level + 1);
-  const paint = (name, left, top, across, down) => {
-    pen.fillStyle = variable(name);
-    pen.fillRect(left, top, across > 3 ? across - 1 : across, down);
-  };
-  for (const box of boxes) {
-    box.top = box.level * rowHeight;
-    box.bottom = box.isSplit ? box.top + rowHeight : height;
-    if (box.isSplit) paint("fork", box.left, box.top, box.width, rowHeight - 1);
-    const label = box.isSplit && rowHeight >= 14 && stepAt(tree, box.node).text.replaceAll("`", "");
-    if (label && pen.measureText(label).width + 12 < box.width) {
-      pen.fillStyle = variable("ink");
-      pen.fillText(label, box.left + box.width / 2, box.top + rowHeight / 2);
-    }
-    let top = box.top;
-    for (const [end, { name }] of box.isSplit ? [] : Object.entries(ENDS)) {
-      const down = ((height - box.top) * totals[end][box.node]) / totals.paths[box.node];
-      if (down > 0) paint(name, box.left, top, box.width, down);
-      top += down;
-    }
-  }
-  // One path in thousands is too thin to see.
-  for (const box of boxes.filter((each) => !each.isSplit && totals.b[each.node] > 0))
-    paint("bug", Math.min(box.left, width - 3), height - 6, 3, 6);
-
-  const nodeAt = ({ offsetX: x, offsetY: y }) =>
-    boxes.find((box) => x >= box.left && x < box.left + box.width && y >= box.top && y < box.bottom)
-      ?.node;
-  canvas.onclick = (event) => (location.hash = `tree/${nodeAt(event) ?? root}`);
-  canvas.onmousemove = (event) => {
-    const node = nodeAt(event) ?? root;
-    const way = node
-      ? sideText(stepAt(tree, tree.parent[node]), node === tree.parent[node] + 1)
-      : "all";
-    canvas.title = `${way}: ${counted(totals.paths[node], "path")}`;
-  };
+/** How the tree's counts add up to those of the header and of the verdict. */
+function accountOf(tree) {
+  const { paths } = report.numbers;
+  const [ended, open] = [tree.ended(0), tree.totals.o[0]];
+  const sentences = [`${counted(paths, "path")} came to an exit, a bug or a merge.`];
+  if (ended > paths)
+    sentences.push(
+      `The tree has ${formatNumber(ended)} such ends, as it also forks within operations and library calls.`,
+    );
+  if (ended < paths) sentences.push(`The tree has ${formatNumber(ended)} of them.`);
+  // Only the verdict has their number: the open paths themselves are not read for a report.
+  const stated = /with (\d+) paths? unfinished/.exec(report.incompleteBecause.at(-1)?.text);
+  const unfinished = Math.min(stated?.[1] ?? 0, open);
+  if (unfinished > 0)
+    sentences.push(`The run stopped with ${formatNumber(unfinished)} unfinished.`);
+  if (open > unfinished)
+    sentences.push(
+      `It ${report.partial ? "left to other parts or " : ""}gave up ${formatNumber(open - unfinished)}.`,
+    );
+  return make("p.account", sentences.join(" "));
 }
 
 /** The last forks on the way from the root, each as a link. */
 function trailTo(tree, node) {
-  const links = [];
-  for (; node > 0 && links.length < 12; node = tree.parent[node]) {
-    const parent = tree.parent[node];
-    links.unshift([
-      " › ",
-      link("a", `tree/${node}`, prose(sideText(stepAt(tree, parent), node === parent + 1))),
-    ]);
-  }
-  return make("p.trail", link("a", "tree/0", "All paths"), node > 0 && " › …", links);
+  const nodes = nodesDownTo(tree, node);
+  return make(
+    "p.trail",
+    link("a", "tree", "All paths"),
+    nodes.length > FORKS_IN_TRAIL && " › …",
+    nodes
+      .slice(-FORKS_IN_TRAIL)
+      .map((each) => [" › ", link("a", treeRoute(tree, each), prose(wayInto(tree, each)))]),
+  );
 }
 
-function treeView([nodeText, test]) {
+function treeView(route) {
   if (!report.hasTree)
     return make("p.empty", prose("This suite has no tree. `breakpath update` adds one."));
   const tree = loadTree();
-  const wanted = test
-    ? tree.parent[tree.test.findIndex((each) => each && each.startsWith(test))]
-    : Number(nodeText);
-  const root = tree.ends[wanted] ? wanted : 0;
+  const wanted = nodeCalled(tree, route);
+  const root = wanted ?? 0;
   const canvas = make("canvas");
   canvas.setAttribute("aria-label", "A map of the paths");
   new ResizeObserver(() => canvas.isConnected && drawMap(tree, root, canvas)).observe(canvas);
   const ends = Object.entries(ENDS).filter(([end]) => tree.totals[end][root] > 0);
   return make(
     "article.tree",
+    wanted === undefined && staleLink("a path"),
     make(
       "div.heading",
       trailTo(tree, root),
@@ -240,11 +170,12 @@ function treeView([nodeText, test]) {
         ]),
       ),
     ),
+    root === 0 && accountOf(tree),
     canvas,
     make(
       "p.faint",
       "Each bar is a fork, as wide as its share of the paths. Click one to look closer.",
     ),
-    outline(tree, root, tree.totals.paths[root] <= PATHS_SHOWN_OPEN),
+    outline(tree, root, tree.totals.leaves[root] <= LEAVES_SHOWN_OPEN),
   );
 }
