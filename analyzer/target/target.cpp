@@ -10,9 +10,13 @@
 
 namespace breakpath::analyzer {
 
+static bool isCFile(const std::filesystem::path& name) {
+  return name.extension() == ".c" || name.extension() == ".i";
+}
+
 bool isSourceFile(const std::filesystem::path& name) {
   const auto extension = name.extension();
-  return extension == ".c" || extension == ".cc" || extension == ".cpp" || extension == ".cxx";
+  return isCFile(name) || extension == ".cc" || extension == ".cpp" || extension == ".cxx";
 }
 
 NamedProgram::NamedProgram(const std::vector<std::filesystem::path>& names,
@@ -25,8 +29,7 @@ NamedProgram::NamedProgram(const std::vector<std::filesystem::path>& names,
     throw UserError(fmt::format("{} is not a source file", other->string()),
                     "name one binary, or only source files; the program's arguments go after --");
   binary_ = folder_.emplace() / names[0].stem();
-  const bool isC =
-      std::ranges::all_of(names, [](const auto& name) { return name.extension() == ".c"; });
+  const bool isC = std::ranges::all_of(names, isCFile);
   std::vector<std::string> command{
       fmt::format("{}/bin/{}", BREAKPATH_LLVM_ROOT, isC ? "clang" : "clang++"),
       "-w",
@@ -35,9 +38,11 @@ NamedProgram::NamedProgram(const std::vector<std::filesystem::path>& names,
       "-Wno-error=int-conversion",
       "-Wno-error=incompatible-function-pointer-types"};
   // The driver for C++ would take C for C++ too.
-  for (const auto& name : names)
-    command.insert(command.end(), {"-x", name.extension() == ".c" ? "c" : "c++",
+  for (const auto& name : names) {
+    command.insert(command.end(), {"-x", isCFile(name) ? "c" : "c++",
                                    std::filesystem::absolute(name), "-x", "none"});
+    std::ranges::move(debugger::flagsForPreprocessed(name), std::back_inserter(command));
+  }
   command.insert(command.end(), flags.begin(), flags.end());
   const std::filesystem::path headers = debugger::harnessIncludeFolder();
   command.insert(command.end(), {"-g", "-O0", "-idirafter", headers, "-lm", "-Wl,--as-needed",

@@ -220,6 +220,7 @@ std::vector<frontend::SourceUnit> SourceFinder::commandsFor(const DebugUnit& uni
     // What the user gives is for reading the source, and does not change how it was built.
     if (!unit.isOptimised && asksForOptimisation(options_.flags)) command.flags.emplace_back("-O0");
     append(command.flags, guessed);
+    append(command.flags, flagsForPreprocessed(source));
     // Line tables do not show a header that only declares. The name is for `__FILE__`.
     append(command.flags, {"-idirafter", harnessIncludeFolder()});
     if (!unit.name.starts_with('-') && !unit.name.starts_with('@'))
