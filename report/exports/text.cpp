@@ -1,6 +1,7 @@
 #include "support/text.h"
 #include "report/formats.h"
 #include "report/text/diagnostic.h"
+#include "report/text/functions.h"
 #include "report/text/terminal.h"
 #include "report/text/verdict.h"
 #include "support/size.h"
@@ -39,6 +40,7 @@ std::string formatText(const LoadedSuite& loaded, std::FILE* stream) {
     if (!bug.isSuppressed())
       text += formatBug(bug, replayCommandFor(bug.test, suite.options), stream) + formatPath(bug) +
               '\n';
+  text += formatCoverageByFunction(suite.reportData.coverage);
   text += formatVerdict(results, suite.options, stream);
   if (results.isComplete()) text += formatReach(results.reach);
   return text + formatChanges(suite.reportData.changes) +

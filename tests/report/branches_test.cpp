@@ -64,3 +64,14 @@ TEST_CASE("lcov has no function that was not reached with a line that was") {
   CHECK(has(lcov, "FNDA:0,spare"));
   CHECK_FALSE(has(lcov, "lambda"));
 }
+
+TEST_CASE("the text report has the coverage of each function") {
+  Reporting here;
+  here.compile(cinema + "void spare(void) {}\n");
+  here.make("run program --stdin 2 --out out");
+  const std::string text = here.report("out");
+  INFO(text);
+  CHECK(has(text, "never reached:\n        0/0 branches       0/1 lines  never at program.c:4\n"));
+  CHECK(has(text, " 2/2 branches       3/3 lines  book at program.c:5\n"));
+  CHECK(has(text, "no call leads to:\n        0/0 branches       0/1 lines  spare at"));
+}
