@@ -117,7 +117,7 @@ std::optional<Summary> FormulaTable::ifImplied(interp::ExecutionContext& path,
     instances.emplace_back(&guard, path.term(instance));
   }
 
-  Summary implied{summary.pins};
+  Summary implied{summary.pins, {}, summary.fork};
   solver::Solver& solver = path.solver();
   for (const auto& [guard, instance] : instances) {
     implied.guards.push_back(*guard);

@@ -13,6 +13,7 @@ struct Junction {
   interp::Trace trace;
   std::optional<size_t> decisionStart;
   interp::State state;
+  uint64_t number = 0;
   /// Of the sides that have ended.
   Summary summary;
   unsigned openSides = 2;
@@ -33,6 +34,8 @@ constexpr int64_t firstCreditOfPlace = 20'000;
 /// A place that is out of credit is still tried this often, and after a rest credit is this much.
 constexpr uint64_t triesOneIn = 32;
 constexpr int64_t creditAfterRest = firstCredit / 4;
+/// That takes time, and room in the suite.
+constexpr uint64_t mostExplained = 1000;
 
 } // namespace
 
@@ -52,11 +55,12 @@ Trail Merger::fork(Trail& trail, bool isTraced, const interp::State& other,
     trail.junction.reset();
     return {.turns = trail.turns};
   }
-  trail.junction = std::make_shared<Junction>(std::move(trail.junction), std::move(trail.trace),
-                                              trail.decisionStart, other);
+  trail.junction =
+      std::make_shared<Junction>(std::move(trail.junction), std::move(trail.trace),
+                                 trail.decisionStart, other, trail.fork = junctions_++);
   trail.trace = {};
   trail.decisionStart.reset();
-  return {trail.junction, std::move(otherTrace), {}, trail.turns};
+  return {trail.junction, std::move(otherTrace), {}, trail.turns, trail.fork};
 }
 
 bool Merger::mergesAtDecision(Trail& trail, interp::ExecutionContext& path) {
@@ -76,13 +80,17 @@ bool Merger::mergesAtDecision(Trail& trail, interp::ExecutionContext& path) {
   if (!implied) return false;
   account.credit = std::min(account.credit + rewardForMerge, mostCredit);
   credit_ = std::min(credit_ + rewardForMerge, mostCredit);
+  if (merges_++ < mostExplained)
+    trail.explanation = std::make_shared<Explanation>(explain(*implied, vocabulary_, path));
   if (path.trace) finish(trail, path.state, std::move(*implied));
   return true;
 }
 
 bool Merger::mergesAtLoop(Trail& trail, interp::ExecutionContext& path) {
   // What follows the earlier turn is not known yet, so this path gives no formula.
-  return coverage_ != Coverage::Path && recurrences_.hasOccurred(path, trail.turns);
+  if (coverage_ == Coverage::Path || !recurrences_.hasOccurred(path, trail.turns)) return false;
+  trail.explanation = std::make_shared<Explanation>();
+  return true;
 }
 
 void Merger::bugFound(const interp::Frame& frame, interp::BugKind kind) {
@@ -124,6 +132,7 @@ std::optional<Summary> Merger::close(Junction& junction) {
   if (!summary || !tidier_.tidy(*summary, junction.state)) return std::nullopt;
   if (isAtDecision) {
     if (coverage_ == Coverage::Context) addLiveConditions(*summary, junction);
+    summary->fork = junction.number;
     table_.add(junction.state, *summary);
     accounts_.try_emplace(&junction.state.frames.back()->node(), Account{firstCreditOfPlace});
     charge(4 + summary->pins.memory.size() / 256);

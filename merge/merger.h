@@ -11,6 +11,7 @@
 #pragma once
 
 #include "merge/coverage.h"
+#include "merge/explanation.h"
 #include "merge/formula_table.h"
 #include "merge/recurrence.h"
 #include "merge/tidy.h"
@@ -29,6 +30,10 @@ struct Trail {
   /// Where in the trace the current node starts, if it is a decision at which paths may merge.
   std::optional<size_t> decisionStart;
   std::shared_ptr<const Turns> turns;
+  /// The number of the junction. They count from zero.
+  uint64_t fork = 0;
+  /// Once the path has merged, if it is among the first to do so.
+  std::shared_ptr<const Explanation> explanation;
 };
 
 class Merger {
@@ -81,6 +86,8 @@ private:
   uint64_t forksSinceRest_ = 0;
   uint64_t restingForks_ = 0;
   uint64_t rests_ = 0;
+  uint64_t junctions_ = 0;
+  uint64_t merges_ = 0;
 };
 
 } // namespace breakpath::merge

@@ -60,6 +60,8 @@ struct Pins {
 struct Summary {
   Pins pins;
   std::vector<Guard> guards;
+  /// Of one in the table: the fork that it was learned at, as Trail::fork numbers them.
+  uint64_t fork = 0;
 
   /// Makes this require what the other side of the fork does too.
   void join(Summary other);

@@ -17,12 +17,15 @@ namespace {
 using End = suite::Tree::End;
 using Kind = suite::Tree::Step::Kind;
 
-void addNote(TreeNode& tip, const TreeNode::Event& event) {
+/// False if it was not new, or there is no room.
+bool addNote(TreeNode& tip, const TreeNode::Event& event) {
   const auto isSame = [&](const TreeNode::Event& note) {
     return note.landmark == event.landmark && note.answer == event.answer;
   };
-  if (tip.notes.size() < suite::Tree::mostNotes && std::ranges::none_of(tip.notes, isSame))
-    tip.notes.push_back(event);
+  if (tip.notes.size() >= suite::Tree::mostNotes || std::ranges::any_of(tip.notes, isSame))
+    return false;
+  tip.notes.push_back(event);
+  return true;
 }
 
 /// From the root on.
@@ -38,7 +41,7 @@ std::vector<const TreeNode*> chainOf(const TreeNode& last) {
 
 TreeRecorder::TreeRecorder(const interp::Environment& environment, suite::Suite& suite)
     : program_(environment.image.program), suite_(suite), sources_(program_),
-      meter_(environment, sources_) {}
+      meter_(environment, sources_), reasons_(environment) {}
 
 Landmark& TreeRecorder::landmarkFor(Kind kind, const ir::Location& location, std::string text) {
   const suite::Tree::Step step{kind, sources_.numberOf(location.file), location.begin.line,
@@ -69,13 +72,33 @@ Landmark& TreeRecorder::landmarkAt(const interp::State& state, Kind kind,
   return *(landmark = &landmarkFor(kind, locate(program_, own.place()), std::move(text)));
 }
 
+Landmark& TreeRecorder::withReason(Landmark& landmark, std::string because) {
+  // Each is a line of the records.
+  constexpr size_t mostReasons = 3000;
+  suite::Tree::Step step = landmark.step;
+  step.because = std::move(because);
+  if (!landmarks_.contains(step) && ++reasonCount_ > mostReasons) return landmark;
+  return landmarks_.try_emplace(step, Landmark{step, landmark.location}).first->second;
+}
+
+Landmark& TreeRecorder::mergeOf(const Path& path) {
+  Landmark& landmark = landmarkAt(path.state, Kind::Merge);
+  if (!path.trail.explanation) return landmark;
+  const interp::Frame& frame = *path.state.frames.back();
+  return withReason(landmark,
+                    reasons_.ofMerge(tips_.at(path.id)->forReasons, *path.trail.explanation,
+                                     sources_.questionAt(frame.function(), frame.pc, {})));
+}
+
 void TreeRecorder::asks(const Path& path, SourceIndex::Labels labels,
                         std::optional<bool> onlyAnswer) {
   const interp::State& state = path.state;
   Landmark& landmark = landmarkAt(state, Kind::Condition, labels);
   if (!onlyAnswer) asked_ = &landmark;
   if (std::exchange(solverGaveUp_, false) || !onlyAnswer) return;
-  addNote(*tips_.at(path.id), {&landmark, *onlyAnswer, state.nextSerial});
+  if (TreeNode& tip = *tips_.at(path.id); addNote(tip, {&landmark, *onlyAnswer, state.nextSerial}))
+    tip.notes.back().explained =
+        &withReason(landmark, reasons_.ofRefutation(tip.forReasons, state));
   const interp::Frame& frame = *state.frames.back();
   meter_.refute(frame.routine->id, frame.pc, labels, *onlyAnswer);
 }
@@ -99,12 +122,13 @@ void TreeRecorder::incomplete(const Path* path, const interp::Incompleteness& re
 
 void TreeRecorder::forked(const Path& path, const Path& other) {
   Landmark* asked = std::exchange(asked_, nullptr);
+  reasons_.addFork(tips_.at(path.id)->forReasons, other.trail);
   tips_[other.id] = forkAt(tips_.at(path.id), asked ? *asked : landmarkAt(other.state, Kind::Split),
-                           other.state.nextSerial);
+                           other.state.nextSerial, other.state.condition.size() - 1);
 }
 
 std::shared_ptr<TreeNode> TreeRecorder::forkAt(std::shared_ptr<TreeNode>& tip, Landmark& landmark,
-                                               uint64_t serial) {
+                                               uint64_t serial, uint32_t condition) {
   const uint32_t trueSide = suite_.reportData.tree.fork(nodeOf(*tip), idOf(landmark));
   const auto side = [&](bool answer) {
     auto next = std::make_shared<TreeNode>();
@@ -112,6 +136,7 @@ std::shared_ptr<TreeNode> TreeRecorder::forkAt(std::shared_ptr<TreeNode>& tip, L
     next->fork = {&landmark, answer, serial};
     next->node = answer ? trueSide : trueSide + 1;
     next->edition = edition_;
+    next->forReasons = reasons_.addSide(tip->forReasons, answer, condition);
     return next;
   };
   std::shared_ptr<TreeNode> other = side(false);
@@ -135,8 +160,7 @@ void TreeRecorder::ended(const Path& path, const interp::Ending& ending, Leaf& l
   if (!leaf.seeds.isWanted) return;
   if (ending.reason == Ending::Exited) endLeaf(last, End::Exit, leaf.test);
   if (ending.reason == Ending::Excluded) endLeaf(last, End::Excluded, leaf.test);
-  if (ending.reason == Ending::Merged)
-    endLeaf(last, End::Merged, leaf.test, idOf(landmarkAt(path.state, Kind::Merge)));
+  if (ending.reason == Ending::Merged) endLeaf(last, End::Merged, leaf.test, idOf(mergeOf(path)));
 }
 
 void TreeRecorder::endLeaf(TreeNode& tip, End end, const std::string& test, uint32_t step) {
@@ -180,7 +204,8 @@ uint32_t TreeRecorder::nodeOf(TreeNode& tip) {
       each->node = tree.fork(each->before->node, idOf(*each->fork.landmark)) + !each->fork.answer;
   }
   for (const TreeNode::Event& note : tip.notes)
-    tree.nodes[tip.node].add({idOf(*note.landmark), note.answer});
+    tree.nodes[tip.node].add(
+        {idOf(*(note.explained ? note.explained : note.landmark)), note.answer});
   return tip.node;
 }
 

@@ -7,6 +7,7 @@
 
 #include "analyzer/executor/observer.h"
 #include "analyzer/observers/coverage_meter.h"
+#include "analyzer/observers/tree_reasons.h"
 #include "suite/suite.h"
 
 #include <memory>
@@ -30,6 +31,8 @@ struct TreeNode {
     bool answer = false;
     /// State::nextSerial, which tells the calls that came before it.
     uint64_t serial = 0;
+    /// The same landmark with the reason for that answer, if there is one.
+    Landmark* explained = nullptr;
   };
 
   std::shared_ptr<TreeNode> before;
@@ -41,6 +44,7 @@ struct TreeNode {
   /// In the tree of this edition.
   uint32_t node = 0;
   uint64_t edition = 0;
+  TreeReasons::Node forReasons = 0;
 
   ~TreeNode() {
     // A path may have too many to release by recursion.
@@ -77,7 +81,9 @@ private:
   Landmark& landmarkAt(const interp::State& state, suite::Tree::Step::Kind kind,
                        SourceIndex::Labels labels = {});
   std::shared_ptr<TreeNode> forkAt(std::shared_ptr<TreeNode>& tip, Landmark& landmark,
-                                   uint64_t serial);
+                                   uint64_t serial, uint32_t condition = TreeReasons::noCondition);
+  Landmark& withReason(Landmark& landmark, std::string because);
+  Landmark& mergeOf(const Path& path);
   uint32_t idOf(Landmark& landmark);
   /// Makes it if need be, and copies the notes to it.
   uint32_t nodeOf(TreeNode& tip);
@@ -89,6 +95,8 @@ private:
   suite::Suite& suite_;
   SourceIndex sources_;
   CoverageMeter meter_;
+  TreeReasons reasons_;
+  size_t reasonCount_ = 0;
   /// The last node of each path.
   std::unordered_map<uint64_t, std::shared_ptr<TreeNode>> tips_;
   uint64_t edition_ = 1;

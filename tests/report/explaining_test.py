@@ -101,6 +101,21 @@ class ExplainingTest(unittest.TestCase):
         self.find(".results .place").click()
         self.assertIn("int check", self.find(".target").text)
 
+    def test_a_refutation_and_a_merge_say_why(self) -> None:
+        self.open("old", "tree")
+        self.having("div", "in[2] < 50 cannot be true").find_element("tag name", "summary").click()
+        self.assertRegex(self.find(".reasons ul").text, r"^in\[2\] > 100 is true main.c:18$")
+
+        self.open("old", "tree")
+        self.find(".end.merged ~ .why summary").click()
+        self.assertRegex(
+            self.find(".reasons .formula").text, r"^in\[2\] >= .* \|\| !\(in\[2\] > 100\)$"
+        )
+        self.assertIn("used", self.find(".reasons ul").text)
+        self.find(".reasons .partner").click()
+        self.assertEqual(self.find(".trail a:nth-of-type(4)").text, "in[1] > 9 is true")
+        self.assertIn("if in[2] > 100 is", self.find(".outline").text)
+
     def test_turns_are_numbered_and_fold(self) -> None:
         self.open("old")
         self.having("a", "division-by-zero").click()

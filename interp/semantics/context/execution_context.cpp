@@ -92,8 +92,11 @@ bool ExecutionContext::branch(Term condition, TraceEvent event, Fact fact) {
                 (state.depth > firstDepth_ && solver().statistics().queryCost > bounds_.queryCost)))
     throw Ending{Ending::Suspended};
   if (!condition.constant()) state.settled.push_back(condition.expr());
-  if (event.kind == TraceEvent::Decision && !condition.constant())
+  if (event.kind == TraceEvent::Decision && !condition.constant()) {
+    shared_.refutingCore = fact.core;
     controller.asks(fact.labels, other ? std::nullopt : std::optional(holds));
+    shared_.refutingCore = {};
+  }
   if (other) {
     fork(condition, holds ? state.model : *other, holds ? *other : state.model, event,
          std::move(fact));
@@ -222,6 +225,8 @@ void ExecutionContext::wantInput(WantedInput wanted, std::string message) {
 }
 
 void ExecutionContext::abandon(Incompleteness::Kind kind, std::string message) {
+  // A signal to the whole job, as from `scancel`, ends the debugger too. The path is not at fault.
+  if (shared_.cancellation.interrupted()) throw Ending{Ending::Cancelled};
   markIncomplete(kind, std::move(message));
   throw Ending{Ending::Abandoned};
 }

@@ -78,6 +78,8 @@ struct Environment {
   std::map<ObjectId, uint64_t> inputHeadroom;
   /// How often the model of each call, by its counter, has checked itself.
   std::unordered_map<size_t, unsigned> selfChecks;
+  /// While Controller::asks tells of an only answer: the path's conditions that refute the other.
+  std::span<const Expr> refutingCore;
   solver::Evaluator evaluator;
   SolverCosts solverCosts;
   /// Nodes interpreted: outside the sites that input may reach, and in them.
