@@ -209,10 +209,8 @@ private:
 
   /// The command for the test called TEST, and where to run it.
   Value replay() const {
-    Finding any;
-    any.test = "tests/TEST.json";
     std::error_code ignored;
-    return Object{{"command", replayCommandFor(any, suite_.options)},
+    return Object{{"command", replayCommandFor("tests/TEST.json", suite_.options)},
                   {"folder", forTerminal(std::filesystem::current_path(ignored).string())}};
   }
 
@@ -277,6 +275,7 @@ private:
                    {"frames", bug.stack.size()},
                    {"input", Array(inputLines(bug.input))},
                    {"test", forTerminal(stemOf(bug.test))},
+                   {"suppressed", forTerminal(bug.suppressedBecause)},
                    {"isNew", isNew}};
     if (bug.object && bug.object->declared)
       finding["object"] = remark(bug.object->name, *bug.object->declared);

@@ -57,6 +57,7 @@ class ExplainingTest(unittest.TestCase):
         # One bug is fixed, one is new and has several inputs, and all lines move.
         changed = SOURCE.replace("seats[in[2]]", "6").replace("used + 5", "used + in[3]")
         project.write("main.c", "\n" + changed)
+        project.write(".breakpath-suppress", "division-by-zero check other.c: <b>never</b> 7\n")
         project.breakpath("update", "main.c", "other.c", "--from", "old", "--out", "new")
         cls.report("new")
         cls.browser = start_browser()
@@ -200,6 +201,12 @@ class ExplainingTest(unittest.TestCase):
             self.open("old", route)
             self.assertGreater(self.find(code).size["width"], 260)
             self.assertEqual(self.evaluate("document.documentElement.scrollWidth"), 375)
+
+    def test_a_suppressed_bug_is_listed_with_its_reason(self) -> None:
+        self.open("new")
+        self.assertIn("1 bug besides 1 suppressed", self.find("header").text)
+        self.having("a", "division-by-zero").click()
+        self.assertEqual(self.find("p.suppressed").text, "Suppressed: <b>never</b> 7")
 
     def test_an_update_shows_its_bugs_and_whole_inputs(self) -> None:
         self.open("new", "update")

@@ -64,6 +64,7 @@ function findingDetail(finding) {
       placeLink(finding.place, id),
       report.hasTree && link("a", `tree/test/${finding.test}`, "Show in the tree"),
     ),
+    finding.suppressed && make("p.suppressed", `Suppressed: ${finding.suppressed}`),
     excerpt(finding.place, 2),
     section("Input", make("pre.input", finding.input.join("\n"))),
     section(
@@ -95,7 +96,12 @@ function findingsView([id]) {
     link(
       finding === chosen ? "a.entry.chosen" : "a.entry",
       `findings/${finding.id}`,
-      make("div.name", finding.kind, finding.isNew && make("span.kind", "new")),
+      make(
+        "div.name",
+        finding.kind,
+        finding.isNew && make("span.kind", "new"),
+        finding.suppressed && make("span.faint", " suppressed"),
+      ),
       make("div.faint", finding.place && placeName(finding.place)),
     ),
   );

@@ -11,9 +11,12 @@ const VIEWS = [
 ].filter(Boolean);
 
 function verdict() {
-  const bugs = report.findings.length;
+  const bugs = report.findings.filter((finding) => !finding.suppressed).length;
+  const suppressed = report.findings.length - bugs;
   const tone = bugs ? "bad" : report.complete ? "good" : "unsure";
-  const count = bugs ? counted(bugs, "bug") : "No bug";
+  const count =
+    (bugs ? counted(bugs, "bug") : "No bug") +
+    (suppressed ? ` besides ${suppressed} suppressed` : "");
   return make(
     "p",
     make(`strong.${tone}`, count, report.complete ? ". " : " so far. "),

@@ -53,7 +53,7 @@ function updateView() {
       section(`${title} (${formatNumber(changes.length)})`, pagedList(changes, changeRow))
     );
   });
-  return make("article", make("h2", "The last update that changed the suite"), groups);
+  return make("article", make("h2", "The update that wrote this suite"), groups);
 }
 
 function timeSection() {

@@ -7,6 +7,7 @@ const ENDS = {
   m: { name: "merged", label: "merged" },
   b: { name: "bug", label: "bug" },
   o: { name: "open", label: "not followed" },
+  p: { name: "excluded", label: "more paths, for which the suite has no room" },
   a: { name: "excluded", label: "ruled out by the harness" },
 };
 const LEAVES_SHOWN_OPEN = 24;
@@ -125,7 +126,8 @@ function accountOf(tree) {
   // Only the verdict has their number: the open paths themselves are not read for a report.
   const stated = /with (\d+) paths? unfinished/.exec(report.incompleteBecause.at(-1)?.text);
   const unfinished = Math.min(stated?.[1] ?? 0, open);
-  if (unfinished > 0)
+  if (tree.totals.p[0] > 0) sentences.push("The suite keeps only the top of so large a tree.");
+  else if (unfinished > 0)
     sentences.push(`The run stopped with ${formatNumber(unfinished)} unfinished.`);
   if (open > unfinished)
     sentences.push(
