@@ -1,6 +1,7 @@
 #include "analyzer/hybrid/scheduler.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace breakpath::analyzer {
 
@@ -13,7 +14,11 @@ bool Scheduler::hasNews(Activity activity) const {
 double Scheduler::share() const {
   const auto lead = static_cast<double>(outlook_.lead);
   double share = lead / (lead + weights_.evenLead);
-  if (outlook_.isFar && othersSpent_ < 2 * (lastHope_ + weights_.newsLasts))
+  const double endOfHope = 2 * (lastHope_ + weights_.newsLasts);
+  // A lead that has stopped growing must not keep an exploration from finishing.
+  if (othersSpent_ >= endOfHope)
+    share *= std::pow(endOfHope / othersSpent_, 2);
+  else if (outlook_.isFar)
     share = std::max(share, weights_.hopefulShare);
   return std::clamp(share, weights_.leastShare,
                     hasNews(Exploring) && othersSpent_ > 2 * weights_.newsLasts

@@ -33,21 +33,24 @@ TEST_CASE("a query that runs out waits for more effort, and at last gets the who
 }
 
 /// The share of 100 s that the exploration gets.
-double explorationsShare(const Scheduler::Outlook& outlook) {
+double explorationsShare(const Scheduler::Outlook& outlook, bool othersFindMore = false) {
   constexpr double step = 0.01;
   Scheduler scheduler;
   scheduler.setOutlook(outlook);
-  for (int turn = 0; turn < 10'000; ++turn)
+  for (int turn = 0; turn < 10'000; ++turn) {
+    if (othersFindMore) scheduler.keepHope();
     scheduler.charge(scheduler.isExplorationDue() ? Scheduler::Exploring
                                                   : scheduler.select({true, false, true, true}),
                      step);
+  }
   return scheduler.spentOn(Scheduler::Exploring) / 100;
 }
 
-TEST_CASE("the exploration keeps the time unless the others are ahead of it") {
+TEST_CASE("the exploration keeps the time unless the others are ahead of it, and still get further") {
   CHECK(explorationsShare({}) > 0.93);
   CHECK(explorationsShare({.isFar = true}) > 0.9);
-  CHECK(explorationsShare({.lead = 200}) < 0.1);
+  CHECK(explorationsShare({.lead = 200}, true) < 0.1);
+  CHECK(explorationsShare({.lead = 200}) > 0.85);
 }
 
 TEST_CASE("shortening keeps only what the bug needs") {
