@@ -192,7 +192,9 @@ void HybridSearch::run(const Candidate& candidate, uint64_t work) {
 
 void HybridSearch::admit(const InputRunner::Run& run, Activity origin) {
   if (!run.hasNewCounts && !run.coversNewBranch) return;
-  if (run.coversNewBranch) scheduler_.reward(origin);
+  // Or else a fuzzer that does well would get the time that its own inputs need to run.
+  for (const Activity activity : {origin, Scheduler::Running})
+    if (run.coversNewBranch) scheduler_.reward(activity);
   scheduler_.keepHope();
   crew_->concolic.add(run);
   if (crew_->fuzzing && origin != Scheduler::Fuzzing && !run.bug) crew_->fuzzing->give(run.input);

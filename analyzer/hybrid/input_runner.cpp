@@ -73,6 +73,9 @@ void InputRunner::findStart() {
   start_.coversNewBranch = false;
   // The branches after the start must be new to the first run that takes them.
   std::swap(environment().coverage, marksAtStart_);
+  // Their branches would not count if the statements under way had never begun.
+  for (const interp::Cow<interp::Frame>& frame : start_.frames)
+    environment().coverage.mark(frame->statement, interp::CoverageMarks::Interpreted);
   symbolicAtStart_ = start_.memory.shadows();
   std::erase_if(symbolicAtStart_, [](const interp::Shadow& each) {
     return !each.value.isSymbolic() || each.value.object;

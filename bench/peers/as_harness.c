@@ -1,6 +1,9 @@
 // Gives a program's `main` one string of bytes: as its standard input, or with -DARGUMENTS=N as up to
-// N arguments with zeros between them. The program is compiled with -Dmain=subject_main and
-// -Dexit=subject_exit. FIXED lists its other arguments. With -DSTANDALONE it reads the string itself.
+// N arguments with zeros between them. The program is compiled with `main`, `exit` and `fclose` renamed to
+// those below. FIXED lists its other arguments. With -DSTANDALONE it reads the string itself.
+#undef main
+#undef exit
+#undef fclose
 #define _GNU_SOURCE
 #include <setjmp.h>
 #include <stdint.h>
@@ -9,8 +12,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#undef main
-#undef exit
 #ifndef ARGUMENTS
 #define ARGUMENTS 0
 #endif
@@ -24,6 +25,8 @@ _Noreturn void subject_exit(int status) {
   (void)status;
   longjmp(leaving, 1);
 }
+
+int subject_fclose(FILE *file) { return fileno(file) <= STDERR_FILENO ? 0 : fclose(file); }
 
 static void serveAsStandardInput(const uint8_t *data, size_t size) {
   static int file = -1;

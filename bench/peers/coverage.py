@@ -75,8 +75,8 @@ class Trial:
 
     def build_as_harness(self, compiler: list[str], name: str) -> Path:
         fixed = "".join(f"{json.dumps(word)}," for word in self.subject.arguments)
-        macros = ["-Dmain=subject_main", "-Dexit=subject_exit", f"-DFIXED={fixed}"]
-        macros += [f"-DARGUMENTS={self.subject.input_arguments}"]
+        macros = [f"-D{name}=subject_{name}" for name in ("main", "exit", "fclose")]
+        macros += [f"-DFIXED={fixed}", f"-DARGUMENTS={self.subject.input_arguments}"]
         return self.build([*compiler, *macros, str(HARNESS)], name)
 
     def build_for_bytes(self, compiler: list[str], name: str) -> list[str]:
@@ -90,7 +90,7 @@ class Trial:
         inputs = ["--stdin", f"0..{size}"]
         if count := subject.input_arguments:
             inputs = ["--stdin", "0", "--input-size", str(size // count), *["--arg=auto"] * count]
-        flags = [f"--cflags={shlex.join(subject.cflags)}", "--inputs", "named", *inputs, *more]
+        flags = ["--cflags", shlex.join(subject.cflags), "--inputs", "named", *inputs, *more]
         words: list[str | Path] = [subject.binary, *flags, "--", *subject.arguments]
         analyze(self.options.breakpath.resolve(), words, suite)
 
@@ -126,10 +126,11 @@ class Trial:
         if report["stats"]["divergences"]:
             self.faults.append(f"{subject.name}: a divergence")
         self.findings = len(report["bugs"])
-        if report["bugs"]:
-            self.build(["clang-19", "-g", "-fsanitize=address,bounds"], "sanitized")
         for bug in report["bugs"]:
-            replay = [breakpath, "replay", suite / bug["test"], "./sanitized"]
+            sanitizer = "memory" if bug["kind"] == "uninitialized-read" else "address,bounds"
+            if not (self.folder / sanitizer).exists():
+                self.build(["clang-19", "-g", f"-fsanitize={sanitizer}"], sanitizer)
+            replay = [breakpath, "replay", suite / bug["test"], self.folder / sanitizer]
             if timed(replay, self.folder).status != 1:
                 self.faults.append(f"{bug['file']}:{bug['line']}: {bug['kind']} does not reproduce")
         return (self.input_of(suite / test) for test in report["tests"])

@@ -33,6 +33,15 @@ void fillOmittedValues(const Command& command, std::vector<std::string>& words) 
         word = words.emplace(word + 1);
 }
 
+/// It would also take the word after `--cflags=`, as a script gives it for an empty variable.
+void splitEmptyValues(std::vector<std::string>& words) {
+  for (auto word = words.begin(); word != words.end(); ++word)
+    if (word->starts_with("--") && word->find('=') == word->size() - 1) {
+      word->pop_back();
+      word = words.emplace(word + 1);
+    }
+}
+
 std::vector<std::string> takeProgramArguments(std::vector<std::string>& words) {
   const auto dashes = std::ranges::find(words, "--");
   if (dashes == words.end()) return {};
@@ -119,6 +128,7 @@ int runCommandLine(int argc, char** argv) {
   respellHelp(words, commands);
   const auto chosen =
       words.empty() ? commands.end() : std::ranges::find(commands, words.front(), &Command::name);
+  splitEmptyValues(words);
   if (chosen != commands.end()) fillOmittedValues(*chosen, words);
   try {
     app.parse(std::vector(words.rbegin(), words.rend()));

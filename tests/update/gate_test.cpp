@@ -127,7 +127,7 @@ TEST_CASE("SARIF tells a new finding from an old one") {
 TEST_CASE("too little coverage fails a run") {
   Project here;
   here.compile(replaced(replaced(twoBugs, "abort()", "return 1"), "c - 'a'", "c | 1"));
-  CHECK(here.make("run program --min-coverage 75 --out out").status == 0);
+  CHECK(here.make("run program --cflags= --min-coverage 75 --out out").status == 0);
   const Written demanding = here.make("update program --from out --min-coverage 76%");
   CHECK(demanding.status == 1);
   CHECK(demanding.says("Only 75.0% of the branches"));
