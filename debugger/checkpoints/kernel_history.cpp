@@ -62,6 +62,7 @@ void planOpening(int number, const OpenFile& file, int spare, RemoteSystemCalls&
 
 struct KernelImage::Files {
   OpenFiles open;
+  /// Null for a folder.
   std::map<fs::path, std::shared_ptr<const std::string>> scratch;
   std::string workingFolder;
   uint64_t creationMask = 0;
@@ -91,7 +92,7 @@ KernelHistory::KernelHistory(int pid, runtime::Control& control, fs::path scratc
     : pid_(pid), control_(control), scratchFolder_(std::move(scratchFolder)) {
   std::ranges::fill(control.actions, runtime::SignalAction{});
   control.signalStack = {};
-  for (const auto& entry : fs::directory_iterator(scratchFolder_)) fs::remove(entry);
+  for (const auto& entry : fs::directory_iterator(scratchFolder_)) fs::remove_all(entry);
   last_ = {captureFiles(), captureSignals()};
 }
 
@@ -113,14 +114,22 @@ std::shared_ptr<const KernelImage::Files> KernelHistory::captureFiles() const {
     const std::string details = readProcFile(pid_, "fdinfo" / entry.path().filename());
     OpenFile file{fs::read_symlink(entry, error),
                   static_cast<int>(numberAfter(details, "flags:", 8))};
+    // The runtime has opened it anew for `/dev/stdin`, with an offset of its own.
+    if (file.isStandardInput() && (file.flags & O_DSYNC))
+      file.path = "/proc/self/fd/" + std::to_string(control_.description.firstOwnDescriptor);
     if (!file.isInert()) file.offset = numberAfter(details, "pos:", 10);
     files->open[number] = std::move(file);
   }
   findCopies(pid_, files->open);
-  for (const auto& entry : fs::directory_iterator(scratchFolder_, error)) {
+  for (const auto& entry : fs::recursive_directory_iterator(scratchFolder_, error)) {
+    if (entry.is_directory()) {
+      files->scratch[entry] = nullptr;
+      continue;
+    }
     auto contents = std::make_shared<const std::string>(readFile(entry));
     if (last_.files && last_.files->scratch.contains(entry))
-      if (const auto& known = last_.files->scratch.at(entry); *known == *contents) contents = known;
+      if (const auto& known = last_.files->scratch.at(entry); known && *known == *contents)
+        contents = known;
     files->scratch[entry] = std::move(contents);
   }
   files->workingFolder = fs::read_symlink(procPath(pid_, "cwd"), error);
@@ -160,9 +169,14 @@ void KernelHistory::planRestore(const KernelImage& target, RemoteSystemCalls& re
 void KernelHistory::restoreScratchFiles(const KernelImage::Files& target) const {
   const auto& now = last_.files->scratch;
   for (const auto& [path, contents] : now)
-    if (!target.scratch.contains(path)) fs::remove(path);
-  for (const auto& [path, contents] : target.scratch)
-    if (!now.contains(path) || now.at(path) != contents) writeFile(path, *contents);
+    if (!target.scratch.contains(path) || !target.scratch.at(path) != !contents)
+      fs::remove_all(path);
+  for (const auto& [path, contents] : target.scratch) {
+    if (!contents)
+      fs::create_directory(path);
+    else if (!now.contains(path) || now.at(path) != contents)
+      writeFile(path, *contents);
+  }
 }
 
 void KernelHistory::planDescriptors(const KernelImage::Files& target,

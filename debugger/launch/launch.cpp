@@ -126,7 +126,7 @@ Launch::Launch(const LaunchOptions& options, Mode mode)
   control_.reset(static_cast<runtime::Control*>(shared));
   control_->supervisor = getpid();
   control_->isForkServer = mode == ForkServer;
-  copyFolder(scratch_.path(), control_->scratchFolder);
+  copyFolder(std::filesystem::canonical(scratch_.path()), control_->scratchFolder);
 }
 
 Launch::~Launch() {

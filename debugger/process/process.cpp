@@ -96,12 +96,17 @@ struct Process::Session {
     const auto stream = child->memory.load<FILE>(library.standardInput);
     const auto consumed =
         child->memory.load<runtime::Consumption>({launch.control().description.consumption});
+    // `stdin` may have been opened again on another file.
+    const bool isOriginal =
+        child->memory
+            .load<runtime::Opening>(library.openings + offsetof(runtime::Openings, descriptors))
+            .kind == runtime::Opening::None;
     return {.standardInputOffset =
                 static_cast<uint64_t>(lseek(launch.standardInput(), 0, SEEK_CUR)),
-            .endOfFileFlag = (stream._flags & _IO_EOF_SEEN) != 0,
-            .hasPushedBackByte =
-                stream._IO_read_ptr < stream._IO_read_end ||
-                ((stream._flags & readsFromBackup) && stream._IO_save_base < stream._IO_save_end),
+            .endOfFileFlag = isOriginal && (stream._flags & _IO_EOF_SEEN) != 0,
+            .hasPushedBackByte = isOriginal && (stream._IO_read_ptr < stream._IO_read_end ||
+                                                ((stream._flags & readsFromBackup) &&
+                                                 stream._IO_save_base < stream._IO_save_end)),
             .readCalls = consumed.readCalls,
             .calls = launch.inputFunctions().callsIn(consumed)};
   }
@@ -249,6 +254,14 @@ Reply Process::askDebugger(const std::string& command) {
 
 uint64_t Process::takeUsedSources() {
   return std::exchange(session_->launch.control().usedSources, 0);
+}
+
+uint64_t Process::takeSeenOwnFiles() {
+  return std::exchange(session_->launch.control().seenOwnFiles, 0);
+}
+
+uint64_t Process::takeWrittenOwnFiles() {
+  return std::exchange(session_->launch.control().writtenOwnFiles, 0);
 }
 
 uint64_t Process::openedSources() const { return session_->launch.control().openedSources; }

@@ -112,6 +112,9 @@ public:
   uint64_t openedSources() const;
   /// Whether it has seen standard input without moving in it since this was last asked.
   bool takeLookAtInput();
+  /// A bit for each of its own files that it has looked at, or written, since the last call.
+  uint64_t takeSeenOwnFiles();
+  uint64_t takeWrittenOwnFiles();
   /// The first file since this was last asked that it has looked for in vain, that an input
   /// argument names, or that gives random bytes. Empty if there is none.
   std::string takeWantedFile();

@@ -10,8 +10,16 @@ add_compile_options(-O2 -U_FORTIFY_SOURCE
   "$<$<COMPILE_LANGUAGE:CXX>:-fno-omit-frame-pointer;-fno-stack-protector>")
 
 add_library(runtime_common OBJECT
-  clock.cpp descriptors.cpp files.cpp filter.cpp harness.cpp inputs.cpp sockets.cpp strings.cpp
+  clock.cpp descriptors.cpp files.cpp filter.cpp harness.cpp inputs.cpp overlay.cpp own_files.cpp sockets.cpp strings.cpp
   signals.cpp start.cpp system_calls.cpp stubs.S)
+
+# The names of system calls, for messages, from the C library's own list.
+find_file(SYSTEM_CALLS_HEADER bits/syscall.h REQUIRED)
+file(STRINGS ${SYSTEM_CALLS_HEADER} system_calls REGEX "^# *define SYS_")
+string(REGEX REPLACE "# *define SYS_([A-Za-z0-9_]+)[^;]*;?"
+  "#ifdef __NR_\\1\n{__NR_\\1, \"\\1\"},\n#endif\n" system_calls "${system_calls}")
+file(CONFIGURE OUTPUT system_call_names.inc CONTENT "${system_calls}")
+target_include_directories(runtime_common PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 function(breakpath_preloaded name)
   add_library(${name} MODULE ${ARGN} $<TARGET_OBJECTS:runtime_common>)

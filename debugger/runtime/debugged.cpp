@@ -180,13 +180,15 @@ extern "C" void breakpathDoRemoteCalls() {
 }
 
 BREAKPATH_EXPORT ssize_t read(int descriptor, void* buffer, size_t size) {
-  if (descriptor == STDIN_FILENO) ++consumption().readCalls;
+  if (descriptor == STDIN_FILENO && openingOf(descriptor).kind == Opening::None)
+    ++consumption().readCalls;
   return __read(descriptor, buffer, size);
 }
 
 /// The filter cannot tell this from the seeks that stdio makes for itself.
 BREAKPATH_EXPORT off_t lseek(int descriptor, off_t offset, int whence) noexcept {
   if (const Opening opening = openingOf(descriptor); opening.isInput()) noteUse(opening.source);
+  noteSeekInOwnFile(descriptor);
   return __lseek(descriptor, offset, whence);
 }
 BREAKPATH_EXPORT off_t lseek64(int, off_t, int) noexcept __attribute__((alias("lseek")));

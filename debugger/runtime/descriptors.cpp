@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 namespace breakpath::runtime {
@@ -41,7 +42,32 @@ void setOpening(long descriptor, Opening opening) {
   if (opening.kind != Opening::None) watchDescriptor(descriptor);
 }
 
-void noteUse(unsigned source) { control().usedSources |= uint64_t{1} << source; }
+void noteUse(unsigned source) {
+  if (source == standardInputSource)
+    control().lookedAtInput = true;
+  else
+    control().usedSources |= uint64_t{1} << source;
+}
+
+long copyDescriptor(int descriptor) {
+  noteLookAt(descriptor);
+  const long copy = kernel(SYS_dup, descriptor);
+  setOpening(copy, openingOf(descriptor));
+  return copy;
+}
+
+long openStandardInput(int flags) {
+  struct stat now, first;
+  const int original = isDebugged() ? control().description.firstOwnDescriptor : STDIN_FILENO;
+  if (kernel(SYS_fstat, STDIN_FILENO, &now) != 0 || kernel(SYS_fstat, original, &first) != 0 ||
+      now.st_dev != first.st_dev || now.st_ino != first.st_ino || !S_ISREG(now.st_mode) ||
+      openingOf(STDIN_FILENO).kind != Opening::None)
+    return copyDescriptor(STDIN_FILENO);
+  // The flag does nothing here but tell it from a copy of standard input.
+  const long descriptor = kernel(SYS_open, "/proc/self/fd/0", (flags & O_CLOEXEC) | O_DSYNC);
+  if (isDebugged()) setOpening(descriptor, {Opening::File, 0, standardInputSource, ++table.count});
+  return descriptor;
+}
 
 void noteLookAt(long descriptor) {
   if (static_cast<int>(descriptor) == STDIN_FILENO && !openingOf(descriptor).isInput())
@@ -52,7 +78,7 @@ long openSource(unsigned source, Opening::Kind kind, int flags) {
   control().touchedFiles = true;
   control().openedSources |= uint64_t{1} << source;
   const long descriptor = kernel(SYS_open, control().sources[source].file, flags);
-  setOpening(descriptor, {kind, static_cast<uint16_t>(source), ++table.count});
+  setOpening(descriptor, {kind, 0, static_cast<uint16_t>(source), ++table.count});
   return descriptor;
 }
 
@@ -64,6 +90,7 @@ bool inspectsDescriptor(const SystemCall& call) {
 
 void noteUseBy(const SystemCall& call) {
   const long* words = call.arguments;
+  noteUseOfOwnFiles(call);
   if (inspectsDescriptor(call)) return noteUseOf(words[0]);
   // clang-format off
   switch (call.number) {
@@ -85,6 +112,8 @@ void noteUseBy(const SystemCall& call) {
 }
 
 void followDescriptors(const SystemCall& call, long result) {
+  if (result == 0 && (call.number == SYS_pipe || call.number == SYS_pipe2))
+    notePipe(call.pointer<const int>(0));
   if (result < 0 || table.count == 0) return;
   const long* words = call.arguments;
   if (call.number == SYS_close) setOpening(words[0], {});

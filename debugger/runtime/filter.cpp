@@ -20,8 +20,7 @@ namespace {
 constexpr unsigned harmless[] = {
     SYS_read, SYS_write, SYS_lseek, SYS_fstat, SYS_rt_sigreturn, SYS_futex, SYS_readv, SYS_writev,
     SYS_pread64, SYS_pwrite64, SYS_preadv, SYS_pwritev, SYS_sendfile, SYS_copy_file_range,
-    SYS_ftruncate, SYS_fsync, SYS_fdatasync, SYS_flock, SYS_fadvise64, SYS_getdents, SYS_getdents64,
-    SYS_getcwd, SYS_statfs, SYS_fstatfs, SYS_getxattr, SYS_lgetxattr,
+    SYS_ftruncate, SYS_fsync, SYS_fdatasync, SYS_flock, SYS_fadvise64, SYS_getdents,  SYS_statfs, SYS_fstatfs, SYS_getxattr, SYS_lgetxattr,
     SYS_getpid, SYS_gettid, SYS_getppid, SYS_getpgrp, SYS_getpgid, SYS_getsid, SYS_getuid,
     SYS_geteuid, SYS_getgid, SYS_getegid, SYS_getresuid, SYS_getresgid, SYS_getgroups,
     SYS_getrlimit, SYS_getrusage, SYS_getpriority, SYS_getitimer, SYS_getcpu, SYS_uname,
@@ -45,7 +44,8 @@ constexpr unsigned onDescriptor[] = {
     SYS_recvmsg, SYS_shutdown, SYS_getsockname, SYS_getpeername, SYS_getsockopt, SYS_setsockopt,
     SYS_close, SYS_dup, SYS_fcntl};
 /// The same for those that have more than one.
-constexpr unsigned onDescriptors[] = {SYS_sendfile, SYS_epoll_ctl, SYS_dup2, SYS_dup3};
+constexpr unsigned onDescriptors[] = {SYS_sendfile, SYS_copy_file_range, SYS_epoll_ctl, SYS_dup2,
+                                      SYS_dup3};
 // clang-format on
 
 constexpr uint32_t numberField = offsetof(seccomp_data, nr);

@@ -2,6 +2,7 @@
 #include "debugger/runtime/fuzzing.h"
 #include "debugger/runtime/runtime.h"
 
+#include <climits>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -23,10 +24,13 @@ void overwrite(long descriptor, const FieldValue& value) {
 }
 
 void rewindKernel() {
+  static char firstFolder[PATH_MAX];
+  if (!*firstFolder) kernel(SYS_getcwd, firstFolder, sizeof firstFolder);
   if (!control().touchedFiles) return;
   control().touchedFiles = false;
   kernel(SYS_close_range, STDERR_FILENO + 1, inputWriter - 1, 0);
   openings() = {};
+  kernel(SYS_chdir, firstFolder);
   emptyScratchFolder();
 }
 

@@ -6,6 +6,7 @@
 
 // The C library's other names for the functions that are replaced below.
 extern "C" int _IO_setvbuf(FILE* stream, char* buffer, int mode, size_t size);
+extern "C" FILE* _IO_fdopen(int descriptor, const char* mode);
 extern "C" void _IO_setbuffer(FILE* stream, char* buffer, size_t size);
 
 namespace breakpath::runtime {
@@ -44,6 +45,14 @@ BREAKPATH_EXPORT long mrand48() noexcept {
 }
 BREAKPATH_EXPORT int rand_r(unsigned*) noexcept {
   return static_cast<int>(breakpathNextInput(numberOf("rand_r")));
+}
+
+/// A second stream on standard input would read ahead.
+BREAKPATH_EXPORT FILE* fdopen(int descriptor, const char* mode) noexcept {
+  const bool isStandard =
+      descriptor == 0 && stdin->_fileno == 0 && openingOf(0).kind == Opening::None;
+  return isStandard && (equal(mode, "r") || equal(mode, "rb")) ? stdin
+                                                               : _IO_fdopen(descriptor, mode);
 }
 
 BREAKPATH_EXPORT int setvbuf(FILE* stream, char* buffer, int mode, size_t size) noexcept {

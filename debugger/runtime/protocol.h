@@ -62,6 +62,9 @@ inline constexpr const char* harnessActions[] = {BREAKPATH_HARNESS_ACTIONS(BREAK
 inline constexpr unsigned maxInputFunctions = 128;
 
 inline constexpr unsigned maxSources = 64;
+/// Stands for standard input where it was opened once more, as `/dev/stdin`.
+inline constexpr unsigned standardInputSource = maxSources;
+inline constexpr unsigned maxOwnFiles = 64;
 inline constexpr int maxDescriptors = 1024;
 inline constexpr unsigned inputPermissions = 0644;
 /// At the other end of every connection, as a `sockaddr_in`: port 49152 of 127.0.0.1.
@@ -78,8 +81,14 @@ struct Source {
 
 /// What a descriptor leads to. Copies of a descriptor have the same.
 struct Opening {
-  enum Kind : uint16_t { None, Socket, File, Connection };
+  enum Kind : uint8_t { None, Socket, File, Connection, OwnFile };
+  /// A file is partial if it started with bytes that the program did not write.
+  enum Flag : uint8_t { Reads = 1, Writes = 2, Appends = 4, IsPipe = 8, IsPartial = 16 };
+
   Kind kind;
+  /// Of an own file.
+  uint8_t flags;
+  /// Or the number of an own file: a pipe, or a file that the program has written to.
   uint16_t source;
   /// Counts from one.
   uint32_t serial;
@@ -209,6 +218,8 @@ struct Control {
   uint64_t usedSources;
   /// The same for those that it has ever opened or asked after.
   uint64_t openedSources;
+  /// A bit for each own file that it has looked at, and for each that it has only added to.
+  uint64_t seenOwnFiles, writtenOwnFiles;
   /// It has seen standard input without moving in it, or has made itself a way to.
   bool lookedAtInput;
   /// The first file that it has wanted to read and that could be input: see

@@ -100,6 +100,9 @@ Openings& openings();
 Opening openingOf(long descriptor);
 void setOpening(long descriptor, Opening opening);
 long openSource(unsigned source, Opening::Kind kind, int flags);
+/// Anew, from its start.
+long openStandardInput(int flags);
+long copyDescriptor(int descriptor);
 void noteUse(unsigned source);
 /// Does nothing unless the descriptor is standard input.
 void noteLookAt(long descriptor);
@@ -141,12 +144,26 @@ long refuse(const char* name, int error);
 long openFile(int folder, const char* path, int flags, int mode);
 long inspectFile(const SystemCall& call, int folder, unsigned pathArgument);
 long readLink(const SystemCall& call, int folder, const char* path);
-long removeFile(int folder, const char* path);
+long removeFile(int folder, const char* path, int flags);
 long renameFile(int fromFolder, const char* from, int toFolder, const char* to);
 long makeFolder(const SystemCall& call, const char* path);
-void emptyScratchFolder();
+long enterFolder(const SystemCall& call);
 /// Before the program can change its working folder.
 void locateInputFiles();
+
+// overlay.cpp
+long nameWorkingFolder(const SystemCall& call);
+long listFolder(const SystemCall& call);
+void emptyScratchFolder();
+
+// own_files.cpp. A file is known by the key of its Place, and zero is none.
+void noteOwnFile(long descriptor, uint64_t key, int flags, bool isEmpty);
+void notePipe(const int* ends);
+void renameOwnFile(uint64_t from, uint64_t to);
+void noteLookAtOwnFile(uint64_t key);
+void noteLookAtOwnFiles();
+void noteSeekInOwnFile(long descriptor);
+void noteUseOfOwnFiles(const SystemCall& call);
 
 // signals.cpp
 long setSignalAction(const SystemCall& call);

@@ -26,7 +26,7 @@ int findConnection(unsigned ordinal) {
 long openEmpty(Opening::Kind kind, int flags) {
   control().touchedFiles = true;
   const long descriptor = kernel(SYS_open, "/dev/null", O_RDWR | flags);
-  setOpening(descriptor, {kind, 0, ++openings().count});
+  setOpening(descriptor, {kind, 0, 0, ++openings().count});
   return descriptor;
 }
 

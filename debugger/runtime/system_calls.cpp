@@ -9,6 +9,8 @@
 #include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 namespace breakpath::runtime {
 namespace {
@@ -25,7 +27,7 @@ constexpr Refusal refusals[] = {
     REFUSE(socket, EACCES), REFUSE(connect, EACCES), REFUSE(bind, EACCES), REFUSE(listen, EACCES),
     REFUSE(accept, EACCES), REFUSE(accept4, EACCES), REFUSE(sendto, EACCES),
     REFUSE(sendmsg, EACCES), REFUSE(sendmmsg, EACCES),
-    REFUSE(rmdir, EACCES), REFUSE(link, EACCES), REFUSE(linkat, EACCES), REFUSE(symlink, EACCES),
+     REFUSE(link, EACCES), REFUSE(linkat, EACCES), REFUSE(symlink, EACCES),
     REFUSE(symlinkat, EACCES), REFUSE(mknod, EACCES), REFUSE(mknodat, EACCES),
     REFUSE(truncate, EACCES), REFUSE(chmod, EPERM), REFUSE(fchmod, EPERM), REFUSE(fchmodat, EPERM),
     REFUSE(chown, EPERM), REFUSE(fchown, EPERM), REFUSE(lchown, EPERM), REFUSE(fchownat, EPERM),
@@ -40,13 +42,19 @@ constexpr Refusal refusals[] = {
 // clang-format on
 #undef REFUSE
 
+constexpr struct {
+  long number;
+  const char* name;
+} systemCallNames[] = {
+#include "system_call_names.inc"
+};
+
 long refuseByNumber(long number) {
   for (const Refusal& refusal : refusals)
     if (refusal.number == number) return refuse(refusal.name, refusal.error);
-  char name[] = "system call 000";
-  for (char* digit = name + sizeof name - 2; *digit != ' '; --digit, number /= 10)
-    *digit = static_cast<char>('0' + number % 10);
-  return refuse(name, ENOSYS);
+  for (const auto& [known, name] : systemCallNames)
+    if (known == number) return refuse(name, ENOSYS);
+  return refuse("an unknown system call", ENOSYS);
 }
 
 long exitProcess(const SystemCall& call) {
@@ -62,8 +70,28 @@ long cloneProcess(const SystemCall& call) {
   return stopAfterReturn(call, flags & CLONE_THREAD ? Event::Thread : Event::Fork);
 }
 
+/// A copy stays as it is when the file gets another test's bytes, and can be rewound.
+std::optional<long> mapCopyOfInput(SystemCall call) {
+  const auto [start, size, protection, flags, descriptor, offset] = call.arguments;
+  struct stat file;
+  if (!isDebugged() || (flags & MAP_ANONYMOUS) ||
+      (static_cast<int>(descriptor) != STDIN_FILENO &&
+       openingOf(descriptor).kind != Opening::File) ||
+      ((protection & PROT_WRITE) && (flags & MAP_TYPE) != MAP_PRIVATE) || offset % pageSize != 0 ||
+      kernel(SYS_fstat, descriptor, &file) != 0 ||
+      pageCeiling(offset + size) > pageCeiling(file.st_size))
+    return std::nullopt;
+  const long address = kernel(SYS_mmap, start, size, PROT_READ | PROT_WRITE,
+                              (flags & ~MAP_TYPE) | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (address < 0) return address;
+  kernel(SYS_pread64, descriptor, address, pageCeiling(size), offset);
+  kernel(SYS_mprotect, address, size, protection);
+  return address;
+}
+
 long mapMemory(SystemCall call) {
   control().touchedMappings = true;
+  if (const std::optional<long> address = mapCopyOfInput(call)) return *address;
   long& flags = call.arguments[3];
   // There is no other process to share it with, and private memory can be rewound.
   if (flags & MAP_ANONYMOUS) flags = (flags & ~MAP_TYPE) | MAP_PRIVATE;
@@ -167,15 +195,19 @@ static long serveByNumber(const SystemCall& call) {
     return inspectFile(call, number(0), 1);
   case SYS_readlink: return readLink(call, AT_FDCWD, path(0));
   case SYS_readlinkat: return readLink(call, number(0), path(1));
-  case SYS_unlink: return removeFile(AT_FDCWD, path(0));
-  case SYS_unlinkat: return removeFile(number(0), path(1));
+  case SYS_unlink: return removeFile(AT_FDCWD, path(0), 0);
+  case SYS_rmdir: return removeFile(AT_FDCWD, path(0), AT_REMOVEDIR);
+  case SYS_unlinkat: return removeFile(number(0), path(1), number(2));
   case SYS_rename: return renameFile(AT_FDCWD, path(0), AT_FDCWD, path(1));
   case SYS_renameat: return renameFile(number(0), path(1), number(2), path(3));
+  case SYS_chdir: return enterFolder(call);
+  case SYS_getcwd: return nameWorkingFolder(call);
+  case SYS_getdents64: return listFolder(call);
   case SYS_mkdir: return makeFolder(call, path(0));
   case SYS_mkdirat: return makeFolder(call, path(1));
   case SYS_close: case SYS_close_range: case SYS_dup: case SYS_dup2: case SYS_dup3: case SYS_fcntl:
   case SYS_pipe: case SYS_pipe2: case SYS_socketpair: case SYS_eventfd2: case SYS_epoll_create:
-  case SYS_epoll_create1: case SYS_memfd_create: case SYS_chdir: case SYS_fchdir: case SYS_umask:
+  case SYS_epoll_create1: case SYS_memfd_create: case SYS_fchdir: case SYS_umask:
     return changeDescriptors(call);
 
   case SYS_rt_sigaction: return setSignalAction(call);

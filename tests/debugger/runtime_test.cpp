@@ -133,22 +133,24 @@ TEST_CASE("the program changes no file, opens no socket and runs no command") {
       struct stat status;
       pid_t child;
       EXPECT(!chdir(argv[1]) && fgets(word, 16, fopen("kept", "r")) && !strcmp(word, "precious"));
-      EXPECT(!fopen("kept", "w") && errno == EACCES && !fopen("kept", "r+"));
-      EXPECT(syscall(SYS_unlink, "kept") == -1 && rename("kept", "moved") && truncate("kept", 0));
-      EXPECT(mkdir("folder", 0700) && chmod("kept", 0));
+      FILE* copy = fopen("kept", "r+");
+      EXPECT(fputs("sp", copy) >= 0 && !fclose(copy) && fgets(word, 16, fopen("kept", "r")));
+      EXPECT(!strcmp(word, "specious") && !fclose(fopen("kept", "w")) && !rename("kept", "moved"));
+      EXPECT(access("kept", F_OK) && !syscall(SYS_unlink, "moved") && access("moved", F_OK));
+      EXPECT(!mkdir("folder", 0700) && creat("folder/../folder/inner", 0600) > 0 && rmdir("folder"));
+      EXPECT(truncate("kept", 0) && chmod("kept", 0));
       EXPECT(syscall(SYS_socket, AF_INET, SOCK_STREAM, 0) == -1 && errno == EACCES);
       EXPECT(system("touch ran") == -1 && !popen("touch piped", "r"));
       EXPECT(posix_spawnp(&child, "touch", 0, 0, touch, environ) == EACCES);
       EXPECT(kill(atoi(argv[2]), 0) == -1 && errno == EPERM);
       EXPECT(write(creat("new", 0600), "abc", 3) == 3 && !stat("./new", &status) && status.st_size == 3);
-      EXPECT(!fopen("nowhere/new", "w") && errno == ENOENT && rename("new", "kept"));
+      EXPECT(!fopen("nowhere/new", "w") && errno == ENOENT && !rename("new", "kept"));
       return 0;
     })",
               "gcc", {.arguments = {home.path(), std::to_string(getpid())}});
   CHECK(run.finish() == 0);
-  CHECK(run->takeRefusals() == std::vector<std::string>{"open for writing", "unlink", "rename",
-                                                        "truncate", "mkdir", "chmod", "socket",
-                                                        "system", "popen", "posix_spawn", "kill"});
+  CHECK(run->takeRefusals() == std::vector<std::string>{"truncate", "chmod", "socket", "system",
+                                                        "popen", "posix_spawn", "kill"});
   CHECK(run->takeRefusals().empty());
   const ReplayResult replayed =
       replay({run.program.path(), {home.path(), std::to_string(getpid())}}, {});
