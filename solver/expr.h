@@ -73,6 +73,7 @@ enum class Op : uint8_t {
   Extract,
   Concat,
   IfThenElse,
+  Call,
 };
 
 /// Unsigned bounds, both included.
@@ -107,6 +108,8 @@ public:
   VariableId variable() const;
   /// Of an Extract.
   unsigned lowBit() const;
+  /// Of a Call.
+  unsigned function() const { return lowBit(); }
 
   /// Bounds that hold for every input. They cost nothing, and need not be tight.
   Interval range() const;
@@ -194,6 +197,8 @@ public:
   /// `entries[index]`. The caller sees to it that the index is in range wherever the result
   /// matters.
   Expr lookup(std::span<const Expr> entries, Expr index);
+  /// A function of functions.h, on one to three operands.
+  Expr call(unsigned function, std::span<const Expr> operands, unsigned width);
 
   /// The same operation as `original`, on other operands.
   Expr rebuild(Expr original, std::span<const Expr> operands);

@@ -80,7 +80,10 @@ struct Solver::Stack {
     layer = std::make_unique<TimedLayer>(statistics.z3Time, std::move(layer));
 
     if (on.search) layer = prefixLayer(tools, context, std::move(layer));
+    layer = refinementLayer(tools, context, effort, std::move(layer));
     if (on.search) layer = searchLayer(tools, cancellation, std::move(layer));
+    layer = spellingLayer(tools, context, effort, std::move(layer));
+    if (on.search) layer = floatRangeLayer(tools, context, effort, std::move(layer));
     if (on.search) layer = repeatLayer(tools, std::move(layer));
     if (on.models) layer = modelLayer(tools, std::move(layer));
     if (on.store) layer = storeLayer(tools, context, options, stores, counts, std::move(layer));

@@ -125,7 +125,7 @@ void Canonizer::writeNode(uint32_t position, CanonicalForm& form) {
     return;
   }
   if (expr.isConstant()) appendNumber(form.text, expr.value());
-  if (expr.op() == Op::Extract) appendNumber(form.text, expr.lowBit());
+  if (expr.op() == Op::Extract || expr.op() == Op::Call) appendNumber(form.text, expr.lowBit());
   const std::array<uint32_t, 3> operands = orderedOperands(position);
   for (size_t i = 0; i < expr.operands().size(); ++i)
     appendNumber(form.text, facts_[operands[i]].number);

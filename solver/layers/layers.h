@@ -41,6 +41,19 @@ LayerPointer modelLayer(Tools& tools, LayerPointer next);
 /// Tries inputs that are one short record, repeated.
 LayerPointer repeatLayer(Tools& tools, LayerPointer next);
 
+/// Splits the ranges of the floats that library functions give, until it has refuted them all or
+/// has found simple values that fit.
+LayerPointer floatRangeLayer(Tools& tools, Context& context, const Effort& effort,
+                             LayerPointer next);
+
+/// Solves for the numbers that are read from text, and then for a text that spells each.
+LayerPointer spellingLayer(Tools& tools, Context& context, const Effort& effort, LayerPointer next);
+
+/// Takes the results of library functions for unknowns, and refines them by calling the functions.
+/// No Call gets past it.
+LayerPointer refinementLayer(Tools& tools, Context& context, const Effort& effort,
+                             LayerPointer next);
+
 /// A short local search, which mends one broken condition at a time.
 LayerPointer searchLayer(Tools& tools, const Cancellation& cancellation, LayerPointer next);
 

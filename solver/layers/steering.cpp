@@ -1,5 +1,6 @@
 #include "solver/layers/steering.h"
 
+#include "solver/functions.h"
 #include "solver/terms/bounds.h"
 #include "solver/terms/semantics.h"
 #include "solver/terms/simplifier.h"
@@ -95,6 +96,13 @@ void Steering::undo(Expr expr, Bits wanted) {
     want(first, wanted >> expr.operand(1).width());
     return want(expr.operand(1), wanted);
   case Op::IfThenElse: return undoChoice(expr, wanted);
+  case Op::Call: {
+    if (readsText(expr.function())) return;
+    const Expr operand = expr.operand(random(expr.operands().size()));
+    const auto guess = static_cast<long double>(random(1U << random(12)));
+    return want(operand, invertFunction(expr.function(), wanted, expr.width())
+                             .value_or(bitsOf(random(4) == 0 ? -guess : guess, operand.width())));
+  }
   default:
     if (expr.operands().size() == 2) return undoBinary(expr, wanted);
     return want(first,

@@ -8,6 +8,7 @@
 #include <array>
 #include <bit>
 
+#include "solver/functions.h"
 #include <fmt/format.h>
 
 namespace breakpath::solver {
@@ -281,6 +282,17 @@ private:
                 op <= Op::FloatSubtract ? CText::Sum : CText::Product, number(expr.operand(1)));
       text.isFloat = true;
       return text;
+    }
+    if (op == Op::Call) {
+      std::string operands;
+      for (const Expr operand : expr.operands())
+        operands += (operands.empty() ? "" : ", ") +
+                    (readsText(expr.function()) ? "..." : number(operand).text);
+      return {.text = fmt::format("{}({})", nameOfFunction(expr.function()), operands),
+              .bits = std::max(expr.width(), 32U),
+              .isUnsignedValue = givesError(expr.function()),
+              .isSignedValue = givesError(expr.function()),
+              .isFloat = !givesError(expr.function())};
     }
     const bool toInteger = op == Op::FloatToSigned;
     const CText operand = read(expr.operand(0), op == Op::SignedToFloat     ? Reading::Signed

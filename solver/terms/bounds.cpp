@@ -122,6 +122,7 @@ Arc valuesOf(const Node& node) {
     const Arc asSigned = between(range.least >> node.lowBit, range.greatest >> node.lowBit);
     return asSigned.span < asUnsigned.span ? asSigned : asUnsigned;
   }
+  case Op::Call: return anything;
   default: return second ? valuesOfBinary(node.op, first, second) : anything;
   }
 }

@@ -4,6 +4,7 @@
 #include "solver/terms/simplifier.h"
 #include "solver/terms/walk.h"
 
+#include "solver/functions.h"
 #include <algorithm>
 #include <stdexcept>
 #include <unordered_map>
@@ -125,6 +126,18 @@ Expr Context::lookup(std::span<const Expr> entries, Expr index) {
   return tables_->simplifier.lookup(entries, index);
 }
 
+Expr Context::call(unsigned function, std::span<const Expr> operands, unsigned width) {
+  require(!operands.empty() && operands.size() <= 3, "a function has one to three operands");
+  if (std::ranges::all_of(operands, &Expr::isConstant)) {
+    std::array<Bits, 3> values{};
+    std::ranges::transform(operands, values.begin(), &Expr::value);
+    return constant(applyFunction(function, values, width), width);
+  }
+  std::array<Expr, 3> all;
+  std::ranges::copy(operands, all.begin());
+  return tables_->simplifier.nodes().operation(Op::Call, width, all, function);
+}
+
 Expr Context::rebuild(Expr original, std::span<const Expr> operands) {
   require(operands.size() == original.operands().size(), "the number of operands differs");
   if (std::ranges::equal(operands, original.operands())) return original;
@@ -134,6 +147,7 @@ Expr Context::rebuild(Expr original, std::span<const Expr> operands) {
   case Op::Extract: return extract(operands[0], original.lowBit(), original.width());
   case Op::Concat: return concat(operands[0], operands[1]);
   case Op::IfThenElse: return ifThenElse(operands[0], operands[1], operands[2]);
+  case Op::Call: return call(original.function(), operands, original.width());
   default:
     return operands.size() == 2 ? binary(original.op(), operands[0], operands[1])
                                 : convert(original.op(), operands[0], original.width());

@@ -1,5 +1,6 @@
 #include "solver/terms/semantics.h"
 
+#include "solver/functions.h"
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -147,6 +148,7 @@ Bits applyNode(Expr expr, const std::array<Bits, 3>& operands) {
   case Op::Extract: return (first >> expr.lowBit()) & lowBits(expr.width());
   case Op::Concat: return first << expr.operand(1).width() | second;
   case Op::IfThenElse: return first != 0 ? second : third;
+  case Op::Call: return applyFunction(expr.function(), operands, expr.width());
   default:
     return expr.operands().size() == 2
                ? applyBinary(expr.op(), first, second, expr.operand(0).width())

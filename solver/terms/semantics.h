@@ -10,7 +10,7 @@ constexpr bool isComparison(Op op) { return op >= Op::Equal && op <= Op::FloatLe
 constexpr bool isFloatOperation(Op op) {
   return (op >= Op::FloatAdd && op <= Op::FloatDivide) ||
          (op >= Op::FloatEqual && op <= Op::FloatLessEqual) ||
-         (op >= Op::FloatToFloat && op <= Op::FloatToSigned);
+         (op >= Op::FloatToFloat && op <= Op::FloatToSigned) || op == Op::Call;
 }
 
 constexpr bool isCommutative(Op op) {
