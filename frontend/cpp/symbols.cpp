@@ -51,7 +51,7 @@ bool avoidsHeader(const FunctionDecl* function) {
     return function->getParamDecl(0)->getType()->getPointeeType()->isCharType();
   if (!isExtern) return false;
   const StringRef kind = owner->getName();
-  return llvm::is_contained({"widen", "sgetc", "sbumpc", "snextc"}, name) ||
+  return llvm::is_contained({"widen", "sgetc", "sbumpc", "snextc", "sgetn"}, name) ||
          kind.ends_with("fstream") || kind == "basic_filebuf" || kind.ends_with("stringstream") ||
          kind == "basic_stringbuf";
 }

@@ -22,6 +22,7 @@
 #include <array>
 #include <deque>
 #include <filesystem>
+#include <llvm/Demangle/Demangle.h>
 #include <optional>
 #include <stdexcept>
 #include <utility>
@@ -171,6 +172,17 @@ private:
   SkippedBodies skipped_;
 };
 
+/// As the user writes it, such as `std::istream::putback`.
+std::string nameInCpp(const std::string& symbol) {
+  llvm::ItaniumPartialDemangler demangler;
+  if (demangler.partialDemangle(symbol.c_str()) || !demangler.isFunction()) return symbol;
+  using Text = std::unique_ptr<char, decltype(&std::free)>;
+  const std::string scope =
+      Text(demangler.getFunctionDeclContextName(nullptr, nullptr), std::free).get();
+  const Text name(demangler.getFunctionBaseName(nullptr, nullptr), std::free);
+  return scope.empty() ? name.get() : scope.substr(0, scope.find('<')) + "::" + name.get();
+}
+
 constexpr const char* substitutesPath = "/breakpath/libstdc++.c";
 
 /// With `wanted`, the unit is the substitutes.
@@ -278,6 +290,9 @@ LoweredUnit compileSubstitutes(const Names& wanted) {
   Attempt attempt{{substitutesPath, "/", {"-fno-builtin"}}};
   std::optional<LoweredUnit> lowered = run(attempt, &wanted);
   if (!lowered) throw std::logic_error("the substitutes do not parse:" + attempt.errors.text());
+  for (Body& body : lowered->functions)
+    if (body.function.linkName.starts_with("_Z"))
+      body.function.name = nameInCpp(body.function.linkName);
   for (ir::File& file : lowered->files) file = {file.path, true};
   return std::move(*lowered);
 }

@@ -144,6 +144,13 @@ std::optional<Register> FunctionLowering::builtin(const CallExpr* expression, Us
     builder_.copyBytes(lists[0], lists[1], types_.size(context_.getBuiltinVaListType()));
     return none;
   }
+  // Both compilers expand these in place.
+  case Builtin::BIcreal:
+  case Builtin::BIcrealf:
+  case Builtin::BIcimag:
+  case Builtin::BIcimagf:
+  case Builtin::BIconj:
+  case Builtin::BIconjf: return intrinsic(expression);
   // What these do depends on the frames and the code that the compiler laid out.
   case Builtin::BI__builtin_unreachable:
   case Builtin::BI__builtin_frame_address:
@@ -155,7 +162,8 @@ std::optional<Register> FunctionLowering::builtin(const CallExpr* expression, Us
     if (const std::optional<Op> op = checkedOperation(name))
       return checkedArithmetic(expression, *op);
     if (name.starts_with("__sync_")) return syncBuiltin(expression, name);
-    if (name.starts_with("__builtin_ia32_") || name == "__builtin_complex")
+    if (name.starts_with("__builtin_ia32_") || name.starts_with("__builtin_elementwise_") ||
+        name == "__builtin_complex")
       return native(expression);
     return std::nullopt;
   }

@@ -328,6 +328,7 @@ Register FunctionLowering::nativeOperand(const Expr* operand) {
 
 /// Yields the address of the object, if the expression names one.
 Register FunctionLowering::native(const Expr* expression) {
+  if (const std::optional<Register> result = byLanes(expression)) return *result;
   const auto* called = dyn_cast<CallExpr>(expression);
   std::vector<Register> operands;
   bool isContained = !expression->isGLValue() || isa<BinaryOperator, UnaryOperator>(expression);

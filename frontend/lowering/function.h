@@ -191,6 +191,21 @@ private:
   Register native(const Expr* expression);
   Register nativeOperand(const Expr* operand);
 
+  // lanes.cpp: vectors and complex numbers, part by part
+  using Lanes = std::vector<Register>;
+  /// Nothing, with nothing lowered, if the expression is not one that is known.
+  std::optional<Register> byLanes(const Expr* expression);
+  /// A scalar has one lane. With `type`, the bytes are read as lanes of that.
+  Lanes lanesOf(const Expr* expression, ir::Type type = {});
+  Lanes lanesAt(Register address, QualType whole, ir::Type type = {});
+  Register fromLanes(const Lanes& lanes, QualType type);
+  std::optional<Register> convertLanes(const clang::CastExpr* expression);
+  std::optional<Register> combineLanes(const clang::BinaryOperator* expression);
+  Lanes combineComplex(clang::BinaryOperatorKind kind, const Lanes& left, const Lanes& right);
+
+  // intrinsics.cpp
+  std::optional<Register> intrinsic(const clang::CallExpr* expression);
+
   // conditions.cpp
   /// Evaluates what the compiler moves ahead of the whole operation, and returns the rest.
   const Expr* afterCommas(const Expr* operand);

@@ -1,4 +1,5 @@
-// The two kinds of std::streambuf that are followed: on top of stdio, and in a string.
+// The kinds of std::streambuf that are followed: on top of stdio, on a file, and in a string. One on
+// a file reads and writes the descriptor of a FILE, and here it goes through that FILE.
 enum { Appends = 1, AtEnd = 2, In = 8, Out = 16 };
 // Delimiters that are no single character.
 enum { AnySpace = 256, NoSpace = 257 };
@@ -25,6 +26,11 @@ extern void* stdioVtable[] __asm__("_ZTVN9__gnu_cxx18stdio_sync_filebufIcSt11cha
 extern void*
     stringBufferVtable[] __asm__("_ZTVNSt7__cxx1115basic_stringbufIcSt11char_traitsIcESaIcEEE");
 
+extern void* fileBufferVtable[] __asm__("_ZTVSt13basic_filebufIcSt11char_traitsIcEE");
+
+enum { Reads, ReadsAtOnce, Seeks, Writes, Discards };
+int __breakpath_follows(File* file, int need);
+size_t __breakpath_span_in_file(File* file, size_t limit, int delimiter);
 int getc(File* file);
 int ungetc(int character, File* file);
 int feof(File* file);
@@ -37,12 +43,22 @@ size_t __breakpath_span_until(const char* text, size_t length, int delimiter);
 
 static int isOnStdio(const Buffer* buffer) { return buffer->vtable == stdioVtable + 2; }
 
+static int isInString(const Buffer* buffer) { return buffer->vtable == stringBufferVtable + 2; }
+
 static int isKnownBuffer(const Buffer* buffer) {
-  return isOnStdio(buffer) || buffer->vtable == stringBufferVtable + 2;
+  return isOnStdio(buffer) || isInString(buffer) || buffer->vtable == fileBufferVtable + 2;
 }
 
+// In a std::filebuf it comes after a mutex, and is null unless that is open.
+static File* fileOf(const Buffer* buffer) { return isOnStdio(buffer) ? buffer->file : ((File**)buffer)[13]; }
+
 static int isReadable(const Buffer* buffer) {
-  return isKnownBuffer(buffer) && (isOnStdio(buffer) || (buffer->mode & In));
+  if (isInString(buffer)) return buffer->mode & In;
+  return isKnownBuffer(buffer) && __breakpath_follows(fileOf(buffer), isOnStdio(buffer) ? Reads : ReadsAtOnce);
+}
+
+static int isWritable(const Buffer* buffer) {
+  return isInString(buffer) ? buffer->mode & Out : __breakpath_follows(fileOf(buffer), Writes);
 }
 
 // What was written can be read, but the end of the get area follows only when it is reached.
@@ -58,19 +74,20 @@ static void skipBytes(Buffer* buffer, size_t count) {
 }
 
 static size_t spanUntil(Buffer* buffer, size_t limit, int delimiter) {
+  if (!isInString(buffer)) return __breakpath_span_in_file(fileOf(buffer), limit, delimiter);
   size_t left = endOfText(buffer) - buffer->get.next;
   if (limit < left) left = limit;
   return __breakpath_span_until(buffer->get.next, left, delimiter);
 }
 
 static int peekAt(Buffer* buffer) {
-  if (isOnStdio(buffer)) return __breakpath_peek(buffer->file);
+  if (!isInString(buffer)) return __breakpath_peek(fileOf(buffer));
   skipBytes(buffer, 0);
   return buffer->get.next == buffer->get.end ? EOF : (unsigned char)*buffer->get.next;
 }
 
 static int take(Buffer* buffer) {
-  if (isOnStdio(buffer)) return getc(buffer->file);
+  if (!isInString(buffer)) return getc(fileOf(buffer));
   const int next = peekAt(buffer);
   if (next != EOF) ++buffer->get.next;
   return next;
@@ -78,18 +95,18 @@ static int take(Buffer* buffer) {
 
 // After a look at the next character.
 static int isAtEnd(Buffer* buffer) {
-  return isOnStdio(buffer) ? feof(buffer->file) != 0 : buffer->get.next == buffer->get.end;
+  return !isInString(buffer) ? feof(fileOf(buffer)) != 0 : buffer->get.next == buffer->get.end;
 }
 
 static void skipSpace(Buffer* buffer) {
-  if (isOnStdio(buffer))
-    __breakpath_read_until(buffer->file, NULL, -1, NoSpace);
+  if (!isInString(buffer))
+    __breakpath_read_until(fileOf(buffer), NULL, -1, NoSpace);
   else
     skipBytes(buffer, spanUntil(buffer, -1, NoSpace));
 }
 
 static size_t readUntil(Buffer* buffer, char* to, size_t limit, int delimiter) {
-  if (isOnStdio(buffer)) return __breakpath_read_until(buffer->file, to, limit, delimiter);
+  if (!isInString(buffer)) return __breakpath_read_until(fileOf(buffer), to, limit, delimiter);
   const size_t count = spanUntil(buffer, limit, delimiter);
   if (to) memcpy(to, buffer->get.next, count);
   skipBytes(buffer, count);
@@ -123,8 +140,8 @@ static void makeRoom(Buffer* buffer) {
 }
 
 static void putBytes(Buffer* buffer, const char* text, size_t length) {
-  if (isOnStdio(buffer)) {
-    fwrite(text, 1, length, buffer->file);
+  if (!isInString(buffer)) {
+    fwrite(text, 1, length, fileOf(buffer));
     return;
   }
   for (size_t room; length > (room = buffer->put.end - buffer->put.next);

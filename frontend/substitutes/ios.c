@@ -1,14 +1,10 @@
 // What all streams have. The standard ones lie on top of stdio, which has models. A call on a
-// stream that is neither those nor a string stream is left to the machine, before anything has
+// stream that is not those, a file stream or a string stream is left to the process, before anything has
 // changed.
 enum { Bad = 1, Ended = 2, Failed = 4 };
 enum {
-  BoolAlpha = 1,
-  Decimal = 2,
-  Hexadecimal = 8,
-  Octal = 0x40,
-  ShowsPlus = 0x800,
-  SkipsSpace = 0x1000
+  BoolAlpha = 1, Decimal = 2, Fixed = 4, Hexadecimal = 8, PadsInside = 0x10, AlignsLeft = 0x20, Octal = 0x40, AlignsRight = 0x80,
+  Scientific = 0x100, ShowsBase = 0x200, ShowsPoint = 0x400, ShowsPlus = 0x800, SkipsSpace = 0x1000, UpperCase = 0x4000,
 };
 
 // std::basic_ios<char>, the virtual base of a stream.
@@ -19,7 +15,10 @@ typedef struct {
   int flags;
   int throwsAt;
   int state;
-  char unused[196];
+  char unused[180];
+  void* tied;
+  char fill;
+  _Bool hasFill;
   Buffer* buffer;
 } Ios;
 

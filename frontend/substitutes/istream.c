@@ -1,10 +1,10 @@
-// Input from std::cin and string streams, a character at a time or up to a delimiter.
+// Input from std::cin, files and string streams, a character at a time or up to a delimiter.
 #define LONGEST 0x7fffffffffffffff
 
 #define BEGIN_INPUT                                                                                \
   Ios* ios = iosOf(stream);                                                                        \
   Buffer* buffer = ios->buffer;                                                                    \
-  if (!isKnown(ios) || !isReadable(buffer)) __breakpath_native()
+  if (!isKnown(ios) || (!isReadable(buffer) && ios->state == 0)) __breakpath_native()
 
 // Without a branch, so that paths part only where the program looks at the state.
 static void addState(Ios* ios, int hasEnded, int hasFailed) {
@@ -24,9 +24,15 @@ static int isSpace(int character) { return (character == ' ') | ((unsigned)chara
 
 // From stdio, the string grows as if it got one character at a time. Paths part only where it must.
 static void readString(Buffer* buffer, String* string, size_t limit, int delimiter) {
-  if (!isOnStdio(buffer)) {
+  if (isInString(buffer)) {
     assign(string, buffer->get.next, spanUntil(buffer, limit, delimiter));
     return skipBytes(buffer, string->length);
+  }
+  if (!isOnStdio(buffer)) {
+    makeRoomFor(string, spanUntil(buffer, limit, delimiter));
+    string->length = readUntil(buffer, string->data, limit, delimiter);
+    string->data[string->length] = 0;
+    return;
   }
   for (size_t length = 0;;) {
     const size_t capacity = capacityOf(string);
@@ -148,11 +154,61 @@ SUBSTITUTE("_ZNSi4peekEv", int peekCharacter(Stream* stream)) {
 
 SUBSTITUTE("_ZNSi7putbackEc", Stream* putBack(Stream* stream, unsigned char character)) {
   BEGIN_INPUT;
-  if (!isOnStdio(buffer)) __breakpath_native();
+  if (isInString(buffer) ? buffer->get.next == buffer->get.begin || (unsigned char)buffer->get.next[-1] != character
+                         : !isReadable(buffer))
+    __breakpath_native();
   stream->count = 0;
   ios->state &= ~Ended;
-  if (isReady(ios, 0)) ungetc(character, buffer->file);
+  if (!isReady(ios, 0)) return stream;
+  if (isInString(buffer))
+    --buffer->get.next;
+  else
+    ungetc(character, fileOf(buffer));
   return stream;
+}
+
+SUBSTITUTE("_ZNSi5ungetEv", Stream* stepBack(Stream* stream)) {
+  BEGIN_INPUT;
+  if (!isInString(buffer) || buffer->get.next == buffer->get.begin) __breakpath_native();
+  stream->count = 0;
+  ios->state &= ~Ended;
+  if (isReady(ios, 0)) --buffer->get.next;
+  return stream;
+}
+
+int fseek(File* file, long offset, int whence);
+long ftell(File* file);
+
+typedef struct {
+  long offset;
+  long state;
+} Position;
+
+static int canSeek(const Ios* ios) {
+  return isKnown(ios) && !isInString(ios->buffer) && !isOnStdio(ios->buffer) && __breakpath_follows(fileOf(ios->buffer), Seeks);
+}
+
+SUBSTITUTE("_ZNSi5seekgElSt12_Ios_Seekdir", Stream* seekBy(Stream* stream, long offset, int whence)) {
+  Ios* ios = iosOf(stream);
+  if (!canSeek(ios)) __breakpath_native();
+  ios->state &= ~Ended;
+  if (isReady(ios, 0)) addState(ios, 0, fseek(fileOf(ios->buffer), offset, whence));
+  return stream;
+}
+
+SUBSTITUTE("_ZNSi5seekgESt4fposI11__mbstate_tE", Stream* seekTo(Stream* stream, Position position)) {
+  if (!canSeek(iosOf(stream))) __breakpath_native();
+  return seekBy(stream, position.offset, 0);
+}
+
+SUBSTITUTE("_ZNSi5tellgEv", Position tell(Stream* stream)) {
+  Ios* ios = iosOf(stream);
+  if (!canSeek(ios)) __breakpath_native();
+  return (Position){isReady(ios, 0) ? ftell(fileOf(ios->buffer)) : -1};
+}
+
+static long takeBlock(Buffer* buffer, char* to, long size) {
+  return isInString(buffer) ? readUntil(buffer, to, size, EOF) : fread(to, 1, size, fileOf(buffer));
 }
 
 SUBSTITUTE("_ZNSi4readEPcl", Stream* getBlock(Stream* stream, char* to, long size)) {
@@ -160,7 +216,7 @@ SUBSTITUTE("_ZNSi4readEPcl", Stream* getBlock(Stream* stream, char* to, long siz
   stream->count = 0;
   if (!isReady(ios, 0)) return stream;
   stream->count =
-      isOnStdio(buffer) ? fread(to, 1, size, buffer->file) : readUntil(buffer, to, size, EOF);
+      takeBlock(buffer, to, size);
   addState(ios, stream->count != size, stream->count != size);
   return stream;
 }
@@ -222,4 +278,9 @@ SUBSTITUTE(STREAM_BUFFER "6sbumpcEv", int takeFromBuffer(Buffer* buffer)) {
 SUBSTITUTE(STREAM_BUFFER "6snextcEv", int stepInBuffer(Buffer* buffer)) {
   if (!isReadable(buffer)) __breakpath_native();
   return take(buffer) == EOF ? EOF : peekAt(buffer);
+}
+
+SUBSTITUTE(STREAM_BUFFER "5sgetnEPcl", long takeBlockFromBuffer(Buffer* buffer, char* to, long size)) {
+  if (!isReadable(buffer)) __breakpath_native();
+  return takeBlock(buffer, to, size);
 }

@@ -7,7 +7,7 @@ int __breakpath_parse_number(const char* text, size_t length, void* to, size_t s
                              size_t* taken);
 
 static int readNumber(Buffer* buffer, void* to, size_t size, int kind) {
-  if (isOnStdio(buffer)) return __breakpath_read_number(buffer->file, to, size, kind);
+  if (!isInString(buffer)) return __breakpath_read_number(fileOf(buffer), to, size, kind);
   size_t taken;
   const int state = __breakpath_parse_number(buffer->get.next, endOfText(buffer) - buffer->get.next,
                                              to, size, kind, &taken);
@@ -21,7 +21,18 @@ static int baseOf(const Ios* ios, int kind) {
   return kind == Float || base == Decimal ? 10 : base == Hexadecimal ? 16 : base == Octal ? 8 : 0;
 }
 
-// A float goes through a string, for which 32 characters and a header are reserved.
+// A float goes through a string with a header, which has room for 32 characters at first. The model
+// says in its second byte how often that doubles.
+static void collectFloat(int doublings) {
+  void* text = operatorNew(32 + 25);
+  for (size_t room = 64; doublings > 0; --doublings, room *= 2) {
+    void* larger = operatorNew(room + 25);
+    operatorDelete(text);
+    text = larger;
+  }
+  operatorDelete(text);
+}
+
 #define EXTRACTOR(name, symbol, type, kind)                                                        \
   SUBSTITUTE(symbol, Stream* name(Stream* stream, type* to)) {                                     \
     BEGIN_INPUT;                                                                                   \
@@ -30,8 +41,8 @@ static int baseOf(const Ios* ios, int kind) {
     if (!isReady(ios, kind == Float)) return stream;                                               \
     const int state = readNumber(buffer, to, sizeof(type), base << 8 | kind);                      \
     if (state == -1) __breakpath_native();                                                         \
-    if (kind == Float) operatorDelete(operatorNew(57));                                            \
-    ios->state = state;                                                                            \
+    if (kind == Float) collectFloat(state >> 8);                                            \
+    ios->state = state & 0xff;                                                                            \
     return stream;                                                                                 \
   }
 
@@ -44,4 +55,5 @@ EXTRACTOR(getLongLong, "_ZNSi10_M_extractIxEERSiRT_", long, Signed)
 EXTRACTOR(getUnsignedLong, "_ZNSi10_M_extractImEERSiRT_", size_t, Unsigned)
 EXTRACTOR(getUnsignedLongLong, "_ZNSi10_M_extractIyEERSiRT_", size_t, Unsigned)
 EXTRACTOR(getFloat, "_ZNSi10_M_extractIfEERSiRT_", float, Float)
+EXTRACTOR(getLongDouble, "_ZNSi10_M_extractIeEERSiRT_", long double, Float)
 EXTRACTOR(getDouble, "_ZNSi10_M_extractIdEERSiRT_", double, Float)

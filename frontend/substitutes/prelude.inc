@@ -41,9 +41,13 @@ static void moveString(String* string, size_t capacity, size_t kept) {
 }
 
 // A string at least doubles when it grows.
-static void assign(String* string, const char* text, size_t length) {
+static void makeRoomFor(String* string, size_t length) {
   const size_t capacity = capacityOf(string);
   if (length > capacity) moveString(string, length > 2 * capacity ? length : 2 * capacity, 0);
+}
+
+static void assign(String* string, const char* text, size_t length) {
+  makeRoomFor(string, length);
   memcpy(string->data, text, length);
   string->data[length] = 0;
   string->length = length;

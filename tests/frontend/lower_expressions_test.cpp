@@ -153,9 +153,9 @@ TEST_CASE("assembly gets the values that it reads and the addresses that it writ
 
 TEST_CASE("what the IR cannot compute is left to the machine") {
   for (const char* source : {
-           "double f(_Complex double z) { return z * z; }",
+           "double f(_Complex double z) { return z / z; }",
            "int f(_Complex float z) { z++; return z ? 1 : 2; }",
-           "typedef int V __attribute__((vector_size(16))); int f(V v) { v += v; return v[1]; }",
+           "typedef int V __attribute__((vector_size(16))); int f(V v) { v %= v; return v[1]; }",
            "int f(_BitInt(7) n, int* p) { switch (n) case 1: return p[n]; return n; }",
            "double f(__float128 q) { return q + 1; }",
            "struct S { long double d; } g(void); void f(void) { g(); }",
