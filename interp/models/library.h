@@ -31,6 +31,8 @@ std::span<const LibraryFunction> cppThrowingFunctions();
 std::span<const LibraryFunction> floatFunctions();
 std::span<const LibraryFunction> harnessFunctions();
 std::span<const LibraryFunction> inputFunctions();
+std::span<const LibraryFunction> mappingFunctions();
+std::span<const LibraryFunction> mathFunctions();
 std::span<const LibraryFunction> nativeFunctions();
 std::span<const LibraryFunction> numberFunctions();
 std::span<const LibraryFunction> outputFunctions();

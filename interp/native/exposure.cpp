@@ -3,6 +3,7 @@
 #include "interp/semantics/memory/sources.h"
 #include "interp/semantics/values/objects.h"
 
+#include "interp/semantics/memory/own_files.h"
 #include <algorithm>
 #include <map>
 
@@ -181,12 +182,22 @@ void adoptInputProgress(NativeContext& path, const debugger::InputProgress& prog
   input.endOfFileFlag = path.boolean(progress.endOfFileFlag).expr();
 }
 
-void adoptSourceProgress(NativeContext& path) {
+void adoptSourceProgress(NativeContext& path, bool hasExited) {
   debugger::Process& process = path.process;
-  concretizeSources(path, process.takeUsedSources());
-  if (process.takeLookAtInput())
-    concretizeStandardInput(path, "what code without a model sees of standard input");
-  if (!path.inputs().hasOpenableSources()) return;
+  const uint64_t sources = process.takeUsedSources();
+  const bool lookedAtInput = process.takeLookAtInput();
+  if ((sources != 0 || lookedAtInput) && !Note(path, Note::ModelledCall).isSet()) {
+    concretizeSources(path, sources);
+    if (lookedAtInput)
+      concretizeStandardInput(path, "what code without a model sees of standard input");
+  }
+  // What stdio writes as it closes a stream, models have written before.
+  const ir::Function* callee =
+      path.state.frames.empty() ? nullptr : path.frame().namedCallee(path.program);
+  const uint64_t written = process.takeWrittenOwnFiles();
+  const bool onlyFlushes = hasExited || (callee && takesNothingFromStream(callee->linkName));
+  concretizeOwnFiles(path, process.takeSeenOwnFiles() | (onlyFlushes ? 0 : written));
+  if (path.read<uint32_t>(process.library().openings.value).value_or(0) == 0) return;
   if (const auto table = path.read<runtime::Openings>(process.library().openings.value))
     adoptOpenings(path, *table);
 }

@@ -24,6 +24,6 @@ taint::SymbolicMemory symbolicMemory(NativeContext& path);
 void adoptInputProgress(NativeContext& path, const debugger::InputProgress& progress);
 
 /// After native code has run.
-void adoptSourceProgress(NativeContext& path);
+void adoptSourceProgress(NativeContext& path, bool hasExited);
 
 } // namespace breakpath::interp

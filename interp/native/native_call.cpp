@@ -8,15 +8,14 @@
 #include "interp/semantics/control/calls.h"
 #include "interp/semantics/control/frames.h"
 #include "interp/semantics/control/library_call.h"
-#include "interp/semantics/memory/leaks.h"
 #include "interp/semantics/memory/region.h"
 #include "interp/semantics/memory/sources.h"
 
 #include <algorithm>
 
 #include "interp/models/contracts/contracts.h"
-#include "interp/models/text/text.h"
-#include <fcntl.h>
+#include "interp/native/arguments.h"
+#include "interp/semantics/context/library_state.h"
 #include <fmt/core.h>
 #include <llvm/Demangle/Demangle.h>
 #include <ranges>
@@ -28,48 +27,6 @@ using debugger::Gpr;
 
 /// What the two stops of a native call cost, in nodes. It lets a loop of such calls become hot.
 constexpr uint64_t nativeCallWork = 10'000;
-
-/// Whether it only looks the file up, or opens it for reading.
-bool onlyReadsFile(NativeContext& path, const std::string& symbol,
-                   const std::vector<Value>& arguments) {
-  if (arguments.size() < 2 || arguments[1].expr) return false;
-  if (symbol == "fopen" || symbol == "fopen64") {
-    const std::optional<std::string> mode = constantString(path, arguments[1]);
-    return mode && mode->starts_with('r') && mode->find('+') == std::string::npos;
-  }
-  return symbol == "access" || ((symbol == "open" || symbol == "open64") &&
-                                (arguments[1].bits & (O_ACCMODE | O_CREAT)) == O_RDONLY);
-}
-
-void concretizeArguments(NativeContext& path, const Routine* callee, std::vector<Value> arguments,
-                         const std::string& name) {
-  const Exposure exposure = callee && callee->library ? callee->library->exposure : Exposure::Reads;
-  if (exposure == Exposure::None) return;
-  const auto address = callee ? path.code.pointerTo(callee->id) : std::nullopt;
-  const bool isLibrary = (callee && callee->library) || !path.image().hasCodeWithoutSource ||
-                         (address && path.code.isSystemCode(*address));
-  const std::string what = "an argument of " + name;
-  const Reach reach = isLibrary ? Reach::Arguments : Reach::Everything;
-  const std::string symbol = callee ? callee->source->linkName : std::string();
-  if (onlyReadsFile(path, symbol, arguments) && namesInputFile(path, arguments[0]))
-    arguments[0] = {};
-  concretizeSourcesPassedTo(path, symbol, arguments, reach);
-  // `%m` shows what the program has put in `errno`. What models put there is loose.
-  if (symbol.find("printf") != std::string::npos || symbol.find("err") != std::string::npos ||
-      symbol.find("warn") != std::string::npos)
-    for (const Shadow& shadow :
-         path.state.memory.shadows(path.image().library.errorNumber.value, sizeof(int)))
-      if (shadow.prediction == Prediction::Exact) arguments.push_back(shadow.value);
-  path.history.callSawInput = concretizeReachable(path, arguments, reach, what);
-  noteNativeCall(path, arguments, reach, exposure == Exposure::Pure);
-  for (const Value& argument : arguments) {
-    const ObjectId object = withObject(path, argument).object;
-    if (!callee || !callee->library || !callee->library->effect) noteMayKeep(path, argument);
-    if (exposure == Exposure::Keeps && object) path.state.objects.edit().escaped.push_back(object);
-    if (!object && argument.bits == path.process.library().standardInput.value)
-      concretizeInputPosition(path, fmt::format("what {} reads", name));
-  }
-}
 
 /// Many calls of C++ lie in its library or are implicit. Where the callee starts, if the binary is
 /// sure to go there.
@@ -108,6 +65,22 @@ const Routine* leaveLibraryCall(NativeContext& path) {
   while (frames.size() > first) popFrame(path);
   path.state.replayLog.visits.takeBack(path.frame().callCounter());
   return callee;
+}
+
+void forgetModelledCall(NativeContext& path) {
+  path.state.memory.forget(Note(path, Note::ModelledCall).address(), sizeof(uint64_t));
+}
+
+std::string nameOfCallee(NativeContext& path, const Routine* callee) {
+  if (callee) return fmt::format("`{}`", callee->source->name);
+  const Frame& frame = path.frame();
+  const std::string symbol =
+      path.code.symbolAt({path.evaluate(addressOf(path, frame.registers[frame.call().pointer]))});
+  if (!symbol.empty()) return fmt::format("`{}`", llvm::demangle(symbol));
+  const auto outermost = std::ranges::find_if(
+      path.state.frames, [](const Cow<Frame>& each) { return each->function().isLibrary; });
+  return outermost == path.state.frames.end() ? "a function that is called through a pointer"
+                                              : fmt::format("`{}`", (*outermost)->function().name);
 }
 
 /// Where the call goes, if that is known.
@@ -151,7 +124,7 @@ void checkCall(NativeContext& path, const Routine* callee, const Way& way) {
   if (!callee) unknown.linkName = path.code.symbolAt(*address);
   if (!callee)
     unknown.name =
-        unknown.linkName.empty() ? "an unknown function" : llvm::demangle(unknown.linkName);
+        unknown.linkName.empty() ? "a function behind a pointer" : llvm::demangle(unknown.linkName);
   // libstdc++ has no symbols for the virtual functions of its private classes.
   if (!callee && unknown.linkName.empty() && frame.function().isLibrary) unknown.linkName = "_Z";
   const ir::Function& function = callee ? *callee->source : unknown;
@@ -236,20 +209,21 @@ void ProcessBridge::call(ExecutionContext& plain, const Routine* callee) {
   NativeContext path = withProcess(plain);
   if (callee && callee->source->linkName == "__breakpath_native") callee = leaveLibraryCall(path);
   Frame& frame = path.frame();
-  const std::string name =
-      callee ? fmt::format("`{}`", callee->source->name) : "an unknown function";
-  std::vector<Value> arguments = frame.arguments();
+  const std::string name = nameOfCallee(path, callee);
   const ir::Call& call = frame.call();
   const debugger::FunctionCode* code = frame.routine->code;
   Way way{code ? code->calls[frame.node().call] : std::nullopt};
   if (!way) way.entry = entryOfUnmatched(path, callee);
   checkCall(path, callee, way);
-  if (!way) throw NeedsNativeRun{name, std::move(arguments), true};
+  if (!way) {
+    forgetModelledCall(path);
+    throw NeedsNativeRun{name, frame.arguments(), true};
+  }
 
   prepareToSynchronize(path);
   if (call.resultAddress != ir::none && frame.registers[call.resultAddress].expr)
     path.concretize(path.term(frame.registers[call.resultAddress].expr), "where a result goes");
-  concretizeArguments(path, callee, std::move(arguments), name);
+  concretizeArguments(path, callee, name);
   frame.returnFromCall = way.synchronize(path);
   frame.awaits = Frame::Awaits::CallResult;
   frame.spAtCall = path.process.registers().sp() + (way.instruction ? 0 : sizeof(void*));
@@ -273,6 +247,7 @@ void takeNativeResult(NativeContext& path) {
     LibraryCall done(path, *callee->source);
     result = callee->library->afterwards(done, result);
   }
+  forgetModelledCall(path);
   finishCall(path, result);
 }
 

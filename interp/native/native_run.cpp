@@ -16,6 +16,7 @@
 
 #include <algorithm>
 
+#include "interp/native/arguments.h"
 #include "interp/semantics/context/library_state.h"
 #include <fmt/core.h>
 
@@ -51,7 +52,8 @@ void reportUnseenInitializers(NativeContext& path) {
 
 void reportNativeStatements(NativeContext& path, const Plan& plan) {
   const Frame* waiting = waitingFrame(path);
-  const bool isLoop = waiting && waiting->awaits == Awaits::Exit && !waiting->isCleared;
+  const bool isLoop = waiting && waiting->awaits == Awaits::Exit && !waiting->isCleared &&
+                      !path.history.uncheckedRanges.empty();
   for (const ir::StatementId statement : plan.unchecked)
     reportUnchecked(path, path.program.statements[statement].place,
                     isLoop ? "accesses that could not be proved ran natively, past --access-budget"
@@ -200,7 +202,10 @@ void takeOverAt(NativeContext& path, ir::StatementId statement) {
 }
 
 void takeOverAfterReturn(NativeContext& path) {
-  if (path.frame().awaits != Awaits::CallResult) popFrame(path);
+  if (path.frame().awaits != Awaits::CallResult)
+    popFrame(path);
+  else
+    forgetOverwritten(path);
   reconcile(path, After::NativeRun);
   endIfStackIsSmashed(path);
   const Frame* frame = waitingFrame(path);
@@ -223,6 +228,16 @@ void giveBackRecursion(NativeContext& path) {
   const taint::SymbolicMemory symbolic = symbolicMemory(path);
   const Plan plan = breakpoints.planFor(waiting, symbolic);
   runRecursionNatively(path, plan, breakpoints.activeFor(symbolic));
+}
+
+/// glibc asks a daemon first, and reads the same from files if it finds none.
+bool isLookingUpAccount(const NativeContext& path) {
+  const Frame* frame = waitingFrame(path);
+  const ir::Function* callee = frame ? frame->namedCallee(path.program) : nullptr;
+  return callee && !callee->hasSource() &&
+         std::ranges::any_of(std::array{"getpw", "getgr", "getlogin"}, [&](const char* start) {
+           return callee->linkName.starts_with(start);
+         });
 }
 
 /// One run, from one set of breakpoints.
@@ -281,12 +296,15 @@ void runOnce(NativeContext& path) {
   // What the process took while it been synchronized, models have seen.
   path.process.takeUsedSources();
   path.process.takeLookAtInput();
+  path.process.takeSeenOwnFiles();
+  path.process.takeWrittenOwnFiles();
   path.process.takeWantedFile();
   for (uint64_t returns = 0;;) {
     const Stop stop = path.process.runToAny(breakpoints);
-    adoptSourceProgress(path);
+    adoptSourceProgress(path, stop.reason == Stop::Exited);
     noteWantedFile(path);
     for (const std::string& refusal : path.process.takeRefusals()) {
+      if (isLookingUpAccount(path)) continue;
       path.state.wasRefused = true;
       path.markIncomplete(Incompleteness::Unsupported,
                           fmt::format("the program was kept from `{}`", refusal));

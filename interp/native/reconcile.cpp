@@ -6,7 +6,10 @@
 
 #include <algorithm>
 
+#include "interp/semantics/context/library_state.h"
+#include "interp/semantics/memory/sources.h"
 #include <fmt/core.h>
+#include <unistd.h>
 
 namespace breakpath::interp {
 namespace {
@@ -85,6 +88,9 @@ Term standardInputOffset(NativeContext& path) {
 
 bool tookSameInput(NativeContext& path, const debugger::InputProgress& actual) {
   const InputState& predicted = path.state.input;
+  // Once `stdin` is on another file, standard input has been left for good.
+  if (openingOf(path, STDIN_FILENO).kind != runtime::Opening::None)
+    return actual.calls == *predicted.calls;
   // A seek may have gone past the end.
   return std::min<Bits>(actual.standardInputOffset - actual.hasPushedBackByte,
                         path.evaluate(path.inputs().length())) ==
@@ -203,8 +209,8 @@ void keepResumePoint(NativeContext& path) {
   ResumePoint point{state.memory.sharedCheckpoint(), replayLog.segment, state.model};
   if (!point.checkpoint->canBeRestored()) return;
   // What stdio has read ahead from a file or a connection cannot be patched.
-  bool isPatchable =
-      !point.checkpoint->progress().hasPushedBackByte && state.input.openSources.empty();
+  bool isPatchable = !point.checkpoint->progress().hasPushedBackByte &&
+                     state.input.openSources.empty() && !Note(path, Note::Unpatchable).isSet();
   for (const Shadow& shadow : state.memory.shadows()) {
     if (!shadow.value.isSymbolic()) continue;
     isPatchable &= isReal(shadow.address) && (!shadow.value.object || shadow.isWholePointer());

@@ -56,6 +56,9 @@ TEST_CASE("text to numbers agrees with glibc") { expectAgreement({"numbers", 140
 TEST_CASE("decimals agree with glibc") { expectAgreement({"decimals", 120}); }
 TEST_CASE("options agree with glibc") { expectAgreement({"options", 200}); }
 TEST_CASE("integers and floats agree with glibc") { expectAgreement({"arithmetic", 120}); }
+TEST_CASE("math.h agrees with glibc") { expectAgreement({"mathematics", 100}); }
+TEST_CASE("vectors and complex numbers agree with the processor") { expectAgreement({"lanes", 8}); }
+TEST_CASE("files and pipes agree with glibc") { expectAgreement({"files", 16, "16", 1}); }
 TEST_CASE("printing agrees with glibc") { expectAgreement({"printing", 300}); }
 TEST_CASE("scanning agrees with glibc") { expectAgreement({"scanning", 300}); }
 TEST_CASE("streams agree with glibc") { expectAgreement({"streams", 20, "16..70"}); }

@@ -193,6 +193,8 @@ constexpr Contract rows[] = {
     {"uname", "w390"},
     {"sysinfo", "w112"},
     {"getpwnam getgrnam gethostbyname", "s"},
+    {"getpwuid_r", "- w48 b#3 - w8"},
+    {"getpwnam_r", "s w48 b#3 - w8"},
     {"sigemptyset sigfillset sigaddset sigdelset sigpending", "w128"},
     {"sigismember sigsuspend", "r128"},
     {"sigprocmask pthread_sigmask", "- r128 w128"},

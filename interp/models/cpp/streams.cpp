@@ -3,13 +3,18 @@
 #include "interp/models/library.h"
 #include "interp/models/stdio/scanner.h"
 #include "interp/models/stdio/stream.h"
-#include "interp/models/text/decimal_parser.h"
+#include "interp/models/text/float_parser.h"
 #include "interp/models/text/number_parser.h"
 #include "interp/semantics/memory/accesses.h"
 #include "interp/semantics/values/pointers.h"
 
+#include "interp/models/stdio/outlet.h"
+#include "interp/models/text/characters.h"
 #include "interp/semantics/memory/input_size.h"
+#include "solver/functions.h"
 #include <algorithm>
+#include <cfloat>
+#include <cmath>
 #include <cstdio>
 #include <vector>
 
@@ -22,11 +27,9 @@ constexpr uint64_t failed = 4;
 
 /// As many as there can be of the `length` bytes at `text`.
 std::vector<Term> bytesAt(ExecutionContext& path, const Value& text, Term length) {
-  std::vector<Term> bytes;
-  if (std::optional<Region> region = checkedRegion(path, text, length, Access::Read))
-    for (uint64_t i = 0, most = longestOf(path, length, region->room()); i < most; ++i)
-      bytes.push_back(region->byte(i));
-  return bytes;
+  std::optional<Region> region = checkedRegion(path, text, length, Access::Read);
+  return region ? bytesFrom(path, *region, length, longestOf(path, length, region->room()))
+                : std::vector<Term>{};
 }
 
 /// How many of the bytes come before the delimiter, or before the first that is not `present`. The
@@ -64,6 +67,40 @@ std::optional<Value> readUntil(LibraryCall& call) {
   const Term position = stream->position();
   stream->moveTo(position + count.resize(position.width()), path.boolean(true));
   return call.result(count);
+}
+
+/// The same number, with nothing read.
+std::optional<Value> spanInFile(LibraryCall& call) {
+  const std::optional<Stream> stream = Stream::ofFile(call, 0);
+  if (!stream) return std::nullopt;
+  const Term limit = call.integer(1, 64);
+  return call.result(countUntil(call.path, stream->peek(limit.greatest()), call.integer(2, 32),
+                                [&](uint64_t i) { return limit > i && stream->has(i); }));
+}
+
+/// Whether the models that a substitute goes on to call will serve this FILE.
+std::optional<Value> follows(LibraryCall& call) {
+  enum Need : uint8_t { Reads, ReadsAtOnce, Seeks, Writes, Discards };
+  constexpr uint64_t sizeOfFileBuffer = 8191;
+  const uint64_t need = call[1].bits;
+  if (need < Writes) {
+    const std::optional<Stream> stream = Stream::ofFile(call, 0);
+    return call.result(stream && (need == Reads || stream->capacity() <= sizeOfFileBuffer) &&
+                       !(need == Seeks && stream->isOwnFile()));
+  }
+  const std::optional<uint64_t> file = fileAt(call, 0);
+  const std::optional<Outlet> outlet = file ? Outlet::ofFile(call.path, *file) : std::nullopt;
+  return call.result(outlet &&
+                     (need == Discards ? !outlet->keepsText() : outlet->takes(~uint64_t{0})));
+}
+
+std::optional<Value> canPrint(LibraryCall& call) {
+  return call.result(!call[0].isSymbolic() && isInCLocale(call.path));
+}
+
+std::optional<Value> writeUnknown(LibraryCall& call) {
+  Outlet::ofFile(call.path, *fileAt(call, 0))->writeUnknown();
+  return Value{};
 }
 
 std::optional<Value> spanUntil(LibraryCall& call) {
@@ -116,29 +153,39 @@ struct Extraction {
 };
 
 /// For the arguments `(to, size, kind)` from `first` on. An integer that does not fit gives the
-/// nearest that does, and no number gives zero. Both fail. Nothing for a float that is not plain.
+/// nearest that does, and no number gives zero. Both fail. Nothing for a float that is too long.
 std::optional<Extraction> extract(LibraryCall& call, size_t first, const std::vector<Cell>& cells) {
   ExecutionContext& path = call.path;
-  const auto bits = static_cast<uint8_t>(8 * call[first + 1].bits);
+  const auto bits = static_cast<uint8_t>(std::min<uint64_t>(8 * call[first + 1].bits, 80));
   const auto kind = static_cast<Kind>(call[first + 2].bits & 0xff);
   NumberParser integer(path, call[first + 2].bits >> 8);
-  DecimalParser decimal(path, bits);
+  FloatParser decimal(path, bits, FloatParser::Dialect::Stream);
   const Walk done = kind == Kind::Float ? walk(path, cells, decimal) : walk(path, cells, integer);
   if (!path.branch(done.hasText)) return Extraction{done.stop, path.constant(ended | failed, 32)};
-  if (kind == Kind::Float && !path.branch(!decimal.isNotPlain())) return std::nullopt;
+  if (kind == Kind::Float && !path.branch(!decimal.isTooLong())) return std::nullopt;
 
   Term value = path.constant(0, bits);
   bool succeeds = false;
+  uint64_t doublings = 0;
   if (kind == Kind::Float) {
-    succeeds = path.branch(decimal.hasDigits());
-    if (succeeds) value = decimal.value();
+    for (uint64_t room = 32; !path.branch(!decimal.isLongerThan(room)); room *= 2) ++doublings;
+    const Term number = decimal.result().value;
+    const Term infinity = number.like(solver::bitsOf(HUGE_VALL, bits));
+    const Term greatest = number.like(solver::bitsOf(bits == 32   ? FLT_MAX
+                                                     : bits == 64 ? DBL_MAX
+                                                                  : LDBL_MAX,
+                                                     bits));
+    const Term sign = number & number.like(Bits{1} << (bits - 1));
+    const Term overflows = (number ^ sign) == infinity;
+    succeeds = path.branch(decimal.isWhole() && !overflows);
+    value = succeeds ? number : decimal.isWhole().choose(sign | greatest, value);
   } else {
     const NumberParser::Integer result = integer.result(bits, kind == Kind::Signed, bits);
     succeeds = path.branch(integer.hasDigits() && !integer.endsInPrefix() && !result.isOutOfRange);
     value = result.value;
   }
   store(path, call[first], {ir::Type::Integer, bits}, Value::of(value.expr()));
-  const Term state = path.constant(succeeds ? 0 : failed, 32);
+  const Term state = path.constant(doublings << 8 | (succeeds ? 0 : failed), 32);
   return Extraction{done.stop, done.hasEnded.choose(state | ended, state)};
 }
 
@@ -171,15 +218,24 @@ std::optional<Value> parseNumber(LibraryCall& call) {
 }
 
 constexpr LibraryFunction rows[] = {
-    {"__breakpath_peek", "The next character of `std::cin`.", 1, peek, {{.readsInput = true}}},
+    {"__breakpath_peek",
+     "The next character of `std::cin` or a file.",
+     1,
+     peek,
+     {{.readsInput = true}}},
     {"__breakpath_read_until",
      "A word or a line from it.",
      4,
      readUntil,
      {{.readsInput = true, .writes = 1}}},
+    {"__breakpath_span_in_file", "The length of that.", 3, spanInFile, {{.readsInput = true}}},
+    {"__breakpath_follows", "Whether a stream on a file is followed.", 2, follows, onlyReads},
+    {"__breakpath_can_print", "Whether the text of a float is known.", 1, canPrint, onlyReads},
+    {"__breakpath_write_unknown", "Notes that a file got one whose text is not.", 1, writeUnknown,
+     onlyReads},
     {"__breakpath_span_until", "The same for a string stream.", 3, spanUntil, onlyReads},
     {"__breakpath_read_number",
-     "A number from `std::cin`. Forks on whether there is one.",
+     "A number from `std::cin` or a file. Forks on whether there is one.",
      4,
      readNumber,
      {{.readsInput = true, .writes = 1}}},

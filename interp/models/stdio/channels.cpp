@@ -109,15 +109,16 @@ Value giveStatus(LibraryCall& call, Term length) {
 }
 
 Opening openingAt(const LibraryCall& call, size_t argument) {
-  if (!call.path.inputs().hasOpenableSources()) return {};
   const std::optional<uint64_t> descriptor = call.integer(argument, 32).constant();
   return descriptor ? openingOf(call.path, *descriptor) : Opening{};
 }
 
 std::optional<Value> statusOfDescriptor(LibraryCall& call) {
   ExecutionContext& path = call.path;
-  if (const Opening opening = openingAt(call, 0); opening.kind == Opening::File)
-    return giveStatus(call, path.term(path.inputs().sources()[opening.source].length));
+  const Opening opening = openingAt(call, 0);
+  if (opening.kind == Opening::File)
+    return giveStatus(call, path.term(sourceNumbered(path, opening.source).length));
+  if (opening.kind != Opening::None) return std::nullopt;
   if (!path.branch(call.integer(0, 32) == 0)) return std::nullopt;
   const std::optional<Stream> stream = Stream::standardInput(path);
   return stream ? std::optional(giveStatus(call, stream->length())) : std::nullopt;

@@ -16,15 +16,17 @@ namespace {
 /// A model of a function whose stream has been looked up.
 using Reader = std::optional<Value> (*)(LibraryCall& call, Stream& stream);
 
-template <Reader reader, size_t argument>
+using enum Stream::Use;
+
+template <Reader reader, size_t argument, Stream::Use use = Reading>
 std::optional<Value> onFile(LibraryCall& call) {
-  std::optional<Stream> stream = Stream::ofFile(call, argument);
+  std::optional<Stream> stream = Stream::ofFile(call, argument, use);
   return stream ? reader(call, *stream) : std::nullopt;
 }
 
 template <Reader reader>
 std::optional<Value> onDescriptor(LibraryCall& call) {
-  std::optional<Stream> stream = Stream::ofDescriptor(call, 0);
+  std::optional<Stream> stream = Stream::ofDescriptor(call, 0, Seeking);
   return stream ? reader(call, *stream) : std::nullopt;
 }
 
@@ -164,29 +166,35 @@ std::optional<Value> readGrowingLine(LibraryCall& call, Stream& stream) {
   return call.result((length == 0).choose(length.like(-1), length));
 }
 
-/// The new offset, or nothing if there is none such.
-std::optional<Term> seek(LibraryCall& call, Stream& stream) {
-  ExecutionContext& path = call.path;
+Term targetOfSeek(const LibraryCall& call, const Stream& stream) {
   const Term whence = call.integer(2, 32);
   const Term origin =
       (whence == SEEK_SET)
-          .choose(path.constant(0, 64),
+          .choose(call.path.constant(0, 64),
                   (whence == SEEK_CUR).choose(stream.offset(), stream.length().resize(64)));
-  const Term target = origin + call.integer(1, 64);
-  if (path.branch(whence > SEEK_END || target.isNegative()))
-    return call.setErrorNumber(path.boolean(true), EINVAL), std::nullopt;
+  return origin + call.integer(1, 64);
+}
+
+/// False if there is no such offset.
+bool seek(LibraryCall& call, Stream& stream, Term target) {
+  if (call.path.branch(call.integer(2, 32) > SEEK_END || target.isNegative()))
+    return call.setErrorNumber(call.path.boolean(true), EINVAL), false;
   stream.seek(target);
-  return target;
+  return true;
 }
 
 std::optional<Value> seekFile(LibraryCall& call, Stream& stream) {
-  return call.result(seek(call, stream) ? 0 : -1);
+  const Term target = targetOfSeek(call, stream);
+  if (!stream.canSeekTo(target)) return std::nullopt;
+  return call.result(seek(call, stream, target) ? 0 : -1);
 }
 
 std::optional<Value> seekDescriptor(LibraryCall& call, Stream& stream) {
   if (call.path.branch(call.integer(2, 32) > SEEK_END))
     call.path.abandon(Incompleteness::Unsupported, "`lseek` looks for holes in the input");
-  return call.result(seek(call, stream).value_or(call.path.constant(-1, 64)));
+  const Term target = targetOfSeek(call, stream);
+  if (!stream.canSeekTo(target)) return std::nullopt;
+  return call.result(seek(call, stream, target) ? target : target.like(-1));
 }
 
 std::optional<Value> rewindFile(LibraryCall& call, Stream& stream) {
@@ -226,15 +234,17 @@ constexpr LibraryFunction rows[] = {
     {"getc fgetc getc_unlocked fgetc_unlocked _IO_getc", "As `getchar`.", 1,
      onFile<readCharacter, 0>, givesInput},
     {"ungetc", "Any one byte, after one was read.", 2, onFile<unreadCharacter, 1>, givesInput},
-    {"feof feof_unlocked", "Whether a read met the end.", 1, onFile<hasEnded, 0>, givesInput},
-    {"ferror ferror_unlocked", "Reading input never fails.", 1, onFile<hasFailed, 0>, onlyReads},
-    {"clearerr clearerr_unlocked", "Clears what `feof` tells.", 1, onFile<clearFlags, 0>,
+    {"feof feof_unlocked", "Whether a read met the end.", 1, onFile<hasEnded, 0, Flags>,
      givesInput},
-    {"fseek fseeko fseeko64", "To any offset, also past the end.", 3, onFile<seekFile, 0>,
+    {"ferror ferror_unlocked", "Reading input never fails.", 1, onFile<hasFailed, 0, Flags>,
+     onlyReads},
+    {"clearerr clearerr_unlocked", "Clears what `feof` tells.", 1, onFile<clearFlags, 0, Flags>,
+     givesInput},
+    {"fseek fseeko fseeko64", "To any offset, also past the end.", 3, onFile<seekFile, 0, Seeking>,
      givesInput},
     {"lseek lseek64", "As `fseek`.", 3, onDescriptor<seekDescriptor>, givesInput},
-    {"rewind", "As `fseek`.", 1, onFile<rewindFile, 0>, givesInput},
-    {"ftell ftello ftello64", "The offset, which may depend on input.", 1, onFile<tell, 0>,
+    {"rewind", "As `fseek`.", 1, onFile<rewindFile, 0, Seeking>, givesInput},
+    {"ftell ftello ftello64", "The offset, which may depend on input.", 1, onFile<tell, 0, Seeking>,
      givesInput},
 };
 

@@ -1,11 +1,12 @@
 #include "interp/models/stdio/scanner.h"
 
 #include "interp/models/text/characters.h"
-#include "interp/models/text/decimal_parser.h"
+#include "interp/models/text/float_parser.h"
 #include "interp/models/text/number_parser.h"
 #include "interp/semantics/control/self_check.h"
 
 #include <cstdio>
+#include <cstring>
 
 namespace breakpath::interp {
 namespace {
@@ -155,14 +156,22 @@ Term Scanner::readInteger(const ScanDirective& directive) {
 
 Term Scanner::readFloat(const ScanDirective& directive) {
   const unsigned width = directive.isLongDouble ? 80 : directive.bits;
-  DecimalParser parser(path_, width);
+  const bool takesPayload = strverscmp(path_.image().library.version.c_str(), "2.40") >= 0;
+  FloatParser parser(path_, width,
+                     takesPayload ? FloatParser::Dialect::ScanfWithPayload
+                                  : FloatParser::Dialect::Scanf);
   walk(std::nullopt, LooksPastWidth::Yes, [&](Term byte, Term isFirst, Term isAvailable) {
     return parser.step(byte, isFirst, isAvailable);
   });
-  noteLook(goesOn_, error_);
-  failIf(!parser.hasDigits());
-  needsNativeRun_ = !isInCLocale(path_) || !path_.branch(!parser.isNotPlain());
-  return needsNativeRun_ || !directive.argument ? path_.constant(0, width) : parser.value();
+  lookedAhead_ = lookedAhead_ && !parser.needsNoLook();
+  noteLook(goesOn_ && lookedAhead_, error_);
+  failIf(!parser.hasNumber() || parser.isBroken());
+  selfCheckWhere(call_, goesOn_ && !parser.isWhole());
+  if (path_.image().glibc.rejectsBarePrefix) failIf(!parser.isWhole());
+  needsNativeRun_ = !isInCLocale(path_) || !path_.branch(!parser.isTooLong());
+  const auto [value, isOutOfRange] = parser.result();
+  error_ = (goesOn_ && isOutOfRange).choose(error_.like(OutOfRange), error_);
+  return value;
 }
 
 Text Scanner::readCharacters(const ScanDirective& directive) {

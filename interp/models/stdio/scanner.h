@@ -29,7 +29,7 @@ public:
 
   Scanner(const LibraryCall& call, std::vector<Cell> cells);
 
-  /// It may fork, and changes nothing else of the path. False if a float is in a form that only the
+  /// It may fork, and changes nothing else of the path. False if a float is so long that only the
   /// process can read.
   bool scan(std::span<const frontend::ScanDirective> directives);
 

@@ -2,6 +2,7 @@
 // redirected, the models of those leave it to the process.
 #include "interp/models/stdio/stream.h"
 
+#include "interp/models/stdio/outlet.h"
 #include <cstdio>
 #include <unistd.h>
 
@@ -33,7 +34,9 @@ std::optional<Value> replaceDescriptor(LibraryCall& call) {
 }
 
 std::optional<Value> reopenFile(LibraryCall& call) {
-  if (const auto descriptor = standardStreamAt(call, 2)) noteRedirection(call.path, *descriptor);
+  const std::optional<int> descriptor = standardStreamAt(call, 2);
+  // The call may fork, and then starts again.
+  if (descriptor) call.path.repeatably([&] { noteRedirection(call.path, *descriptor); });
   return std::nullopt;
 }
 
@@ -47,6 +50,9 @@ std::optional<Value> closeFile(LibraryCall& call) {
 }
 
 std::optional<Value> flush(LibraryCall& call) {
+  const std::optional<uint64_t> file = fileAt(call, 0);
+  if (const auto outlet = file ? Outlet::ofFile(call.path, *file) : std::nullopt)
+    return outlet->flush(), call.result(0);
   if (std::optional<Stream> stream = Stream::ofFile(call, 0))
     return stream->forgetPushedByte(call.path.boolean(true)), call.result(0);
   return standardStreamAt(call, 0) ? std::optional(call.result(0)) : std::nullopt;
@@ -70,7 +76,7 @@ constexpr LibraryFunction rows[] = {
     {"dup2 dup3", "As `close`.", 2, replaceDescriptor<1>, isWatched},
     {"freopen freopen64", "As `close`.", 3, reopenFile, {{.pointsInto = 2, .alwaysStops = true}}},
     {"fclose", "Closes a standard stream. Native for others.", 1, closeFile, isWatched},
-    {"fflush fflush_unlocked", "Succeeds on a standard stream.", 1, flush, onlyReads},
+    {"fflush fflush_unlocked", "Succeeds on a stream that models follow.", 1, flush, onlyReads},
     {"fileno fileno_unlocked", "Of a standard stream.", 1, descriptorOf, onlyReads},
     {"setvbuf setbuf setbuffer setlinebuf", "No effect on `stdin`. Native for others.", 1,
      setBuffer, std::nullopt, Exposure::Keeps},

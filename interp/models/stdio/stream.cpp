@@ -8,6 +8,9 @@
 #include <unistd.h>
 
 namespace breakpath::interp {
+
+using runtime::Opening;
+
 namespace {
 
 /// Each record of unknown length that a loop reads stacks a formula on the last, and every question
@@ -21,12 +24,38 @@ void countRecord(State& state) {
   state.work += workOfTurn * std::min(turns, mostTurns);
 }
 
+bool isFollowed(const OwnFile& file, Opening opening, Stream::Use use) {
+  // Each read of a number or a line walks all that is left.
+  constexpr uint64_t longest = 4096;
+  if (use == Stream::Use::Flags) return true;
+  if (file.contents() != OwnFile::Known || (opening.flags & Opening::Appends)) return false;
+  if (use == Stream::Use::Seeking) return !(opening.flags & Opening::IsPipe);
+  return (opening.flags & Opening::Reads) && file.length().greatest() <= longest;
+}
+
 } // namespace
 
-std::optional<Stream> Stream::standardInput(ExecutionContext& path, Through through) {
-  if (Note(path, Note::Redirection, STDIN_FILENO).isSet() ||
-      openingOf(path, STDIN_FILENO).isInput())
+std::optional<uint64_t> fileAt(const LibraryCall& call, size_t argument) {
+  ExecutionContext& path = call.path;
+  const debugger::LibraryAddresses& library = path.image().library;
+  for (const auto file : {library.standardInput, library.standardOutput, library.standardError})
+    if (call.is(argument, file)) return file.value;
+  const Value file = withObject(path, call[argument]);
+  if (file.object.kind() != ObjectId::LibraryHeap || file.expr || file.bits != 0)
     return std::nullopt;
+  const Extent extent = extentOf(path, file.object);
+  return extent.isAlive && extent.capacity >= sizeof(FILE) ? std::optional(extent.address)
+                                                           : std::nullopt;
+}
+
+std::optional<Stream> Stream::standardInput(ExecutionContext& path, Through through) {
+  const uint64_t file = path.image().library.standardInput.value;
+  if (openingOf(path, STDIN_FILENO).kind != Opening::None) {
+    if (through == Through::File && descriptorOfFile(path, file) != STDIN_FILENO)
+      return std::nullopt;
+    return ofSource(path, STDIN_FILENO, through == Through::File ? file : 0, Use::Reading);
+  }
+  if (Note(path, Note::Redirection, STDIN_FILENO).isSet()) return std::nullopt;
   const Inputs& inputs = path.inputs();
   InputState& taken = path.state.input;
   return Stream(path, 0, inputs.bytes(), inputs.length(), taken.position, taken.endOfFileFlag,
@@ -37,36 +66,54 @@ std::optional<Stream> Stream::standardInput(ExecutionContext& path) {
   return standardInput(path, Through::File);
 }
 
-std::optional<Stream> Stream::ofSource(ExecutionContext& path, uint64_t descriptor, uint64_t file) {
+std::optional<Stream> Stream::ofSource(ExecutionContext& path, uint64_t descriptor, uint64_t file,
+                                       Use use) {
+  const Opening opening = openingOf(path, descriptor);
+  const std::optional<OwnFile> own = OwnFile::behind(path, opening);
+  if (!opening.isInput() && !(own && isFollowed(*own, opening, use))) return std::nullopt;
+  // `stdin` may still hold a byte of standard input, or know that it has ended.
+  if (file == path.image().library.standardInput.value &&
+      (Note(path, Note::Streams, 0, HeldPlace).term().greatest() != 0 ||
+       !path.state.input.endOfFileFlag.isFalse()))
+    return std::nullopt;
   OpenSource* open = findOpenSource(path, descriptor, file);
   if (!open) return std::nullopt;
-  const SymbolicString& source = path.inputs().sources()[open->source];
-  return Stream(path, open->serial, source.bytes, path.term(source.length), open->position,
-                open->endOfFileFlag, file ? Through::File : Through::Descriptor);
+  const Through through = file ? Through::File : Through::Descriptor;
+  if (!own) {
+    const SymbolicString& source = sourceNumbered(path, open->source);
+    return Stream(path, open->serial, source.bytes, path.term(source.length), open->position,
+                  open->endOfFileFlag, through);
+  }
+  Stream stream(path, open->serial, {}, own->length(), open->position, open->endOfFileFlag,
+                through);
+  stream.own_.emplace(*own);
+  // While a pipe can still be written, reading past its bytes waits for ever.
+  const bool mayWait =
+      use == Use::Reading && (opening.flags & Opening::IsPipe) && own->isOpenFor(Opening::Writes);
+  if (mayWait && (file || !path.branch(stream.has(0)))) return std::nullopt;
+  return stream;
 }
 
-std::optional<Stream> Stream::ofFile(const LibraryCall& call, size_t argument) {
+std::optional<Stream> Stream::ofFile(const LibraryCall& call, size_t argument, Use use) {
   constexpr uint64_t isWriteOnly = 4;
   ExecutionContext& path = call.path;
-  if (call.is(argument, path.image().library.standardInput)) return standardInput(path);
-  if (!path.inputs().hasOpenableSources()) return std::nullopt;
-  const Value file = withObject(path, call[argument]);
-  if (file.object.kind() != ObjectId::LibraryHeap || file.expr || file.bits != 0)
+  if (call.is(argument, path.image().library.standardInput) &&
+      openingOf(path, STDIN_FILENO).kind == Opening::None)
+    return standardInput(path);
+  const std::optional<uint64_t> file = hasOpenings(path) ? fileAt(call, argument) : std::nullopt;
+  const std::optional<uint64_t> descriptor = file ? descriptorOfFile(path, *file) : std::nullopt;
+  if (!descriptor ||
+      (use == Use::Reading &&
+       (loadPlain(path, {}, *file + offsetof(FILE, _flags), sizeof(int)).bits & isWriteOnly)))
     return std::nullopt;
-  const Extent extent = extentOf(path, file.object);
-  const auto member = [&](size_t offset) {
-    return loadPlain(path, file.object, offset, sizeof(int)).bits;
-  };
-  if (!extent.isAlive || extent.capacity < sizeof(FILE) ||
-      (member(offsetof(FILE, _flags)) & isWriteOnly))
-    return std::nullopt;
-  return ofSource(path, member(offsetof(FILE, _fileno)), extent.address);
+  return ofSource(path, *descriptor, *file, use);
 }
 
-std::optional<Stream> Stream::ofDescriptor(const LibraryCall& call, size_t argument) {
+std::optional<Stream> Stream::ofDescriptor(const LibraryCall& call, size_t argument, Use use) {
   ExecutionContext& path = call.path;
-  if (const auto descriptor = call.integer(argument, 32).constant())
-    if (std::optional<Stream> stream = ofSource(path, *descriptor, 0)) return stream;
+  if (const auto descriptor = call.integer(argument, 32).constant();
+      descriptor && openingOf(path, *descriptor).kind != Opening::None)
+    return ofSource(path, *descriptor, 0, use);
   if (!path.branch(call.integer(argument, 32) == STDIN_FILENO)) return std::nullopt;
   std::optional<Stream> stream = standardInput(path, Through::Descriptor);
   if (stream && path.branch(stream->holdsByte()))
@@ -76,9 +123,10 @@ std::optional<Stream> Stream::ofDescriptor(const LibraryCall& call, size_t argum
 }
 
 Term Stream::byteAt(uint64_t index) const {
-  if (index >= bytes_.size()) return path_.constant(0, 8);
+  if (index >= capacity()) return path_.constant(0, 8);
   return (placeOf(ReplacedPlace) == index + 1)
-      .choose(note(Replacement).term().resize(8), path_.term(bytes_[index]));
+      .choose(note(Replacement).term().resize(8),
+              own_ ? own_->byteAt(index) : path_.term(bytes_[index]));
 }
 
 Term Stream::holdsByte() const {
@@ -87,7 +135,7 @@ Term Stream::holdsByte() const {
 }
 
 Term Stream::has(uint64_t ahead) const {
-  return ahead < bytes_.size() ? position() + ahead < length_ : path_.boolean(false);
+  return ahead < capacity() ? position() + ahead < length_ : path_.boolean(false);
 }
 
 Term Stream::left() const {
@@ -96,10 +144,10 @@ Term Stream::left() const {
 
 std::vector<Term> Stream::peek(uint64_t count) const {
   const uint64_t first = position().least();
-  if (first >= bytes_.size() || count == 0) return {};
-  count = std::min(count, bytes_.size() - first);
+  if (first >= capacity() || count == 0) return {};
+  count = std::min(count, capacity() - first);
   std::vector<Term> bytes;
-  for (uint64_t at = first; at < std::min(bytes_.size(), position().greatest() + count); ++at)
+  for (uint64_t at = first; at < std::min(capacity(), position().greatest() + count); ++at)
     bytes.push_back(byteAt(at));
   return unitsFrom(bytes, position() - first, count);
 }
@@ -111,6 +159,7 @@ Term Stream::offset() const {
 void Stream::setPosition(Term position) {
   path_.noteEffect();
   position_ = position.expr();
+  if (own_ && position.constant()) return;
   path_.state.input.anyTaken = true;
   path_.state.workAtLastInputUse = path_.state.work;
 }
@@ -123,7 +172,7 @@ void Stream::forgetPushedByte(Term when) {
 
 void Stream::consume(Term wanted) {
   // Anything past the end is as good as one past it, and that keeps the sum from wrapping.
-  const uint64_t beyond = bytes_.size() + 1;
+  const uint64_t beyond = capacity() + 1;
   const Term step = lesserOf(wanted, wanted.like(beyond)).resize(length_.width());
   const Term next = lesserOf(position() + step, step.like(beyond));
   if (through_ == Through::File) endFlag_ = (endFlag() || (step != 0 && next > length_)).expr();
@@ -166,6 +215,10 @@ void Stream::close() {
   clearEndFlag();
 }
 
+bool Stream::canSeekTo(Term offset) const {
+  return !own_ || path_.branch(offset.isNegative() || offset <= length_.resize(64));
+}
+
 void Stream::seek(Term offset) {
   if (through_ == Through::Descriptor && path_.branch(endFlag()))
     path_.abandon(Incompleteness::Unsupported, "a descriptor is moved after stdio has met its end");
@@ -173,7 +226,7 @@ void Stream::seek(Term offset) {
   note(SoughtPastEnd).set((offset > length).choose(offset - length, offset.like(0)));
   forgetPushedByte(path_.boolean(true));
   clearEndFlag();
-  setPosition(lesserOf(offset, offset.like(bytes_.size())).resize(length_.width()));
+  setPosition(lesserOf(offset, offset.like(capacity())).resize(length_.width()));
 }
 
 } // namespace breakpath::interp

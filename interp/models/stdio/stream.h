@@ -8,17 +8,27 @@
 #include "interp/models/library.h"
 #include "interp/semantics/context/library_state.h"
 
+#include "interp/semantics/memory/own_files.h"
 #include <optional>
 #include <span>
 #include <vector>
 
 namespace breakpath::interp {
 
+/// The address of the FILE that an argument surely points to.
+std::optional<uint64_t> fileAt(const LibraryCall& call, size_t argument);
+
 class Stream {
 public:
-  // These give nothing for what is not input, which is read natively. They may fork.
-  static std::optional<Stream> ofFile(const LibraryCall& call, size_t argument);
-  static std::optional<Stream> ofDescriptor(const LibraryCall& call, size_t argument);
+  /// With `Flags`, only the flags may be used.
+  enum class Use : uint8_t { Reading, Seeking, Flags };
+
+  // These give nothing for what is neither input nor an own file, which is read natively. They may
+  // fork.
+  static std::optional<Stream> ofFile(const LibraryCall& call, size_t argument,
+                                      Use use = Use::Reading);
+  static std::optional<Stream> ofDescriptor(const LibraryCall& call, size_t argument,
+                                            Use use = Use::Reading);
   /// As `stdin`.
   static std::optional<Stream> standardInput(ExecutionContext& path);
 
@@ -26,6 +36,9 @@ public:
   /// Of the next byte. It may be past the length, which is as good as at it.
   Term position() const { return path_.term(position_); }
   Term length() const { return length_; }
+  /// No input has more bytes.
+  uint64_t capacity() const { return own_ ? length_.greatest() : bytes_.size(); }
+  bool isOwnFile() const { return own_.has_value(); }
   /// A byte that was pushed back stands in for the one whose place it took. Anything, past the end.
   Term byteAt(uint64_t index) const;
   /// What `feof` says.
@@ -49,6 +62,8 @@ public:
   /// For the inputs that meet `when`. It may fork first.
   void pushBack(Term when, Term byte);
   void forgetPushedByte(Term when);
+  /// It may fork. A hole in an own file is left to the process.
+  bool canSeekTo(Term offset) const;
   /// To an offset of 64 bits that is not negative. It may fork first.
   void seek(Term offset);
   /// stdio drops the byte that it holds, and its flag.
@@ -67,7 +82,8 @@ private:
       : path_(path), number_(number), bytes_(bytes), length_(length), position_(position),
         endFlag_(endFlag), through_(through) {}
   static std::optional<Stream> standardInput(ExecutionContext& path, Through through);
-  static std::optional<Stream> ofSource(ExecutionContext& path, uint64_t descriptor, uint64_t file);
+  static std::optional<Stream> ofSource(ExecutionContext& path, uint64_t descriptor, uint64_t file,
+                                        Use use);
 
   Note note(Detail detail) const { return {path_, Note::Streams, number_, detail}; }
   Term placeOf(Detail detail) const { return note(detail).term().resize(length_.width()); }
@@ -75,7 +91,9 @@ private:
 
   ExecutionContext& path_;
   uint64_t number_;
+  /// Unless it is an own file.
   std::span<const Expr> bytes_;
+  std::optional<OwnFile> own_;
   Term length_;
   Expr& position_;
   Expr& endFlag_;

@@ -1,6 +1,6 @@
 // Text to numbers.
 #include "interp/models/text/characters.h"
-#include "interp/models/text/decimal_parser.h"
+#include "interp/models/text/float_parser.h"
 #include "interp/models/text/number_parser.h"
 #include "interp/models/text/text.h"
 #include "interp/semantics/memory/accesses.h"
@@ -55,7 +55,7 @@ std::optional<Value> stringToFloat(LibraryCall& call) {
   ExecutionContext& path = call.path;
   const ir::Type type = path.frame().node().type;
   if (type.kind != ir::Type::Float || type.bits > 80 || !isInCLocale(path)) return std::nullopt;
-  DecimalParser parser(path, type.bits);
+  FloatParser parser(path, type.bits, FloatParser::Dialect::Strtod);
   TextScan scan(path, call[0], unit);
   Term inSpaces = path.boolean(false);
   Term end = scan.start();
@@ -63,14 +63,15 @@ std::optional<Value> stringToFloat(LibraryCall& call) {
     const Term starts = inSpaces || scan.startsHere();
     const Term isTaken = parser.step(*next, starts, path.boolean(true));
     inSpaces = starts && isSpace(*next);
-    end = (isTaken && parser.hasDigits()).choose(end.like(scan.index() + 1), end);
+    end = parser.endsNumber().choose(end.like(scan.index() + 1), end);
     scan.stopIf(!inSpaces && !isTaken);
   }
   scan.finish();
-  if (!path.branch(!parser.isNotPlain())) return std::nullopt;
-  const Term value = parser.value();
+  if (!path.branch(!parser.isTooLong())) return std::nullopt;
+  const auto [value, isOutOfRange] = parser.result();
   if (call.size() > 1 && !isNull(path, call[1]))
     store(path, call[1], pointerType, scan.pointerTo(end));
+  call.setErrorNumber(isOutOfRange, ERANGE);
   return Value::of(value.expr());
 }
 
@@ -94,10 +95,9 @@ constexpr LibraryFunction rows[] = {
      stringToInteger<wide, true>, setsEnd},
     {"__isoc23_wcstoul __isoc23_wcstoull __isoc23_wcstoumax", "The same, in the C locale.", 3,
      stringToInteger<wide, false>, setsEnd},
-    {"atof", "A formula for up to nine digits with a sign and a point. Native for other forms.", 1,
-     stringToFloat<narrow>, onlyReads},
-    {"strtod strtof strtold", "As `atof`, with the end. For a `float`, up to seven digits.", 2,
-     stringToFloat<narrow>, setsEnd},
+    {"atof", "Any form of up to 75 characters, with no fork.", 1, stringToFloat<narrow>, onlyReads},
+    {"strtod strtof strtold", "As `atof`, with the end and `errno`.", 2, stringToFloat<narrow>,
+     setsEnd},
     {"wcstod wcstof wcstold", "As `strtod`.", 2, stringToFloat<wide>, setsEnd},
 };
 

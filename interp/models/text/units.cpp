@@ -26,24 +26,6 @@ void Text::terminate(unsigned unit) {
   units.push_back(zero);
 }
 
-std::vector<Term> unitsFrom(std::span<const Term> units, Term start, uint64_t count) {
-  const uint64_t last = units.size() - 1;
-  const uint64_t least = std::min(start.least(), last);
-  const unsigned stages = std::bit_width(std::min(start.greatest(), last) - least);
-  const auto needed = [&](unsigned stage) { return count + (uint64_t{1} << stage) - 1; };
-  const auto rest = units.subspan(least, std::min(units.size() - least, needed(stages)));
-  std::vector<Term> shifted(rest.begin(), rest.end());
-  // A barrel shifter: n log n choices, where a look-up for each unit would make n squared.
-  for (unsigned stage = stages; stage-- > 0;) {
-    const Term shifts = (start - least).extract(stage, 1);
-    const uint64_t step = uint64_t{1} << stage;
-    for (uint64_t at = 0; at < needed(stage) && at + step < shifted.size(); ++at)
-      shifted[at] = shifts.choose(shifted[at + step], shifted[at]);
-  }
-  shifted.resize(count, units[0].like(0));
-  return shifted;
-}
-
 Term bytesOf(Term count, unsigned unit) {
   return unit == narrow ? count : lesserOf(count, count.like(~uint64_t{0} / unit)) * unit;
 }

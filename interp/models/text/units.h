@@ -5,6 +5,7 @@
 
 #include "interp/semantics/memory/region.h"
 
+#include "interp/semantics/memory/shifting.h"
 #include <algorithm>
 #include <bit>
 #include <optional>
@@ -26,9 +27,6 @@ struct Text {
   /// Makes every unit from `length` on zero, and sees to it that there is one. `length` stays.
   void terminate(unsigned unit);
 };
-
-/// The `count` units from `start` on. Those past the end are anything. `units` is not empty.
-std::vector<Term> unitsFrom(std::span<const Term> units, Term start, uint64_t count);
 
 /// The size of so many units. Where that overflows, it is larger than any object.
 Term bytesOf(Term count, unsigned unit);

@@ -78,6 +78,11 @@ public:
   virtual bool mergesAtDecision(ExecutionContext&) { return false; }
   /// The same after a turn of a loop in which an input function was called.
   virtual bool mergesAtLoop(ExecutionContext&) { return false; }
+  /// Before a statement that may be the head of a loop over input, after so many turns of it. The
+  /// path may be Merged, or Suspended so that others come first.
+  virtual std::optional<Ending::Reason> endsAtLoopHead(ExecutionContext&, uint64_t /*turns*/) {
+    return std::nullopt;
+  }
   /// What a query at the current node may cost before the path is Deferred.
   virtual solver::Effort effortAt(const State&) { return {}; }
   /// Whether this bug is worth the search for its best input and a confirming run.

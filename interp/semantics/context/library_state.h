@@ -34,6 +34,13 @@ public:
     RandomSeeds,
     /// The argument that has led to the input file.
     FileArgument,
+    /// By the number of a file that the program has made: see own_files.h.
+    OwnFiles,
+    OwnFileBytes,
+    /// The model of the native call under way has seen to the input that it takes.
+    ModelledCall,
+    /// Something that no patch can mend depends on input, such as what a file holds.
+    Unpatchable,
   };
 
   /// Each subject has room for 2^20 owners, and each of those for 4 GiB.

@@ -28,6 +28,19 @@ void endIfMerged(ExecutionContext& path) {
     throw Ending{Ending::Merged};
 }
 
+void endIfFinished(ExecutionContext& path, const Frame& frame) {
+  constexpr uint64_t longTurn = 10'000;
+  const State& state = path.state;
+  if (state.depth == 0 || state.work - state.workAtLastInputUse > longTurn ||
+      frame.function().isLibrary)
+    return;
+  const uint64_t turns =
+      !frame.loops.empty() && frame.loops.back().head == frame.pc ? frame.loops.back().turns : 0;
+  if (turns == 0 && !frame.routine->isSymbolic[frame.pc]) return;
+  if (const std::optional<Ending::Reason> reason = path.controller.endsAtLoopHead(path, turns))
+    throw Ending{*reason};
+}
+
 uint64_t resultsTaken(const State& state) {
   uint64_t count = 0;
   for (const auto& [function, calls] : *state.input.calls) count += calls;
@@ -76,6 +89,7 @@ bool beginStatement(ExecutionContext& path, Frame& frame, ir::StatementId statem
   if (state.input.hasOpenArgumentCount) [[unlikely]]
     settleArgumentCount(path);
   frame.statement = statement;
+  endIfFinished(path, frame);
   path.coverage().mark(statement, CoverageMarks::Interpreted);
   if (path.options().notesStatements) state.statements.increment(statement);
   if (!frame.routine->anchorOf(statement)) return true;

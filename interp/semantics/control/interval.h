@@ -53,4 +53,11 @@ struct Interval {
   }
 };
 
+/// As if nothing overflowed.
+Interval compute(ir::Op op, const Interval& left, const Interval& right);
+bool areComparable(const ir::Node& node, const Interval& left, const Interval& right);
+/// Narrows both sides to the values with which the comparison has this outcome. False if none are
+/// left.
+bool assume(ir::Op op, bool holds, Interval& left, Interval& right);
+
 } // namespace breakpath::interp

@@ -1,6 +1,7 @@
 #include "interp/semantics/memory/accesses.h"
 
 #include "interp/semantics/memory/input_size.h"
+#include "interp/semantics/memory/shifting.h"
 #include "interp/semantics/memory/sources.h"
 #include "interp/semantics/memory/unset.h"
 #include <algorithm>
@@ -32,13 +33,24 @@ void checkTerminator(ExecutionContext& path, const Value& pointer, const Value& 
               }});
 }
 
-bool holdsPointers(ExecutionContext& path, const Region& region) {
+bool holdsPointers(ExecutionContext& path, const Region& region, Term length) {
+  constexpr size_t fewPointers = 32;
+  if (!region.pointer().object) return false;
   const Extent extent = extentOf(path, region.pointer().object);
   const auto start = region.address();
-  const auto shadows = start ? path.state.memory.shadows(*start, region.room())
-                             : path.state.memory.shadows(extent.address, extent.capacity);
-  return region.pointer().object &&
-         std::ranges::any_of(shadows, [](const Shadow& each) { return bool(each.value.object); });
+  std::vector<Shadow> pointers = start ? path.state.memory.shadows(*start, region.room())
+                                       : path.state.memory.shadows(extent.address, extent.capacity);
+  std::erase_if(pointers, [](const Shadow& each) { return !each.value.object; });
+  if (start || pointers.empty() || pointers.size() > fewPointers || path.followsInput())
+    return !pointers.empty();
+  // A short string lies in one object with the pointers to it.
+  const Term offset = path.term(region.pointer(), 64);
+  Term touches = path.boolean(false);
+  for (const Shadow& each : pointers) {
+    const uint64_t at = each.address - extent.address;
+    touches = touches || (offset < at + each.size && offset + length > at);
+  }
+  return path.isPossible(touches);
 }
 
 } // namespace
@@ -136,7 +148,7 @@ void copyBytes(ExecutionContext& path, const Value& to, const Value& from, const
     noteUnboundedWrite(path, target, path.term(length, 64));
   Term count = settledLength(path, path.term(length, 64), std::min(source.room(), target.room()));
   if ((length.expr || !source.address() || !target.address()) &&
-      (holdsPointers(path, source) || holdsPointers(path, target))) {
+      (holdsPointers(path, source, count) || holdsPointers(path, target, count))) {
     // A pointer cannot be in memory for only some inputs.
     source.settleOffset();
     target.settleOffset();
@@ -145,10 +157,8 @@ void copyBytes(ExecutionContext& path, const Value& to, const Value& from, const
   if (count.constant() && source.address() && target.address())
     return path.state.memory.copy(*target.address(), *source.address(), *count.constant(),
                                   prediction);
-  std::vector<Term> bytes;
   const uint64_t longest = longestOf(path, count, std::min(source.room(), target.room()));
-  bytes.reserve(longest);
-  for (uint64_t i = 0; i < longest; ++i) bytes.push_back(source.byte(i));
+  const std::vector<Term> bytes = bytesFrom(path, source, count, longest);
   for (uint64_t i = 0; i < longest; ++i) target.storeByteIf(count > i, i, bytes[i]);
 }
 

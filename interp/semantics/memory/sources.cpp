@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <array>
 
+#include "interp/semantics/memory/own_files.h"
 #include "support/text.h"
+#include <cstdio>
 #include <fmt/core.h>
 
 namespace breakpath::interp {
@@ -142,6 +144,11 @@ void dropOpenSources(ExecutionContext& path, Predicate isGone) {
   });
 }
 
+/// Set once native code has seen standard input, and may have moved in a second opening of it.
+Note nativeLookAtInput(ExecutionContext& path) {
+  return {path, Note::Redirection, runtime::maxDescriptors};
+}
+
 void concretizeBytes(ExecutionContext& path, Term length, std::span<const Expr> bytes,
                      std::string_view what) {
   Term holdsNow = path.isAsNow(length);
@@ -165,24 +172,43 @@ void concretizeSource(ExecutionContext& path, unsigned number) {
 }
 
 /// Those whose FILE the arguments lead to.
-uint64_t sourcesBehind(ExecutionContext& path, std::span<const Value> arguments, Reach reach) {
-  uint64_t numbers = 0;
-  const auto visit = [&](uint64_t address, uint64_t) {
-    for (const OpenSource& open : path.state.input.openSources)
-      if (open.file == address) numbers |= uint64_t{1} << open.source;
+void concretizeStreams(ExecutionContext& path, std::span<const Value> arguments, Reach reach) {
+  uint64_t sources = 0;
+  uint64_t ownFiles = 0;
+  bool seesStandardInput = false;
+  const auto visit = [&](uint64_t address, uint64_t size) {
+    for (const OpenSource& open : path.state.input.openSources) {
+      if (open.file != address) continue;
+      seesStandardInput |= open.source == runtime::standardInputSource;
+      if (open.source < runtime::maxSources) sources |= uint64_t{1} << open.source;
+    }
+    const auto descriptor =
+        size >= sizeof(FILE) && isReal(address) ? descriptorOfFile(path, address) : std::nullopt;
+    if (const Opening opening = descriptor ? openingOf(path, *descriptor) : Opening{};
+        opening.kind == Opening::OwnFile)
+      ownFiles |= uint64_t{1} << opening.source;
     return true;
   };
+  const debugger::LibraryAddresses& library = path.image().library;
+  for (const debugger::Address file :
+       {library.standardInput, library.standardOutput, library.standardError})
+    if (std::ranges::any_of(
+            arguments, [&](const Value& each) { return !each.object && each.bits == file.value; }))
+      visit(file.value, sizeof(FILE));
   bool takesLibraryBlock = false;
   for (const Value& argument : arguments) {
     const ObjectId object = withObject(path, argument).object;
     if (object.kind() != ObjectId::LibraryHeap) continue;
     takesLibraryBlock = true;
-    visit(extentOf(path, object).address, 0);
+    visit(extentOf(path, object).address, extentOf(path, object).capacity);
   }
   // Each FILE points to the next, but the C library does not read the one through the other.
   if (!takesLibraryBlock || reach == Reach::Everything)
     forEachReachable(path, {arguments.begin(), arguments.end()}, reach, visit, [](const Value&) {});
-  return numbers;
+  concretizeSources(path, sources);
+  concretizeOwnFiles(path, ownFiles);
+  if (seesStandardInput)
+    concretizeStandardInput(path, "what code without a model takes from standard input");
 }
 
 } // namespace
@@ -242,8 +268,32 @@ void noteWalkOfVariables(ExecutionContext& path, ObjectId block) {
                         "variables with --env, and add --inputs named");
 }
 
+bool hasOpenings(ExecutionContext& path) {
+  Value count;
+  path.load(path.image().library.openings.value + offsetof(runtime::Openings, count),
+            sizeof(uint32_t), count);
+  return count.bits != 0;
+}
+
+const SymbolicString& sourceNumbered(ExecutionContext& path, unsigned number) {
+  return number == runtime::standardInputSource ? path.inputs().standardInput()
+                                                : path.inputs().sources()[number];
+}
+
+bool takesNothingFromStream(std::string_view function) {
+  constexpr std::array names{"fclose",  "fileno",  "fileno_unlocked", "flockfile", "funlockfile",
+                             "fopen",   "fopen64", "freopen",         "freopen64", "fdopen",
+                             "setvbuf", "setbuf",  "setlinebuf"};
+  if (function.starts_with("_Z") &&
+      function.find("fstreamIcSt11char_traitsIcEE") != std::string_view::npos)
+    return std::ranges::any_of(
+        std::array{"EEC1E", "EE4openE", "EE7is_openEv", "EE5closeEv", "EED1Ev"},
+        [&](const char* part) { return function.find(part) != std::string_view::npos; });
+  return std::ranges::count(names, function) > 0;
+}
+
 Opening openingOf(ExecutionContext& path, uint64_t descriptor) {
-  if (!path.inputs().hasOpenableSources() || descriptor >= runtime::maxDescriptors) return {};
+  if (descriptor >= runtime::maxDescriptors) return {};
   const uint64_t table =
       path.image().library.openings.value + offsetof(runtime::Openings, descriptors);
   Value entry;
@@ -253,13 +303,21 @@ Opening openingOf(ExecutionContext& path, uint64_t descriptor) {
 
 OpenSource* findOpenSource(ExecutionContext& path, uint64_t descriptor, uint64_t file) {
   const Opening opening = openingOf(path, descriptor);
-  if (!opening.isInput()) return nullptr;
+  const bool isOwn = opening.kind == Opening::OwnFile;
+  if (!opening.isInput() && !isOwn) return nullptr;
   path.note({TraceEvent::UsesInput});
   InputState& input = path.state.input;
-  if (input.concretizedSources >> opening.source & 1) return nullptr;
+  const uint32_t source = opening.source + (isOwn ? firstOwnSource : 0);
+  if (source < runtime::maxSources && (input.concretizedSources >> source & 1)) return nullptr;
+  if (source == runtime::standardInputSource && nativeLookAtInput(path).isSet()) return nullptr;
+  // What one FILE has in its buffer is not, or no longer, what the file has.
+  const auto isInTheWay = [&](const OpenSource& other) {
+    return other.source == source && other.file != 0 && other.serial != opening.serial;
+  };
+  if (isOwn && std::ranges::any_of(input.openSources, isInTheWay)) return nullptr;
   auto open = std::ranges::find(input.openSources, opening.serial, &OpenSource::serial);
   if (open == input.openSources.end())
-    open = input.openSources.insert(open, {opening.serial, opening.source, 0,
+    open = input.openSources.insert(open, {opening.serial, source, 0,
                                            path.constant(0, Inputs::positionBits).expr(),
                                            path.boolean(false).expr()});
   // A FILE reads ahead, so nothing else knows where its descriptor stands.
@@ -270,8 +328,6 @@ OpenSource* findOpenSource(ExecutionContext& path, uint64_t descriptor, uint64_t
 
 void concretizeSourcesPassedTo(ExecutionContext& path, std::string_view function,
                                std::span<const Value> arguments, Reach reach) {
-  constexpr std::array takesNothing{"fclose", "fileno", "fileno_unlocked", "flockfile",
-                                    "funlockfile"};
   const std::vector<SymbolicString>& sources = path.inputs().sources();
   if (function == "wordexp" || function == "glob" || function == "glob64")
     for (unsigned number = 0; number < sources.size(); ++number)
@@ -282,14 +338,15 @@ void concretizeSourcesPassedTo(ExecutionContext& path, std::string_view function
         source.option.channel == Channel::Variable
             ? function == "setenv" || function == "unsetenv" || function == "putenv"
             : source.option.channel == Channel::File &&
-                  std::ranges::any_of(std::array{"open", "access", "stat", "realpath"},
+                  std::ranges::any_of(std::array{"open", "access", "stat", "realpath",
+                                                 "fstreamIcSt11char_traitsIcEEC1E"},
                                       [&](const char* part) {
                                         return function.find(part) != std::string_view::npos;
                                       });
     if (isConcerned && source.isAbsent) path.branch(!path.term(source.isAbsent));
   }
-  if (!path.state.input.openSources.empty() && std::ranges::count(takesNothing, function) == 0)
-    concretizeSources(path, sourcesBehind(path, arguments, reach));
+  if (hasOpenings(path) && !takesNothingFromStream(function))
+    concretizeStreams(path, arguments, reach);
 }
 
 bool namesInputFile(ExecutionContext& path, const Value& name) {
@@ -326,6 +383,7 @@ void wantFile(ExecutionContext& path, const std::string& name) {
 
 void concretizeStandardInput(ExecutionContext& path, std::string_view what) {
   concretizeBytes(path, path.inputs().length(), path.inputs().bytes(), what);
+  path.repeatably([&] { nativeLookAtInput(path).set(Value{1}); });
 }
 
 void concretizeInputPosition(ExecutionContext& path, std::string_view what) {
@@ -347,6 +405,9 @@ void concretizeSources(ExecutionContext& path, uint64_t numbers) {
 
 void adoptOpenings(ExecutionContext& path, const runtime::Openings& table) {
   path.state.input.connections = table.connections;
+  // Much that writes to a standard stream does not name it.
+  for (const Opening& opening : std::span(table.descriptors).subspan(1, 2))
+    if (opening.kind == Opening::OwnFile) OwnFile(path, opening.source).degrade(OwnFile::Constant);
   dropOpenSources(path, [&](const OpenSource& open) {
     return std::ranges::count(table.descriptors, open.serial, &Opening::serial) == 0;
   });

@@ -23,11 +23,17 @@ void settleArgumentCount(ExecutionContext& path);
 /// it looks for.
 void noteWalkOfVariables(ExecutionContext& path, ObjectId block);
 
+/// Whether any descriptor has ever led to a source or an own file.
+bool hasOpenings(ExecutionContext& path);
 runtime::Opening openingOf(ExecutionContext& path, uint64_t descriptor);
 /// What the path has read through a descriptor, or through `file` unless that is zero. Null if it
 /// leads to no input, or is to be read natively.
 OpenSource* findOpenSource(ExecutionContext& path, uint64_t descriptor, uint64_t file);
 
+/// Standard input too, where it was opened once more.
+const SymbolicString& sourceNumbered(ExecutionContext& path, unsigned number);
+/// Whether this function at most opens, flushes or closes the stream that it is given.
+bool takesNothingFromStream(std::string_view function);
 /// Before this function runs natively. The runtime cannot see what it takes from stdio's buffers.
 void concretizeSourcesPassedTo(ExecutionContext& path, std::string_view function,
                                std::span<const Value> arguments, Reach reach);
