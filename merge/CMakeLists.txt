@@ -1,1 +1,1 @@
-breakpath_library(merge PUBLIC breakpath_interp)
+breakpath_library(merge PUBLIC breakpath_interp PRIVATE vendor_llvm)

@@ -2,6 +2,7 @@
 
 #include "merge/interpolant.h"
 
+#include "merge/remainder/remainder.h"
 #include <algorithm>
 
 namespace breakpath::merge {
@@ -83,6 +84,46 @@ bool Merger::mergesAtDecision(Trail& trail, interp::ExecutionContext& path) {
 bool Merger::mergesAtLoop(Trail& trail, interp::ExecutionContext& path) {
   // What follows the earlier turn is not known yet, so this path gives no formula.
   return coverage_ != Coverage::Path && recurrences_.hasOccurred(path, trail.turns);
+}
+
+bool Merger::wantsProof(const interp::ExecutionContext& path, uint64_t turns) {
+  // A few turns with easy queries are quickly followed, and give more general formulas that way.
+  constexpr uint64_t fewTurns = 2;
+  constexpr uint64_t manyFailures = 32;
+  if (coverage_ != Coverage::Error && coverage_ != Coverage::Branch) return false;
+  const ir::Node* head = &path.state.frames.back()->node();
+  if (turns == 0 && !proofs_.contains(head)) return false;
+  Proofs& proofs = proofs_[head];
+  const bool isCheap =
+      path.solver().statistics().queryCost == 0 && path.state.input.position.isConstant();
+  if (turns <= (isCheap ? fewTurns : 0) && !proofs.haveSucceeded) return false;
+  const bool hasNews = proofs.known != path.coverage().waysTaken() + found_.size();
+  return proofs.turnsToSkip == 0 || --proofs.turnsToSkip == 0 ||
+         (hasNews && proofs.failures < manyFailures);
+}
+
+std::optional<interp::Ending::Reason> Merger::prove(Trail& trail, interp::ExecutionContext& path) {
+  constexpr uint64_t freeFailures = 4;
+  constexpr uint64_t stepsPerTurn = 64;
+  Proofs& proofs = proofs_[&path.frame().node()];
+  proofs.known = path.coverage().waysTaken() + found_.size();
+  const size_t events = trail.trace.events.size();
+  const remainder::Outcome outcome =
+      remainder::prove(path, [&](const ir::Node& node, interp::BugKind kind) {
+        return found_.contains({&node, kind});
+      });
+  if (outcome.kind == remainder::Outcome::Proved) {
+    proofs = {.haveSucceeded = true, .known = proofs.known};
+    if (path.trace) finish(trail, path.state);
+    return interp::Ending::Merged;
+  }
+  // What a proof that failed has read does not matter.
+  if (trail.trace.events.size() < interp::Trace::mostEvents) trail.trace.events.resize(events);
+  proofs.turnsToSkip = ++proofs.failures / freeFailures * (1 + outcome.steps / stepsPerTurn);
+  if (outcome.kind == remainder::Outcome::NeedsCoverage &&
+      std::exchange(proofs.knownAtWait, proofs.known) != proofs.known)
+    return interp::Ending::Suspended;
+  return std::nullopt;
 }
 
 void Merger::bugFound(const interp::Frame& frame, interp::BugKind kind) {

@@ -47,6 +47,11 @@ public:
   bool mergesAtDecision(Trail& trail, interp::ExecutionContext& path);
   bool mergesAtLoop(Trail& trail, interp::ExecutionContext& path);
 
+  /// Whether to try a proof that the remainder of the path holds nothing new, from the current
+  /// statement, which heads a loop if that has turned.
+  bool wantsProof(const interp::ExecutionContext& path, uint64_t turns);
+  /// Merged if it succeeds. Suspended if it may once other paths have taken their branches.
+  std::optional<interp::Ending::Reason> prove(Trail& trail, interp::ExecutionContext& path);
   /// The path has ended at an exit or a bug.
   void finish(Trail& trail, const interp::State& state) { finish(trail, state, {}); }
   /// The path proves nothing.
@@ -60,6 +65,17 @@ private:
   struct Account {
     int64_t credit = 0;
     uint64_t skipped = 0;
+  };
+
+  /// How proofs from one loop have fared.
+  struct Proofs {
+    bool haveSucceeded = false;
+    uint64_t failures = 0;
+    uint64_t turnsToSkip = 0;
+    /// The branches and bugs that were known at the last one.
+    uint64_t known = 0;
+    /// The same at the last one that had its path wait.
+    uint64_t knownAtWait = 0;
   };
 
   void finish(Trail& trail, const interp::State& state, Summary after);
@@ -77,6 +93,7 @@ private:
   FormulaTable table_;
   Recurrences recurrences_;
   std::unordered_map<const ir::Node*, Account> accounts_;
+  std::unordered_map<const ir::Node*, Proofs> proofs_;
   int64_t credit_;
   uint64_t forksSinceRest_ = 0;
   uint64_t restingForks_ = 0;

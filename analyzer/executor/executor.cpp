@@ -198,6 +198,16 @@ bool Executor::mergesAtLoop(interp::ExecutionContext& context) {
          (mergedAtLoop_ = merger_.mergesAtLoop(current_->trail, context));
 }
 
+std::optional<Ending::Reason> Executor::endsAtLoopHead(interp::ExecutionContext& context,
+                                                       uint64_t turns) {
+  if (!merger_.wantsProof(context, turns) || (current_->audit && *current_->audit > 0) ||
+      !seedMap_.advance().isInside())
+    return std::nullopt;
+  const std::optional<Ending::Reason> reason = merger_.prove(current_->trail, context);
+  progress_.waitsForCoverage += reason == Ending::Suspended;
+  return reason;
+}
+
 bool Executor::wantsFinding(interp::BugKind kind, const ir::Place& place) {
   const BugKey key{kind, place.file, place.caret.line};
   // On the way to a subtree, whoever came this way first has seen to it.

@@ -59,6 +59,8 @@ private:
   interp::Flow forked(interp::State&& other, interp::Trace&& firstEvent) override;
   bool mergesAtDecision(interp::ExecutionContext& context) override;
   bool mergesAtLoop(interp::ExecutionContext& context) override;
+  std::optional<interp::Ending::Reason> endsAtLoopHead(interp::ExecutionContext& context,
+                                                       uint64_t turns) override;
   solver::Effort effortAt(const interp::State& state) override;
   bool wantsFinding(interp::BugKind kind, const ir::Place& place) override;
   interp::Flow reachedBug(const interp::State& witness, interp::BugKind kind,

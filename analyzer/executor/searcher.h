@@ -10,6 +10,8 @@ namespace breakpath::analyzer {
 struct SearchProgress {
   uint64_t forks = 0;
   uint64_t merges = 0;
+  /// How often a path could have been finished by a proof, but for a branch that none has taken.
+  uint64_t waitsForCoverage = 0;
   /// Nodes interpreted, and native runs at what they cost in nodes.
   uint64_t work = 0;
   /// As in SolverStatistics.

@@ -28,6 +28,8 @@ const Path& PhasedSearcher::select(const SearchProgress& progress) {
     forksWithoutNews_ = 0;
     newCoverage_.reward();
   }
+  if (std::exchange(waitsForCoverage_, progress.waitsForCoverage) != progress.waitsForCoverage)
+    forksWithoutNews_ = weights_.patience;
   const Path& next = searcherFor(effort).select(progress);
   if (!std::exchange(goesOn_, false)) newCoverage_.noteTurn(next.state);
   return next;

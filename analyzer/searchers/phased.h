@@ -68,6 +68,7 @@ private:
   /// The top of the stack is the path that was followed last.
   bool goesOn_ = false;
   uint64_t waysTaken_ = 0;
+  uint64_t waitsForCoverage_ = 0;
   uint64_t forksWithoutNews_ = 0;
 
   /// Effort as it is, and with the discount, times `mergingDiscount`.

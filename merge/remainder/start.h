@@ -1,0 +1,47 @@
+#pragma once
+
+// The path's own state, from which a proof starts. Every answer is told to the path's trace.
+#include "interp/semantics/context/execution_context.h"
+#include "interp/semantics/values/objects.h"
+#include "merge/remainder/value.h"
+
+namespace breakpath::merge::remainder {
+
+class Start {
+public:
+  explicit Start(interp::ExecutionContext& path) : path(path) {}
+
+  interp::ExecutionContext& path;
+
+  Value abstract(const interp::Value& value, ir::Type type);
+  /// With no object, the offset is an address.
+  Value load(Cell cell, ir::Type type);
+  bool holdsPointer(Cell cell);
+  bool mayBeUnset(Cell cell, int64_t size);
+  /// Whether the object has a zero at or after this offset, and all bytes up to that are set.
+  bool hasTerminator(ObjectId object, const Value& pointer);
+  /// Of a `std::string` or a `std::vector`, in bytes.
+  Interval lengthOf(Cell container, bool isString);
+  bool hasUnsetElements(Cell container, bool isString);
+
+private:
+  struct Elements {
+    interp::Value first;
+    interp::Term bytes;
+  };
+
+  Elements elementsOf(Cell container, bool isString);
+  uint64_t addressOf(Cell cell) const;
+  /// False also if the solver cannot tell soon.
+  bool isImpossible(interp::Term condition);
+  void noteRefuted(solver::Expr condition, std::vector<solver::Expr> core);
+  Interval rangeOf(solver::Expr expr, ir::Type type);
+
+  std::map<std::tuple<Cell, ir::Type::Kind, uint8_t, bool>, Value> loaded_;
+  std::map<std::pair<Cell, int64_t>, bool> mayBeUnset_;
+  std::unordered_map<solver::Expr, bool> isImpossible_;
+  std::map<std::pair<ObjectId, uint32_t>, bool> hasTerminator_;
+  std::optional<std::vector<solver::Expr>> conditions_;
+};
+
+} // namespace breakpath::merge::remainder

@@ -1,0 +1,110 @@
+#pragma once
+
+// What the proof knows of a scalar: an interval, and a few relations that loops rest on.
+#include "interp/semantics/control/interval.h"
+
+namespace breakpath::merge::remainder {
+
+using interp::Interval;
+using interp::ObjectId;
+using Number = Interval::Number;
+
+/// Thrown wherever the proof fails.
+struct Unproved {};
+
+inline void require(bool holds) {
+  if (!holds) throw Unproved{};
+}
+
+/// Stands for any string literal, which may be printed but not touched.
+inline const ObjectId someLiteral{ObjectId::Function, 0};
+
+struct Cell {
+  ObjectId object;
+  int64_t offset = 0;
+  auto operator<=>(const Cell&) const = default;
+};
+
+/// The value plus `slack` is at most a length that is not known. For a pointer, both are in bytes.
+struct Bound {
+  enum Kind : uint8_t {
+    /// The size of a container.
+    Size,
+    /// The place of a terminator in a string.
+    Text,
+    /// How many elements at the start of an array are set. The owner's offset is their size.
+    Filled,
+  };
+
+  Cell owner;
+  Kind kind = Size;
+  int slack = 0;
+  /// The value is that length.
+  bool isExact = false;
+
+  bool operator==(const Bound&) const = default;
+  bool sharesLength(const Bound& other) const { return owner == other.owner && kind == other.kind; }
+};
+
+/// The value is what a cell holds now, plus `delta`.
+struct Origin {
+  Cell cell;
+  ir::Type type;
+  Interval delta = Interval::of(0);
+  /// Or else that sum has overflowed.
+  bool mayWrap = false;
+  bool operator==(const Origin&) const = default;
+};
+
+/// A pointer with no target is a plain address, and null is zero.
+struct Value {
+  /// All input together is far shorter than the difference of these.
+  static constexpr Number smallCount = 1 << 24;
+  static constexpr Number greatestCount = 1 << 28;
+  static constexpr int mostCredit = 4;
+
+  Interval range;
+  bool mayBeNull = false;
+  bool mayBeUnset = false;
+  /// It has been compared, and was at most something.
+  bool isCapped = false;
+  /// Unless negative: the value plus this is at most `smallCount` plus the reads that took input.
+  int credit = -1;
+  std::optional<Bound> bound;
+  /// As the path has it, unless it has changed since. Of a pointer, the offset.
+  solver::Expr atStart;
+
+  // Only registers have these.
+  std::optional<Origin> origin;
+  /// Of a pointer, where its offset is from. Of a character, the same for its place in `text`.
+  std::optional<Origin> index;
+  ObjectId text;
+  /// The bytes that a step of `index` takes.
+  int64_t stride = 1;
+
+  bool operator==(const Value&) const = default;
+
+  static Value of(Number number) { return {Interval::of(number)}; }
+  static Value between(Number least, Number greatest) { return {{least, greatest}}; }
+  static Value any(ir::Type type) { return {Interval::whole(type)}; }
+  static Value pointerTo(ObjectId object, Number begin, Number end) {
+    return {{0, 0, Interval::Target{object, begin, end}}};
+  }
+
+  bool is(Number number) const { return range == Interval::of(number); }
+  bool mayBe(Number number) const { return range.least <= number && number <= range.greatest; }
+  ObjectId object() const { return range.target ? range.target->object : ObjectId(); }
+  int creditLeft() const;
+  /// Without what only registers have.
+  Value kept() const;
+  /// Its bits read as `type`.
+  Value as(ir::Type type) const;
+  Value joined(const Value& other) const;
+};
+
+/// For a node that adds or subtracts integers.
+Value sum(const ir::Node& node, const Value& left, const Value& right);
+/// `pointer` and so many bytes more.
+Value moved(const Value& pointer, const Interval& bytes);
+
+} // namespace breakpath::merge::remainder
