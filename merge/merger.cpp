@@ -1,8 +1,8 @@
 #include "merge/merger.h"
 
 #include "merge/interpolant.h"
-
 #include "merge/remainder/remainder.h"
+
 #include <algorithm>
 
 namespace breakpath::merge {
@@ -34,6 +34,13 @@ constexpr int64_t firstCreditOfPlace = 20'000;
 /// A place that is out of credit is still tried this often, and after a rest credit is this much.
 constexpr uint64_t triesOneIn = 32;
 constexpr int64_t creditAfterRest = firstCredit / 4;
+
+/// After so many proofs have failed at a loop, a new branch or bug is no reason for another.
+constexpr uint64_t manyFailures = 32;
+
+bool isCheap(const interp::ExecutionContext& path) {
+  return path.solver().statistics().queryCost == 0 && path.state.input.position.isConstant();
+}
 
 } // namespace
 
@@ -89,14 +96,11 @@ bool Merger::mergesAtLoop(Trail& trail, interp::ExecutionContext& path) {
 bool Merger::wantsProof(const interp::ExecutionContext& path, uint64_t turns) {
   // A few turns with easy queries are quickly followed, and give more general formulas that way.
   constexpr uint64_t fewTurns = 2;
-  constexpr uint64_t manyFailures = 32;
   if (coverage_ != Coverage::Error && coverage_ != Coverage::Branch) return false;
   const ir::Node* head = &path.state.frames.back()->node();
   if (turns == 0 && !proofs_.contains(head)) return false;
   Proofs& proofs = proofs_[head];
-  const bool isCheap =
-      path.solver().statistics().queryCost == 0 && path.state.input.position.isConstant();
-  if (turns <= (isCheap ? fewTurns : 0) && !proofs.haveSucceeded) return false;
+  if (turns <= (isCheap(path) ? fewTurns : 0) && !proofs.haveSucceeded) return false;
   const bool hasNews = proofs.known != path.coverage().waysTaken() + found_.size();
   return proofs.turnsToSkip == 0 || --proofs.turnsToSkip == 0 ||
          (hasNews && proofs.failures < manyFailures);
@@ -105,6 +109,7 @@ bool Merger::wantsProof(const interp::ExecutionContext& path, uint64_t turns) {
 std::optional<interp::Ending::Reason> Merger::prove(Trail& trail, interp::ExecutionContext& path) {
   constexpr uint64_t freeFailures = 4;
   constexpr uint64_t stepsPerTurn = 64;
+  constexpr uint64_t turnsForFormulas = 256;
   Proofs& proofs = proofs_[&path.frame().node()];
   proofs.known = path.coverage().waysTaken() + found_.size();
   const size_t events = trail.trace.events.size();
@@ -120,6 +125,11 @@ std::optional<interp::Ending::Reason> Merger::prove(Trail& trail, interp::Execut
   // What a proof that failed has read does not matter.
   if (trail.trace.events.size() < interp::Trace::mostEvents) trail.trace.events.resize(events);
   proofs.turnsToSkip = ++proofs.failures / freeFailures * (1 + outcome.steps / stepsPerTurn);
+  // A proof from the last turns alone would keep the formulas of the earlier ones from
+  // generalizing.
+  if (outcome.kind != remainder::Outcome::NeedsCoverage && !proofs.haveSucceeded &&
+      proofs.failures < manyFailures && isCheap(path))
+    proofs = {.failures = manyFailures, .turnsToSkip = turnsForFormulas};
   if (outcome.kind == remainder::Outcome::NeedsCoverage &&
       std::exchange(proofs.knownAtWait, proofs.known) != proofs.known)
     return interp::Ending::Suspended;

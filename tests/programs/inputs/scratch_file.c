@@ -1,11 +1,12 @@
-// Input that goes through a file of the program's own is not followed, and the verdict says so.
+// Input that goes through a file of the program's own is followed.
 // run: --stdin 1
-// expect: incomplete reason=fixed-value
+// expect: complete
 #include <stdio.h>
 
 int main(void) {
   FILE* file = fopen("scratch.txt", "w+");
   fputc(getchar(), file);
   rewind(file);
-  return fgetc(file) == 'x';
+  if (fgetc(file) == 'x') return 1;
+  return 0;
 }
