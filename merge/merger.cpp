@@ -102,8 +102,8 @@ bool Merger::wantsProof(const interp::ExecutionContext& path, uint64_t turns) {
   Proofs& proofs = proofs_[head];
   if (turns <= (isCheap(path) ? fewTurns : 0) && !proofs.haveSucceeded) return false;
   const bool hasNews = proofs.known != path.coverage().waysTaken() + found_.size();
-  return proofs.turnsToSkip == 0 || --proofs.turnsToSkip == 0 ||
-         (hasNews && proofs.failures < manyFailures);
+  if (proofs.turnsToSkip > 0) --proofs.turnsToSkip;
+  return proofs.turnsToSkip == 0 || (hasNews && proofs.failures < manyFailures);
 }
 
 std::optional<interp::Ending::Reason> Merger::prove(Trail& trail, interp::ExecutionContext& path) {

@@ -148,7 +148,8 @@ long Place::walk(char* rest, Links links) {
       if (end - start >= PATH_MAX - 1) return -ENAMETOOLONG;
     *end = 0;
     if (equal(parentEnd, "/..")) {
-      for (end = parentEnd; end > start && *--end != '/';) continue;
+      for (end = parentEnd; end > start;)
+        if (*--end == '/') break;
       *end = 0;
     } else if (equal(parentEnd, "/.")) {
       *parentEnd = 0;

@@ -118,7 +118,7 @@ void State::put(ObjectId object, int64_t offset, Slot slot) {
     if (oldBegin < offset) slots[oldBegin] = {offset - oldBegin, {}, rest};
     if (oldEnd > end) slots[end] = {oldEnd - end, {}, rest};
   }
-  slots[offset] = std::move(slot);
+  slots[offset] = slot;
 }
 
 void State::move(Cell cell, ir::Type type, const Interval& delta) {

@@ -90,6 +90,7 @@ public:
       const auto& [box, depth] = open.front();
       if (!ranges.mayHold(box)) continue;
       std::vector<Real> point;
+      point.reserve(box.size());
       for (size_t at = 0; at < box.size(); ++at)
         point.push_back(simplestIn(box[at], ranges.leaves()[at].width()));
       if (std::optional<Model> model = tryPoint(problem, ranges, point))

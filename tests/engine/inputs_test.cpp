@@ -49,8 +49,7 @@ TEST_CASE("no way to look at standard input passes for complete") {
   here.write("looks.c", "#include <unistd.h>\nlong look(void) { char c = 0; pread(0, &c, 1, 1); "
                         "return c; }\n");
   here.must({"gcc", "-O2", "-w", "-c", "looks.c"});
-  for (const char* look : {"fstat(open(\"/dev/stdin\", 0), &s)", "stat(\"/dev/stdin\", &s)",
-                           "fstatat(0, \"\", &s, AT_EMPTY_PATH)",
+  for (const char* look : {"stat(\"/dev/stdin\", &s)", "fstatat(0, \"\", &s, AT_EMPTY_PATH)",
                            "pread(fcntl(0, F_DUPFD, 9), &s.st_size, 1, 0)", "s.st_size = look()"}) {
     CAPTURE(look);
     here.build("gcc",

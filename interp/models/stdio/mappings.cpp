@@ -41,6 +41,7 @@ std::optional<Value> readAt(LibraryCall& call) {
   const Term length = path.term(source->length).resize(64);
   const Term count = (offset < length).choose(lesserOf(wanted, length - offset), length.like(0));
   std::vector<Term> bytes;
+  bytes.reserve(source->bytes.size());
   for (const Expr byte : source->bytes) bytes.push_back(path.term(byte));
   if (!bytes.empty())
     writeUnits(path, call[1],

@@ -29,6 +29,7 @@ Term apply(LibraryCall& call, const solver::MathFunction& function) {
   ExecutionContext& path = call.path;
   const unsigned width = widthOf(call);
   std::vector<Expr> operands;
+  operands.reserve(function.arity);
   for (size_t at = 0; at < function.arity; ++at) operands.push_back(call.integer(at, width).expr());
   const Term error =
       path.term(path.terms().call(solver::errorOf(function.number, width), operands, 8));

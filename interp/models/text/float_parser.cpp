@@ -183,6 +183,7 @@ Term FloatParser::isLongerThan(uint64_t length) const {
 
 Term FloatParser::isTooLong() const {
   std::vector<Term> isPart;
+  isPart.reserve(symbols_.size());
   for (const Term symbol : symbols_) isPart.push_back(symbol != 0);
   return hasRunOver(path_, isPart, solver::mostSymbols);
 }
