@@ -2,6 +2,7 @@
 
 #include "debugger/binary/elf_file.h"
 #include "debugger/runtime/protocol.h"
+#include "suite/calls/driver_source.h"
 
 #include <algorithm>
 
@@ -42,7 +43,9 @@ void addString(suite::RunOptions& options, Channel channel, const std::string& n
 void grant(suite::RunOptions& options, const WantedInput& wanted) {
   if (!wanted.channel) {
     options.interpreter.input.setDefaultSize(wanted.size);
-    options.flags["--input-size"] = {std::to_string(wanted.size)};
+    // The head of a driver's input comes on top of the flag.
+    const interp::SizeRange& range = options.interpreter.input.standardInput;
+    options.flags["--input-size"] = {std::to_string(wanted.size - (range.isDefault ? range.least : 0))};
   } else if (wanted.channel == Channel::Argument) {
     for (uint64_t added = 0; added < wanted.size; ++added)
       addString(options, Channel::Argument, "", 0);
@@ -51,15 +54,25 @@ void grant(suite::RunOptions& options, const WantedInput& wanted) {
   }
 }
 
+/// Of a harness that `breakpath driver` printed.
+void makeRoomForHead(const debugger::ElfFile& binary, InputOptions& input) {
+  const debugger::Symbol* symbol = binary.symbol(suite::headSizeVariable);
+  if (!symbol || !input.standardInput.isDefault || binary.bytesAt(symbol->address).size() < 2) return;
+  const std::span<const uint8_t> bytes = binary.bytesAt(symbol->address);
+  input.standardInput.least = bytes[0] | bytes[1] << 8;
+  input.setDefaultSize(input.standardInput.least + input.defaultSize);
+}
+
 } // namespace
 
 void addInputFunctions(suite::RunOptions& options, const Target& target) {
   constexpr const char* randomDevice = "_ZNSt13random_device9_M_getvalEv";
   InputOptions& input = options.interpreter.input;
   options.flags["--inputs"] = {input.isAutomatic ? "auto" : "named"};
+  const debugger::ElfFile binary(target.binary());
+  makeRoomForHead(binary, input);
   if (!input.isAutomatic) return;
 
-  const debugger::ElfFile binary(target.binary());
   const auto add = [&](std::string_view name) {
     if (std::ranges::count(input.functions, name) == 0) input.functions.emplace_back(name);
   };

@@ -6,9 +6,10 @@
 namespace breakpath::analyzer {
 
 Target prepare(const suite::RunOptions& options, Cancellation& cancellation) {
-  cancellation.setDeadline(Cancellation::Clock::now() +
-                           std::chrono::duration_cast<Cancellation::Clock::duration>(
-                               std::chrono::duration<double>(options.limits.seconds)));
+  const auto end = Cancellation::Clock::now() +
+                   std::chrono::duration_cast<Cancellation::Clock::duration>(
+                       std::chrono::duration<double>(options.limits.seconds));
+  cancellation.setDeadline(std::min(end, options.latestEnd));
   return {options, cancellation};
 }
 
@@ -17,7 +18,7 @@ suite::Suite unexplored(const suite::RunOptions& options, const Target& target) 
     if (test.empty()) return std::nullopt;
     return assignmentOf(suite::readTest(test).input, options.interpreter.input);
   };
-  return {.progress = {.program = suite::shortHash(readFile(target.usersBinary())),
+  return {.progress = {.program = target.fingerprint(),
                        .range = {bound(options.rangeFrom), bound(options.rangeTo)},
                        .open = {suite::Subtree{}}}};
 }

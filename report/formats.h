@@ -13,6 +13,8 @@ std::string formatHtml(const LoadedSuite& loaded);
 std::string formatSarif(const LoadedSuite& loaded);
 /// Throws UserError if the suite has no record of coverage.
 std::string formatLcov(const LoadedSuite& loaded);
+/// In C or for GoogleTest. Throws UserError unless the suite starts at functions.
+std::string formatTestSource(const LoadedSuite& loaded, const ReportOptions& options);
 
 /// Takes the name and the contents of one file of an export.
 using PutFile = std::function<void(const std::string&, const std::string&)>;

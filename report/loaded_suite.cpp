@@ -1,7 +1,9 @@
 #include "report/loaded_suite.h"
 
+#include "report/text/diagnostic.h"
 #include "report/text/terminal.h"
 #include "support/error.h"
+#include "support/size.h"
 
 #include <algorithm>
 
@@ -46,6 +48,8 @@ LoadedSuite::LoadedSuite(const ReportOptions& options, suite::Extent wanted)
                     "name the top of the sources with --source-root");
   suite.results = suite::reportedResults(suite);
   suite.options.out = options.suite;
+  readFunctions(options, wanted);
+  if (options.bug > 0) keepOneBug(options.bug);
 
   for (const auto& entry : suite.reportData.coverage.files)
     if (const suite::Coverage::File& file = entry.second; !file.hash.empty())
@@ -60,6 +64,44 @@ LoadedSuite::LoadedSuite(const ReportOptions& options, suite::Extent wanted)
       });
     });
   forEachPath(suite, [&](std::string& path) { relocate(path); });
+}
+
+void LoadedSuite::readFunctions(const ReportOptions& options, suite::Extent wanted) {
+  suite.options.driver = suite::readDriver(options.suite);
+  functions = suite::readFunctionList(options.suite);
+  for (const suite::FunctionEntry& entry : functions) {
+    if (!entry.obstacle.empty()) continue;
+    ReportOptions own = options;
+    own.suite /= entry.folder;
+    own.bug = 0;
+    const LoadedSuite& part = parts.try_emplace(entry.folder, own, wanted).first->second;
+    for (const auto& [name, test] : part.suite.tests) suite.tests[entry.folder + '/' + name] = test;
+  }
+  for (Finding& bug : suite.results.bugs)
+    if (const auto test = suite.tests.find(bug.test); test != suite.tests.end())
+      bug.input = test->second.input;
+}
+
+void LoadedSuite::keepOneBug(uint64_t number) {
+  std::vector<Finding>& bugs = suite.results.bugs;
+  if (number > bugs.size())
+    throw UserError(fmt::format("there is no bug {}: {} has {}", number, suite.options.out.string(),
+                                counted(bugs.size(), "bug")),
+                    "count from 1, in the order of `breakpath report`");
+  bugs = {bugs[number - 1]};
+  std::erase_if(suite.tests, [&](const auto& test) { return test.first != bugs[0].test; });
+  isOneBug = true;
+}
+
+const suite::RunOptions& LoadedSuite::optionsOf(const Finding& bug) const {
+  const auto part = parts.find(bug.test.substr(0, bug.test.find('/')));
+  return (part == parts.end() ? suite : part->second.suite).options;
+}
+
+std::vector<std::string> LoadedSuite::inputLinesOf(const Finding& bug) const {
+  std::vector<std::string> lines = inputLines(bug.input, optionsOf(bug));
+  for (const std::string& line : assumptionLines(optionsOf(bug))) lines.push_back("assumed: " + line);
+  return lines;
 }
 
 std::string LoadedSuite::mapped(const std::string& path) const {

@@ -6,6 +6,7 @@
 
 #include "report/options.h"
 #include "suite/files/folder.h"
+#include "suite/files/function_files.h"
 #include "suite/source_text.h"
 
 namespace breakpath::report {
@@ -19,6 +20,16 @@ public:
   suite::StoredSuite suite;
   /// Absolute.
   std::filesystem::path root;
+  /// Of a suite of several functions: those, and by its folder the suite of each that has one.
+  std::vector<suite::FunctionEntry> functions;
+  std::map<std::string, LoadedSuite> parts;
+  /// The other findings and tests have been taken out.
+  bool isOneBug = false;
+
+  /// Those of the run that found it.
+  const suite::RunOptions& optionsOf(const suite::Finding& bug) const;
+  /// With what that run assumed. They are safe to print.
+  std::vector<std::string> inputLinesOf(const suite::Finding& bug) const;
 
   /// Null if the file is gone, has changed, or is not among the user's own.
   const suite::SourceText* textOf(const std::string& path) const;
@@ -30,6 +41,8 @@ public:
 private:
   using IsSame = std::function<bool(const suite::SourceText&)>;
 
+  void readFunctions(const ReportOptions& options, suite::Extent wanted);
+  void keepOneBug(uint64_t number);
   std::string mapped(const std::string& path) const;
   void find(const std::string& path, const IsSame& isSame);
   void relocate(std::string& path) const;

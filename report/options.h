@@ -10,14 +10,16 @@
 
 namespace breakpath::report {
 
-enum class ReportFormat : uint8_t { Text, Html, Sarif, Lcov, Ktest, TestComp, Raw };
-inline constexpr std::array<std::string_view, 7> reportFormats{"text",  "html",     "sarif", "lcov",
+enum class ReportFormat : uint8_t { Text, Html, Sarif, Lcov, C, GoogleTest, Ktest, TestComp, Raw };
+inline constexpr std::array<std::string_view, 9> reportFormats{"text",  "html",     "sarif", "lcov", "c", "gtest",
                                                                "ktest", "testcomp", "raw"};
 
 struct ReportOptions {
   std::filesystem::path suite;
   ReportFormat format = ReportFormat::Text;
   std::filesystem::path out;
+  /// From 1: only this finding, and its test.
+  uint64_t bug = 0;
   std::filesystem::path sourceRoot = ".";
   std::vector<std::pair<std::string, std::string>> sourceMap;
 };

@@ -5,10 +5,12 @@
 #include "merge/coverage.h"
 #include "solver/solver.h"
 
+#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -26,10 +28,18 @@ struct Limits {
 /// The values of each flag as the user gave them, which a suite keeps for later runs.
 using Flags = std::map<std::string, std::vector<std::string>>;
 
+struct Driver;
+
 struct RunOptions {
   /// One binary, or source files.
   std::vector<std::filesystem::path> targets;
   std::vector<std::string> arguments;
+  /// Names or globs of functions to start at. Each gets a run of its own, with a `driver`, whose
+  /// program is analyzed in place of the targets.
+  std::vector<std::string> functions;
+  std::shared_ptr<const Driver> driver;
+  /// A run that shares the time with others ends by then.
+  std::chrono::steady_clock::time_point latestEnd = std::chrono::steady_clock::time_point::max();
   debugger::SourceOptions sources;
   interp::Options interpreter;
   solver::SolverOptions solver;

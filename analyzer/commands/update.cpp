@@ -100,7 +100,7 @@ Update update(suite::RunOptions& options, const UpdateOptions& how, const Callba
   }
 
   Update update;
-  BehaviourRecorder recorder(target.binary(), std::chrono::duration<double>(options.limits.seconds),
+  BehaviourRecorder recorder(target.observedBinary(), std::chrono::duration<double>(options.limits.seconds),
                              cancellation, options.warn);
   for (const auto& [name, test] : old.tests)
     if (!test.outcome.bug) compare(name, old, suite, recorder, update);

@@ -1,6 +1,8 @@
 #include "analyzer/target/target.h"
 
 #include "debugger/launch/harness.h"
+#include "suite/calls/driver.h"
+#include "suite/encoding/lines.h"
 #include "support/command.h"
 #include "support/error.h"
 
@@ -15,15 +17,31 @@ bool isSourceFile(const std::filesystem::path& name) {
   return extension == ".c" || extension == ".cc" || extension == ".cpp" || extension == ".cxx";
 }
 
-NamedProgram::NamedProgram(const std::vector<std::filesystem::path>& names,
-                           const std::vector<std::string>& flags) {
+static bool isLibraryFile(const std::filesystem::path& name) {
+  return name.extension() == ".a" || name.extension() == ".o" || name.extension() == ".so" ||
+         name.filename().native().find(".so.") != std::string::npos;
+}
+
+NamedProgram::NamedProgram(const std::vector<std::filesystem::path>& given,
+                           const std::vector<std::string>& givenFlags) {
+  std::vector<std::filesystem::path> names;
+  std::vector<std::string> flags = givenFlags;
+  for (const std::filesystem::path& name : given) {
+    const std::filesystem::path path = std::filesystem::absolute(name);
+    if (isLibraryFile(name) && std::ranges::any_of(given, isSourceFile))
+      flags.insert(flags.end(), {path, "-Xlinker", "-rpath=" + path.parent_path().string(),
+                                 "-Wl,--as-needed", "-lstdc++"});
+    else
+      names.push_back(name);
+  }
   if (names.size() == 1 && !isSourceFile(names[0])) {
     binary_ = names[0];
     return;
   }
   if (const auto other = std::ranges::find_if_not(names, isSourceFile); other != names.end())
     throw UserError(fmt::format("{} is not a source file", other->string()),
-                    "name one binary, or only source files; the program's arguments go after --");
+                    "name one binary, or only source files and their libraries; the program's "
+"arguments go after --");
   binary_ = folder_.emplace() / names[0].stem();
   const bool isC =
       std::ranges::all_of(names, [](const auto& name) { return name.extension() == ".c"; });
@@ -55,13 +73,23 @@ NamedProgram::NamedProgram(const std::vector<std::filesystem::path>& names,
 
 static debugger::SourceOptions sourceOptionsOf(const suite::RunOptions& options) {
   debugger::SourceOptions sources = options.sources;
-  sources.areFlagsComplete = isSourceFile(options.targets.at(0));
+  sources.areFlagsComplete = std::ranges::all_of(options.targets, isSourceFile);
   if (options.jobs > 1) sources.jobs = options.jobs;
   return sources;
 }
 
 Target::Target(const suite::RunOptions& options, const Cancellation& cancellation)
-    : named_(options.targets, options.sources.flags),
-      build_(named_.binary(), sourceOptionsOf(options), cancellation) {}
+    : driver_(options.driver),
+      named_(driver_ ? std::vector{driver_->program.binary} : options.targets, options.sources.flags),
+      build_(driver_ ? debugger::Build(driver_->program, cancellation)
+                     : debugger::Build(named_.binary(), sourceOptionsOf(options), cancellation)) {}
+
+const std::filesystem::path& Target::observedBinary() const {
+  return driver_ ? driver_->observer : binary();
+}
+
+std::string Target::fingerprint() const {
+  return suite::shortHash(driver_ ? driver_->program.fingerprint : readFile(usersBinary()));
+}
 
 } // namespace breakpath::analyzer

@@ -13,8 +13,8 @@ namespace breakpath::analyzer {
 
 bool isSourceFile(const std::filesystem::path& name);
 
-/// The binary that the user named, or one built from the source files that they named. That one
-/// lasts as long as this object.
+/// The binary that the user named, or one built from the source files and libraries that they named.
+/// That one lasts as long as this object.
 class NamedProgram {
 public:
   /// Throws UserError if the sources do not compile.
@@ -37,6 +37,10 @@ public:
   /// The one that is analyzed.
   const std::filesystem::path& binary() const { return build_.analyzed(); }
   const std::filesystem::path& usersBinary() const { return named_.binary(); }
+  /// The one whose output is recorded for each test.
+  const std::filesystem::path& observedBinary() const;
+  /// Equal for two targets only if a run on one can go on with the other.
+  std::string fingerprint() const;
   const debugger::Build& build() const { return build_; }
   /// Made at the first call. Workers that are forked after that share it.
   const std::filesystem::path& sharedFolder() const {
@@ -44,6 +48,7 @@ public:
   }
 
 private:
+  std::shared_ptr<const suite::Driver> driver_;
   NamedProgram named_;
   debugger::Build build_;
   mutable std::optional<TemporaryFolder> shared_;

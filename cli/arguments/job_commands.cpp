@@ -19,6 +19,7 @@ void addSplit(Commands& commands) {
       .isRequired = true;
   addRunFlags(command, *options);
   addRangeFlag(command, *options);
+  std::erase_if(command.flags, [](const Flag& flag) { return flag.name == "--function"; });
   command.flag("--out").help = "The folder for the jobs [breakpath-jobs]";
   command.footer = "The program's own arguments go after --.";
   command.start = [options, parts](const Given& given) {

@@ -1,10 +1,12 @@
-// The command lines of run, update, sites, replay and count.
+// The command lines of run, update, sites, replay, count and driver.
 #include "cli/arguments/run_flags.h"
 #include "cli/arguments/values.h"
-#include "cli/commands/commands.h"
+#include "cli/commands/function_commands.h"
 
 #include <array>
 #include <memory>
+
+#include <fmt/core.h>
 
 namespace breakpath::cli {
 namespace {
@@ -17,7 +19,13 @@ void addClusterFlag(Command& command) {
                 [](const std::string& text) {
                   parseChoice("--cluster", text, std::array<std::string_view, 1>{"slurm"});
                 })
-      .excludes = {"--resume"};
+      .excludes = {"--resume", "--function"};
+}
+
+/// The suite of one function among several has its own sizes and inputs.
+void inheritFromPart(const std::filesystem::path& suite, RunOptions& options) {
+  if (options.resumes) options.flags.erase("--input-size");
+  if (std::filesystem::exists(suite / "report.json")) inheritFlags(suite, options, false);
 }
 
 void addRun(Commands& commands) {
@@ -33,7 +41,11 @@ void addRun(Commands& commands) {
   command.start = [options](const Given& given) {
     completeOptions(given, *options);
     if (options->resumes) inheritFlags(options->out, *options, true);
-    return given.has("--cluster") ? slurmCommand(*options) : runCommand(*options);
+    if (given.has("--cluster")) return slurmCommand(*options);
+    return forEachFunction(*options, {.start = [](RunOptions own, auto&) { return runCommand(std::move(own)); },
+                                      .prepare = [](RunOptions& own, auto&) { if (own.resumes) inheritFromPart(own.out, own); },
+                                      .writesSuite = true,
+                                      .canResume = true});
   };
 }
 
@@ -65,7 +77,18 @@ void addUpdate(Commands& commands) {
     completeOptions(given, *options);
     inheritFlags(flags->from, *options, false);
     if (!given.has("--out")) options->out = flags->from;
-    return updateCommand(*options, *flags);
+    const auto start = [flags](RunOptions own, const std::filesystem::path& folder) -> int {
+      UpdateFlags ofPart = *flags;
+      if (!folder.empty()) ofPart.from /= folder;
+      if (std::filesystem::exists(ofPart.from / "report.json") || folder.empty())
+        return updateCommand(std::move(own), ofPart);
+      if (!flags->onlyChecks) return runCommand(std::move(own));
+      fmt::print("The function is new, and has no tests yet.\n");
+      return foundBug;
+    };
+    return forEachFunction(*options, {.start = start,
+                                      .prepare = [flags](RunOptions& own, auto& folder) { inheritFromPart(flags->from / folder, own); },
+                                      .writesSuite = !flags->onlyChecks});
   };
 }
 
@@ -74,7 +97,10 @@ void addSites(Commands& commands) {
   Command& command =
       commands.emplace_back("sites", "List the breakpoints that the static pass picks");
   addTargetFlags(command, *options);
-  command.start = [options](const Given&) { return sitesCommand(*options); };
+  command.start = [options](const Given&) {
+    chooseOneFunction(*options);
+    return sitesCommand(*options);
+  };
 }
 
 void addReplay(Commands& commands) {
@@ -87,10 +113,11 @@ void addReplay(Commands& commands) {
                   into(options->targets))
       .takesMany = true;
   addCompilerFlags(command, options->flags);
+  addFunctionFlag(command, options->functions).help = "The function that the tests call [that of their suite]";
   command.addValue(
       "--max-time", "SECONDS", "End a test that takes longer [10]",
       [options](const std::string& text) { options->seconds = parseSeconds("--max-time", text); });
-  command.start = [options](const Given&) { return replayCommand(*options); };
+  command.start = [options](const Given&) { return replayCalls(*options); };
 }
 
 void addCount(Commands& commands) {
@@ -103,14 +130,27 @@ void addCount(Commands& commands) {
   command.start = [options](const Given& given) {
     completeOptions(given, *options);
     options->interpreter.input.isAutomatic = false;
-    return countCommand(*options);
+    return forEachFunction(*options, {[](RunOptions own, auto&) { return countCommand(std::move(own)); }});
   };
+}
+
+void addDriver(Commands& commands) {
+  const auto options = std::make_shared<RunOptions>();
+  options->out.clear();
+  Command& command = commands.emplace_back("driver", "Print the driver of a function, to edit and use as a harness");
+  addSourceFlags(command, *options);
+  Flag& function = command.flag("--function");
+  function.help = "The function; with --out, also a glob or several";
+  function.isRequired = true;
+  command.addValue("--out", "DIR", "Write a file for each function there [standard output]", into(options->out));
+  command.footer = "Exit status: 0 written, 2 could not start, 3 some of the functions have no driver.";
+  command.start = [options](const Given&) { return driverCommand(*options); };
 }
 
 } // namespace
 
 void addRunCommands(Commands& commands) {
-  for (const auto add : {addRun, addUpdate, addSites, addReplay, addCount}) add(commands);
+  for (const auto add : {addRun, addUpdate, addSites, addReplay, addCount, addDriver}) add(commands);
 }
 
 } // namespace breakpath::cli

@@ -46,8 +46,14 @@ void addCompilerFlags(Command& command, std::vector<std::string>& flags) {
                    });
 }
 
-void addTargetFlags(Command& command, RunOptions& options) {
-  command.addOperand("TARGET", "A binary built with -g, or source files", into(options.targets))
+Flag& addFunctionFlag(Command& command, std::vector<std::string>& functions) {
+  return command.addValue("--function", "NAME",
+                          "Start at this function, with generated arguments; a glob, or repeated, for many [main]",
+                          into(functions));
+}
+
+void addSourceFlags(Command& command, RunOptions& options) {
+  command.addOperand("TARGET", "A binary built with -g, or source files; with --function, libraries and objects too", into(options.targets))
       .takesMany = true;
   command.addValue("-p", "BUILD_DIR", "The folder of compile_commands.json",
                    into(options.sources.buildDirectory));
@@ -55,6 +61,11 @@ void addTargetFlags(Command& command, RunOptions& options) {
   command.addValue(
       "--source-map", "OLD=NEW", "Sources that were under OLD are now under NEW",
       [&](const std::string& text) { options.sources.sourceMap.push_back(parseSourceMap(text)); });
+  addFunctionFlag(command, options.functions);
+}
+
+void addTargetFlags(Command& command, RunOptions& options) {
+  addSourceFlags(command, options);
   command.addValue("--input-function", "NAME", "This function's result is input, as rand's is",
                    into(options.interpreter.input.functions));
   addStringFlags(command, options.interpreter.input);

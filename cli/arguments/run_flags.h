@@ -7,7 +7,10 @@
 namespace breakpath::cli {
 
 void addCompilerFlags(Command& command, std::vector<std::string>& flags);
-/// TARGET, how it was compiled, and what the static pass must know of its input.
+Flag& addFunctionFlag(Command& command, std::vector<std::string>& functions);
+/// TARGET, how it was compiled, and where to start in it.
+void addSourceFlags(Command& command, suite::RunOptions& options);
+/// Those, and what the static pass must know of its input.
 void addTargetFlags(Command& command, suite::RunOptions& options);
 /// Those, and the sizes of the other input.
 void addInputFlags(Command& command, suite::RunOptions& options);

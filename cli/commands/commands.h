@@ -4,6 +4,7 @@
 #include "report/options.h"
 #include "suite/options.h"
 #include "suite/results.h"
+#include "suite/test.h"
 
 namespace breakpath::cli {
 
@@ -33,9 +34,11 @@ struct ReplayOptions {
   std::filesystem::path testOrSuite;
   std::vector<std::filesystem::path> targets;
   std::vector<std::string> flags;
+  std::vector<std::string> functions;
   double seconds = 10;
 };
-int replayCommand(const ReplayOptions& options);
+/// `adapt` may change each test first.
+int replayCommand(const ReplayOptions& options, const std::function<void(suite::Test&)>& adapt = {});
 
 struct SolveOptions {
   std::string script;

@@ -53,7 +53,7 @@ int countCommand(suite::RunOptions options) {
   printHeading("Paths");
   for (const auto& path : counts.paths) {
     std::string example;
-    for (const std::string& line : report::inputLines(path.example)) example += ", " + line;
+    for (const std::string& line : report::inputLines(path.example, options, false)) example += ", " + line;
     printRow(path.inputs, counts.total, "such as" + example.substr(1) + ", to " + path.ending);
   }
   printHeading("Lines");
@@ -63,6 +63,7 @@ int countCommand(suite::RunOptions options) {
   for (const auto& bug : counts.bugs)
     printRow(bug.inputs, counts.total,
              bug.kind + " at " + lineOf(bug.location, bug.location.caret.line));
+  fmt::print("{}", report::formatAssumptions(options));
   if (counts.incompleteBecause.empty()) return clean;
   printHeading("Some inputs were not counted");
   report::printIncompleteness(counts.incompleteBecause);

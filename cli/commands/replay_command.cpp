@@ -21,7 +21,7 @@ std::string describe(const debugger::ReplayResult& result) {
 
 } // namespace
 
-int replayCommand(const ReplayOptions& options) {
+int replayCommand(const ReplayOptions& options, const std::function<void(suite::Test&)>& adapt) {
   const std::vector<std::filesystem::path> files = suite::testsIn(options.testOrSuite);
   const analyzer::NamedProgram target(options.targets, options.flags);
   const bool isSuite = std::filesystem::is_directory(options.testOrSuite);
@@ -31,6 +31,7 @@ int replayCommand(const ReplayOptions& options) {
     suite::Test test;
     try {
       test = suite::readTest(file);
+      if (adapt) adapt(test);
     } catch (const UserError& error) {
       report::printError(error.what(), error.remedy());
       ++damaged;

@@ -22,14 +22,16 @@ void refuseToOverwriteSuite(const report::ReportOptions& options) {
                               .lexically_relative(fs::weakly_canonical(options.suite, ignored));
   if (within.empty()) return;
   if (const fs::path top = *within.begin();
-      top == "report.json" || top == "tests" || top == "records")
+      top == "report.json" || top == "tests" || top == "records" || top == "function.json" || top == "functions.json")
     throw UserError(fmt::format("{} is part of the suite", options.out.string()),
                     "name another place with --out");
 }
 
-std::string formatDocument(const report::LoadedSuite& loaded, report::ReportFormat format,
+std::string formatDocument(const report::LoadedSuite& loaded, const report::ReportOptions& options,
                            std::FILE* stream) {
-  switch (format) {
+  switch (options.format) {
+  case report::ReportFormat::C:
+  case report::ReportFormat::GoogleTest: return report::formatTestSource(loaded, options);
   case report::ReportFormat::Html: return report::formatHtml(loaded);
   case report::ReportFormat::Sarif: return report::formatSarif(loaded);
   case report::ReportFormat::Lcov: return report::formatLcov(loaded);
@@ -42,10 +44,11 @@ void writeDocument(const report::ReportOptions& options) {
   const bool isPage = options.format == report::ReportFormat::Html;
   if (isPrinted && isPage && isatty(STDOUT_FILENO))
     throw UserError("a page is not for the terminal", "name a file, as in --out report.html");
+  const bool isSource = options.format >= report::ReportFormat::C;
   const report::LoadedSuite loaded(options,
-                                   isPage ? suite::Extent::AllTests : suite::Extent::TestsOfBugs);
-  const std::string text = formatDocument(loaded, options.format, isPrinted ? stdout : nullptr);
-  loaded.warnOfLostSources();
+                                   isPage || isSource ? suite::Extent::AllTests : suite::Extent::TestsOfBugs);
+  const std::string text = formatDocument(loaded, options, isPrinted ? stdout : nullptr);
+  if (!isSource) loaded.warnOfLostSources();
   if (!isPrinted) return writeFile(options.out, text);
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
     throw UserError(fmt::format("cannot write the report: {}", std::strerror(errno)), "");

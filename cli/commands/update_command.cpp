@@ -49,7 +49,7 @@ int updateCommand(suite::RunOptions options, const UpdateFlags& flags) {
   console.clearProgress();
   for (const suite::Finding& bug : update.bugs.added) {
     if (flags.onlyChecks)
-      fmt::print("{}\n", report::formatBug(bug, ""));
+      fmt::print("{}\n", report::formatBug(bug, "", stdout, options));
     else
       console.found(bug);
   }

@@ -1,5 +1,6 @@
 #include "cli/arguments/run_flags.h"
 #include "cli/arguments/values.h"
+#include "cli/commands/function_commands.h"
 #include "cli/step/step_command.h"
 
 #include "suite/files/corpus.h"
@@ -48,6 +49,7 @@ void openTest(const std::filesystem::path& file, StepOptions& step) {
     addChecks(*test.outcome.bug, options.interpreter.checks);
   options.interpreter.checks.allocationFailure |=
       std::ranges::count(functions, runtime::allocationFunction) > 0;
+  chooseOneFunction(options);
   makeRoomFor(test.input, options);
   step.input = test.input;
   step.goesToBug = test.outcome.bug.has_value();
@@ -89,7 +91,10 @@ void addStepCommand(Commands& commands) {
       "The program's own arguments go after --. At the prompt, `help` lists the commands.";
   command.start = [options, test](const Given& given) {
     completeOptions(given, options->run);
-    if (!test->empty()) openTest(*test, *options);
+    if (test->empty())
+      chooseOneFunction(options->run);
+    else
+      openTest(*test, *options);
     if (!options->run.seeds.empty()) openSeed(*options);
     options->run.interpreter.input.isAutomatic = false;
     return stepCommand(std::move(*options));

@@ -5,6 +5,7 @@
 #include "cli/step/line_editor.h"
 #include "report/text/diagnostic.h"
 #include "report/text/terminal.h"
+#include "report/text/verdict.h"
 #include "step/session/command_interpreter.h"
 #include "support/text.h"
 
@@ -36,6 +37,8 @@ void interruptOnControlC() {
 /// Errors go to standard output too, so that a transcript has all in order.
 class TerminalScreen final : public step::Screen {
 public:
+  explicit TerminalScreen(suite::RunOptions options) : options_(std::move(options)) {}
+
   void print(step::Tone tone, std::string_view text) override {
     // In the order of Tone, after Plain.
     constexpr std::array styles{report::Style::Bold, report::Style::Faint, report::Style::Warning,
@@ -46,7 +49,7 @@ public:
                : report::styled(stdout, styles.at(static_cast<size_t>(tone) - 1), safe)) +
           "\n");
   }
-  void print(const suite::Finding& bug) override { write(report::formatBug(bug, "")); }
+  void print(const suite::Finding& bug) override { write(report::formatBug(bug, "", stdout, options_)); }
   void showProgress(std::string_view text) override {
     if (!report::isTerminal(stdout) || Clock::now() - commandStart < std::chrono::milliseconds(500))
       return;
@@ -63,13 +66,14 @@ private:
     std::fflush(stdout);
   }
 
+  const suite::RunOptions options_;
   bool showsProgress_ = false;
 };
 
 class Prompt {
 public:
   explicit Prompt(StepOptions options)
-      : showsTimes_(options.showsTimes), session_(std::move(options.run), screen_, interruption) {
+      : showsTimes_(options.showsTimes), screen_(options.run), session_(std::move(options.run), screen_, interruption) {
     interruptOnControlC();
     if (options.input) session_.open(*options.input, options.goesToBug);
   }
@@ -115,6 +119,7 @@ private:
 
 int stepCommand(StepOptions options) {
   printWarningsOf(options.run);
+  fmt::print("{}", report::formatAssumptions(options.run));
   std::istringstream script(options.script);
   Prompt session(std::move(options));
   if (!session.play(script, false)) return clean;

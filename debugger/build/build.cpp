@@ -50,6 +50,14 @@ void noteOtherCompilersMacros(const ir::Program& program, BuildReport& report) {
                                    "`#if __GNUC__` and the like"});
 }
 
+/// It is no code of the user's, and its temporary path must not get into a suite.
+void noteDriver(const DrivenProgram& driven, Sources& sources) {
+  sources.hasCodeWithoutSource |= driven.hasNativeCode;
+  sources.nativeCodeMayPushBack |= driven.hasNativeCode;
+  for (ir::File& file : sources.program.files)
+    if (file.path == driven.driver) file = {driverFileName, true};
+}
+
 } // namespace
 
 class Build::Preparation {
@@ -73,6 +81,10 @@ public:
     awaitProof();
     proving_.get();
   }
+
+  Preparation(const DrivenProgram& program, const Cancellation& cancellation)
+      : analyzed(program.binary), cancellation_(cancellation), report_(program.report),
+        known_(program.units), driven_(program) {}
 
   ~Preparation() {
     isAbandoned_ = true;
@@ -98,6 +110,7 @@ public:
     for (const OwnModule& module : modules_)
       if (module.hasNativeCode) noteNativeCode(module, *sources);
     noteOtherCompilersMacros(sources->program, report);
+    if (driven_) noteDriver(*driven_, *sources);
     return std::move(*sources);
   }
 
@@ -194,6 +207,7 @@ private:
   std::optional<TemporaryFolder> copies_;
   BuildReport report_;
   KnownUnits known_;
+  std::optional<DrivenProgram> driven_;
   bool isAsRecorded_ = true;
   std::shared_future<void> proving_;
   std::thread thread_;
@@ -201,6 +215,9 @@ private:
 
 Build::Build(const fs::path& binary, SourceOptions options, const Cancellation& cancellation)
     : preparation_(std::make_unique<Preparation>(binary, std::move(options), cancellation)) {}
+
+Build::Build(const DrivenProgram& program, const Cancellation& cancellation)
+    : preparation_(std::make_unique<Preparation>(program, cancellation)) {}
 
 Build::~Build() = default;
 

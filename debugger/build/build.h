@@ -9,8 +9,7 @@
 // Where no copy is needed, the proof runs on a thread of its own beside those two steps.
 #pragma once
 
-#include "debugger/build_report.h"
-#include "debugger/sources.h"
+#include "debugger/driven_program.h"
 #include "support/cancellation.h"
 
 namespace breakpath::debugger {
@@ -21,6 +20,7 @@ public:
   /// The proof may take half of the time that `cancellation` leaves, which must outlive this.
   Build(const std::filesystem::path& binary, SourceOptions options,
         const Cancellation& cancellation);
+  explicit Build(const DrivenProgram& program, const Cancellation& cancellation);
   ~Build();
 
   /// The binary itself, or a copy that lasts as long as this object.

@@ -23,7 +23,7 @@ bool hasOptimisedUnit(const OwnModule& module) {
 void findUnits(OwnModule& module, bool mayCopy, const SourceOptions& options,
                std::vector<UnitToProve>& units, std::vector<UnitOutcome*>& outcomes) {
   const DebugInfo& info = *module.linked.info;
-  SourceFinder finder(info, options);
+  SourceFinder finder(info, options, module.origin);
   module.units.resize(info.units.size());
   std::vector<size_t> found;
   for (const auto& [index, unit] : llvm::enumerate(info.units)) {

@@ -24,6 +24,8 @@ struct OwnModule {
   explicit OwnModule(std::unique_ptr<const DebugInfo> info) : linked(std::move(info)) {}
 
   LinkedModule linked;
+  /// The archive or object file that we linked it from, or empty.
+  std::filesystem::path origin;
   /// Parallel to its units.
   std::vector<UnitOutcome> units;
   bool isCopied = false;

@@ -75,9 +75,9 @@ bool isForTarget(const frontend::SourceUnit& entry, const fs::path& binary) {
 
 } // namespace
 
-SourceFinder::SourceFinder(const DebugInfo& info, const SourceOptions& options)
+SourceFinder::SourceFinder(const DebugInfo& info, const SourceOptions& options, const fs::path& origin)
     : info_(info), options_(options),
-      binaryFolder_(fs::canonical(info.binary.path()).parent_path()) {
+      binaryFolder_(fs::canonical(origin.empty() ? info.binary.path() : origin).parent_path()) {
   for (const auto& [from, to] : options.sourceMap)
     moves_.emplace_back(fs::path(from).lexically_normal(), fs::absolute(to));
   const fs::path& build = options.buildDirectory;

@@ -8,8 +8,10 @@ namespace breakpath::debugger {
 
 class SourceFinder {
 public:
-  /// Throws UserError if the options name a compilation database that is not there.
-  SourceFinder(const DebugInfo& info, const SourceOptions& options);
+  /// Throws UserError if the options name a compilation database that is not there. The search
+  /// starts beside the binary, or beside its `origin` if we linked it from that.
+  SourceFinder(const DebugInfo& info, const SourceOptions& options,
+               const std::filesystem::path& origin = {});
 
   /// Throws UserError if it is missing. A source that has moved shows where the rest is now, so ask
   /// for all sources before anything else.

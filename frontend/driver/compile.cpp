@@ -91,6 +91,7 @@ struct Attempt {
   bool isDisguised = true;
   FaultyBodies skipped;
   ParseErrors errors;
+  AstReader* reader = nullptr;
 };
 
 /// Has the parser pass over the faulty bodies, which takes only matching braces.
@@ -158,12 +159,16 @@ private:
     disguise(preprocessor, profile.typeNames);
     if (attempt_.isDisguised) disguise(preprocessor, profile.identity);
     if (isCpp) preprocessor.addPPCallbacks(std::make_unique<StringInstantiation>(preprocessor));
+    if (attempt_.reader) attempt_.reader->start(preprocessor);
     compiler.createSema(getTranslationUnitKind(), nullptr);
     attempt_.errors.watch(&compiler.getSema());
     ASTFrontendAction::ExecuteAction();
     attempt_.errors.watch(nullptr);
-    if (!compiler.getDiagnostics().hasErrorOccurred())
-      result = UnitLowering(compiler.getASTContext(), unit, profile, skipped_, wanted_).lower();
+    if (compiler.getDiagnostics().hasErrorOccurred()) return;
+    if (attempt_.reader) attempt_.reader->read(compiler.getASTContext());
+    result = attempt_.reader
+                 ? LoweredUnit{}
+                 : UnitLowering(compiler.getASTContext(), unit, profile, skipped_, wanted_).lower();
   }
 
   Attempt& attempt_;
@@ -231,7 +236,7 @@ bool namesStandard(const SourceUnit& unit) {
 /// Parses again without the bodies that had errors, for as long as all errors lie in bodies. There
 /// can be new ones, as a template is not instantiated for a function that has already failed.
 std::optional<LoweredUnit> runWithoutFaultyBodies(const Attempt& failed) {
-  Attempt attempt{failed.unit, failed.isDisguised, failed.skipped};
+  Attempt attempt{failed.unit, failed.isDisguised, failed.skipped, {}, failed.reader};
   const size_t known = attempt.skipped.size();
   attempt.skipped.insert(failed.errors.faultyBodies().begin(), failed.errors.faultyBodies().end());
   if (!failed.errors.areAllInBodies() || attempt.skipped.size() == known) return std::nullopt;
@@ -241,15 +246,15 @@ std::optional<LoweredUnit> runWithoutFaultyBodies(const Attempt& failed) {
 
 } // namespace
 
-LoweredUnit compile(const SourceUnit& given) {
+LoweredUnit compile(const SourceUnit& given, AstReader* reader) {
   SourceUnit unit = given;
   unit.directory = std::filesystem::absolute(unit.directory.empty() ? "." : unit.directory);
   const CompilerProfile profile(unit.compiler, unit.compilerVersion, isWrittenInCpp(unit));
   std::deque<Attempt> attempts;
-  attempts.push_back({unit});
+  attempts.push_back({.unit = unit, .reader = reader});
   if (!namesStandard(unit))
     for (const std::string& standard : profile.otherStandards) {
-      attempts.push_back({unit});
+      attempts.push_back({.unit = unit, .reader = reader});
       attempts.back().unit.flags.push_back(standard);
     }
   for (Attempt& attempt : attempts)
@@ -262,7 +267,7 @@ LoweredUnit compile(const SourceUnit& given) {
     return std::move(*lowered);
 
   if (!profile.identity.empty()) {
-    Attempt undisguised{unit, false};
+    Attempt undisguised{.unit = unit, .isDisguised = false, .reader = reader};
     std::optional<LoweredUnit> lowered = run(undisguised);
     if (!lowered) lowered = runWithoutFaultyBodies(undisguised);
     if (lowered) lowered->unit.hasOtherCompilersMacros = true;

@@ -4,10 +4,26 @@
 #include "frontend/lowering/link.h"
 #include "frontend/parse.h"
 
+namespace clang {
+class ASTContext;
+class Preprocessor;
+} // namespace clang
+
 namespace breakpath::frontend {
 
-/// Throws UserError, with Clang's first errors, if the unit does not parse.
-LoweredUnit compile(const SourceUnit& unit);
+/// Looks at a unit in place of the lowering.
+class AstReader {
+public:
+  virtual ~AstReader() = default;
+  /// Before each attempt to parse it.
+  virtual void start(clang::Preprocessor& preprocessor) = 0;
+  /// After the one that succeeds.
+  virtual void read(clang::ASTContext& context) = 0;
+};
+
+/// Throws UserError, with Clang's first errors, if the unit does not parse. With a reader, the
+/// result is empty.
+LoweredUnit compile(const SourceUnit& unit, AstReader* reader = nullptr);
 
 /// Those of the functions in taint/substitutes that are wanted, with what they need.
 LoweredUnit compileSubstitutes(const Names& wanted);

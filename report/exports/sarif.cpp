@@ -193,7 +193,7 @@ private:
 
   Value resultOf(const Finding& bug) const {
     std::string message = bug.message + ". Input:";
-    for (const std::string& line : inputLines(bug.input))
+    for (const std::string& line : loaded_.inputLinesOf(bug))
       message += (message.ends_with(':') ? " " : "; ") + line;
     const Object fingerprints{{"breakpath/v1", fingerprintOf(bug)}};
     Object result{{"ruleId", llvm::StringRef(nameOf(bug.kind))},

@@ -1,6 +1,7 @@
 #include "support/text.h"
 #include "report/formats.h"
 #include "report/text/diagnostic.h"
+#include "report/text/function_table.h"
 #include "report/text/terminal.h"
 #include "report/text/verdict.h"
 #include "support/size.h"
@@ -36,7 +37,11 @@ std::string formatText(const LoadedSuite& loaded, std::FILE* stream) {
   const suite::Results& results = suite.results;
   std::string text;
   for (const suite::Finding& bug : results.bugs)
-    text += formatBug(bug, replayCommandFor(bug, suite.options), stream) + formatPath(bug) + '\n';
+    text += formatBug(bug, replayCommandFor(bug, suite.options), stream, loaded.optionsOf(bug)) +
+            formatPath(bug) + '\n';
+  if (loaded.isOneBug) return text;
+  if (!loaded.functions.empty())
+    return text + formatFunctionTable(suite.options.out, loaded.functions, stream);
   text += formatVerdict(results, suite.options, stream);
   if (results.isComplete()) text += formatReach(results.reach);
   return text + formatChanges(suite.reportData.changes) +

@@ -45,10 +45,10 @@ size_t shownLength(std::string_view line, size_t bytes) {
 }
 
 /// On one line. What a path leaves unread is zeros, and many of them.
-std::string previewOf(const debugger::Input& input) {
+std::string previewOf(const suite::Test& test, const suite::RunOptions& options) {
   constexpr std::string_view zero = "\\x00";
   std::string text;
-  for (const std::string& line : inputLines(input)) {
+  for (const std::string& line : inputLines(test.input, options, test.outcome.bug.has_value())) {
     if (!text.empty()) text += "; ";
     for (std::string_view rest = line; !rest.empty() && text.size() <= longestPreview;) {
       size_t zeros = 0;
@@ -86,7 +86,7 @@ public:
     Object page{{"title", title()},
                 {"complete", results.isComplete()},
                 {"partial", results.isPartial},
-                {"sizes", describeInputs(suite_.options.interpreter.input, suite_.results)},
+                {"sizes", describeInputs(suite_.options, suite_.results)},
                 {"settings", settings()},
                 {"findings", each(results.bugs, &Writer::finding)},
                 {"incompleteBecause", each(results.incompleteBecause, &Writer::reason)},
@@ -166,7 +166,7 @@ private:
   Value settings() const {
     const suite::RunOptions& options = suite_.options;
     const suite::Limits& limits = options.limits;
-    return Object{{"Input", describeInputs(options.interpreter.input, suite_.results)},
+    return Object{{"Input", describeInputs(options, suite_.results)},
                   {"Coverage", std::string(merge::coverageNames.at(size_t(options.coverage)))},
                   {"Limits", fmt::format("{} s, depth {}, {}, {}", limits.seconds, limits.depth,
                                          counted(limits.paths, "path"), formatSize(limits.memory))},
@@ -210,7 +210,7 @@ private:
                    {"path", std::move(path)},
                    {"stack", std::move(stack)},
                    {"frames", bug.stack.size()},
-                   {"input", Array(inputLines(bug.input))},
+                   {"input", Array(loaded_.inputLinesOf(bug))},
                    {"test", forTerminal(stemOf(bug.test))},
                    {"replay", replayCommandFor(bug, suite_.options)},
                    {"isNew", isNew}};
@@ -235,7 +235,7 @@ private:
     return Object{{"kind", forTerminal(change.kind)},
                   {"test", forTerminal(stemOf(change.test))},
                   {"text", forTerminal(change.detail)},
-                  {"input", test == suite_.tests.end() ? "" : previewOf(test->second.input)},
+                  {"input", test == suite_.tests.end() ? "" : previewOf(test->second, suite_.options)},
                   {"place", place({.file = change.file, .caret = {change.line}})}};
   }
 
@@ -245,7 +245,7 @@ private:
         node.test == 0 ? suite_.tests.end() : suite_.tests.find(suite::pathOfTest(node.test));
     if (test == suite_.tests.end()) return 0;
     return fmt::format("{:016x}\t{}\t{}", node.test, outcomeOf(test->second),
-                       previewOf(test->second.input));
+                       previewOf(test->second, suite_.options));
   }
 
   Array files() const {

@@ -2,6 +2,8 @@
 
 #include "analyzer/target/target.h"
 #include "report/text/terminal.h"
+#include "suite/calls/driver.h"
+#include "suite/calls/values.h"
 #include "suite/source_text.h"
 #include "suite/test.h"
 #include "support/size.h"
@@ -54,7 +56,7 @@ std::string excerpt(const Location& location, std::FILE* stream) {
 std::string field(std::string_view label, const std::vector<std::string>& lines) {
   std::string text;
   for (const std::string& line : lines)
-    text += fmt::format("  {:8}{}\n", text.empty() ? label : "", line);
+    text += fmt::format("  {:{}}{}\n", text.empty() ? label : "", std::max<size_t>(8, label.size() + 1), line);
   return text;
 }
 
@@ -104,8 +106,29 @@ std::vector<std::string> inputLines(const debugger::Input& input) {
   return lines;
 }
 
+std::vector<std::string> inputLines(const debugger::Input& input, const suite::RunOptions& options,
+                                    bool isOfBug) {
+  if (!options.driver) return inputLines(input);
+  const suite::CallPlan& plan = options.driver->plan;
+  debugger::Input others{"", input.results, input.strings};
+  std::erase_if(others.strings, [&](const debugger::InputString& each) {
+    return !each.name.empty() && std::ranges::count(plan.slots, each.name, &suite::Slot::file) > 0;
+  });
+  std::vector<std::string> lines;
+  if (others != debugger::Input{}) lines = inputLines(others);
+  lines.insert(lines.begin(), forTerminal(suite::SlotValues(plan, input, isOfBug).shownCall()));
+  return lines;
+}
+
+std::vector<std::string> assumptionLines(const suite::RunOptions& options) {
+  if (!options.driver) return {};
+  std::vector<std::string> lines = assumptionsOf(options.driver->plan, options.interpreter.input);
+  for (std::string& line : lines) line = forTerminal(line);
+  return lines;
+}
+
 std::string formatBug(const suite::Finding& bug, const std::string& replayCommand,
-                      std::FILE* stream) {
+                      std::FILE* stream, const suite::RunOptions& options) {
   // A suite outlives edits, and the line that is there now may be another.
   const auto source = suite::SourceText::read(bug.location.file);
   const bool isCurrent =
@@ -123,7 +146,7 @@ std::string formatBug(const suite::Finding& bug, const std::string& replayComman
                           nameOf(bug.kind), bug.cwe));
   for (const auto& [location, what] : bug.notes())
     text += heading(location, Style::Faint, "note:", what);
-  return text + field("stack:", stackLines(bug)) + field("input:", inputLines(bug.input)) +
+  return text + field("stack:", stackLines(bug)) + field("input:", inputLines(bug.input, options)) + field("assumed:", assumptionLines(options)) +
          (replayCommand.empty() ? "" : field("replay:", {replayCommand}));
 }
 
@@ -132,7 +155,8 @@ std::string replayCommandFor(const suite::Finding& bug, const suite::RunOptions&
                                     shellWord((options.out / bug.test).string()));
   if (options.targets.empty()) return command + " PROGRAM";
   for (const auto& target : options.targets) command += " " + shellWord(target.string());
-  if (analyzer::isSourceFile(options.targets[0]))
+  if (options.driver) command += " --function " + shellWord(options.driver->plan.function);
+  if (analyzer::isSourceFile(options.targets[0]) || options.driver)
     for (const std::string& flag : options.sources.flags)
       command += " --cflags=" + shellWord(shellWord(flag));
   return command;

@@ -1,6 +1,8 @@
 #include "report/text/verdict.h"
 
+#include "report/text/diagnostic.h"
 #include "report/text/terminal.h"
+#include "suite/calls/driver.h"
 #include "suite/files/report.h"
 #include "support/size.h"
 #include "support/text.h"
@@ -90,9 +92,16 @@ std::string describeString(const interp::StringOption& string) {
                      string.isOptional() ? " (or none)" : "");
 }
 
-std::string describeInputs(const interp::InputOptions& input, const Results& results) {
+std::string describeInputs(const RunOptions& options, const Results& results) {
+  interp::InputOptions input = options.interpreter.input;
   std::string text = suite::formatRange(input.standardInput);
   text += text == "1" ? " byte of standard input" : " bytes of standard input";
+  if (options.driver) {
+    text = fmt::format("every call of `{}`{}", forTerminal(options.driver->plan.function),
+                       options.driver->plan.assumptions.empty() ? "" : " that is as assumed");
+    for (const suite::Slot& slot : options.driver->plan.slots)
+      std::erase_if(input.strings, [&](const auto& each) { return !slot.file.empty() && each.name == slot.file; });
+  }
   const auto isSpare = [](const interp::StringOption& each) {
     return each.channel == debugger::Channel::Argument && each.isOptional();
   };
@@ -123,6 +132,12 @@ std::string formatScope(const RunOptions& options) {
          (off.empty() ? "" : fmt::format("Not looked for: {} (--check).\n", fmt::join(off, ", ")));
 }
 
+std::string formatAssumptions(const RunOptions& options) {
+  std::string text;
+  for (const std::string& line : assumptionLines(options)) text += fmt::format("  {}\n", line);
+  return text.empty() ? "" : "Assumed:\n" + text;
+}
+
 void printIncompleteness(const std::vector<suite::Incompleteness>& incompleteBecause) {
   fmt::print("{}", formatIncompleteness(incompleteBecause));
 }
@@ -145,12 +160,12 @@ std::string formatVerdict(const Results& results, const RunOptions& options, std
   const Style style = !results.bugs.empty()  ? Style::Error
                       : results.isComplete() ? Style::Good
                                              : Style::Warning;
-  const std::string remarks = formatBuild(results);
+  const std::string remarks = formatAssumptions(options) + formatBuild(results);
   if (results.isComplete())
     return fmt::format("{} The exploration is complete for {}{}.\n",
                        styled(stream, style, bugs + "."),
                        results.isPartial ? "this part of the paths, with " : "",
-                       describeInputs(options.interpreter.input, results)) +
+                       describeInputs(options, results)) +
            (results.bugs.empty() ? formatScope(options) : "") +
            (options.coverage == merge::Coverage::Branch
                 ? "At --coverage branch that holds for branches, and bugs may be missed.\n"

@@ -9,7 +9,9 @@
 namespace breakpath::report {
 
 /// Such as "0..64 bytes of standard input".
-std::string describeInputs(const interp::InputOptions& input, const suite::Results& results);
+std::string describeInputs(const suite::RunOptions& options, const suite::Results& results);
+/// Empty unless the run starts at a function.
+std::string formatAssumptions(const suite::RunOptions& options);
 /// Whether there are bugs and whether it is complete, and if not, why and how far it got. It has
 /// colours if they suit `stream`.
 std::string formatVerdict(const suite::Results& results, const suite::RunOptions& options,

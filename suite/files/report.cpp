@@ -1,5 +1,7 @@
 #include "suite/files/report.h"
 
+#include "suite/calls/driver.h"
+#include "suite/calls/values.h"
 #include "suite/encoding/json.h"
 #include "suite/test.h"
 
@@ -152,7 +154,13 @@ std::string formatReport(const Report& report, const RunOptions& options) {
     writeObjects(out, "incomplete_because", results.incompleteBecause, writeIncompleteness);
     writeObjects(out, "unchecked", uncheckedPlaces(results), writeLocation);
     if (!results.buildNotes.empty()) writeObjects(out, "build", results.buildNotes, writeBuildNote);
-    writeObjects(out, "bugs", results.bugs, writeBug);
+    writeObjects(out, "bugs", results.bugs, [&](json::OStream& item, const Finding& bug) {
+      writeBug(item, bug);
+      if (options.driver)
+        item.attribute("call", asText(SlotValues(options.driver->plan, bug.input, true).shownCall()));
+    });
+    if (options.driver)
+      writeList(out, "assumed", assumptionsOf(options.driver->plan, options.interpreter.input));
     if (!results.unreachedBugs.empty())
       writeObjects(out, "unreached_bugs", results.unreachedBugs, writeBug);
     if (results.hasConnections) out.attribute("has_connections", true);

@@ -1,5 +1,6 @@
 #include "interp/semantics/context/checks.h"
 
+#include "debugger/driven_program.h"
 #include "interp/semantics/context/witness.h"
 
 #include <fmt/core.h>
@@ -84,6 +85,8 @@ std::vector<Finding::Call> callStack(const ExecutionContext& path) {
     if (!(*frame)->function().isLibrary)
       stack.push_back(
           {(*frame)->function().name, locate(path.program, path.image().placeOf(**frame))});
+  while (stack.size() > 1 && stack.back().location.file == debugger::driverFileName)
+    stack.pop_back();
   return stack;
 }
 
