@@ -45,7 +45,8 @@ void grant(suite::RunOptions& options, const WantedInput& wanted) {
     options.interpreter.input.setDefaultSize(wanted.size);
     // The head of a driver's input comes on top of the flag.
     const interp::SizeRange& range = options.interpreter.input.standardInput;
-    options.flags["--input-size"] = {std::to_string(wanted.size - (range.isDefault ? range.least : 0))};
+    options.flags["--input-size"] = {
+        std::to_string(wanted.size - (range.isDefault ? range.least : 0))};
   } else if (wanted.channel == Channel::Argument) {
     for (uint64_t added = 0; added < wanted.size; ++added)
       addString(options, Channel::Argument, "", 0);
@@ -57,7 +58,8 @@ void grant(suite::RunOptions& options, const WantedInput& wanted) {
 /// Of a harness that `breakpath driver` printed.
 void makeRoomForHead(const debugger::ElfFile& binary, InputOptions& input) {
   const debugger::Symbol* symbol = binary.symbol(suite::headSizeVariable);
-  if (!symbol || !input.standardInput.isDefault || binary.bytesAt(symbol->address).size() < 2) return;
+  if (!symbol || !input.standardInput.isDefault || binary.bytesAt(symbol->address).size() < 2)
+    return;
   const std::span<const uint8_t> bytes = binary.bytesAt(symbol->address);
   input.standardInput.least = bytes[0] | bytes[1] << 8;
   input.setDefaultSize(input.standardInput.least + input.defaultSize);

@@ -6,9 +6,9 @@
 namespace breakpath::analyzer {
 
 Target prepare(const suite::RunOptions& options, Cancellation& cancellation) {
-  const auto end = Cancellation::Clock::now() +
-                   std::chrono::duration_cast<Cancellation::Clock::duration>(
-                       std::chrono::duration<double>(options.limits.seconds));
+  const auto end =
+      Cancellation::Clock::now() + std::chrono::duration_cast<Cancellation::Clock::duration>(
+                                       std::chrono::duration<double>(options.limits.seconds));
   cancellation.setDeadline(std::min(end, options.latestEnd));
   return {options, cancellation};
 }

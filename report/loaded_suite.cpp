@@ -100,7 +100,8 @@ const suite::RunOptions& LoadedSuite::optionsOf(const Finding& bug) const {
 
 std::vector<std::string> LoadedSuite::inputLinesOf(const Finding& bug) const {
   std::vector<std::string> lines = inputLines(bug.input, optionsOf(bug));
-  for (const std::string& line : assumptionLines(optionsOf(bug))) lines.push_back("assumed: " + line);
+  for (const std::string& line : assumptionLines(optionsOf(bug)))
+    lines.push_back("assumed: " + line);
   return lines;
 }
 

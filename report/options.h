@@ -11,8 +11,8 @@
 namespace breakpath::report {
 
 enum class ReportFormat : uint8_t { Text, Html, Sarif, Lcov, C, GoogleTest, Ktest, TestComp, Raw };
-inline constexpr std::array<std::string_view, 9> reportFormats{"text",  "html",     "sarif", "lcov", "c", "gtest",
-                                                               "ktest", "testcomp", "raw"};
+inline constexpr std::array<std::string_view, 9> reportFormats{
+    "text", "html", "sarif", "lcov", "c", "gtest", "ktest", "testcomp", "raw"};
 
 struct ReportOptions {
   std::filesystem::path suite;

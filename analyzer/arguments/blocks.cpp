@@ -22,7 +22,8 @@ constexpr uint64_t ampleRoom = 4096;
 const char* unitOf(const Type& element) { return element.size <= 1 ? "bytes" : "elements"; }
 
 std::string shownElements(const Type& element, size_t slot) {
-  return element.size <= 1 ? valueOf(slot) : fmt::format("({}){}", element.declare("[]"), valueOf(slot));
+  return element.size <= 1 ? valueOf(slot)
+                           : fmt::format("({}){}", element.declare("[]"), valueOf(slot));
 }
 
 uint64_t greatestOf(const Type& length) {
@@ -40,13 +41,23 @@ uint64_t Maker::mostElements(const Type& element) const {
   return std::max<uint64_t>(filling, element.size <= 1 && progress.owners.empty() ? 64 : 16);
 }
 
+void Maker::offerAsRest(const Argument& argument, size_t elements, unsigned priority) {
+  const auto isOneOfMany = [&](const Progress::Owner& owner) {
+    const auto record = api_.records.find(owner.kind);
+    return record != api_.records.end() && isNode(record->second, owner.kind);
+  };
+  // What is assumed of one of many must hold for all.
+  if (argument.label.find('[') == std::string::npos && llvm::none_of(progress.owners, isOneOfMany))
+    builder_.offerAsRest(elements, isOwn(argument) ? priority : 1);
+}
+
 Value Maker::string(const Argument& argument) {
   const Type& element = *argument.type->inner;
   const size_t count = builder_.count(argument.variable + "_length", mostElements(element));
   const size_t text = builder_.elements(argument.variable, element, {count});
   builder_[text].isText = true;
   progress.blocks[argument.variable] = text;
-  builder_.offerAsRest(text, isOwn(argument) ? 2 : 1);
+  offerAsRest(argument, text, 2);
   assume(argument, fmt::format("is a string of 0..{} characters", valueOf(count)));
   if (element.size == 1)
     bindPointer(argument, fmt::format("arg_string({})", bytesOf(text)), !element.isCharacter);
@@ -66,7 +77,10 @@ Value Maker::loneBlock(const Argument& argument) {
   const Type& element = *argument.type->inner;
   uint64_t count = argument.extent > 0 ? argument.extent : usage.isIndexed ? 0 : usage.extent;
   if (count == 0 && argument.isOutput()) count = ampleRoom;
-  if (count == 0 && !usage.isIndexed) count = usage.isRead ? opaqueSize : 1;
+  if (count == 0 && !usage.isIndexed) {
+    assume(argument, "is only handed on, and leads to zeros");
+    return {bindPointer(argument, fmt::format("arg_block({})", opaqueSize)), argument.label};
+  }
   if (count == 0)
     throw Unmakeable{fmt::format("nothing tells how many elements `{}` has", argument.label)};
   assume(argument, fmt::format("has {} {}", count, unitOf(element)));
@@ -76,7 +90,8 @@ Value Maker::loneBlock(const Argument& argument) {
 std::string Maker::forEachElement(std::optional<size_t> count, uint64_t fixed,
                                   const std::function<std::string(uint64_t)>& put) {
   std::string shown;
-  for (uint64_t index = 0; index < (count ? std::min(builder_[*count].most, mostObjects) : fixed); ++index) {
+  for (uint64_t index = 0; index < (count ? std::min(builder_[*count].most, mostObjects) : fixed);
+       ++index) {
     const char* comma = index == 0 ? "" : ", ";
     if (!count) {
       shown += comma + put(index);
@@ -92,7 +107,8 @@ std::string Maker::forEachElement(std::optional<size_t> count, uint64_t fixed,
   return '{' + shown + '}';
 }
 
-Value Maker::elements(const Argument& argument, const std::vector<uint64_t>& lengths, uint64_t fixed) {
+Value Maker::elements(const Argument& argument, const std::vector<uint64_t>& lengths,
+                      uint64_t fixed) {
   constexpr uint64_t mostInput = 256;
   const api::TypeRef& element = argument.type->inner;
   const bool isArray = argument.type->kind == Type::Array;
@@ -102,26 +118,30 @@ Value Maker::elements(const Argument& argument, const std::vector<uint64_t>& len
   for (const uint64_t length : lengths)
     factors.push_back(lengths.size() > 1 ? '(' + valueOf(length) + ')' : valueOf(length));
   const std::string count = lengths.empty() ? std::to_string(fixed) : llvm::join(factors, " * ");
-  const std::string size = holdsBytes(*argument.type) ? count : fmt::format("({}) * sizeof *{}", count, name);
+  const std::string size =
+      holdsBytes(*argument.type) ? count : fmt::format("({}) * sizeof *{}", count, name);
   const api::Record* record = api_.recordOf(*element);
   const bool isTrivial = record ? record->isTrivial : element->kind != Type::Record;
   if (element->size == 0 && element->kind != Type::Void)
     throw Unmakeable{fmt::format("`{}` is an array of an incomplete type", argument.label)};
-  if (isOwn(argument) && argument.usage.isWritten && !argument.usage.isFreed && isPlainNumber(*element))
+  if (isOwn(argument) && argument.usage.isWritten && !argument.usage.isFreed &&
+      isPlainNumber(*element))
     builder_.plan.observations.push_back({suite::Observation::Bytes, name, size, name});
 
   const bool isBlank = argument.isOutput() && argument.place.empty();
   const bool isCopied = !isBlank && isPlainNumber(*element) && !lengths.empty();
   if (!isArray && !isCopied) {
     builder_.plan.leaks |= !isTrivial;
-    bindPointer(argument, isTrivial ? fmt::format("arg_block({})", size)
-                                    : fmt::format("new {}[{}]()", element->spelling(), count),
+    bindPointer(argument,
+                isTrivial ? fmt::format("arg_block({})", size)
+                          : fmt::format("new {}[{}]()", element->spelling(), count),
                 isTrivial);
   }
   const std::string code = isArray ? "" : name;
   if (isBlank) return {code, argument.label};
   const uint64_t filled = std::min(fixed, isPlainNumber(*element) ? mostInput : mostObjects);
-  if (filled < fixed) assume(argument, fmt::format("holds zeros after its first {} elements", filled));
+  if (filled < fixed)
+    assume(argument, fmt::format("holds zeros after its first {} elements", filled));
   if (isPlainNumber(*element)) {
     const size_t slot = builder_.elements(argument.variable, *element, lengths, filled);
     if (!isArray) progress.blocks[name] = slot;
@@ -135,7 +155,8 @@ Value Maker::elements(const Argument& argument, const std::vector<uint64_t>& len
     throw Unmakeable{fmt::format("`{}` is a matrix of `{}`", argument.label, element->spelling())};
   const std::string shown = forEachElement(
       lengths.empty() ? std::nullopt : std::optional(lengths[0]), filled, [&](uint64_t index) {
-        Argument part = partOf(argument, element, std::to_string(index), fmt::format("{}[{}]", name, index));
+        Argument part =
+            partOf(argument, element, std::to_string(index), fmt::format("{}[{}]", name, index));
         part.label = argument.label + "[i]";
         // A table of children or of slots has gaps.
         part.mayBeNull = isArray && element->kind == Type::Pointer;
@@ -151,9 +172,11 @@ Value Maker::array(const Argument& argument, bool hasLength) {
   if (argument.count) return elements(argument, {*argument.count}, 0);
   const uint64_t count = argument.type->count;
   if (count == 0) return {};
-  if (!element.isCharacter || element.size > 1 || hasLength || count == 1) return elements(argument, {}, count);
+  if (!element.isCharacter || element.size > 1 || hasLength || count == 1)
+    return elements(argument, {}, count);
   constexpr uint64_t longest = 255;
-  const size_t text = builder_.elements(argument.variable, element, {}, std::min(count - 1, longest));
+  const size_t text =
+      builder_.elements(argument.variable, element, {}, std::min(count - 1, longest));
   builder_[text].isText = argument.usage.isString || !argument.usage.isIndexed;
   builder_.step(fmt::format("memcpy((void *){}, {});", argument.place, bytesOf(text)));
   assume(argument, "ends with a zero");
@@ -163,7 +186,8 @@ Value Maker::array(const Argument& argument, bool hasLength) {
 Value Maker::length(const Argument& argument, size_t count) {
   if (argument.type->kind != Type::Pointer) return {valueOf(count), valueOf(count)};
   builder_.step(fmt::format("*{} = {};", allocate(argument), valueOf(count)));
-  return {argument.variable, fmt::format("&({}){{{}}}", argument.type->inner->spelling(), valueOf(count))};
+  return {argument.variable,
+          fmt::format("&({}){{{}}}", argument.type->inner->spelling(), valueOf(count))};
 }
 
 void Maker::positions(const std::vector<Argument>& arguments, size_t index, const Extent& extent,
@@ -173,15 +197,19 @@ void Maker::positions(const std::vector<Argument>& arguments, size_t index, cons
     const bool isBelow = measureOf(each.name) == Measure::Index;
     std::optional<size_t> bound;
     if (!extent.lengths.empty())
-      bound = extent.hasUsedLength && !isBelow && number != extent.positions[0] ? extent.positions[0]
-                                                                                : extent.lengths[0];
-    const uint64_t most = bound ? builder_[counts.at(*bound)].most : arguments[index].type->count - isBelow;
-    const size_t slot = counts[number] = builder_.count(each.variable, std::min(most, greatestOf(*each.type)));
+      bound = extent.hasUsedLength && !isBelow && number != extent.positions[0]
+                  ? extent.positions[0]
+                  : extent.lengths[0];
+    const uint64_t most =
+        bound ? builder_[counts.at(*bound)].most : arguments[index].type->count - isBelow;
+    const size_t slot = counts[number] =
+        builder_.count(each.variable, std::min(most, greatestOf(*each.type)));
     if (bound) builder_[slot].operands = {counts.at(*bound)};
     builder_[slot].isBelow = bound && isBelow;
     values[number] = length(each, slot);
-    assume(each, bound ? fmt::format("is {} `{}`", isBelow ? "below" : "at most", arguments[*bound].label)
-                       : fmt::format("is 0..{}", most));
+    assume(each,
+           bound ? fmt::format("is {} `{}`", isBelow ? "below" : "at most", arguments[*bound].label)
+                 : fmt::format("is 0..{}", most));
   }
 }
 
@@ -195,16 +223,19 @@ void Maker::block(const std::vector<Argument>& arguments, size_t index, const Ex
   const Type& element = *argument.type->inner;
   const bool isBlank = argument.isOutput() && argument.place.empty();
   // As `strlcat` takes it.
-  const bool holdsString = element.isCharacter && element.size == 1 && !element.isConst && !extent.end &&
-                           argument.usage.isString && argument.usage.isWritten && argument.place.empty();
+  const bool holdsString = element.isCharacter && element.size == 1 && !element.isConst &&
+                           !extent.end && argument.usage.isString && argument.usage.isWritten &&
+                           argument.place.empty();
   const bool hasIndex = llvm::any_of(extent.positions, [&](size_t each) {
     return measureOf(arguments[each].name) == Measure::Index;
   });
-  const uint64_t least = holdsString || hasIndex || (extent.hasUsedLength && !argument.place.empty());
+  const uint64_t least =
+      holdsString || hasIndex || (extent.hasUsedLength && !argument.place.empty());
   constexpr uint64_t longestSide = 8;
   const uint64_t most = extent.lengths.size() > 1 ? longestSide
-                        : isBlank && element.size <= 1 ? std::max(largestCapacity, mostElements(element))
-                                                       : mostElements(element);
+                        : isBlank && element.size <= 1
+                            ? std::max(largestCapacity, mostElements(element))
+                            : mostElements(element);
   const bool mayBeNull = argument.mayBeNull && progress.creating.empty() && least == 0;
   std::optional<size_t> isThere;
   if (mayBeNull) isThere = builder_.flag("has_" + argument.variable);
@@ -214,8 +245,10 @@ void Maker::block(const std::vector<Argument>& arguments, size_t index, const Ex
   for (const size_t number : extent.lengths) {
     const Argument& each = arguments[number];
     if (!counts.contains(number)) {
-      counts[number] = argument.count ? *argument.count
-                                      : builder_.count(each.variable, std::min(most, greatestOf(*each.type)), least);
+      counts[number] =
+          argument.count
+              ? *argument.count
+              : builder_.count(each.variable, std::min(most, greatestOf(*each.type)), least);
       builder_[counts[number]].onlyIf = isThere;
       values[number] = length(each, counts[number]);
     }
@@ -228,10 +261,11 @@ void Maker::block(const std::vector<Argument>& arguments, size_t index, const Ex
     builder_[lengths[0]].onlyIf = isThere;
   }
   const std::string range = fmt::format("{}..{}", least, valueOf(lengths[0]));
-  assume(argument, extent.end ? fmt::format("has {} {}, and `{}` is their end", range, unitOf(element),
-                                            arguments[*extent.end].label)
-                              : fmt::format("has {} {} {}, {}", isBlank ? "room for exactly" : "exactly",
-                                            llvm::join(labels, " times "), unitOf(element), range));
+  assume(argument, extent.end
+                       ? fmt::format("has {} {}, and `{}` is their end", range, unitOf(element),
+                                     arguments[*extent.end].label)
+                       : fmt::format("has {} {} {}, {}", isBlank ? "room for exactly" : "exactly",
+                                     llvm::join(labels, " times "), unitOf(element), range));
   builder_.hasPointers |= !mayBeNull && progress.creating.empty();
 
   Value value;
@@ -249,16 +283,19 @@ void Maker::block(const std::vector<Argument>& arguments, size_t index, const Ex
     const size_t slot = builder_.plan.slots.size();
     value = elements(argument, lengths, 0);
     if (isBlank || !isPlainNumber(element)) return;
-    if (isWide && !argument.count) builder_.offerAsRest(slot, isOwn(argument) ? 3 : 1);
+    if (isWide && !argument.count) offerAsRest(argument, slot, 3);
     // Often it then stands for the length of a string.
-    if (extent.lengths.size() != 1 || !isOwn(argument) || element.size > 1 || !extent.positions.empty()) return;
+    if (extent.lengths.size() != 1 || !isOwn(argument) || element.size > 1 ||
+        !extent.positions.empty())
+      return;
     const Argument& size = arguments[extent.lengths[0]];
     if (!size.usage.isSignTested || size.type->inner) return;
     const size_t isNegative = builder_.flag(size.variable + "_is_negative");
-    builder_.under(isNegative, [&] { bindPointer(argument, fmt::format("arg_string({})", bytesOf(slot))); });
+    builder_.under(isNegative,
+                   [&] { bindPointer(argument, fmt::format("arg_string({})", bytesOf(slot))); });
     builder_[isNegative].choices = {"-1", valueOf(lengths[0])};
-    values[extent.lengths[0]] = {fmt::format("({})({} ? -1 : (long){})", size.type->spelling(), valueOf(isNegative),
-                                             '(' + valueOf(lengths[0]) + ')'),
+    values[extent.lengths[0]] = {fmt::format("({})({} ? -1 : (long){})", size.type->spelling(),
+                                             valueOf(isNegative), '(' + valueOf(lengths[0]) + ')'),
                                  valueOf(isNegative)};
     assume(size, "may also be -1, with a string, as the function tests for that");
   };
@@ -272,8 +309,8 @@ void Maker::block(const std::vector<Argument>& arguments, size_t index, const Ex
   }
   values[index] = value;
   if (extent.end)
-    values[*extent.end] = {fmt::format("{}{} + {}", element.kind == Type::Void ? "(char *)" : "", value.code,
-                                       valueOf(lengths[0])),
+    values[*extent.end] = {fmt::format("{}{} + {}", element.kind == Type::Void ? "(char *)" : "",
+                                       value.code, valueOf(lengths[0])),
                            fmt::format("{} + {}", argument.label, valueOf(lengths[0]))};
   positions(arguments, index, extent, values, counts);
 }

@@ -16,16 +16,19 @@ constexpr std::string_view reading = "parse load from decode compile read";
 
 bool takes(const Function& function, const std::string& kind) {
   return (function.role == Function::Method && function.owner->record == kind) ||
-         llvm::any_of(function.parameters, [&](const Variable& each) { return kindOf(*each.type) == kind; });
+         llvm::any_of(function.parameters,
+                      [&](const Variable& each) { return kindOf(*each.type) == kind; });
 }
 
-std::optional<Creator> asCreator(const Function& function, const std::string& kind, const Api& api) {
+std::optional<Creator> asCreator(const Function& function, const std::string& kind,
+                                 const Api& api) {
   const auto isOfKind = [&](const Type& type) {
     const Record* record = api.recordOf(type.inner ? *type.inner : type);
     return kindOf(type) == kind || (record && record->bases.contains(kind));
   };
   const bool isNamedSo = hasWord(function.shortName, initializing) ||
-                         hasWord(function.shortName, creating) || hasWord(function.shortName, reading);
+                         hasWord(function.shortName, creating) ||
+                         hasWord(function.shortName, reading);
   if (isInitializer(function, api) && kindOf(*function.parameters[0].type) == kind)
     return Creator{&function, Creator::Initializes, 0, true};
   if (takes(function, kind)) return std::nullopt;
@@ -52,7 +55,8 @@ size_t indirectionsOf(const Function& function) {
   return (function.role == Function::Method) +
          llvm::count_if(function.parameters, [](const Variable& each) {
            const Type& type = each.type->inner ? *each.type->inner : *each.type;
-           return type.kind == Type::Function || !type.record.empty() || type.standardName == "FILE";
+           return type.kind == Type::Function || !type.record.empty() ||
+                  type.standardName == "FILE";
          });
 }
 
@@ -74,8 +78,8 @@ bool isInitializer(const Function& function, const Api& api) {
   return first.type->kind == Type::Pointer && !first.type->inner->isConst &&
          api.recordOf(*first.type->inner) && api.usageOf(first).isWritten &&
          (hasWord(function.shortName, initializing) ||
-          (hasWord(function.shortName, "create new open") && function.result->kind != Type::Pointer &&
-           !api.usageOf(first).isRead));
+          (hasWord(function.shortName, "create new open") &&
+           function.result->kind != Type::Pointer && !api.usageOf(first).isRead));
 }
 
 std::vector<Creator> creatorsOf(const std::string& kind, const Api& api, const std::string& wish) {
@@ -88,18 +92,20 @@ std::vector<Creator> creatorsOf(const std::string& kind, const Api& api, const s
     const bool constructs = creator.way == Creator::Constructs;
     const auto words = wordsOf(function.shortName);
     const auto parameters = std::ssize(function.parameters);
-    // A constructor with more arguments gives more states. Among functions, they mark special cases.
-    return std::tuple(!creator.isNamedSo, !function.isExternal, !constructs,
-                      constructs && function.owner->record != kind, indirectionsOf(function),
-                      hasWord(function.shortName, reading),
-                      llvm::count_if(words, [&](const std::string& word) { return !hasWord(wish, word); }),
-                      constructs ? -parameters : parameters);
+    // A constructor with more arguments gives more states. Among functions, they mark special
+    // cases.
+    return std::tuple(
+        !creator.isNamedSo, !function.isExternal, !constructs,
+        constructs && function.owner->record != kind, indirectionsOf(function),
+        hasWord(function.shortName, reading),
+        llvm::count_if(words, [&](const std::string& word) { return !hasWord(wish, word); }),
+        constructs ? -parameters : parameters);
   });
   return creators;
 }
 
-std::vector<const Function*> settersOf(const std::string& kind, const Api& api, const Effects& needs,
-                                       const Effects& has) {
+std::vector<const Function*> settersOf(const std::string& kind, const Api& api,
+                                       const Effects& needs, const Effects& has) {
   std::vector<const Function*> setters;
   const auto record = api.records.find(kind);
   if (record == api.records.end()) return setters;
@@ -114,7 +120,8 @@ std::vector<const Function*> settersOf(const std::string& kind, const Api& api, 
           function.effects.usedMembers.contains(member.key))
         setters.push_back(&function);
   }
-  if (llvm::any_of(setters, [&](const Function* each) { return needs.callees.contains(each->key); }))
+  if (llvm::any_of(setters,
+                   [&](const Function* each) { return needs.callees.contains(each->key); }))
     return {};
   sortStably(setters, [](const Function* each) { return indirectionsOf(*each); });
   return setters;

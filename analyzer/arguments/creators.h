@@ -22,7 +22,8 @@ struct Creator {
   bool isNamedSo = false;
 };
 
-/// What tells objects of one kind: their record, or for a handle that is a `void *`, its type's name.
+/// What tells objects of one kind: their record, or for a handle that is a `void *`, its type's
+/// name.
 std::string kindOf(const frontend::api::Type& pointerOrRecord);
 
 /// The best first. `wish` has words for the object that is wanted, such as "array".
@@ -30,7 +31,8 @@ std::vector<Creator> creatorsOf(const std::string& kind, const frontend::api::Ap
                                 const std::string& wish);
 /// Whether `function` is to be given a blank object as its first argument.
 bool isInitializer(const frontend::api::Function& function, const frontend::api::Api& api);
-/// Those that give the object a callback that `needs` call and `has` has not set, the simplest first.
+/// Those that give the object a callback that `needs` call and `has` has not set, the simplest
+/// first.
 std::vector<const frontend::api::Function*> settersOf(const std::string& kind,
                                                       const frontend::api::Api& api,
                                                       const frontend::api::Effects& needs,

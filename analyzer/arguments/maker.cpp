@@ -39,27 +39,29 @@ std::string replaced(std::string text, const std::string& old, const std::string
 }
 
 /// So that a postfix operator can follow.
-std::string operand(const std::string& code) { return code.starts_with('*') ? '(' + code + ')' : code; }
+std::string operand(const std::string& code) {
+  return code.starts_with('*') ? '(' + code + ')' : code;
+}
 
 } // namespace
 
 api::TypeRef pointerTo(const api::TypeRef& type) {
   const bool needsParentheses = type->kind != Type::Pointer && !type->after.empty();
-  return std::make_shared<Type>(
-      Type{.kind = Type::Pointer,
-           .before = type->before + (needsParentheses ? "(*" : "*"),
-           .after = (needsParentheses ? ")" : "") + type->after,
-           .size = sizeof(void*),
-           .inner = type});
+  return std::make_shared<Type>(Type{.kind = Type::Pointer,
+                                     .before = type->before + (needsParentheses ? "(*" : "*"),
+                                     .after = (needsParentheses ? ")" : "") + type->after,
+                                     .size = sizeof(void*),
+                                     .inner = type});
 }
 
 bool isPlainNumber(const Type& type) {
-  return type.kind == Type::Void ||
-         ((type.kind == Type::Integer || type.kind == Type::Float) && type.size <= sizeof(uint64_t));
+  return type.kind == Type::Void || ((type.kind == Type::Integer || type.kind == Type::Float) &&
+                                     type.size <= sizeof(uint64_t));
 }
 
 Maker::Maker(const api::Api& api, const Function& target)
-    : progress{PlanBuilder(api.names)}, api_(api), target_(target), effects_(api.effectsOf(target)) {}
+    : progress{PlanBuilder(api.names)}, api_(api), target_(target),
+      effects_(api.effectsOf(target)) {}
 
 std::optional<Unmakeable> Maker::attempt(const std::function<void()>& work) {
   const Progress before = progress;
@@ -73,7 +75,8 @@ std::optional<Unmakeable> Maker::attempt(const std::function<void()>& work) {
 }
 
 bool Maker::isOwn(const Argument& argument) const {
-  return progress.creating.empty() && progress.owners.empty() && argument.place.empty();
+  return progress.creating.empty() && progress.owners.empty() && argument.place.empty() &&
+         !argument.isTemporary;
 }
 
 void Maker::assume(const Argument& argument, const std::string& text) {
@@ -88,6 +91,7 @@ Argument Maker::partOf(const Argument& whole, api::TypeRef type, const std::stri
   part.usage = {.isRead = true, .isFreed = whole.usage.isFreed};
   part.variable = builder_.variable(whole.variable + '_' + suffix);
   part.place = place;
+  part.isTemporary = true;
   part.label = replaced(place, whole.variable, whole.label);
   return part;
 }
@@ -118,25 +122,31 @@ Value Maker::number(const Argument& argument) {
                          .isSequence = true});
   } else if (argument.bits > 0 && argument.bits < 32) {
     slot = builder_.count(name, (uint64_t{1} << (argument.bits - type.isSigned)) - 1);
-  } else if (!progress.creating.empty() && type.kind == Type::Integer && type.size > 1 &&
-             isSize(measureOf(argument.name))) {
-    constexpr uint64_t largestCapacity = 64;
-    slot = builder_.count(name, largestCapacity, 1);
+  } else if ((!progress.creating.empty() || target_.role == Function::Constructor) &&
+             type.kind == Type::Integer && type.size > 1 && isSize(measureOf(argument.name))) {
+    constexpr uint64_t largestCapacity = 16;
+    const uint64_t least = progress.creating.empty() ? 0 : 1;
+    slot = builder_.count(name, largestCapacity, least);
+    const std::string words =
+        fmt::format("`{}` is {}..{}{}", argument.label, least, largestCapacity,
+                    least > 0 ? " where an object is made" : "");
+    builder_.assume(words, words);
   } else {
     const bool isFloat = type.kind == Type::Float;
     const bool isOdd = type.size > sizeof(uint64_t) || type.kind == Type::Enum;
     const uint64_t size = std::min(type.size, sizeof(uint64_t));
-    slot = builder_.add(
-        {.name = name,
-         .type = !isOdd    ? type.spelling()
-                 : isFloat ? "double"
-                           : fmt::format("{}int{}_t", type.isSigned ? "" : "u", 8 * size),
-         .format = isFloat         ? NumberFormat::Float
-                   : type.isSigned ? NumberFormat::Signed
-                                   : NumberFormat::Unsigned,
-         .size = size});
+    slot = builder_.add({.name = name,
+                         .type = !isOdd ? type.spelling()
+                                 : isFloat
+                                     ? "double"
+                                     : fmt::format("{}int{}_t", type.isSigned ? "" : "u", 8 * size),
+                         .format = isFloat         ? NumberFormat::Float
+                                   : type.isSigned ? NumberFormat::Signed
+                                                   : NumberFormat::Unsigned,
+                         .size = size});
     if (type.size > size) assume(argument, "fits into 64 bits");
-    if (type.kind == Type::Enum) return {fmt::format("({}){}", type.spelling(), valueOf(slot)), valueOf(slot)};
+    if (type.kind == Type::Enum)
+      return {fmt::format("({}){}", type.spelling(), valueOf(slot)), valueOf(slot)};
   }
   return {valueOf(slot), valueOf(slot)};
 }
@@ -164,7 +174,8 @@ Value Maker::make(const Argument& argument) {
   if (!type.standardName.empty()) return standard(argument, type);
   const api::Record* record = api_.recordOf(type);
   if (record && !argument.place.empty())
-    return {"", record->isAggregate ? fill(argument, *record, operand(argument.place) + '.', {}) : ""};
+    return {"",
+            record->isAggregate ? fill(argument, *record, operand(argument.place) + '.', {}) : ""};
   if (record) return objectItself(argument, argument.type);
   throw Unmakeable{fmt::format("`{}` has the type `{}`", argument.label, type.spelling())};
 }
@@ -172,11 +183,11 @@ Value Maker::make(const Argument& argument) {
 void Maker::assign(const Argument& argument, const Value& value) {
   if (value.code.empty()) return;
   const bool isConstMember = argument.type->isConst && !argument.key.ends_with('*');
-  builder_.step(fmt::format("{} = {};",
-                            isConstMember ? fmt::format("*({})&{}", pointerTo(argument.type)->spelling(),
-                                                        argument.place)
-                                          : argument.place,
-                            value.code));
+  builder_.step(fmt::format(
+      "{} = {};",
+      isConstMember ? fmt::format("*({})&{}", pointerTo(argument.type)->spelling(), argument.place)
+                    : argument.place,
+      value.code));
 }
 
 void Maker::makeAll(const std::vector<Argument>& arguments, Values& values) {
@@ -226,8 +237,30 @@ Value Maker::pass(const Argument& parameter, Value value, const Function& functi
     builder_.bind(type.declare(parameter.variable), parameter.variable, value.code);
     value.code = parameter.variable;
   }
-  if (&function == &target_) observeArgument(parameter, operand(value.code), api_, target_, builder_.plan);
+  if (&function == &target_)
+    observeArgument(parameter, operand(value.code), api_, target_, builder_.plan);
   return value;
+}
+
+void Maker::require(const Function& function, const std::vector<Argument>& parameters,
+                    const std::vector<std::string>& names, const std::string& self) {
+  std::vector<std::string> conditions = slicesOf(parameters);
+  llvm::append_range(conditions, function.preconditions);
+  for (const std::string& condition : conditions) {
+    std::string code = replaced(condition, "$this$", operand(self));
+    std::string words = replaced(replaced(condition, "$this$.", ""), "(&$this$)", "this");
+    for (size_t index = 0; index < names.size(); ++index) {
+      code = replaced(code, fmt::format("${}$", index), names[index]);
+      words = replaced(words, fmt::format("${}$", index), parameters[index].label);
+    }
+    if (words.find('$') != std::string::npos) continue;
+    builder_.step(code, suite::Step::Precondition);
+    builder_.assume(
+        words,
+        llvm::is_contained(function.preconditions, condition)
+            ? fmt::format("`{}` holds, as `{}` asserts at its entry", words, function.shortName)
+            : fmt::format("`{}` holds, as the function does not test for that", words));
+  }
 }
 
 Value Maker::call(const Function& function, const std::map<size_t, Value>& given) {
@@ -238,9 +271,11 @@ Value Maker::call(const Function& function, const std::map<size_t, Value>& given
   const std::vector<Argument> parameters = parametersOf(function);
   Value self;
   Value result{function.name, function.name};
-  if (function.role == Function::Constructor) result.code = result.shown = function.owner->spelling();
+  if (function.role == Function::Constructor)
+    result.code = result.shown = function.owner->spelling();
   if (function.role == Function::Method) {
-    Argument object{{.name = "self", .type = function.owner, .key = function.key}, {.isRead = true}};
+    Argument object{{.name = "self", .type = function.owner, .key = function.key},
+                    {.isRead = true}};
     object.variable = builder_.variable("self");
     object.label = "*this";
     self = objectItself(object, function.owner);
@@ -265,7 +300,8 @@ Value Maker::call(const Function& function, const std::map<size_t, Value>& given
   for (const auto& [index, each] : llvm::enumerate(parameters)) {
     // It has a default, and so have those after it.
     if (values[index]->code.empty()) break;
-    const Value value = given.contains(index) ? *values[index] : pass(each, *values[index], function);
+    const Value value =
+        given.contains(index) ? *values[index] : pass(each, *values[index], function);
     names.push_back(operand(value.code));
     const Type& type = *each.type;
     const bool moves = function.isCpp && (type.kind == Type::Record || type.isRvalue);
@@ -275,18 +311,7 @@ Value Maker::call(const Function& function, const std::map<size_t, Value>& given
                                 : value.code);
     shown.push_back(value.shown);
   }
-  for (const std::string& condition : function.preconditions) {
-    std::string code = replaced(condition, "$this$", operand(self.code));
-    std::string words = replaced(replaced(condition, "$this$.", ""), "(&$this$)", "this");
-    for (size_t index = 0; index < names.size(); ++index) {
-      code = replaced(code, fmt::format("${}$", index), names[index]);
-      words = replaced(words, fmt::format("${}$", index), parameters[index].label);
-    }
-    if (words.find('$') != std::string::npos) continue;
-    builder_.step(code, suite::Step::Precondition);
-    builder_.assume(words, fmt::format("`{}` holds, as `{}` asserts at its entry", words,
-                                       function.shortName));
-  }
+  require(function, parameters, names, self.code);
   return {fmt::format("{}({})", result.code, llvm::join(codes, ", ")),
           fmt::format("{}({})", result.shown, llvm::join(shown, ", "))};
 }

@@ -59,6 +59,10 @@ private:
   Value number(const Argument& argument);
   void assign(const Argument& argument, const Value& value);
   Value pass(const Argument& parameter, Value value, const api::Function& function);
+  /// Leaves out the input that breaks a precondition. `names` and `self` are the arguments as
+  /// passed.
+  void require(const api::Function& function, const std::vector<Argument>& parameters,
+               const std::vector<std::string>& names, const std::string& self);
   /// A member, an element or a pointee of `whole`.
   Argument partOf(const Argument& whole, api::TypeRef type, const std::string& suffix,
                   const std::string& place);
@@ -75,10 +79,12 @@ private:
   Value stream(const Argument& argument);
   Value stub(const Argument& argument, const api::Type& function);
   /// Gives the argument's variable this value.
-  std::string bindPointer(const Argument& argument, const std::string& value, bool needsCast = true);
+  std::string bindPointer(const Argument& argument, const std::string& value,
+                          bool needsCast = true);
 
   // blocks.cpp
   uint64_t mostElements(const api::Type& element) const;
+  void offerAsRest(const Argument& argument, size_t elements, unsigned priority);
   Value string(const Argument& argument);
   Value loneBlock(const Argument& argument);
   void block(const std::vector<Argument>& arguments, size_t index, const Extent& extent,
@@ -124,6 +130,8 @@ private:
 
 /// The type of a pointer to it.
 api::TypeRef pointerTo(const api::TypeRef& type);
+/// Whether it points to others of its own `kind`.
+bool isNode(const api::Record& record, const std::string& kind);
 /// Whether a row of them can hold any bytes.
 bool isPlainNumber(const api::Type& type);
 

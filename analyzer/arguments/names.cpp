@@ -55,7 +55,8 @@ Measure measureOf(std::string_view name) {
     return Measure::Capacity;
   if (isLength) return Measure::Length;
   if (isCount) return Measure::Count;
-  if (hasWord(name, "pos position offset off cursor at top sp next written")) return Measure::Position;
+  if (hasWord(name, "pos position offset off cursor at top sp next written"))
+    return Measure::Position;
   return hasWord(name, "head tail index idx i front rear back") ? Measure::Index : Measure::None;
 }
 
@@ -65,7 +66,9 @@ bool isNamedAfter(std::string_view size, std::string_view pointer) {
     if (!isAmong(word, capacities) && !isAmong(word, lengths) && !isAmong(word, counts))
       stem += (dropLengthSuffix(word), word);
   const std::string whole = llvm::join(wordsOf(pointer), "");
-  const auto numberOf = [](std::string_view name) { return llvm::isDigit(name.back()) ? name.back() : 0; };
+  const auto numberOf = [](std::string_view name) {
+    return llvm::isDigit(name.back()) ? name.back() : 0;
+  };
   if (size.empty() || pointer.empty()) return false;
   if (stem.empty()) return numberOf(size) != 0 && numberOf(size) == numberOf(pointer);
   return whole == stem || (stem.size() > 2 && (whole.starts_with(stem) || whole.ends_with(stem)));

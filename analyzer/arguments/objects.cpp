@@ -41,6 +41,11 @@ bool isPlain(const Record& record, const std::string& kind) {
 
 } // namespace
 
+bool isNode(const Record& record, const std::string& kind) {
+  return llvm::any_of(record.members,
+                      [&](const api::Variable& each) { return pointsTo(each, kind); });
+}
+
 std::string Maker::allocate(const Argument& argument, const std::string& extra) {
   const Record* record = api_.recordOf(*argument.type->inner);
   if (!record || record->isTrivial)
@@ -67,23 +72,26 @@ Value Maker::objectItself(const Argument& argument, const api::TypeRef& record) 
 Value Maker::object(const Argument& argument, bool mayBeLocal) {
   const Type& type = *argument.type->inner;
   const Record* record = api_.recordOf(type);
-  if (llvm::is_contained(progress.creating, type.record) || progress.owners.size() >= deepestNesting)
+  if (llvm::is_contained(progress.creating, type.record) ||
+      progress.owners.size() >= deepestNesting)
     throw Unmakeable{fmt::format("`{}` is nested too deeply", argument.label)};
   const bool isOpen = record && isVisible(*record);
-  const bool isInitialized = isOwn(argument) && isInitializer(target_, api_) &&
-                             argument.key == target_.parameters[0].key;
+  const bool isInitialized =
+      isOwn(argument) && isInitializer(target_, api_) && argument.key == target_.parameters[0].key;
   if (isInitialized || (isOpen && isOwn(argument) && argument.isOutput())) {
     builder_.plan.leaks |= !isPlain(*record, "");
     assume(argument, "is an output, and holds zeros");
     return {allocate(argument), '&' + argument.label};
   }
-  const bool isBeingFilled = llvm::any_of(progress.owners, [&](auto& each) { return each.kind == type.record; });
+  const bool isBeingFilled =
+      llvm::any_of(progress.owners, [&](auto& each) { return each.kind == type.record; });
   if (!isBeingFilled && !(isOpen && isPlain(*record, type.record)))
     if (const std::optional<Value> value = created(argument, !isOpen, mayBeLocal)) return *value;
   if (record && record->isAggregate) return byMembers(argument, *record);
   if (!record || record->isAbstract || !record->hasImplicitConstructor)
-    throw Unmakeable{fmt::format("no constructor or create function that can be called gives a `{}` for `{}`",
-                                 type.spelling(), argument.label)};
+    throw Unmakeable{
+        fmt::format("no constructor or create function that can be called gives a `{}` for `{}`",
+                    type.spelling(), argument.label)};
   assume(argument, "is as its default constructor leaves it");
   return {allocate(argument), fmt::format("new {}()", type.spelling())};
 }
@@ -91,11 +99,13 @@ Value Maker::object(const Argument& argument, bool mayBeLocal) {
 std::optional<Value> Maker::created(const Argument& argument, bool takesAny, bool mayBeLocal) {
   constexpr size_t mostTried = 8, deepest = 3;
   const std::string kind = kindOf(*argument.type);
-  if (progress.creating.size() >= deepest || llvm::is_contained(progress.creating, kind)) return std::nullopt;
+  if (progress.creating.size() >= deepest || llvm::is_contained(progress.creating, kind))
+    return std::nullopt;
   std::vector<Creator> creators = creatorsOf(kind, api_, target_.shortName + '_' + argument.name);
   std::erase_if(creators, [&](const Creator& each) {
     return each.function == &target_ || !(takesAny || each.isNamedSo) ||
-           (!each.function->isExternal && (target_.isExternal || each.function->unit != target_.unit));
+           (!each.function->isExternal &&
+            (target_.isExternal || each.function->unit != target_.unit));
   });
   const bool isOutermost = progress.creating.empty();
   for (const Creator& creator : creators | std::views::take(mostTried)) {
@@ -103,7 +113,8 @@ std::optional<Value> Maker::created(const Argument& argument, bool takesAny, boo
     if (attempt([&] {
           progress.creating.push_back(kind);
           value = create(argument, creator, mayBeLocal);
-          for (const api::Function* setter : settersOf(kind, api_, effects_, api_.effectsOf(*creator.function)))
+          for (const api::Function* setter :
+               settersOf(kind, api_, effects_, api_.effectsOf(*creator.function)))
             if (!attempt([&] {
                   const Value setting = call(*setter, {{0, {value.code, '&' + argument.label}}});
                   builder_.step(setting.code + ';');
@@ -129,9 +140,11 @@ Value Maker::create(const Argument& argument, const Creator& creator, bool mayBe
     builder_.plan.leaks = true;
     const bool stores = creator.way == Creator::StoresPointer;
     stores ? bindPointer(argument, "NULL", false) : allocate(argument);
-    const Value made = call(function, {{creator.parameter, {(stores ? "&" : "") + name, shownAddress}}});
+    const Value made =
+        call(function, {{creator.parameter, {(stores ? "&" : "") + name, shownAddress}}});
     if (function.success)
-      builder_.step(fmt::format("(long){} == {}", made.code, *function.success), suite::Step::Check);
+      builder_.step(fmt::format("(long){} == {}", made.code, *function.success),
+                    suite::Step::Check);
     else if (function.result->kind == Type::Bool)
       builder_.step(made.code, suite::Step::Check);
     else
@@ -141,9 +154,9 @@ Value Maker::create(const Argument& argument, const Creator& creator, bool mayBe
     return {name, stores ? shownAddress.substr(1) : shownAddress};
   }
   const Value made = call(function);
-  const Record* record = api_.recordOf(function.owner && creator.way == Creator::Constructs
-                                           ? *function.owner
-                                           : *argument.type->inner);
+  const Record* record =
+      api_.recordOf(function.owner && creator.way == Creator::Constructs ? *function.owner
+                                                                         : *argument.type->inner);
   if (creator.way == Creator::Constructs && mayBeLocal && record->hasPublicDestructor) {
     const std::string type = function.owner->spelling();
     const std::string list = made.code.substr(type.size());
@@ -155,16 +168,19 @@ Value Maker::create(const Argument& argument, const Creator& creator, bool mayBe
             '&' + made.shown};
   }
   builder_.plan.leaks = true;
-  if (creator.way == Creator::Constructs) return {bindPointer(argument, "new " + made.code, false), "new " + made.shown};
+  if (creator.way == Creator::Constructs)
+    return {bindPointer(argument, "new " + made.code, false), "new " + made.shown};
   if (creator.way == Creator::ReturnsValue) {
     if (record && !record->isTrivial)
-      bindPointer(argument, fmt::format("new {}({})", function.result->spelling(), made.code), false);
+      bindPointer(argument, fmt::format("new {}({})", function.result->spelling(), made.code),
+                  false);
     else
       builder_.step(fmt::format("*{} = {};", allocate(argument), made.code));
     return {name, '&' + made.shown};
   }
   const char* release = creator.way == Creator::ReturnsUniquePointer ? ".release()" : "";
-  bindPointer(argument, made.code + release, function.result->inner && function.result->inner->isConst);
+  bindPointer(argument, made.code + release,
+              function.result->inner && function.result->inner->isConst);
   builder_.step(name, suite::Step::Check);
   return {name, made.shown + release};
 }
@@ -174,14 +190,19 @@ Value Maker::byMembers(const Argument& argument, const Record& record) {
   std::optional<size_t> count;
   std::string extra;
   if (!record.members.empty())
-    if (const api::Variable& last = record.members.back(); last.type->kind == Type::Array && last.type->count == 0) {
-      count = builder_.count(argument.variable + '_' + last.name + "_length", mostElements(*last.type->inner));
-      extra = fmt::format(" + ({}) * sizeof *{}->{}", valueOf(*count), argument.variable, last.name);
+    if (const api::Variable& last = record.members.back();
+        last.type->kind == Type::Array && last.type->count == 0) {
+      count = builder_.count(argument.variable + '_' + last.name + "_length",
+                             mostElements(*last.type->inner));
+      extra =
+          fmt::format(" + ({}) * sizeof *{}->{}", valueOf(*count), argument.variable, last.name);
     }
   const std::string name = allocate(argument, extra);
   for (const Progress::Owner& owner : progress.owners)
-    if (std::string statements = owner.forEachNode; owner.nodeKind == type.record && !statements.empty()) {
-      if (const size_t at = statements.find('$'); at != std::string::npos) statements.replace(at, 1, name);
+    if (std::string statements = owner.forEachNode;
+        owner.nodeKind == type.record && !statements.empty()) {
+      if (const size_t at = statements.find('$'); at != std::string::npos)
+        statements.replace(at, 1, name);
       builder_.step(statements);
     }
   if (isOwn(argument)) assume(argument, "leads to a valid object, whose members are input");
@@ -193,7 +214,8 @@ Value Maker::byMembers(const Argument& argument, const Record& record) {
 
 bool Maker::isLink(const Argument& member) const {
   return member.type->kind == Type::Pointer && !member.type->inner->record.empty() &&
-         std::ranges::count(progress.owners, member.type->inner->record, &Progress::Owner::kind) > 0;
+         std::ranges::count(progress.owners, member.type->inner->record, &Progress::Owner::kind) >
+             0;
 }
 
 Value Maker::link(const Argument& member) {
@@ -202,7 +224,8 @@ Value Maker::link(const Argument& member) {
   for (const Progress::Owner& owner : progress.owners)
     if (owner.kind == kind) outer.push_back(owner.pointer);
   Value null{"", "NULL"};
-  const std::string key = member.key.ends_with('*') ? member.key.substr(0, member.key.size() - 1) : member.key;
+  const std::string key =
+      member.key.ends_with('*') ? member.key.substr(0, member.key.size() - 1) : member.key;
   if (!effects_.usedMembers.contains(key)) return null;
   const bool isOwnKind = progress.owners.back().kind == kind;
   if (!isOwnKind || hasWord(member.name, backwardLinks)) {
@@ -222,9 +245,10 @@ Value Maker::link(const Argument& member) {
 /// The count and the tail beside the head of a list must agree with it.
 void Maker::noteList(const std::vector<Argument>& members, Values& values) {
   const auto isHead = [&](const Argument& each) {
-    const Record* node = each.type->kind == Type::Pointer ? api_.recordOf(*each.type->inner) : nullptr;
+    const Record* node =
+        each.type->kind == Type::Pointer ? api_.recordOf(*each.type->inner) : nullptr;
     return node && !each.usage.isIndexed && !hasWord(each.name, "tail last") &&
-           llvm::any_of(node->members, [&](auto& link) { return pointsTo(link, each.type->inner->record); });
+           isNode(*node, kindOf(*each.type));
   };
   if (progress.owners.empty() || llvm::count_if(members, isHead) != 1) return;
   const Argument& head = *llvm::find_if(members, isHead);
@@ -233,13 +257,16 @@ void Maker::noteList(const std::vector<Argument>& members, Values& values) {
   owner.nodeKind = head.type->inner->record;
   for (const auto& [index, each] : llvm::enumerate(members)) {
     const Measure measure = measureOf(each.name);
-    const bool counts = each.type->kind == Type::Integer && isSize(measure) && measure != Measure::Capacity;
+    const bool counts =
+        each.type->kind == Type::Integer && isSize(measure) && measure != Measure::Capacity;
     const bool isTail = pointsTo(each, owner.nodeKind) && hasWord(each.name, "tail last") &&
                         owner.forEachNode.find('$') == std::string::npos;
     if (!counts && !isTail) continue;
-    owner.forEachNode += (owner.forEachNode.empty() ? "" : " ") + each.place + (counts ? "++;" : " = $;");
+    owner.forEachNode +=
+        (owner.forEachNode.empty() ? "" : " ") + each.place + (counts ? "++;" : " = $;");
     values[index] = Value{};
-    assume(each, fmt::format("{} of `{}`", counts ? "counts the nodes" : "is the last node", head.label));
+    assume(each,
+           fmt::format("{} of `{}`", counts ? "counts the nodes" : "is the last node", head.label));
   }
 }
 
@@ -250,23 +277,44 @@ std::string Maker::fill(const Argument& whole, const Record& record, const std::
     Argument& member = members.emplace_back(Argument{each, api_.usageOf(each)});
     member.variable = builder_.variable(whole.variable + '_' + each.name);
     member.place = prefix + each.name;
-    member.label = (whole.label == "*this" ? "this->" : whole.label + (prefix.ends_with('>') ? "->" : ".")) + each.name;
-    member.mayBeNull = each.type->kind == Type::Pointer && api_.isTested(each, effects_);
+    member.label =
+        (whole.label == "*this" ? "this->" : whole.label + (prefix.ends_with('>') ? "->" : ".")) +
+        each.name;
+    if (each.type->kind == Type::Pointer) {
+      // Where a list ends is asked by whichever function walks it.
+      const Record* node = api_.recordOf(*each.type->inner);
+      api::Effects own = target_.effects;
+      own.callees = {target_.key};
+      member.mayBeNull =
+          api_.isTested(each, node && isNode(*node, kindOf(*each.type)) ? effects_ : own);
+    }
     if (member.usage.isFreed) builder_.plan.ownsBlocks = false, builder_.plan.leaks = true;
   }
   if (flexibleCount) members.back().count = flexibleCount;
   if (record.isUnion && !members.empty()) {
     // A pointer is valid as a number too, but not the other way round.
-    const auto rank = [](const Argument& each) { return std::pair(each.type->kind == Type::Pointer, each.type->size); };
+    const auto rank = [](const Argument& each) {
+      return std::pair(each.type->kind == Type::Pointer, each.type->size);
+    };
     members = {*std::ranges::max_element(members, {}, rank)};
     assume(members[0], "is the member of its union that is set");
   }
+  for (size_t index = 1;
+       index < members.size() && whole.place.empty() && !whole.isTemporary &&
+       !whole.usage.isFreed && !builder_.isConditional() && progress.creating.empty();
+       ++index)
+    if (const Argument &array = members[index - 1], &next = members[index];
+        array.type->kind == Type::Array && effects_.usedMembers.contains(array.key) &&
+        next.bits == 0 && !next.type->isConst && isPlainNumber(*next.type) &&
+        !effects_.usedMembers.contains(next.key))
+      builder_.plan.neighbours.push_back(next.place);
   Values values(members.size());
   noteList(members, values);
   // The next node is made when this one is done.
   std::vector<size_t> links;
   for (const auto& [index, each] : llvm::enumerate(members))
-    if (!values[index] && !each.usage.isIndexed && isLink(each)) links.push_back(index), values[index] = Value{};
+    if (!values[index] && !each.usage.isIndexed && isLink(each))
+      links.push_back(index), values[index] = Value{};
   makeAll(members, values);
   for (const auto& [each, value] : llvm::zip(members, values)) assign(each, *value);
   sortStably(links, [&](size_t index) { return !hasWord(members[index].name, backwardLinks); });

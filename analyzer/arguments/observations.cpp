@@ -68,14 +68,16 @@ private:
     for (const auto& [block, elements] : blocks) {
       if (!suite::mentions(plan_.call, block)) continue;
       const std::string offset = fmt::format("(const char *){} - (const char *){}", code, block);
-      const std::string isInside = fmt::format("(size_t)({}) <= (size_t)(${{#{}}})", offset, elements);
+      const std::string isInside =
+          fmt::format("(size_t)({}) <= (size_t)(${{#{}}})", offset, elements);
       add({Observation::Signed, offset}, guard + " && " + isInside);
       isElsewhere += fmt::format(" && !({})", isInside);
     }
     if (type.isCharacter) add({Observation::Text, code}, isElsewhere);
   }
 
-  void standard(const std::string& whole, const Type& type, const std::string& guard, unsigned depth) {
+  void standard(const std::string& whole, const Type& type, const std::string& guard,
+                unsigned depth) {
     const std::string code = whole.starts_with('*') ? '(' + whole + ')' : whole;
     const std::string& name = type.standardName;
     if (type.arguments.empty()) return;
@@ -93,14 +95,17 @@ private:
       value(code + ".first", first, guard, depth + 1);
       return value(code + ".second", *type.arguments.at(1), guard, depth + 1);
     }
-    if (name != "vector" && name != "array" && name != "map" && name != "set" && name != "deque") return;
+    if (name != "vector" && name != "array" && name != "map" && name != "set" && name != "deque")
+      return;
     add({Observation::Unsigned, code + ".size()"}, guard);
     if (name == "map" || name == "set") return;
     if (isPlainNumber(first) && name != "deque")
-      return add({Observation::Bytes, code + ".data()", fmt::format("{}.size() * {}", code, first.size)},
-                 within('!' + code + ".empty()"));
+      return add(
+          {Observation::Bytes, code + ".data()", fmt::format("{}.size() * {}", code, first.size)},
+          within('!' + code + ".empty()"));
     for (unsigned index = 0; index < 4; ++index)
-      value(fmt::format("{}[{}]", code, index), first, within(fmt::format("{}.size() > {}", code, index)), depth + 1);
+      value(fmt::format("{}[{}]", code, index), first,
+            within(fmt::format("{}.size() > {}", code, index)), depth + 1);
   }
 
   const api::Api& api_;
@@ -123,13 +128,15 @@ void observeArgument(const Argument& argument, const std::string& code, const ap
   if (argument.usage.isWritten && !isRow) observer.value('*' + code, *type.inner, code, 1);
 }
 
-void observeResult(const api::Api& api, const api::Function& function, const Blocks& blocks, suite::CallPlan& plan) {
+void observeResult(const api::Api& api, const api::Function& function, const Blocks& blocks,
+                   suite::CallPlan& plan) {
   const Type& type = *function.result;
   const size_t others = plan.observations.size();
   Observer observer(api, function, plan);
   observer.blocks = blocks;
   observer.value("result", type.kind == Type::Reference ? *type.inner : type, "", 0);
-  std::rotate(plan.observations.begin(), plan.observations.begin() + others, plan.observations.end());
+  std::rotate(plan.observations.begin(), plan.observations.begin() + others,
+              plan.observations.end());
 }
 
 } // namespace breakpath::analyzer

@@ -13,6 +13,7 @@ void observeArgument(const Argument& argument, const std::string& code, const ap
 /// The variables that hold input, each with its Elements.
 using Blocks = std::map<std::string, size_t>;
 /// The variable is called `result`.
-void observeResult(const api::Api& api, const api::Function& function, const Blocks& blocks, suite::CallPlan& plan);
+void observeResult(const api::Api& api, const api::Function& function, const Blocks& blocks,
+                   suite::CallPlan& plan);
 
 } // namespace breakpath::analyzer

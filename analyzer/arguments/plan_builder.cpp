@@ -17,12 +17,14 @@ using suite::Slot;
 constexpr std::string_view takenNames =
     "in rest rest_size head_size fuzz_data fuzz_size result free malloc calloc exit memcpy memcmp "
     "strcmp strlen stdin stdout errno std new delete class this template namespace private public "
-    "protected operator try catch throw virtual friend using export typename bool true false and or "
+    "protected operator try catch throw virtual friend using export typename bool true false and "
+    "or "
     "not xor mutable explicit";
 
-std::string freeName(const std::string& hint, std::set<std::string>& used,
+std::string freeName(std::string hint, std::set<std::string>& used,
                      const std::set<std::string>& reserved) {
   static const std::vector<std::string_view> taken = suite::fieldsOf(takenNames, ' ');
+  for (size_t at = 0; (at = hint.find("__")) != std::string::npos;) hint.erase(at, 1);
   std::string name = hint;
   if (reserved.contains(name) || llvm::is_contained(taken, name)) name += '_';
   for (unsigned number = 2; reserved.contains(name) || !used.insert(name).second; ++number)
@@ -50,7 +52,9 @@ size_t PlanBuilder::add(Slot slot) {
 size_t PlanBuilder::count(const std::string& name, uint64_t most, uint64_t least) {
   return add({.kind = Slot::Count,
               .name = name,
-              .size = most <= UINT8_MAX ? 1U : most <= UINT16_MAX ? 2U : 4U,
+              .size = most <= UINT8_MAX    ? 1U
+                      : most <= UINT16_MAX ? 2U
+                                           : 4U,
               .least = least,
               .most = most});
 }
@@ -71,7 +75,8 @@ size_t PlanBuilder::elements(const std::string& name, const Type& element,
 }
 
 size_t PlanBuilder::isAbove(size_t count, uint64_t threshold) {
-  return add({.kind = Slot::Condition, .most = threshold, .operands = {count}, .choices = {"", ""}});
+  return add(
+      {.kind = Slot::Condition, .most = threshold, .operands = {count}, .choices = {"", ""}});
 }
 
 void PlanBuilder::step(std::string text, suite::Step::Kind kind) {
@@ -94,11 +99,14 @@ void PlanBuilder::assume(const std::string& subject, std::string text) {
   if (subjects_.insert(subject).second) plan.assumptions.push_back(std::move(text));
 }
 
-void PlanBuilder::offerAsRest(size_t elements, unsigned priority) { offers_.emplace(priority, elements); }
+void PlanBuilder::offerAsRest(size_t elements, unsigned priority) {
+  offers_.emplace(priority, elements);
+}
 
 suite::CallPlan PlanBuilder::finish() {
   constexpr uint64_t firstSize = 64, fewestElements = 16;
-  if (hasPointers) plan.assumptions.emplace_back("no pointer is null unless the function tests for that");
+  if (hasPointers)
+    plan.assumptions.emplace_back("no pointer is null unless the function tests for that");
   for (const auto& [priority, index] : offers_) {
     Slot& elements = plan.slots[index];
     Slot& count = plan.slots[elements.operands[0]];

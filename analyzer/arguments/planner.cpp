@@ -22,8 +22,9 @@ std::vector<std::string> typesFor(std::string text, const api::Unit& unit) {
   for (size_t known = 0; known != text.size();) {
     known = text.size();
     for (const auto& [index, type] : llvm::enumerate(unit.types))
-      if (!isNeeded[index] &&
-          llvm::any_of(type.names, [&](const std::string& name) { return suite::mentions(text, name); })) {
+      if (!isNeeded[index] && llvm::any_of(type.names, [&](const std::string& name) {
+            return suite::mentions(text, name);
+          })) {
         isNeeded[index] = true;
         text += '\n' + type.text;
       }
@@ -34,11 +35,13 @@ std::vector<std::string> typesFor(std::string text, const api::Unit& unit) {
   return declarations;
 }
 
-std::optional<Prelude> declarationsOf(const std::vector<const Function*>& called, const api::Api& api,
-                                      const Function& target, const suite::CallPlan& plan) {
+std::optional<Prelude> declarationsOf(const std::vector<const Function*>& called,
+                                      const api::Api& api, const Function& target,
+                                      const suite::CallPlan& plan) {
   Prelude prelude;
   const auto include = [&](const api::Header& header) {
-    if (llvm::none_of(prelude.includes, [&](auto& each) { return each.spelling == header.spelling; }))
+    if (llvm::none_of(prelude.includes,
+                      [&](auto& each) { return each.spelling == header.spelling; }))
       prelude.includes.push_back({header.spelling, header.path});
   };
   std::vector<std::string> prototypes;
@@ -46,12 +49,14 @@ std::optional<Prelude> declarationsOf(const std::vector<const Function*>& called
     if (!function->isExternal) return std::nullopt;
     if (!function->header.spelling.empty()) continue;
     if (function->prototype.empty()) return std::nullopt;
-    if (!llvm::is_contained(prototypes, function->prototype)) prototypes.push_back(function->prototype);
+    if (!llvm::is_contained(prototypes, function->prototype))
+      prototypes.push_back(function->prototype);
   }
   if (!prototypes.empty()) {
     const api::Unit& unit = api.units[target.unit];
     for (const api::Header& header : unit.includes)
-      if (header.path.empty() || header.path.extension().native().starts_with(".h")) include(header);
+      if (header.path.empty() || header.path.extension().native().starts_with(".h"))
+        include(header);
     std::string text = llvm::join(prototypes, "\n") + plan.stubs;
     for (const suite::Step& step : plan.steps) text += step.text + '\n';
     prelude.declarations = typesFor(text, unit);
@@ -72,7 +77,8 @@ void addStandardInput(PlanBuilder& builder, std::string& shownBefore) {
   shownBefore += fmt::format("stdin = fmemopen({}, \"r\"); ", bytesOf(bytes));
 }
 
-void addGlobals(Maker& maker, const api::Api& api, const Function& function, const api::Effects& effects) {
+void addGlobals(Maker& maker, const api::Api& api, const Function& function,
+                const api::Effects& effects) {
   PlanBuilder& builder = maker.progress.builder;
   const Function* setup = effects.globalsRead.empty() ? nullptr : setupFor(function, api);
   if (setup && !setup->isExternal && setup->unit != function.unit) setup = nullptr;
@@ -83,8 +89,9 @@ void addGlobals(Maker& maker, const api::Api& api, const Function& function, con
     builder.plan.leaks = true;
   }
   if (!effects.globalsRead.empty())
-    builder.assume("globals", setup ? fmt::format("global variables are as `{}` leaves them", setup->name)
-                                    : "global variables have their initial values");
+    builder.assume("globals",
+                   setup ? fmt::format("global variables are as `{}` leaves them", setup->name)
+                         : "global variables have their initial values");
   builder.plan.keepsState = !effects.globalsWritten.empty() || effects.readsStandardInput;
   if (!effects.globalsWritten.empty()) builder.plan.ownsBlocks = false, builder.plan.leaks = true;
 }

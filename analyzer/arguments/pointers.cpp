@@ -54,7 +54,7 @@ Value Maker::pointer(const Argument& argument) {
       Argument typed = argument;
       typed.type = usage.castTo;
       typed.variable = builder_.variable(argument.variable + "_object");
-      typed.place = "-";
+      typed.isTemporary = true;
       const Value value = pointer(typed);
       return {bindPointer(argument, value.code, false), value.shown};
     }
@@ -77,7 +77,8 @@ Value Maker::single(const Argument& argument) {
     itself.variable = builder_.variable(argument.variable + "_object");
     const Value value = standard(itself, *pointee);
     // A stream is a variable already.
-    if (value.code.starts_with('*')) return {bindPointer(argument, value.code.substr(1), false), '&' + value.shown};
+    if (value.code.starts_with('*'))
+      return {bindPointer(argument, value.code.substr(1), false), '&' + value.shown};
     builder_.plan.leaks = true;
     bindPointer(argument, fmt::format("new {}({})", pointee->spelling(), value.code), false);
     return {argument.variable, fmt::format("new {}({})", pointee->spelling(), value.shown)};
@@ -88,8 +89,8 @@ Value Maker::single(const Argument& argument) {
   if (isUnread) return {name, '&' + argument.label};
   Argument inner = partOf(argument, pointee, "value", '*' + name);
   // A list that the function may add to can be empty.
-  inner.mayBeNull = pointee->kind == Type::Pointer && !pointee->inner->record.empty() &&
-                    argument.usage.isWritten;
+  inner.mayBeNull =
+      pointee->kind == Type::Pointer && !pointee->inner->record.empty() && argument.usage.isWritten;
   if (pointee->kind == Type::Pointer && argument.usage.isWritten)
     builder_.plan.leaks = true, builder_.plan.ownsBlocks = false;
   const Value value = make(inner);
@@ -101,7 +102,8 @@ Value Maker::single(const Argument& argument) {
 
 Value Maker::stream(const Argument& argument) {
   builder_.plan.leaks = true;
-  if (!argument.usage.isRead && (argument.usage.isWritten || hasWord(argument.name, "out output log")) &&
+  if (!argument.usage.isRead &&
+      (argument.usage.isWritten || hasWord(argument.name, "out output log")) &&
       !hasWord(argument.name, "in input")) {
     assume(argument, "is open for writing");
     if (isOwn(argument) && !argument.usage.isFreed)
@@ -123,7 +125,8 @@ Value Maker::stream(const Argument& argument) {
 }
 
 Value Maker::stub(const Argument& argument, const Type& function) {
-  const std::string name = fmt::format("{}_stub_{}", llvm::join(wordsOf(target_.shortName), "_"), argument.variable);
+  const std::string name =
+      fmt::format("{}_stub_{}", llvm::join(wordsOf(target_.shortName), "_"), argument.variable);
   const Type& result = *function.inner;
   std::vector<std::string> parameters;
   std::string body, block, size, what = "does nothing";
@@ -160,13 +163,14 @@ Value Maker::stub(const Argument& argument, const Type& function) {
     body += "  return 0;\n";
     what = "returns 0";
   } else if (result.kind != Type::Void) {
-    throw Unmakeable{fmt::format("`{}` is a function that returns a `{}`", argument.label,
-                                 result.spelling())};
+    throw Unmakeable{
+        fmt::format("`{}` is a function that returns a `{}`", argument.label, result.spelling())};
   }
-  builder_.plan.stubs += fmt::format(
-      "static {} {{\n{}}}\n\n",
-      result.declare(fmt::format("{}({})", name, parameters.empty() ? "void" : llvm::join(parameters, ", "))),
-      body);
+  builder_.plan.stubs +=
+      fmt::format("static {} {{\n{}}}\n\n",
+                  result.declare(fmt::format(
+                      "{}({})", name, parameters.empty() ? "void" : llvm::join(parameters, ", "))),
+                  body);
   assume(argument, "is a function that " + what);
   return {name, shown};
 }

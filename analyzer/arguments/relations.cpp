@@ -4,6 +4,8 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <fmt/core.h>
+
 namespace breakpath::analyzer {
 namespace {
 
@@ -17,7 +19,8 @@ public:
     for (const auto rule : {&Relating::byEnd, &Relating::byDimensions, &Relating::byName,
                             &Relating::byNext, &Relating::bySharing, &Relating::byElimination})
       for (size_t index = all_.size(); index-- > 0;)
-        if (mayBeBlock(index) && !extents[index].isKnown() && !isTaken_[index]) (this->*rule)(index);
+        if (mayBeBlock(index) && !extents[index].isKnown() && !isTaken_[index])
+          (this->*rule)(index);
     for (size_t index = 0; index < all_.size(); ++index) addPositions(index);
   }
 
@@ -36,7 +39,8 @@ private:
     if (element.kind == Type::Function || element.standardName == "FILE") return false;
     if (each.usage.isIndexed || each.usage.extent > 0) return true;
     if (element.kind == Type::Void && each.usage.castTo) return holdsBytes(*each.usage.castTo);
-    if (element.kind == Type::Void && hasWord(each.name, "user userdata ctx context opaque arg handle"))
+    if (element.kind == Type::Void &&
+        hasWord(each.name, "user userdata ctx context opaque arg handle"))
       return false;
     return holdsBytes(*each.type) || (element.isNumber() && element.isConst);
   }
@@ -87,7 +91,8 @@ private:
     if (index == 0 || !hasWord(all_[index].name, "end last limit stop")) return;
     for (size_t start = index; start-- > 0;) {
       const Type& type = *all_[start].type;
-      if (type.kind != Type::Pointer || type.inner->spelling() != all_[index].type->inner->spelling())
+      if (type.kind != Type::Pointer ||
+          type.inner->spelling() != all_[index].type->inner->spelling())
         continue;
       extents[start].end = index;
       isTaken_[index] = true;
@@ -117,9 +122,10 @@ private:
   void byNext(size_t index) {
     if (!fits(index, index + 1)) return;
     // As `fread` has them.
-    const bool hasTwo = all_[index].type->inner->kind == Type::Void && all_[index].place.empty() &&
-                        isSize(measure(index + 1)) && isSize(measure(index + 2)) &&
-                        (measure(index + 1) == Measure::Count) != (measure(index + 2) == Measure::Count);
+    const bool hasTwo =
+        all_[index].type->inner->kind == Type::Void && all_[index].place.empty() &&
+        isSize(measure(index + 1)) && isSize(measure(index + 2)) &&
+        (measure(index + 1) == Measure::Count) != (measure(index + 2) == Measure::Count);
     take(index, index + 1);
     if (hasTwo) take(index, index + 2);
   }
@@ -129,7 +135,8 @@ private:
     if (index + 1 >= all_.size() || all_[index + 1].type->kind != Type::Pointer) return;
     const Argument& each = all_[index];
     const Extent& next = extents[index + 1];
-    if (!next.isKnown() && each.usage.isWritten && fits(index, index + 2)) return take(index, index + 2);
+    if (!next.isKnown() && each.usage.isWritten && fits(index, index + 2))
+      return take(index, index + 2);
     const Type &one = *each.type->inner, &other = *all_[index + 1].type->inner;
     // An output may have to be larger than the input.
     if (next.lengths.size() == 1 && each.usage.isIndexed && !each.usage.isString &&
@@ -155,10 +162,11 @@ private:
       const Measure kind = measure(other);
       if (kind == Measure::None || all_[other].type->kind != Type::Integer) continue;
       const api::Usage& usage = all_[other].usage;
-      const bool belongs = isNamedAfter(all_[other].name, all_[index].name) ||
-                           (isMember && (usage.isSubscript || (isAlone && usage.isBound))) ||
-                           (isMember && isAlone && isSize(kind) && wordsOf(all_[other].name).size() == 1) ||
-                           (!isMember && !isFixedArray(index) && other == extent.lengths[0] + 1);
+      const bool belongs =
+          isNamedAfter(all_[other].name, all_[index].name) ||
+          (isMember && (usage.isSubscript || (isAlone && usage.isBound))) ||
+          (isMember && isAlone && isSize(kind) && wordsOf(all_[other].name).size() == 1) ||
+          (!isMember && !isFixedArray(index) && other == extent.lengths[0] + 1);
       if (!belongs) continue;
       if (!isSize(kind) || isFixedArray(index)) {
         if (!isMember) continue;
@@ -187,6 +195,24 @@ private:
 bool holdsBytes(const Type& pointer) {
   return pointer.inner->kind == Type::Void ||
          (pointer.inner->kind == Type::Integer && pointer.inner->size == 1);
+}
+
+std::vector<std::string> slicesOf(const std::vector<Argument>& parameters) {
+  std::vector<std::string> conditions;
+  for (const Extent& extent : relate(parameters)) {
+    if (extent.lengths.size() != 1) continue;
+    const size_t size = extent.lengths[0];
+    const auto is = [&](size_t index, Measure measure) {
+      return index < parameters.size() && parameters[index].type->kind == Type::Integer &&
+             measureOf(parameters[index].name) == measure;
+    };
+    if (!parameters[size].usage.isBound && is(size, Measure::Length) &&
+        is(size + 1, Measure::Position) && is(size + 2, Measure::Length))
+      conditions.push_back(
+          fmt::format("(size_t)${1}$ <= (size_t)${0}$ && (size_t)${2}$ <= (size_t)(${0}$ - ${1}$)",
+                      size, size + 1, size + 2));
+  }
+  return conditions;
 }
 
 std::vector<Extent> relate(const std::vector<Argument>& arguments) {

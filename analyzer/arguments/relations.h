@@ -20,6 +20,8 @@ struct Argument : api::Variable {
   /// Of a member or an element: where its value goes.
   std::string place;
   bool mayBeNull = false;
+  /// Its variable is gone by the time of the call.
+  bool isTemporary = false;
   /// Of a flexible array member: the Count by which its struct was allocated.
   std::optional<size_t> count;
 
@@ -44,6 +46,10 @@ struct Extent {
 
 /// One for each argument.
 std::vector<Extent> relate(const std::vector<Argument>& arguments);
+
+/// That an offset and a length which follow a block and its size stay within it, where the function
+/// never looks at that size. They are written as Function::preconditions are.
+std::vector<std::string> slicesOf(const std::vector<Argument>& parameters);
 
 /// Its elements are `void` or of one byte.
 bool holdsBytes(const api::Type& pointer);

@@ -92,7 +92,8 @@ suite::Results run(suite::RunOptions& options, const Callbacks& callbacks,
   const double seconds =
       suite.progress.stoppedBecause ? 0 : (spent.count() - suite.results.seconds["native"]) / 2;
   const std::chrono::duration<double> budget(std::clamp(seconds, 0.15, 10.0));
-  BehaviourRecorder(target.observedBinary(), budget, cancellation, options.warn).recordMissing(suite);
+  BehaviourRecorder(target.observedBinary(), budget, cancellation, options.warn)
+      .recordMissing(suite);
   runFindingsOnUsersBinary(target, cancellation, suite);
   writer.commit(suite, options);
   suite.results.seconds["writing"] = writer.writingSeconds();

@@ -100,8 +100,9 @@ Update update(suite::RunOptions& options, const UpdateOptions& how, const Callba
   }
 
   Update update;
-  BehaviourRecorder recorder(target.observedBinary(), std::chrono::duration<double>(options.limits.seconds),
-                             cancellation, options.warn);
+  BehaviourRecorder recorder(target.observedBinary(),
+                             std::chrono::duration<double>(options.limits.seconds), cancellation,
+                             options.warn);
   for (const auto& [name, test] : old.tests)
     if (!test.outcome.bug) compare(name, old, suite, recorder, update);
   if (writer) recorder.recordMissing(suite);

@@ -18,7 +18,8 @@ using Clock = Cancellation::Clock;
 bool needsWorld(const suite::Test& test, const suite::CallPlan& plan) {
   return !test.input.results.empty() ||
          std::ranges::any_of(test.input.strings, [&](const debugger::InputString& each) {
-           return each.name.empty() || std::ranges::count(plan.slots, each.name, &suite::Slot::file) == 0;
+           return each.name.empty() ||
+                  std::ranges::count(plan.slots, each.name, &suite::Slot::file) == 0;
          });
 }
 
@@ -32,11 +33,13 @@ std::optional<suite::CallResult> observe(debugger::ForkServer& server, const sui
 
 void recordCalls(const suite::RunOptions& options, const Cancellation& cancellation) {
   suite::Driver driver{options.driver->plan};
-  const suite::StoredSuite stored = suite::readSuite(options.out, options.warn, suite::Extent::AllTests);
+  const suite::StoredSuite stored =
+      suite::readSuite(options.out, options.warn, suite::Extent::AllTests);
   const std::vector<std::string>& functions = options.interpreter.input.functions;
   debugger::ForkServer first({options.driver->observer, {}, functions});
   debugger::ForkServer second({options.driver->observer, {"again"}, functions});
-  const auto end = Clock::now() + std::chrono::duration<double>(std::max(options.limits.seconds / 10, 2.0));
+  const auto end =
+      Clock::now() + std::chrono::duration<double>(std::max(options.limits.seconds / 10, 2.0));
   size_t left = 0;
   try {
     for (const auto& [name, test] : stored.tests) {
@@ -58,7 +61,9 @@ void recordCalls(const suite::RunOptions& options, const Cancellation& cancellat
   } catch (const UserError& error) {
     options.warn(fmt::format("the results of the calls are not recorded: {}", error.what()));
   }
-  if (left > 0) options.warn(fmt::format("there was no time to record the results of {}", counted(left, "test")));
+  if (left > 0)
+    options.warn(
+        fmt::format("there was no time to record the results of {}", counted(left, "test")));
   suite::writeDriver(options.out, std::move(driver));
 }
 

@@ -5,8 +5,8 @@
 
 namespace breakpath::analyzer {
 
-/// Runs the tests of the suite in `options.out` on the driver's observer, and adds the plan and what
-/// each call gave to the suite.
+/// Runs the tests of the suite in `options.out` on the driver's observer, and adds the plan and
+/// what each call gave to the suite.
 void recordCalls(const suite::RunOptions& options, const Cancellation& cancellation);
 
 } // namespace breakpath::analyzer

@@ -2,6 +2,7 @@
 
 #include "debugger/compile/safe_flags.h"
 #include "suite/calls/values.h"
+#include "suite/encoding/lines.h"
 #include "support/text.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -31,25 +32,31 @@ std::string byPath(const Prelude::Include& include) {
 /// So that a file in the working folder needs no `-I` for it.
 std::string fromHere(const Prelude::Include& include) {
   const fs::path relative = fs::path(include.path).lexically_relative(fs::current_path());
-  return relative.empty() || *relative.begin() == ".." ? include.spelling : '"' + relative.string() + '"';
+  return relative.empty() || *relative.begin() == ".." ? include.spelling
+                                                       : '"' + relative.string() + '"';
 }
 
 /// What the unit's headers need, and where a header outside the working folder is.
 std::string flagsFor(const frontend::SourceUnit& unit, const suite::CallPlan& plan) {
   std::string flags;
   const auto add = [&](const std::string& flag) {
-    if (const std::string word = ' ' + shellWord(flag); (flags + ' ').find(word + ' ') == std::string::npos)
+    if (const std::string word = ' ' + shellWord(flag);
+        (flags + ' ').find(word + ' ') == std::string::npos)
       flags += word;
   };
-  const auto addFolder = [&](const fs::path& folder) { add("-I" + fs::proximate(folder).string()); };
-  for (const std::string& flag : debugger::safeFlags(frontend::unwrappedFlags(unit), unit.directory, unit.isCpp))
+  const auto addFolder = [&](const fs::path& folder) {
+    add("-I" + fs::proximate(folder).string());
+  };
+  for (const std::string& flag :
+       debugger::safeFlags(frontend::unwrappedFlags(unit), unit.directory, unit.isCpp))
     if (flag.starts_with("-I"))
       addFolder(unit.directory / flag.substr(2));
     else if (flag.starts_with("-D") || flag.starts_with("-std="))
       add(flag);
   for (const Prelude::Include& include : plan.prelude.includes)
     if (const std::string name = include.spelling.substr(1, include.spelling.size() - 2);
-        include.path.ends_with('/' + name) && fromHere(include) == include.spelling && !fs::exists(name))
+        include.path.ends_with('/' + name) && fromHere(include) == include.spelling &&
+        !fs::exists(name))
       addFolder(include.path.substr(0, include.path.size() - name.size()));
   if (plan.callsPrivateMembers) add("-fno-access-control");
   return flags;
@@ -64,11 +71,12 @@ bool isGlob(const std::string& pattern) {
 FunctionSet::FunctionSet(const suite::RunOptions& options, Library::Purpose purpose,
                          const Cancellation& cancellation)
     : options_(options), purpose_(purpose),
-      library_(options.targets, options.sources, purpose,
-               [this, &cancellation,
-                halfway = Clock::now() + std::chrono::duration<double>(options.limits.seconds / 2)] {
-                 return cancellation.interrupted() || (isProving_ && Clock::now() > halfway);
-               }),
+      library_(
+          options.targets, options.sources, purpose,
+          [this, &cancellation,
+           halfway = Clock::now() + std::chrono::duration<double>(options.limits.seconds / 2)] {
+            return cancellation.interrupted() || (isProving_ && Clock::now() > halfway);
+          }),
       units_(library_.units()), api_(frontend::api::readApi(units_)) {
   isProving_ = false;
 }
@@ -83,17 +91,20 @@ std::string FunctionSet::nameOf(const Function& function) const {
   return fmt::format("{}:{}", units_[function.unit].file.filename().string(), name);
 }
 
-std::vector<const FunctionSet::Function*> FunctionSet::select(const std::vector<std::string>& patterns) const {
+std::vector<const FunctionSet::Function*>
+FunctionSet::select(const std::vector<std::string>& patterns) const {
   std::set<const Function*> all;
   for (const std::string& pattern : patterns) {
     const std::string bare = withoutBlanks(pattern);
     const auto matches = [&](const std::string& name) {
-      return isGlob(pattern) ? fnmatch(pattern.c_str(), name.c_str(), 0) == 0 : withoutBlanks(name) == bare;
+      return isGlob(pattern) ? fnmatch(pattern.c_str(), name.c_str(), 0) == 0
+                             : withoutBlanks(name) == bare;
     };
     const auto matchesWhole = [&](const Function& each) {
       const std::string file = units_[each.unit].file.filename().string() + ':';
       return matches(each.name) ||
-             (!isGlob(pattern) && (matches(each.name + each.signature) || matches(file + each.name + each.signature))) ||
+             (!isGlob(pattern) && (matches(each.name + each.signature) ||
+                                   matches(file + each.name + each.signature))) ||
              (pattern.starts_with(file) && matches(file + each.name));
     };
     const auto matchesTail = [&](const Function& each) {
@@ -123,14 +134,18 @@ std::vector<const FunctionSet::Function*> FunctionSet::select(const std::vector<
     const std::string cause = fmt::format("{} has no function with source that is called `{}`",
                                           options_.targets[0].string(), pattern);
     for (const frontend::api::Unit& unit : api_.units)
-      if (!unit.error.empty()) throw UserError(cause + ". " + unit.error, "give its flags with --cflags or -p");
+      if (!unit.error.empty())
+        throw UserError(cause + ". " + unit.error, "give its flags with --cflags or -p");
     if (const std::vector<UserError> obstacles = library_.obstacles(); !obstacles.empty())
       throw UserError(cause + ", and " + obstacles[0].what(), obstacles[0].remedy());
-    if (library_.hasSymbol(pattern)) throw UserError(cause, "compile the file that defines it with -g");
+    if (library_.hasSymbol(pattern))
+      throw UserError(cause, "compile the file that defines it with -g");
     const auto nearest = std::ranges::min_element(api_.functions, {}, [&](const Function& each) {
       return llvm::StringRef(each.name).edit_distance_insensitive(pattern);
     });
-    throw UserError(cause, nearest == api_.functions.end() ? "" : fmt::format("the nearest is `{}`", nameOf(*nearest)));
+    throw UserError(cause, nearest == api_.functions.end()
+                               ? ""
+                               : fmt::format("the nearest is `{}`", nameOf(*nearest)));
   }
   return {all.begin(), all.end()};
 }
@@ -143,9 +158,12 @@ Prelude FunctionSet::sourceOf(const Function& function) const {
 }
 
 Library::Driver FunctionSet::write(const Function& function, const suite::CallPlan& plan,
-                                   const suite::DriverOptions& how, const fs::path& file) const {
-  const fs::path source = file.string() + (plan.isCpp ? ".cpp" : ".c");
-  writeFile(source, formatDriver(plan, how));
+                                   const suite::DriverOptions& how, const fs::path& folder) const {
+  const std::string text = formatDriver(plan, how);
+  // The object cache does not see a file change.
+  const fs::path source =
+      folder / fmt::format("{}.{}", suite::shortHash(text), plan.isCpp ? "cpp" : "c");
+  writeFile(source, text);
   return {source, function.unit, plan.prelude.isSource};
 }
 
@@ -160,7 +178,7 @@ suite::Driver FunctionSet::planAndLink(const Function& function, const suite::Dr
     some.prelude = prelude;
     some.testPrelude = prelude;
     debugger::DrivenProgram program =
-        library_.link(write(function, some, how, folder / "breakpath-driver"), folder / "program");
+        library_.link(write(function, some, how, folder), folder / "program");
     return suite::Driver{.plan = std::move(some), .program = std::move(program)};
   };
   const auto tryDeclared = [&](const suite::CallPlan& some) -> std::optional<suite::Driver> {
@@ -172,9 +190,11 @@ suite::Driver FunctionSet::planAndLink(const Function& function, const suite::Dr
   };
   if (std::optional<suite::Driver> driver = tryDeclared(plan)) return std::move(*driver);
   suite::CallPlan ofTests = plan;
-  const bool testsNeedLess =
-      std::erase_if(ofTests.steps, [](const suite::Step& step) { return step.kind == suite::Step::Precondition; }) > 0 &&
-      tryDeclared(ofTests);
+  const bool testsNeedLess = std::erase_if(ofTests.steps,
+                                           [](const suite::Step& step) {
+                                             return step.kind == suite::Step::Precondition;
+                                           }) > 0 &&
+                             tryDeclared(ofTests);
   try {
     suite::Driver driver = linkWith(plan, sourceOf(function));
     if (testsNeedLess) driver.plan.testPrelude = *declared;
@@ -184,7 +204,8 @@ suite::Driver FunctionSet::planAndLink(const Function& function, const suite::Dr
   }
 }
 
-std::shared_ptr<const suite::Driver> FunctionSet::build(const Function& function, bool checksLeaks) {
+std::shared_ptr<const suite::Driver> FunctionSet::build(const Function& function,
+                                                        bool checksLeaks) {
   struct Built {
     TemporaryFolder folder;
     suite::Driver driver;
@@ -196,13 +217,14 @@ std::shared_ptr<const suite::Driver> FunctionSet::build(const Function& function
   driver = planAndLink(function, {host, byPath, checksLeaks}, built->folder.path());
   const auto linkObserver = [&] {
     const Library::Driver source =
-        write(function, driver.plan, {Host::Observer, byPath}, built->folder / "breakpath-observer");
+        write(function, driver.plan, {Host::Observer, byPath}, built->folder.path());
     return library_.link(source, built->folder / "observer").binary;
   };
   try {
     if (host == Host::Analysis) driver.observer = linkObserver();
   } catch (const UserError& error) {
-    options_.warn(fmt::format("the results of `{}` are not recorded: {}", function.name, error.what()));
+    options_.warn(
+        fmt::format("the results of `{}` are not recorded: {}", function.name, error.what()));
     driver.plan.observations.clear();
     driver.observer = linkObserver();
   }
@@ -217,15 +239,18 @@ std::string FunctionSet::harnessFor(const Function& function) {
   const std::string flags = flagsFor(units_[function.unit], plan);
   const std::string others = plan.prelude.isSource ? " OTHER_SOURCES" : " LIBRARY";
   std::vector<std::string> lines{
-      fmt::format("A driver for {}. Correct it as you see fit, and run it with either of", plan.function),
+      fmt::format("A driver for {}. Correct it as you see fit, and run it with either of",
+                  plan.function),
       "",
-      fmt::format("  breakpath run {}{}{}", file, others, flags.empty() ? "" : " --cflags " + shellWord(flags.substr(1))),
-      fmt::format("  {} -g -fsanitize=fuzzer,address{} {}{}", plan.isCpp ? "clang++" : "clang", flags, file,
-                  plan.prelude.isSource ? others : " SOURCES")};
+      fmt::format("  breakpath run {}{}{}", file, others,
+                  flags.empty() ? "" : " --cflags " + shellWord(flags.substr(1))),
+      fmt::format("  {} -g -fsanitize=fuzzer,address{} {}{}", plan.isCpp ? "clang++" : "clang",
+                  flags, file, plan.prelude.isSource ? others : " SOURCES")};
   suite::RunOptions options;
   adopt(std::make_shared<suite::Driver>(suite::Driver{plan}), options);
   if (!plan.assumptions.empty()) lines.insert(lines.end(), {"", "It assumes:"});
-  for (const std::string& each : assumptionsOf(plan, options.interpreter.input)) lines.push_back("- " + each);
+  for (const std::string& each : assumptionsOf(plan, options.interpreter.input))
+    lines.push_back("- " + each);
   return suite::commentOf(lines) + formatDriver(plan, {Host::Harness, fromHere});
 }
 
@@ -237,13 +262,15 @@ void adopt(std::shared_ptr<const suite::Driver> driver, suite::RunOptions& optio
   for (const suite::Slot& slot : plan.slots)
     if (slot.kind == suite::Slot::Elements && !slot.file.empty())
       input.strings.push_back({debugger::Channel::File, slot.file,
-                               input.standardInput.isDefault ? interp::SizeRange{0, input.defaultSize, true}
-                                                             : input.standardInput});
+                               input.standardInput.isDefault
+                                   ? interp::SizeRange{0, input.defaultSize, true}
+                                   : input.standardInput});
   interp::SizeRange& size = input.standardInput;
   if (!rest || !rest->file.empty()) {
     size = {head, head};
   } else {
-    if (size.isDefault && !options.flags.contains("--input-size")) size.greatest = rest->most * rest->size;
+    if (size.isDefault && !options.flags.contains("--input-size"))
+      size.greatest = rest->most * rest->size;
     size.least += head;
     size.greatest += head;
     if (size.isDefault) input.setDefaultSize(size.greatest);

@@ -42,7 +42,8 @@ private:
   suite::Driver planAndLink(const Function& function, const suite::DriverOptions& how,
                             const std::filesystem::path& folder);
   debugger::Library::Driver write(const Function& function, const suite::CallPlan& plan,
-                                  const suite::DriverOptions& how, const std::filesystem::path& file) const;
+                                  const suite::DriverOptions& how,
+                                  const std::filesystem::path& folder) const;
 
   const suite::RunOptions options_;
   const debugger::Library::Purpose purpose_;

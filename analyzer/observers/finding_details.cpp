@@ -1,5 +1,6 @@
 #include "analyzer/observers/finding_details.h"
 
+#include "debugger/driven_program.h"
 #include "support/size.h"
 
 #include <fmt/core.h>
@@ -29,6 +30,7 @@ std::vector<suite::Finding::Step> stepsTo(const interp::State& state,
     }
   };
   for (const Decision& decision : decisions) {
+    if (decision.location.file == debugger::driverFileName) continue;
     addCallsBefore(decision.serial);
     steps.push_back(
         {decision.location, decision.question + (decision.answer ? " is true" : " is false")});

@@ -99,7 +99,8 @@ std::vector<Way> reachableWays(const interp::LoadedProgram& image) {
   std::vector<Way> ways;
   for (ir::FunctionId id{}; id < isReachable.size(); ++id) {
     const ir::Function& source = image.program.functions[id];
-    for (ir::NodeId at{}; isReachable[id] && !source.isLibrary && at < source.nodes.size(); ++at)
+    const bool isOwn = !source.isLibrary && image.program.isUsersOwn(source.place);
+    for (ir::NodeId at{}; isReachable[id] && isOwn && at < source.nodes.size(); ++at)
       std::ranges::copy(waysOf(source, id, at), std::back_inserter(ways));
   }
   return ways;

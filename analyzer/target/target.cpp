@@ -41,7 +41,7 @@ NamedProgram::NamedProgram(const std::vector<std::filesystem::path>& given,
   if (const auto other = std::ranges::find_if_not(names, isSourceFile); other != names.end())
     throw UserError(fmt::format("{} is not a source file", other->string()),
                     "name one binary, or only source files and their libraries; the program's "
-"arguments go after --");
+                    "arguments go after --");
   binary_ = folder_.emplace() / names[0].stem();
   const bool isC =
       std::ranges::all_of(names, [](const auto& name) { return name.extension() == ".c"; });
@@ -80,7 +80,8 @@ static debugger::SourceOptions sourceOptionsOf(const suite::RunOptions& options)
 
 Target::Target(const suite::RunOptions& options, const Cancellation& cancellation)
     : driver_(options.driver),
-      named_(driver_ ? std::vector{driver_->program.binary} : options.targets, options.sources.flags),
+      named_(driver_ ? std::vector{driver_->program.binary} : options.targets,
+             options.sources.flags),
       build_(driver_ ? debugger::Build(driver_->program, cancellation)
                      : debugger::Build(named_.binary(), sourceOptionsOf(options), cancellation)) {}
 

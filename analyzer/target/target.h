@@ -13,8 +13,8 @@ namespace breakpath::analyzer {
 
 bool isSourceFile(const std::filesystem::path& name);
 
-/// The binary that the user named, or one built from the source files and libraries that they named.
-/// That one lasts as long as this object.
+/// The binary that the user named, or one built from the source files and libraries that they
+/// named. That one lasts as long as this object.
 class NamedProgram {
 public:
   /// Throws UserError if the sources do not compile.

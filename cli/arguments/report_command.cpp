@@ -10,13 +10,14 @@ void addReportCommand(Commands& commands) {
   const auto options = std::make_shared<report::ReportOptions>();
   Command& command = commands.emplace_back("report", "Print or export the results in a suite");
   command.addOperand("SUITE", "The folder that run or update wrote", into(options->suite));
-  command.addValue("--format", "text|html|sarif|lcov|c|gtest|ktest|testcomp|raw", "What to write [text]",
-                   [options](const std::string& text) {
+  command.addValue("--format", "text|html|sarif|lcov|c|gtest|ktest|testcomp|raw",
+                   "What to write [text]", [options](const std::string& text) {
                      options->format =
                          report::ReportFormat(parseChoice("--format", text, report::reportFormats));
                    });
-  command.addValue("--bug", "N", "Only this finding and its test, counted from 1",
-                   [options](const std::string& text) { options->bug = parseAmount("--bug", text); });
+  command.addValue(
+      "--bug", "N", "Only this finding and its test, counted from 1",
+      [options](const std::string& text) { options->bug = parseAmount("--bug", text); });
   command.addValue("--out", "PATH",
                    "The file [standard output]; for ktest, testcomp and raw, the folder "
                    "[SUITE/FORMAT]",

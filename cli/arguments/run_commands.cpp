@@ -42,10 +42,14 @@ void addRun(Commands& commands) {
     completeOptions(given, *options);
     if (options->resumes) inheritFlags(options->out, *options, true);
     if (given.has("--cluster")) return slurmCommand(*options);
-    return forEachFunction(*options, {.start = [](RunOptions own, auto&) { return runCommand(std::move(own)); },
-                                      .prepare = [](RunOptions& own, auto&) { if (own.resumes) inheritFromPart(own.out, own); },
-                                      .writesSuite = true,
-                                      .canResume = true});
+    return forEachFunction(
+        *options, {.start = [](RunOptions own, auto&) { return runCommand(std::move(own)); },
+                   .prepare =
+                       [](RunOptions& own, auto&) {
+                         if (own.resumes) inheritFromPart(own.out, own);
+                       },
+                   .writesSuite = true,
+                   .canResume = true});
   };
 }
 
@@ -86,9 +90,11 @@ void addUpdate(Commands& commands) {
       fmt::print("The function is new, and has no tests yet.\n");
       return foundBug;
     };
-    return forEachFunction(*options, {.start = start,
-                                      .prepare = [flags](RunOptions& own, auto& folder) { inheritFromPart(flags->from / folder, own); },
-                                      .writesSuite = !flags->onlyChecks});
+    return forEachFunction(
+        *options, {.start = start,
+                   .prepare = [flags](RunOptions& own,
+                                      auto& folder) { inheritFromPart(flags->from / folder, own); },
+                   .writesSuite = !flags->onlyChecks});
   };
 }
 
@@ -113,7 +119,8 @@ void addReplay(Commands& commands) {
                   into(options->targets))
       .takesMany = true;
   addCompilerFlags(command, options->flags);
-  addFunctionFlag(command, options->functions).help = "The function that the tests call [that of their suite]";
+  addFunctionFlag(command, options->functions).help =
+      "The function that the tests call [that of their suite]";
   command.addValue(
       "--max-time", "SECONDS", "End a test that takes longer [10]",
       [options](const std::string& text) { options->seconds = parseSeconds("--max-time", text); });
@@ -130,27 +137,32 @@ void addCount(Commands& commands) {
   command.start = [options](const Given& given) {
     completeOptions(given, *options);
     options->interpreter.input.isAutomatic = false;
-    return forEachFunction(*options, {[](RunOptions own, auto&) { return countCommand(std::move(own)); }});
+    return forEachFunction(*options,
+                           {[](RunOptions own, auto&) { return countCommand(std::move(own)); }});
   };
 }
 
 void addDriver(Commands& commands) {
   const auto options = std::make_shared<RunOptions>();
   options->out.clear();
-  Command& command = commands.emplace_back("driver", "Print the driver of a function, to edit and use as a harness");
+  Command& command = commands.emplace_back(
+      "driver", "Print the driver of a function, to edit and use as a harness");
   addSourceFlags(command, *options);
   Flag& function = command.flag("--function");
   function.help = "The function; with --out, also a glob or several";
   function.isRequired = true;
-  command.addValue("--out", "DIR", "Write a file for each function there [standard output]", into(options->out));
-  command.footer = "Exit status: 0 written, 2 could not start, 3 some of the functions have no driver.";
+  command.addValue("--out", "DIR", "Write a file for each function there [standard output]",
+                   into(options->out));
+  command.footer =
+      "Exit status: 0 written, 2 could not start, 3 some of the functions have no driver.";
   command.start = [options](const Given&) { return driverCommand(*options); };
 }
 
 } // namespace
 
 void addRunCommands(Commands& commands) {
-  for (const auto add : {addRun, addUpdate, addSites, addReplay, addCount, addDriver}) add(commands);
+  for (const auto add : {addRun, addUpdate, addSites, addReplay, addCount, addDriver})
+    add(commands);
 }
 
 } // namespace breakpath::cli

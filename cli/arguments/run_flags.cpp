@@ -47,13 +47,18 @@ void addCompilerFlags(Command& command, std::vector<std::string>& flags) {
 }
 
 Flag& addFunctionFlag(Command& command, std::vector<std::string>& functions) {
-  return command.addValue("--function", "NAME",
-                          "Start at this function, with generated arguments; a glob, or repeated, for many [main]",
-                          into(functions));
+  return command.addValue(
+      "--function", "NAME",
+      "Start at this function, with generated arguments; a glob, or repeated, for many [main]",
+      into(functions));
 }
 
 void addSourceFlags(Command& command, RunOptions& options) {
-  command.addOperand("TARGET", "A binary built with -g, or source files; with --function, libraries and objects too", into(options.targets))
+  command
+      .addOperand(
+          "TARGET",
+          "A binary built with -g, or source files; with --function, libraries and objects too",
+          into(options.targets))
       .takesMany = true;
   command.addValue("-p", "BUILD_DIR", "The folder of compile_commands.json",
                    into(options.sources.buildDirectory));

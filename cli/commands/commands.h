@@ -38,7 +38,8 @@ struct ReplayOptions {
   double seconds = 10;
 };
 /// `adapt` may change each test first.
-int replayCommand(const ReplayOptions& options, const std::function<void(suite::Test&)>& adapt = {});
+int replayCommand(const ReplayOptions& options,
+                  const std::function<void(suite::Test&)>& adapt = {});
 
 struct SolveOptions {
   std::string script;

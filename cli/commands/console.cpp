@@ -43,7 +43,8 @@ analyzer::Callbacks Console::callbacks() {
 
 void Console::found(const suite::Finding& bug) {
   clearProgress();
-  fmt::print("{}\n", report::formatBug(bug, report::replayCommandFor(bug, options_), stdout, options_));
+  fmt::print("{}\n",
+             report::formatBug(bug, report::replayCommandFor(bug, options_), stdout, options_));
   std::fflush(stdout);
 }
 

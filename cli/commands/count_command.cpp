@@ -53,7 +53,8 @@ int countCommand(suite::RunOptions options) {
   printHeading("Paths");
   for (const auto& path : counts.paths) {
     std::string example;
-    for (const std::string& line : report::inputLines(path.example, options, false)) example += ", " + line;
+    for (const std::string& line : report::inputLines(path.example, options, false))
+      example += ", " + line;
     printRow(path.inputs, counts.total, "such as" + example.substr(1) + ", to " + path.ending);
   }
   printHeading("Lines");

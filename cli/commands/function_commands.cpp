@@ -36,8 +36,9 @@ const FunctionSet::Function& onlyOneOf(const Functions& chosen, const FunctionSe
   std::vector<std::string> names;
   for (const FunctionSet::Function* each : chosen | std::views::take(4))
     names.push_back(shellWord(functions.nameOf(*each)));
-  throw UserError(fmt::format("this command takes one function, and --function names {}", chosen.size()),
-                  "name one, such as " + llvm::join(names, " or "));
+  throw UserError(
+      fmt::format("this command takes one function, and --function names {}", chosen.size()),
+      "name one, such as " + llvm::join(names, " or "));
 }
 
 UserError refusalOf(const std::string& function, const Unmakeable& failure) {
@@ -51,7 +52,7 @@ int forEachFunction(RunOptions options, const FunctionCommand& command) {
   if (startsAtMain(options)) return command.start(std::move(options), "");
   printWarningsOf(options);
   options.latestEnd = Clock::now() + std::chrono::duration_cast<Clock::duration>(
- std::chrono::duration<double>(options.limits.seconds));
+                                         std::chrono::duration<double>(options.limits.seconds));
   FunctionSet functions(options, Library::Analysis, cancellationBySignals());
   const Functions chosen = functions.select(options.functions);
   if (chosen.size() == 1 && llvm::none_of(options.functions, analyzer::isGlob)) {
@@ -60,7 +61,8 @@ int forEachFunction(RunOptions options, const FunctionCommand& command) {
       driver = functions.build(*chosen[0], options.interpreter.checks.leak);
     } catch (const Unmakeable& failure) {
       // A new suite says so, as it would among others. One that is there is worth more.
-      if (!command.canResume || options.resumes) throw refusalOf(functions.nameOf(*chosen[0]), failure);
+      if (!command.canResume || options.resumes)
+        throw refusalOf(functions.nameOf(*chosen[0]), failure);
       options.latestEnd = Clock::time_point::max();
     }
     if (driver) return startWith(std::move(driver), options, command, "");
@@ -83,7 +85,8 @@ void chooseOneFunction(RunOptions& options) {
 
 int replayCalls(const ReplayOptions& options) {
   const fs::path& given = options.testOrSuite;
-  const fs::path whole = fs::is_directory(given) ? given : fs::absolute(given).parent_path().parent_path();
+  const fs::path whole =
+      fs::is_directory(given) ? given : fs::absolute(given).parent_path().parent_path();
   // What is to be replayed, and the suite that it is of.
   std::vector<std::pair<fs::path, fs::path>> parts;
   const bool isInSuite = fs::exists(whole / suite::layout::reportName);
@@ -97,8 +100,11 @@ int replayCalls(const ReplayOptions& options) {
   int status = clean;
   for (const auto& [tests, folder] : parts) {
     const auto recorded = isInSuite ? suite::readDriver(folder) : nullptr;
-    RunOptions run{.targets = options.targets, .functions = options.functions, .sources = {.flags = options.flags}};
-    if (recorded && (run.functions.empty() || parts.size() > 1)) run.functions = {recorded->plan.function};
+    RunOptions run{.targets = options.targets,
+                   .functions = options.functions,
+                   .sources = {.flags = options.flags}};
+    if (recorded && (run.functions.empty() || parts.size() > 1))
+      run.functions = {recorded->plan.function};
     if (startsAtMain(run)) return replayCommand(options);
     printWarningsOf(run);
     if (!functions) functions.emplace(run, Library::Replay, never);
@@ -111,9 +117,10 @@ int replayCalls(const ReplayOptions& options) {
     }
     if (parts.size() > 1) fmt::print(stderr, "breakpath: {}\n", forTerminal(driver->plan.function));
     // A fix may have changed what the driver takes.
-    const int own = replayCommand({tests, {driver->program.binary}, {}, {}, options.seconds}, [&](suite::Test& test) {
-      if (recorded) test.input = carriedOver(test.input, recorded->plan, driver->plan);
-    });
+    const int own = replayCommand(
+        {tests, {driver->program.binary}, {}, {}, options.seconds}, [&](suite::Test& test) {
+          if (recorded) test.input = carriedOver(test.input, recorded->plan, driver->plan);
+        });
     if (status != foundBug && own != clean) status = own;
   }
   return status;
@@ -134,16 +141,19 @@ int driverCommand(RunOptions options) {
     }
   }
   if (std::error_code error; fs::create_directories(options.out, error), error)
-    throw UserError(fmt::format("cannot make the folder {}: {}", options.out.string(), error.message()),
-                    "name another with --out");
+    throw UserError(
+        fmt::format("cannot make the folder {}: {}", options.out.string(), error.message()),
+        "name another with --out");
   const std::vector<std::string> names = fileNamesFor(chosen, functions);
   size_t made = 0;
   for (const auto& [function, name] : llvm::zip(chosen, names)) {
     try {
-      writeFile(options.out / (name + (function->isCpp ? ".cpp" : ".c")), functions.harnessFor(*function));
+      writeFile(options.out / (name + (function->isCpp ? ".cpp" : ".c")),
+                functions.harnessFor(*function));
       ++made;
     } catch (const Unmakeable& failure) {
-      fmt::print("{}: no driver: {}\n", forTerminal(functions.nameOf(*function)), forTerminal(failure.reason));
+      fmt::print("{}: no driver: {}\n", forTerminal(functions.nameOf(*function)),
+                 forTerminal(failure.reason));
     }
   }
   fmt::print("{} for {} in {}\n", counted(made, "driver"), counted(chosen.size(), "function"),

@@ -19,7 +19,8 @@ struct FunctionCommand {
 
 /// Without `options.functions`, it only starts the command.
 int forEachFunction(suite::RunOptions options, const FunctionCommand& command);
-/// Gives the options a driver, if they name a function. Throws UserError unless that is exactly one.
+/// Gives the options a driver, if they name a function. Throws UserError unless that is exactly
+/// one.
 void chooseOneFunction(suite::RunOptions& options);
 
 /// Tests of functions run on drivers that are built for the targets, and others as they are.

@@ -30,7 +30,9 @@ public:
       : options_(options), command_(command), functions_(functions) {
     const std::vector<std::string> folders = fileNamesFor(chosen, functions);
     for (const auto& [function, folder] : llvm::zip(chosen, folders))
-      jobs_.push_back({function, {functions.nameOf(*function), folder, "there was no time left for it (--max-time)"}});
+      jobs_.push_back(
+          {function,
+           {functions.nameOf(*function), folder, "there was no time left for it (--max-time)"}});
   }
 
   int run() {
@@ -42,16 +44,19 @@ public:
     waiting.reserve(jobs_.size());
     for (Job& job : jobs_) waiting.push_back(&job);
     takeTurns(waiting, options_.resumes);
-    std::erase_if(waiting, [&](const Job* job) { return !command_.canResume || !isUnfinished(*job); });
+    std::erase_if(waiting,
+                  [&](const Job* job) { return !command_.canResume || !isUnfinished(*job); });
     takeTurns(waiting, true);
 
     if (writer) commit(*writer);
     if (writer) fmt::print("{}", report::formatFunctionTable(options_.out, entries(), stdout));
     for (const Job& job : jobs_)
       if (!writer && !job.entry.obstacle.empty())
-        fmt::print("{} was not analyzed: {}\n", forTerminal(job.entry.function), forTerminal(job.entry.obstacle));
+        fmt::print("{} was not analyzed: {}\n", forTerminal(job.entry.function),
+                   forTerminal(job.entry.obstacle));
     if (std::ranges::count(jobs_, foundBug, &Job::status) > 0) return foundBug;
-    return llvm::all_of(jobs_, [](const Job& job) { return job.status == clean; }) ? clean : incomplete;
+    return llvm::all_of(jobs_, [](const Job& job) { return job.status == clean; }) ? clean
+                                                                                   : incomplete;
   }
 
 private:
@@ -68,17 +73,23 @@ private:
     return suite::layout::readReport(folder);
   }
 
-  bool isUnfinished(const Job& job) const { return job.entry.obstacle.empty() && reportOf(job)->hasProgress; }
+  bool isUnfinished(const Job& job) const {
+    return job.entry.obstacle.empty() && reportOf(job)->hasProgress;
+  }
 
   /// What one leaves of its share goes to those after it.
   void takeTurns(const std::vector<Job*>& waiting, bool resumes) {
     const Clock::duration leastShare = std::chrono::seconds(1);
     for (const auto& [index, job] : llvm::enumerate(waiting)) {
       const Clock::duration left = options_.latestEnd - Clock::now();
-      const Clock::duration share = std::max(left / static_cast<int64_t>(waiting.size() - index), leastShare);
-      const bool hasStopped = options_.stopsAtBug && std::ranges::count(jobs_, foundBug, &Job::status) > 0;
+      const Clock::duration share =
+          std::max(left / static_cast<int64_t>(waiting.size() - index), leastShare);
+      const bool hasStopped =
+          options_.stopsAtBug && std::ranges::count(jobs_, foundBug, &Job::status) > 0;
       if (hasStopped || cancellationBySignals().interrupted()) {
-        if (!job->driver) job->entry.obstacle = hasStopped ? "the run ended at a bug (--stop-at-bug)" : "the run was interrupted";
+        if (!job->driver)
+          job->entry.obstacle =
+              hasStopped ? "the run ended at a bug (--stop-at-bug)" : "the run was interrupted";
         continue;
       }
       const std::optional<suite::Report> earlier = resumes ? reportOf(*job) : std::nullopt;
@@ -94,15 +105,18 @@ private:
     options.out /= job.entry.folder;
     options.resumes = resumes;
     try {
-      if (!job.driver) job.driver = functions_.build(*job.function, options.interpreter.checks.leak);
+      if (!job.driver)
+        job.driver = functions_.build(*job.function, options.interpreter.checks.leak);
     } catch (const Unmakeable& failure) {
       job.entry.obstacle = "no driver: " + failure.reason;
       return;
     }
     // It takes that long to start.
-    options.latestEnd = std::max(options.latestEnd, Clock::now() + std::chrono::seconds(job.function->isCpp ? 2 : 1));
-    fmt::print("{}\n", report::styled(stdout, report::Style::Bold,
-                                      forTerminal(job.entry.function) + (resumes ? ", continued:" : ":")));
+    options.latestEnd = std::max(options.latestEnd,
+                                 Clock::now() + std::chrono::seconds(job.function->isCpp ? 2 : 1));
+    fmt::print("{}\n",
+               report::styled(stdout, report::Style::Bold,
+                              forTerminal(job.entry.function) + (resumes ? ", continued:" : ":")));
     std::fflush(nullptr);
     ChildProcess child(ChildProcess::OurGroup, [&](const MessageSocket& parent) {
       std::string answer;
@@ -137,18 +151,21 @@ private:
     for (const Job& job : jobs_) {
       const std::string lead = fmt::format("`{}`: ", job.entry.function);
       if (!job.entry.obstacle.empty()) {
-        all.incompleteBecause.push_back({suite::Incompleteness::Unsupported, lead + job.entry.obstacle});
+        all.incompleteBecause.push_back(
+            {suite::Incompleteness::Unsupported, lead + job.entry.obstacle});
         continue;
       }
       suite::Results results = reportOf(job)->results;
       for (suite::Finding& bug : results.bugs) {
         bug.test = job.entry.folder + '/' + bug.test;
-        if (llvm::none_of(all.bugs, [&](const auto& other) { return suite::isSameBug(other, bug); }))
+        if (llvm::none_of(all.bugs,
+                          [&](const auto& other) { return suite::isSameBug(other, bug); }))
           all.bugs.push_back(bug);
       }
       for (suite::Incompleteness& reason : results.incompleteBecause)
         all.incompleteBecause.push_back({reason.kind, lead + reason.message, reason.location});
-      for (const auto& [name, count] : suite::statisticNames) all.statistics.*count += results.statistics.*count;
+      for (const auto& [name, count] : suite::statisticNames)
+        all.statistics.*count += results.statistics.*count;
       for (const auto& [name, seconds] : results.seconds) all.seconds[name] += seconds;
     }
     RunOptions options = options_;
@@ -173,7 +190,8 @@ std::vector<std::string> fileNamesFor(const Functions& chosen, const FunctionSet
     std::string stem = functions.nameOf(*function).substr(0, longest);
     std::ranges::replace_if(stem, [](char c) { return !llvm::isAlnum(c); }, '_');
     std::string& name = names.emplace_back(stem);
-    for (unsigned number = 2; !taken.insert(name).second; ++number) name = fmt::format("{}-{}", stem, number);
+    for (unsigned number = 2; !taken.insert(name).second; ++number)
+      name = fmt::format("{}-{}", stem, number);
   }
   return names;
 }
@@ -186,8 +204,8 @@ int startWith(std::shared_ptr<const suite::Driver> driver, RunOptions options,
   return status;
 }
 
-int surveyFunctions(const RunOptions& options, const FunctionCommand& command, FunctionSet& functions,
-                    const Functions& chosen) {
+int surveyFunctions(const RunOptions& options, const FunctionCommand& command,
+                    FunctionSet& functions, const Functions& chosen) {
   return Survey(options, command, functions, chosen).run();
 }
 

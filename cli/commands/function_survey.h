@@ -9,7 +9,8 @@ namespace breakpath::cli {
 using Functions = std::vector<const analyzer::FunctionSet::Function*>;
 
 /// One for each, with no extension.
-std::vector<std::string> fileNamesFor(const Functions& chosen, const analyzer::FunctionSet& functions);
+std::vector<std::string> fileNamesFor(const Functions& chosen,
+                                      const analyzer::FunctionSet& functions);
 
 /// Runs the command on one function, and completes its suite.
 int startWith(std::shared_ptr<const suite::Driver> driver, suite::RunOptions options,

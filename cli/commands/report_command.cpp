@@ -21,8 +21,9 @@ void refuseToOverwriteSuite(const report::ReportOptions& options) {
   const fs::path within = fs::weakly_canonical(fs::absolute(options.out), ignored)
                               .lexically_relative(fs::weakly_canonical(options.suite, ignored));
   if (within.empty()) return;
-  if (const fs::path top = *within.begin();
-      top == "report.json" || top == "tests" || top == "records" || top == "function.json" || top == "functions.json")
+  if (const fs::path top = *within.begin(); top == "report.json" || top == "tests" ||
+                                            top == "records" || top == "function.json" ||
+                                            top == "functions.json")
     throw UserError(fmt::format("{} is part of the suite", options.out.string()),
                     "name another place with --out");
 }
@@ -34,7 +35,12 @@ std::string formatDocument(const report::LoadedSuite& loaded, const report::Repo
   case report::ReportFormat::GoogleTest: return report::formatTestSource(loaded, options);
   case report::ReportFormat::Html: return report::formatHtml(loaded);
   case report::ReportFormat::Sarif: return report::formatSarif(loaded);
-  case report::ReportFormat::Lcov: return report::formatLcov(loaded);
+  case report::ReportFormat::Lcov: {
+    // Tracefiles add up when they are joined.
+    std::string text = loaded.parts.empty() ? report::formatLcov(loaded) : "";
+    for (const auto& [folder, part] : loaded.parts) text += report::formatLcov(part);
+    return text;
+  }
   default: return report::formatText(loaded, stream);
   }
 }
@@ -45,8 +51,8 @@ void writeDocument(const report::ReportOptions& options) {
   if (isPrinted && isPage && isatty(STDOUT_FILENO))
     throw UserError("a page is not for the terminal", "name a file, as in --out report.html");
   const bool isSource = options.format >= report::ReportFormat::C;
-  const report::LoadedSuite loaded(options,
-                                   isPage || isSource ? suite::Extent::AllTests : suite::Extent::TestsOfBugs);
+  const report::LoadedSuite loaded(options, isPage || isSource ? suite::Extent::AllTests
+                                                               : suite::Extent::TestsOfBugs);
   const std::string text = formatDocument(loaded, options, isPrinted ? stdout : nullptr);
   if (!isSource) loaded.warnOfLostSources();
   if (!isPrinted) return writeFile(options.out, text);
@@ -54,12 +60,13 @@ void writeDocument(const report::ReportOptions& options) {
     throw UserError(fmt::format("cannot write the report: {}", std::strerror(errno)), "");
 }
 
-void writeFolder(const report::ReportOptions& options) {
-  const report::LoadedSuite loaded(options, suite::Extent::AllTests);
-  const fs::path folder =
-      options.out.empty()
-          ? options.suite / report::reportFormats[static_cast<size_t>(options.format)]
-          : options.out;
+void writeFolder(const report::LoadedSuite& loaded, const report::ReportOptions& options,
+                 const fs::path& folder) {
+  // The input of each function has a form of its own.
+  if (!loaded.parts.empty() && !loaded.isOneBug) {
+    for (const auto& [name, part] : loaded.parts) writeFolder(part, options, folder / name);
+    return;
+  }
   std::error_code error;
   if (fs::create_directories(folder, error); error)
     throw UserError(fmt::format("cannot make the folder {}: {}", folder.string(), error.message()),
@@ -85,7 +92,10 @@ void writeFolder(const report::ReportOptions& options) {
 int reportCommand(const report::ReportOptions& options) {
   if (!options.out.empty()) refuseToOverwriteSuite(options);
   if (options.format >= report::ReportFormat::Ktest)
-    writeFolder(options);
+    writeFolder({options, suite::Extent::AllTests}, options,
+                options.out.empty()
+                    ? options.suite / report::reportFormats[static_cast<size_t>(options.format)]
+                    : options.out);
   else
     writeDocument(options);
   return clean;

@@ -49,7 +49,9 @@ public:
                : report::styled(stdout, styles.at(static_cast<size_t>(tone) - 1), safe)) +
           "\n");
   }
-  void print(const suite::Finding& bug) override { write(report::formatBug(bug, "", stdout, options_)); }
+  void print(const suite::Finding& bug) override {
+    write(report::formatBug(bug, "", stdout, options_));
+  }
   void showProgress(std::string_view text) override {
     if (!report::isTerminal(stdout) || Clock::now() - commandStart < std::chrono::milliseconds(500))
       return;
@@ -73,7 +75,8 @@ private:
 class Prompt {
 public:
   explicit Prompt(StepOptions options)
-      : showsTimes_(options.showsTimes), screen_(options.run), session_(std::move(options.run), screen_, interruption) {
+      : showsTimes_(options.showsTimes), screen_(options.run),
+        session_(std::move(options.run), screen_, interruption) {
     interruptOnControlC();
     if (options.input) session_.open(*options.input, options.goesToBug);
   }

@@ -91,7 +91,8 @@ Library::Library(const std::vector<fs::path>& targets, SourceOptions options, Pu
   if (!units_.empty()) return;
   if (const std::vector<UserError> reasons = obstacles(); !reasons.empty())
     throw UserError(reasons.front());
-  throw UserError(targets[0].string() + " has no debug info", "build it with -g, and do not strip it");
+  throw UserError(targets[0].string() + " has no debug info",
+                  "build it with -g, and do not strip it");
 }
 
 void Library::addSource(const fs::path& file) {
@@ -102,10 +103,11 @@ void Library::addSource(const fs::path& file) {
   frontend::SourceUnit source{.file = fs::absolute(file).lexically_normal(),
                               .directory = fs::current_path(),
                               .flags = options_.flags,
-                              .isCpp = file.extension() == ".h" ? saysCpp : file.extension() != ".c"};
+                              .isCpp =
+                                  file.extension() == ".h" ? saysCpp : file.extension() != ".c"};
   source.flags.insert(source.flags.end(), {"-idirafter", harnessIncludeFolder()});
-  const CompileJob job{{clang}, source.file, source.directory, frontend::unwrappedFlags(source),
-                       source.isCpp};
+  const CompileJob job{
+      {clang}, source.file, source.directory, frontend::unwrappedFlags(source), source.isCpp};
   units_.push_back({source, job});
 }
 
@@ -150,8 +152,7 @@ void Library::openBinaries() {
   const ElfFile file(first);
   loaded_ = librariesLoadedWith(file);
   llvm::append_range(instrumentation_, instrumentationOf(file));
-  if (auto info = openLibrary(first))
-    modules_.emplace_back(std::move(info)).origin = binaries_[0];
+  if (auto info = openLibrary(first)) modules_.emplace_back(std::move(info)).origin = binaries_[0];
   for (const LoadedLibrary& library : loaded_) {
     const bool isSystems =
         library.path.native().starts_with("/lib") || library.path.native().starts_with("/usr/lib");

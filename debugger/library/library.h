@@ -1,11 +1,11 @@
-// The user's code as units that a driver can be linked with, whatever form it came in: an executable,
-// shared and static libraries, object files, sources or headers.
+// The user's code as units that a driver can be linked with, whatever form it came in: an
+// executable, shared and static libraries, object files, sources or headers.
 //
 //     Library library({"libparse.a"}, options, Library::Analysis, shouldStop);
 //     const DrivenProgram program = library.link({"/tmp/x/driver.c", unit}, "/tmp/x/program");
 //
-// Binaries are held against their sources as any program is, and their units are then compiled again
-// at -O0. Archives and object files are first linked, so that they can be read as a program.
+// Binaries are held against their sources as any program is, and their units are then compiled
+// again at -O0. Archives and object files are first linked, so that they can be read as a program.
 #pragma once
 
 #include "debugger/binary/own_libraries.h"

@@ -66,7 +66,8 @@ void Library::leaveSharedIfNative(OwnModule& module) {
   std::vector<ObjectFile> objects;
   for (const Unit& unit : units_)
     if (unit.module == &module && !unit.object.empty()) objects.emplace_back(unit.object);
-  module.isCopied = !NativeRemainder(module.linked, rebuiltUnitsOf(module), objects, false).isNeeded();
+  module.isCopied =
+      !NativeRemainder(module.linked, rebuiltUnitsOf(module), objects, false).isNeeded();
   for (Unit& unit : units_)
     if (unit.module == &module && !module.isCopied) unit.object.clear();
 }

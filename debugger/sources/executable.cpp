@@ -26,7 +26,8 @@ fs::path requireFile(const fs::path& path) {
 
 void requireProgram(const ElfFile& file) {
   const std::string name = file.path().string();
-  const std::string linkIt = "name a function of it with --function, or link it into a program that has a main function";
+  const std::string linkIt =
+      "name a function of it with --function, or link it into a program that has a main function";
   if (file.contents().starts_with("#!"))
     throw UserError(name + " is a script",
                     "name the compiled program that it starts; libtool keeps that in .libs");

@@ -75,7 +75,8 @@ bool isForTarget(const frontend::SourceUnit& entry, const fs::path& binary) {
 
 } // namespace
 
-SourceFinder::SourceFinder(const DebugInfo& info, const SourceOptions& options, const fs::path& origin)
+SourceFinder::SourceFinder(const DebugInfo& info, const SourceOptions& options,
+                           const fs::path& origin)
     : info_(info), options_(options),
       binaryFolder_(fs::canonical(origin.empty() ? info.binary.path() : origin).parent_path()) {
   for (const auto& [from, to] : options.sourceMap)

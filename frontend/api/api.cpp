@@ -32,9 +32,10 @@ Usage Api::usageOf(const Variable& variable) const {
         open.push_back(&found->second);
   }
   // What it reads of a number or a string is then its own.
-  if (const Type* pointee = variable.type->inner.get(); usage.isWrittenFirst && pointee &&
-      variable.key.find('#') != std::string::npos &&
-      (pointee->isCharacter ? usage.isString : pointee->isNumber() && !usage.isIndexed && usage.extent <= 1))
+  if (const Type* pointee = variable.type->inner.get();
+      usage.isWrittenFirst && pointee && variable.key.find('#') != std::string::npos &&
+      (pointee->isCharacter ? usage.isString
+                            : pointee->isNumber() && !usage.isIndexed && usage.extent <= 1))
     usage.isRead = usage.isString = false;
   return usage;
 }
@@ -46,8 +47,8 @@ Effects Api::effectsOf(const Function& function) const {
   for (std::vector<const Function*> open{&function}; !open.empty();) {
     const Effects& next = open.back()->effects;
     open.pop_back();
-    for (const auto set : {&Effects::callees, &Effects::usedMembers, &Effects::testedMembers, &Effects::globalsRead,
-                           &Effects::globalsWritten})
+    for (const auto set : {&Effects::callees, &Effects::usedMembers, &Effects::testedMembers,
+                           &Effects::globalsRead, &Effects::globalsWritten})
       (all.*set).insert((next.*set).begin(), (next.*set).end());
     all.readsStandardInput |= next.readsStandardInput;
     all.largestArray = std::max(all.largestArray, next.largestArray);

@@ -5,8 +5,8 @@
 //     for (const Function& function : api.functions)
 //       if (api.usageOf(function.parameters[0]).isTested) ...  // it may be null
 //
-// A usage is read off the syntax, with no regard to paths. It is a guess at a contract, and whatever
-// rests on it is told to the user as an assumption.
+// A usage is read off the syntax, with no regard to paths. It is a guess at a contract, and
+// whatever rests on it is told to the user as an assumption.
 #pragma once
 
 #include "frontend/parse.h"

@@ -15,7 +15,8 @@ using namespace clang;
 
 std::string textOf(SourceRange range, const ASTContext& context) {
   const SourceManager& sources = context.getSourceManager();
-  return Lexer::getSourceText(sources.getExpansionRange(range), sources, context.getLangOpts()).str();
+  return Lexer::getSourceText(sources.getExpansionRange(range), sources, context.getLangOpts())
+      .str();
 }
 
 /// Puts a condition into the terms of a caller.
@@ -94,7 +95,8 @@ public:
     const bool isPlain = macro.ends_with("assert") || macro.ends_with("_msg") ||
                          macro.ends_with("_message") || macro.ends_with("_true");
     std::string condition;
-    for (const Token* each = arguments->getUnexpArgument(0); isPlain && each->isNot(tok::eof); ++each)
+    for (const Token* each = arguments->getUnexpArgument(0); isPlain && each->isNot(tok::eof);
+         ++each)
       condition += (each->hasLeadingSpace() ? " " : "") + preprocessor_.getSpelling(*each);
     assertions_.uses_.try_emplace(range.getBegin(), Use{range.getEnd(), condition});
   }

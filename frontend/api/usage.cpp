@@ -58,7 +58,8 @@ private:
   void visit(const Stmt* node) {
     if (!node || isa<UnaryExprOrTypeTraitExpr>(node)) return;
     if (const auto* name = dyn_cast<DeclRefExpr>(node)) visitName(*name, *name->getDecl());
-    if (const auto* member = dyn_cast<MemberExpr>(node)) visitName(*member, *member->getMemberDecl());
+    if (const auto* member = dyn_cast<MemberExpr>(node))
+      visitName(*member, *member->getMemberDecl());
     if (const auto* construction = dyn_cast<CXXConstructExpr>(node))
       effects.callees.insert(types_.keyOf(*construction->getConstructor()));
     if (const auto* call = dyn_cast<CallExpr>(node);
@@ -138,7 +139,8 @@ private:
       return choice && choice->getCond() == &child;
     };
     return isConditionOf(dyn_cast<IfStmt>(&parent)) || isConditionOf(dyn_cast<ForStmt>(&parent)) ||
-           isConditionOf(dyn_cast<WhileStmt>(&parent)) || isConditionOf(dyn_cast<DoStmt>(&parent)) ||
+           isConditionOf(dyn_cast<WhileStmt>(&parent)) ||
+           isConditionOf(dyn_cast<DoStmt>(&parent)) ||
            isConditionOf(dyn_cast<AbstractConditionalOperator>(&parent));
   }
 
@@ -203,8 +205,8 @@ private:
       if (isOwn && isLeft && other > 0 && binary.getOpcode() == BO_LT)
         usage.extent = std::max<uint64_t>(usage.extent, *other);
       if (isOwn && other && !assertions_.holds(value.getExprLoc()))
-        usage.isSignTested |= *other < 0 || (*other == 0 && binary.getOpcode() ==
-                                                                (isLeft ? BO_LT : BO_GT));
+        usage.isSignTested |=
+            *other < 0 || (*other == 0 && binary.getOpcode() == (isLeft ? BO_LT : BO_GT));
     } else if (binary.getType()->isPointerType()) {
       (isPointer ? usage.isIndexed : usage.isSubscript) = true;
       if (isPointer) followValue(binary, usage, false);
@@ -288,21 +290,27 @@ private:
     for (unsigned index = 0; call && index < call->getNumArgs(); ++index) {
       if (call->getArg(index) != &value) continue;
       const FunctionDecl* callee = call->getDirectCallee();
-      const bool hasObject = isa<CXXOperatorCallExpr>(call) && isa_and_nonnull<CXXMethodDecl>(callee);
-      if (callee && (!hasObject || index > 0)) return pass(value, *callee, index - hasObject, usage);
+      const bool hasObject =
+          isa<CXXOperatorCallExpr>(call) && isa_and_nonnull<CXXMethodDecl>(callee);
+      if (callee && (!hasObject || index > 0))
+        return pass(value, *callee, index - hasObject, usage);
       usage.isRead = true;
-      usage.isFreed |= matches(patterns().frees, dyn_cast_or_null<NamedDecl>(call->getCalleeDecl()));
+      usage.isFreed |=
+          matches(patterns().frees, dyn_cast_or_null<NamedDecl>(call->getCalleeDecl()));
     }
   }
 
   void pass(const Expr& value, const FunctionDecl& callee, unsigned index, Usage& usage) const {
     const bool isNamed = index < callee.getNumParams();
-    if (isNamed && !types_.context.getSourceManager().isInSystemHeader(
-                       callee.getMostRecentDecl()->getLocation()) && callee.getBuiltinID() == 0)
+    if (isNamed &&
+        !types_.context.getSourceManager().isInSystemHeader(
+            callee.getMostRecentDecl()->getLocation()) &&
+        callee.getBuiltinID() == 0)
       return void(usage.flowsTo.insert(fmt::format("{}#{}", types_.keyOf(callee), index)));
     const bool takesBlocks = matches(patterns().takesBlocks, &callee);
     const QualType type = isNamed ? callee.getParamDecl(index)->getType() : value.getType();
-    if (!type->isPointerType() && !type->isReferenceType()) return void(usage.isBound |= takesBlocks);
+    if (!type->isPointerType() && !type->isReferenceType())
+      return void(usage.isBound |= takesBlocks);
     if (matches(patterns().frees, &callee) || callee.getNameAsString() == "realloc")
       return void(usage.isFreed = true);
     const QualType pointee = type->getPointeeType();

@@ -9,6 +9,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
 
 #include <fmt/core.h>
 
@@ -31,7 +32,8 @@ constexpr const char* checkMacro = R"(#undef CHECK
 
 )";
 
-constexpr const char* plainRunner = R"(/* Each test has a process of its own, so that none sees what another has left. */
+constexpr const char* plainRunner =
+    R"(/* Each test has a process of its own, so that none sees what another has left. */
 static int fails(const char *name, void (*test)(void), int exit_status) {{
   int status = 0;
   pid_t child;
@@ -85,7 +87,8 @@ class SourceWriter {
 public:
   SourceWriter(const LoadedSuite& loaded, const ReportOptions& options)
       : loaded_(loaded), options_(options),
-        framework_(options.format == ReportFormat::GoogleTest ? Framework::GoogleTest : Framework::Plain) {}
+        framework_(options.format == ReportFormat::GoogleTest ? Framework::GoogleTest
+                                                              : Framework::Plain) {}
 
   void add(const LoadedSuite& part, const std::string& folder) {
     const suite::Driver& driver = *part.suite.options.driver;
@@ -110,8 +113,9 @@ public:
 
   std::string write() {
     if (leftOut_ > 0)
-      printWarning(fmt::format("{} left out, for no call of it is on record that a test could repeat",
-                               counted(leftOut_, "test") + (leftOut_ == 1 ? " is" : " are")));
+      printWarning(
+          fmt::format("{} left out, for no call of it is on record that a test could repeat",
+                      counted(leftOut_, "test") + (leftOut_ == 1 ? " is" : " are")));
     if (count_ == 0) throw UserError("the suite has no test that can be written as source", "");
     const bool isGoogle = framework_ == Framework::GoogleTest;
     CallPlan all = *plans_[0];
@@ -128,7 +132,14 @@ public:
     const bool isCpp = all.isCpp || isGoogle;
     for (const char* name : {"__lsan_disable", "__lsan_enable"})
       if (isGoogle || suite::mentions(tests_, name))
-        code += fmt::format("extern {}void {}(void) __attribute__((weak));\n\n", isCpp ? "\"C\" " : "", name);
+        code += fmt::format("extern {}void {}(void) __attribute__((weak));\n\n",
+                            isCpp ? "\"C\" " : "", name);
+    if (hasHugeNumbers_)
+      code += fmt::format("/* A size that is too large makes an allocation fail, as it did when "
+                          "this was recorded. */\n"
+                          "{}__attribute__((weak)) const char *__asan_default_options(void) {{\n"
+                          "  return \"allocator_may_return_null=1\";\n}}\n\n",
+                          isCpp ? "extern \"C\" " : "");
     if (!stubs.empty()) code += "#pragma GCC diagnostic ignored \"-Wunused-function\"\n" + stubs;
     if (isGoogle)
       code += fmt::format(googleScope, freesBlocks ? "\n    arg_free_all();" : "") + tests_;
@@ -149,46 +160,55 @@ private:
     const CallPlan& plan = part.suite.options.driver->plan;
     const suite::Test& test = part.suite.tests.at(path);
     const std::string group = identifierFor(plan.function);
-    const std::string name = identifierFor(test.outcome.bug.value_or("test") + '_' + stemOf(path).substr(0, 8));
+    const std::string name =
+        identifierFor(test.outcome.bug.value_or("test") + '_' + stemOf(path).substr(0, 8));
     std::string whole = group + '_' + name;
     if (!names_.insert(whole).second) whole += '_' + std::to_string(count_);
     for (const suite::Finding& bug : part.suite.results.bugs)
       if (bug.test == path)
-        tests_ += suite::commentOf({fmt::format("{}: {}", shownLocation(bug.location), bug.message)});
+        tests_ +=
+            suite::commentOf({fmt::format("{}: {}", shownLocation(bug.location), bug.message)});
     const std::string body = formatTestCase(plan, test, result, framework_);
     const bool leaks = plan.leaks && test.outcome.bug != "leak";
     const bool exits = result && result->ending == CallResult::Exited;
     const int status = exits ? result->exitStatus : 0;
     hasBugs_ |= !result;
+    static const llvm::Regex huge(" = (-|[0-9]{9})");
+    hasHugeNumbers_ |= huge.match(body);
     ++count_;
     if (framework_ == Framework::Plain) {
       tests_ += fmt::format("static void {}(void) {{\n{}{}}}\n\n", whole,
-                            leaks ? "  if (__lsan_disable) __lsan_disable();\n" : "", suite::indented(body));
+                            leaks ? "  if (__lsan_disable) __lsan_disable();\n" : "",
+                            suite::indented(body));
       calls_ += fmt::format("  failed += fails(\"{0}\", {0}, {1});\n", whole, status);
       return;
     }
-    const std::string scoped = suite::indented(fmt::format("arg_scope arg_guard({});\n{}", leaks, body));
+    const std::string scoped =
+        suite::indented(fmt::format("arg_scope arg_guard({});\n{}", leaks, body));
     const std::string heading = fmt::format("TEST({}, {})", group, whole.substr(group.size() + 1));
     if (result && !exits && !plan.keepsState)
       tests_ += fmt::format("{} {{\n{}}}\n\n", heading, scoped);
     else
-      tests_ += fmt::format("static void {0}() {{\n{1}}}\n\n{2} {{\n  EXPECT_EXIT((alarm(10), {0}(), "
-                            "exit(HasFailure() ? 125 : 0)), testing::ExitedWithCode({3}), \"\");\n}}\n\n",
-                            whole, scoped, heading, status);
+      tests_ +=
+          fmt::format("static void {0}() {{\n{1}}}\n\n{2} {{\n  EXPECT_EXIT((alarm(10), {0}(), "
+                      "exit(HasFailure() ? 125 : 0)), testing::ExitedWithCode({3}), \"\");\n}}\n\n",
+                      whole, scoped, heading, status);
   }
 
   std::vector<std::string> headingFor(const CallPlan& all, bool isCpp) const {
     std::string sources;
     for (const CallPlan* plan : plans_)
-      if (plan->testPrelude.isSource && !suite::mentions(sources, plan->source)) sources += ' ' + plan->source;
-    std::vector<std::string> lines{
-        fmt::format("Tests that breakpath wrote. Compile them as {}{}, and link them with the library{}.",
-                    isCpp ? "C++" : "C", all.callsPrivateMembers ? " with -fno-access-control" : "",
-                    framework_ == Framework::GoogleTest ? " and gtest_main" : "")};
+      if (plan->testPrelude.isSource && !suite::mentions(sources, plan->source))
+        sources += ' ' + plan->source;
+    std::vector<std::string> lines{fmt::format(
+        "Tests that breakpath wrote. Compile them as {}{}, and link them with the library{}.",
+        isCpp ? "C++" : "C", all.callsPrivateMembers ? " with -fno-access-control" : "",
+        framework_ == Framework::GoogleTest ? " and gtest_main" : "")};
     if (!sources.empty()) lines.push_back("They include" + sources + ", so do not link that too.");
     if (hasBugs_)
-      lines.emplace_back("A test that is named after a bug fails until that is fixed, mostly only under "
-                         "-fsanitize=address,undefined -fno-sanitize-recover=all.");
+      lines.insert(lines.end(),
+                   {"A test that is named after a bug fails until that is fixed, mostly only under",
+                    "-fsanitize=address,undefined -fno-sanitize-recover=all."});
     llvm::append_range(lines, heading_);
     return lines;
   }
@@ -200,7 +220,8 @@ private:
     for (const bool takesSources : {true, false})
       for (const CallPlan* plan : plans_) {
         const Prelude& own = plan->testPrelude;
-        if (plan->isCpp != ofCpp || own.isSource != takesSources || sources.contains(plan->source)) continue;
+        if (plan->isCpp != ofCpp || own.isSource != takesSources || sources.contains(plan->source))
+          continue;
         if (own.isSource) sources.insert(plan->source);
         joined.isSource |= own.isSource;
         joined.hidesMain |= own.hidesMain;
@@ -217,7 +238,8 @@ private:
     const bool isPrinted = options_.out.empty() || options_.out == "-";
     const fs::path out = fs::weakly_canonical(fs::absolute(isPrinted ? "-" : options_.out));
     const fs::path file = loaded_.root / include.path;
-    if (std::error_code ignored; include.path.empty() || !loaded_.belowRoot(out) || !fs::exists(file, ignored))
+    if (std::error_code ignored;
+        include.path.empty() || !loaded_.belowRoot(out) || !fs::exists(file, ignored))
       return include.spelling;
     return '"' + file.lexically_relative(out.parent_path()).string() + '"';
   }
@@ -230,14 +252,15 @@ private:
   std::set<std::string> names_;
   std::string tests_, calls_;
   size_t count_ = 0, leftOut_ = 0;
-  bool hasBugs_ = false;
+  bool hasBugs_ = false, hasHugeNumbers_ = false;
 };
 
 } // namespace
 
 std::string formatTestSource(const LoadedSuite& loaded, const ReportOptions& options) {
   if (!loaded.suite.options.driver && loaded.functions.empty())
-    throw UserError(options.suite.string() + " holds tests of a whole program, and not calls of a function",
+    throw UserError(options.suite.string() +
+                        " holds tests of a whole program, and not calls of a function",
                     "make it with --function, or run these tests with `breakpath replay`");
   SourceWriter writer(loaded, options);
   if (loaded.suite.options.driver) writer.add(loaded, "");

@@ -232,11 +232,12 @@ private:
 
   Value change(const suite::Change& change) {
     const auto test = suite_.tests.find(change.test);
-    return Object{{"kind", forTerminal(change.kind)},
-                  {"test", forTerminal(stemOf(change.test))},
-                  {"text", forTerminal(change.detail)},
-                  {"input", test == suite_.tests.end() ? "" : previewOf(test->second, suite_.options)},
-                  {"place", place({.file = change.file, .caret = {change.line}})}};
+    return Object{
+        {"kind", forTerminal(change.kind)},
+        {"test", forTerminal(stemOf(change.test))},
+        {"text", forTerminal(change.detail)},
+        {"input", test == suite_.tests.end() ? "" : previewOf(test->second, suite_.options)},
+        {"place", place({.file = change.file, .caret = {change.line}})}};
   }
 
   /// Its name, exit status and input between tabs, or 0.

@@ -56,7 +56,8 @@ std::string excerpt(const Location& location, std::FILE* stream) {
 std::string field(std::string_view label, const std::vector<std::string>& lines) {
   std::string text;
   for (const std::string& line : lines)
-    text += fmt::format("  {:{}}{}\n", text.empty() ? label : "", std::max<size_t>(8, label.size() + 1), line);
+    text += fmt::format("  {:{}}{}\n", text.empty() ? label : "",
+                        std::max<size_t>(8, label.size() + 1), line);
   return text;
 }
 
@@ -146,7 +147,8 @@ std::string formatBug(const suite::Finding& bug, const std::string& replayComman
                           nameOf(bug.kind), bug.cwe));
   for (const auto& [location, what] : bug.notes())
     text += heading(location, Style::Faint, "note:", what);
-  return text + field("stack:", stackLines(bug)) + field("input:", inputLines(bug.input, options)) + field("assumed:", assumptionLines(options)) +
+  return text + field("stack:", stackLines(bug)) + field("input:", inputLines(bug.input, options)) +
+         field("assumed:", assumptionLines(options)) +
          (replayCommand.empty() ? "" : field("replay:", {replayCommand}));
 }
 

@@ -21,21 +21,25 @@ std::string findingsOf(const suite::Results& results) {
 } // namespace
 
 std::string formatFunctionTable(const std::filesystem::path& suite,
-                                const std::vector<suite::FunctionEntry>& entries, std::FILE* stream) {
+                                const std::vector<suite::FunctionEntry>& entries,
+                                std::FILE* stream) {
   constexpr size_t widestColumn = 48;
   size_t width = std::string_view("Function").size();
   for (const suite::FunctionEntry& entry : entries)
     width = std::max(width, std::min(entry.function.size(), widestColumn));
-  const auto row = [&](const std::string& function, std::string_view verdict, const std::string& branches,
-                       const std::string& findings) {
+  const auto row = [&](const std::string& function, std::string_view verdict,
+                       const std::string& branches, const std::string& findings) {
     return fmt::format("{:{}}  {:12}  {:>12}  {}", function, width, verdict, branches, findings);
   };
-  std::string text = styled(stream, Style::Bold, row("Function", "Verdict", "Branches", "Findings")) + '\n';
+  std::string text =
+      styled(stream, Style::Bold, row("Function", "Verdict", "Branches", "Findings")) + '\n';
   size_t complete = 0, incomplete = 0, faulty = 0;
   for (const suite::FunctionEntry& entry : entries) {
     const std::string name = forTerminal(entry.function);
     if (!entry.obstacle.empty()) {
-      text += styled(stream, Style::Warning, row(name, "not analyzed", "", forTerminal(entry.obstacle))) + '\n';
+      text += styled(stream, Style::Warning,
+                     row(name, "not analyzed", "", forTerminal(entry.obstacle))) +
+              '\n';
       continue;
     }
     const suite::Results results = suite::layout::readReport(suite / entry.folder).results;
@@ -43,7 +47,8 @@ std::string formatFunctionTable(const std::filesystem::path& suite,
     faulty += !results.bugs.empty();
     const std::string line =
         row(name, results.isComplete() ? "complete" : "incomplete",
-            fmt::format("{} of {}", results.reach.branchesReached, results.reach.branches), findingsOf(results));
+            fmt::format("{} of {}", results.reach.branchesReached, results.reach.branches),
+            findingsOf(results));
     text += (results.bugs.empty() ? line : styled(stream, Style::Error, line)) + '\n';
   }
   return text + fmt::format("{}: {} complete, {} incomplete, {} not analyzed; {} with findings.\n",

@@ -100,7 +100,8 @@ std::string describeInputs(const RunOptions& options, const Results& results) {
     text = fmt::format("every call of `{}`{}", forTerminal(options.driver->plan.function),
                        options.driver->plan.assumptions.empty() ? "" : " that is as assumed");
     for (const suite::Slot& slot : options.driver->plan.slots)
-      std::erase_if(input.strings, [&](const auto& each) { return !slot.file.empty() && each.name == slot.file; });
+      std::erase_if(input.strings,
+                    [&](const auto& each) { return !slot.file.empty() && each.name == slot.file; });
   }
   const auto isSpare = [](const interp::StringOption& each) {
     return each.channel == debugger::Channel::Argument && each.isOptional();

@@ -39,21 +39,25 @@ static void arg_soil(int garbage) {
 
 class DriverWriter {
 public:
-  DriverWriter(const CallPlan& plan, const DriverOptions& options) : plan_(plan), options_(options) {}
+  DriverWriter(const CallPlan& plan, const DriverOptions& options)
+      : plan_(plan), options_(options) {}
 
   std::string write() const {
     const Host host = options_.host;
-    std::string body = steps() + call();
+    std::string body = preferences() + steps() + call();
     if (plan_.isCpp)
       body = fmt::format("try {{\n{}}} catch (...) {{\n  {}\n}}\n", indented(body),
                          host == Host::Observer
                              ? "arg_say(\"threw\");"
                              : "/* An exception is a way to refuse input, and no bug. */");
     std::string code = helpersFor(plan_, host, body);
-    if (mentions(code, "arg_free_all")) body = "arg_free_all(); /* Those of the last input. */\n" + body;
+    if (mentions(code, "arg_free_all"))
+      body = "arg_free_all(); /* Those of the last input. */\n" + body;
     if (host == Host::Observer) code += observerHelpers;
     code += plan_.stubs + inputType();
     const char* linkage = plan_.isCpp ? "extern \"C\" " : "";
+    if (host == Host::Analysis)
+      code += fmt::format("{}void klee_prefer_cex(void *, unsigned long);\n", linkage);
     if (plan_.leaks && host == Host::Harness)
       code += fmt::format("/* Who frees the result or the objects is not known. */\n"
                           "{}int __lsan_is_turned_off(void) {{ return 1; }}\n\n",
@@ -72,7 +76,8 @@ private:
     if (range < uint64_t{1} << 8 * slot.size) count = fmt::format("{} % {}", count, range);
     if (slot.least > 0) count = fmt::format("({} + {})", slot.least, count);
     if (slot.isRest)
-      count = plan_.rest()->size == 1 ? "rest_size" : fmt::format("rest_size / {}", plan_.rest()->size);
+      count =
+          plan_.rest()->size == 1 ? "rest_size" : fmt::format("rest_size / {}", plan_.rest()->size);
     for (const uint64_t bound : slot.operands)
       count = fmt::format("((size_t)({0}) < (size_t)({1}) ? {0} : {1}{2})", count, valueOf(bound),
                           slot.isBelow ? " - 1" : "");
@@ -87,8 +92,9 @@ private:
     if (slot.kind != Slot::Choice) return slot.isRest ? "rest" : "in." + slot.name;
     const std::string choice = fmt::format("in.{} % {}", slot.name, slot.choices.size());
     if (!slot.isSequence) return fmt::format("arg_{}[{}]", slot.name, choice);
-    return slot.type == "bool" ? choice
-                               : fmt::format("({})((long){} + {})", slot.type, slot.choices[0], choice);
+    return slot.type == "bool"
+               ? choice
+               : fmt::format("({})((long){} + {})", slot.type, slot.choices[0], choice);
   }
 
   std::string sizeOf(size_t index) const {
@@ -102,7 +108,15 @@ private:
   }
 
   std::string filled(const std::string& text) const {
-    return expand(text, [&](size_t slot, bool isSize) { return isSize ? sizeOf(slot) : valueOf(slot); });
+    return expand(text, [&](size_t slot, bool isSize) {
+      // GCC binds no reference to a packed member.
+      const bool mayBeBound = plan_.isCpp && plan_.slots[slot].kind != Slot::Elements &&
+                              !text.ends_with(fmt::format("= ${{{}}};", slot));
+      std::string value = isSize ? sizeOf(slot) : valueOf(slot);
+      if (!mayBeBound || value != "in." + plan_.slots[slot].name) return value;
+      const std::string& type = plan_.slots[slot].type;
+      return fmt::format("({}){}", type.empty() ? "size_t" : type, value);
+    });
   }
 
   std::string inputType() const {
@@ -118,9 +132,9 @@ private:
                      : fmt::format("  uint{}_t {};\n", 8 * slot.size, slot.name);
     }
     if (members.empty()) return tables;
-    std::string text = fmt::format(
-        "{}/* The first bytes of the input. */\nstruct __attribute__((packed)) arg_input {{\n{}}};\n",
-        tables, members);
+    std::string text = fmt::format("{}/* The first bytes of the input. */\nstruct "
+                                   "__attribute__((packed)) arg_input {{\n{}}};\n",
+                                   tables, members);
     if (options_.host == Host::Harness)
       text += fmt::format("{}const size_t {} = sizeof(struct arg_input);\n",
                           plan_.isCpp ? "extern " : "", headSizeVariable);
@@ -129,14 +143,30 @@ private:
 
   std::string inputVariables() const {
     if (plan_.headSize() == 0)
-      return plan_.rest() ? "const uint8_t *rest = fuzz_data;\nconst size_t rest_size = fuzz_size;\n"
-                          : "(void)fuzz_data, (void)fuzz_size;\n";
-    return std::string("struct arg_input in;\n"
-                       "const size_t head_size = fuzz_size < sizeof in ? fuzz_size : sizeof in;\n") +
+      return plan_.rest()
+                 ? "const uint8_t *rest = fuzz_data;\nconst size_t rest_size = fuzz_size;\n"
+                 : "(void)fuzz_data, (void)fuzz_size;\n";
+    return std::string(
+               "struct arg_input in;\n"
+               "const size_t head_size = fuzz_size < sizeof in ? fuzz_size : sizeof in;\n") +
            (plan_.rest() ? "const uint8_t *rest = fuzz_data + head_size;\n"
                            "const size_t rest_size = fuzz_size - head_size;\n"
                          : "") +
            "memcpy(memset(&in, 0, sizeof in), fuzz_data, head_size);\n";
+  }
+
+  /// The numbers of a finding are zero or small where they can be.
+  std::string preferences() const {
+    constexpr size_t mostWishes = 12;
+    std::string text;
+    size_t wishes = 0;
+    for (const Slot& slot : plan_.slots)
+      if (options_.host == Host::Analysis && slot.kind == Slot::Number &&
+          slot.format != NumberFormat::Float && ++wishes <= mostWishes)
+        text += fmt::format("klee_prefer_cex(0, in.{0} == 0);\n"
+                            "klee_prefer_cex(0, (uint64_t)in.{0} + 1 <= 256);\n",
+                            slot.name);
+    return text;
   }
 
   std::string steps() const {
@@ -149,12 +179,14 @@ private:
       while (open.size() > when.size() || !std::equal(open.begin(), open.end(), when.begin()))
         open.pop_back(), addLine("}");
       while (open.size() < when.size())
-        addLine(fmt::format("if ({}) {{", valueOf(when[open.size()]))), open.push_back(when[open.size()]);
+        addLine(fmt::format("if ({}) {{", valueOf(when[open.size()]))),
+            open.push_back(when[open.size()]);
     };
     for (const Step& step : plan_.steps) {
       moveTo(step.when);
-      addLine(step.kind == Step::Statement ? filled(step.text)
-                                           : fmt::format("if (!({})) return -1;", filled(step.text)));
+      addLine(step.kind == Step::Statement
+                  ? filled(step.text)
+                  : fmt::format("if (!({})) return -1;", filled(step.text)));
     }
     moveTo({});
     return text;
@@ -174,18 +206,25 @@ private:
     case Observation::Float: text = ofNumber("double"); break;
     case Observation::Truth: text = ofNumber("long long"); break;
     case Observation::Text: text = fmt::format("{0}{1}, strlen({1}));", call, value); break;
-    case Observation::Bytes: text = fmt::format("{}{}, {});", call, value, filled(each.size)); break;
-    case Observation::String: text = fmt::format("{0}({1}).data(), ({1}).size());", call, value); break;
+    case Observation::Bytes:
+      text = fmt::format("{}{}, {});", call, value, filled(each.size));
+      break;
+    case Observation::String:
+      text = fmt::format("{0}({1}).data(), ({1}).size());", call, value);
+      break;
     }
     return fmt::format("if ({}) {{ {} }}\n", each.guard.empty() ? "1" : filled(each.guard), text);
   }
 
   std::string call() const {
     const bool observes = options_.host == Host::Observer;
-    const bool keepsResult = !plan_.result.empty() &&
-                             (options_.host != Host::Harness || !plan_.cleanup.empty());
+    const bool keepsResult =
+        !plan_.result.empty() && (options_.host != Host::Harness || !plan_.cleanup.empty());
     std::string text = observes ? "arg_say(\"called\");\narg_soil(arg_garbage);\n" : "";
-    text += fmt::format("{}{};\n", keepsResult ? plan_.result + " = " : plan_.result.empty() ? "" : "(void)",
+    text += fmt::format("{}{};\n",
+                        keepsResult            ? plan_.result + " = "
+                        : plan_.result.empty() ? ""
+                                               : "(void)",
                         filled(plan_.call));
     if (observes) text += "arg_say(\"returned\");\n";
     for (size_t number = 0; observes && number < plan_.observations.size(); ++number)

@@ -20,8 +20,8 @@ struct DriverOptions {
 
 std::string formatDriver(const CallPlan& plan, const DriverOptions& options);
 
-/// An observer takes any one argument to mean that fresh memory is to hold other garbage. This reads
-/// what it printed. Nothing if it made no call.
+/// An observer takes any one argument to mean that fresh memory is to hold other garbage. This
+/// reads what it printed. Nothing if it made no call.
 std::optional<CallResult> parseObservations(std::string_view output, int exitStatus);
 
 } // namespace breakpath::suite

@@ -7,8 +7,8 @@
 //             size_t size = ${0};
 //     call:   sum(data, size)
 //
-// `${N}` is the value of slot N, and `${#N}` its size in bytes. A driver has expressions on its input
-// there, and a test has literals. So both make the same arguments.
+// `${N}` is the value of slot N, and `${#N}` its size in bytes. A driver has expressions on its
+// input there, and a test has literals. So both make the same arguments.
 #pragma once
 
 #include <cstdint>
@@ -119,6 +119,9 @@ struct CallPlan {
   std::string result;
   std::string call;
   std::vector<Observation> observations;
+  /// Members that follow an array, and that the function never names. No sanitizer sees an overflow
+  /// into one, so a test of that has to look.
+  std::vector<std::string> neighbours;
   std::string cleanup;
   /// The call with its arguments in place.
   std::string shown;

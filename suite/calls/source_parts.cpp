@@ -16,7 +16,8 @@ std::string blockHelper(const CallPlan& plan, Host host) {
   if (!plan.ownsBlocks || host == Host::Analysis)
     return "static void *arg_block(size_t size) { return calloc(1, size); }\n";
   const bool isExact = host != Host::Harness;
-  return fmt::format(R"(static void *arg_blocks[{}];
+  return fmt::format(
+      R"(static void *arg_blocks[{}];
 static size_t arg_block_count;
 
 /* Zeros, in a block of exactly this size.{} */
@@ -28,10 +29,10 @@ static void arg_free_all(void) {{
   while (arg_block_count > 0) free(arg_blocks[--arg_block_count]);
 }}
 )",
-                     plan.steps.size() + 1,
-                     isExact ? " A sanitizer would let one byte of an empty block pass." : "",
-                     isExact ? "(char *)(arg_blocks[arg_block_count++] = calloc(1, size + !size)) + !size"
-                             : "arg_blocks[arg_block_count++] = calloc(1, size)");
+      plan.steps.size() + 1,
+      isExact ? " A sanitizer would let one byte of an empty block pass." : "",
+      isExact ? "(char *)(arg_blocks[arg_block_count++] = calloc(1, size + !size)) + !size"
+              : "arg_blocks[arg_block_count++] = calloc(1, size)");
 }
 
 constexpr const char* copyHelper = R"(static void *arg_copy(const void *bytes, size_t size) {
@@ -50,7 +51,8 @@ constexpr const char* temporaryFile = R"(  FILE *file = tmpfile();
 )";
 
 std::string streamHelper(Host host) {
-  const std::string head = "static FILE *arg_stream(const char *name, const void *bytes, size_t size) {\n";
+  const std::string head =
+      "static FILE *arg_stream(const char *name, const void *bytes, size_t size) {\n";
   if (host == Host::Test) return head + temporaryFile + "  (void)name;\n  return file;\n}\n";
   if (host != Host::Harness) return head + "  return fopen(name, \"rb\");\n}\n";
   return "/* To breakpath, a file that is missing is input. */\n" + head +
@@ -108,9 +110,9 @@ bool mentions(std::string_view text, std::string_view name) {
 std::string helpersFor(const CallPlan& plan, Host host, std::string_view code) {
   // Each comes before those that it calls.
   const std::pair<const char*, std::string> helpers[] = {
-      {"arg_written", writtenHelper},     {"arg_output", outputHelper(host)},
-      {"arg_stream", streamHelper(host)}, {"arg_stdin", standardInputHelper(plan, host)},
-      {"arg_string", stringHelper},       {"arg_copy", copyHelper},
+      {"arg_written", writtenHelper},        {"arg_output", outputHelper(host)},
+      {"arg_stream", streamHelper(host)},    {"arg_stdin", standardInputHelper(plan, host)},
+      {"arg_string", stringHelper},          {"arg_copy", copyHelper},
       {"arg_block", blockHelper(plan, host)}};
   std::string text;
   for (const auto& [name, definition] : helpers)
@@ -137,9 +139,10 @@ std::string preludeFor(const CallPlan& plan, const Prelude& prelude, bool isCpp,
           "#undef main\n";
   if (!declarations.empty()) own += (own.empty() ? "" : "\n") + declarations;
   if (isCpp && !plan.isCpp) own = "extern \"C\" {\n" + own + "}\n";
-  const std::string features = mentions(code, "fmemopen") || mentions(code, "fileno") || mentions(code, "dprintf")
-                                   ? "#ifndef _DEFAULT_SOURCE\n#define _DEFAULT_SOURCE\n#endif\n"
-                                   : "";
+  const std::string features =
+      mentions(code, "fmemopen") || mentions(code, "fileno") || mentions(code, "dprintf")
+          ? "#ifndef _DEFAULT_SOURCE\n#define _DEFAULT_SOURCE\n#endif\n"
+          : "";
   // A source may choose features of the C library, and a header may rely on its types.
   const bool comesFirst = prelude.isSource && isCpp == plan.isCpp;
   return features + (comesFirst ? own + '\n' + standard : standard + '\n' + own) + '\n';

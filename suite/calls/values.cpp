@@ -22,8 +22,10 @@ uint64_t bitsOf(std::string_view bytes) {
 
 std::string floatLiteral(double value, bool isSingle) {
   const char* sign = std::signbit(value) ? "-" : "";
-  if (!std::isfinite(value)) return fmt::format("{}{}", sign, std::isnan(value) ? "NAN" : "INFINITY");
-  std::string text = isSingle ? fmt::format("{}", static_cast<float>(value)) : fmt::format("{}", value);
+  if (!std::isfinite(value))
+    return fmt::format("{}{}", sign, std::isnan(value) ? "NAN" : "INFINITY");
+  std::string text =
+      isSingle ? fmt::format("{}", static_cast<float>(value)) : fmt::format("{}", value);
   if (text.find_first_of(".e") == std::string::npos) text += ".0";
   return isSingle ? text + 'f' : text;
 }
@@ -70,7 +72,8 @@ std::string expand(std::string_view text,
     const bool isSize = text.substr(at + 2).starts_with('#');
     const size_t first = at + 2 + isSize, end = text.find('}', first);
     size_t slot = 0;
-    const bool isSlot = end != std::string_view::npos && readNumber(text.substr(first, end - first), slot);
+    const bool isSlot =
+        end != std::string_view::npos && readNumber(text.substr(first, end - first), slot);
     result += isSlot ? std::string(text.substr(0, at)) + valueOf(slot, isSize)
                      : std::string(text.substr(0, first));
     text.remove_prefix(isSlot ? end + 1 : first);
@@ -86,7 +89,8 @@ std::string numberLiteral(std::string_view bytes, NumberFormat format) {
     return bytes.size() == sizeof(float)
                ? floatLiteral(std::bit_cast<float>(static_cast<uint32_t>(bits)), true)
                : floatLiteral(std::bit_cast<double>(bits), false);
-  if (format == NumberFormat::Unsigned) return fmt::format("{}{}", bits, bits > INT32_MAX ? "u" : "");
+  if (format == NumberFormat::Unsigned)
+    return fmt::format("{}{}", bits, bits > INT32_MAX ? "u" : "");
   const unsigned spare = 64 - 8 * std::clamp<size_t>(bytes.size(), 1, 8);
   const int64_t value = static_cast<int64_t>(bits << spare) >> spare;
   // The literal without its sign would have a wider type, or none.
@@ -154,7 +158,8 @@ std::vector<std::string> assumptionsOf(const CallPlan& plan, const interp::Input
   const auto greatestOf = [&](size_t index, bool) {
     const Slot& slot = plan.slots.at(index);
     const auto file = std::ranges::find(input.strings, slot.file, &interp::StringOption::name);
-    if (!slot.file.empty() && file != input.strings.end()) return std::to_string(file->size.greatest);
+    if (!slot.file.empty() && file != input.strings.end())
+      return std::to_string(file->size.greatest);
     const uint64_t all = input.standardInput.greatest;
     return std::to_string(slot.isRest ? (all - std::min(all, plan.headSize())) / plan.rest()->size
                                       : slot.most);
@@ -173,7 +178,7 @@ debugger::Input carriedOver(debugger::Input input, const CallPlan& before, const
       return each.name == slot.name && each.kind == slot.kind;
     });
     // A pointer that has just begun to be tested was not null.
-    std::string part = old != before.slots.end()                   ? parts[old - before.slots.begin()]
+    std::string part = old != before.slots.end() ? parts[old - before.slots.begin()]
                        : slot.kind == Slot::Count && slot.most == 1 ? "\1"
                                                                     : "";
     if (slot.isRest && slot.kind == Slot::Elements && slot.file.empty()) rest = part;

@@ -55,6 +55,7 @@ void fields(Driver& driver, auto visit) {
   visit("prelude", plan.testPrelude), visit("stubs", plan.stubs), visit("slots", plan.slots);
   visit("steps", plan.steps), visit("result", plan.result), visit("call", plan.call);
   visit("observations", plan.observations), visit("cleanup", plan.cleanup);
+  visit("neighbours", plan.neighbours);
   visit("shown", plan.shown), visit("assumptions", plan.assumptions);
   visit("owns_blocks", plan.ownsBlocks), visit("leaks", plan.leaks);
   visit("keeps_state", plan.keepsState), visit("calls_private_members", plan.callsPrivateMembers);
@@ -62,7 +63,8 @@ void fields(Driver& driver, auto visit) {
 }
 
 void fields(FunctionEntry& entry, auto visit) {
-  visit("function", entry.function), visit("suite", entry.folder), visit("obstacle", entry.obstacle);
+  visit("function", entry.function), visit("suite", entry.folder),
+      visit("obstacle", entry.obstacle);
 }
 
 struct List {
@@ -107,7 +109,8 @@ json::Value encode(T& value, bool isItem = false) {
   } else {
     json::Object object;
     fields(value, [&](const char* key, auto& field) {
-      if (json::Value encoded = encode(field); !encoded.getAsNull()) object[key] = std::move(encoded);
+      if (json::Value encoded = encode(field); !encoded.getAsNull())
+        object[key] = std::move(encoded);
     });
     return object;
   }
@@ -137,7 +140,8 @@ bool decode(const json::Value& from, T& value) {
     }
   } else if constexpr (std::ranges::range<T>) {
     if (!from.getAsArray()) return false;
-    for (const json::Value& item : *from.getAsArray()) isValid &= decode(item, value.emplace_back());
+    for (const json::Value& item : *from.getAsArray())
+      isValid &= decode(item, value.emplace_back());
   } else {
     if (!from.getAsObject()) return false;
     fields(value, [&](const char* key, auto& field) {
@@ -170,7 +174,8 @@ bool read(const fs::path& suite, const char* name, T& value) {
   if (std::error_code ignored;
       !fs::exists(file, ignored) || !layout::readReport(suite).flags.contains("--function"))
     return false;
-  if (!decode(parseVersionedObject(readFile(file, layout::largestRecord), file, "record of calls"), value))
+  if (!decode(parseVersionedObject(readFile(file, layout::largestRecord), file, "record of calls"),
+              value))
     failAsDamaged(file, "record of calls", "a field is malformed");
   return true;
 }
@@ -180,10 +185,10 @@ bool isSound(const CallPlan& plan) {
   constexpr uint64_t largest = uint64_t{1} << 32;
   for (const auto& [index, slot] : llvm::enumerate(plan.slots)) {
     const auto isEarlier = [limit = index](uint64_t other) { return other < limit; };
-    if (slot.kind > Slot::Condition || slot.size > 8 || slot.most > largest || slot.least > slot.most ||
-        slot.bytesInHead() > UINT16_MAX || !llvm::all_of(slot.operands, isEarlier) ||
-        (slot.onlyIf && !isEarlier(*slot.onlyIf)) || (slot.isRest && !plan.rest()) ||
-        (slot.kind == Slot::Choice && slot.choices.empty()) ||
+    if (slot.kind > Slot::Condition || slot.size > 8 || slot.most > largest ||
+        slot.least > slot.most || slot.bytesInHead() > UINT16_MAX ||
+        !llvm::all_of(slot.operands, isEarlier) || (slot.onlyIf && !isEarlier(*slot.onlyIf)) ||
+        (slot.isRest && !plan.rest()) || (slot.kind == Slot::Choice && slot.choices.empty()) ||
         (slot.kind == Slot::Condition ? slot.operands.size() != 1 || slot.choices.size() != 2
                                       : slot.size == 0))
       return false;
@@ -219,7 +224,8 @@ std::vector<FunctionEntry> readFunctionList(const fs::path& suite) {
   read(suite, listName, list);
   for (const FunctionEntry& entry : list.functions)
     if (entry.folder.empty() || entry.folder.find_first_of("/.") != std::string::npos)
-      failAsDamaged(suite / listName, "record of calls", "a `suite` is not the name of a folder in it");
+      failAsDamaged(suite / listName, "record of calls",
+                    "a `suite` is not the name of a folder in it");
   return std::move(list.functions);
 }
 

@@ -157,7 +157,8 @@ std::string formatReport(const Report& report, const RunOptions& options) {
     writeObjects(out, "bugs", results.bugs, [&](json::OStream& item, const Finding& bug) {
       writeBug(item, bug);
       if (options.driver)
-        item.attribute("call", asText(SlotValues(options.driver->plan, bug.input, true).shownCall()));
+        item.attribute("call",
+                       asText(SlotValues(options.driver->plan, bug.input, true).shownCall()));
     });
     if (options.driver)
       writeList(out, "assumed", assumptionsOf(options.driver->plan, options.interpreter.input));

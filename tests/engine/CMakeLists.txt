@@ -8,6 +8,8 @@ file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.
 add_executable(engine_tests ${sources} ../solver/redis_server.cpp)
 target_link_libraries(engine_tests PRIVATE test_main engine_harness)
 breakpath_compile_quickly(engine_tests)
+set_source_files_properties(functions_page_test.cpp PROPERTIES
+  COMPILE_DEFINITIONS BREAKPATH_SOURCES="${PROJECT_SOURCE_DIR}")
 # A test for each file, so that ctest can spread them over the cores.
 foreach(source IN LISTS sources)
   add_test(NAME engine/${source} COMMAND engine_tests --source-file=*/${source})
