@@ -55,7 +55,7 @@ Value Maker::string(const Argument& argument) {
   const Type& element = *argument.type->inner;
   const size_t count = builder_.count(argument.variable + "_length", mostElements(element));
   const size_t text = builder_.elements(argument.variable, element, {count});
-  builder_[text].isText = true;
+  builder_[text].isText = element.size == 1;
   progress.blocks[argument.variable] = text;
   offerAsRest(argument, text, 2);
   assume(argument, fmt::format("is a string of 0..{} characters", valueOf(count)));
@@ -76,7 +76,7 @@ Value Maker::loneBlock(const Argument& argument) {
   const api::Usage& usage = argument.usage;
   const Type& element = *argument.type->inner;
   uint64_t count = argument.extent > 0 ? argument.extent : usage.isIndexed ? 0 : usage.extent;
-  if (count == 0 && argument.isOutput()) count = ampleRoom;
+  if (count == 0 && argument.isOutput()) count = ampleRoom, builder_.plan.mayGrow = false;
   if (count == 0 && !usage.isIndexed) {
     assume(argument, "is only handed on, and leads to zeros");
     return {bindPointer(argument, fmt::format("arg_block({})", opaqueSize)), argument.label};
@@ -213,6 +213,23 @@ void Maker::positions(const std::vector<Argument>& arguments, size_t index, cons
   }
 }
 
+void Maker::pointersInto(const std::vector<Argument>& arguments, size_t index, const Extent& extent,
+                         size_t length, Values& values) {
+  const Argument& start = arguments[index];
+  const auto at = [&](size_t count) {
+    return Value{fmt::format("{}{} + {}", start.type->inner->kind == Type::Void ? "(char *)" : "",
+                             values[index]->code, valueOf(count)),
+                 fmt::format("{} + {}", start.label, valueOf(count))};
+  };
+  values[*extent.end] = at(length);
+  for (const size_t cursor : extent.cursors) {
+    const size_t offset = builder_.count(arguments[cursor].variable, builder_[length].most);
+    builder_[offset].operands = {length};
+    values[cursor] = at(offset);
+    assume(arguments[cursor], fmt::format("lies from `{}` to `{}`", start.label, arguments[*extent.end].label));
+  }
+}
+
 void Maker::block(const std::vector<Argument>& arguments, size_t index, const Extent& extent,
                   Values& values, Counts& counts) {
   Argument argument = arguments[index];
@@ -308,10 +325,7 @@ void Maker::block(const std::vector<Argument>& arguments, size_t index, const Ex
     fillIt();
   }
   values[index] = value;
-  if (extent.end)
-    values[*extent.end] = {fmt::format("{}{} + {}", element.kind == Type::Void ? "(char *)" : "",
-                                       value.code, valueOf(lengths[0])),
-                           fmt::format("{} + {}", argument.label, valueOf(lengths[0]))};
+  if (extent.end) pointersInto(arguments, index, extent, lengths[0], values);
   positions(arguments, index, extent, values, counts);
 }
 

@@ -87,7 +87,7 @@ void Maker::assume(const Argument& argument, const std::string& text) {
 
 Argument Maker::partOf(const Argument& whole, api::TypeRef type, const std::string& suffix,
                        const std::string& place) {
-  Argument part{{.name = whole.name, .type = std::move(type), .key = whole.key + '*'}};
+  Argument part{{.name = whole.name.empty() ? suffix : whole.name, .type = std::move(type), .key = whole.key + '*'}};
   part.usage = {.isRead = true, .isFreed = whole.usage.isFreed};
   part.variable = builder_.variable(whole.variable + '_' + suffix);
   part.place = place;
@@ -174,8 +174,7 @@ Value Maker::make(const Argument& argument) {
   if (!type.standardName.empty()) return standard(argument, type);
   const api::Record* record = api_.recordOf(type);
   if (record && !argument.place.empty())
-    return {"",
-            record->isAggregate ? fill(argument, *record, operand(argument.place) + '.', {}) : ""};
+    return {"", record->isAggregate ? fill(argument, *record, argument.name.empty() ? argument.place : operand(argument.place) + '.', {}) : ""};
   if (record) return objectItself(argument, argument.type);
   throw Unmakeable{fmt::format("`{}` has the type `{}`", argument.label, type.spelling())};
 }
@@ -200,7 +199,7 @@ void Maker::makeAll(const std::vector<Argument>& arguments, Values& values) {
     const std::optional<Unmakeable> failure = attempt(work);
     if (!failure) return;
     values = before;
-    values[index] = each.mayBeNull && each.place.empty() ? Value{"NULL", "NULL"} : Value{};
+    values[index] = each.mayBeNull ? Value{"NULL", "NULL"} : Value{};
     if (!isUnused)
       assume(each, fmt::format("{}, because {}", each.mayBeNull ? "is null" : "has its default",
                                failure->reason));
@@ -217,12 +216,37 @@ void Maker::makeAll(const std::vector<Argument>& arguments, Values& values) {
     if (!values[index]) tolerantly(index, [&] { values[index] = make(arguments[index]); });
 }
 
+void Maker::makeParameters(const std::vector<Argument>& parameters, Values& values) {
+  // In `read(&at, end)`, what belongs to the end or the length is the pointer that `at` leads to.
+  std::vector<Argument> direct = parameters;
+  for (Argument& each : direct) {
+    const api::TypeRef inner = each.type->inner;
+    if (each.type->kind != Type::Pointer || inner->kind != Type::Pointer || !holdsBytes(*inner) ||
+        inner->inner->kind == Type::Void || !each.usage.isRead || each.usage.isIndexed || each.usage.extent > 0)
+      continue;
+    each.type = inner;
+    each.variable = builder_.variable(each.variable + "_value");
+    each.label.insert(0, "*");
+    each.usage = {.isRead = true, .isIndexed = true, .isString = inner->inner->isCharacter};
+    each.mayBeNull = false;
+    // The function may put another block in its place.
+    if (!inner->inner->isConst) builder_.plan.ownsBlocks = false;
+  }
+  makeAll(direct, values);
+  for (const auto& [parameter, made, value] : llvm::zip(parameters, direct, values)) {
+    if (made.type == parameter.type || value->code.empty()) continue;
+    builder_.step(fmt::format("*{} = {};", allocate(parameter), value->code));
+    value = {parameter.variable, fmt::format("&({}){{{}}}", made.type->spelling(), value->shown)};
+  }
+}
+
 std::vector<Argument> Maker::parametersOf(const Function& function) {
   std::vector<Argument> parameters;
   for (const api::Variable& each : function.parameters) {
     Argument& added = parameters.emplace_back(Argument{each, api_.usageOf(each)});
     added.label = each.name.empty() ? fmt::format("argument{}", parameters.size()) : each.name;
     added.variable = builder_.variable(added.label);
+    if (added.usage.isWrittenFirst && hasWord(each.name, "out output result res ret")) added.usage.isRead = false;
     added.mayBeNull = each.type->kind == Type::Pointer && added.usage.isTested;
     if (added.usage.isFreed) builder_.plan.ownsBlocks = false;
   }
@@ -295,7 +319,7 @@ Value Maker::call(const Function& function, const std::map<size_t, Value>& given
 
   Values values(parameters.size());
   for (const auto& [index, value] : given) values[index] = value;
-  makeAll(parameters, values);
+  makeParameters(parameters, values);
   std::vector<std::string> names, codes, shown;
   for (const auto& [index, each] : llvm::enumerate(parameters)) {
     // It has a default, and so have those after it.

@@ -54,6 +54,7 @@ private:
 
   // maker.cpp
   std::vector<Argument> parametersOf(const api::Function& function);
+  void makeParameters(const std::vector<Argument>& parameters, Values& values);
   void makeAll(const std::vector<Argument>& arguments, Values& values);
   Value make(const Argument& argument);
   Value number(const Argument& argument);
@@ -91,6 +92,7 @@ private:
              Values& values, Counts& counts);
   void positions(const std::vector<Argument>& arguments, size_t index, const Extent& extent,
                  Values& values, Counts& counts);
+  void pointersInto(const std::vector<Argument>& arguments, size_t index, const Extent& extent, size_t length, Values& values);
   Value length(const Argument& argument, size_t count);
   /// There are as many as the product of the `lengths`, or else `fixed`.
   Value elements(const Argument& argument, const std::vector<uint64_t>& lengths, uint64_t fixed);

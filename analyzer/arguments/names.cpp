@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::string_view capacities = "cap capacity allocated alloc room space avail available "
                                         "max limit maxlen maxsize";
-constexpr std::string_view lengths = "len length size sz siz bytes nbytes cb";
+constexpr std::string_view lengths = "len length size sz siz bytes nbytes cb remaining";
 constexpr std::string_view counts = "n count cnt num number nb nmemb nelem nelems nitems argc used";
 
 bool isAmong(std::string_view word, std::string_view words) {

@@ -39,6 +39,21 @@ bool isPlain(const Record& record, const std::string& kind) {
   });
 }
 
+bool holdsPointer(const Type& type, const api::Api& api) {
+  if (type.kind == Type::Array) return holdsPointer(*type.inner, api);
+  const Record* record = api.recordOf(type);
+  return record ? llvm::any_of(record->members, [&](auto& each) { return holdsPointer(*each.type, api); })
+                : !type.isNumber();
+}
+
+/// A pointer is valid as a number too, but neither is valid as another pointer.
+Argument chooseInUnion(const std::vector<Argument>& members, const Argument& whole, const api::Api& api) {
+  const auto isPointing = [&](const Argument& each) { return holdsPointer(*each.type, api); };
+  if (llvm::count_if(members, isPointing) > 1)
+    throw Unmakeable{fmt::format("nothing tells which member of the union in `{}` is set", whole.label)};
+  return *std::ranges::max_element(members, {}, [&](const Argument& each) { return std::pair(isPointing(each), each.type->size); });
+}
+
 } // namespace
 
 bool isNode(const Record& record, const std::string& kind) {
@@ -277,9 +292,8 @@ std::string Maker::fill(const Argument& whole, const Record& record, const std::
     Argument& member = members.emplace_back(Argument{each, api_.usageOf(each)});
     member.variable = builder_.variable(whole.variable + '_' + each.name);
     member.place = prefix + each.name;
-    member.label =
-        (whole.label == "*this" ? "this->" : whole.label + (prefix.ends_with('>') ? "->" : ".")) +
-        each.name;
+    const char* access = whole.name.empty() && !whole.place.empty() ? "" : prefix.ends_with('>') ? "->" : ".";
+    member.label = (whole.label == "*this" ? "this->" : whole.label + access) + each.name;
     if (each.type->kind == Type::Pointer) {
       // Where a list ends is asked by whichever function walks it.
       const Record* node = api_.recordOf(*each.type->inner);
@@ -292,11 +306,7 @@ std::string Maker::fill(const Argument& whole, const Record& record, const std::
   }
   if (flexibleCount) members.back().count = flexibleCount;
   if (record.isUnion && !members.empty()) {
-    // A pointer is valid as a number too, but not the other way round.
-    const auto rank = [](const Argument& each) {
-      return std::pair(each.type->kind == Type::Pointer, each.type->size);
-    };
-    members = {*std::ranges::max_element(members, {}, rank)};
+    members = {chooseInUnion(members, whole, api_)};
     assume(members[0], "is the member of its union that is set");
   }
   for (size_t index = 1;
@@ -321,7 +331,7 @@ std::string Maker::fill(const Argument& whole, const Record& record, const std::
   for (const size_t index : links) assign(members[index], *(values[index] = link(members[index])));
   std::vector<std::string> shown;
   for (const auto& [each, value] : llvm::zip(members, values))
-    if (!value->shown.empty()) shown.push_back(fmt::format(".{} = {}", each.name, value->shown));
+    if (!value->shown.empty()) shown.push_back(each.name.empty() ? value->shown.substr(1, value->shown.size() - 2) : fmt::format(".{} = {}", each.name, value->shown));
   return '{' + llvm::join(shown, ", ") + '}';
 }
 

@@ -15,8 +15,9 @@ class Relating {
 public:
   explicit Relating(const std::vector<Argument>& arguments)
       : extents(arguments.size()), all_(arguments), isTaken_(arguments.size()) {
+    for (size_t index = 0; index < all_.size(); ++index) byEnd(index);
     // From the surest sign to the least sure.
-    for (const auto rule : {&Relating::byEnd, &Relating::byDimensions, &Relating::byName,
+    for (const auto rule : { &Relating::byDimensions, &Relating::byName,
                             &Relating::byNext, &Relating::bySharing, &Relating::byElimination})
       for (size_t index = all_.size(); index-- > 0;)
         if (mayBeBlock(index) && !extents[index].isKnown() && !isTaken_[index])
@@ -58,7 +59,8 @@ private:
   }
 
   Measure measure(size_t index) const {
-    return isNumber(index) ? measureOf(all_[index].name) : Measure::None;
+    if (!isNumber(index)) return Measure::None;
+    return all_[index].type->inner && hasWord(all_[index].name, "left") ? Measure::Length : measureOf(all_[index].name);
   }
 
   bool isReadAsString(size_t index) const {
@@ -73,7 +75,7 @@ private:
     if (kind == Measure::None || !isSize(kind))
       return kind == Measure::None && isNumber(size) && all_[size].usage.isBound &&
              each.usage.isIndexed && !isReadAsString(pointer) && each.place.empty() &&
-             !hasWord(all_[size].name, "start begin from end to stop first last");
+             !hasWord(all_[size].name, "start begin from end to stop first last left right lo low hi high l r");
     const bool followsOutput = pointer > 0 && mayBeBlock(pointer - 1) &&
                                all_[pointer - 1].usage.isWritten && !isFixedArray(pointer - 1);
     const bool isText = each.type->inner->isCharacter && each.type->inner->isConst;
@@ -87,17 +89,28 @@ private:
     isTaken_[size] = true;
   }
 
-  void byEnd(size_t index) {
-    if (index == 0 || !hasWord(all_[index].name, "end last limit stop")) return;
-    for (size_t start = index; start-- > 0;) {
-      const Type& type = *all_[start].type;
-      if (type.kind != Type::Pointer ||
-          type.inner->spelling() != all_[index].type->inner->spelling())
-        continue;
-      extents[start].end = index;
-      isTaken_[index] = true;
-      return;
+  void byEnd(size_t end) {
+    if (all_[end].type->kind != Type::Pointer || !hasWord(all_[end].name, "end last limit stop")) return;
+    const auto isAlike = [&](size_t other) {
+      const Type& type = *all_[other].type;
+      return other != end && !isTaken_[other] && !extents[other].end && type.kind == Type::Pointer &&
+             type.inner->spelling() == all_[end].type->inner->spelling();
+    };
+    std::optional<size_t> start;
+    for (size_t other = 0; other < end; ++other) {
+      const bool isNamedSo = hasWord(all_[other].name, "start begin first base");
+      if (isAlike(other) && (mayBeBlock(other) || (isNamedSo && mayBeBlock(end))) &&
+          (isNamedSo || !start || !hasWord(all_[*start].name, "start begin first base")))
+        start = other;
     }
+    if (!start) return;
+    extents[*start].end = end;
+    isTaken_[end] = true;
+    for (size_t other = 0; other < all_.size(); ++other)
+      if (isAlike(other) && hasWord(all_[other].name, "p ptr pointer cur curr current cursor pos at next")) {
+        extents[*start].cursors.push_back(other);
+        isTaken_[other] = true;
+      }
   }
 
   void byDimensions(size_t index) {

@@ -37,6 +37,8 @@ struct Extent {
   std::vector<size_t> lengths;
   /// A pointer just past the elements.
   std::optional<size_t> end;
+  /// Pointers between the two.
+  std::vector<size_t> cursors;
   /// The first is the length of what is in use, if there is one and `hasUsedLength`.
   std::vector<size_t> positions;
   bool hasUsedLength = false;

@@ -1,5 +1,6 @@
 #include "analyzer/functions/function_set.h"
 
+#include "analyzer/arguments/names.h"
 #include "debugger/compile/safe_flags.h"
 #include "suite/calls/values.h"
 #include "suite/encoding/lines.h"
@@ -127,6 +128,9 @@ FunctionSet::select(const std::vector<std::string>& patterns) const {
     if (isGlob(pattern) && (pattern == "*" || pattern.ends_with(":*"))) {
       narrow([](const Function* each) { return each->isPublic(); });
       narrow([](const Function* each) { return !each->header.spelling.empty(); });
+      narrow([](const Function* each) {
+        return !hasWord(each->header.spelling + ' ' + each->name.substr(0, each->name.rfind(':') + 1), "private priv internal impl detail");
+      });
     }
     all.insert(found.begin(), found.end());
     if (!found.empty()) continue;
@@ -273,6 +277,7 @@ void adopt(std::shared_ptr<const suite::Driver> driver, suite::RunOptions& optio
       size.greatest = rest->most * rest->size;
     size.least += head;
     size.greatest += head;
+    size.isDefault &= plan.mayGrow;
     if (size.isDefault) input.setDefaultSize(size.greatest);
   }
   options.flags["--function"] = options.functions = {plan.function};

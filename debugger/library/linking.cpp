@@ -5,6 +5,7 @@
 #include "debugger/launch/harness.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/xxhash.h>
 
 #include <fmt/core.h>
@@ -139,10 +140,14 @@ void Library::runLinker(Words words, const fs::path& folder, const Driver& drive
   CommandResult result = recompiler_.run(words, folder);
   if (result.status == 0) return;
   // What the function does not lead to may need what we do not have.
-  words.emplace_back("-Wl,--gc-sections,--allow-multiple-definition");
+  words.emplace_back("-Wl,--gc-sections,--allow-multiple-definition,--warn-unresolved-symbols");
   result = recompiler_.run(words, folder);
-  if (result.status != 0)
-    throw UserError("its driver does not link: " + firstErrorIn(result.output),
+  // The native remainder has a slot for each import, whoever uses it.
+  std::string errors = result.status != 0 ? result.output : "";
+  for (const llvm::StringRef line : llvm::split(result.output, '\n'))
+    if (line.contains("undefined reference") && !line.contains("(.native")) errors += line.str() + '\n';
+  if (result.status != 0 || !errors.empty())
+    throw UserError("its driver does not link: " + firstErrorIn(errors),
                     "name the libraries that it needs as further targets, or with --cflags");
 }
 

@@ -110,7 +110,7 @@ struct Variable {
 };
 
 struct Record {
-  /// The members of anonymous structs are its own, as is the first of an anonymous union.
+  /// The members of an anonymous struct are its own. An anonymous union is one without a name.
   std::vector<Variable> members;
   /// All that it can be converted to.
   std::set<std::string> bases;

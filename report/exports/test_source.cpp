@@ -137,9 +137,9 @@ public:
     if (hasHugeNumbers_)
       code += fmt::format("/* A size that is too large makes an allocation fail, as it did when "
                           "this was recorded. */\n"
-                          "{}__attribute__((weak)) const char *__asan_default_options(void) {{\n"
+                          "{}{}const char *__asan_default_options(void) {{\n"
                           "  return \"allocator_may_return_null=1\";\n}}\n\n",
-                          isCpp ? "extern \"C\" " : "");
+                          isCpp ? "extern \"C\" " : "", isGoogle ? "__attribute__((weak)) " : "");
     if (!stubs.empty()) code += "#pragma GCC diagnostic ignored \"-Wunused-function\"\n" + stubs;
     if (isGoogle)
       code += fmt::format(googleScope, freesBlocks ? "\n    arg_free_all();" : "") + tests_;

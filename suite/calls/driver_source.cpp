@@ -15,6 +15,11 @@ constexpr std::string_view marker = "breakpath: ";
 
 constexpr const char* observerHelpers = R"(static int arg_garbage;
 
+static size_t arg_length(const void *text, size_t size) {
+  const char *zero = (const char *)memchr(text, 0, size);
+  return zero ? (size_t)(zero - (const char *)text) : size;
+}
+
 static void arg_say(const char *what) {
   fflush(NULL);
   dprintf(1, "\nbreakpath: %s\n", what);
@@ -102,8 +107,11 @@ private:
     std::vector<std::string> factors;
     for (const uint64_t each : slot.operands)
       factors.push_back(slot.operands.size() > 1 ? '(' + valueOf(each) + ')' : valueOf(each));
-    if (factors.empty()) return std::to_string(slot.most * slot.size);
+    if (factors.empty()) factors.push_back(std::to_string(slot.most));
     if (slot.size > 1) factors.push_back(std::to_string(slot.size));
+    // A test has a string only up to its first zero.
+    if (slot.isText && options_.host == Host::Observer)
+      return fmt::format("arg_length({}, {})", valueOf(index), factors[0]);
     return llvm::join(factors, " * ");
   }
 

@@ -51,7 +51,7 @@ struct Slot {
   bool isBelow = false;
   /// A Count is zero unless this Condition holds.
   std::optional<uint64_t> onlyIf;
-  /// Elements that end at a zero.
+  /// Bytes that end at a zero.
   bool isText = false;
   /// Elements, and their Count, that are all the input after the other slots.
   bool isRest = false;
@@ -134,6 +134,8 @@ struct CallPlan {
   /// One call can change what the next does.
   bool keepsState = false;
   bool callsPrivateMembers = false;
+  /// Longer input would not fit an output whose size is a guess.
+  bool mayGrow = true;
 
   /// The bytes of input before the rest.
   uint64_t headSize() const;

@@ -13,26 +13,30 @@ namespace breakpath::suite {
 namespace {
 
 std::string blockHelper(const CallPlan& plan, Host host) {
-  if (!plan.ownsBlocks || host == Host::Analysis)
+  if (host == Host::Analysis || (!plan.ownsBlocks && host != Host::Test))
     return "static void *arg_block(size_t size) { return calloc(1, size); }\n";
   const bool isExact = host != Host::Harness;
+  // One file may have tests of both kinds.
+  const bool mayGiveAway = !plan.ownsBlocks;
   return fmt::format(
       R"(static void *arg_blocks[{}];
 static size_t arg_block_count;
-
+{}
 /* Zeros, in a block of exactly this size.{} */
 static void *arg_block(size_t size) {{
-  return {};
+{}  return {};
 }}
 
 static void arg_free_all(void) {{
   while (arg_block_count > 0) free(arg_blocks[--arg_block_count]);
-}}
+{}}}
 )",
-      plan.steps.size() + 1,
+      plan.steps.size() + 1, mayGiveAway ? "static int arg_given_away;\n" : "",
       isExact ? " A sanitizer would let one byte of an empty block pass." : "",
+      mayGiveAway ? "  if (arg_given_away) return calloc(1, size);\n" : "",
       isExact ? "(char *)(arg_blocks[arg_block_count++] = calloc(1, size + !size)) + !size"
-              : "arg_blocks[arg_block_count++] = calloc(1, size)");
+              : "arg_blocks[arg_block_count++] = calloc(1, size)",
+      mayGiveAway ? "  arg_given_away = 0;\n" : "");
 }
 
 constexpr const char* copyHelper = R"(static void *arg_copy(const void *bytes, size_t size) {
@@ -88,7 +92,7 @@ constexpr std::pair<std::string_view, std::string_view> standardHeaders[] = {
     {"<stdint.h>", "uint8_t uint16_t uint32_t uint64_t int8_t int16_t int32_t int64_t"},
     {"<stdio.h>", "FILE fprintf dprintf"},
     {"<stdlib.h>", "calloc malloc free exit size_t NULL"},
-    {"<string.h>", "memcpy memcmp memset strcmp strlen"},
+    {"<string.h>", "memcpy memchr memcmp memset strcmp strlen"},
     {"<sys/wait.h>", "waitpid"},
     {"<unistd.h>", "lseek dup2 fork alarm"},
     {"<sstream>", "istringstream ostringstream"},

@@ -117,8 +117,7 @@ SlotValues::SlotValues(const CallPlan& plan, const debugger::Input& input, bool 
       number = slot.operands.empty() ? slot.most : 1;
       for (const uint64_t factor : slot.operands) number *= numbers_.at(factor);
       bytes = bytes.substr(0, number * slot.size);
-      for (size_t at = 0; slot.isText && !keepsAllBytes && at < bytes.size(); at += slot.size)
-        if (bitsOf(bytes.substr(at, slot.size)) == 0) bytes.resize(at);
+      if (slot.isText && !keepsAllBytes) bytes.resize(std::min(bytes.size(), bytes.find('\0')));
       // Those of a fixed size are copied into zeros.
       if (slot.operands.empty())
         bytes.resize((bytes.find_last_not_of('\0') + slot.size) / slot.size * slot.size);

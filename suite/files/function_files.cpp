@@ -146,6 +146,8 @@ bool decode(const json::Value& from, T& value) {
     if (!from.getAsObject()) return false;
     fields(value, [&](const char* key, auto& field) {
       if (const json::Value* found = from.getAsObject()->get(key)) isValid &= decode(*found, field);
+      else
+        field = {};
     });
   }
   return isValid;

@@ -4,6 +4,7 @@
 #include <doctest/doctest.h>
 
 #include <sstream>
+#include <utility>
 
 namespace breakpath::testing {
 namespace {

@@ -80,7 +80,7 @@ namespace text {
 class Table {
   std::vector<int> cells;
 public:
-  explicit Table(size_t size) : cells(size % 3) {}
+  explicit Table(size_t size) : cells(size % 3 + 1) {}
   int bad_at(size_t index) const { return index <= cells.size() ? cells[index] : 0; }
   int get(size_t index) const { return index < cells.size() ? cells[index] : throw 1; }
 };
@@ -127,6 +127,7 @@ TEST_CASE("a glob finds the bugs of a library and no others, and its tests are s
   for (const std::string& compiler : compilers) {
     here.must(Words{compiler, "-fsanitize=address", "test.c", "lib.c", "-o", "test"} + strict);
     const std::string output = here.run({"./test"}).output;
+    INFO(output);
     CHECK(countLines(output, "FAILED: bad_") == 5);
     CHECK(countLines(output, "FAILED: ") == 5);
   }
