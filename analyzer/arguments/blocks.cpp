@@ -226,7 +226,8 @@ void Maker::pointersInto(const std::vector<Argument>& arguments, size_t index, c
     const size_t offset = builder_.count(arguments[cursor].variable, builder_[length].most);
     builder_[offset].operands = {length};
     values[cursor] = at(offset);
-    assume(arguments[cursor], fmt::format("lies from `{}` to `{}`", start.label, arguments[*extent.end].label));
+    assume(arguments[cursor],
+           fmt::format("lies from `{}` to `{}`", start.label, arguments[*extent.end].label));
   }
 }
 

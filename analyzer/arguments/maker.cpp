@@ -87,7 +87,9 @@ void Maker::assume(const Argument& argument, const std::string& text) {
 
 Argument Maker::partOf(const Argument& whole, api::TypeRef type, const std::string& suffix,
                        const std::string& place) {
-  Argument part{{.name = whole.name.empty() ? suffix : whole.name, .type = std::move(type), .key = whole.key + '*'}};
+  Argument part{{.name = whole.name.empty() ? suffix : whole.name,
+                 .type = std::move(type),
+                 .key = whole.key + '*'}};
   part.usage = {.isRead = true, .isFreed = whole.usage.isFreed};
   part.variable = builder_.variable(whole.variable + '_' + suffix);
   part.place = place;
@@ -174,7 +176,11 @@ Value Maker::make(const Argument& argument) {
   if (!type.standardName.empty()) return standard(argument, type);
   const api::Record* record = api_.recordOf(type);
   if (record && !argument.place.empty())
-    return {"", record->isAggregate ? fill(argument, *record, argument.name.empty() ? argument.place : operand(argument.place) + '.', {}) : ""};
+    return {"",
+            record->isAggregate
+                ? fill(argument, *record,
+                       argument.name.empty() ? argument.place : operand(argument.place) + '.', {})
+                : ""};
   if (record) return objectItself(argument, argument.type);
   throw Unmakeable{fmt::format("`{}` has the type `{}`", argument.label, type.spelling())};
 }
@@ -222,7 +228,8 @@ void Maker::makeParameters(const std::vector<Argument>& parameters, Values& valu
   for (Argument& each : direct) {
     const api::TypeRef inner = each.type->inner;
     if (each.type->kind != Type::Pointer || inner->kind != Type::Pointer || !holdsBytes(*inner) ||
-        inner->inner->kind == Type::Void || !each.usage.isRead || each.usage.isIndexed || each.usage.extent > 0)
+        inner->inner->kind == Type::Void || !each.usage.isRead || each.usage.isIndexed ||
+        each.usage.extent > 0)
       continue;
     each.type = inner;
     each.variable = builder_.variable(each.variable + "_value");
@@ -246,7 +253,8 @@ std::vector<Argument> Maker::parametersOf(const Function& function) {
     Argument& added = parameters.emplace_back(Argument{each, api_.usageOf(each)});
     added.label = each.name.empty() ? fmt::format("argument{}", parameters.size()) : each.name;
     added.variable = builder_.variable(added.label);
-    if (added.usage.isWrittenFirst && hasWord(each.name, "out output result res ret")) added.usage.isRead = false;
+    if (added.usage.isWrittenFirst && hasWord(each.name, "out output result res ret"))
+      added.usage.isRead = false;
     added.mayBeNull = each.type->kind == Type::Pointer && added.usage.isTested;
     if (added.usage.isFreed) builder_.plan.ownsBlocks = false;
   }

@@ -92,7 +92,8 @@ private:
              Values& values, Counts& counts);
   void positions(const std::vector<Argument>& arguments, size_t index, const Extent& extent,
                  Values& values, Counts& counts);
-  void pointersInto(const std::vector<Argument>& arguments, size_t index, const Extent& extent, size_t length, Values& values);
+  void pointersInto(const std::vector<Argument>& arguments, size_t index, const Extent& extent,
+                    size_t length, Values& values);
   Value length(const Argument& argument, size_t count);
   /// There are as many as the product of the `lengths`, or else `fixed`.
   Value elements(const Argument& argument, const std::vector<uint64_t>& lengths, uint64_t fixed);

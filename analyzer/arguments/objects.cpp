@@ -42,16 +42,21 @@ bool isPlain(const Record& record, const std::string& kind) {
 bool holdsPointer(const Type& type, const api::Api& api) {
   if (type.kind == Type::Array) return holdsPointer(*type.inner, api);
   const Record* record = api.recordOf(type);
-  return record ? llvm::any_of(record->members, [&](auto& each) { return holdsPointer(*each.type, api); })
+  return record ? llvm::any_of(record->members,
+                               [&](auto& each) { return holdsPointer(*each.type, api); })
                 : !type.isNumber();
 }
 
 /// A pointer is valid as a number too, but neither is valid as another pointer.
-Argument chooseInUnion(const std::vector<Argument>& members, const Argument& whole, const api::Api& api) {
+Argument chooseInUnion(const std::vector<Argument>& members, const Argument& whole,
+                       const api::Api& api) {
   const auto isPointing = [&](const Argument& each) { return holdsPointer(*each.type, api); };
   if (llvm::count_if(members, isPointing) > 1)
-    throw Unmakeable{fmt::format("nothing tells which member of the union in `{}` is set", whole.label)};
-  return *std::ranges::max_element(members, {}, [&](const Argument& each) { return std::pair(isPointing(each), each.type->size); });
+    throw Unmakeable{
+        fmt::format("nothing tells which member of the union in `{}` is set", whole.label)};
+  return *std::ranges::max_element(members, {}, [&](const Argument& each) {
+    return std::pair(isPointing(each), each.type->size);
+  });
 }
 
 } // namespace
@@ -292,13 +297,15 @@ std::string Maker::fill(const Argument& whole, const Record& record, const std::
     Argument& member = members.emplace_back(Argument{each, api_.usageOf(each)});
     member.variable = builder_.variable(whole.variable + '_' + each.name);
     member.place = prefix + each.name;
-    const char* access = whole.name.empty() && !whole.place.empty() ? "" : prefix.ends_with('>') ? "->" : ".";
+    const char* access = whole.name.empty() && !whole.place.empty() ? ""
+                         : prefix.ends_with('>')                    ? "->"
+                                                                    : ".";
     member.label = (whole.label == "*this" ? "this->" : whole.label + access) + each.name;
     if (each.type->kind == Type::Pointer) {
       // Where a list ends is asked by whichever function walks it.
       const Record* node = api_.recordOf(*each.type->inner);
-      api::Effects own = target_.effects;
-      own.callees = {target_.key};
+      const api::Effects own{.callees = {target_.key},
+                             .testedMembers = target_.effects.membersTestedAsGiven};
       member.mayBeNull =
           api_.isTested(each, node && isNode(*node, kindOf(*each.type)) ? effects_ : own);
     }
@@ -331,7 +338,9 @@ std::string Maker::fill(const Argument& whole, const Record& record, const std::
   for (const size_t index : links) assign(members[index], *(values[index] = link(members[index])));
   std::vector<std::string> shown;
   for (const auto& [each, value] : llvm::zip(members, values))
-    if (!value->shown.empty()) shown.push_back(each.name.empty() ? value->shown.substr(1, value->shown.size() - 2) : fmt::format(".{} = {}", each.name, value->shown));
+    if (!value->shown.empty())
+      shown.push_back(each.name.empty() ? value->shown.substr(1, value->shown.size() - 2)
+                                        : fmt::format(".{} = {}", each.name, value->shown));
   return '{' + llvm::join(shown, ", ") + '}';
 }
 

@@ -61,7 +61,8 @@ Value Maker::pointer(const Argument& argument) {
     if (usage.isFreed && !usage.isRead) builder_.plan.leaks = true;
     return loneBlock(argument);
   }
-  const bool isByteString = holdsBytes(*argument.type) && usage.isString && (usage.isIndexed || usage.extent == 0);
+  const bool isByteString =
+      holdsBytes(*argument.type) && usage.isString && (usage.isIndexed || usage.extent == 0);
   if (argument.extent == 0 && (pointee.isCharacter || isByteString) && !argument.isOutput())
     return string(argument);
   const bool isRow =

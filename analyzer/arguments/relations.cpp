@@ -17,8 +17,8 @@ public:
       : extents(arguments.size()), all_(arguments), isTaken_(arguments.size()) {
     for (size_t index = 0; index < all_.size(); ++index) byEnd(index);
     // From the surest sign to the least sure.
-    for (const auto rule : { &Relating::byDimensions, &Relating::byName,
-                            &Relating::byNext, &Relating::bySharing, &Relating::byElimination})
+    for (const auto rule : {&Relating::byDimensions, &Relating::byName, &Relating::byNext,
+                            &Relating::bySharing, &Relating::byElimination})
       for (size_t index = all_.size(); index-- > 0;)
         if (mayBeBlock(index) && !extents[index].isKnown() && !isTaken_[index])
           (this->*rule)(index);
@@ -60,7 +60,9 @@ private:
 
   Measure measure(size_t index) const {
     if (!isNumber(index)) return Measure::None;
-    return all_[index].type->inner && hasWord(all_[index].name, "left") ? Measure::Length : measureOf(all_[index].name);
+    return all_[index].type->inner && hasWord(all_[index].name, "left")
+               ? Measure::Length
+               : measureOf(all_[index].name);
   }
 
   bool isReadAsString(size_t index) const {
@@ -75,11 +77,18 @@ private:
     if (kind == Measure::None || !isSize(kind))
       return kind == Measure::None && isNumber(size) && all_[size].usage.isBound &&
              each.usage.isIndexed && !isReadAsString(pointer) && each.place.empty() &&
-             !hasWord(all_[size].name, "start begin from end to stop first last left right lo low hi high l r");
+             !hasWord(all_[size].name,
+                      "start begin from end to stop first last left right lo low hi high l r");
+    // Such as the number of a line, or how often to repeat a string.
+    const api::Usage& use = all_[size].usage;
+    if (kind == Measure::Count && each.type->inner->isCharacter && !each.isOutput() &&
+        (all_[size].type->inner || !(use.isBound || use.isSubscript)))
+      return false;
     const bool followsOutput = pointer > 0 && mayBeBlock(pointer - 1) &&
                                all_[pointer - 1].usage.isWritten && !isFixedArray(pointer - 1);
     const bool isText = each.type->inner->isCharacter && each.type->inner->isConst;
-    if (isText && (kind == Measure::Capacity || (all_[size].type->inner && each.usage.isString)))
+    if (isText &&
+        (kind == Measure::Capacity || (all_[size].type->inner && isReadAsString(pointer))))
       return false;
     return !isReadAsString(pointer) || (kind == Measure::Length && !followsOutput);
   }
@@ -90,10 +99,12 @@ private:
   }
 
   void byEnd(size_t end) {
-    if (all_[end].type->kind != Type::Pointer || !hasWord(all_[end].name, "end last limit stop")) return;
+    if (all_[end].type->kind != Type::Pointer || !hasWord(all_[end].name, "end last limit stop"))
+      return;
     const auto isAlike = [&](size_t other) {
       const Type& type = *all_[other].type;
-      return other != end && !isTaken_[other] && !extents[other].end && type.kind == Type::Pointer &&
+      return other != end && !isTaken_[other] && !extents[other].end &&
+             type.kind == Type::Pointer &&
              type.inner->spelling() == all_[end].type->inner->spelling();
     };
     std::optional<size_t> start;
@@ -107,7 +118,8 @@ private:
     extents[*start].end = end;
     isTaken_[end] = true;
     for (size_t other = 0; other < all_.size(); ++other)
-      if (isAlike(other) && hasWord(all_[other].name, "p ptr pointer cur curr current cursor pos at next")) {
+      if (isAlike(other) &&
+          hasWord(all_[other].name, "p ptr pointer cur curr current cursor pos at next")) {
         extents[*start].cursors.push_back(other);
         isTaken_[other] = true;
       }

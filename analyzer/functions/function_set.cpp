@@ -129,7 +129,9 @@ FunctionSet::select(const std::vector<std::string>& patterns) const {
       narrow([](const Function* each) { return each->isPublic(); });
       narrow([](const Function* each) { return !each->header.spelling.empty(); });
       narrow([](const Function* each) {
-        return !hasWord(each->header.spelling + ' ' + each->name.substr(0, each->name.rfind(':') + 1), "private priv internal impl detail");
+        return !hasWord(each->header.spelling + ' ' +
+                            each->name.substr(0, each->name.rfind(':') + 1),
+                        "private priv internal impl detail");
       });
     }
     all.insert(found.begin(), found.end());

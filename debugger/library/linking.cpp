@@ -145,7 +145,8 @@ void Library::runLinker(Words words, const fs::path& folder, const Driver& drive
   // The native remainder has a slot for each import, whoever uses it.
   std::string errors = result.status != 0 ? result.output : "";
   for (const llvm::StringRef line : llvm::split(result.output, '\n'))
-    if (line.contains("undefined reference") && !line.contains("(.native")) errors += line.str() + '\n';
+    if (line.contains("undefined reference") && !line.contains("(.native"))
+      errors += line.str() + '\n';
   if (result.status != 0 || !errors.empty())
     throw UserError("its driver does not link: " + firstErrorIn(errors),
                     "name the libraries that it needs as further targets, or with --cflags");

@@ -139,6 +139,8 @@ struct Effects {
   std::set<std::string> callees;
   std::set<std::string> usedMembers;
   std::set<std::string> testedMembers;
+  /// Less those that it tests only after it has set them, as to see if an allocation has failed.
+  std::set<std::string> membersTestedAsGiven;
   std::set<std::string> globalsRead;
   std::set<std::string> globalsWritten;
   bool readsStandardInput = false;

@@ -65,7 +65,13 @@ private:
     const bool hasObject = isa<CXXMethodDecl>(function_) && !isa<CXXConstructorDecl>(function_);
     if (name == "this") return hasObject ? "(&$this$)" : "";
     const IdentifierInfo& identifier = function_.getASTContext().Idents.get(name);
-    for (const DeclContext* scope = function_.getDeclContext(); scope; scope = scope->getParent())
+    std::vector<const DeclContext*> scopes;
+    for (const DeclContext* scope = function_.getDeclContext(); scope; scope = scope->getParent()) {
+      scopes.push_back(scope);
+      if (const auto* type = dyn_cast<CXXRecordDecl>(scope))
+        type->forallBases([&](const CXXRecordDecl* base) { return scopes.push_back(base), true; });
+    }
+    for (const DeclContext* scope : scopes)
       for (const NamedDecl* found : scope->getRedeclContext()->lookup(&identifier)) {
         if (found->isCXXInstanceMember()) return hasObject ? "$this$." + name : "";
         if (!scope->getRedeclContext()->isTranslationUnit() && !found->isInAnonymousNamespace())

@@ -89,14 +89,14 @@ void TypeReader::readMembers(const clang::RecordDecl& declaration, std::vector<V
       if (const clang::RecordDecl* record = base.getType()->getAsRecordDecl())
         readMembers(*record, members);
   for (const clang::FieldDecl* member : declaration.fields()) {
-    if (member->isAnonymousStructOrUnion() && !member->getType()->isUnionType() && !declaration.isUnion())
+    if (member->isAnonymousStructOrUnion() && !member->getType()->isUnionType() &&
+        !declaration.isUnion())
       readMembers(*member->getType()->getAsRecordDecl(), members);
     else if (!member->isUnnamedBitField())
       members.push_back({.name = member->getNameAsString(),
                          .type = read(member->getType()),
                          .key = keyOf(*member),
                          .bits = member->isBitField() ? member->getBitWidthValue(context) : 0});
-    
   }
 }
 

@@ -156,7 +156,10 @@ private:
     if (!parent) return;
     if (asksForZero(*parent, value)) {
       if (!isOwn || assertions_.holds(value.getExprLoc())) return;
-      usage.isTested = usage.isEverTested = true;
+      const bool isAsGiven = !histories_[key_].isAssigned;
+      usage.isTested |= isAsGiven;
+      usage.isEverTested = true;
+      if (isMember_ && isAsGiven) effects.membersTestedAsGiven.insert(key_);
       if (isMember_) effects.testedMembers.insert(key_);
     } else if (const auto* cast = dyn_cast<CastExpr>(parent)) {
       const QualType to = cast->getType();

@@ -30,7 +30,8 @@ public:
       body += step.kind == suite::Step::Check ? holds(filled(step.text)) : filled(step.text) + '\n';
     }
     const auto isCalled = [&](const char* helper) { return suite::mentions(body, helper); };
-    if (!plan_.ownsBlocks && std::ranges::any_of(std::array{"arg_block", "arg_copy", "arg_string"}, isCalled))
+    if (!plan_.ownsBlocks &&
+        std::ranges::any_of(std::array{"arg_block", "arg_copy", "arg_string"}, isCalled))
       body.insert(0, "arg_given_away = 1; /* The function may free or keep the blocks. */\n");
     const std::string call = filled(plan_.call);
     if (result && result->ending == CallResult::Threw)

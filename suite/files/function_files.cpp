@@ -145,7 +145,8 @@ bool decode(const json::Value& from, T& value) {
   } else {
     if (!from.getAsObject()) return false;
     fields(value, [&](const char* key, auto& field) {
-      if (const json::Value* found = from.getAsObject()->get(key)) isValid &= decode(*found, field);
+      if (const json::Value* found = from.getAsObject()->get(key))
+        isValid &= decode(*found, field);
       else
         field = {};
     });
