@@ -212,6 +212,9 @@ void writeDriver(const fs::path& suite, Driver driver) {
 std::shared_ptr<const Driver> readDriver(const fs::path& suite) {
   auto driver = std::make_shared<Driver>();
   if (!read(suite, driverName, *driver)) return nullptr;
+  // It is written after the report, and a run may have been killed in between.
+  if (layout::readReport(suite).flags.at("--function") != std::vector{driver->plan.function})
+    return nullptr;
   if (!isSound(driver->plan))
     failAsDamaged(suite / driverName, "record of calls", "its `slots` contradict each other");
   return driver;
