@@ -70,7 +70,7 @@ private:
       const std::string offset = fmt::format("(const char *){} - (const char *){}", code, block);
       const std::string isInside =
           fmt::format("(size_t)({}) <= (size_t)(${{#{}}})", offset, elements);
-      add({Observation::Signed, offset}, guard + " && " + isInside);
+      add({Observation::Signed, offset}, fmt::format("{} && {}", guard, isInside));
       isElsewhere += fmt::format(" && !({})", isInside);
     }
     if (type.isCharacter) add({Observation::Text, code}, isElsewhere);

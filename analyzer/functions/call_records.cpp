@@ -39,7 +39,7 @@ void recordCalls(const suite::RunOptions& options, const Cancellation& cancellat
   debugger::ForkServer first({options.driver->observer, {}, functions});
   debugger::ForkServer second({options.driver->observer, {"again"}, functions});
   const auto end =
-      Clock::now() + std::chrono::duration<double>(std::max(options.limits.seconds / 10, 2.0));
+      Clock::now() + std::chrono::duration<double>(std::max(options.limits.seconds / 5, 5.0));
   size_t left = 0;
   try {
     for (const auto& [name, test] : stored.tests) {

@@ -42,7 +42,7 @@ std::optional<int64_t> successOf(const FunctionDecl& function) {
 
 class IncludeWatcher : public PPCallbacks {
 public:
-  using Note = std::function<void(SourceLocation, Header)>;
+  using Note = std::function<void(SourceLocation, const Header&)>;
   explicit IncludeWatcher(Note note) : note_(std::move(note)) {}
 
   void InclusionDirective(SourceLocation hash, const Token&, StringRef name, bool isAngled,
@@ -65,9 +65,9 @@ public:
     sources_ = &preprocessor.getSourceManager();
     assertions_.watch(preprocessor);
     preprocessor.addPPCallbacks(
-        std::make_unique<IncludeWatcher>([this](SourceLocation hash, Header header) {
+        std::make_unique<IncludeWatcher>([this](SourceLocation hash, const Header& header) {
           if (sources_->isWrittenInMainFile(hash)) api_.units.back().includes.push_back(header);
-          if (!header.path.empty()) headers_.try_emplace(header.path, std::move(header));
+          if (!header.path.empty()) headers_.try_emplace(header.path, header);
         }));
   }
 

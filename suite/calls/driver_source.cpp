@@ -105,6 +105,7 @@ private:
   std::string sizeOf(size_t index) const {
     const Slot& slot = plan_.slots[index];
     std::vector<std::string> factors;
+    factors.reserve(slot.operands.size() + 1);
     for (const uint64_t each : slot.operands)
       factors.push_back(slot.operands.size() > 1 ? '(' + valueOf(each) + ')' : valueOf(each));
     if (factors.empty()) factors.push_back(std::to_string(slot.most));

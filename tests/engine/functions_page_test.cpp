@@ -52,8 +52,7 @@ TEST_CASE("the commands on the page about functions print what it shows") {
     const std::string printed =
         here.run({"bash", "-c", R"(breakpath() { "$0" "$@"; }; )" + command, Workspace::product()})
             .output;
-    const std::string both = command + "\n" + printed;
-    INFO(both);
+    INFO(printed);
     CHECK(fits(shown, linesOf(printed)));
   }
 }
