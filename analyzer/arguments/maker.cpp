@@ -253,7 +253,9 @@ std::vector<Argument> Maker::parametersOf(const Function& function) {
     Argument& added = parameters.emplace_back(Argument{each, api_.usageOf(each)});
     added.label = each.name.empty() ? fmt::format("argument{}", parameters.size()) : each.name;
     added.variable = builder_.variable(added.label);
-    if (added.usage.isWrittenFirst && hasWord(each.name, "out output result res ret"))
+    const bool isHolder = each.type->inner && each.type->inner->kind == Type::Pointer;
+    if ((added.usage.isWrittenFirst || (isHolder && added.usage.isWritten)) &&
+        hasWord(each.name, "out output result res ret"))
       added.usage.isRead = false;
     added.mayBeNull = each.type->kind == Type::Pointer && added.usage.isTested;
     if (added.usage.isFreed) builder_.plan.ownsBlocks = false;

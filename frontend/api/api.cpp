@@ -26,16 +26,20 @@ Usage Api::usageOf(const Variable& variable) const {
   for (std::vector<const Usage*> open{&own->second}; !open.empty();) {
     const Usage& next = *open.back();
     open.pop_back();
+    // A wrapper only hands its output on.
+    usage.isWrittenFirst |=
+        next.isWrittenFirst && !usage.isRead && !usage.isWritten && open.empty();
     usage.absorb(next);
     for (const std::string& key : next.flowsTo)
       if (const auto found = usages.find(key); found != usages.end() && seen.insert(key).second)
         open.push_back(&found->second);
   }
-  // What it reads of a number or a string is then its own.
+  // What it reads of a number, a pointer or a string is then its own.
   if (const Type* pointee = variable.type->inner.get();
       usage.isWrittenFirst && pointee && variable.key.find('#') != std::string::npos &&
       (pointee->isCharacter ? usage.isString
-                            : pointee->isNumber() && !usage.isIndexed && usage.extent <= 1))
+                            : (pointee->isNumber() || pointee->kind == Type::Pointer) &&
+                                  !usage.isIndexed && usage.extent <= 1))
     usage.isRead = usage.isString = false;
   return usage;
 }
