@@ -123,8 +123,9 @@ suite::Results run(suite::RunOptions& options, const Callbacks& callbacks,
     suite::trim(suite, options);
   suppressions.mark(suite.results);
 
-  BehaviourRecorder recorder(target.binary(), suite::sourceRootOf(suite.reportData.coverage),
-                             cancellation, options.warn);
+  BehaviourRecorder recorder(target.observedBinary(),
+                             suite::sourceRootOf(suite.reportData.coverage), cancellation,
+                             options.warn);
   recorder.recordMissing(suite, options, endOfRecording(start, suite.results, cancellation));
   suite.results.seconds["native"] += recorder.secondsSpent();
   runFindingsOnUsersBinary(target, cancellation, suite);

@@ -128,7 +128,7 @@ Update update(suite::RunOptions& options, const UpdateOptions& how, const Callba
     options.warn(damage);
   });
 
-  BehaviourRecorder recorder(target.binary(), old.sourceRoot, cancellation, options.warn);
+  BehaviourRecorder recorder(target.observedBinary(), old.sourceRoot, cancellation, options.warn);
   OldTests oldTests(old, recorder);
   oldTests.runNatively(Clock::now() + (cancellation.deadline() - start) / 2);
 

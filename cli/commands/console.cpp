@@ -50,7 +50,8 @@ void Console::found(const suite::Finding& bug) {
   // The verdict lists it.
   if (bug.isSuppressed()) return;
   clearProgress();
-  report::print("{}\n", report::formatBug(bug, report::replayCommandFor(bug.test, options_)));
+  report::print("{}\n", report::formatBug(bug, report::replayCommandFor(bug.test, options_), stdout,
+                                          options_));
   std::fflush(stdout);
 }
 

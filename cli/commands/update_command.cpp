@@ -88,7 +88,7 @@ int updateCommand(suite::RunOptions options, const UpdateFlags& flags) {
     if (update.isWritten)
       console.found(bug);
     else if (!bug.isSuppressed())
-      print("{}\n", report::formatBug(bug, ""));
+      print("{}\n", report::formatBug(bug, "", stdout, options));
   }
   const suite::Results& results = update.results;
   const suite::Statistics& statistics = results.statistics;

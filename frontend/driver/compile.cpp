@@ -93,6 +93,7 @@ struct Attempt {
   bool isDisguised = true;
   FaultyBodies skipped;
   ParseErrors errors;
+  AstReader* reader = nullptr;
 };
 
 /// Has the parser pass over the faulty bodies, which takes only matching braces.
@@ -171,12 +172,16 @@ private:
     disguise(preprocessor, profile.typeNames);
     if (attempt_.isDisguised) disguise(preprocessor, profile.identity);
     if (isCpp) preprocessor.addPPCallbacks(std::make_unique<StringInstantiation>(preprocessor));
+    if (attempt_.reader) attempt_.reader->start(preprocessor);
     compiler.createSema(getTranslationUnitKind(), nullptr);
     attempt_.errors.watch(&compiler.getSema());
     ASTFrontendAction::ExecuteAction();
     attempt_.errors.watch(nullptr);
-    if (!compiler.getDiagnostics().hasErrorOccurred() && !monitor_.isStopped())
-      result = UnitLowering(compiler.getASTContext(), unit, profile, skipped_, wanted_).lower();
+    if (compiler.getDiagnostics().hasErrorOccurred() || monitor_.isStopped()) return;
+    if (attempt_.reader) attempt_.reader->read(compiler.getASTContext());
+    result = attempt_.reader
+                 ? LoweredUnit{}
+                 : UnitLowering(compiler.getASTContext(), unit, profile, skipped_, wanted_).lower();
   }
 
   Attempt& attempt_;
@@ -259,7 +264,7 @@ bool namesStandard(const SourceUnit& unit) {
 /// can be new ones, as a template is not instantiated for a function that has already failed.
 std::optional<LoweredUnit> runWithoutFaultyBodies(const Attempt& failed,
                                                   const ParseMonitor& monitor) {
-  Attempt attempt{failed.unit, failed.isDisguised, failed.skipped};
+  Attempt attempt{failed.unit, failed.isDisguised, failed.skipped, {}, failed.reader};
   const size_t known = attempt.skipped.size();
   attempt.skipped.insert(failed.errors.faultyBodies().begin(), failed.errors.faultyBodies().end());
   if (!failed.errors.areAllInBodies() || attempt.skipped.size() == known) return std::nullopt;
@@ -269,15 +274,15 @@ std::optional<LoweredUnit> runWithoutFaultyBodies(const Attempt& failed,
 
 } // namespace
 
-LoweredUnit compile(const SourceUnit& given, const ParseMonitor& monitor) {
+LoweredUnit compile(const SourceUnit& given, const ParseMonitor& monitor, AstReader* reader) {
   SourceUnit unit = given;
   unit.directory = std::filesystem::absolute(unit.directory.empty() ? "." : unit.directory);
   const CompilerProfile profile(unit.compiler, unit.compilerVersion, isWrittenInCpp(unit));
   std::deque<Attempt> attempts;
-  attempts.push_back({unit});
+  attempts.push_back({.unit = unit, .reader = reader});
   if (!namesStandard(unit))
     for (const std::string& standard : profile.otherStandards) {
-      attempts.push_back({unit});
+      attempts.push_back({.unit = unit, .reader = reader});
       attempts.back().unit.flags.push_back(standard);
     }
   for (Attempt& attempt : attempts)
@@ -290,7 +295,7 @@ LoweredUnit compile(const SourceUnit& given, const ParseMonitor& monitor) {
     return std::move(*lowered);
 
   if (!profile.identity.empty()) {
-    Attempt undisguised{unit, false};
+    Attempt undisguised{.unit = unit, .isDisguised = false, .reader = reader};
     std::optional<LoweredUnit> lowered = run(undisguised, monitor);
     if (!lowered) lowered = runWithoutFaultyBodies(undisguised, monitor);
     if (lowered) lowered->unit.hasOtherCompilersMacros = true;

@@ -201,7 +201,7 @@ private:
 
   Value resultOf(const Finding& bug) const {
     std::string message = bug.message + ". Input:";
-    for (const std::string& line : inputLines(bug.input))
+    for (const std::string& line : loaded_.inputLinesOf(bug))
       message += (message.ends_with(':') ? " " : "; ") + line;
     const std::string fingerprint = fingerprintOf(bug);
     Object result{

@@ -72,8 +72,9 @@ std::string previewOf(const std::vector<std::string>& lines) {
 }
 
 /// The preview, and on the lines below it what it stands for, unless that is the same.
-std::string shownInput(const debugger::Input& input) {
-  const std::vector<std::string> lines = inputLines(input);
+std::string shownInput(const suite::Test& test, const suite::RunOptions& options) {
+  const std::vector<std::string> lines =
+      inputLines(test.input, options, test.outcome.bug.has_value());
   const std::string preview = previewOf(lines);
   return preview == fmt::format("{}", fmt::join(lines, "; "))
              ? preview
@@ -113,7 +114,7 @@ public:
         {"title", title()},
         {"complete", results.isComplete()},
         {"partial", results.isPartial},
-        {"sizes", describeInputs(suite_.options.interpreter.input, suite_.results)},
+        {"sizes", describeInputs(suite_.options, suite_.results)},
         {"settings", settings()},
         {"findings", each(results.bugs, &Writer::finding)},
         {"incompleteBecause", each(results.incompleteBecause, &Writer::reason)},
@@ -199,7 +200,7 @@ private:
     constexpr std::array goals{"every branch", "every bug", "every line with all its values",
                                "every path"};
     const auto goal = static_cast<size_t>(options.coverage);
-    return Object{{"Input", describeInputs(options.interpreter.input, suite_.results)},
+    return Object{{"Input", describeInputs(options, suite_.results)},
                   {"Looks for", fmt::format("{} (--coverage {})", goals.at(goal),
                                             merge::coverageNames.at(goal))},
                   {"Limits", fmt::format("{} s, depth {}, {}, {}", limits.seconds, limits.depth,
@@ -273,7 +274,7 @@ private:
                    {"path", std::move(path)},
                    {"stack", std::move(stack)},
                    {"frames", bug.stack.size()},
-                   {"input", Array(inputLines(bug.input))},
+                   {"input", Array(loaded_.inputLinesOf(bug))},
                    {"test", forTerminal(stemOf(bug.test))},
                    {"suppressed", forTerminal(bug.suppressedBecause)},
                    {"isNew", isNew}};
@@ -295,11 +296,12 @@ private:
 
   Value change(const suite::Change& change) {
     const auto test = suite_.tests.find(change.test);
-    return Object{{"kind", forTerminal(change.kind)},
-                  {"test", forTerminal(stemOf(change.test))},
-                  {"text", forTerminal(change.detail)},
-                  {"input", test == suite_.tests.end() ? "" : shownInput(test->second.input)},
-                  {"place", place({.file = change.file, .caret = {change.line}})}};
+    return Object{
+        {"kind", forTerminal(change.kind)},
+        {"test", forTerminal(stemOf(change.test))},
+        {"text", forTerminal(change.detail)},
+        {"input", test == suite_.tests.end() ? "" : shownInput(test->second, suite_.options)},
+        {"place", place({.file = change.file, .caret = {change.line}})}};
   }
 
   /// Its name, exit status and input between tabs, or 0.
@@ -308,7 +310,7 @@ private:
         node.test == 0 ? suite_.tests.end() : suite_.tests.find(suite::pathOfTest(node.test));
     if (test == suite_.tests.end()) return 0;
     return fmt::format("{:016x}\t{}\t{}", node.test, outcomeOf(test->second),
-                       shownInput(test->second.input));
+                       shownInput(test->second, suite_.options));
   }
 
   Array files() const {

@@ -34,6 +34,15 @@ Report readReport(const fs::path& folder) {
   return report;
 }
 
+Results readResults(const fs::path& folder) {
+  Report report = readReport(folder);
+  ReportData none;
+  forEachPath(report.results, none, [&](std::string& path) {
+    if (!path.empty()) path = report.sourceRoot / path;
+  });
+  return std::move(report.results);
+}
+
 std::string stampOf(const Report& report) {
   std::string text = std::to_string(report.results.statistics.paths);
   for (const std::string& test : report.tests) text += test;

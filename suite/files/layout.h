@@ -26,6 +26,8 @@ std::filesystem::path fileOf(const std::filesystem::path& folder, const std::str
 /// Its flags and its source root are those of this checkout, but its paths are as in the file.
 /// Throws UserError if there is none, or it is damaged.
 Report readReport(const std::filesystem::path& folder);
+/// Those of the report, with absolute paths.
+Results readResults(const std::filesystem::path& folder);
 /// For Progress::stamp. A checkout may replace the suite, and leave the progress of another.
 std::string stampOf(const Report& report);
 
