@@ -9,6 +9,7 @@
 #include <llvm/Support/thread.h>
 
 #include <fmt/core.h>
+#include "support/cancellation.h"
 
 namespace breakpath::frontend::api {
 namespace {
