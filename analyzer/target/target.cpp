@@ -27,7 +27,8 @@ static bool isLibraryFile(const std::filesystem::path& name) {
 }
 
 NamedProgram::NamedProgram(const std::vector<std::filesystem::path>& given,
-                           const std::vector<std::string>& givenFlags) {
+                           const std::vector<std::string>& givenFlags,
+                           const Cancellation& cancellation) {
   std::vector<std::filesystem::path> names;
   std::vector<std::string> flags = givenFlags;
   for (const std::filesystem::path& name : given) {
@@ -65,12 +66,20 @@ NamedProgram::NamedProgram(const std::vector<std::filesystem::path>& given,
   const std::filesystem::path headers = debugger::harnessIncludeFolder();
   command.insert(command.end(), {"-g", "-O0", "-idirafter", headers, "-lm", "-Wl,--as-needed",
                                  debugger::harnessLibrary(), "-o", binary_});
-  const CommandResult result = runCommand(command);
+  const auto compile = [&] {
+    CommandResult result =
+        runCommand(command, {}, {.shouldStop = [&] { return cancellation.requested(); }});
+    if (result.status != 0 && cancellation.requested())
+      throw UserError("a limit or a signal came before the sources were compiled",
+                      "give more --max-time, or build with -g and name the binary");
+    return result;
+  };
+  const CommandResult result = compile();
   // What lacks only `main` may be a harness for libFuzzer.
   command.insert(command.begin() + 1,
                  {"-x", isC ? "c" : "c++", headers / "breakpath/fuzzer_main.c"});
   if (result.status != 0 &&
-      (result.output.find("main'") == std::string::npos || runCommand(command).status != 0))
+      (result.output.find("main'") == std::string::npos || compile().status != 0))
     throw UserError("the sources do not compile:\n" + result.output,
                     "pass include folders, macros and libraries with --cflags, or build with "
                     "-g and name the binary");
@@ -86,7 +95,7 @@ static debugger::SourceOptions sourceOptionsOf(const suite::RunOptions& options)
 Target::Target(const suite::RunOptions& options, const Cancellation& cancellation)
     : driver_(options.driver),
       named_(driver_ ? std::vector{driver_->program.binary} : options.targets,
-             options.sources.flags),
+             options.sources.flags, cancellation),
       build_(driver_ ? debugger::Build(driver_->program, cancellation)
                      : debugger::Build(named_.binary(), sourceOptionsOf(options), cancellation)) {}
 

@@ -17,9 +17,9 @@ bool isSourceFile(const std::filesystem::path& name);
 /// named. That one lasts as long as this object.
 class NamedProgram {
 public:
-  /// Throws UserError if the sources do not compile.
+  /// Throws UserError if the sources do not compile, or not before the cancellation.
   NamedProgram(const std::vector<std::filesystem::path>& names,
-               const std::vector<std::string>& flags);
+               const std::vector<std::string>& flags, const Cancellation& cancellation = {});
 
   const std::filesystem::path& binary() const { return binary_; }
 

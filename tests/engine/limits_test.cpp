@@ -94,6 +94,16 @@ TEST_CASE("a program that hangs in a library is left at the time limit") {
   CHECK_FALSE(report.complete);
 }
 
+TEST_CASE("the time limit ends a compiler that is still at work") {
+  const Workspace here;
+  REQUIRE(here.run({"mkfifo", "never.h"}).status == 0);
+  here.write("waits.c", "#include \"never.h\"\nint main(void) {}\n");
+  const CommandResult result =
+      here.run({Workspace::product(), "run", "waits.c", "--max-time", "0.3"});
+  CHECK(result.status == 2);
+  CHECK(contains(result.output, "before the sources were compiled"));
+}
+
 TEST_CASE("a terminal shows progress, and the line is cleared for the verdict") {
   const Workspace here;
   here.build("clang-19", vast);

@@ -42,7 +42,7 @@ std::optional<Value> readAt(LibraryCall& call) {
   const Term count = (offset < length).choose(lesserOf(wanted, length - offset), length.like(0));
   std::vector<Term> bytes;
   bytes.reserve(source->bytes.size());
-  for (const Expr byte : source->bytes) bytes.push_back(path.term(byte));
+  for (const Expr byte : source->bytes.all()) bytes.push_back(path.term(byte));
   if (!bytes.empty())
     writeUnits(path, call[1],
                unitsFrom(bytes, offset, std::min<uint64_t>(wanted.greatest(), bytes.size())),
