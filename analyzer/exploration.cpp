@@ -19,7 +19,8 @@ Target prepare(const suite::RunOptions& options, Cancellation& cancellation) {
 std::string whyNotStarted(const Exploration& exploration) {
   return reachedLimit(exploration.options.limits, exploration.cancellation, 0)
              .value_or("the run was stopped") +
-         " while the sources were read";
+         (exploration.isRepeated ? " as it started again with more input"
+                                 : " while the sources were read");
 }
 
 suite::Suite unexplored(const suite::RunOptions& options, const Target& target) {

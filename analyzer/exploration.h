@@ -21,6 +21,7 @@ struct Exploration {
   std::function<bool(const suite::Results&)> startsAgain = [](auto&) { return false; };
   /// Whether this finding ends the run.
   std::function<bool(const suite::Finding&)> endsAt = [](auto&) { return false; };
+  bool isRepeated = false;
   /// Tests from before it started again.
   std::vector<debugger::Input> knownInputs;
   /// Of the seeds, a worker runs those whose number leaves this remainder by the number of jobs.

@@ -114,6 +114,7 @@ void explore(Exploration exploration, suite::Suite& suite) {
          suite.progress.provisionalTests | std::views::take(mostKnownInputs))
       exploration.knownInputs.push_back(suite.tests.at(name).input);
     startAgain(suite, setAside);
+    exploration.isRepeated = true;
   }
   if (!suite.progress.open.empty()) suite.absorb(std::move(setAside));
 

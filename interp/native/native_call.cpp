@@ -16,6 +16,8 @@
 #include "interp/models/contracts/contracts.h"
 #include "interp/native/arguments.h"
 #include "interp/semantics/context/library_state.h"
+#include "interp/semantics/memory/unset.h"
+#include "interp/semantics/values/arithmetic.h"
 #include <fmt/core.h>
 #include <llvm/Demangle/Demangle.h>
 #include <ranges>
@@ -247,6 +249,8 @@ void takeNativeResult(NativeContext& path) {
     LibraryCall done(path, *callee->source);
     result = callee->library->afterwards(done, result);
   }
+  if (callee && !callee->source->hasSource() && path.evaluate(unsetNumbers(path)))
+    markUnset(path, result, path.boolean(true));
   forgetModelledCall(path);
   finishCall(path, result);
 }

@@ -82,7 +82,7 @@ struct Solver::Stack {
     if (on.search) layer = prefixLayer(tools, context, std::move(layer));
     layer = refinementLayer(tools, context, effort, std::move(layer));
     if (on.search) layer = searchLayer(tools, cancellation, std::move(layer));
-    layer = spellingLayer(tools, context, effort, std::move(layer));
+    layer = spellingLayer(tools, context, limits, std::move(layer));
     if (on.search) layer = floatRangeLayer(tools, context, effort, std::move(layer));
     if (on.search) layer = repeatLayer(tools, std::move(layer));
     if (on.models) layer = modelLayer(tools, std::move(layer));

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "solver/layers/layer.h"
+#include "solver/layers/limits.h"
 #include "solver/layers/restrictions.h"
 #include "solver/layers/steering.h"
 
@@ -47,7 +48,7 @@ LayerPointer floatRangeLayer(Tools& tools, Context& context, const Effort& effor
                              LayerPointer next);
 
 /// Solves for the numbers that are read from text, and then for a text that spells each.
-LayerPointer spellingLayer(Tools& tools, Context& context, const Effort& effort, LayerPointer next);
+LayerPointer spellingLayer(Tools& tools, Context& context, const Limits& limits, LayerPointer next);
 
 /// Takes the results of library functions for unknowns, and refines them by calling the functions.
 /// No Call gets past it.

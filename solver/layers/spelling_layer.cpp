@@ -1,12 +1,14 @@
 #include "solver/functions.h"
 #include "solver/layers/abstraction.h"
-
 #include "solver/layers/limits.h"
+#include "solver/terms/walk.h"
+
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
 #include <map>
 #include <ranges>
+#include <unordered_map>
 
 namespace breakpath::solver {
 namespace {
@@ -40,11 +42,12 @@ std::vector<std::string> spellingsNear(long double wanted) {
 
 class SpellingLayer : public Layer {
 public:
-  SpellingLayer(Tools& tools, Context& context, const Effort& effort, LayerPointer next)
-      : evaluate_(tools.evaluate), context_(context), effort_(effort), next_(std::move(next)) {}
+  SpellingLayer(Tools& tools, Context& context, const Limits& limits, LayerPointer next)
+      : evaluate_(tools.evaluate), context_(context), limits_(limits), next_(std::move(next)) {}
 
   Answer solve(const Problem& problem) override {
     if (!hasCall(problem.conditions, readsText)) return next_->solve(problem);
+    if (limits_.cancellation.requested()) return limits_.reasonForStop();
     const Abstraction free(context_, evaluate_, problem, [&](Expr call, size_t ordinal) {
       if (!isNumberInText(call)) return Expr{};
       const std::string name = "number " + std::to_string(ordinal * 256 + call.width());
@@ -60,7 +63,7 @@ public:
     for (unsigned skipped = 0; skipped < mostTries; ++skipped)
       if (std::optional<Model> model = spell(problem, free, sat->model, skipped))
         return Sat{std::move(*model)};
-    return effort_ ? Limits::outOfEffort() : next_->solve(problem);
+    return limits_.effort ? Limits::outOfEffort() : next_->solve(problem);
   }
 
 private:
@@ -71,12 +74,40 @@ private:
     return {call.operand(0).id(), call.operand(1).id(), call.operand(2).id()};
   }
 
+  /// The conditions with all but the numbers as in `model`. That folds away the scanning of the
+  /// text, which is most of them.
+  std::vector<Expr> onNumbersAlone(const Abstraction& free, const Model& model) {
+    // Null for what depends on no number.
+    std::unordered_map<Expr, Expr> results;
+    for (const Abstraction::StandIn& each : free.standIns())
+      results.emplace(each.result, each.result);
+    const auto resultOf = [&](Expr expr) {
+      const Expr result = results.at(expr);
+      return result ? result : context_.constant(evaluate_(expr, model), expr.width());
+    };
+    std::vector<Expr> conditions;
+    for (const Expr condition : free.conditions()) {
+      walk(
+          condition, [&](Expr expr) { return results.contains(expr); },
+          [&](Expr expr) {
+            std::vector<Expr> operands;
+            if (std::ranges::any_of(expr.operands(),
+                                    [&](Expr each) { return bool(results.at(each)); }))
+              std::ranges::transform(expr.operands(), std::back_inserter(operands), resultOf);
+            results.emplace(expr, operands.empty() ? Expr{} : context_.rebuild(expr, operands));
+          });
+      conditions.push_back(resultOf(condition));
+    }
+    return conditions;
+  }
+
   /// Gives each number in turn a text that keeps the conditions true, after `skipped` that do. An
   /// `errno` may need a text that no condition on the number asks for, so all calls count.
   Texts chooseTexts(const Abstraction& free, Model model, unsigned skipped) {
+    const std::vector<Expr> conditions = onNumbersAlone(free, model);
     Texts texts;
     for (const Abstraction::StandIn& each : free.standIns()) {
-      if (texts.contains(textOf(each.call))) continue;
+      if (texts.contains(textOf(each.call)) || limits_.cancellation.requested()) continue;
       const auto isSameText = [&](const auto& other) {
         return textOf(other.call) == textOf(each.call);
       };
@@ -91,7 +122,7 @@ private:
         for (const auto& other : free.standIns() | std::views::filter(isSameText))
           trial.set(other.result.variable(),
                     applyFunction(other.call.function(), packText(text), other.call.width()));
-        if (!satisfies(evaluate_, trial, free.conditions())) continue;
+        if (!satisfies(evaluate_, trial, conditions)) continue;
         texts[textOf(each.call)] = packText(text);
         chosen = std::move(trial);
         if (fitting++ == skipped * skipped * 2) break;
@@ -128,15 +159,15 @@ private:
 
   Evaluator& evaluate_;
   Context& context_;
-  const Effort& effort_;
+  Limits limits_;
   LayerPointer next_;
 };
 
 } // namespace
 
-LayerPointer spellingLayer(Tools& tools, Context& context, const Effort& effort,
+LayerPointer spellingLayer(Tools& tools, Context& context, const Limits& limits,
                            LayerPointer next) {
-  return std::make_unique<SpellingLayer>(tools, context, effort, std::move(next));
+  return std::make_unique<SpellingLayer>(tools, context, limits, std::move(next));
 }
 
 } // namespace breakpath::solver

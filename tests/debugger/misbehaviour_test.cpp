@@ -147,5 +147,5 @@ TEST_CASE("no process and no scratch folder outlives breakpath, even if that is 
   // An orphan stays a zombie, which has no command line, until init collects it.
   for (const int pid : family)
     CHECK(eventually([&] { return readProcFile(pid, "cmdline").empty(); }));
-  CHECK(is_empty(scratch.path()));
+  CHECK(eventually([&] { return is_empty(scratch.path()); }));
 }

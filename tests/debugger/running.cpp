@@ -1,5 +1,6 @@
 #include "tests/debugger/running.h"
 
+#include "debugger/launch/proc_files.h"
 #include "support/command.h"
 
 #include <algorithm>
@@ -104,6 +105,8 @@ std::vector<int> descendants(const std::string& pid) {
   for (const auto& thread : std::filesystem::directory_iterator("/proc/" + pid + "/task", gone)) {
     std::ifstream children(thread.path() / "children");
     for (std::string child; children >> child;) {
+      // Each temporary folder has a shell that removes it if its owner is killed.
+      if (readProcFile(std::stoi(child), "cmdline").starts_with("/bin/sh")) continue;
       found.push_back(std::stoi(child));
       std::ranges::copy(descendants(child), std::back_inserter(found));
     }

@@ -62,7 +62,7 @@ TEST_CASE("a suite is report.json and a file for each test, named by its content
   const llvm::json::Object json = readJson(here / "out/report.json");
   CHECK(json.getInteger("format") == 1);
   CHECK(json.getArray("bugs")->front().getAsObject()->getInteger("cwe") == 787);
-  CHECK(report.bugs.at(0).file == (here / "program.c").string());
+  CHECK(report.bugs.at(0).file == "program.c");
   for (const char* name :
        {"paths", "merged", "tests", "stops", "launches", "divergences", "queries", "solver_calls",
         "store_hits", "tests_kept", "tests_added", "tests_dropped"})

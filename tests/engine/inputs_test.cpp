@@ -206,10 +206,11 @@ TEST_CASE("what native code takes from a file or a connection leaves a gap") {
   const auto analyze = [&](const std::string& mode) {
     return here.analyze({"--file", "in:8", "--", mode});
   };
-  for (const char* mode : {"p", "m", "b", "r"}) CHECK(has(analyze(mode).output, "the file in"));
+  for (const char* mode : {"m", "b", "r"})
+    CHECK_MESSAGE(has(analyze(mode).output, "the file in"), mode);
   CHECK(has(analyze("c").output, "takes from a connection"));
   CHECK(has(analyze("l").output, "one more connection"));
-  CHECK(analyze("s").complete);
+  for (const char* mode : {"p", "s"}) CHECK(analyze(mode).complete);
 }
 
 TEST_CASE("input that is asked for wrongly is refused") {

@@ -105,7 +105,7 @@ TEST_CASE("a query that Z3 cannot answer in time is named, and other bugs are ke
 
 TEST_CASE("a query for which Z3 needs too much memory is stopped") {
   Trial("hashes").check({"--stdin", "8", "--max-memory", "300M", "--max-time", "20"}, 3,
-                        {incomplete, "the solver ran out of memory"});
+                        {incomplete, "the limit of 300 MiB was reached"});
 }
 
 } // namespace

@@ -35,7 +35,7 @@ TEST_CASE("Bash completes commands, flags, choices and files") {
   const Workspace here;
   here.write("script", here.must({Workspace::product(), "completion", "bash"}));
   CHECK(completed(here, {"jul"}) == "juliet");
-  CHECK(completed(here, {"run", "program", "--max-t"}) == "--max-time");
+  CHECK(completed(here, {"run", "program", "--max-ti"}) == "--max-time");
   CHECK(completed(here, {"run", "--stops", ""}) == "region every");
   CHECK(completed(here, {"run", "--stops", "=", "e"}) == "every");
   CHECK(completed(here, {"run", "--max-time", ""}).empty());

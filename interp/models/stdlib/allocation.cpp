@@ -14,6 +14,7 @@
 #include <cerrno>
 
 #include "debugger/runtime/protocol.h"
+#include "interp/semantics/memory/bulk.h"
 #include <fmt/core.h>
 
 namespace breakpath::interp {
@@ -54,7 +55,7 @@ Value allocate(LibraryCall& call, Term size, std::optional<uint64_t> reserve, Co
     memory.store(heap.sizeField(block), sizeof(uint64_t), Value::of(size.expr()));
     path.state.replayLog.reservations.edit().push_back({ordinal, *reserve});
   }
-  if (heap.generation(block) > 1) memory.fill(heap.address(block), 0, *reserve);
+  if (heap.generation(block) > 1) fillMemory(path, heap.address(block), 0, *reserve);
   // The constructors of C++ may write padding.
   if (contents == Contents::Fresh)
     memory.fill(heap.address(block), runtime::freshByte,
@@ -257,9 +258,8 @@ std::optional<Value> reallocateBlock(LibraryCall& call, const Value& pointer, Te
   const std::optional<uint64_t> reserve = reserveFor(path, size);
   const Value fresh = allocate(call, size, reserve, Contents::Fresh);
   if (!fresh.object) return fresh;
-  path.state.memory.copy(
-      extentOf(path, fresh.object).address, extent.address, std::min(kept, *reserve),
-      lesserOf(oldSize, size).constant() ? Prediction::Exact : Prediction::Loose);
+  copyMemory(path, extentOf(path, fresh.object).address, extent.address, std::min(kept, *reserve),
+             lesserOf(oldSize, size).constant() ? Prediction::Exact : Prediction::Loose);
   release(path, old.object);
   return fresh;
 }

@@ -4,6 +4,7 @@
 #include "interp/semantics/context/library_state.h"
 #include "interp/semantics/control/self_check.h"
 #include "interp/semantics/memory/region.h"
+#include "interp/semantics/memory/unset.h"
 #include "interp/semantics/values/arithmetic.h"
 
 namespace breakpath::interp {
@@ -86,7 +87,11 @@ std::optional<Value> applyModel(ExecutionContext& path, const Routine& callee) {
   if (effect && effect->readsInput) path.note({TraceEvent::UsesInput});
   const size_t depth = path.state.frames.size();
   const ir::Type expected = path.frame().node().type;
-  const std::optional<Value> result = callee.library->model(call);
+  // A fork must come before the model's effects.
+  const Term unset = unsetNumbers(path);
+  const bool isUnset = !unset.isFalse() && path.branch(unset);
+  std::optional<Value> result = callee.library->model(call);
+  if (result && isUnset) markUnset(path, *result, unset);
   // One that has called back or jumped is no longer at its call.
   if (result && path.state.frames.size() == depth && !path.frame().hasLanded)
     scheduleSelfCheck(call);

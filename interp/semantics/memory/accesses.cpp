@@ -1,5 +1,6 @@
 #include "interp/semantics/memory/accesses.h"
 
+#include "interp/semantics/memory/bulk.h"
 #include "interp/semantics/memory/input_size.h"
 #include "interp/semantics/memory/shifting.h"
 #include "interp/semantics/memory/sources.h"
@@ -155,8 +156,7 @@ void copyBytes(ExecutionContext& path, const Value& to, const Value& from, const
     count = count.like(path.splitOn(count, 512, "the length of a copy of pointers"));
   }
   if (count.constant() && source.address() && target.address())
-    return path.state.memory.copy(*target.address(), *source.address(), *count.constant(),
-                                  prediction);
+    return copyMemory(path, *target.address(), *source.address(), *count.constant(), prediction);
   const uint64_t longest = longestOf(path, count, std::min(source.room(), target.room()));
   const std::vector<Term> bytes = bytesFrom(path, source, count, longest);
   for (uint64_t i = 0; i < longest; ++i) target.storeByteIf(count > i, i, bytes[i]);
@@ -169,7 +169,7 @@ void fillBytes(ExecutionContext& path, const Value& to, const Value& byte, const
   target.check(length);
   const Term count = settledLength(path, path.term(length, 64), target.room());
   if (count.constant() && !byte.expr && target.address())
-    return path.state.memory.fill(*target.address(), byte.bits, *count.constant(), prediction);
+    return fillMemory(path, *target.address(), byte.bits, *count.constant(), prediction);
   const uint64_t longest = longestOf(path, count, target.room());
   for (uint64_t i = 0; i < longest; ++i) target.storeByteIf(count > i, i, path.term(byte, 8));
 }

@@ -118,6 +118,20 @@ bool checkLoadIsSet(ExecutionContext& path, const Frame& frame) {
   return false;
 }
 
+Term unsetNumbers(ExecutionContext& path) {
+  const Frame& frame = path.frame();
+  Term when = path.boolean(false);
+  if (frame.node().result == ir::none || frame.node().type.kind == ir::Type::Pointer) return when;
+  for (const auto& argument : frame.call().arguments) {
+    if (argument.passing.type.kind == ir::Type::Pointer) return path.boolean(false);
+    if (const Value& value = frame.registers[argument.value]; value.isUnset) {
+      path.noteUse(argument.value);
+      when = when || path.isUnset(value);
+    }
+  }
+  return when;
+}
+
 void reportUnset(ExecutionContext& path, Term happens, ObjectId source) {
   if (happens.isFalse()) return;
   path.check(

@@ -19,6 +19,10 @@ void settleUnset(ExecutionContext& path, uint64_t address, unsigned size, Value&
 /// The inputs for which a load at an offset that depends on input finds unset bytes.
 Term isUnsetBehind(ExecutionContext& path, const Value& pointer, unsigned size);
 
+/// The inputs for which the current node, if it is a call from numbers to a number, gets an unset
+/// one. A library's result is then unset too, as that of an operator is.
+Term unsetNumbers(ExecutionContext& path);
+
 /// Before the current node, if that is a load. True if it copies an unset value.
 bool checkLoadIsSet(ExecutionContext& path, const Frame& frame);
 /// `source` names the object in the message.

@@ -129,9 +129,11 @@ private:
     const Words verdict{first.complete ? "complete" : "incomplete"};
     const Report region = analyze(level + Words{"--stops", "region", "--verify"}, verdict);
     // Where a limit cuts the exploration depends on the effort so far, which stops are part of.
-    const Words samePaths = region.reasons.contains("limit")
+    // When a proof is tried depends on it too, and `--verify` adds to it where paths merge.
+    const Report& peer = level.empty() ? first : region;
+    const Words samePaths = peer.reasons.contains("limit")
                                 ? Words{}
-                                : Words{fmt::format("paths={}", region.stats.at("paths"))};
+                                : Words{fmt::format("paths={}", peer.stats.at("paths"))};
     analyze(level + Words{"--stops", "every"}, verdict + samePaths);
   }
 
