@@ -7,6 +7,7 @@
 #include "support/size.h"
 #include "support/text.h"
 
+#include <cerrno>
 #include <cmath>
 #include <csignal>
 #include <utility>
@@ -22,6 +23,13 @@ using Clock = Cancellation::Clock;
 
 /// A signal handler has no other way to reach it.
 Cancellation interruptible;
+
+std::string resumeCommandFor(const RunOptions& options) {
+  std::string command = shellWord(program_invocation_name) + " run";
+  for (const auto& target : options.targets) command += " " + shellWord(target.string());
+  if (options.targets.empty()) command += " PROGRAM";
+  return command + " --resume --out " + shellWord(options.out.string());
+}
 
 } // namespace
 
@@ -115,7 +123,7 @@ void Console::printVerdict(const Results& results, bool isWritten) {
         report::styled(stdout, report::Style::Error, "Too little coverage."),
         std::floor(results.reach.percent() * 10) / 10, options_.leastCoverage);
   if (results.isResumable && isWritten)
-    report::print("`breakpath run --resume` goes on from here.\n");
+    report::print("To go on from here: {}\n", forTerminal(resumeCommandFor(options_)));
 
   const suite::Limits& limits = options_.limits;
   report::print("{} in {:.2f} s{}\n", counted(results.statistics.paths, "path"), seconds(),

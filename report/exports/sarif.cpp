@@ -1,6 +1,7 @@
 // SARIF 2.1.0, for code scanning. A rule is a kind of bug.
 #include "report/formats.h"
 #include "report/text/diagnostic.h"
+#include "suite/remedies.h"
 #include "support/text.h"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -246,7 +247,10 @@ private:
       notes.push_back(std::move(note));
     };
     for (const suite::Incompleteness& reason : results_.incompleteBecause)
-      add("warning", "The exploration is incomplete: " + reason.message, reason.location);
+      add("warning",
+          "The exploration is incomplete: " + reason.message + ". " +
+              std::string(suite::remedyFor(reason)),
+          reason.location);
     return Object{{"executionSuccessful", true}, {"toolExecutionNotifications", std::move(notes)}};
   }
 

@@ -4,6 +4,7 @@
 #include "report/text/diagnostic.h"
 #include "report/text/functions.h"
 #include "report/text/verdict.h"
+#include "suite/remedies.h"
 #include "support/size.h"
 #include "support/text.h"
 
@@ -286,7 +287,9 @@ private:
   }
 
   Value reason(const suite::Incompleteness& reason) {
-    return remark(reason.message, reason.location.value_or(Location{}));
+    Value entry = remark(reason.message, reason.location.value_or(Location{}));
+    entry.getAsObject()->try_emplace("remedy", llvm::StringRef(suite::remedyFor(reason)));
+    return entry;
   }
 
   Value concretizedInput(const suite::ConcretizedInput& input) {

@@ -4,6 +4,7 @@
 #include "report/text/terminal.h"
 #include "suite/calls/driver.h"
 #include "suite/files/report.h"
+#include "suite/remedies.h"
 #include "support/size.h"
 #include "support/text.h"
 
@@ -31,13 +32,20 @@ std::string formatList(const std::vector<std::string>& lines) {
   return text;
 }
 
+/// Reasons that have one remedy stand together, so that many of one sort hide no other.
 std::string formatIncompleteness(const std::vector<suite::Incompleteness>& incompleteBecause) {
-  std::vector<std::string> lines;
-  lines.reserve(incompleteBecause.size());
-  for (const suite::Incompleteness& reason : incompleteBecause)
-    lines.push_back((reason.location ? shownLocation(*reason.location) + ": " : "") +
-                    forTerminal(reason.message));
-  return formatList(lines);
+  std::vector<std::pair<std::string_view, std::vector<std::string>>> groups;
+  for (const suite::Incompleteness& reason : incompleteBecause) {
+    const std::string_view remedy = suite::remedyFor(reason);
+    auto group = std::ranges::find(groups, remedy, [](const auto& each) { return each.first; });
+    if (group == groups.end()) group = groups.insert(group, {remedy, {}});
+    group->second.push_back((reason.location ? shownLocation(*reason.location) + ": " : "") +
+                            forTerminal(reason.message));
+  }
+  std::string text;
+  for (const auto& [remedy, lines] : groups)
+    text += fmt::format("{}    remedy: {}\n", formatList(lines), remedy);
+  return text;
 }
 
 std::string formatConcretizedInput(const std::vector<suite::ConcretizedInput>& functions) {
@@ -60,7 +68,7 @@ std::string formatObstacles(const Results& results) {
                                 static_cast<double>(each.milliseconds) / 1000, each.queries,
                                 each.queries == 1 ? "query" : "queries"));
   for (const suite::BlockingBranch& each : results.blockingBranches | std::views::take(mostShown))
-    branches.push_back(fmt::format("{}: {}, before {}", shownLocation(each.location),
+    branches.push_back(fmt::format("{}: {}, with {} behind it", shownLocation(each.location),
                                    forTerminal(each.what), counted(each.statements, "statement")));
   return (lines.empty() ? "" : "The solver spent most on these lines:\n" + formatList(lines)) +
          (branches.empty()
@@ -81,20 +89,24 @@ std::string formatBuild(const Results& results) {
          (findings.empty() ? "" : "With the input of each bug:\n" + formatList(findings));
 }
 
-std::string formatSuppressions(const Results& results) {
+std::string formatSuppressedBugs(const Results& results) {
   std::string text;
   for (const suite::Finding& bug : results.bugs)
     if (bug.isSuppressed())
       text += fmt::format("{}  {}: {}: {}\n", text.empty() ? "Suppressed:\n" : "",
                           shownLocation(bug.location), nameOf(bug.kind),
                           forTerminal(bug.suppressedBecause));
-  if (!results.unusedSuppressions.empty()) text += "No finding matches these suppressions:\n";
-  for (const std::string& entry : results.unusedSuppressions)
-    text += fmt::format("  {}\n", forTerminal(entry));
   return text;
 }
 
 } // namespace
+
+std::string formatUnusedSuppressions(const Results& results) {
+  std::string text;
+  for (const std::string& entry : results.unusedSuppressions)
+    text += fmt::format("  {}\n", forTerminal(entry));
+  return text.empty() ? "" : "No finding matches these suppressions:\n" + text;
+}
 
 std::string describeString(const interp::StringOption& string) {
   const std::string size = suite::formatRange(string.size);
@@ -175,8 +187,10 @@ std::string formatVerdict(const Results& results, const RunOptions& options, std
   if (open < results.bugs.size())
     bugs += fmt::format(" besides {} suppressed", results.bugs.size() - open);
   const Style style = open > 0 ? Style::Error : results.isComplete() ? Style::Good : Style::Warning;
-  const std::string remarks =
-      formatAssumptions(options) + formatBuild(results) + formatSuppressions(results);
+  // An entry that one function does not need may be there for another.
+  const std::string remarks = formatAssumptions(options) + formatBuild(results) +
+                              formatSuppressedBugs(results) +
+                              (options.driver ? "" : formatUnusedSuppressions(results));
   if (results.isComplete())
     return fmt::format("{} The exploration is complete for {}{}.\n",
                        styled(stream, style, bugs + "."),

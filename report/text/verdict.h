@@ -16,10 +16,11 @@ std::string formatAssumptions(const suite::RunOptions& options);
 /// colours if they suit `stream`.
 std::string formatVerdict(const suite::Results& results, const suite::RunOptions& options,
                           std::FILE* stream);
+std::string formatUnusedSuppressions(const suite::Results& results);
 /// Such as "Reached 12 of 20 branches (60%) and 30 of 41 lines."
 std::string formatReach(const suite::Reach& reach);
 
-/// Indented, and only the first few.
+/// Indented, with their remedies, and only the first few of each sort.
 void printIncompleteness(const std::vector<suite::Incompleteness>& incompleteBecause);
 
 } // namespace breakpath::report

@@ -5,10 +5,12 @@
 #include "step/paths/questions.h"
 #include "step/paths/search.h"
 #include "step/syntax/command_error.h"
+#include "suite/remedies.h"
 #include "support/error.h"
 #include "support/size.h"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -170,6 +172,10 @@ void Session::explore(double seconds) {
     say(Tone::Warning,
         "No bug so far, in {}. The exploration from {} is incomplete:", countOf(found), scope);
   showIncompleteness(found.incompleteBecause);
+  std::set<std::string_view> remedies;
+  for (const interp::Incompleteness& reason : found.incompleteBecause)
+    if (const std::string_view remedy = suite::remedyFor(reason); remedies.insert(remedy).second)
+      say(Tone::Plain, "remedy: {}", remedy);
 }
 
 void Session::save(std::string_view file) {

@@ -46,8 +46,10 @@ std::string Session::wordsFor(const Edge& edge, bool isOther) {
   if (isHidden(edge)) {
     const Expr holds =
         isOther ? debuggee.terms.unary(solver::Op::Not, edge.condition) : edge.condition;
-    return fmt::format("{}: in {}, {}", where, source,
-                       formulaText(holds, Reading::Unsigned, conditionRoom));
+    const std::string condition = formulaText(holds, Reading::Unsigned, conditionRoom);
+    // A driver's code has no place in the user's source.
+    if (edge.place.file == ir::none) return "outside your code, " + condition;
+    return fmt::format("{}: in {}, {}", where, source, condition);
   }
   const bool answer = *edge.answer != isOther;
   if (edge.labels.empty()) return fmt::format("{}: {} is {}", where, source, answer);

@@ -3,6 +3,7 @@
 #include "suite/calls/driver.h"
 #include "suite/calls/values.h"
 #include "suite/encoding/json.h"
+#include "suite/remedies.h"
 #include "suite/test.h"
 #include "suite/trimming.h"
 
@@ -83,6 +84,7 @@ void writeBlockingBranch(json::OStream& out, const BlockingBranch& branch) {
 void writeIncompleteness(json::OStream& out, const Incompleteness& reason) {
   out.attribute("reason", llvm::StringRef(Incompleteness::kindNames.at(reason.kind)));
   out.attribute("message", asText(reason.message));
+  out.attribute("remedy", llvm::StringRef(remedyFor(reason)));
   if (reason.location) writeLocation(out, *reason.location);
   if (const auto& wanted = reason.wanted)
     out.attributeObject("wanted", [&] {

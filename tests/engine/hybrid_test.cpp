@@ -190,7 +190,7 @@ int main(void) {
   INFO(report.output);
   CHECK(contains(report.output, "Reached 5 of 6 branches"));
   CHECK(contains(report.output, "The solver spent most on these lines:\n  program.c:5: "));
-  CHECK(contains(report.output, "program.c:5:7: `stall()` is true, before "));
+  CHECK(contains(report.output, "program.c:5:7: `stall()` is true, with "));
   CHECK_FALSE(report.tests.empty());
 }
 

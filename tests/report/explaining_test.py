@@ -137,6 +137,10 @@ class ExplainingTest(unittest.TestCase):
             f"The run stopped with {unfinished} unfinished.",
         )
 
+    def test_an_incomplete_run_says_what_to_do(self) -> None:
+        self.open("cut", "run")
+        self.assertIn("Raise --max-paths", self.find(".remedy").text)
+
     def test_a_bug_in_the_tree_shows_its_own_input(self) -> None:
         self.open("new", "tree")
         row = self.find(".other").find_element("xpath", "..")

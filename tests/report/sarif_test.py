@@ -77,7 +77,7 @@ class SarifTest(unittest.TestCase):
         run = self.analyze(SOURCE.replace("book(in[1])", "return 0"), "--max-paths", "1")
         self.assertEqual(run["results"], [])
         (note,) = run["invocations"][0]["toolExecutionNotifications"]
-        self.assertIn("--max-paths", note["message"]["text"])
+        self.assertIn("Raise --max-paths", note["message"]["text"])
 
 
 if __name__ == "__main__":

@@ -15,6 +15,8 @@ const TIME_TITLES = {
   native: "The program itself",
   interpreter: "Interpreter",
   solver: "Solver",
+  instrumenting: "Compiling for the fuzzer",
+  fuzzing: "Fuzzer",
   writing: "Writing the suite",
 };
 const COUNT_TITLES = {
@@ -67,19 +69,26 @@ function timeSection() {
   return total > 0 && section("Where the time went", table(rows));
 }
 
+function reasonsByRemedy(reasons) {
+  return [...new Set(reasons.map((each) => each.remedy))].map((remedy) =>
+    make(
+      "div",
+      pagedList(
+        reasons.filter((each) => each.remedy === remedy),
+        (each) => [make("span", prose(each.text)), placeLink(each.place)],
+      ),
+      make("p.remedy", make("b", "Remedy: "), prose(remedy)),
+    ),
+  );
+}
+
 function runView() {
   const { incompleteBecause, concretized, numbers } = report;
   const amount = (text) => make("span.amount", text);
   return make(
     "article",
     incompleteBecause.length > 0 &&
-      section(
-        "Why the exploration is incomplete",
-        pagedList(incompleteBecause, (each) => [
-          make("span", prose(each.text)),
-          placeLink(each.place),
-        ]),
-      ),
+      section("Why the exploration is incomplete", reasonsByRemedy(incompleteBecause)),
     concretized.length > 0 &&
       section(
         "Functions without source for which input was concretized",
