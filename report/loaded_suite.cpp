@@ -61,6 +61,10 @@ void LoadedSuite::readFunctions(const ReportOptions& options, suite::Extent want
     own.bug = 0;
     const LoadedSuite& part = parts.try_emplace(entry.folder, own, wanted).first->second;
     for (const auto& [name, test] : part.suite.tests) suite.tests[entry.folder + '/' + name] = test;
+    for (suite::Change change : part.suite.reportData.changes) {
+      change.test = entry.folder + '/' + change.test;
+      suite.reportData.changes.push_back(std::move(change));
+    }
   }
   for (Finding& bug : suite.results.bugs)
     if (const auto test = suite.tests.find(bug.test); test != suite.tests.end())

@@ -2,12 +2,10 @@
 #include "cli/arguments/run_flags.h"
 #include "cli/arguments/values.h"
 #include "cli/commands/function_commands.h"
+#include "suite/files/layout.h"
 
 #include <array>
 #include <memory>
-
-#include "report/text/terminal.h"
-#include <fmt/core.h>
 
 namespace breakpath::cli {
 namespace {
@@ -27,6 +25,15 @@ void addClusterFlag(Command& command) {
 void inheritFromPart(const std::filesystem::path& suite, RunOptions& options) {
   if (options.resumes) options.flags.erase("--input-size");
   if (std::filesystem::exists(suite / "report.json")) inheritFlags(suite, options, false);
+}
+
+/// Those that a suite of several functions has from other functions than that in `folder`.
+std::vector<suite::Finding> bugsOfOthers(const std::filesystem::path& whole,
+                                         const std::string& folder) {
+  std::vector<suite::Finding> bugs = suite::layout::readResults(whole).bugs;
+  std::erase_if(bugs,
+                [&](const suite::Finding& bug) { return bug.test.starts_with(folder + '/'); });
+  return bugs;
 }
 
 void addRun(Commands& commands) {
@@ -84,18 +91,19 @@ void addUpdate(Commands& commands) {
     if (!given.has("--out")) options->out = flags->from;
     const auto start = [flags](RunOptions own, const std::filesystem::path& folder) -> int {
       UpdateFlags ofPart = *flags;
-      if (!folder.empty()) ofPart.from /= folder;
-      if (std::filesystem::exists(ofPart.from / "report.json") || folder.empty())
-        return updateCommand(std::move(own), ofPart);
-      if (!flags->onlyChecks) return runCommand(std::move(own));
-      report::print("The function is new, and has no tests yet.\n");
-      return foundBug;
+      if (folder.empty()) return updateCommand(std::move(own), ofPart);
+      ofPart.from /= folder;
+      ofPart.knownBugs = bugsOfOthers(flags->from, folder);
+      return std::filesystem::exists(ofPart.from / "report.json")
+                 ? updateCommand(std::move(own), ofPart)
+                 : addFunctionCommand(std::move(own), ofPart);
     };
     return forEachFunction(
         *options, {.start = start,
                    .prepare = [flags](RunOptions& own,
                                       auto& folder) { inheritFromPart(flags->from / folder, own); },
-                   .writesSuite = !flags->onlyChecks});
+                   .writesSuite = !flags->onlyChecks,
+                   .from = flags->from});
   };
 }
 

@@ -28,8 +28,13 @@ struct UpdateFlags {
   std::filesystem::path from;
   bool onlyChecks = false;
   bool failsOnlyOnNewBugs = false;
+  /// In a suite of several functions, the bugs of the others. One is not new for having a second
+  /// caller.
+  std::vector<suite::Finding> knownBugs;
 };
 int updateCommand(suite::RunOptions options, const UpdateFlags& flags);
+/// For a function that the old suite of several does not have.
+int addFunctionCommand(suite::RunOptions options, const UpdateFlags& flags);
 
 int slurmCommand(suite::RunOptions options);
 int splitCommand(suite::RunOptions options, uint64_t parts);

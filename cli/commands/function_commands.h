@@ -15,6 +15,8 @@ struct FunctionCommand {
   bool writesSuite = false;
   /// It can use time that others have left, with `resumes`.
   bool canResume = false;
+  /// The suite that it updates, if any.
+  std::filesystem::path from;
 };
 
 /// Without `options.functions`, it only starts the command.

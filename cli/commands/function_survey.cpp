@@ -6,11 +6,15 @@
 #include "report/text/terminal.h"
 #include "suite/files/folder.h"
 #include "suite/files/layout.h"
+#include "suite/suppressions.h"
 #include "support/child_process.h"
+#include "support/stopwatch.h"
 #include "support/text.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+
+#include <cmath>
 
 #include <fmt/core.h>
 
@@ -27,7 +31,8 @@ class Survey {
 public:
   Survey(const RunOptions& options, const FunctionCommand& command, FunctionSet& functions,
          const Functions& chosen)
-      : options_(options), command_(command), functions_(functions) {
+      : options_(options), command_(command), functions_(functions),
+        suppressions_(options.suppressFile) {
     const std::vector<std::string> folders = fileNamesFor(chosen, functions);
     for (const auto& [function, folder] : llvm::zip(chosen, folders))
       jobs_.push_back(
@@ -42,14 +47,21 @@ public:
     if (writer && !fs::exists(options_.out / suite::layout::reportName)) commit(*writer);
     std::vector<Job*> waiting;
     waiting.reserve(jobs_.size());
-    for (Job& job : jobs_) waiting.push_back(&job);
+    // An update has one round, so those that will use all their time come last, and get the most.
+    for (const bool isLong : {false, true})
+      for (Job& job : jobs_)
+        if (const auto old = oldReportOf(job); (old && old->results.isCutShort()) == isLong)
+          waiting.push_back(&job);
     takeTurns(waiting, options_.resumes);
     std::erase_if(waiting,
                   [&](const Job* job) { return !command_.canResume || !isUnfinished(*job); });
     takeTurns(waiting, true);
 
-    if (writer) commit(*writer);
-    if (writer) report::print("{}", report::formatFunctionTable(options_.out, entries(), stdout));
+    if (writer) {
+      commit(*writer);
+      report::print("{}", report::formatFunctionTable(options_.out, entries(), stdout));
+      printLackOfCoverage();
+    }
     for (const Job& job : jobs_)
       if (!writer && !job.entry.obstacle.empty())
         report::print("{} was not analyzed: {}\n", forTerminal(job.entry.function),
@@ -67,10 +79,29 @@ private:
     std::shared_ptr<const suite::Driver> driver;
   };
 
-  std::optional<suite::Report> reportOf(const Job& job) const {
-    const fs::path folder = options_.out / job.entry.folder;
-    if (!fs::exists(folder / suite::layout::reportName)) return std::nullopt;
+  static std::optional<suite::Report> reportIn(const fs::path& whole, const Job& job) {
+    const fs::path folder = whole / job.entry.folder;
+    if (whole.empty() || !fs::exists(folder / suite::layout::reportName)) return std::nullopt;
     return suite::layout::readReport(folder);
+  }
+  std::optional<suite::Report> reportOf(const Job& job) const {
+    return reportIn(options_.out, job);
+  }
+  std::optional<suite::Report> oldReportOf(const Job& job) const {
+    return reportIn(command_.from, job);
+  }
+
+  /// The table does not show why such a function fails the command.
+  void printLackOfCoverage() const {
+    std::vector<std::string> names;
+    for (const Job& job : jobs_)
+      if (const auto own = reportOf(job);
+          own && job.entry.obstacle.empty() && lacksCoverage(own->results, options_))
+        names.push_back(forTerminal(job.entry.function));
+    if (!names.empty())
+      report::print("{} --min-coverage asks for {}% in each function, and these have less: {}\n",
+                    report::styled(stdout, report::Style::Error, "Too little coverage."),
+                    options_.leastCoverage, llvm::join(names, ", "));
   }
 
   bool isUnfinished(const Job& job) const {
@@ -124,6 +155,9 @@ private:
       try {
         options.flags["--function"] = {job.entry.function};
         command_.prepare(options, job.entry.folder);
+        // So that its messages name its own share of the time.
+        options.limits.seconds =
+            std::max(1.0, std::ceil(inSeconds(options.latestEnd - Clock::now())));
         answer = std::to_string(startWith(job.driver, options, command_, job.entry.folder));
       } catch (const std::exception& error) {
         answer = fmt::format("{}{}", static_cast<int>(cannotStart), error.what());
@@ -151,12 +185,18 @@ private:
     suite::Results& all = whole.results;
     for (const Job& job : jobs_) {
       const std::string lead = fmt::format("`{}`: ", job.entry.function);
+      const auto addAsNotRun = [&](const std::vector<std::string>& tests) {
+        for (const std::string& test : tests)
+          all.testsNotRun.push_back(job.entry.folder + '/' + test);
+      };
       if (!job.entry.obstacle.empty()) {
         all.incompleteBecause.push_back(
             {suite::Incompleteness::Unsupported, lead + job.entry.obstacle});
+        if (const auto old = oldReportOf(job)) addAsNotRun(old->tests);
         continue;
       }
       suite::Results results = suite::layout::readResults(options_.out / job.entry.folder);
+      addAsNotRun(results.testsNotRun);
       for (suite::Finding& bug : results.bugs) {
         bug.test = job.entry.folder + '/' + bug.test;
         if (llvm::none_of(all.bugs,
@@ -169,6 +209,7 @@ private:
         all.statistics.*count += results.statistics.*count;
       for (const auto& [name, seconds] : results.seconds) all.seconds[name] += seconds;
     }
+    suppressions_.mark(all);
     RunOptions options = options_;
     options.flags["--inputs"] = {options.interpreter.input.isAutomatic ? "auto" : "named"};
     writer.commit(whole, options);
@@ -178,6 +219,7 @@ private:
   const RunOptions& options_;
   const FunctionCommand& command_;
   FunctionSet& functions_;
+  const suite::Suppressions suppressions_;
   std::deque<Job> jobs_;
 };
 

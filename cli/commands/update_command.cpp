@@ -3,6 +3,8 @@
 #include "cli/commands/console.h"
 #include "report/text/diagnostic.h"
 #include "report/text/terminal.h"
+#include "suite/calls/driver_source.h"
+#include "suite/files/layout.h"
 #include "support/size.h"
 #include "support/text.h"
 
@@ -30,7 +32,8 @@ void printBugChanges(const analyzer::Update& update) {
 }
 
 /// The first line in which they differ.
-void printOutputs(const suite::Behaviour& before, const suite::Behaviour& after) {
+void printOutputs(const suite::Behaviour& before, const suite::Behaviour& after,
+                  const suite::Driver* driver) {
   if (before.outputHash == after.outputHash || before.outputHash.empty() ||
       after.outputHash.empty())
     return;
@@ -41,9 +44,13 @@ void printOutputs(const suite::Behaviour& before, const suite::Behaviour& after)
   const size_t start = same.rfind('\n') + 1;
   const auto lineOf = [&](const std::string& text) {
     const size_t end = text.find('\n', start);
-    return escapeBytes(text.substr(start, end == std::string::npos ? end : end + 1 - start));
+    const std::string line = text.substr(start, end == std::string::npos ? end : end + 1 - start);
+    const auto value = driver && line.ends_with('\n')
+                           ? suite::describeObservation(driver->plan, line)
+                           : std::nullopt;
+    return value ? forTerminal(*value) : '"' + escapeBytes(line) + '"';
   };
-  print("    before: \"{}\"\n    now:    \"{}\"\n", lineOf(old), lineOf(now));
+  print("    before: {}\n    now:    {}\n", lineOf(old), lineOf(now));
 }
 
 void printBehaviourChanges(const analyzer::Comparison& comparison,
@@ -56,7 +63,7 @@ void printBehaviourChanges(const analyzer::Comparison& comparison,
               ? "other output"
               : forTerminal(fmt::format("{}, now {}", before.ending, after.ending)));
     if (shown++ >= analyzer::mostChangesShown) continue;
-    printOutputs(before, after);
+    printOutputs(before, after, options.driver.get());
     print("    replay: {}\n", forTerminal(report::replayCommandFor(test, options)));
   }
   if (comparison.withoutRecord > 0)
@@ -74,7 +81,24 @@ void printTestsNotRun(const std::vector<std::string>& tests) {
   if (tests.size() > mostNamed) print("  and {} more\n", tests.size() - mostNamed);
 }
 
+bool hasNewBug(const std::vector<suite::Finding>& bugs, const UpdateFlags& flags) {
+  return !std::ranges::all_of(suite::matchBugs(flags.knownBugs, bugs).added,
+                              &suite::Finding::isSuppressed);
+}
+
 } // namespace
+
+int addFunctionCommand(suite::RunOptions options, const UpdateFlags& flags) {
+  if (flags.onlyChecks) {
+    print("The function is new, and has no tests yet.\n");
+    return foundBug;
+  }
+  const int status = runCommand(options);
+  if (status != foundBug || !flags.failsOnlyOnNewBugs) return status;
+  const suite::Results results = suite::layout::readResults(options.out);
+  if (hasNewBug(results.bugs, flags) || lacksCoverage(results, options)) return foundBug;
+  return results.isComplete() ? clean : incomplete;
+}
 
 int updateCommand(suite::RunOptions options, const UpdateFlags& flags) {
   printWarningsOf(options);
@@ -106,10 +130,9 @@ int updateCommand(suite::RunOptions options, const UpdateFlags& flags) {
               ? "is up to date as far as it was checked."
               : "is up to date.");
 
-  const bool fails = flags.failsOnlyOnNewBugs
-                         ? !std::ranges::all_of(update.bugs.added, &suite::Finding::isSuppressed)
-                     : flags.onlyChecks ? !update.wasUpToDate
-                                        : results.openBugs() > 0;
+  const bool fails = flags.failsOnlyOnNewBugs ? hasNewBug(update.bugs.added, flags)
+                     : flags.onlyChecks       ? !update.wasUpToDate
+                                              : results.openBugs() > 0;
   if (fails || lacksCoverage(results, options)) return foundBug;
   return results.isComplete() && update.behaviours.notRun.empty() ? clean : incomplete;
 }

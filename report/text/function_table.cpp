@@ -1,9 +1,13 @@
 #include "report/text/function_table.h"
 
 #include "report/text/terminal.h"
+#include "report/text/verdict.h"
 #include "suite/files/layout.h"
+#include "suite/remedies.h"
 #include "support/size.h"
 #include "support/text.h"
+
+#include <set>
 
 #include <fmt/core.h>
 
@@ -17,6 +21,27 @@ std::string findingsOf(const suite::Results& results) {
                         shownPath(bug.location.file), bug.location.caret.line,
                         bug.isSuppressed() ? " (suppressed)" : "");
   return text.empty() ? "none" : text;
+}
+
+std::string formatRemedies(const std::filesystem::path& suite,
+                           const std::vector<suite::FunctionEntry>& entries) {
+  std::set<std::string_view> remedies;
+  std::string text, example;
+  for (const suite::FunctionEntry& entry : entries) {
+    if (entry.obstacle.empty()) {
+      if (example.empty() && !suite::layout::readResults(suite / entry.folder).isComplete())
+        example = suite / entry.folder;
+      continue;
+    }
+    const std::string_view remedy =
+        suite::remedyFor({suite::Incompleteness::Unsupported, entry.obstacle});
+    if (remedies.insert(remedy).second)
+      text += fmt::format("For `{}` and its like: {}\n", forTerminal(entry.function), remedy);
+  }
+  if (example.empty()) return text;
+  return text +
+         fmt::format("To see why a function is incomplete, and the remedy: breakpath report {}\n",
+                     forTerminal(shellWord(example)));
 }
 
 } // namespace
@@ -52,9 +77,11 @@ std::string formatFunctionTable(const std::filesystem::path& suite,
             findingsOf(results));
     text += (results.openBugs() == 0 ? line : styled(stream, Style::Error, line)) + '\n';
   }
-  return text + fmt::format("{}: {} complete, {} incomplete, {} not analyzed; {} with findings.\n",
-                            counted(entries.size(), "function"), complete, incomplete,
-                            entries.size() - complete - incomplete, faulty);
+  text += fmt::format("{}: {} complete, {} incomplete, {} not analyzed; {} with findings.\n",
+                      counted(entries.size(), "function"), complete, incomplete,
+                      entries.size() - complete - incomplete, faulty);
+  return text + formatRemedies(suite, entries) +
+         formatUnusedSuppressions(suite::layout::readResults(suite));
 }
 
 } // namespace breakpath::report

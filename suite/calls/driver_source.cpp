@@ -271,6 +271,24 @@ std::string formatDriver(const CallPlan& plan, const DriverOptions& options) {
   return DriverWriter(plan, options).write();
 }
 
+std::optional<std::string> describeObservation(const CallPlan& plan, std::string_view line) {
+  const std::optional<CallResult> result =
+      parseObservations(fmt::format("{}called\n{}", marker, line), 0);
+  if (!result || result->values.empty()) return std::nullopt;
+  const auto& [number, bytes] = *result->values.begin();
+  if (number >= plan.observations.size()) return std::nullopt;
+  const Observation& what = plan.observations[number];
+  if (what.kind >= Observation::Text) return what.expression + " is " + stringLiteral(bytes);
+  if (bytes.size() != sizeof(uint64_t)) return std::nullopt;
+  if (what.kind == Observation::Truth)
+    return fmt::format("{} is {}", what.expression,
+                       bytes.find_first_not_of('\0') != std::string::npos);
+  return what.expression + " is " +
+         numberLiteral(bytes, what.kind == Observation::Float      ? NumberFormat::Float
+                              : what.kind == Observation::Unsigned ? NumberFormat::Unsigned
+                                                                   : NumberFormat::Signed);
+}
+
 std::optional<CallResult> parseObservations(std::string_view output, int exitStatus) {
   std::optional<CallResult> result;
   for (llvm::StringRef line : fieldsOf(output, '\n')) {

@@ -23,5 +23,7 @@ std::string formatDriver(const CallPlan& plan, const DriverOptions& options);
 /// An observer takes any one argument to mean that fresh memory is to hold other garbage. This
 /// reads what it printed. Nothing if it made no call.
 std::optional<CallResult> parseObservations(std::string_view output, int exitStatus);
+/// Such as "result is 3", if that line of its output holds an observation.
+std::optional<std::string> describeObservation(const CallPlan& plan, std::string_view line);
 
 } // namespace breakpath::suite

@@ -159,6 +159,7 @@ TEST_CASE("the suite of a function is replayed, updated and stepped through") {
   CHECK(update.status == 0);
   CHECK(contains(update.output, "1 fixed"));
   CHECK(contains(update.output, "Behaviour: 1 test changed"));
+  CHECK(contains(update.output, "before: result is -1\n    now:    result is -2\n"));
 }
 
 TEST_CASE("a printed driver is a harness for breakpath and for libFuzzer") {

@@ -161,3 +161,38 @@ int main(void) { printf("%lu\n", *(unsigned long *)getauxval(AT_RANDOM)); }
   CHECK(again.says("0 tests changed"));
   CHECK(again.says("differs from run to run"));
 }
+
+TEST_CASE("the gate holds for a suite of several functions") {
+  Project here;
+  const std::string library = "static int share(int n) { return 100 / n; }\n"
+                              "int first(int n) { return share(n); }\n"
+                              "int second(int n) { return n > 0 ? share(n) : 0; }\n";
+  const std::string gate = "update lib.c --from out --fail-on new --out new";
+  here.write("lib.c", library);
+  here.write("known", "division-by-zero share lib.c: accepted\nleak * *: unused\n");
+  const Written first = here.make("run lib.c --function * --suppress known --out out");
+  CHECK(first.status == 0);
+  CHECK(first.says("known:2: leak"));
+  CHECK_FALSE(first.says("known:1:"));
+  here.write("known", "junk\n");
+  CHECK(has(here.refusal(gate), "this is not an entry"));
+  here.write("known", "");
+
+  // A known bug gets two more callers.
+  here.write("lib.c",
+             replaced(library, "n > 0", "n >= 0") + "int third(int n) { return share(n); }\n");
+  CHECK(here.make(gate, "new").status == 0);
+
+  here.write("lib.c", replaced(library, ": 0;", ": 7 % (n + 1);"));
+  const Written broken = here.make(gate, "new");
+  CHECK(broken.status == 1);
+  CHECK(has(here.breakpath(splitWords("report new --format sarif")).output,
+            R"("baselineState": "new")"));
+
+  // The old tests of a function that can no longer be called do not run.
+  here.write("lib.c", replaced(library, "second(int n)", "second(int n, ...)"));
+  const Written lost = here.make(gate, "new");
+  CHECK(lost.status == 3);
+  CHECK(lost.results.testsNotRun.size() == 2);
+  CHECK(lost.says("Write a harness"));
+}
