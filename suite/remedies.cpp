@@ -68,6 +68,9 @@ constexpr auto specialRemedies = std::to_array<SpecialRemedy>({
     {Unsupported, "the program forks", avoidProcesses},
     {Unsupported, "the program starts a thread", avoidProcesses},
     {Unsupported, "the program calls exec", avoidProcesses},
+    {Unsupported, "the program was kept from",
+     "Name the function that does this with --input-function. It then does not run, and may return "
+     "anything."},
     {Unsupported, "the program uses more than", lessMemory},
     {Unsupported, "the debugger", "Run `breakpath doctor`, and then the command again."},
     {Unsupported, "a caller and its callee disagree", mendCall},

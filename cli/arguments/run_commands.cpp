@@ -96,7 +96,7 @@ void addUpdate(Commands& commands) {
       ofPart.knownBugs = bugsOfOthers(flags->from, folder);
       return std::filesystem::exists(ofPart.from / "report.json")
                  ? updateCommand(std::move(own), ofPart)
-                 : addFunctionCommand(std::move(own), ofPart);
+                 : addFunctionCommand(own, ofPart);
     };
     return forEachFunction(
         *options, {.start = start,

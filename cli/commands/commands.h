@@ -34,7 +34,7 @@ struct UpdateFlags {
 };
 int updateCommand(suite::RunOptions options, const UpdateFlags& flags);
 /// For a function that the old suite of several does not have.
-int addFunctionCommand(suite::RunOptions options, const UpdateFlags& flags);
+int addFunctionCommand(const suite::RunOptions& options, const UpdateFlags& flags);
 
 int slurmCommand(suite::RunOptions options);
 int splitCommand(suite::RunOptions options, uint64_t parts);

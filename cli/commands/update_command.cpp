@@ -88,7 +88,7 @@ bool hasNewBug(const std::vector<suite::Finding>& bugs, const UpdateFlags& flags
 
 } // namespace
 
-int addFunctionCommand(suite::RunOptions options, const UpdateFlags& flags) {
+int addFunctionCommand(const suite::RunOptions& options, const UpdateFlags& flags) {
   if (flags.onlyChecks) {
     print("The function is new, and has no tests yet.\n");
     return foundBug;

@@ -118,6 +118,8 @@ std::string describeString(const interp::StringOption& string) {
 }
 
 std::string describeInputs(const RunOptions& options, const Results& results) {
+  if (!options.driver && options.flags.contains("--function"))
+    return "the calls that are assumed for each function";
   interp::InputOptions input = options.interpreter.input;
   std::string text = suite::formatRange(input.standardInput);
   text += text == "1" ? " byte of standard input" : " bytes of standard input";

@@ -209,6 +209,7 @@ class ExplainingTest(unittest.TestCase):
     def test_a_suppressed_bug_is_listed_with_its_reason(self) -> None:
         self.open("new")
         self.assertIn("1 bug besides 1 suppressed", self.find("header").text)
+        self.assertIn("out-of-bounds-write", self.find(".entry.chosen").text)
         self.having("a", "division-by-zero").click()
         self.assertEqual(self.find("p.suppressed").text, "Suppressed: <b>never</b> 7")
 

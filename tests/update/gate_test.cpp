@@ -69,9 +69,10 @@ int main(void) {
   CHECK(slow.says(slow.results.testsNotRun[0]));
 
   const std::string path = std::filesystem::path(Project::product()).parent_path();
+  const std::string script = SOURCES "/examples/ci/check";
   const auto check = [&](const std::string& seconds) {
-    return here.run({"PATH=" + path + ":/usr/bin:/bin", SOURCES "/examples/ci/check", "./program",
-                     "out", "--max-time", seconds});
+    return here.run(
+        {"PATH=" + path + ":/usr/bin:/bin", script, "./program", "out", "--max-time", seconds});
   };
   CHECK(has(check("0.5").output, "::error::Not all old tests ran"));
   here.compile(source);
@@ -174,6 +175,8 @@ TEST_CASE("the gate holds for a suite of several functions") {
   CHECK(first.status == 0);
   CHECK(first.says("known:2: leak"));
   CHECK_FALSE(first.says("known:1:"));
+  CHECK(has(here.breakpath(splitWords("report out --format html")).output,
+            "the calls that are assumed for each function"));
   here.write("known", "junk\n");
   CHECK(has(here.refusal(gate), "this is not an entry"));
   here.write("known", "");

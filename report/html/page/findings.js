@@ -87,7 +87,8 @@ function findingDetail(finding) {
 }
 
 function findingsView([id]) {
-  const chosen = id ? findingCalled(id) : report.findings[0];
+  const first = report.findings.find((each) => !each.suppressed) ?? report.findings[0];
+  const chosen = id ? findingCalled(id) : first;
   if (!id && !chosen)
     return report.complete
       ? make("p.empty", `No bug, for ${report.sizes}.`)
