@@ -1,5 +1,5 @@
 // Makes valid arguments from their types, and from what the function does with them.
-// docs/functions.md has the rules. Each file beside this one has those for one kind of type.
+// docs/drivers.md has the rules. Each file beside this one has those for one kind of type.
 #pragma once
 
 #include "analyzer/arguments/creators.h"

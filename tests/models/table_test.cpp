@@ -3,8 +3,10 @@
 
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <set>
+#include <span>
 #include <sstream>
 
 namespace breakpath::interp {
@@ -17,16 +19,31 @@ std::vector<std::string> namesOf(const LibraryFunction& row) {
   return names;
 }
 
+/// Functions that are treated alike share a line.
+std::string tableOf(std::span<const LibraryFunction> rows) {
+  struct Line {
+    std::string names, summary;
+  };
+  std::vector<Line> lines;
+  for (const LibraryFunction& row : rows) {
+    auto line = std::ranges::find_if(lines, [&](const Line& each) {
+      const bool refersToIt =
+          row.summary.starts_with("As `") && row.summary.ends_with("`.") &&
+          each.names.find(row.summary.substr(2, row.summary.size() - 3)) != std::string::npos;
+      return refersToIt || (row.summary == each.summary && !row.summary.starts_with("The same"));
+    });
+    if (line == lines.end()) line = lines.insert(line, {"", std::string(row.summary)});
+    for (const std::string& name : namesOf(row)) line->names += " `" + name + "`";
+  }
+  std::string text = "| Functions | Treatment |\n| --- | --- |\n";
+  for (const Line& line : lines) text += "|" + line.names + " | " + line.summary + " |\n";
+  return text;
+}
+
 std::string tables() {
   std::string text;
-  for (const auto& [title, rows] : librarySubjects()) {
-    text += "\n### " + std::string(title) + "\n\n| Functions | Treatment |\n| --- | --- |\n";
-    for (const LibraryFunction& row : rows) {
-      text += "|";
-      for (const std::string& name : namesOf(row)) text += " `" + name + "`";
-      text += " | " + std::string(row.summary) + " |\n";
-    }
-  }
+  for (const auto& [title, rows] : librarySubjects())
+    text += "\n### " + std::string(title) + "\n\n" + tableOf(rows);
   return text;
 }
 
