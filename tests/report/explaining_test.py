@@ -137,6 +137,10 @@ class ExplainingTest(unittest.TestCase):
             f"The run stopped with {unfinished} unfinished.",
         )
 
+    def test_an_incomplete_run_says_what_to_do(self) -> None:
+        self.open("cut", "run")
+        self.assertIn("Raise --max-paths", self.find(".remedy").text)
+
     def test_a_bug_in_the_tree_shows_its_own_input(self) -> None:
         self.open("new", "tree")
         row = self.find(".other").find_element("xpath", "..")
@@ -205,6 +209,7 @@ class ExplainingTest(unittest.TestCase):
     def test_a_suppressed_bug_is_listed_with_its_reason(self) -> None:
         self.open("new")
         self.assertIn("1 bug besides 1 suppressed", self.find("header").text)
+        self.assertIn("out-of-bounds-write", self.find(".entry.chosen").text)
         self.having("a", "division-by-zero").click()
         self.assertEqual(self.find("p.suppressed").text, "Suppressed: <b>never</b> 7")
 
