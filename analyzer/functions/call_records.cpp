@@ -7,6 +7,9 @@
 #include "support/error.h"
 #include "support/size.h"
 
+#include <algorithm>
+#include <ranges>
+
 #include <fmt/core.h>
 
 namespace breakpath::analyzer {
@@ -38,11 +41,17 @@ void recordCalls(const suite::RunOptions& options, const Cancellation& cancellat
   const std::vector<std::string>& functions = options.interpreter.input.functions;
   debugger::ForkServer first({options.driver->observer, {}, functions});
   debugger::ForkServer second({options.driver->observer, {"again"}, functions});
-  const auto end =
-      Clock::now() + std::chrono::duration<double>(std::max(options.limits.seconds / 5, 5.0));
+  const auto end = std::max(options.latestEnd + std::chrono::seconds(1),
+                            Clock::now() + std::chrono::milliseconds(300));
+  // If time runs out, those that take a new branch have been recorded.
+  std::vector<std::string> names;
+  std::ranges::copy(stored.tests | std::views::keys, std::back_inserter(names));
+  std::ranges::partition(names,
+                         [&](const std::string& name) { return stored.purposes.contains(name); });
   size_t left = 0;
   try {
-    for (const auto& [name, test] : stored.tests) {
+    for (const std::string& name : names) {
+      const suite::Test& test = stored.tests.at(name);
       if (test.outcome.bug || needsWorld(test, driver.plan)) continue;
       if (Clock::now() > end || (cancellation.interrupted() && driver.results.size() > 100)) {
         ++left;

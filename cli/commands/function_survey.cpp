@@ -242,7 +242,12 @@ std::vector<std::string> fileNamesFor(const Functions& chosen, const FunctionSet
 int startWith(std::shared_ptr<const suite::Driver> driver, RunOptions options,
               const FunctionCommand& command, const fs::path& folder) {
   analyzer::adopt(std::move(driver), options);
-  const int status = command.start(options, folder);
+  RunOptions exploring = options;
+  // Recording the results takes a few milliseconds for each test.
+  if (command.writesSuite)
+    exploring.latestEnd -=
+        std::min<Clock::duration>((options.latestEnd - Clock::now()) / 10, std::chrono::seconds(3));
+  const int status = command.start(std::move(exploring), folder);
   if (command.writesSuite) analyzer::recordCalls(options, cancellationBySignals());
   return status;
 }

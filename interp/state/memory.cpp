@@ -48,6 +48,14 @@ const Memory::Line* Memory::findLine(uint64_t address) const {
   return line ? &*line : nullptr;
 }
 
+bool Memory::isBlankPage(uint64_t start) const {
+  static constexpr std::array<uint8_t, pageSize> zeros{};
+  const auto edited = findPage(pages_, start);
+  if (!isReal(start) || (edited != pages_.end() && edited->first == start)) return false;
+  const uint8_t* bytes = backing(start);
+  return !bytes || std::memcmp(bytes, zeros.data(), pageSize) == 0;
+}
+
 Memory::Line Memory::pristineLine(uint64_t start) const {
   Line line;
   if (start >= provisionalStart)

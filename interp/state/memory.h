@@ -81,6 +81,8 @@ public:
 
   bool isMapped(uint64_t address, uint64_t size) const;
   bool isWritable(uint64_t address, uint64_t size) const;
+  /// Whether the page that starts there surely holds only zeros, as most of a huge block does.
+  bool isBlankPage(uint64_t start) const;
   /// Whether a byte is padding, or was never initialised.
   bool isUncertain(uint64_t address) const;
 

@@ -206,11 +206,10 @@ TEST_CASE("what native code takes from a file or a connection leaves a gap") {
   const auto analyze = [&](const std::string& mode) {
     return here.analyze({"--file", "in:8", "--", mode});
   };
-  for (const char* mode : {"m", "b", "r"})
-    CHECK_MESSAGE(has(analyze(mode).output, "the file in"), mode);
+  for (const char* mode : {"b", "r"}) CHECK(has(analyze(mode).output, "the file in"));
   CHECK(has(analyze("c").output, "takes from a connection"));
   CHECK(has(analyze("l").output, "one more connection"));
-  for (const char* mode : {"p", "s"}) CHECK(analyze(mode).complete);
+  for (const char* mode : {"p", "m", "s"}) CHECK(analyze(mode).complete);
 }
 
 TEST_CASE("input that is asked for wrongly is refused") {

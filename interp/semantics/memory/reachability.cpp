@@ -10,11 +10,16 @@ namespace {
 /// Gives the pointers in these bytes to `follow`.
 template <typename Follow>
 void scanForPointers(ExecutionContext& path, uint64_t begin, uint64_t end, Follow follow) {
+  constexpr uint64_t pageSize = debugger::Checkpoint::pageSize;
   const auto mayBeAddress = [](uint64_t bits) {
     constexpr uint64_t endOfUserSpace = uint64_t{1} << 47;
-    return bits >= debugger::Checkpoint::pageSize && bits < endOfUserSpace;
+    return bits >= pageSize && bits < endOfUserSpace;
   };
   for (uint64_t at = (begin + 7) & ~uint64_t{7}; at + 8 <= end; at += 8) {
+    if (at % pageSize == 0 && end - at > pageSize && path.state.memory.isBlankPage(at)) {
+      at += pageSize - 8;
+      continue;
+    }
     Value word;
     if (path.state.memory.peek(path.terms(), at, 8, word) == Memory::Load::Done &&
         !word.indeterminate && !word.isUnset && (word.object || mayBeAddress(word.bits)))
