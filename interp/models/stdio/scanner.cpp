@@ -156,7 +156,7 @@ Term Scanner::readInteger(const ScanDirective& directive) {
 
 Term Scanner::readFloat(const ScanDirective& directive) {
   const unsigned width = directive.isLongDouble ? 80 : directive.bits;
-  const bool takesPayload = strverscmp(path_.image().library.version.c_str(), "2.40") >= 0;
+  const bool takesPayload = strverscmp(path_.image().library.version.c_str(), "2.41") >= 0;
   FloatParser parser(path_, width,
                      takesPayload ? FloatParser::Dialect::ScanfWithPayload
                                   : FloatParser::Dialect::Scanf);
@@ -186,6 +186,9 @@ Text Scanner::readCharacters(const ScanDirective& directive) {
   noteLook(lookedAhead_, error_);
   const Term length = place() - first;
   if (conversion == '[') failIf(length == 0);
+  // From 2.43 on, glibc stores the characters of a field that ends early, and then fails.
+  if (conversion == 'c' && *width > 1 && path_.image().glibc.rejectsBarePrefix)
+    needsNativeRun_ = path_.branch(goesOn_ && length.resize(64) < *width);
   if (!directive.argument) return {{}, length.resize(64)};
 
   std::vector<Term> bytes;
