@@ -101,24 +101,25 @@ bool Merger::mergesAtLoop(Trail& trail, interp::ExecutionContext& path) {
   return true;
 }
 
-bool Merger::wantsProof(const interp::ExecutionContext& path, uint64_t turns) {
+bool Merger::wantsProof(const interp::ExecutionContext& path, uint64_t turns, bool isAudit) {
   // A few turns with easy queries are quickly followed, and give more general formulas that way.
   constexpr uint64_t fewTurns = 2;
   if (coverage_ != Coverage::Error && coverage_ != Coverage::Branch) return false;
   const ir::Node* head = &path.state.frames.back()->node();
-  if (turns == 0 && !proofs_.contains(head)) return false;
-  Proofs& proofs = proofs_[head];
+  if (turns == 0 && !proofs_[isAudit].contains(head)) return false;
+  Proofs& proofs = proofs_[isAudit][head];
   if (turns <= (isCheap(path) ? fewTurns : 0) && !proofs.haveSucceeded) return false;
   const bool hasNews = proofs.known != path.coverage().waysTaken() + found_.size();
   if (proofs.turnsToSkip > 0) --proofs.turnsToSkip;
   return proofs.turnsToSkip == 0 || (hasNews && proofs.failures < manyFailures);
 }
 
-std::optional<interp::Ending::Reason> Merger::prove(Trail& trail, interp::ExecutionContext& path) {
+std::optional<interp::Ending::Reason> Merger::prove(Trail& trail, interp::ExecutionContext& path,
+                                                    bool isAudit) {
   constexpr uint64_t freeFailures = 4;
   constexpr uint64_t stepsPerTurn = 64;
   constexpr uint64_t turnsForFormulas = 256;
-  Proofs& proofs = proofs_[&path.frame().node()];
+  Proofs& proofs = proofs_[isAudit][&path.frame().node()];
   proofs.known = path.coverage().waysTaken() + found_.size();
   const size_t events = trail.trace.events.size();
   const remainder::Outcome outcome =
@@ -130,6 +131,15 @@ std::optional<interp::Ending::Reason> Merger::prove(Trail& trail, interp::Execut
     if (path.trace) finish(trail, path.state);
     return interp::Ending::Merged;
   }
+  if (outcome.kind == remainder::Outcome::CounterOverflows) {
+    // Nothing else is left to find, and no path could be followed through so many turns.
+    proofs = {.haveSucceeded = true, .known = proofs.known};
+    path.controller.incomplete(
+        {interp::Incompleteness::Hang,
+         "input may choose a bound so great that this counter overflows, and its loop never ends",
+         locate(path.program, outcome.place)});
+    return interp::Ending::Abandoned;
+  }
   // What a proof that failed has read does not matter.
   if (trail.trace.events.size() < interp::Trace::mostEvents) trail.trace.events.resize(events);
   proofs.turnsToSkip = ++proofs.failures / freeFailures * (1 + outcome.steps / stepsPerTurn);
@@ -138,10 +148,10 @@ std::optional<interp::Ending::Reason> Merger::prove(Trail& trail, interp::Execut
   if (outcome.kind != remainder::Outcome::NeedsCoverage && !proofs.haveSucceeded &&
       proofs.failures < manyFailures && isCheap(path))
     proofs = {.failures = manyFailures, .turnsToSkip = turnsForFormulas};
-  if (outcome.kind == remainder::Outcome::NeedsCoverage &&
-      std::exchange(proofs.knownAtWait, proofs.known) != proofs.known)
-    return interp::Ending::Suspended;
-  return std::nullopt;
+  if (outcome.kind != remainder::Outcome::NeedsCoverage) return std::nullopt;
+  // The path comes back to this very statement, and must get past it if nothing is new by then.
+  proofs.turnsToSkip = std::max<uint64_t>(proofs.turnsToSkip, 2);
+  return interp::Ending::Suspended;
 }
 
 void Merger::bugFound(const interp::Frame& frame, interp::BugKind kind) {

@@ -16,6 +16,7 @@
 #include "merge/recurrence.h"
 #include "merge/tidy.h"
 
+#include <array>
 #include <memory>
 
 namespace breakpath::merge {
@@ -54,9 +55,10 @@ public:
 
   /// Whether to try a proof that the remainder of the path holds nothing new, from the current
   /// statement, which heads a loop if that has turned.
-  bool wantsProof(const interp::ExecutionContext& path, uint64_t turns);
+  bool wantsProof(const interp::ExecutionContext& path, uint64_t turns, bool isAudit);
   /// Merged if it succeeds. Suspended if it may once other paths have taken their branches.
-  std::optional<interp::Ending::Reason> prove(Trail& trail, interp::ExecutionContext& path);
+  std::optional<interp::Ending::Reason> prove(Trail& trail, interp::ExecutionContext& path,
+                                              bool isAudit);
   /// The path has ended at an exit or a bug.
   void finish(Trail& trail, const interp::State& state) { finish(trail, state, {}); }
   /// The path proves nothing.
@@ -79,8 +81,6 @@ private:
     uint64_t turnsToSkip = 0;
     /// The branches and bugs that were known at the last one.
     uint64_t known = 0;
-    /// The same at the last one that had its path wait.
-    uint64_t knownAtWait = 0;
   };
 
   void finish(Trail& trail, const interp::State& state, Summary after);
@@ -98,7 +98,8 @@ private:
   FormulaTable table_;
   Recurrences recurrences_;
   std::unordered_map<const ir::Node*, Account> accounts_;
-  std::unordered_map<const ir::Node*, Proofs> proofs_;
+  /// The second is for audits, which must not change when other paths are proved.
+  std::array<std::unordered_map<const ir::Node*, Proofs>, 2> proofs_;
   int64_t credit_;
   uint64_t forksSinceRest_ = 0;
   uint64_t restingForks_ = 0;

@@ -210,11 +210,12 @@ bool Executor::mergesAtLoop(interp::ExecutionContext& context) {
 
 std::optional<Ending::Reason> Executor::endsAtLoopHead(interp::ExecutionContext& context,
                                                        uint64_t turns) {
-  if (!merger_.wantsProof(context, turns) || (current_->audit && *current_->audit > 0) ||
+  const bool isAudit = current_->audit != nullptr;
+  if ((isAudit && *current_->audit > 0) || !merger_.wantsProof(context, turns, isAudit) ||
       !seedMap_.advance().isInside())
     return std::nullopt;
-  const std::optional<Ending::Reason> reason = merger_.prove(current_->trail, context);
-  progress_.waitsForCoverage += reason == Ending::Suspended;
+  const std::optional<Ending::Reason> reason = merger_.prove(current_->trail, context, isAudit);
+  progress_.waitsForCoverage += !isAudit && reason == Ending::Suspended;
   return reason;
 }
 

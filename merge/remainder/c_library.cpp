@@ -2,6 +2,7 @@
 #include "merge/remainder/step.h"
 
 #include "interp/models/stdio/outlet.h"
+#include "interp/models/stdlib/allocation.h"
 #include "interp/semantics/memory/sources.h"
 #include "solver/functions.h"
 
@@ -52,13 +53,11 @@ void requireStream(const Step& step, size_t argument, Direction direction) {
   }
   const std::optional<uint64_t> descriptor = interp::descriptorOfFile(path, file);
   require(descriptor.has_value());
+  if (direction == Direction::In) return step.requireInput(*descriptor);
   const runtime::Opening opening = interp::openingOf(path, *descriptor);
   if (opening.kind == runtime::Opening::None)
-    require(
-        (direction == Direction::In ? *descriptor == 0 : *descriptor == 1 || *descriptor == 2) &&
-        interp::isUntouched(path, static_cast<int>(*descriptor)));
-  else if (direction == Direction::In)
-    require(opening.kind == runtime::Opening::File);
+    require((*descriptor == 1 || *descriptor == 2) &&
+            interp::isUntouched(path, static_cast<int>(*descriptor)));
   else
     require(opening.kind == runtime::Opening::OwnFile &&
             !(opening.flags & runtime::Opening::IsPipe));
@@ -106,19 +105,27 @@ void readCharacter(Step& step) {
   step.setResult(Value::between(0, UCHAR_MAX));
 }
 
-/// Checks room for so many bytes at one place, which no bug that was found may stand in for.
+/// Checks room for so many bytes, which no bug that was found may stand in for. Gives the bytes
+/// that they may be.
 Interval roomAt(const Step& step, const Value& pointer, Number size) {
-  require(pointer.range.target && pointer.range.isConstant() && size > 0 &&
-          pointer.object().kind() != ObjectId::Arguments &&
+  require(pointer.range.target && size > 0 && pointer.object().kind() != ObjectId::Arguments &&
           pointer.range.least >= pointer.range.target->begin &&
-          pointer.range.least + size <= pointer.range.target->end);
+          pointer.range.greatest + size <= pointer.range.target->end &&
+          (!pointer.part || pointer.part->holds(size)));
   const Interval offsets = step.reach(pointer, static_cast<int64_t>(size), Access::Write);
-  return {offsets.least, offsets.least + size - 1};
+  return {offsets.least, offsets.greatest + size - 1};
 }
 
 void writeText(const Step& step, const Value& buffer, Number longest) {
   step.state.smudge(buffer.object(), roomAt(step, buffer, longest + 1));
-  step.state.setText(buffer.object(), buffer.range.least == 0 ? longest : -1);
+  step.state.setText(buffer.object(), buffer.range.greatest == 0 ? longest : -1);
+}
+
+/// For `%s` with no width. The inputs that overflow the buffer go no further.
+Number longestThatFits(const Step& step, const Value& buffer) {
+  step.mayHave(BugKind::OutOfBoundsWrite);
+  require(!step.hasVaryingSize(buffer.object()));
+  return buffer.range.target->end - buffer.range.least - 1;
 }
 
 void readLine(Step& step) {
@@ -187,8 +194,8 @@ void scan(Step& step) {
       return all.find(each.conversion) != std::string_view::npos;
     };
     if (isOneOf("s[")) {
-      require(each.width && each.bits == 32);
-      writeText(step, target, *each.width);
+      require(each.width != 0U && each.bits == 32);
+      writeText(step, target, each.width ? *each.width : longestThatFits(step, target));
     } else {
       require(each.conversion == 'c' ? !each.width && each.bits == 32
                                      : isOneOf("diouxXaAeEfFgG") && !each.isLongDouble);
@@ -214,10 +221,12 @@ void closeFile(Step& step) {
   step.setResult(Value::between(EOF, 0));
 }
 
+template <interp::Allocator allocator>
 void freeBlock(Step& step) {
   const Value block = setArgument(step, 0);
   if (block.is(0)) return;
-  require(block.object().kind() == ObjectId::Heap && !step.path.program.hasCpp &&
+  require(block.object().kind() == ObjectId::Heap &&
+          (!step.path.program.hasCpp || allocatorOf(step.path, block.object()) == allocator) &&
           block.range.isConstant() && block.range.least == 0 &&
           !std::exchange(step.state.edit(block.object()).mayBeDead, true));
 }
@@ -360,7 +369,8 @@ constexpr Summary summaries[] = {
     {"sscanf", scan<String, 0, 1>},
     {"feof ferror", askStream<Direction::In>},
     {"fclose", closeFile},
-    {"free", freeBlock},
+    {"free", freeBlock<interp::Allocator::Malloc>},
+    {"_ZdaPv", freeBlock<interp::Allocator::NewArray>},
     {"strlen", measure<1>},
     {"strspn strcspn", measure<2>},
     {"atoi atol atoll atof", readTexts<1>},

@@ -2,9 +2,6 @@
 // the library are followed through their headers, and fail the proof if they touch one of those.
 #include "merge/remainder/step.h"
 
-#include "interp/models/stdio/outlet.h"
-#include "interp/semantics/memory/sources.h"
-
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Demangle/Demangle.h>
 
@@ -89,9 +86,9 @@ public:
     step.requireAlive(pointer);
     const int64_t size = isString ? stringSize : vectorSize;
     const Interval::Target& target = *pointer.range.target;
-    require(pointer.range.isConstant() && target.object.kind() != ObjectId::Arguments &&
-            !target.object.isHeap() && pointer.range.least >= target.begin &&
-            pointer.range.least + size <= target.end);
+    require(pointer.range.isConstant() && !pointer.part &&
+            target.object.kind() != ObjectId::Arguments && !target.object.isHeap() &&
+            pointer.range.least >= target.begin && pointer.range.least + size <= target.end);
     cell_ = {target.object, static_cast<int64_t>(pointer.range.least)};
     isWhole_ = cell_.offset == 0 && target.end == size &&
                (step.state.contents(target.object).isFresh ||
@@ -104,8 +101,8 @@ public:
   Value size() const {
     Value count = Value::between(0, longestContainer);
     if (!contents().isChanged)
-      if (const Interval bytes = step_.attempt.start.lengthOf(cell_, isString_); bytes.isConstant())
-        count = Value::of(bytes.least / elementSize_);
+      if (const auto bytes = step_.attempt.start.lengthOf(cell_, isString_).constant())
+        count = Value::of(*bytes / elementSize_);
     count.bound = Bound{cell_, Bound::Size, 0, true};
     return count;
   }
@@ -140,7 +137,7 @@ public:
     const bool isBounded =
         index.bound && index.bound->sharesLength({cell_}) && index.bound->slack > 0;
     require(!index.mayBeUnset && index.range.least >= 0 &&
-            (isBounded || index.range.greatest < size().range.least));
+            (isBounded || index.range.greatest < size().range.least || isWithinStart(index)));
     Value element = begin();
     element.range.greatest = longestContainer * elementSize_;
     element.bound->slack = static_cast<int>(elementSize_);
@@ -166,6 +163,11 @@ public:
 private:
   const Contents& contents() const { return step_.state.contents(cell_.object); }
   bool holdsStrings() const { return elementSize_ == stringSize; }
+  bool isWithinStart(const Value& index) const {
+    Start& start = step_.attempt.start;
+    return index.limit && !contents().isChanged &&
+           start.endsWithin(*index.limit, 1, start.lengthOf(cell_, isString_) / elementSize_);
+  }
 
   const Step& step_;
   bool isString_;
@@ -200,6 +202,7 @@ bool askContainer(Step& step, const Signature& signature, const Container& conta
     const Value size = container.size();
     step.setResult(Value::between(size.is(0), size.mayBe(0)));
   } else if (signature.isOneOf({"begin", "end", "cbegin", "cend"})) {
+    require(step.call().resultAddress != ir::none);
     step.store(step.operand(step.call().resultAddress), interp::pointerType,
                signature.name.ends_with("end") ? container.end() : container.begin());
   } else if (signature.isOneOf({"vector", "basic_string"})) {
@@ -268,9 +271,7 @@ public:
     }
     require(isOneOf(
         {"cin", "cout", "cerr", "clog", "ifstream", "ofstream", "istringstream", "stringstream"}));
-    if (isOneOf({"cin"}))
-      require(interp::isUntouched(step.path, 0) ||
-              interp::openingOf(step.path, 0).kind == runtime::Opening::File);
+    if (isOneOf({"cin"})) step.requireInput(0);
     step.state.edit(object_).opaque = Interval{};
   }
 
@@ -334,7 +335,12 @@ void insert(Step& step, const std::string& type) {
     Container(step, value, true).size();
   else if (type.find("(*)") != std::string::npos)
     require(value.object() == ghost::table(0));
-  else if (!type.starts_with("std::_Set"))
+  else if (type.starts_with("std::_Set"))
+    require(!step.load(value,
+                       {ir::Type::Integer,
+                        static_cast<uint8_t>(8 * step.call().arguments[1].passing.aggregateSize)})
+                 .mayBeUnset);
+  else
     require((sizeOfNumber(type) != 0 || type == "bool") &&
             (!value.mayBeUnset || !stream.isOneOf({"ofstream"})));
   stream.setFailed(step.state, true, true);

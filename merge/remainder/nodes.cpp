@@ -14,10 +14,12 @@ Value withUnsetOf(Value result, const Value& left, const Value& right) {
 
 /// What follows for `lower` from being at least `gap` below `upper`.
 void inheritBound(Value& lower, const Value& upper, int gap) {
-  if (!upper.bound) return;
-  const Bound bound{upper.bound->owner, upper.bound->kind, upper.bound->slack + gap};
-  if (!lower.bound || !lower.bound->sharesLength(bound) || lower.bound->slack < bound.slack)
-    lower.bound = bound;
+  for (const auto which : bothBounds) {
+    const std::optional<Bound>& given = upper.*which;
+    std::optional<Bound>& own = lower.*which;
+    if (given && (!own || !own->sharesLength(*given) || own->slack < given->slack + gap))
+      own = Bound{given->owner, given->kind, given->slack + gap};
+  }
 }
 
 /// What differs from the length, and is not past it, is a whole element before it.
@@ -35,6 +37,21 @@ void excludeEnd(const Step& step, Value& value, const Value& end) {
                    : 1);
 }
 
+/// The same for an end that the path has.
+void excludeLimit(const Step& step, Value& value, const Value& end) {
+  if (!end.limit || !end.limit->isExact || !value.origin) return;
+  Start& start = step.attempt.start;
+  const bool isWithin = value.limit && value.limit->sharesNumber(*end.limit) &&
+                        value.limit->slack >= end.limit->slack;
+  if (!isWithin && !(value.range.isConstant() && start.isAtLeast(*end.limit, value.range.least)))
+    return;
+  value.inherit(end.limit, 1);
+  Number last = end.range.greatest - 1;
+  if (value.range.target && last > INT32_MAX && start.isAtMost(*end.limit, INT32_MAX))
+    last = INT32_MAX;
+  value.range.greatest = std::clamp(last, value.range.least, value.range.greatest);
+}
+
 /// False if the comparison cannot have that outcome.
 bool assumeOutcome(const Step& step, bool holds, Value& left, Value& right) {
   const ir::Node& node = step.node();
@@ -47,16 +64,23 @@ bool assumeOutcome(const Step& step, bool holds, Value& left, Value& right) {
     if (pointer.range.target) return pointer.mayBeNull = false, true;
     return areEqual ? !pointer.range.isConstant() || pointer.is(0) : !pointer.is(0);
   }
-  if (left.mayBeNull || right.mayBeNull || !areComparable(node, left.range, right.range))
+  // One ghost stands for many literals, and one for many functions.
+  if (left.mayBeNull || right.mayBeNull || left.object().kind() == ObjectId::Function ||
+      !areComparable(node, left.range, right.range))
     return true;
+  if (asksEquality && areEqual && right.is(0) && !left.mayBe(0)) return false;
   if (!interp::assume(node.op, holds, left.range, right.range)) return false;
   if (asksEquality && !areEqual) {
+    left.isNonZero |= right.is(0) && left.mayBe(0);
     excludeEnd(step, left, right);
     excludeEnd(step, right, left);
+    excludeLimit(step, left, right);
+    excludeLimit(step, right, left);
   } else if (!asksEquality) {
     Value& lower = holds ? left : right;
-    inheritBound(lower, holds ? right : left, (node.op == Op::Less) == holds);
-    lower.isCapped = true;
+    const Value& upper = holds ? right : left;
+    inheritBound(lower, upper, (node.op == Op::Less) == holds);
+    lower.inherit(upper.limit, (node.op == Op::Less) == holds);
   }
   return true;
 }
@@ -67,9 +91,6 @@ void compare(Step& step, const Value& a, const Value& b) {
     Value left = a.as(side.node().type);
     Value right = b.as(side.node().type);
     if (!assumeOutcome(side, holds, left, right)) throw Ended{};
-    // An interval cannot say that a signed character is not zero.
-    if (right.is(0) && side.node().op == (holds ? Op::NotEqual : Op::Equal))
-      side.state.learn({.range = Interval::of(1), .index = left.index, .text = left.text});
     side.state.learn(left);
     side.state.learn(right);
     side.setResult(withUnsetOf(Value::of(holds), a, b));
@@ -81,6 +102,11 @@ void compare(Step& step, const Value& a, const Value& b) {
   take(step, false);
 }
 
+/// If it is just what a cell holds.
+std::optional<Origin> cellOf(const Value& value) {
+  return value.origin && value.origin->delta == Interval::of(0) ? value.origin : std::nullopt;
+}
+
 Value divide(const Step& step, const Value& left, const Value& right) {
   const ir::Node& node = step.node();
   const Interval all = Interval::whole(node.type);
@@ -90,12 +116,60 @@ Value divide(const Step& step, const Value& left, const Value& right) {
     step.mayHave(BugKind::DivisionOverflow);
   if (all == Interval{}) return {};
   Value result{interp::compute(node.op, left.range, right.range).as(node.type)};
-  if (node.op == Op::Divide && left.range.least > 0 && right.range.least > 1 && left.origin &&
-      !left.origin->mayWrap) {
-    result.origin = left.origin;
-    result.origin->delta = interp::compute(Op::Add, left.origin->delta, {-left.range.greatest, -1});
+  if (node.op == Op::Remainder) {
+    result.below = cellOf(right);
+    if (right.range.least >= 0) result.inherit(right.limit, 1);
+  } else if (right.range.least > 1) {
+    if (!left.mayBe(0)) result.below = cellOf(left);
+    if (left.range.least >= 0) inheritBound(result, left, 0), result.inherit(left.limit, 0);
   }
   return result;
+}
+
+/// Whether the next node puts the result where `left` is from, as in `i++`.
+bool isUpdate(const Step& step, const Value& left) {
+  const ir::Node& next = (&step.node())[1];
+  const ObjectId object = next.op == Op::StoreLocal ? step.state.frame().objectOf(next.local)
+                          : next.op == Op::Store    ? step.operand(next.a).object()
+                                                    : ObjectId();
+  return cellOf(left) && left.origin->cell.object == object &&
+         (next.op == Op::Store ? next.b : next.a) == step.node().result;
+}
+
+/// Where a counter that is to end a loop wraps, that is an outcome of its own.
+Value add(const Step& step, const Value& left, const Value& right) {
+  constexpr Number smallStep = 1 << 16;
+  const ir::Node& node = step.node();
+  const Interval all = Interval::whole(node.type);
+  const Value any = sum(node, left, right);
+  const Number by = node.op == Op::Add ? right.range.least : -right.range.least;
+  if (any.range != all || any.origin || !right.range.isConstant() || by == 0 || by < -smallStep ||
+      by > smallStep || node.type.bits < 32)
+    return any;
+  Value staying = left;
+  Interval wrapping = left.range;
+  if (by > 0)
+    wrapping.least =
+        (staying.range.greatest = std::min(left.range.greatest, all.greatest - by)) + 1;
+  else
+    wrapping.greatest = (staying.range.least = std::max(left.range.least, all.least - by)) - 1;
+  if (staying.range.least > staying.range.greatest || wrapping.least > wrapping.greatest)
+    return any;
+  Start& start = step.attempt.start;
+  if (left.limit && (by > 0 ? start.isAtMost(*left.limit, staying.range.greatest)
+                            : start.isAtLeast(*left.limit, staying.range.least)))
+    return sum(node, staying, right);
+  if (!isUpdate(step, left) || !step.state.propose({left.origin->cell, left.origin->type,
+                                                    by > 0 ? Measure::Up : Measure::Down}))
+    return any;
+  // As in `for (i = 1; i <= n; i++)`, where input may choose the greatest `n`.
+  if (by > 0 && left.limit && !left.limit->isExact && left.limit->slack >= 0)
+    step.attempt.overflow = step.state.frame().function().places[node.place];
+  else
+    step.also([&](Step& other) {
+      other.setResult(withUnsetOf(sum(node, {wrapping}, right), left, right));
+    });
+  return sum(node, staying, right);
 }
 
 Value arithmetic(const Step& step, const Value& a, const Value& b) {
@@ -106,16 +180,28 @@ Value arithmetic(const Step& step, const Value& a, const Value& b) {
   const Value right = b.as(node.type);
   if (node.op == Op::Divide || node.op == Op::Remainder) return divide(step, left, right);
   if (node.type.bits > 64) return {};
-  if (node.op == Op::Add || node.op == Op::Subtract) return sum(node, left, right);
+  if (node.op == Op::Add || node.op == Op::Subtract) return add(step, left, right);
   if (node.op == Op::Xor && left.range.isConstant() && right.range.isConstant())
     return Value::of(left.range.least ^ right.range.least).as(node.type);
-  return {interp::compute(node.op, left.range, right.range).as(node.type)};
+  Value result{interp::compute(node.op, left.range, right.range).as(node.type)};
+  if (node.op == Op::ShiftRight && left.range.least > 0 && right.range.least > 0 &&
+      right.range.greatest < node.type.bits)
+    result.below = cellOf(left);
+  return result;
 }
 
 Value index(const Step& step, const Value& pointer, const Value& given) {
   const int64_t scale = step.node().scale;
-  const Value count = given.as({ir::Type::Integer, 64, true});
+  Value count = given.as({ir::Type::Integer, 64, true});
+  if (count.bound && count.bound->kind == Bound::Text)
+    if (const std::optional<Number> longest = step.longestKnownText(count.bound->owner.object))
+      count.range.greatest =
+          std::clamp(*longest - count.bound->slack, count.range.least, count.range.greatest);
   Value result = moved(pointer, interp::compute(Op::Multiply, count.range, Interval::of(scale)));
+  if (constexpr int64_t largestScale = 1 << 16;
+      result.range.target && count.limit && scale > 0 && scale <= largestScale)
+    result.limit = {count.limit->number, count.limit->isSigned, scale,
+                    count.limit->slack * scale - static_cast<int64_t>(pointer.range.greatest)};
   if (pointer.object().kind() == ObjectId::Arguments) {
     // The bound counts on whole elements.
     require(scale % step.attempt.containers[pointer.object().number()].elementSize == 0);
@@ -123,28 +209,41 @@ Value index(const Step& step, const Value& pointer, const Value& given) {
              pointer.range.isConstant()) {
     result.index = count.origin;
     result.stride = scale;
-    if (count.bound &&
-        (count.bound->kind == Bound::Text
-             ? scale == 1
-             : count.bound->sharesLength({{pointer.object(), scale}, Bound::Filled}))) {
-      result.bound = count.bound;
-      result.bound->slack *= static_cast<int>(scale);
+    if (count.bound && count.bound->kind == Bound::Text && scale == 1) result.bound = count.bound;
+    if (count.filled && count.filled->sharesLength({{pointer.object(), scale}, Bound::Filled})) {
+      result.filled = count.filled;
+      result.filled->slack *= static_cast<int>(scale);
     }
   }
   return withUnsetOf(result, pointer, count);
+}
+
+Value member(const Step& step, const Value& pointer) {
+  const ir::Node& node = step.node();
+  require(pointer.object().kind() != ObjectId::Arguments);
+  // A pointer that goes back from an array to the struct around it loses the array's bounds.
+  if (const auto& target = pointer.range.target; target && !step.hasVaryingSize(target->object))
+    require((pointer.range.least >= target->begin || target->begin == 0) &&
+            (node.recordSize == ir::none ? node.offset : node.recordSize - 1) <
+                target->end - target->begin);
+  return moved(pointer, Interval::of(node.offset));
 }
 
 Value narrow(const Step& step, Value pointer) {
   const ir::Node& node = step.node();
   require(node.byteCount > 0 && pointer.object().kind() != ObjectId::Arguments);
   if (!pointer.range.target) return pointer;
-  // Bounds that are too tight would hide accesses behind a bug that was found.
-  require(pointer.range.isConstant() && !node.isLoose);
+  require(!pointer.part || pointer.part->holds(node.byteCount));
+  // Other inputs go on within the target, so that must not be tighter than the real bounds.
   Interval::Target& target = *pointer.range.target;
-  require(pointer.range.least >= target.begin &&
-          pointer.range.least + node.byteCount <= target.end);
-  target.begin = pointer.range.least;
-  target.end = target.begin + node.byteCount;
+  if (pointer.part || !pointer.range.isConstant() || node.isLoose ||
+      step.hasVaryingSize(target.object) || pointer.range.least < target.begin ||
+      pointer.range.least + node.byteCount > target.end) {
+    pointer.part = {Interval::of(0), node.byteCount};
+  } else {
+    target.begin = pointer.range.least;
+    target.end = target.begin + node.byteCount;
+  }
   return pointer;
 }
 
@@ -188,12 +287,11 @@ void compute(Step& step) {
     require(step.path.program.functions[node.function].isLibrary);
     return give(Value::pointerTo(ghost::table(0), 0, 0));
   case Op::Index: return give(index(step, a, b));
-  case Op::Member:
-    require(a.object().kind() != ObjectId::Arguments);
-    return give(moved(a, Interval::of(node.offset)));
+  case Op::Member: return give(member(step, a));
   case Op::Narrow: return give(narrow(step, a));
   case Op::PointerDifference:
-    require(a.range.target && a.object() == b.object() && !a.mayBeNull && !b.mayBeNull);
+    require(a.range.target && a.object() == b.object() && !a.mayBeNull && !b.mayBeNull &&
+            a.object().kind() != ObjectId::Function);
     return give(
         withUnsetOf({interp::compute(Op::Divide, interp::compute(Op::Subtract, a.range, b.range),
                                      Interval::of(node.scale))

@@ -11,6 +11,7 @@ using ir::Op;
 
 constexpr uint64_t mostSteps = 60'000;
 constexpr size_t deepestCall = 16;
+constexpr uint64_t largestFrame = 1 << 16;
 /// At each place so many states are followed as they are. The later ones are joined.
 constexpr size_t statesKeptApart = 3;
 
@@ -57,8 +58,7 @@ public:
   Prover(interp::ExecutionContext& path, const IsFound& isFound, uint64_t& steps)
       : path_(path), start_(path), isFound_(isFound), steps_(steps), lastStep_(steps + mostSteps) {}
 
-  /// Gives whether all that it reaches has been covered.
-  bool prove() {
+  Outcome prove() {
     isCovered_ = true;
     Attempt attempt{start_, isFound_};
     seen_.clear();
@@ -82,7 +82,9 @@ public:
     }
     require(std::ranges::none_of(attempt.appended,
                                  [&](ObjectId each) { return attempt.extended.contains(each); }));
-    return isCovered_;
+    if (!isCovered_) return {Outcome::NeedsCoverage, steps_};
+    return attempt.overflow ? Outcome{Outcome::CounterOverflows, steps_, *attempt.overflow}
+                            : Outcome{Outcome::Proved, steps_};
   }
 
 private:
@@ -126,16 +128,31 @@ private:
     return state;
   }
 
+  /// A counter could let a container grow until memory runs out, which input cannot.
+  static bool mayGrow(const State& state, const Loop& loop) {
+    const auto isCounted = [](const Loop& each) {
+      return each.facts->measure().cell.offset != Measure::progress;
+    };
+    if (!isCounted(loop)) return true;
+    const auto [cell, type, way] = loop.facts->measure();
+    const Interval count =
+        state.read(cell.object, Interval::of(cell.offset), interp::sizeOf(type), type).range;
+    ptrdiff_t counted = 0;
+    for (const Frame& frame : state.frames)
+      counted += std::ranges::count_if(frame.loops, isCounted);
+    return counted == 1 && count.least >= -Value::smallCount && count.greatest <= Value::smallCount;
+  }
+
   /// Every turn must advance one measure, or else the next one must.
-  static void endTurn(Loop& loop) {
+  static void endTurn(const State& state, Loop& loop) {
     LoopFacts& facts = *loop.facts;
     if (loop.trend == Loop::Advanced || loop.trend == Loop::WasUnderWay) {
-      // A counter could go on until memory runs out, which input cannot.
-      if (loop.trend == Loop::WasUnderWay || !loop.grows ||
-          facts.measures[facts.chosen].cell.offset == Measure::progress)
-        return void(loop = {&facts});
-    } else if (loop.trend == Loop::Same && !std::exchange(loop.hasIdled, true)) {
-      return;
+      if (loop.trend == Loop::WasUnderWay || !loop.grows || mayGrow(state, loop))
+        return void(loop = {.facts = &facts, .wasSetBack = loop.wasSetBack});
+    } else if (loop.trend == Loop::Same) {
+      if (!std::exchange(loop.hasIdled, true)) return;
+    } else if (!loop.wasSetBack) {
+      return void(loop = {.facts = &facts, .wasSetBack = true});
     }
     require(++facts.chosen < facts.measures.size());
     throw Retry{};
@@ -153,7 +170,7 @@ private:
       require(head != shape.loops.end());
       const auto loop = std::ranges::find(frame.loops, &head->second, &Loop::facts);
       require(loop != frame.loops.end());
-      endTurn(*loop);
+      endTurn(state, *loop);
       for (ir::LocalId local{}; local < function.locals.size(); ++local)
         if (const ir::Local& declared = function.locals[local];
             declared.scopeBegin > target && declared.scopeBegin < head->second.range.end)
@@ -225,7 +242,6 @@ private:
   }
 
   void enter(Step& step, const interp::Routine& callee) {
-    constexpr uint64_t largestFrame = 1 << 16;
     State& state = step.state;
     const ir::Function& function = *callee.source;
     const ir::Call& call = step.call();
@@ -319,6 +335,17 @@ private:
   std::vector<State> waiting_;
 };
 
+/// The interpreter looks for an overflow of the stack only when a function returns.
+bool hasRoomOnStack(const interp::State& state) {
+  constexpr uint64_t halfOfUsualStack = 4 << 20;
+  constexpr uint64_t frameOverhead = 32;
+  uint64_t bytes = deepestCall * largestFrame;
+  for (const auto& frame : state.frames) bytes += frame->routine->frameSize + frameOverhead;
+  for (const interp::Block& block : state.objects->blocks)
+    if (!block.description && !block.size.expr) bytes += block.size.bits;
+  return bytes < halfOfUsualStack;
+}
+
 /// The proof ends where `main` does, and takes the library to be as it starts out.
 bool isOrdinary(const interp::ExecutionContext& path) {
   const auto isUnusual = [&](const ir::Function& function) {
@@ -341,7 +368,7 @@ bool isOrdinary(const interp::ExecutionContext& path) {
   return !checks.concernNodes() && !checks.leak && !checks.allocationFailure &&
          !path.image().hasCodeWithoutSource && !path.program.replacesNew &&
          path.state.objects->escaped.empty() && !path.state.modelToCheck &&
-         path.state.frames.front()->function().name == "main" &&
+         hasRoomOnStack(path.state) && path.state.frames.front()->function().name == "main" &&
          std::ranges::none_of(path.program.functions, isUnusual);
 }
 
@@ -353,8 +380,7 @@ Outcome prove(interp::ExecutionContext& path, const IsFound& isFound) {
   Prover prover(path, isFound, steps);
   while (true) {
     try {
-      const bool isCovered = prover.prove();
-      return {isCovered ? Outcome::Proved : Outcome::NeedsCoverage, steps};
+      return prover.prove();
     } catch (const Retry&) {
       continue;
     } catch (const Unproved&) {

@@ -21,10 +21,13 @@ struct Outcome {
     Proved,
     /// It would be, if every branch that it reaches had been taken.
     NeedsCoverage,
+    /// It would be, but for the inputs with which the counter at `place` overflows.
+    CounterOverflows,
     Failed,
   };
   Kind kind = Failed;
   uint64_t steps = 0;
+  ir::Place place;
 };
 
 /// The innermost frame is at the head of a loop.

@@ -14,6 +14,8 @@ namespace {
 /// Formulas over more bytes than this are not worth building.
 constexpr uint64_t mostBytes = 4096;
 
+Term isLess(Term left, Term right) { return left.apply(solver::Op::SLess, right); }
+
 } // namespace
 
 uint64_t Start::addressOf(Cell cell) const {
@@ -79,8 +81,12 @@ Value Start::abstract(const interp::Value& value, ir::Type type) {
     return unknown;
   if (type.kind != ir::Type::Pointer) {
     if (value.object) return unknown;
-    return {.range = value.expr ? rangeOf(value.expr, type) : Interval::of(value.bits).as(type),
-            .mayBeUnset = mayBeUnset};
+    Value number{.range =
+                     value.expr ? rangeOf(value.expr, type) : Interval::of(value.bits).as(type),
+                 .mayBeUnset = mayBeUnset};
+    if (!number.range.isConstant() && type.kind == ir::Type::Integer && value.expr)
+      number.limit = {.number = value.expr, .isSigned = type.isSigned, .isExact = true};
+    return number;
   }
   const interp::Value pointer = withObject(path, value);
   const ObjectId object = pointer.object;
@@ -93,14 +99,19 @@ Value Start::abstract(const interp::Value& value, ir::Type type) {
   Interval::Target target{object.inLifetime(0), 0, path.term(extent.size, 64).least()};
   if (pointer.subObject) {
     const interp::SubObject& member = path.subObjects()[pointer.subObject];
-    if (member.begin.expr || member.length || member.terminator) return unknown;
+    if (member.begin.expr || member.length || member.terminator || extent.size.expr ||
+        member.begin.bits > extent.size.bits)
+      return unknown;
     target.begin = member.begin.bits;
     target.end = std::min<Number>(target.end, target.begin + member.size);
   }
   Interval range =
       pointer.expr ? rangeOf(pointer.expr, offsetType) : Interval::of(pointer.bits).as(offsetType);
   range.target = target;
-  return {.range = range, .mayBeUnset = mayBeUnset, .atStart = pointer.expr};
+  Value result{.range = range, .mayBeUnset = mayBeUnset, .atStart = pointer.expr};
+  if (!range.isConstant())
+    result.limit = {.number = pointer.expr, .isSigned = true, .isExact = true};
+  return result;
 }
 
 Value Start::load(Cell cell, ir::Type type) {
@@ -124,22 +135,61 @@ bool Start::holdsPointer(Cell cell) {
 
 bool Start::mayBeUnset(Cell cell, int64_t size) {
   constexpr int64_t largest = 1 << 20;
-  require(size <= largest);
+  if (size > largest) return true;
   const auto [known, isNew] = mayBeUnset_.try_emplace({cell, size});
   if (!isNew) return known->second;
   const uint64_t address = addressOf(cell);
-  if (path.trace) path.trace->addBytes(interp::TraceEvent::Read, address, size);
   // One question for each, as the path mostly has the very condition under which a byte was set.
   for (const auto& [begin, end] : path.state.memory.unsetWithin(address, size))
     for (uint64_t at = begin; at < end; ++at)
       if (!isImpossible(interp::isUnset(path, at, 1))) return known->second = true;
+  if (path.trace) path.trace->addBytes(interp::TraceEvent::Read, address, size);
   return false;
+}
+
+Term Start::greatestOf(const Limit& limit) const {
+  constexpr unsigned width = 96;
+  const Term scaled = path.term(limit.number).resize(width, limit.isSigned) * limit.scale;
+  return scaled - scaled.like(limit.slack);
+}
+
+bool Start::isAtMost(const Limit& limit, Number greatest) {
+  const Term value = greatestOf(limit);
+  return isImpossible(isLess(value.like(greatest), value));
+}
+
+bool Start::isAtLeast(const Limit& limit, Number least) {
+  const Term value = greatestOf(limit);
+  return limit.isExact && isImpossible(isLess(value, value.like(least)));
+}
+
+bool Start::endsWithin(const Limit& limit, int64_t size, Term room) {
+  const Term end = greatestOf(limit) + size;
+  return isImpossible(isLess(room.resize(end.width()), end));
+}
+
+bool Start::isSetUpTo(ObjectId object, const Limit& limit, int64_t size) {
+  const interp::Extent extent = extentOf(path, object);
+  if (extent.capacity > mostBytes) return false;
+  const Term end = greatestOf(limit) + size;
+  Term any = path.boolean(false);
+  for (uint64_t at = 0; at < extent.capacity; ++at)
+    any = any || (interp::isUnset(path, extent.address + at, 1) && isLess(end.like(at), end));
+  return isImpossible(any);
 }
 
 bool Start::hasTerminator(ObjectId object, const Value& pointer) {
   if (!pointer.atStart && !pointer.range.isConstant()) return false;
-  const Term from =
-      pointer.atStart ? path.term(pointer.atStart) : path.constant(pointer.range.least, 64);
+  return hasTerminatorFrom(object, pointer.atStart ? path.term(pointer.atStart)
+                                                   : path.constant(pointer.range.least, 64));
+}
+
+bool Start::hasTerminator(ObjectId object, const Limit& limit, int slack) {
+  const Term from = greatestOf(limit) + slack;
+  return hasTerminatorFrom(object, from.isNegative().choose(from.like(0), from));
+}
+
+bool Start::hasTerminatorFrom(ObjectId object, Term from) {
   const auto [known, isNew] = hasTerminator_.try_emplace({object, from.expr().id()});
   if (!isNew) return known->second;
   const interp::Extent extent = extentOf(path, object);
@@ -166,9 +216,8 @@ Start::Elements Start::elementsOf(Cell container, bool isString) {
   return {first, path.term(second, 64) - path.term(first, 64)};
 }
 
-Interval Start::lengthOf(Cell container, bool isString) {
-  const std::optional<uint64_t> bytes = elementsOf(container, isString).bytes.constant();
-  return bytes ? Interval::of(*bytes) : Interval{};
+Term Start::lengthOf(Cell container, bool isString) {
+  return elementsOf(container, isString).bytes;
 }
 
 bool Start::hasUnsetElements(Cell container, bool isString) {

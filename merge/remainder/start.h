@@ -20,8 +20,18 @@ public:
   bool mayBeUnset(Cell cell, int64_t size);
   /// Whether the object has a zero at or after this offset, and all bytes up to that are set.
   bool hasTerminator(ObjectId object, const Value& pointer);
+  /// The same for each offset with this limit, and so many bytes more.
+  bool hasTerminator(ObjectId object, const Limit& limit, int slack);
+  /// Whether each value with this limit is at most `greatest`, or, of an exact one, at least
+  /// `least`.
+  bool isAtMost(const Limit& limit, Number greatest);
+  bool isAtLeast(const Limit& limit, Number least);
+  /// Whether so many bytes at each offset with this limit end within `room`.
+  bool endsWithin(const Limit& limit, int64_t size, interp::Term room);
+  /// Whether those bytes of the object are set, and all before them.
+  bool isSetUpTo(ObjectId object, const Limit& limit, int64_t size);
   /// Of a `std::string` or a `std::vector`, in bytes.
-  Interval lengthOf(Cell container, bool isString);
+  interp::Term lengthOf(Cell container, bool isString);
   bool hasUnsetElements(Cell container, bool isString);
 
 private:
@@ -32,6 +42,9 @@ private:
 
   Elements elementsOf(Cell container, bool isString);
   uint64_t addressOf(Cell cell) const;
+  bool hasTerminatorFrom(ObjectId object, interp::Term from);
+  /// Signed, and so wide that nothing overflows.
+  interp::Term greatestOf(const Limit& limit) const;
   /// False also if the solver cannot tell soon.
   bool isImpossible(interp::Term condition);
   void noteRefuted(solver::Expr condition, std::vector<solver::Expr> core);

@@ -74,7 +74,7 @@ Value State::readGap(ObjectId object, const Contents& contents, int64_t begin, i
   if (contents.isFresh) return unknown(type, true);
   const bool isSmudged = contents.smudged && overlap(*contents.smudged, {begin, end - 1});
   if (isSmudged || type.kind == ir::Type::Void)
-    return unknown(type, (isSmudged && contents.smudgeMayBeUnset) ||
+    return unknown(type, (isSmudged && contents.mayHaveGotUnset) ||
                              start_->mayBeUnset({object, begin}, end - begin));
   const Value value = start_->load({object, begin}, type);
   return value.range.target && this->contents(value.object()).isFresh
@@ -121,18 +121,30 @@ void State::put(ObjectId object, int64_t offset, Slot slot) {
   slots[offset] = slot;
 }
 
-void State::move(Cell cell, ir::Type type, const Interval& delta) {
+bool State::propose(const Measure& measure) {
+  bool isChosen = false;
   for (Frame& each : frames) {
     for (Loop& loop : each.loops) {
-      std::vector<Measure>& measures = loop.facts->measures;
-      if (const Measure seen{cell, type, delta.least > 0};
-          (delta.least > 0 || delta.greatest < 0) && std::ranges::count(measures, seen) == 0)
-        measures.push_back(seen);
-      const Measure& measure = measures[loop.facts->chosen];
+      if (std::ranges::count(loop.facts->measures, measure) == 0)
+        loop.facts->measures.push_back(measure);
+      isChosen |= loop.facts->measure() == measure;
+    }
+  }
+  return isChosen;
+}
+
+void State::move(Cell cell, ir::Type type, const Interval& delta) {
+  if (delta.least > 0 || delta.greatest < 0)
+    propose({cell, type, delta.least > 0 ? Measure::Up : Measure::Down});
+  for (Frame& each : frames) {
+    for (Loop& loop : each.loops) {
+      const Measure& measure = loop.facts->measure();
       if (measure.cell != cell || loop.trend >= Loop::Unknown) continue;
-      const Number gain = measure.rises ? delta.least : -delta.greatest;
-      if (gain != 0 || measure.type != type)
-        loop.trend = gain > 0 && measure.type == type ? Loop::Advanced : Loop::Unknown;
+      const Number gain = measure.way == Measure::Up ? delta.least : -delta.greatest;
+      if (gain < 0 || measure.type != type || measure.way == Measure::TowardZero)
+        loop.trend = Loop::Unknown;
+      else if (gain > 0)
+        loop.trend = Loop::Advanced;
     }
   }
 }
@@ -144,24 +156,30 @@ void State::takeInput() {
 }
 
 void State::noteOverwritten(ObjectId object, const Interval& bytes,
-                            const std::optional<Origin>& origin) {
+                            const std::optional<Origin>& origin,
+                            const std::optional<Origin>& below) {
   constexpr int64_t largestContainer = 32;
   const auto isHit = [&](Cell cell, ir::Type type) {
     return cell.object == object &&
            overlap(bytes, bytesOf(Interval::of(cell.offset), std::max(type.bits / 8, 1)));
   };
   if (origin) move(origin->cell, origin->type, origin->delta);
+  if (below) propose({below->cell, below->type, Measure::TowardZero});
+  forEachValue([&](Value& value) {
+    if (value.below && isHit(value.below->cell, value.below->type)) value.below.reset();
+  });
   for (Frame& each : frames) {
     for (Loop& loop : each.loops)
-      if (const Measure& measure = loop.facts->measures[loop.facts->chosen];
-          loop.trend < Loop::Unknown && isHit(measure.cell, measure.type) &&
-          !(origin && origin->cell == measure.cell))
-        loop.trend = Loop::Unknown;
+      if (const Measure& measure = loop.facts->measure(); loop.trend < Loop::Unknown &&
+                                                          isHit(measure.cell, measure.type) &&
+                                                          !(origin && origin->cell == measure.cell))
+        loop.trend = below && measure == Measure{below->cell, below->type, Measure::TowardZero}
+                         ? Loop::Advanced
+                         : Loop::Unknown;
     for (Value& value : each.registers) {
       for (std::optional<Origin>* link : {&value.origin, &value.index}) {
         if (!*link || !isHit((*link)->cell, (*link)->type)) continue;
-        if (origin && !origin->mayWrap && origin->cell == (*link)->cell &&
-            origin->type == (*link)->type)
+        if (origin && origin->cell == (*link)->cell && origin->type == (*link)->type)
           (*link)->delta = interp::compute(ir::Op::Subtract, (*link)->delta, origin->delta);
         else
           link->reset();
@@ -178,7 +196,8 @@ void State::noteOverwritten(ObjectId object, const Interval& bytes,
 
 void State::forgetBounds(const std::function<bool(const Bound&)>& isVoid) {
   forEachValue([&](Value& value) {
-    if (value.bound && isVoid(*value.bound)) value.bound.reset();
+    for (const auto which : bothBounds)
+      if (value.*which && isVoid(*(value.*which))) (value.*which).reset();
     if (value.text && isVoid({{value.text}, Bound::Text})) value.text = {};
   });
 }
@@ -195,10 +214,10 @@ void State::setText(ObjectId object, Number longest) {
 }
 
 void State::smudge(ObjectId object, const Interval& bytes, bool mayBeUnset) {
-  noteOverwritten(object, bytes, std::nullopt);
+  noteOverwritten(object, bytes);
   Contents& all = edit(object);
   include(all.smudged, bytes);
-  all.smudgeMayBeUnset |= mayBeUnset;
+  all.mayHaveGotUnset |= mayBeUnset;
   for (auto slot = firstFrom(all.slots, static_cast<int64_t>(bytes.least));
        slot != all.slots.end() && slot->first <= bytes.greatest; ++slot)
     slot->second.value = unknown(slot->second.type, mayBeUnset || slot->second.value.mayBeUnset);
@@ -206,12 +225,15 @@ void State::smudge(ObjectId object, const Interval& bytes, bool mayBeUnset) {
 
 void State::write(ObjectId object, const Interval& offsets, int64_t size, ir::Type type,
                   const Value& given, bool isWithinText) {
-  const Value value = given;
+  Value value = given;
   const Interval bytes = bytesOf(offsets, size);
-  if (value.mayBeUnset)
+  if (value.mayBeUnset) {
+    edit(object).mayHaveGotUnset = true;
+    edit(object).filled = 0;
     forgetBounds([&](const Bound& bound) {
       return bound.kind == Bound::Filled && bound.owner.object == object;
     });
+  }
   const bool isZero = value.is(0) && !value.mayBeUnset;
   if (isZero && offsets == Interval::of(0) && size > 1)
     setText(object, 0);
@@ -219,8 +241,11 @@ void State::write(ObjectId object, const Interval& offsets, int64_t size, ir::Ty
     setText(object, -1);
   if (!offsets.isConstant()) return smudge(object, bytes, value.mayBeUnset);
   const Cell cell{object, static_cast<int64_t>(offsets.least)};
-  const bool isUpdate = value.origin && value.origin->cell == cell && value.origin->type == type;
-  noteOverwritten(object, bytes, isUpdate ? value.origin : std::nullopt);
+  const auto ifOwn = [&](const std::optional<Origin>& link) {
+    return link && link->cell == cell && link->type == type ? link : std::nullopt;
+  };
+  noteOverwritten(object, bytes, ifOwn(value.origin), ifOwn(value.below));
+  if (value.below && value.below->cell.object == object) value.below.reset();
   put(object, cell.offset,
       {size, type, type.kind == ir::Type::Void ? untyped(value) : value.kept()});
 }
@@ -253,26 +278,31 @@ void State::learn(const Value& value) {
     if (delta.least < -near || delta.least > near) return;
     bound.slack += static_cast<int>(delta.least);
     bound.isExact = false;
-    if (!held.bound || (held.bound->sharesLength(bound) && held.bound->slack < bound.slack))
-      held.bound = bound;
+    std::optional<Bound>& own = bound.kind == Bound::Filled ? held.filled : held.bound;
+    if (!own || (own->sharesLength(bound) && own->slack < bound.slack)) own = bound;
   };
-  if (value.text && value.index && !value.index->mayWrap && !value.mayBe(0))
+  if (value.text && value.index && !value.mayBe(0))
     refine(*value.index, [&](Value& held) {
       tighten(held, {{value.text}, Bound::Text, 1}, value.index->delta);
-      // A text is no longer than all input.
       held.range.greatest =
           std::min(held.range.greatest, Value::greatestCount - value.index->delta.least);
     });
-  if (!value.origin || value.origin->mayWrap) return;
+  if (const auto& bound = value.filled; bound && !value.range.target) {
+    Number& filled = edit(bound->owner.object).filled;
+    filled = std::max(filled, (value.range.least + bound->slack) * bound->owner.offset);
+  }
+  if (!value.origin) return;
   const Interval delta = value.origin->delta;
   refine(*value.origin, [&](Value& held) {
     if (held.mayBeNull && value.is(0)) held = {.range = value.range, .mayBeUnset = held.mayBeUnset};
     if (held.range.target != value.range.target) return;
     held.mayBeNull &= value.mayBeNull;
-    held.isCapped |= value.isCapped;
     held.range.least = std::max(held.range.least, value.range.least - delta.greatest);
     held.range.greatest = std::min(held.range.greatest, value.range.greatest - delta.least);
-    if (value.bound) tighten(held, *value.bound, delta);
+    held.isNonZero |= value.isNonZero && delta == Interval::of(0);
+    for (const auto which : bothBounds)
+      if (value.*which) tighten(held, *(value.*which), delta);
+    held.inherit(value.limit, delta.least);
   });
 }
 
@@ -285,7 +315,7 @@ void State::forgetPointers(const std::function<bool(ObjectId)>& isGone) {
 void State::end(ObjectId object) {
   if (contents(object) == Contents::fresh())
     return forgetPointers([&](ObjectId each) { return each == object; });
-  noteOverwritten(object, {}, std::nullopt);
+  noteOverwritten(object, {});
   forgetBounds([&](const Bound& bound) { return bound.owner.object == object; });
   forgetPointers([&](ObjectId each) { return each == object; });
   objects_.erase(object);
@@ -324,8 +354,9 @@ State State::joined(const State& other, std::span<const Number> thresholds) cons
     if (theirs.smudged) include(ours.smudged, *theirs.smudged);
     if (theirs.opaque) include(ours.opaque, *theirs.opaque);
     ours.longest = std::max(ours.longest, theirs.longest);
+    ours.filled = std::min(ours.filled, theirs.filled);
     ours.hasText &= theirs.hasText;
-    for (const auto flag : {&Contents::isFresh, &Contents::smudgeMayBeUnset, &Contents::mayBeDead,
+    for (const auto flag : {&Contents::isFresh, &Contents::mayHaveGotUnset, &Contents::mayBeDead,
                             &Contents::textRestsOnStart, &Contents::isRewritten,
                             &Contents::isChanged, &Contents::mayBeGood, &Contents::mayHaveFailed})
       ours.*flag |= theirs.*flag;

@@ -16,15 +16,16 @@ inline ObjectId table(unsigned number) { return {ObjectId::Function, 3 + number}
 inline ObjectId elements(size_t number) { return {ObjectId::Arguments, number}; }
 } // namespace ghost
 
-/// Something that cannot rise, or fall, for ever: an integer, an offset, or how far a stream has
-/// been read.
+/// Something that cannot go one way for ever: an integer, an offset, or how far a stream has been
+/// read.
 struct Measure {
+  enum Way : uint8_t { Up, Down, TowardZero };
   /// Of the cell that stands for how far its object has been read.
   static constexpr int64_t progress = -1;
 
   Cell cell;
   ir::Type type;
-  bool rises = true;
+  Way way = Up;
   bool operator==(const Measure&) const = default;
 };
 
@@ -34,6 +35,8 @@ struct LoopFacts {
   /// Those that were seen to move within it, and the one that is thought to move in every turn.
   std::vector<Measure> measures{{{ghost::input, Measure::progress}}};
   size_t chosen = 0;
+
+  const Measure& measure() const { return measures[chosen]; }
 };
 
 struct Loop {
@@ -44,6 +47,8 @@ struct Loop {
   Trend trend = Same;
   /// A turn may only find that input has ended, which the next one acts on.
   bool hasIdled = false;
+  /// The measure may go back once, as a counter does that wraps on its way to zero.
+  bool wasSetBack = false;
   /// A container has got larger in it.
   bool grows = false;
   auto operator<=>(const Loop&) const = default;
@@ -76,7 +81,10 @@ struct Contents {
   bool isFresh = false;
   /// Bytes that may have been written, at offsets that are not known.
   std::optional<Interval> smudged;
-  bool smudgeMayBeUnset = false;
+  /// Something that is not set may have been stored in it.
+  bool mayHaveGotUnset = false;
+  /// So many bytes at its start are set, whatever the rest says.
+  Number filled = 0;
   bool mayBeDead = false;
 
   /// Its bytes are set up to a zero, which lies no further on than `longest`.
@@ -132,6 +140,8 @@ public:
   /// What has been learned of a value holds for where it came from.
   void learn(const Value& value);
 
+  /// Offers it to the loops. True if one of them has chosen it.
+  bool propose(const Measure& measure);
   /// Tells the loops that the cell has changed by `delta`.
   void move(Cell cell, ir::Type type, const Interval& delta);
   void takeInput();
@@ -149,8 +159,11 @@ private:
   Value readGap(ObjectId object, const Contents& contents, int64_t begin, int64_t end,
                 ir::Type type) const;
   void put(ObjectId object, int64_t offset, Contents::Slot slot);
-  /// For all but the cell that `origin` names, which has changed by its delta.
-  void noteOverwritten(ObjectId object, const Interval& bytes, const std::optional<Origin>& origin);
+  /// `origin` or `below` names the cell that they are, if it has changed by a delta or got nearer
+  /// to zero.
+  void noteOverwritten(ObjectId object, const Interval& bytes,
+                       const std::optional<Origin>& origin = {},
+                       const std::optional<Origin>& below = {});
   bool isFromStart(ObjectId object) const;
 
   Start* start_;

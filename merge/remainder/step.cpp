@@ -1,5 +1,9 @@
 #include "merge/remainder/step.h"
 
+#include "interp/models/stdio/outlet.h"
+#include "interp/models/stdlib/allocation.h"
+#include "interp/semantics/memory/sources.h"
+
 namespace breakpath::merge::remainder {
 
 using interp::Access;
@@ -10,9 +14,8 @@ namespace {
 bool isElement(const Value& pointer) { return pointer.object().kind() == ObjectId::Arguments; }
 
 bool isFilled(const Value& pointer, int64_t slack) {
-  return pointer.bound && pointer.bound->kind == Bound::Filled &&
-         pointer.bound->owner.object == pointer.object() && pointer.bound->slack >= slack &&
-         pointer.range.least >= 0;
+  return pointer.filled && pointer.filled->owner.object == pointer.object() &&
+         pointer.filled->slack >= slack && pointer.range.least >= 0;
 }
 
 } // namespace
@@ -37,8 +40,33 @@ Value Step::argument(size_t index) const {
   return operand(call().arguments[index].value);
 }
 
-void Step::mayHave(BugKind kind) const {
-  require(!state.frame().function().isLibrary && attempt.isFound(node(), kind));
+bool Step::isKnownToHave(BugKind kind) const {
+  return !state.frame().function().isLibrary && attempt.isFound(node(), kind);
+}
+
+void Step::mayHave(BugKind kind) const { require(isKnownToHave(kind)); }
+
+void Step::requireInput(uint64_t descriptor) const {
+  const runtime::Opening opening = interp::openingOf(path, descriptor);
+  const bool isFile = opening.kind == runtime::Opening::File;
+  require(isFile || (opening.kind == runtime::Opening::None && descriptor == 0 &&
+                     interp::isUntouched(path, 0)));
+  attempt.inputSizes[descriptor] =
+      sourceNumbered(path, isFile ? opening.source : runtime::standardInputSource).bytes.size();
+  Number total = 0;
+  for (const auto& [each, size] : attempt.inputSizes) total += size;
+  // That leaves room for what has been pushed back.
+  require(total <= (Value::greatestCount - Value::smallCount) / 2);
+}
+
+bool Step::hasVaryingSize(ObjectId object) const {
+  return !state.contents(object).isFresh && extentOf(path, object).size.expr;
+}
+
+/// Of a string or a vector, which get their blocks from the plain `new`.
+bool Step::mayHoldElements(ObjectId object) const {
+  return object.isHeap() && path.program.hasCpp &&
+         allocatorOf(path, object).value_or(interp::Allocator::New) == interp::Allocator::New;
 }
 
 void Step::relyOn(const Value& value) const {
@@ -51,14 +79,15 @@ void Step::requireAlive(const Value& pointer) const {
   if (pointer.is(0)) throw Ended{};
   const ObjectId object = pointer.object();
   require(object && object != someLiteral && !state.contents(object).mayBeDead &&
-          !(object.isHeap() && state.hasChangedContainers));
+          !(state.hasChangedContainers && mayHoldElements(object)));
   uint64_t serial = object.number();
   if (object.kind() == ObjectId::Block) {
     const interp::Block* block = interp::findBlock(path.state, object.number());
     // A load from the list of variables makes the run incomplete.
     require(block &&
             (!block->description || !std::string_view(block->description).ends_with("variables")));
-    if (block->description) return;
+    if (block->description)
+      return require(path.state.memory.isMapped(block->address, block->capacity));
     serial = block->frame;
   } else if (object.kind() != ObjectId::Local) {
     return;
@@ -79,27 +108,37 @@ Number Step::longestText(const Value& pointer) const {
   return Number{path.term(extentOf(path, pointer.object()).size, 64).least()} - 1;
 }
 
+std::optional<Number> Step::longestKnownText(ObjectId object) const {
+  const Contents& contents = state.contents(object);
+  if (!contents.hasText ||
+      (contents.textRestsOnStart && !attempt.start.hasTerminator(object, Value::of(0))))
+    return std::nullopt;
+  return longestText(Value::pointerTo(object, 0, 0));
+}
+
 /// Whether the terminator lies at least `slack` bytes further on.
 bool Step::isWithinText(const Value& pointer, int slack) const {
   const ObjectId object = pointer.object();
   const Contents& contents = state.contents(object);
   const bool isBounded = pointer.bound && pointer.bound->sharesLength({{object}, Bound::Text}) &&
                          pointer.bound->slack >= slack;
-  if (!contents.hasText || pointer.range.least < pointer.range.target->begin ||
+  if (!contents.hasText || pointer.part || pointer.range.least < pointer.range.target->begin ||
       pointer.range.least < 0 || longestText(pointer) >= pointer.range.target->end)
     return false;
-  // The offset may still be the very one that the path has.
-  if (!isBounded && pointer.range.greatest + slack > 0)
-    return slack == 0 && !contents.isRewritten && pointer.range.isConstant() &&
-           attempt.start.hasTerminator(object, pointer);
-  return !contents.textRestsOnStart || attempt.start.hasTerminator(object, Value::of(0));
+  if (!isBounded && pointer.range.greatest + slack > 0) {
+    if (contents.isRewritten) return false;
+    if (slack == 0 && pointer.range.isConstant())
+      return attempt.start.hasTerminator(object, pointer);
+    return pointer.limit && attempt.start.hasTerminator(object, *pointer.limit, slack);
+  }
+  return longestKnownText(object).has_value();
 }
 
 Value Step::text(const Value& pointer) const {
   requireAlive(pointer);
   const ObjectId object = pointer.object();
   const Contents& contents = state.contents(object);
-  require(!contents.opaque && !isElement(pointer));
+  require(!contents.opaque && !isElement(pointer) && !pointer.part);
   Value bounded = pointer.kept();
   bounded.mayBeNull = false;
   if (!isWithinText(pointer, 0)) {
@@ -119,27 +158,39 @@ void Step::print(const Value& pointer) const {
   if (pointer.kept() != Value::pointerTo(someLiteral, 0, 0)) text(pointer);
 }
 
+/// The offsets at which the access is within its bounds.
+Interval Step::confine(const Value& pointer, int64_t size, Access access) const {
+  const BugKind overrun =
+      access == Access::Read ? BugKind::OutOfBoundsRead : BugKind::OutOfBoundsWrite;
+  const Interval::Target& target = *pointer.range.target;
+  Interval offsets{pointer.range.least, pointer.range.greatest};
+  if (size == 1 && isWithinText(pointer, 0))
+    offsets.greatest = std::min(offsets.greatest, longestText(pointer));
+  if (offsets.least < target.begin || (pointer.part && !pointer.part->holds(size)))
+    mayHave(overrun);
+  offsets.least = std::max(offsets.least, target.begin);
+  if (offsets.greatest + size <= target.end) return offsets;
+  const auto end = static_cast<uint64_t>(target.end);
+  const interp::Extent extent =
+      hasVaryingSize(target.object) ? extentOf(path, target.object) : interp::Extent{0, {end}, end};
+  require(isKnownToHave(overrun) ||
+          (pointer.limit &&
+           attempt.start.endsWithin(*pointer.limit, size, path.term(extent.size, 64))));
+  offsets.greatest = std::min(offsets.greatest, Number{extent.capacity} - size);
+  return offsets;
+}
+
 Interval Step::reach(const Value& pointer, int64_t size, Access access) const {
   requireAlive(pointer);
   const Interval::Target& target = *pointer.range.target;
-  Interval offsets{pointer.range.least, pointer.range.greatest};
   if (isElement(pointer)) {
     const Attempt::Container& container = attempt.containers[target.object.number()];
     const bool isBounded = pointer.bound && pointer.bound->sharesLength({container.cell}) &&
                            pointer.bound->slack >= size;
-    require(offsets.least >= 0 && isBounded && size == container.elementSize);
-    return offsets;
+    require(pointer.range.least >= 0 && isBounded && size == container.elementSize);
+    return {pointer.range.least, pointer.range.greatest};
   }
-  if (size == 1 && isWithinText(pointer, 0))
-    offsets.greatest = std::min(offsets.greatest, longestText(pointer));
-  if (offsets.least < target.begin || offsets.greatest + size > target.end) {
-    mayHave(access == Access::Read ? BugKind::OutOfBoundsRead : BugKind::OutOfBoundsWrite);
-    // Other inputs go on within the object, which must then be known to end there.
-    const bool isFromStart = !state.contents(target.object).isFresh;
-    require(!isFromStart || !extentOf(path, target.object).size.expr);
-    offsets = {std::max(offsets.least, target.begin),
-               std::min(offsets.greatest, target.end - size)};
-  }
+  const Interval offsets = confine(pointer, size, access);
   if (offsets.least > offsets.greatest) throw Ended{};
   const Contents& contents = state.contents(target.object);
   // The program itself only asks a stream where its base lies.
@@ -150,7 +201,8 @@ Interval Step::reach(const Value& pointer, int64_t size, Access access) const {
   if (access == Access::Write && target.object.kind() != ObjectId::Local && !target.object.isHeap())
     require(!contents.isFresh &&
             (isOnStack(path.state, target.object) ||
-             path.state.memory.isWritable(extentOf(path, target.object).address, 1)));
+             path.state.memory.isWritable(extentOf(path, target.object).address + offsets.least,
+                                          offsets.greatest - offsets.least + size)));
   return offsets;
 }
 
@@ -168,9 +220,12 @@ Value Step::load(const Value& pointer, ir::Type type) const {
   const ObjectId object = pointer.object();
   const bool isCharacter = size == 1 && pointer.range.target->end > 1 && isWithinText(pointer, 0);
   Value value = isCharacter ? Value::any(type) : state.read(object, offsets, size, type);
-  value.mayBeUnset &= !isFilled(pointer, size);
+  const Contents& contents = state.contents(object);
+  value.mayBeUnset &= !isFilled(pointer, size) && offsets.greatest + size > contents.filled;
+  if (value.mayBeUnset && pointer.limit && !contents.isFresh && !contents.mayHaveGotUnset)
+    value.mayBeUnset = !attempt.start.isSetUpTo(object, *pointer.limit, size);
   if (isCharacter) {
-    value.text = object;
+    if (longestText(pointer) < Value::greatestCount) value.text = object;
     if (pointer.stride == 1) value.index = pointer.index ? pointer.index : pointer.origin;
   } else if (offsets.isConstant() && type.kind != ir::Type::Float) {
     value.origin = Origin{{object, static_cast<int64_t>(offsets.least)}, type};
@@ -181,31 +236,35 @@ Value Step::load(const Value& pointer, ir::Type type) const {
 void Step::store(const Value& pointer, int64_t size, ir::Type type, const Value& value) const {
   const Interval offsets = reach(pointer, size, Access::Write);
   // The elements of a container are taken to be set.
-  if (isElement(pointer) || (pointer.object().isHeap() && path.program.hasCpp))
-    require(!value.mayBeUnset);
+  require(!value.mayBeUnset || (!isElement(pointer) && !mayHoldElements(pointer.object())));
   if (isElement(pointer)) {
     require(!attempt.containers[pointer.object().number()].holdsStrings);
     state.hasChangedContainers = true;
     return;
   }
   const ObjectId object = pointer.object();
-  const bool fillsOn =
-      pointer.index && !pointer.index->mayWrap && pointer.index->cell.object != object &&
-      pointer.stride == size && !value.mayBeUnset &&
-      (isFilled(pointer, 0) || offsets == Interval::of(0) ||
-       (offsets.isConstant() && offsets.least > 0 &&
-        !state.read(object, Interval::of(0), static_cast<int64_t>(offsets.least), {}).mayBeUnset));
-  state.write(pointer.object(), offsets, size, type, value,
-              size == 1 && pointer.bound && isWithinText(pointer, 1));
+  const auto followsSetBytes = [&] {
+    return !value.mayBeUnset &&
+           (isFilled(pointer, 0) || offsets == Interval::of(0) ||
+            (offsets.isConstant() && offsets.least > 0 &&
+             !state.read(object, Interval::of(0), static_cast<int64_t>(offsets.least), {})
+                  .mayBeUnset));
+  };
+  const bool fillsOn = pointer.index && pointer.index->cell.object != object &&
+                       pointer.stride == size && followsSetBytes();
+  const bool endsText = size == 1 && value.is(0) && pointer.range.target->end > 1 &&
+                        !isWithinText(pointer, 0) && followsSetBytes();
+  state.write(pointer.object(), offsets, size, type, value, size == 1 && isWithinText(pointer, 1));
+  if (endsText) state.setText(object, offsets.greatest);
   if (!fillsOn) return;
   state.hasFilled = true;
-  state.learn({.bound = Bound{{object, size}, Bound::Filled, 1}, .origin = pointer.index});
+  state.learn({.filled = Bound{{object, size}, Bound::Filled, 1}, .origin = pointer.index});
 }
 
 void Step::copy(const Value& to, const Value& from, int64_t size) const {
   const Interval source = reach(from, size, Access::Read);
   const Interval target = reach(to, size, Access::Write);
-  require(!isElement(to) && !isElement(from) && !(to.object().isHeap() && path.program.hasCpp));
+  require(!isElement(to) && !isElement(from) && !mayHoldElements(to.object()));
   state.copy(to.object(), target, from.object(), source, size);
 }
 

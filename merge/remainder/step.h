@@ -27,6 +27,10 @@ struct Attempt {
   /// Strings that were added to others, and those that were added to. One that is both could
   /// double.
   std::set<ObjectId> appended, extended;
+  /// The greatest size of the input behind each descriptor that is read.
+  std::map<uint64_t, uint64_t> inputSizes;
+  /// Where a counter may overflow before it passes its limit, so that its loop may never end.
+  std::optional<ir::Place> overflow;
 };
 
 /// Thrown when no input goes on from here.
@@ -48,6 +52,7 @@ public:
 
   /// The node may have this bug, which is no news if it has been found.
   void mayHave(interp::BugKind kind) const;
+  bool isKnownToHave(interp::BugKind kind) const;
   /// The value decides something.
   void relyOn(const Value& value) const;
 
@@ -60,12 +65,18 @@ public:
   /// Gives the offsets at which an access of that size may start, if it does not fail.
   Interval reach(const Value& pointer, int64_t size, interp::Access access) const;
   void requireAlive(const Value& pointer) const;
+  /// Whether input decides the size of the object. The target of a pointer then has the least.
+  bool hasVaryingSize(ObjectId object) const;
+  /// That the descriptor leads to input, which comes to an end.
+  void requireInput(uint64_t descriptor) const;
   /// That it points into a string which ends within its bounds. Gives it with a bound by that end.
   Value text(const Value& pointer) const;
   /// The same for one that is only printed.
   void print(const Value& pointer) const;
   /// How far on the terminator may lie, from the start of the object.
   Number longestText(const Value& pointer) const;
+  /// The same, if it is sure that the object has one.
+  std::optional<Number> longestKnownText(ObjectId object) const;
 
   // For a Call node.
   size_t argumentCount() const { return call().arguments.size(); }
@@ -74,6 +85,8 @@ public:
 
 private:
   bool isWithinText(const Value& pointer, int slack) const;
+  bool mayHoldElements(ObjectId object) const;
+  Interval confine(const Value& pointer, int64_t size, interp::Access access) const;
 };
 
 /// For a node that neither jumps, calls nor returns.

@@ -21,6 +21,25 @@ std::optional<Bound> boundAfter(std::optional<Bound> bound, const Interval& adde
   return bound;
 }
 
+std::optional<Limit> limitAfter(std::optional<Limit> limit, const Interval& added) {
+  constexpr Number far = 1 << 24;
+  if (!limit || limit->slack - added.greatest < -far) return std::nullopt;
+  const Number slack = limit->slack - added.greatest;
+  limit->slack = static_cast<int64_t>(std::min(slack, far));
+  limit->isExact &= added.isConstant() && slack <= far;
+  return limit;
+}
+
+std::optional<Limit> joinedLimit(const std::optional<Limit>& first,
+                                 const std::optional<Limit>& second) {
+  if (first == second) return first;
+  if (!first || !second || !first->sharesNumber(*second)) return std::nullopt;
+  // So that a loop cannot go on wearing it down.
+  const int64_t slack = std::min({first->slack, second->slack, mostSlack * first->scale});
+  if (slack < leastSlack) return std::nullopt;
+  return Limit{first->number, first->isSigned, first->scale, slack};
+}
+
 std::optional<Origin> originAfter(std::optional<Origin> origin, const Interval& added) {
   if (origin) origin->delta = interp::compute(Op::Add, origin->delta, added);
   return origin;
@@ -32,12 +51,14 @@ bool isLiteral(const Value& pointer) {
 }
 
 /// No length is negative.
-std::optional<Bound> joinedBound(const Value& first, const Value& second) {
-  if (!first.bound) return second.bound ? joinedBound(second, first) : std::nullopt;
-  Bound bound = *first.bound;
-  if (second.bound && second.bound->sharesLength(bound)) {
-    bound.slack = std::min(bound.slack, second.bound->slack);
-    bound.isExact &= second.bound->isExact;
+std::optional<Bound> joinedBound(const Value& first, const Value& second,
+                                 std::optional<Bound> Value::* which) {
+  const std::optional<Bound>& other = second.*which;
+  if (!(first.*which)) return other ? joinedBound(second, first, which) : std::nullopt;
+  Bound bound = *(first.*which);
+  if (other && other->sharesLength(bound)) {
+    bound.slack = std::min(bound.slack, other->slack);
+    bound.isExact &= other->isExact;
     return bound;
   }
   if (second.range.greatest > 0) return std::nullopt;
@@ -54,8 +75,13 @@ Value Value::kept() const {
   return {.range = range,
           .mayBeNull = mayBeNull,
           .mayBeUnset = mayBeUnset,
+          .isNonZero = isNonZero,
           .credit = credit,
           .bound = bound,
+          .filled = filled,
+          .limit = limit,
+          .part = part,
+          .below = below,
           .atStart = atStart};
 }
 
@@ -73,14 +99,29 @@ Value Value::joined(const Value& other) const {
   if (range.target && other.is(0)) return both.mayBeNull = true, both;
   if (range.target != other.range.target && isLiteral(*this) && isLiteral(other))
     return {.range = pointerTo(someLiteral, 0, 0).range, .mayBeUnset = both.mayBeUnset};
-  if (range.target != other.range.target) return {.mayBeUnset = both.mayBeUnset};
+  if (range.target != other.range.target || part.has_value() != other.part.has_value() ||
+      (part && part->size != other.part->size))
+    return {.mayBeUnset = both.mayBeUnset};
   both.range = range.joined(other.range);
   both.mayBeNull |= other.mayBeNull;
-  both.isCapped = isCapped && other.isCapped;
+  both.isNonZero = !range.target && !mayBe(0) && !other.mayBe(0) && both.range.least < 0 &&
+                   both.range.greatest > 0;
   both.credit = std::min(creditLeft(), other.creditLeft());
-  both.bound = joinedBound(*this, other);
+  for (const auto which : bothBounds) both.*which = joinedBound(*this, other, which);
+  both.limit = joinedLimit(limit, other.limit);
+  if (part) both.part->offsets = part->offsets.joined(other.part->offsets);
+  if (below != other.below) both.below.reset();
   if (origin == other.origin) both.origin = origin;
   return both;
+}
+
+void Value::inherit(const std::optional<Limit>& other, Number gap) {
+  std::optional<Limit> inherited = limitAfter(other, Interval::of(-gap));
+  if (!inherited) return;
+  inherited->isExact = false;
+  if (!limit ||
+      (limit->sharesNumber(*inherited) ? limit->slack < inherited->slack : !limit->isExact))
+    limit = inherited;
 }
 
 Value sum(const ir::Node& node, const Value& left, const Value& right) {
@@ -94,19 +135,14 @@ Value sum(const ir::Node& node, const Value& left, const Value& right) {
     result.range.greatest =
         std::max(result.range.least, std::min(result.range.greatest, Value::greatestCount));
   }
-  if (fits(result.range, node.type)) {
-    result.bound = boundAfter(left.bound, added);
-    result.origin = originAfter(left.origin, added);
-    return result;
-  }
-  result = {result.range.as(node.type)};
-  // As in `for (i = 1; i <= n; i++)`, which only a signed overflow can keep from ending.
-  constexpr Number smallStep = 1 << 16;
-  if (left.isCapped && left.origin && node.type.isSigned && node.type.bits >= 32 &&
-      added.least > 0 && added.greatest <= smallStep) {
-    result.origin = originAfter(left.origin, added);
-    result.origin->mayWrap = true;
-  }
+  if (node.op == Op::Subtract && left.limit && left.limit->isExact && right.limit &&
+      right.limit->sharesNumber(*left.limit))
+    result.range.least = std::clamp<Number>(right.limit->slack - left.limit->slack,
+                                            result.range.least, result.range.greatest);
+  if (!fits(result.range, node.type)) return {result.range.as(node.type)};
+  for (const auto which : bothBounds) result.*which = boundAfter(left.*which, added);
+  result.limit = limitAfter(left.limit, added);
+  result.origin = originAfter(left.origin, added);
   return result;
 }
 
@@ -118,7 +154,10 @@ Value moved(const Value& pointer, const Interval& bytes) {
     return {.mayBeUnset = pointer.mayBeUnset};
   result.range.target = pointer.range.target;
   result.mayBeUnset = pointer.mayBeUnset;
-  result.bound = boundAfter(pointer.bound, bytes);
+  for (const auto which : bothBounds) result.*which = boundAfter(pointer.*which, bytes);
+  result.limit = limitAfter(pointer.limit, bytes);
+  if (pointer.part)
+    result.part = {interp::compute(Op::Add, pointer.part->offsets, bytes), pointer.part->size};
   result.origin = originAfter(pointer.origin, bytes);
   if (pointer.stride == 1) result.index = originAfter(pointer.index, bytes);
   return result;

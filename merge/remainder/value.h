@@ -46,19 +46,43 @@ struct Bound {
   bool sharesLength(const Bound& other) const { return owner == other.owner && kind == other.kind; }
 };
 
+/// The value plus `slack` is at most `scale` times a number that the path has, such as a count that
+/// it has read. The solver can tell more of that number than an interval does.
+struct Limit {
+  solver::Expr number;
+  bool isSigned = false;
+  int64_t scale = 1;
+  int64_t slack = 0;
+  /// The two sides are equal.
+  bool isExact = false;
+
+  bool operator==(const Limit&) const = default;
+  bool sharesNumber(const Limit& other) const {
+    return number == other.number && isSigned == other.isSigned && scale == other.scale;
+  }
+};
+
+/// A row or an array member, at a place in its object that is not known.
+struct Part {
+  /// Of the pointer, from the start of the part.
+  Interval offsets;
+  int64_t size = 0;
+
+  bool operator==(const Part&) const = default;
+  bool holds(Number bytes) const { return offsets.least >= 0 && offsets.greatest + bytes <= size; }
+};
+
 /// The value is what a cell holds now, plus `delta`.
 struct Origin {
   Cell cell;
   ir::Type type;
   Interval delta = Interval::of(0);
-  /// Or else that sum has overflowed.
-  bool mayWrap = false;
   bool operator==(const Origin&) const = default;
 };
 
 /// A pointer with no target is a plain address, and null is zero.
 struct Value {
-  /// All input together is far shorter than the difference of these.
+  /// The input that is left has to be shorter than the difference of these.
   static constexpr Number smallCount = 1 << 24;
   static constexpr Number greatestCount = 1 << 28;
   static constexpr int mostCredit = 4;
@@ -66,11 +90,16 @@ struct Value {
   Interval range;
   bool mayBeNull = false;
   bool mayBeUnset = false;
-  /// It has been compared, and was at most something.
-  bool isCapped = false;
+  /// Although its range has zero in it.
+  bool isNonZero = false;
   /// Unless negative: the value plus this is at most `smallCount` plus the reads that took input.
   int credit = -1;
-  std::optional<Bound> bound;
+  /// An index may well have one of the kind `Filled`, which is the second, and one of another.
+  std::optional<Bound> bound, filled;
+  std::optional<Limit> limit;
+  std::optional<Part> part;
+  /// It is nearer to zero than what this cell holds now.
+  std::optional<Origin> below;
   /// As the path has it, unless it has changed since. Of a pointer, the offset.
   solver::Expr atStart;
 
@@ -92,7 +121,9 @@ struct Value {
   }
 
   bool is(Number number) const { return range == Interval::of(number); }
-  bool mayBe(Number number) const { return range.least <= number && number <= range.greatest; }
+  bool mayBe(Number number) const {
+    return range.least <= number && number <= range.greatest && (number != 0 || !isNonZero);
+  }
   ObjectId object() const { return range.target ? range.target->object : ObjectId(); }
   int creditLeft() const;
   /// Without what only registers have.
@@ -100,7 +131,11 @@ struct Value {
   /// Its bits read as `type`.
   Value as(ir::Type type) const;
   Value joined(const Value& other) const;
+  /// It has turned out to be at least `gap` below something that has this limit.
+  void inherit(const std::optional<Limit>& other, Number gap);
 };
+
+inline constexpr std::array bothBounds{&Value::bound, &Value::filled};
 
 /// For a node that adds or subtracts integers.
 Value sum(const ir::Node& node, const Value& left, const Value& right);
