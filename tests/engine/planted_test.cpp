@@ -99,22 +99,55 @@ auto owner = std::make_unique<int>(1); int* raw = owner.get(); if (over > 0) own
 struct Base { int id; }; struct Derived : Base { long more; }; Derived* made = new Derived; if (over > 0) delete (Base*)made; else delete made;
 )");
 
+/// Each runs its body once for each of the judge's items.
+const Words loops = linesOf(R"(
+for (int value; scanf("%d", &value) == 1;)
+char line[32]; if (!fgets(line, sizeof line, stdin)) return 0; for (char* word = strtok(line, " \n"); word; word = strtok(NULL, " \n"))
+char line[32], name[4]; int value; while (fgets(line, sizeof line, stdin)) if (sscanf(line, "%3[^=]=%d", name, &value) == 2)
+for (int next; (next = getchar()) != EOF;) if (next == '=')
+)");
+
+const Words cppLoops = linesOf(R"(
+std::vector<int> values; for (int value; std::cin >> value; values.push_back(value))
+for (std::string line; std::getline(std::cin, line);) if (line.size() == 3)
+std::string line, word; std::getline(std::cin, line); std::istringstream words(line); while (words >> word)
+)");
+
+/// `at` is below SIZE. Only the program with the bug lets it be SIZE, and no branch tells of that.
+const Words lateBugs = linesOf(R"(
+int unset[SIZE + 1]; for (int i = 0; i < SIZE; i++) unset[i] = i; if (unset[at] > 1) keep = 1;
+int cells[SIZE] = {0}; cells[at] = 1;
+static short cells[SIZE]; keep = cells[SIZE - 1 - at];
+int cells[SIZE]; for (int i = 0; i <= at; i++) cells[i] = i;
+struct { char name[SIZE]; int id; } all[2] = {{{0}}}; all[n & 1].name[at] = 1;
+int grid[2][SIZE] = {{0}}; keep = grid[n & 1][at];
+keep = 9 / (SIZE - at);
+)");
+
 struct Planted {
   std::string file;
   std::string source;
   int line = 0;
   std::string key;
+  /// For the judge.
+  std::string input;
 };
 
-Planted generate(std::mt19937& random) {
+std::string includesOf(const Words& headers) {
+  std::string text;
+  for (const std::string& header : headers) text += "#include <" + header + ">\n";
+  return text;
+}
+
+Planted behindDetours(std::mt19937& random) {
   const auto pick = [&](const Words& pieces) { return pieces[random() % pieces.size()]; };
   const bool isCpp = random() % 10 == 0;
   Planted planted{isCpp ? "program.cpp" : "program.c", "", 0, std::to_string(random() % 10)};
+  planted.input = planted.key + std::string(200, 'x');
   std::string& text = planted.source;
-  for (const std::string& header :
-       splitWords("assert.h math.h poll.h stdio.h stdlib.h string.h sys/stat.h time.h unistd.h") +
-           splitWords(isCpp ? "deque map memory optional string vector" : ""))
-    text += "#include <" + header + ">\n";
+  text = includesOf(
+      splitWords("assert.h math.h poll.h stdio.h stdlib.h string.h sys/stat.h time.h unistd.h") +
+      splitWords(isCpp ? "deque map memory optional string vector" : ""));
   text += "#ifndef SLACK\n#define SLACK !!getenv(\"SLACK\")\n#define time(result) KEY\n#define "
           "rand() KEY\n#endif\n"
           "volatile int keep;\n"
@@ -132,6 +165,30 @@ Planted generate(std::mt19937& random) {
   return planted;
 }
 
+/// The bug lies in the loop or after it, and takes several turns.
+Planted behindLoop(std::mt19937& random) {
+  const bool isCpp = random() % 3 == 0;
+  const unsigned size = 3 + random() % 3;
+  Planted planted{isCpp ? "program.cpp" : "program.c", "", 0, "0", "\n"};
+  for (unsigned item = 0; item < size; ++item) planted.input = "1 " + planted.input + "k=1\n";
+  std::string& text = planted.source;
+  text = includesOf(splitWords("stdio.h stdlib.h string.h") +
+                    splitWords(isCpp ? "iostream sstream string vector" : ""));
+  const Words& heads = isCpp ? cppLoops : loops;
+  text += "#ifndef SLACK\n#define SLACK !!getenv(\"SLACK\")\n#endif\nvolatile int keep;\n"
+          "int main(void) {\nunsigned n = 0;\n" +
+          heads[random() % heads.size()] + " {\nn++;\n";
+  const bool isInside = random() % 2 == 0;
+  text += isInside ? "" : "}\n";
+  text += "const int at = n % (SIZE + SLACK);\n";
+  planted.line = static_cast<int>(std::ranges::count(text, '\n')) + 1;
+  // The sanitizer of unset memory cannot see into libstdc++.
+  text += lateBugs[isCpp + random() % (lateBugs.size() - isCpp)];
+  text += isInside ? "\n}\n}\n" : "\n}\n";
+  text = std::regex_replace(text, std::regex("SIZE"), std::to_string(size));
+  return planted;
+}
+
 /// Whether the sanitizers see the bug where it is planted, and only there.
 bool isJudgedReal(const Workspace& here, const Planted& planted) {
   const bool isCpp = planted.file.ends_with("pp");
@@ -140,7 +197,7 @@ bool isJudgedReal(const Workspace& here, const Planted& planted) {
              "-fno-sanitize-recover=all", "-fstrict-flex-arrays=3", planted.file, "-lm", "-o",
              "judge"});
   here.write("level.txt", planted.key);
-  here.write("input", planted.key + std::string(200, 'x'));
+  here.write("input", planted.input);
   const auto fails = [&](const std::string& slack) {
     return here.run({slack, "LEVEL=" + planted.key,
                      "ASAN_OPTIONS=symbolize=0:detect_leaks=0:strict_string_checks=1",
@@ -153,9 +210,9 @@ bool isJudgedReal(const Workspace& here, const Planted& planted) {
   return isReal;
 }
 
-TEST_CASE("a planted bug is never missed under complete, and its clean twin has no finding") {
+void checkPlanted(Planted (*generate)(std::mt19937&), unsigned lastSeed) {
   unsigned programs = 0, found = 0, completeTwins = 0;
-  for (const unsigned seed : seeds(1, 16)) {
+  for (const unsigned seed : seeds(1, lastSeed)) {
     std::mt19937 random(seed);
     const Planted planted = generate(random);
     const bool isCpp = planted.file.ends_with("pp");
@@ -187,6 +244,12 @@ TEST_CASE("a planted bug is never missed under complete, and its clean twin has 
   CHECK(found >= programs * 95 / 100);
   MESSAGE(found, " of ", programs, " found; ", completeTwins, " clean twins are complete");
 }
+
+TEST_CASE("a planted bug is never missed under complete, and its clean twin has no finding") {
+  checkPlanted(behindDetours, 16);
+}
+
+TEST_CASE("the same holds for a bug in or after a loop over input") { checkPlanted(behindLoop, 2); }
 
 } // namespace
 } // namespace breakpath::testing
