@@ -73,8 +73,8 @@ Term redundantSignBits(Term word) {
 }
 
 constexpr LibraryFunction rows[] = {
-    {"abs", "A formula.", 1, absolute<32>, onlyReads, Exposure::Pure},
-    {"labs llabs imaxabs", "A formula.", 1, absolute<64>, onlyReads, Exposure::Pure},
+    {"abs", "A formula.", 1, absolute<32>, onlyReads},
+    {"labs llabs imaxabs", "A formula.", 1, absolute<64>, onlyReads},
     {"htons ntohs __builtin_bswap16", "A formula.", 1, ofInteger<reversedBytes, 16>, onlyReads},
     {"htonl ntohl __builtin_bswap32", "A formula.", 1, ofInteger<reversedBytes, 32>, onlyReads},
     {"__builtin_bswap64", "A formula.", 1, ofInteger<reversedBytes, 64>, onlyReads},

@@ -25,17 +25,6 @@ void checkHandlesAreOpen(const LibraryCall& call, size_t fixedArguments) {
   }
 }
 
-/// What a function computes from a number that nothing has set is not set either.
-void carryUnset(const LibraryCall& call, Value& result) {
-  Term when = call.path.boolean(false);
-  for (size_t at = 0; at < call.size(); ++at) {
-    if (call.typeOf(at).kind == ir::Type::Pointer) return;
-    when = when || call.path.isUnset(call[at]);
-    result.indeterminate |= call[at].indeterminate;
-  }
-  if (!when.isFalse()) markUnset(call.path, result, when);
-}
-
 } // namespace
 
 LibraryCall::LibraryCall(ExecutionContext& path, const ir::Function& function)
@@ -97,9 +86,7 @@ std::optional<Value> applyModel(ExecutionContext& path, const Routine& callee) {
   if (effect && effect->readsInput) path.note({TraceEvent::UsesInput});
   const size_t depth = path.state.frames.size();
   const ir::Type expected = path.frame().node().type;
-  std::optional<Value> result = callee.library->model(call);
-  if (result && (callee.library->exposure == Exposure::Pure || expected.kind == ir::Type::Float))
-    carryUnset(call, *result);
+  const std::optional<Value> result = callee.library->model(call);
   // One that has called back or jumped is no longer at its call.
   if (result && path.state.frames.size() == depth && !path.frame().hasLanded)
     scheduleSelfCheck(call);
