@@ -30,6 +30,14 @@ void giveAnything(Step& step) {
   step.setResult(result);
 }
 
+/// For a function that prints. What it gives may rest on any argument.
+void giveCount(Step& step) {
+  Value result = Value::any(intType);
+  for (size_t at = 0; at < step.argumentCount(); ++at)
+    result.mayBeUnset |= step.argument(at).mayBeUnset;
+  step.setResult(result);
+}
+
 Value setArgument(const Step& step, size_t index) {
   const Value value = step.argument(index);
   require(!value.mayBeUnset);
@@ -87,14 +95,14 @@ void print(Step& step) {
     require(!passing.aggregateSize && fitting.find(each.conversion) != std::string_view::npos);
     if (each.conversion == 's') require(each.bits == 32), step.print(value);
   }
-  step.setResult(Value::any(intType));
+  giveCount(step);
 }
 
 template <size_t stream, bool takesText>
 void put(Step& step) {
   requireStream(step, stream, Direction::Out);
   if (takesText) step.print(step.argument(0));
-  step.setResult(Value::any(intType));
+  giveCount(step);
 }
 
 template <size_t stream>
