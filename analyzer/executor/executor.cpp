@@ -196,8 +196,8 @@ Flow Executor::forked(interp::State&& state, interp::Trace&& firstEvent) {
 }
 
 bool Executor::mergesAtDecision(interp::ExecutionContext& context) {
-  if (options_.skips && seedMap_.advance().isInside() && (isSkipped_ = options_.skips(*current_)))
-    return true;
+  isSkipped_ = options_.skips && seedMap_.advance().isInside() && options_.skips(*current_);
+  if (isSkipped_) return true;
   // Where the audit's own forks are used up and no formula fits, it goes on until one does.
   return (!current_->audit || *current_->audit <= 0) && seedMap_.advance().isInside() &&
          merger_.mergesAtDecision(current_->trail, context);

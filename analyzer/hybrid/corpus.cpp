@@ -39,7 +39,7 @@ debugger::Input Corpus::shortest(const InputRunner::Run& failing) {
   // An update's old tests may run past the deadline, and their findings must still be confirmed.
   const Cancellation& cancellation = runner_.environment().cancellation;
   uint64_t spent = 0;
-  return shorten(failing.input, [&](const debugger::Input& input) {
+  return shorten(failing.input, numberBytes_, [&](const debugger::Input& input) {
     if (spent > workOfShortening || Cancellation::Clock::now() > cancellation.deadline())
       return false;
     ++runs_;

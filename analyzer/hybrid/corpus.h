@@ -10,9 +10,10 @@ namespace breakpath::analyzer {
 class Corpus {
 public:
   /// `blank` is what all tests of this run have in common. The references must outlive it.
-  Corpus(InputRunner& runner, suite::Test blank, suite::Suite& suite,
+  Corpus(InputRunner& runner, suite::Test blank, size_t numberBytes, suite::Suite& suite,
          std::function<void(const suite::Finding&)> found)
-      : runner_(runner), blank_(std::move(blank)), suite_(suite), found_(std::move(found)) {}
+      : runner_(runner), blank_(std::move(blank)), numberBytes_(numberBytes), suite_(suite),
+        found_(std::move(found)) {}
 
   /// Runs it for at most `work` nodes. An input that a finding once had is short already.
   InputRunner::Run judge(const debugger::Input& input, uint64_t work, bool isShort = false);
@@ -30,6 +31,8 @@ private:
 
   InputRunner& runner_;
   suite::Test blank_;
+  /// At the start of standard input, from which a driver takes its numbers.
+  size_t numberBytes_;
   suite::Suite& suite_;
   std::function<void(const suite::Finding&)> found_;
   std::map<InputRunner::BugKey, unsigned> attempts_;

@@ -3,6 +3,7 @@
 #include "support/error.h"
 #include "support/stopwatch.h"
 
+#include "suite/calls/driver.h"
 #include <fmt/core.h>
 
 namespace breakpath::analyzer {
@@ -25,7 +26,9 @@ HybridSearch::Crew::Crew(HybridSearch& search)
                if (search.told_.insert(reason.key()).second)
                  results.incompleteBecause.push_back(reason);
              }),
-      corpus(runner, search.parts_.blank, search.parts_.suite, search.parts_.found),
+      corpus(runner, search.parts_.blank,
+             search.parts_.options.driver ? search.parts_.options.driver->plan.headSize() : 0,
+             search.parts_.suite, search.parts_.found),
       concolic(runner, search.parts_.explorer.environment().coverage),
       sources(search.parts_.sources.program), meter(runner.environment(), sources) {
   const Parts& parts = search.parts_;

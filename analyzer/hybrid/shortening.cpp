@@ -28,12 +28,15 @@ public:
     }
   }
 
-  void makePrintable(std::string& bytes) {
+  void makePlain(std::string& bytes, size_t numberBytes) {
     triesLeft_ = triesForLooks;
     for (size_t at = 0; at < bytes.size(); ++at)
-      if ((bytes[at] < ' ' || bytes[at] > '~') && bytes[at] != '\n')
+      if (at < numberBytes) {
+        if (bytes[at] != 0) attempt(bytes, std::string(bytes).replace(at, 1, 1, '\0'));
+      } else if ((bytes[at] < ' ' || bytes[at] > '~') && bytes[at] != '\n') {
         for (const char plain : {'a', ' '})
           if (attempt(bytes, std::string(bytes).replace(at, 1, 1, plain))) break;
+      }
   }
 
 private:
@@ -53,14 +56,15 @@ private:
 
 } // namespace
 
-debugger::Input shorten(debugger::Input input,
+debugger::Input shorten(debugger::Input input, size_t numberBytes,
                         const std::function<bool(const debugger::Input&)>& stillFails) {
   std::vector<std::string*> strings{&input.standardInput};
   for (debugger::InputString& string : input.strings)
     if (string.channel != debugger::Channel::Object) strings.push_back(&string.bytes);
   Shortening shortening(input, stillFails);
   for (std::string* bytes : strings) shortening.dropChunks(*bytes);
-  for (std::string* bytes : strings) shortening.makePrintable(*bytes);
+  for (std::string* bytes : strings)
+    shortening.makePlain(*bytes, bytes == strings[0] ? numberBytes : 0);
   return input;
 }
 

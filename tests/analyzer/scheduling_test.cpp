@@ -46,7 +46,8 @@ double explorationsShare(const Scheduler::Outlook& outlook, bool othersFindMore 
   return scheduler.spentOn(Scheduler::Exploring) / 100;
 }
 
-TEST_CASE("the exploration keeps the time unless the others are ahead of it, and still get further") {
+TEST_CASE(
+    "the exploration keeps the time unless the others are ahead of it, and still get further") {
   CHECK(explorationsShare({}) > 0.93);
   CHECK(explorationsShare({.isFar = true}) > 0.9);
   CHECK(explorationsShare({.lead = 200}, true) < 0.1);
@@ -59,7 +60,8 @@ TEST_CASE("shortening keeps only what the bug needs") {
     return open != std::string::npos && open > 0 &&
            input.standardInput.find(']', open) != std::string::npos;
   };
-  CHECK(shorten({"\x80\x81\x82((some [long] text)\xff"}, fails).standardInput == "a((]");
+  CHECK(shorten({"\x80\x81\x82((some [long] text)\xff"}, 0, fails).standardInput == "a((]");
+  CHECK(shorten({"x((]"}, 2, fails).standardInput == std::string("\0((]", 4));
 }
 
 } // namespace
