@@ -34,7 +34,7 @@ fs::path sourceRootOf(const Coverage& coverage) {
   for (const auto& [number, file] : coverage.files)
     if (file.path.find("/include/breakpath/") == std::string::npos)
       files.push_back(fs::weakly_canonical(file.path, ignored));
-  const fs::path here = fs::current_path(ignored);
+  fs::path here = fs::current_path(ignored);
   if (files.empty()) return here;
   for (fs::path folder : {here, files.front().parent_path()}) {
     fs::path best;

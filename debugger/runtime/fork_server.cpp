@@ -79,10 +79,12 @@ private:
       const uint64_t begin = takeNumber(line, 16);
       const uint64_t end = takeNumber(line, 16);
       if (line[1] == 'w' && line[3] == 'p') {
-        if (count_ == mostRegions || (total += end - begin) > mostBytes) return false;
+        total += end - begin;
+        if (count_ == mostRegions || total > mostBytes) return false;
         regions_[count_++] = {begin, end};
       }
-      while (*line && *line++ != '\n') continue;
+      while (*line && *line != '\n') ++line;
+      if (*line) ++line;
     }
     return true;
   }

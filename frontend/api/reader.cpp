@@ -1,6 +1,7 @@
 // Walks the declarations of the user's own files.
 #include "frontend/api/usage.h"
 #include "frontend/driver/compile.h"
+#include "support/cancellation.h"
 #include "support/error.h"
 
 #include <clang/AST/DeclTemplate.h>
@@ -9,7 +10,6 @@
 #include <llvm/Support/thread.h>
 
 #include <fmt/core.h>
-#include "support/cancellation.h"
 
 namespace breakpath::frontend::api {
 namespace {

@@ -40,9 +40,9 @@ TEST_CASE("a suite names no folder of its checkout, and an update in another cha
     first.write("seed", "zazaaa");
     first.write("seven", "aaazzz");
     const std::string folder = (first / "").parent_path();
-    const Written made =
-        first.make("run " + folder + "/program --stdin 6 --seed seed --seed seven --out out " +
-                   "--cflags=-I" + folder + "/include" + limit);
+    const Written made = first.make(fmt::format(
+        "run {0}/program --stdin 6 --seed seed --seed seven --out out --cflags=-I{0}/include{1}",
+        folder, limit));
     CHECK(made.results.bugs.at(0).location.file == first / "src/program.c");
     for (const auto& [name, text] : first.snapshot("out")) CHECK_MESSAGE(!has(text, folder), name);
 
