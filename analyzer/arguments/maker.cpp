@@ -297,6 +297,11 @@ void Maker::require(const Function& function, const std::vector<Argument>& param
   }
 }
 
+bool Maker::isOfTargetsObject(const Function& function) const {
+  return progress.self && function.role == Function::Method &&
+         function.owner->record == target_.owner->record;
+}
+
 Value Maker::call(const Function& function, const std::map<size_t, Value>& given) {
   if (function.isTemplate) throw Unmakeable{"it is a template"};
   if (function.isVariadic) throw Unmakeable{"it takes any number of arguments"};
@@ -312,7 +317,8 @@ Value Maker::call(const Function& function, const std::map<size_t, Value>& given
                     {.isRead = true}};
     object.variable = builder_.variable("self");
     object.label = "*this";
-    self = objectItself(object, function.owner);
+    self = isOfTargetsObject(function) ? *progress.self : objectItself(object, function.owner);
+    if (&function == &target_) progress.self = self;
     const bool needsCast = function.isConst && function.isOverloaded;
     result = {fmt::format("{}.{}",
                           needsCast ? fmt::format("static_cast<const {} &>({})",

@@ -33,6 +33,8 @@ public:
     /// Statements that are shown before the call.
     std::string shownBefore;
     Blocks blocks;
+    /// The object whose method is the target, once it has been made.
+    std::optional<Value> self;
 
     /// The objects that are being filled, from the outermost.
     struct Owner {
@@ -108,6 +110,8 @@ private:
   /// The same as an lvalue, for an argument that is a record or a reference to one.
   Value objectItself(const Argument& argument, const api::TypeRef& record);
   bool isVisible(const api::Record& record) const;
+  /// Whether it is a method that the object of the target has too.
+  bool isOfTargetsObject(const api::Function& function) const;
   std::optional<Value> created(const Argument& argument, bool takesAny, bool mayBeLocal);
   Value create(const Argument& argument, const Creator& creator, bool mayBeLocal);
   Value byMembers(const Argument& argument, const api::Record& record);

@@ -127,6 +127,10 @@ std::optional<Value> Maker::created(const Argument& argument, bool takesAny, boo
            (!each.function->isExternal &&
             (target_.isExternal || each.function->unit != target_.unit));
   });
+  // What a method takes mostly has to belong to its object, as a node does to its document.
+  sortStably(creators, [&](const Creator& each) {
+    return !each.isNamedSo || !isOfTargetsObject(*each.function);
+  });
   const bool isOutermost = progress.creating.empty();
   for (const Creator& creator : creators | std::views::take(mostTried)) {
     Value value;

@@ -99,7 +99,8 @@ private:
   }
 
   void byEnd(size_t end) {
-    if (all_[end].type->kind != Type::Pointer || !hasWord(all_[end].name, "end last limit stop"))
+    if (all_[end].type->kind != Type::Pointer || !hasWord(all_[end].name, "end last limit stop") ||
+        isReadAsString(end))
       return;
     const auto isAlike = [&](size_t other) {
       const Type& type = *all_[other].type;

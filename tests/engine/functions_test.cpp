@@ -73,6 +73,7 @@ int unknown_length(const int *p, int (*f)(int)) { return p[f(1)]; }
 )";
 
 constexpr const char* cppProgram = R"(#include <istream>
+#include <string.h>
 #include <stdexcept>
 #include <string_view>
 #include <vector>
@@ -83,6 +84,13 @@ public:
   explicit Table(size_t size) : cells(size % 3 + 1) {}
   int bad_at(size_t index) const { return index <= cells.size() ? cells[index] : 0; }
   int get(size_t index) const { return index < cells.size() ? cells[index] : throw 1; }
+};
+class Tree {
+public:
+  struct Node { Tree *owner; virtual ~Node() {} protected: Node(Tree *tree) : owner(tree) {} friend Tree; };
+  Node *newNode() { return new Node(this); }
+  int depthOf(Node *node) { return node->owner == this ? 0 : *(volatile int *)0; }
+  static size_t find(const char *text, const char *endTag) { return strlen(text) + strlen(endTag); }
 };
 static int bad_view(std::string_view s, std::istream &in) {
   return in.get() == 'x' && s.size() == 2 ? s.data()[2] : 0;
@@ -179,10 +187,11 @@ TEST_CASE("methods and static functions of C++ become tests for GoogleTest") {
   here.write("program.cpp", cppProgram);
   here.must({"g++", "-g", "program.cpp", "-o", "program"});
   const CommandResult run =
-      here.breakpath({"run", "program", "--function", "bad_*", "--function", "Table::get"});
+      here.breakpath({"run", "program", "--function", "bad_*", "--function", "Table::get",
+                      "--function", "Tree::depthOf", "--function", "Tree::find"});
   INFO(run.output);
   CHECK(contains(run.output,
-                 "3 functions: 3 complete, 0 incomplete, 0 not analyzed; 2 with findings"));
+                 "5 functions: 5 complete, 0 incomplete, 0 not analyzed; 2 with findings"));
   here.must(
       {Workspace::product(), "report", "breakpath-out", "--format", "gtest", "--out", "test.cpp"});
   CHECK(contains(readFile(here / "test.cpp"), "ASSERT_ANY_THROW"));
