@@ -14,7 +14,7 @@ using interp::InputOptions;
 using interp::WantedInput;
 
 /// By Wishes. Formulas over longer strings than the last take too long to build.
-constexpr std::array<uint64_t, 3> largestSizes{0, 300, 20'000};
+constexpr std::array<uint64_t, 3> largestSizes{0, 1100, 20'000};
 constexpr size_t mostStrings = 48;
 
 bool canGrant(const InputOptions& input, const WantedInput& wanted, Wishes wishes) {

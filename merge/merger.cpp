@@ -61,14 +61,18 @@ Trail Merger::fork(Trail& trail, bool isTraced, const interp::State& other,
     ++forksSinceRest_;
   if (!isTraced) {
     trail.junction.reset();
-    return {.turns = trail.turns};
+    return {.turns = trail.turns, .isSafe = trail.isSafe};
   }
   trail.junction =
       std::make_shared<Junction>(std::move(trail.junction), std::move(trail.trace),
                                  trail.decisionStart, other, trail.fork = junctions_++);
   trail.trace = {};
   trail.decisionStart.reset();
-  return {trail.junction, std::move(otherTrace), {}, trail.turns, trail.fork};
+  return {.junction = trail.junction,
+          .trace = std::move(otherTrace),
+          .turns = trail.turns,
+          .fork = trail.fork,
+          .isSafe = trail.isSafe};
 }
 
 bool Merger::mergesAtDecision(Trail& trail, interp::ExecutionContext& path) {
@@ -149,6 +153,7 @@ std::optional<interp::Ending::Reason> Merger::prove(Trail& trail, interp::Execut
       proofs.failures < manyFailures && isCheap(path))
     proofs = {.failures = manyFailures, .turnsToSkip = turnsForFormulas};
   if (outcome.kind != remainder::Outcome::NeedsCoverage) return std::nullopt;
+  trail.isSafe = true;
   // The path comes back to this very statement, and must get past it if nothing is new by then.
   proofs.turnsToSkip = std::max<uint64_t>(proofs.turnsToSkip, 2);
   return interp::Ending::Suspended;

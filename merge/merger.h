@@ -33,6 +33,8 @@ struct Trail {
   std::shared_ptr<const Turns> turns;
   /// The number of the junction. They count from zero.
   uint64_t fork = 0;
+  /// A proof has shown that no input, however long, leads from here to a new bug.
+  bool isSafe = false;
   /// Once the path has merged, if it is among the first to do so.
   std::shared_ptr<const Explanation> explanation;
 };

@@ -215,6 +215,7 @@ std::optional<Ending::Reason> Executor::endsAtLoopHead(interp::ExecutionContext&
       !seedMap_.advance().isInside())
     return std::nullopt;
   const std::optional<Ending::Reason> reason = merger_.prove(current_->trail, context, isAudit);
+  progress_.proofs += !isAudit && reason;
   progress_.waitsForCoverage += !isAudit && reason == Ending::Suspended;
   return reason;
 }
@@ -256,6 +257,7 @@ Flow Executor::reachedBug(const interp::State& witness, interp::BugKind kind,
 }
 
 void Executor::incomplete(const Incompleteness& reason) {
+  if (current_ && current_->trail.isSafe && reason.wanted && !reason.wanted->channel) return;
   // These two leave out no input of the path, so what its subtree shows still holds.
   const bool losesInputs =
       reason.kind != Incompleteness::Unchecked && reason.kind != Incompleteness::NarrowInput;

@@ -12,6 +12,8 @@ struct SearchProgress {
   uint64_t merges = 0;
   /// How often a path could have been finished by a proof, but for a branch that none has taken.
   uint64_t waitsForCoverage = 0;
+  /// Those, and the paths that a proof did finish.
+  uint64_t proofs = 0;
   /// Nodes interpreted, and native runs at what they cost in nodes.
   uint64_t work = 0;
   /// As in SolverStatistics.

@@ -67,6 +67,10 @@ void HybridSearch::updateOutlook(const Executor& executor) {
         crew_ && way.isTakenIn(environment()->coverage) && !(noLead_ && way.isTakenIn(*noLead_));
   }
   const SearchProgress& progress = executor.progress();
+  // Once a proof has got to the end of the program, a few seconds more mostly finish the run.
+  if (constexpr double secondsToFinish = 8;
+      progress.proofs > 0 && scheduler_.spentOn(Scheduler::Exploring) < secondsToFinish)
+    return scheduler_.setOutlook({});
   const bool isFar = executor.hasDeferred() || isMuch(unexplored, ways_.size()) ||
                      (deepest_ > manyForks && executor.waiting() > manyPaths &&
                       progress.merges * forksPerMerge < progress.forks);

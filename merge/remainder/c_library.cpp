@@ -233,6 +233,13 @@ template <interp::Allocator allocator>
 void freeBlock(Step& step) {
   const Value block = setArgument(step, 0);
   if (block.is(0)) return;
+  if (allocator == interp::Allocator::New) {
+    // Any other block may be one that a container has freed.
+    require(step.attempt.holders.contains(block.object()) && !step.hasVaryingSize(block.object()));
+    require(step.argumentCount() == 1 ||
+            setArgument(step, 1).is(extentOf(step.path, block.object()).size.bits));
+  }
+  step.state.forgetContainers([&](Cell each) { return each.object == block.object(); });
   require(block.object().kind() == ObjectId::Heap &&
           (!step.path.program.hasCpp || allocatorOf(step.path, block.object()) == allocator) &&
           block.range.isConstant() && block.range.least == 0 &&
@@ -378,6 +385,7 @@ constexpr Summary summaries[] = {
     {"feof ferror", askStream<Direction::In>},
     {"fclose", closeFile},
     {"free", freeBlock<interp::Allocator::Malloc>},
+    {"_ZdlPv _ZdlPvm", freeBlock<interp::Allocator::New>},
     {"_ZdaPv", freeBlock<interp::Allocator::NewArray>},
     {"strlen", measure<1>},
     {"strspn strcspn", measure<2>},

@@ -14,27 +14,40 @@ Value withUnsetOf(Value result, const Value& left, const Value& right) {
 
 /// What follows for `lower` from being at least `gap` below `upper`.
 void inheritBound(Value& lower, const Value& upper, int gap) {
-  for (const auto which : bothBounds) {
+  for (const auto which : allBounds) {
     const std::optional<Bound>& given = upper.*which;
     std::optional<Bound>& own = lower.*which;
     if (given && (!own || !own->sharesLength(*given) || own->slack < given->slack + gap))
-      own = Bound{given->owner, given->kind, given->slack + gap};
+      own = Bound{given->owner, given->kind, given->slack + gap, false, given->bits};
   }
 }
 
 /// What differs from the length, and is not past it, is a whole element before it.
 void excludeEnd(const Step& step, Value& value, const Value& end) {
   if (!end.bound || !end.bound->isExact) return;
-  const bool isWithin =
-      value.bound && value.bound->sharesLength(*end.bound) && value.bound->slack >= 0;
-  if (!isWithin && value.range.greatest > 0) return;
+  const bool isWithin = value.bound && value.bound->sharesLength(*end.bound) &&
+                        value.bound->slack >= end.bound->slack;
+  if (!isWithin && value.range.greatest > end.range.least) return;
   value.range.greatest =
       std::max(value.range.least, std::min(value.range.greatest, end.range.greatest - 1));
   const bool isElement = value.object().kind() == ObjectId::Arguments;
   inheritBound(value, end,
-               isElement
-                   ? static_cast<int>(step.attempt.containers[value.object().number()].elementSize)
-                   : 1);
+               isElement ? static_cast<int>(step.elementsAt(value).type.elementSize) : 1);
+}
+
+/// The same for an end that a variable holds.
+void excludeVariable(Value& value, const Value& end) {
+  if (!end.origin || end.origin->delta != Interval::of(0) || end.range.target ||
+      end.range.least < 0 || end.range.isConstant() || !value.origin)
+    return;
+  const Bound before{end.origin->cell, Bound::Variable, 1, false, end.origin->type.bits};
+  const bool isWithin =
+      value.variable && value.variable->sharesLength(before) && value.variable->slack >= 0;
+  if (!isWithin && value.range.greatest > end.range.least) return;
+  value.range.greatest =
+      std::clamp(end.range.greatest - 1, value.range.least, value.range.greatest);
+  inheritBound(value, end, 1);
+  value.variable = before;
 }
 
 /// The same for an end that the path has.
@@ -74,6 +87,7 @@ bool assumeOutcome(const Step& step, bool holds, Value& left, Value& right) {
     left.isNonZero |= right.is(0) && left.mayBe(0);
     excludeEnd(step, left, right);
     excludeEnd(step, right, left);
+    if (node.type.kind == ir::Type::Integer) excludeVariable(left, right);
     excludeLimit(step, left, right);
     excludeLimit(step, right, left);
   } else if (!asksEquality) {
@@ -122,6 +136,8 @@ Value divide(const Step& step, const Value& left, const Value& right) {
   } else if (right.range.least > 1) {
     if (!left.mayBe(0)) result.below = cellOf(left);
     if (left.range.least >= 0) inheritBound(result, left, 0), result.inherit(left.limit, 0);
+    // Half of a length, rounded up, is within it.
+    if (result.bound && result.bound->slack == -1) result.bound->slack = 0;
   }
   return result;
 }
@@ -159,6 +175,13 @@ Value add(const Step& step, const Value& left, const Value& right) {
   if (left.limit && (by > 0 ? start.isAtMost(*left.limit, staying.range.greatest)
                             : start.isAtLeast(*left.limit, staying.range.least)))
     return sum(node, staying, right);
+  // As in `int last = text.size() - 1`.
+  if (by < 0 && left.bound && left.bound->isExact && wrapping.isConstant()) {
+    step.also([&](Step& other) {
+      other.setResult(withUnsetOf(sum(node, {wrapping}, right), left, right));
+    });
+    return step.state.learn(staying), sum(node, staying, right);
+  }
   if (!isUpdate(step, left) || !step.state.propose({left.origin->cell, left.origin->type,
                                                     by > 0 ? Measure::Up : Measure::Down}))
     return any;
@@ -204,7 +227,8 @@ Value index(const Step& step, const Value& pointer, const Value& given) {
                     count.limit->slack * scale - static_cast<int64_t>(pointer.range.greatest)};
   if (pointer.object().kind() == ObjectId::Arguments) {
     // The bound counts on whole elements.
-    require(scale % step.attempt.containers[pointer.object().number()].elementSize == 0);
+    const ContainerType type = step.elementsAt(pointer).type;
+    require(scale % type.elementSize == 0 && type.kind <= ContainerType::Vector);
   } else if (scale > 0 && scale <= 8 && result.range.target && pointer.range.least == 0 &&
              pointer.range.isConstant()) {
     result.index = count.origin;

@@ -30,7 +30,8 @@ struct Shape {
                   Value::greatestCount,
                   INT32_MAX - 1,
                   INT32_MAX,
-                  Number{1} << 40};
+                  Number{1} << 40,
+                  Number{1} << 44};
     for (ir::NodeId at{}; at < function.nodes.size(); ++at) {
       const ir::Node& node = function.nodes[at];
       const auto leadsTo = [&](ir::NodeId target) {
@@ -80,8 +81,7 @@ public:
           if (goTo(other, other.frame().pc + 1)) waiting_.push_back(std::move(other));
       }
     }
-    require(std::ranges::none_of(attempt.appended,
-                                 [&](ObjectId each) { return attempt.extended.contains(each); }));
+    require(!attempt.growth.mayExplode());
     if (!isCovered_) return {Outcome::NeedsCoverage, steps_};
     return attempt.overflow ? Outcome{Outcome::CounterOverflows, steps_, *attempt.overflow}
                             : Outcome{Outcome::Proved, steps_};

@@ -205,7 +205,7 @@ bool Start::hasTerminatorFrom(ObjectId object, Term from) {
   return known->second = isImpossible(!isFound);
 }
 
-Start::Elements Start::elementsOf(Cell container, bool isString) {
+Start::Storage Start::storageOf(Cell container, bool isString) {
   interp::Value first, second;
   require(path.load(addressOf(container), 8, first) == Memory::Load::Done &&
           path.load(addressOf(container) + 8, 8, second) == Memory::Load::Done);
@@ -216,22 +216,29 @@ Start::Elements Start::elementsOf(Cell container, bool isString) {
   return {first, path.term(second, 64) - path.term(first, 64)};
 }
 
-Term Start::lengthOf(Cell container, bool isString) {
-  return elementsOf(container, isString).bytes;
-}
+Term Start::lengthOf(Cell container, bool isString) { return storageOf(container, isString).bytes; }
 
-bool Start::hasUnsetElements(Cell container, bool isString) {
-  const auto [first, bytes] = elementsOf(container, isString);
+bool Start::hasUnsetElements(Cell container, ContainerType type) {
+  const auto [known, isNew] = hasUnsetElements_.try_emplace(container);
+  if (!isNew) return known->second;
+  const auto [first, bytes] = storageOf(container, type.kind == ContainerType::String);
   if (bytes.constant() == 0) return false;
   require(first.object && !first.expr);
   const interp::Extent extent = extentOf(path, first.object);
   const uint64_t most =
       std::min(bytes.greatest(), extent.capacity - std::min(first.bits, extent.capacity));
   require(most <= mostBytes);
+  if (type.holdsStrings()) {
+    require(bytes.constant().has_value());
+    for (uint64_t at = 0; at < most && !known->second; at += type.elementSize)
+      known->second =
+          hasUnsetElements({first.object.inLifetime(0), static_cast<int64_t>(first.bits + at)}, {});
+    return known->second;
+  }
   Term any = path.boolean(false);
   for (uint64_t at = 0; at < most; ++at)
     any = any || (bytes > at && interp::isUnset(path, extent.address + first.bits + at, 1));
-  return !isImpossible(any);
+  return known->second = !isImpossible(any);
 }
 
 } // namespace breakpath::merge::remainder

@@ -121,6 +121,15 @@ void State::put(ObjectId object, int64_t offset, Slot slot) {
   slots[offset] = slot;
 }
 
+Origin State::sizeOf(Cell container) const {
+  return {{ghost::size(numberIn(start_->containers, container))}, {ir::Type::Integer, 64}};
+}
+
+Interval State::knownSize(Cell container) const {
+  const Origin kept = sizeOf(container);
+  return read(kept.cell.object, Interval::of(0), sizeof(uint64_t), kept.type).range;
+}
+
 bool State::propose(const Measure& measure) {
   bool isChosen = false;
   for (Frame& each : frames) {
@@ -167,6 +176,8 @@ void State::noteOverwritten(ObjectId object, const Interval& bytes,
   if (below) propose({below->cell, below->type, Measure::TowardZero});
   forEachValue([&](Value& value) {
     if (value.below && isHit(value.below->cell, value.below->type)) value.below.reset();
+    if (value.variable && isHit(value.variable->owner, {ir::Type::Integer, value.variable->bits}))
+      value.variable.reset();
   });
   for (Frame& each : frames) {
     for (Loop& loop : each.loops)
@@ -188,6 +199,9 @@ void State::noteOverwritten(ObjectId object, const Interval& bytes,
   }
   if (!contents(object).opaque && !start_->path.program.hasCpp) return;
   edit(object).isChanged = true;
+  for (const Elements& each : start_->elements)
+    if (each.isIndirect && isHit(each.cell, interp::pointerType))
+      forgetContainers([&](Cell cell) { return cell == each.cell; });
   forgetBounds([&](const Bound& bound) {
     return bound.kind == Bound::Size && bound.owner.object == object &&
            overlap(bytes, bytesOf(Interval::of(bound.owner.offset), largestContainer));
@@ -196,9 +210,16 @@ void State::noteOverwritten(ObjectId object, const Interval& bytes,
 
 void State::forgetBounds(const std::function<bool(const Bound&)>& isVoid) {
   forEachValue([&](Value& value) {
-    for (const auto which : bothBounds)
+    for (const auto which : allBounds)
       if (value.*which && isVoid(*(value.*which))) (value.*which).reset();
     if (value.text && isVoid({{value.text}, Bound::Text})) value.text = {};
+  });
+}
+
+void State::forgetContainers(const std::function<bool(Cell)>& isChanged) {
+  forgetBounds([&](const Bound& bound) { return isChanged(bound.owner); });
+  forgetPointers([&](ObjectId each) {
+    return each.kind() == ObjectId::Arguments && isChanged(start_->elements[each.number()].cell);
   });
 }
 
@@ -246,6 +267,9 @@ void State::write(ObjectId object, const Interval& offsets, int64_t size, ir::Ty
   };
   noteOverwritten(object, bytes, ifOwn(value.origin), ifOwn(value.below));
   if (value.below && value.below->cell.object == object) value.below.reset();
+  if (value.variable && value.variable->owner.object == object) value.variable.reset();
+  if (value.bound && value.bound->kind == Bound::Size && value.bound->owner == cell)
+    value = unknown(type, value.mayBeUnset);
   put(object, cell.offset,
       {size, type, type.kind == ir::Type::Void ? untyped(value) : value.kept()});
 }
@@ -278,7 +302,9 @@ void State::learn(const Value& value) {
     if (delta.least < -near || delta.least > near) return;
     bound.slack += static_cast<int>(delta.least);
     bound.isExact = false;
-    std::optional<Bound>& own = bound.kind == Bound::Filled ? held.filled : held.bound;
+    std::optional<Bound>& own = bound.kind == Bound::Filled     ? held.filled
+                                : bound.kind == Bound::Variable ? held.variable
+                                                                : held.bound;
     if (!own || (own->sharesLength(bound) && own->slack < bound.slack)) own = bound;
   };
   if (value.text && value.index && !value.mayBe(0))
@@ -291,6 +317,10 @@ void State::learn(const Value& value) {
     Number& filled = edit(bound->owner.object).filled;
     filled = std::max(filled, (value.range.least + bound->slack) * bound->owner.offset);
   }
+  if (const auto& bound = value.bound; bound && bound->kind == Bound::Size && !value.range.target &&
+                                       value.range.least + bound->slack > 0)
+    refine(sizeOf(bound->owner),
+           [](Value& held) { held.range.least = std::max<Number>(held.range.least, 1); });
   if (!value.origin) return;
   const Interval delta = value.origin->delta;
   refine(*value.origin, [&](Value& held) {
@@ -300,7 +330,7 @@ void State::learn(const Value& value) {
     held.range.least = std::max(held.range.least, value.range.least - delta.greatest);
     held.range.greatest = std::min(held.range.greatest, value.range.greatest - delta.least);
     held.isNonZero |= value.isNonZero && delta == Interval::of(0);
-    for (const auto which : bothBounds)
+    for (const auto which : allBounds)
       if (value.*which) tighten(held, *(value.*which), delta);
     held.inherit(value.limit, delta.least);
   });
@@ -325,6 +355,7 @@ void State::end(ObjectId object) {
 State State::joined(const State& other, std::span<const Number> thresholds) const {
   State both = *this;
   both.hasChangedContainers |= other.hasChangedContainers;
+  both.hasStoredElements |= other.hasStoredElements;
   for (size_t depth = 0; depth < frames.size(); ++depth)
     for (size_t at = 0; Value & value : both.frames[depth].registers)
       value = value.joined(other.frames[depth].registers[at++]);

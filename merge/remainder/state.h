@@ -12,6 +12,8 @@ inline const ObjectId input{ObjectId::Function, 1};
 /// Holds the place of `strtok`.
 inline const ObjectId tokenizer{ObjectId::Function, 2};
 inline ObjectId table(unsigned number) { return {ObjectId::Function, 3 + number}; }
+/// Holds what is known of the size of a container, by its number.
+inline ObjectId size(size_t number) { return {ObjectId::Function, 16 + number}; }
 /// Stands for all elements of a container, by its number.
 inline ObjectId elements(size_t number) { return {ObjectId::Arguments, number}; }
 } // namespace ghost
@@ -119,6 +121,8 @@ public:
   std::vector<Frame> frames;
   /// Blocks of the heap may have been freed or changed behind the proof's back.
   bool hasChangedContainers = false;
+  /// Their elements may have got other values, but are where they were.
+  bool hasStoredElements = false;
   /// It has set elements of an array in their order. A join with one that has not would forget so.
   bool hasFilled = false;
 
@@ -140,6 +144,10 @@ public:
   /// What has been learned of a value holds for where it came from.
   void learn(const Value& value);
 
+  /// Where the size of the container is kept, so that comparisons teach something about it.
+  Origin sizeOf(Cell container) const;
+  Interval knownSize(Cell container) const;
+
   /// Offers it to the loops. True if one of them has chosen it.
   bool propose(const Measure& measure);
   /// Tells the loops that the cell has changed by `delta`.
@@ -148,6 +156,8 @@ public:
   /// Pointers to it lead nowhere, and it starts afresh.
   void end(ObjectId object);
   void forgetBounds(const std::function<bool(const Bound&)>& isVoid);
+  /// Their iterators lead nowhere, and their sizes bound nothing.
+  void forgetContainers(const std::function<bool(Cell)>& isChanged);
   void forgetPointers(const std::function<bool(ObjectId)>& isGone);
 
   /// With `thresholds`, which are sorted, a bound that grows goes on to the next of them.

@@ -63,9 +63,9 @@ bool Step::hasVaryingSize(ObjectId object) const {
   return !state.contents(object).isFresh && extentOf(path, object).size.expr;
 }
 
-/// Of a string or a vector, which get their blocks from the plain `new`.
+/// Of a string or a sequence, which get their blocks from the plain `new`.
 bool Step::mayHoldElements(ObjectId object) const {
-  return object.isHeap() && path.program.hasCpp &&
+  return object.isHeap() && path.program.hasCpp && !attempt.holders.contains(object) &&
          allocatorOf(path, object).value_or(interp::Allocator::New) == interp::Allocator::New;
 }
 
@@ -73,13 +73,14 @@ void Step::relyOn(const Value& value) const {
   if (value.mayBeUnset) mayHave(BugKind::UninitializedRead);
 }
 
-void Step::requireAlive(const Value& pointer) const {
+void Step::requireAlive(const Value& pointer, bool usesValues) const {
   relyOn(pointer);
   if (pointer.mayBeNull || pointer.is(0)) mayHave(BugKind::NullDereference);
   if (pointer.is(0)) throw Ended{};
   const ObjectId object = pointer.object();
   require(object && object != someLiteral && !state.contents(object).mayBeDead &&
-          !(state.hasChangedContainers && mayHoldElements(object)));
+          !((state.hasChangedContainers || (usesValues && state.hasStoredElements)) &&
+            mayHoldElements(object)));
   uint64_t serial = object.number();
   if (object.kind() == ObjectId::Block) {
     const interp::Block* block = interp::findBlock(path.state, object.number());
@@ -184,10 +185,12 @@ Interval Step::reach(const Value& pointer, int64_t size, Access access) const {
   requireAlive(pointer);
   const Interval::Target& target = *pointer.range.target;
   if (isElement(pointer)) {
-    const Attempt::Container& container = attempt.containers[target.object.number()];
+    const Elements container = elementsAt(pointer);
     const bool isBounded = pointer.bound && pointer.bound->sharesLength({container.cell}) &&
                            pointer.bound->slack >= size;
-    require(pointer.range.least >= 0 && isBounded && size == container.elementSize);
+    require(pointer.range.least >= 0 && size == container.type.elementSize &&
+            (isBounded || (!container.isIndirect &&
+                           pointer.range.greatest < state.knownSize(container.cell).least * size)));
     return {pointer.range.least, pointer.range.greatest};
   }
   const Interval offsets = confine(pointer, size, access);
@@ -216,7 +219,8 @@ Value Step::load(const Value& pointer, ir::Type type) const {
     return attempt.start.load({{}, static_cast<int64_t>(address)}, type);
   }
   const Interval offsets = reach(pointer, size, Access::Read);
-  if (isElement(pointer)) return Value::any(type);
+  if (isElement(pointer))
+    return {.range = Interval::whole(type), .mayBeUnset = elementsAt(pointer).mayBeUnset};
   const ObjectId object = pointer.object();
   const bool isCharacter = size == 1 && pointer.range.target->end > 1 && isWithinText(pointer, 0);
   Value value = isCharacter ? Value::any(type) : state.read(object, offsets, size, type);
@@ -238,8 +242,8 @@ void Step::store(const Value& pointer, int64_t size, ir::Type type, const Value&
   // The elements of a container are taken to be set.
   require(!value.mayBeUnset || (!isElement(pointer) && !mayHoldElements(pointer.object())));
   if (isElement(pointer)) {
-    require(!attempt.containers[pointer.object().number()].holdsStrings);
-    state.hasChangedContainers = true;
+    require(!elementsAt(pointer).type.holdsStrings());
+    state.hasStoredElements = true;
     return;
   }
   const ObjectId object = pointer.object();

@@ -1,6 +1,7 @@
 #pragma once
 
 // One node on one abstract state: its operands, its checked accesses, and its outcomes.
+#include "merge/remainder/growth.h"
 #include "merge/remainder/remainder.h"
 #include "merge/remainder/state.h"
 
@@ -16,17 +17,11 @@ struct Attempt {
   /// Those whose current node is done, and that go on with the next.
   std::vector<State> outcomes;
 
-  struct Container {
-    Cell cell;
-    int64_t elementSize = 0;
-    bool holdsStrings = false;
-    bool operator==(const Container&) const = default;
-  };
-  /// By the number of their elements' ghost.
-  std::vector<Container> containers;
-  /// Strings that were added to others, and those that were added to. One that is both could
-  /// double.
-  std::set<ObjectId> appended, extended;
+  /// Strings that are, or may be, elements of a sequence.
+  std::set<Cell> innerStrings;
+  /// Objects in which a sequence lies. So they are not where one has its elements.
+  std::set<ObjectId> holders;
+  Growth growth;
   /// The greatest size of the input behind each descriptor that is read.
   std::map<uint64_t, uint64_t> inputSizes;
   /// Where a counter may overflow before it passes its limit, so that its loop may never end.
@@ -64,7 +59,11 @@ public:
   void copy(const Value& to, const Value& from, int64_t size) const;
   /// Gives the offsets at which an access of that size may start, if it does not fail.
   Interval reach(const Value& pointer, int64_t size, interp::Access access) const;
-  void requireAlive(const Value& pointer) const;
+  void requireAlive(const Value& pointer, bool usesValues = true) const;
+  /// For a pointer into the ghost of a container's elements.
+  Elements elementsAt(const Value& pointer) const {
+    return attempt.start.elements[pointer.object().number()];
+  }
   /// Whether input decides the size of the object. The target of a pointer then has the least.
   bool hasVaryingSize(ObjectId object) const;
   /// That the descriptor leads to input, which comes to an end.
@@ -94,7 +93,8 @@ void compute(Step& step);
 /// Each carries the call out, and is false if it does not know the function.
 bool summarizeC(Step& step, const ir::Function& callee);
 bool summarizeCpp(Step& step, const ir::Function& callee);
-/// Whether it is the destructor of a string, of a vector of those or of numbers, or of no concern.
+/// Whether it is the destructor of a string, of a sequence of those or of numbers, or of no
+/// concern.
 bool isPlainDestructor(const ir::Function& function);
 
 } // namespace breakpath::merge::remainder

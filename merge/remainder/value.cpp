@@ -16,8 +16,9 @@ bool fits(const Interval& range, ir::Type type) {
 
 std::optional<Bound> boundAfter(std::optional<Bound> bound, const Interval& added) {
   if (!bound || bound->slack - added.greatest < leastSlack) return std::nullopt;
-  bound->slack = static_cast<int>(std::min<Number>(bound->slack - added.greatest, mostSlack));
-  bound->isExact &= added == Interval::of(0);
+  const Number slack = bound->slack - added.greatest;
+  bound->slack = static_cast<int>(std::min<Number>(slack, mostSlack));
+  bound->isExact &= added.isConstant() && slack <= mostSlack;
   return bound;
 }
 
@@ -57,12 +58,12 @@ std::optional<Bound> joinedBound(const Value& first, const Value& second,
   if (!(first.*which)) return other ? joinedBound(second, first, which) : std::nullopt;
   Bound bound = *(first.*which);
   if (other && other->sharesLength(bound)) {
+    bound.isExact &= other->isExact && bound.slack == other->slack;
     bound.slack = std::min(bound.slack, other->slack);
-    bound.isExact &= other->isExact;
     return bound;
   }
   if (second.range.greatest > 0) return std::nullopt;
-  return Bound{bound.owner, bound.kind, std::min(bound.slack, 0)};
+  return Bound{bound.owner, bound.kind, std::min(bound.slack, 0), false, bound.bits};
 }
 
 } // namespace
@@ -79,6 +80,7 @@ Value Value::kept() const {
           .credit = credit,
           .bound = bound,
           .filled = filled,
+          .variable = variable,
           .limit = limit,
           .part = part,
           .below = below,
@@ -87,7 +89,10 @@ Value Value::kept() const {
 
 Value Value::as(ir::Type type) const {
   if (type.kind == ir::Type::Pointer || fits(range, type)) return *this;
-  return {.range = range.as(type), .mayBeUnset = mayBeUnset};
+  Interval bits = range;
+  if (range.isConstant() && !range.target && type.kind == ir::Type::Integer && type.bits <= 64)
+    bits = Interval::of(range.least & ((Number{1} << type.bits) - 1));
+  return {.range = bits.as(type), .mayBeUnset = mayBeUnset};
 }
 
 Value Value::joined(const Value& other) const {
@@ -107,7 +112,7 @@ Value Value::joined(const Value& other) const {
   both.isNonZero = !range.target && !mayBe(0) && !other.mayBe(0) && both.range.least < 0 &&
                    both.range.greatest > 0;
   both.credit = std::min(creditLeft(), other.creditLeft());
-  for (const auto which : bothBounds) both.*which = joinedBound(*this, other, which);
+  for (const auto which : allBounds) both.*which = joinedBound(*this, other, which);
   both.limit = joinedLimit(limit, other.limit);
   if (part) both.part->offsets = part->offsets.joined(other.part->offsets);
   if (below != other.below) both.below.reset();
@@ -139,8 +144,12 @@ Value sum(const ir::Node& node, const Value& left, const Value& right) {
       right.limit->sharesNumber(*left.limit))
     result.range.least = std::clamp<Number>(right.limit->slack - left.limit->slack,
                                             result.range.least, result.range.greatest);
+  if (node.op == Op::Subtract && left.bound && left.bound->isExact && right.bound &&
+      right.bound->sharesLength(*left.bound))
+    result.range.least = std::clamp<Number>(right.bound->slack - left.bound->slack,
+                                            result.range.least, result.range.greatest);
   if (!fits(result.range, node.type)) return {result.range.as(node.type)};
-  for (const auto which : bothBounds) result.*which = boundAfter(left.*which, added);
+  for (const auto which : allBounds) result.*which = boundAfter(left.*which, added);
   result.limit = limitAfter(left.limit, added);
   result.origin = originAfter(left.origin, added);
   return result;
@@ -154,7 +163,7 @@ Value moved(const Value& pointer, const Interval& bytes) {
     return {.mayBeUnset = pointer.mayBeUnset};
   result.range.target = pointer.range.target;
   result.mayBeUnset = pointer.mayBeUnset;
-  for (const auto which : bothBounds) result.*which = boundAfter(pointer.*which, bytes);
+  for (const auto which : allBounds) result.*which = boundAfter(pointer.*which, bytes);
   result.limit = limitAfter(pointer.limit, bytes);
   if (pointer.part)
     result.part = {interp::compute(Op::Add, pointer.part->offsets, bytes), pointer.part->size};

@@ -34,16 +34,21 @@ struct Bound {
     Text,
     /// How many elements at the start of an array are set. The owner's offset is their size.
     Filled,
+    /// What a variable of `bits` bits holds, or zero if that is negative.
+    Variable,
   };
 
   Cell owner;
   Kind kind = Size;
   int slack = 0;
-  /// The value is that length.
+  /// The two sides are equal.
   bool isExact = false;
+  uint8_t bits = 0;
 
   bool operator==(const Bound&) const = default;
-  bool sharesLength(const Bound& other) const { return owner == other.owner && kind == other.kind; }
+  bool sharesLength(const Bound& other) const {
+    return owner == other.owner && kind == other.kind && bits == other.bits;
+  }
 };
 
 /// The value plus `slack` is at most `scale` times a number that the path has, such as a count that
@@ -94,8 +99,9 @@ struct Value {
   bool isNonZero = false;
   /// Unless negative: the value plus this is at most `smallCount` plus the reads that took input.
   int credit = -1;
-  /// An index may well have one of the kind `Filled`, which is the second, and one of another.
-  std::optional<Bound> bound, filled;
+  /// An index may well have one of the kind `Filled`, one of the kind `Variable`, and one of
+  /// another.
+  std::optional<Bound> bound, filled, variable;
   std::optional<Limit> limit;
   std::optional<Part> part;
   /// It is nearer to zero than what this cell holds now.
@@ -135,7 +141,7 @@ struct Value {
   void inherit(const std::optional<Limit>& other, Number gap);
 };
 
-inline constexpr std::array bothBounds{&Value::bound, &Value::filled};
+inline constexpr std::array allBounds{&Value::bound, &Value::filled, &Value::variable};
 
 /// For a node that adds or subtracts integers.
 Value sum(const ir::Node& node, const Value& left, const Value& right);

@@ -25,7 +25,9 @@ public:
     text += pick({"0", "1", "4", "5"});
     text += ", slots[" + pick({"2", "3", "4", "5", "9"}) + "] = {0}, *p = slots;\n";
     text += "char line[7] = \"\", *word;\nconst char *one = \"a\", *other = one;\n";
-    if (isCpp_) text += "std::vector<int> all;\nstd::string text, part;\n";
+    if (isCpp_)
+      text += "std::vector<int> all;\nstd::string text, part;\n"
+              "std::deque<int> queue;\nstd::vector<std::string> lines;\n";
     // Few numbers or words fit into the input.
     text += "const int turn = " + pick({"2", "3", "4"}) + ";\n";
     text += isCpp_ ? cppHead() : pick({"", "c"}).empty() ? readingHead() : countingHead();
@@ -75,14 +77,17 @@ private:
   }
 
   std::string cppHead() {
-    return pick({"while (std::cin >> c) { all.push_back(c);",
-                 "while (std::getline(std::cin, text)) { c = text.size();",
-                 "std::getline(std::cin, text);\nstd::istringstream words(text);\n"
-                 "while (words >> part) { c = part.size();",
-                 "std::getline(std::cin, text);\nfor (char& each : text) { part += each; c = "
-                 "(&each)[n * m];",
-                 "std::getline(std::cin, text);\ncount = text.size();\n"
-                 "for (int i = 0; i < count; i++) { c = text[i + (m == 5) * n];"});
+    return pick(
+        {"while (std::cin >> c) { all.push_back(c);",
+         "for (char each; std::cin.get(each);) { all.push_back(c = each); queue.push_front(c);",
+         "for (char each; std::cin.get(each);) { part = part + each; lines.push_back(part);",
+         "while (std::getline(std::cin, text)) { c = text.size();",
+         "std::getline(std::cin, text);\nstd::istringstream words(text);\n"
+         "while (words >> part) { c = part.size();",
+         "std::getline(std::cin, text);\nfor (char& each : text) { part += each; c = "
+         "(&each)[n * m];",
+         "std::getline(std::cin, text);\ncount = text.size();\n"
+         "for (int i = 0; i < count; i++) { c = text[i + (m == 5) * n];"});
   }
 
   std::string effect() {
@@ -117,9 +122,18 @@ private:
   }
 
   std::string cppTail() {
-    return pick({"for (int each : all) m += each;",
-                 "for (size_t k = 0; k < all.size(); k++) m += all[k + n / turn];",
-                 "for (size_t k = 0; k < part.size(); k++) m += part[k + n];"});
+    return pick(
+        {"for (int each : all) m += each;",
+         "for (int k = part.size() - 1; k >= 0; k--) m += part[k - n / turn];",
+         "for (size_t k = 0, half = (all.size() + 1) / 2; k != half; k++)\n"
+         "m += all[all.size() - k - 1 - n / turn * 2];",
+         "while (!all.empty()) { all.pop_back(); if (n == turn) m += all.front(); }",
+         "for (int each : queue) m = 9 / (++c == turn ? 0 : 1);",
+         "if (!all.empty()) m = *std::max_element(all.begin(), all.end()) + all[n / turn * n];",
+         "for (auto& line : lines) for (char& each : line) { each = 1; if (n == turn) m = line[n]; "
+         "}",
+         "for (size_t k = 0; k < all.size(); k++) m += all[k + n / turn];",
+         "for (size_t k = 0; k < part.size(); k++) m += part[k + n];"});
   }
 
   std::mt19937_64 random_;
@@ -141,8 +155,9 @@ TEST_CASE("a path that a proof ends has no bug and no branch that the others lac
     const bool isCpp = seed / programsInFile % 5 == 2;
     const bool usesGcc = seed / programsInFile % 2 == 1;
     std::string source;
-    for (const std::string& header : splitWords("stdio.h stdlib.h string.h") +
-                                         splitWords(isCpp ? "iostream sstream string vector" : ""))
+    for (const std::string& header :
+         splitWords("stdio.h stdlib.h string.h") +
+             splitWords(isCpp ? "algorithm deque iostream sstream string vector" : ""))
       source += "#include <" + header + ">\n";
     std::string cases;
     for (unsigned number = 0; number < programsInFile; ++number) {
