@@ -100,7 +100,8 @@ Executor::Turn Executor::follow(Path& path, uint32_t forks) {
   isTraced_ = merger_.wantsTraces() && !path.audit && state.frames.size() < deepestTraced;
   // Only what follows a traced fork is carried back.
   if (!isTraced_ || !path.trail.junction)
-    path.trail = {.trace = {.isRecording = false}, .turns = path.trail.turns};
+    path.trail = {
+        .trace = {.isRecording = false}, .turns = path.trail.turns, .isSafe = path.trail.isSafe};
   const Ending ending =
       interp::follow({environment_, *this, state, bounds, isTraced_ ? &path.trail.trace : nullptr});
   seedMap_.advance();

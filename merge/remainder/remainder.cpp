@@ -64,11 +64,11 @@ public:
     Attempt attempt{start_, isFound_};
     seen_.clear();
     waiting_.clear();
+    widened_.clear();
     if (State first = firstState(); goTo(first, first.frame().pc))
       waiting_.push_back(std::move(first));
-    while (!waiting_.empty()) {
-      State state = std::move(waiting_.back());
-      waiting_.pop_back();
+    while (!waiting_.empty() || !widened_.empty()) {
+      State state = takeNext();
       for (bool goesOn = true; goesOn;) {
         require(++steps_ < lastStep_);
         Step step(attempt, state);
@@ -94,6 +94,17 @@ private:
   };
   /// Only states with the same calls and the same progress in each loop are joined.
   using Place = std::vector<std::tuple<ir::FunctionId, ir::NodeId, std::vector<Loop>>>;
+
+  /// All ways through a turn are joined before the next turn, so that counters widen together.
+  State takeNext() {
+    if (waiting_.empty()) {
+      waiting_.push_back(*widened_.back());
+      widened_.pop_back();
+    }
+    State state = std::move(waiting_.back());
+    waiting_.pop_back();
+    return state;
+  }
 
   Shape& shapeOf(const Frame& frame) {
     return shapes_.try_emplace(frame.routine->id, frame.function()).first->second;
@@ -195,7 +206,10 @@ private:
     if (std::ranges::count(seen.apart, state) > 0) return false;
     if (seen.apart.size() < statesKeptApart) return seen.apart.push_back(state), true;
     if (seen.joined) state = seen.joined->joined(state, thresholds);
-    return std::exchange(seen.joined, state) != state;
+    if (std::exchange(seen.joined, state) == state) return false;
+    if (thresholds.empty()) return true;
+    if (std::ranges::count(widened_, &*seen.joined) == 0) widened_.push_back(&*seen.joined);
+    return false;
   }
 
   void noteWay(const Frame& frame, ir::NodeId node, CoverageMarks::Way way) {
@@ -333,6 +347,8 @@ private:
   std::map<ir::FunctionId, Shape> shapes_;
   std::map<std::pair<Place, bool>, Seen> seen_;
   std::vector<State> waiting_;
+  /// Joined states at the heads of loops, which have changed since they were last followed.
+  std::vector<const State*> widened_;
 };
 
 /// The interpreter looks for an overflow of the stack only when a function returns.
