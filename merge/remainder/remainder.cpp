@@ -116,8 +116,7 @@ private:
       require(given->awaits == interp::Frame::Awaits::Nothing && !given->callsBack &&
               !given->wasDelegated);
       const auto depth = static_cast<uint32_t>(state.frames.size());
-      Frame& frame = state.frames.emplace_back(Frame{given->routine, given->serial, given->pc,
-                                                     std::vector<Value>(given->registers.size())});
+      Frame& frame = state.frames.emplace_back(Frame{given->routine, given->serial, given->pc});
       for (auto& [head, facts] : shapeOf(frame).loops)
         if (facts.range.contains(frame.pc)) frame.loops.push_back({&facts, Loop::WasUnderWay});
       if (depth + 1 == path_.state.frames.size()) break;
@@ -128,9 +127,9 @@ private:
           path_.trace->add(
               {.kind = interp::TraceEvent::Use, .depth = depth, .operand = node.result});
         const bool isComparison = node.op >= Op::Equal && node.op <= Op::LessEqual;
-        frame.registers[node.result] =
-            start_.abstract(given->registers[node.result],
-                            isComparison ? ir::Type{ir::Type::Integer, 1} : node.type);
+        frame.set(node.result,
+                  start_.abstract(given->registers[node.result],
+                                  isComparison ? ir::Type{ir::Type::Integer, 1} : node.type));
       }
     }
     const interp::Value place = interp::Note(path_, interp::Note::Tokenizer).get();
@@ -190,7 +189,7 @@ private:
       frame.loops.push_back({&head->second});
     }
     frame.pc = target;
-    if (frame.node().op == Op::Statement) std::ranges::fill(frame.registers, Value{});
+    if (frame.node().op == Op::Statement) frame.registers.clear();
     if (shape.waysIn[target] < 2 && head == shape.loops.end()) return true;
     return isNew(state, head == shape.loops.end() ? std::span<const Number>() : shape.thresholds);
   }
@@ -264,10 +263,7 @@ private:
             call.result.type.kind == function.result.type.kind &&
             state.frames.size() < path_.state.frames.size() + deepestCall &&
             std::ranges::count(state.frames, &callee, &Frame::routine) == 0);
-    Frame frame{&callee,
-                path_.state.nextSerial + state.frames.size(),
-                {},
-                std::vector<Value>(function.registerCount)};
+    Frame frame{&callee, path_.state.nextSerial + state.frames.size()};
     for (size_t at = 0; const ir::Parameter& parameter : function.parameters) {
       const ir::Passing& given = call.arguments[at].passing;
       const ir::Type type = parameter.passing.type;
@@ -307,11 +303,11 @@ private:
     Value result = hasValue ? step.operand(step.node().a).kept() : Value{.mayBeUnset = true};
     require(call.result.type.kind == state.frame().function().result.type.kind);
     if (hasValue && call.resultAddress != ir::none)
-      step.copy(caller.registers[call.resultAddress], result,
+      step.copy(caller.get(call.resultAddress), result,
                 static_cast<int64_t>(call.result.aggregateSize));
     // It goes to the caller first, so that it is forgotten too if it points to a local.
     if (caller.node().result != ir::none)
-      state.frames.end()[-2].registers[caller.node().result] = result.as(caller.node().type);
+      state.frames.end()[-2].set(caller.node().result, result.as(caller.node().type));
     const Frame done = std::move(state.frame());
     state.frames.pop_back();
     for (ir::LocalId local{}; local < done.function().locals.size(); ++local)

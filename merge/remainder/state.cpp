@@ -357,8 +357,9 @@ State State::joined(const State& other, std::span<const Number> thresholds) cons
   both.hasChangedContainers |= other.hasChangedContainers;
   both.hasStoredElements |= other.hasStoredElements;
   for (size_t depth = 0; depth < frames.size(); ++depth)
-    for (size_t at = 0; Value & value : both.frames[depth].registers)
-      value = value.joined(other.frames[depth].registers[at++]);
+    for (ir::Register at{};
+         at < std::max(frames[depth].registers.size(), other.frames[depth].registers.size()); ++at)
+      both.frames[depth].set(at, frames[depth].get(at).joined(other.frames[depth].get(at)));
   for (const auto& [object, theirs] : other.objects_) both.edit(object);
   for (auto& [object, ours] : both.objects_) {
     const Contents& theirs = other.contents(object);

@@ -60,10 +60,18 @@ struct Frame {
   const interp::Routine* routine = nullptr;
   uint64_t serial = 0;
   ir::NodeId pc{};
+  /// Only up to the last that this statement has set, as states are copied all the time.
   std::vector<Value> registers;
   std::vector<Loop> loops;
 
   bool operator==(const Frame&) const = default;
+  Value get(ir::Register which) const {
+    return which < registers.size() ? registers[which] : Value{};
+  }
+  void set(ir::Register which, const Value& value) {
+    if (which >= registers.size()) registers.resize(size_t{which} + 1);
+    registers[which] = value;
+  }
   const ir::Function& function() const { return *routine->source; }
   const ir::Node& node() const { return function().nodes[pc]; }
   ObjectId objectOf(ir::LocalId local) const { return {ObjectId::Local, serial, local}; }

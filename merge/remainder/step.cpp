@@ -21,7 +21,7 @@ bool isFilled(const Value& pointer, int64_t slack) {
 } // namespace
 
 void Step::setResult(const Value& value) const {
-  if (node().result != ir::none) state.frame().registers[node().result] = value;
+  if (node().result != ir::none) state.frame().set(node().result, value);
 }
 
 void Step::also(const std::function<void(Step&)>& change) const {

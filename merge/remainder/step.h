@@ -40,7 +40,7 @@ public:
   interp::ExecutionContext& path;
 
   const ir::Node& node() const { return state.frame().node(); }
-  Value operand(ir::Register which) const { return state.frame().registers[which]; }
+  Value operand(ir::Register which) const { return state.frame().get(which); }
   void setResult(const Value& value) const;
   /// A further outcome of this node, which `change` makes of a copy of the state.
   void also(const std::function<void(Step&)>& change) const;
