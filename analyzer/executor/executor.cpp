@@ -25,6 +25,15 @@ constexpr int forksOfAudit = 32;
 /// A bug that the process keeps failing to show is given up after so many tries.
 constexpr unsigned mostAttempts = 8;
 
+/// Those outside the library's headers, of which a proof promises nothing.
+uint64_t ownWaysTaken(const interp::Environment& environment) {
+  uint64_t count = 0;
+  for (ir::FunctionId id{}; id < environment.image.program.functions.size(); ++id)
+    if (!environment.image.program.functions[id].isLibrary)
+      for (const unsigned ways : environment.coverage.waysIn(id)) count += std::popcount(ways);
+  return count;
+}
+
 } // namespace
 
 Executor::Executor(interp::Environment& environment, SeedMap& seedMap, Searcher& searcher,
@@ -102,8 +111,12 @@ Executor::Turn Executor::follow(Path& path, uint32_t forks) {
   if (!isTraced_ || !path.trail.junction)
     path.trail = {
         .trace = {.isRecording = false}, .turns = path.trail.turns, .isSafe = path.trail.isSafe};
+  const bool auditsCpp = path.audit && !state.coversNewBranch && environment_.image.program.hasCpp;
+  const uint64_t ownWays = auditsCpp ? ownWaysTaken(environment_) : 0;
   const Ending ending =
       interp::follow({environment_, *this, state, bounds, isTraced_ ? &path.trail.trace : nullptr});
+  if (auditsCpp && state.coversNewBranch)
+    state.coversNewBranch = ownWaysTaken(environment_) != ownWays;
   seedMap_.advance();
   progress_.work += state.work - workBefore;
 
