@@ -30,7 +30,8 @@ struct Shape {
                   Value::greatestCount,
                   INT32_MAX - 1,
                   INT32_MAX,
-                  Number{1} << 40};
+                  Number{1} << 40,
+                  Number{1} << 44};
     for (ir::NodeId at{}; at < function.nodes.size(); ++at) {
       const ir::Node& node = function.nodes[at];
       const auto leadsTo = [&](ir::NodeId target) {
@@ -63,11 +64,11 @@ public:
     Attempt attempt{start_, isFound_};
     seen_.clear();
     waiting_.clear();
+    widened_.clear();
     if (State first = firstState(); goTo(first, first.frame().pc))
       waiting_.push_back(std::move(first));
-    while (!waiting_.empty()) {
-      State state = std::move(waiting_.back());
-      waiting_.pop_back();
+    while (!waiting_.empty() || !widened_.empty()) {
+      State state = takeNext();
       for (bool goesOn = true; goesOn;) {
         require(++steps_ < lastStep_);
         Step step(attempt, state);
@@ -80,8 +81,7 @@ public:
           if (goTo(other, other.frame().pc + 1)) waiting_.push_back(std::move(other));
       }
     }
-    require(std::ranges::none_of(attempt.appended,
-                                 [&](ObjectId each) { return attempt.extended.contains(each); }));
+    require(!attempt.growth.mayExplode());
     if (!isCovered_) return {Outcome::NeedsCoverage, steps_};
     return attempt.overflow ? Outcome{Outcome::CounterOverflows, steps_, *attempt.overflow}
                             : Outcome{Outcome::Proved, steps_};
@@ -95,6 +95,17 @@ private:
   /// Only states with the same calls and the same progress in each loop are joined.
   using Place = std::vector<std::tuple<ir::FunctionId, ir::NodeId, std::vector<Loop>>>;
 
+  /// All ways through a turn are joined before the next turn, so that counters widen together.
+  State takeNext() {
+    if (waiting_.empty()) {
+      waiting_.push_back(*widened_.back());
+      widened_.pop_back();
+    }
+    State state = std::move(waiting_.back());
+    waiting_.pop_back();
+    return state;
+  }
+
   Shape& shapeOf(const Frame& frame) {
     return shapes_.try_emplace(frame.routine->id, frame.function()).first->second;
   }
@@ -105,8 +116,7 @@ private:
       require(given->awaits == interp::Frame::Awaits::Nothing && !given->callsBack &&
               !given->wasDelegated);
       const auto depth = static_cast<uint32_t>(state.frames.size());
-      Frame& frame = state.frames.emplace_back(Frame{given->routine, given->serial, given->pc,
-                                                     std::vector<Value>(given->registers.size())});
+      Frame& frame = state.frames.emplace_back(Frame{given->routine, given->serial, given->pc});
       for (auto& [head, facts] : shapeOf(frame).loops)
         if (facts.range.contains(frame.pc)) frame.loops.push_back({&facts, Loop::WasUnderWay});
       if (depth + 1 == path_.state.frames.size()) break;
@@ -117,9 +127,9 @@ private:
           path_.trace->add(
               {.kind = interp::TraceEvent::Use, .depth = depth, .operand = node.result});
         const bool isComparison = node.op >= Op::Equal && node.op <= Op::LessEqual;
-        frame.registers[node.result] =
-            start_.abstract(given->registers[node.result],
-                            isComparison ? ir::Type{ir::Type::Integer, 1} : node.type);
+        frame.set(node.result,
+                  start_.abstract(given->registers[node.result],
+                                  isComparison ? ir::Type{ir::Type::Integer, 1} : node.type));
       }
     }
     const interp::Value place = interp::Note(path_, interp::Note::Tokenizer).get();
@@ -179,7 +189,7 @@ private:
       frame.loops.push_back({&head->second});
     }
     frame.pc = target;
-    if (frame.node().op == Op::Statement) std::ranges::fill(frame.registers, Value{});
+    if (frame.node().op == Op::Statement) frame.registers.clear();
     if (shape.waysIn[target] < 2 && head == shape.loops.end()) return true;
     return isNew(state, head == shape.loops.end() ? std::span<const Number>() : shape.thresholds);
   }
@@ -195,7 +205,10 @@ private:
     if (std::ranges::count(seen.apart, state) > 0) return false;
     if (seen.apart.size() < statesKeptApart) return seen.apart.push_back(state), true;
     if (seen.joined) state = seen.joined->joined(state, thresholds);
-    return std::exchange(seen.joined, state) != state;
+    if (std::exchange(seen.joined, state) == state) return false;
+    if (thresholds.empty()) return true;
+    if (std::ranges::count(widened_, &*seen.joined) == 0) widened_.push_back(&*seen.joined);
+    return false;
   }
 
   void noteWay(const Frame& frame, ir::NodeId node, CoverageMarks::Way way) {
@@ -250,10 +263,7 @@ private:
             call.result.type.kind == function.result.type.kind &&
             state.frames.size() < path_.state.frames.size() + deepestCall &&
             std::ranges::count(state.frames, &callee, &Frame::routine) == 0);
-    Frame frame{&callee,
-                path_.state.nextSerial + state.frames.size(),
-                {},
-                std::vector<Value>(function.registerCount)};
+    Frame frame{&callee, path_.state.nextSerial + state.frames.size()};
     for (size_t at = 0; const ir::Parameter& parameter : function.parameters) {
       const ir::Passing& given = call.arguments[at].passing;
       const ir::Type type = parameter.passing.type;
@@ -293,11 +303,11 @@ private:
     Value result = hasValue ? step.operand(step.node().a).kept() : Value{.mayBeUnset = true};
     require(call.result.type.kind == state.frame().function().result.type.kind);
     if (hasValue && call.resultAddress != ir::none)
-      step.copy(caller.registers[call.resultAddress], result,
+      step.copy(caller.get(call.resultAddress), result,
                 static_cast<int64_t>(call.result.aggregateSize));
     // It goes to the caller first, so that it is forgotten too if it points to a local.
     if (caller.node().result != ir::none)
-      state.frames.end()[-2].registers[caller.node().result] = result.as(caller.node().type);
+      state.frames.end()[-2].set(caller.node().result, result.as(caller.node().type));
     const Frame done = std::move(state.frame());
     state.frames.pop_back();
     for (ir::LocalId local{}; local < done.function().locals.size(); ++local)
@@ -333,6 +343,8 @@ private:
   std::map<ir::FunctionId, Shape> shapes_;
   std::map<std::pair<Place, bool>, Seen> seen_;
   std::vector<State> waiting_;
+  /// Joined states at the heads of loops, which have changed since they were last followed.
+  std::vector<const State*> widened_;
 };
 
 /// The interpreter looks for an overflow of the stack only when a function returns.
