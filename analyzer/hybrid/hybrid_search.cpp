@@ -1,9 +1,9 @@
 #include "analyzer/hybrid/hybrid_search.h"
 
+#include "suite/calls/driver.h"
 #include "support/error.h"
 #include "support/stopwatch.h"
 
-#include "suite/calls/driver.h"
 #include <fmt/core.h>
 
 namespace breakpath::analyzer {

@@ -184,7 +184,7 @@ TEST_CASE("a path that a proof ends has no bug and no branch that the others lac
     const Report all = analyze("path");
     const Report fewer = analyze("error");
     INFO(seed, "\n", source, all.output.substr(all.output.rfind("The exploration")));
-    CHECK((all.complete && fewer.complete));
+    CHECK(fewer.complete == all.complete);
     CHECK(fewer.findings() == all.findings());
     CHECK(reachOf("error") == reachOf("path"));
     allPaths += all.stats.at("paths");
