@@ -1,7 +1,9 @@
 #include "analyzer/commands/jobs.h"
 
 #include "analyzer/commands/behaviours.h"
+#include "analyzer/default_inputs.h"
 #include "analyzer/exploration.h"
+#include "analyzer/searchers/plain.h"
 #include "analyzer/suite_builder.h"
 #include "suite/files/folder.h"
 #include "suite/files/progress.h"
@@ -11,8 +13,6 @@
 #include "support/error.h"
 #include "support/size.h"
 
-#include "analyzer/default_inputs.h"
-#include "analyzer/searchers/plain.h"
 #include <fmt/core.h>
 
 namespace breakpath::analyzer {

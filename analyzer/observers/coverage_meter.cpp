@@ -1,6 +1,7 @@
 #include "analyzer/observers/coverage_meter.h"
 
 #include "analyzer/observers/unreached.h"
+
 #include <numeric>
 #include <utility>
 

@@ -5,6 +5,7 @@
 
 #include "analyzer/exploration.h"
 #include "analyzer/parallel/messages.h"
+
 #include <csignal>
 
 namespace breakpath::analyzer {

@@ -1,5 +1,6 @@
 #include "analyzer/target/subject.h"
 
+#include "debugger/runtime/protocol.h"
 #include "interp/interpreter.h"
 #include "interp/state/inputs.h"
 #include "support/error.h"
@@ -8,7 +9,6 @@
 #include <algorithm>
 #include <future>
 
-#include "debugger/runtime/protocol.h"
 #include <fmt/core.h>
 
 namespace breakpath::analyzer {

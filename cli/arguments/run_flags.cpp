@@ -3,10 +3,10 @@
 #include "cli/arguments/parser.h"
 #include "cli/arguments/saved_flags.h"
 #include "cli/arguments/values.h"
+#include "debugger/runtime/protocol.h"
 #include "solver/store.h"
 #include "support/error.h"
 
-#include "debugger/runtime/protocol.h"
 #include <algorithm>
 #include <array>
 

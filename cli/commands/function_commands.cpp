@@ -2,6 +2,7 @@
 
 #include "cli/commands/console.h"
 #include "cli/commands/function_survey.h"
+#include "report/text/terminal.h"
 #include "suite/calls/values.h"
 #include "suite/files/function_files.h"
 #include "suite/files/layout.h"
@@ -11,7 +12,6 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
-#include "report/text/terminal.h"
 #include <fmt/core.h>
 
 namespace breakpath::cli {

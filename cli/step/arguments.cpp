@@ -2,13 +2,12 @@
 #include "cli/arguments/values.h"
 #include "cli/commands/function_commands.h"
 #include "cli/step/step_command.h"
-
+#include "debugger/runtime/protocol.h"
 #include "suite/files/corpus.h"
 #include "suite/test.h"
 #include "support/error.h"
 #include "support/files.h"
 
-#include "debugger/runtime/protocol.h"
 #include <algorithm>
 #include <memory>
 

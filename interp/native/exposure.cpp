@@ -1,9 +1,9 @@
 #include "interp/native/exposure.h"
 
+#include "interp/semantics/memory/own_files.h"
 #include "interp/semantics/memory/sources.h"
 #include "interp/semantics/values/objects.h"
 
-#include "interp/semantics/memory/own_files.h"
 #include <algorithm>
 #include <map>
 

@@ -12,9 +12,9 @@
 #include "interp/native/synchronize.h"
 #include "interp/semantics/control/control.h"
 #include "interp/semantics/control/frames.h"
-
 #include "interp/semantics/control/native_statement.h"
 #include "interp/semantics/control/range_proof.h"
+
 #include <algorithm>
 
 namespace breakpath::interp {

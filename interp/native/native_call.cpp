@@ -1,23 +1,23 @@
 #include "interp/native/native_call.h"
 
+#include "interp/models/contracts/contracts.h"
+#include "interp/native/arguments.h"
 #include "interp/native/deep_stack.h"
 #include "interp/native/exposure.h"
 #include "interp/native/native_reads.h"
 #include "interp/native/process_bridge.h"
 #include "interp/native/synchronize.h"
+#include "interp/semantics/context/library_state.h"
 #include "interp/semantics/control/calls.h"
 #include "interp/semantics/control/frames.h"
 #include "interp/semantics/control/library_call.h"
 #include "interp/semantics/memory/region.h"
 #include "interp/semantics/memory/sources.h"
+#include "interp/semantics/memory/unset.h"
+#include "interp/semantics/values/arithmetic.h"
 
 #include <algorithm>
 
-#include "interp/models/contracts/contracts.h"
-#include "interp/native/arguments.h"
-#include "interp/semantics/context/library_state.h"
-#include "interp/semantics/memory/unset.h"
-#include "interp/semantics/values/arithmetic.h"
 #include <fmt/core.h>
 #include <llvm/Demangle/Demangle.h>
 #include <ranges>

@@ -1,5 +1,6 @@
 // Running the process until the interpreter has something to do, and taking its frames over.
 #include "interp/models/cpp/exceptions.h"
+#include "interp/native/arguments.h"
 #include "interp/native/binding.h"
 #include "interp/native/deep_stack.h"
 #include "interp/native/exposure.h"
@@ -10,14 +11,13 @@
 #include "interp/native/reconcile.h"
 #include "interp/native/synchronize.h"
 #include "interp/native/unreadable.h"
+#include "interp/semantics/context/library_state.h"
 #include "interp/semantics/control/frames.h"
 #include "interp/semantics/memory/sources.h"
 #include "interp/semantics/memory/unset.h"
 
 #include <algorithm>
 
-#include "interp/native/arguments.h"
-#include "interp/semantics/context/library_state.h"
 #include <fmt/core.h>
 
 namespace breakpath::interp {

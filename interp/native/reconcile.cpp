@@ -2,12 +2,12 @@
 
 #include "interp/native/binding.h"
 #include "interp/native/exposure.h"
+#include "interp/semantics/context/library_state.h"
+#include "interp/semantics/memory/sources.h"
 #include "interp/semantics/values/objects.h"
 
 #include <algorithm>
 
-#include "interp/semantics/context/library_state.h"
-#include "interp/semantics/memory/sources.h"
 #include <fmt/core.h>
 #include <unistd.h>
 

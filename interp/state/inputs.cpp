@@ -1,11 +1,11 @@
 #include "interp/state/inputs.h"
 
 #include "debugger/runtime/protocol.h"
+#include "solver/terms/walk.h"
 
 #include <algorithm>
 #include <bit>
 
-#include "solver/terms/walk.h"
 #include <fmt/core.h>
 
 namespace breakpath::interp {

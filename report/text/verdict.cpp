@@ -1,17 +1,17 @@
 #include "report/text/verdict.h"
 
+#include "debugger/runtime/protocol.h"
 #include "report/text/diagnostic.h"
 #include "report/text/terminal.h"
 #include "suite/calls/driver.h"
 #include "suite/files/report.h"
 #include "suite/remedies.h"
+#include "suite/test.h"
 #include "support/size.h"
 #include "support/text.h"
 
 #include <algorithm>
 
-#include "debugger/runtime/protocol.h"
-#include "suite/test.h"
 #include <fmt/core.h>
 #include <fmt/format.h>
 

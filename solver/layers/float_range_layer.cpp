@@ -1,9 +1,9 @@
 #include "solver/functions.h"
 #include "solver/layers/abstraction.h"
 #include "solver/layers/float_ranges.h"
+#include "solver/layers/limits.h"
 #include "solver/terms/bounds.h"
 
-#include "solver/layers/limits.h"
 #include <algorithm>
 #include <cmath>
 #include <deque>

@@ -1,5 +1,6 @@
 #include "solver/print/c_syntax.h"
 
+#include "solver/functions.h"
 #include "solver/print/c_text.h"
 #include "solver/terms/bounds.h"
 #include "solver/terms/semantics.h"
@@ -8,7 +9,6 @@
 #include <array>
 #include <bit>
 
-#include "solver/functions.h"
 #include <fmt/format.h>
 
 namespace breakpath::solver {

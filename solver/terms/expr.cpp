@@ -1,10 +1,10 @@
 #include "solver/expr.h"
 
+#include "solver/functions.h"
 #include "solver/terms/semantics.h"
 #include "solver/terms/simplifier.h"
 #include "solver/terms/walk.h"
 
-#include "solver/functions.h"
 #include <algorithm>
 #include <stdexcept>
 #include <unordered_map>

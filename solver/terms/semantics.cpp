@@ -1,6 +1,7 @@
 #include "solver/terms/semantics.h"
 
 #include "solver/functions.h"
+
 #include <algorithm>
 #include <cmath>
 #include <cstring>

@@ -6,13 +6,13 @@
 #include "interp/models/text/text.h"
 #include "interp/models/text/write_checks.h"
 #include "interp/semantics/memory/accesses.h"
+#include "interp/semantics/memory/unset.h"
 #include "interp/semantics/values/pointers.h"
 #include "support/size.h"
 
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
 
-#include "interp/semantics/memory/unset.h"
 #include <algorithm>
 #include <ctime>
 #include <sys/uio.h>

@@ -1,17 +1,17 @@
 // What the substitutes for streams ask for, so that a word or a number is a formula and no fork for
 // each of its characters.
 #include "interp/models/library.h"
+#include "interp/models/stdio/outlet.h"
 #include "interp/models/stdio/scanner.h"
 #include "interp/models/stdio/stream.h"
+#include "interp/models/text/characters.h"
 #include "interp/models/text/float_parser.h"
 #include "interp/models/text/number_parser.h"
 #include "interp/semantics/memory/accesses.h"
-#include "interp/semantics/values/pointers.h"
-
-#include "interp/models/stdio/outlet.h"
-#include "interp/models/text/characters.h"
 #include "interp/semantics/memory/input_size.h"
+#include "interp/semantics/values/pointers.h"
 #include "solver/functions.h"
+
 #include <algorithm>
 #include <cfloat>
 #include <cmath>

@@ -4,12 +4,12 @@
 #include "interp/models/stdio/stream.h"
 #include "interp/models/text/text.h"
 #include "interp/models/text/units.h"
+#include "interp/models/text/write_checks.h"
 #include "interp/semantics/memory/accesses.h"
 #include "interp/semantics/memory/sources.h"
 #include "interp/semantics/values/pointers.h"
-
-#include "interp/models/text/write_checks.h"
 #include "support/text.h"
+
 #include <fmt/core.h>
 #include <set>
 #include <sys/socket.h>

@@ -4,9 +4,9 @@
 #include "interp/models/text/units.h"
 #include "interp/semantics/control/frames.h"
 #include "interp/semantics/memory/accesses.h"
+#include "interp/semantics/memory/input_size.h"
 #include "interp/semantics/values/pointers.h"
 
-#include "interp/semantics/memory/input_size.h"
 #include <cerrno>
 #include <cstdio>
 

@@ -1,14 +1,14 @@
 // Writing to streams. The program cannot see what it wrote to standard output or standard error, so
 // there only the buffers are checked, and the count is worked out if it is used.
+#include "interp/models/stdio/outlet.h"
 #include "interp/models/stdio/printing.h"
+#include "interp/models/stdio/stream.h"
 #include "interp/models/text/text.h"
+#include "interp/models/text/write_checks.h"
 #include "interp/semantics/context/library_state.h"
+#include "interp/semantics/control/calls.h"
 #include "interp/semantics/values/pointers.h"
 
-#include "interp/models/stdio/outlet.h"
-#include "interp/models/stdio/stream.h"
-#include "interp/models/text/write_checks.h"
-#include "interp/semantics/control/calls.h"
 #include <cstdio>
 #include <unistd.h>
 

@@ -1,10 +1,10 @@
 #include "interp/models/stdio/printing.h"
 
+#include "interp/models/stdio/format_checks.h"
 #include "interp/models/text/characters.h"
 #include "interp/models/text/text.h"
 #include "interp/semantics/values/pointers.h"
 
-#include "interp/models/stdio/format_checks.h"
 #include <algorithm>
 #include <bit>
 #include <cstdio>

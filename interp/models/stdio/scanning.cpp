@@ -3,12 +3,12 @@
 #include "interp/models/stdio/scanner.h"
 #include "interp/models/stdio/stream.h"
 #include "interp/models/text/text.h"
+#include "interp/semantics/memory/input_size.h"
 #include "interp/semantics/memory/sources.h"
 
 #include <algorithm>
 #include <cerrno>
 
-#include "interp/semantics/memory/input_size.h"
 #include <fmt/core.h>
 
 namespace breakpath::interp {

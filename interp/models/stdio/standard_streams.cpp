@@ -3,6 +3,7 @@
 #include "interp/models/stdio/stream.h"
 
 #include "interp/models/stdio/outlet.h"
+
 #include <cstdio>
 #include <unistd.h>
 

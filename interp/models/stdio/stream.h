@@ -7,8 +7,8 @@
 
 #include "interp/models/library.h"
 #include "interp/semantics/context/library_state.h"
-
 #include "interp/semantics/memory/own_files.h"
+
 #include <optional>
 #include <span>
 #include <vector>

@@ -1,10 +1,10 @@
 // `sprintf` and its kin, which print into the program's own memory.
 #include "interp/models/stdio/printing.h"
+#include "interp/models/text/write_checks.h"
 #include "interp/semantics/context/checks.h"
 #include "interp/semantics/control/self_check.h"
-
-#include "interp/models/text/write_checks.h"
 #include "interp/semantics/memory/input_size.h"
+
 #include <fmt/core.h>
 
 namespace breakpath::interp {

@@ -2,19 +2,18 @@
 // addresses.
 #include "interp/models/stdlib/allocation.h"
 
-#include "interp/semantics/context/library_state.h"
-
+#include "debugger/runtime/protocol.h"
 #include "interp/models/text/units.h"
 #include "interp/semantics/context/checks.h"
+#include "interp/semantics/context/library_state.h"
 #include "interp/semantics/memory/accesses.h"
+#include "interp/semantics/memory/bulk.h"
 #include "interp/semantics/memory/leaks.h"
 #include "interp/semantics/values/pointers.h"
 
 #include <bit>
 #include <cerrno>
 
-#include "debugger/runtime/protocol.h"
-#include "interp/semantics/memory/bulk.h"
 #include <fmt/core.h>
 
 namespace breakpath::interp {

@@ -1,13 +1,13 @@
 // The clocks, where they are input. None runs backward.
 #include "interp/models/library.h"
+#include "interp/semantics/context/library_state.h"
+#include "interp/semantics/memory/accesses.h"
 #include "interp/semantics/memory/region.h"
 #include "interp/semantics/values/pointers.h"
 
 #include <algorithm>
 #include <ctime>
 
-#include "interp/semantics/context/library_state.h"
-#include "interp/semantics/memory/accesses.h"
 #include <sys/time.h>
 
 namespace breakpath::interp {

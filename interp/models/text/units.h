@@ -4,8 +4,8 @@
 #pragma once
 
 #include "interp/semantics/memory/region.h"
-
 #include "interp/semantics/memory/shifting.h"
+
 #include <algorithm>
 #include <bit>
 #include <optional>

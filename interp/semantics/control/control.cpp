@@ -3,8 +3,8 @@
 #include "interp/semantics/context/checks.h"
 #include "interp/semantics/control/endless.h"
 #include "interp/semantics/control/frames.h"
-
 #include "interp/semantics/memory/sources.h"
+
 #include <algorithm>
 
 namespace breakpath::interp {

@@ -1,9 +1,9 @@
 #include "interp/semantics/control/endless.h"
 
 #include "interp/semantics/context/checks.h"
+#include "interp/semantics/control/library_call.h"
 #include "interp/semantics/memory/digest.h"
 
-#include "interp/semantics/control/library_call.h"
 #include <algorithm>
 #include <array>
 #include <bit>

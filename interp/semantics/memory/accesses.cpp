@@ -5,6 +5,7 @@
 #include "interp/semantics/memory/shifting.h"
 #include "interp/semantics/memory/sources.h"
 #include "interp/semantics/memory/unset.h"
+
 #include <algorithm>
 
 namespace breakpath::interp {

@@ -1,10 +1,10 @@
 // Whether memory may be touched.
 #include "interp/semantics/context/checks.h"
+#include "interp/semantics/memory/input_size.h"
 #include "interp/semantics/memory/region.h"
 #include "interp/semantics/values/provenance.h"
 #include "support/size.h"
 
-#include "interp/semantics/memory/input_size.h"
 #include <fmt/core.h>
 
 namespace breakpath::interp {

@@ -1,9 +1,9 @@
 // What memory holds, at offsets that may depend on input.
 #include "interp/semantics/memory/region.h"
 #include "interp/semantics/memory/unset.h"
-
 #include "interp/semantics/values/arithmetic.h"
 #include "interp/semantics/values/provenance.h"
+
 #include <algorithm>
 
 namespace breakpath::interp {

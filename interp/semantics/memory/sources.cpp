@@ -1,13 +1,13 @@
 #include "interp/semantics/memory/sources.h"
 
 #include "interp/semantics/context/library_state.h"
+#include "interp/semantics/memory/own_files.h"
 #include "interp/semantics/values/objects.h"
+#include "support/text.h"
 
 #include <algorithm>
 #include <array>
 
-#include "interp/semantics/memory/own_files.h"
-#include "support/text.h"
 #include <cstdio>
 #include <fmt/core.h>
 

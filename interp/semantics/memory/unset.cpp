@@ -2,10 +2,10 @@
 
 #include "interp/semantics/context/checks.h"
 #include "interp/semantics/memory/reachability.h"
+#include "interp/semantics/values/arithmetic.h"
 
 #include <algorithm>
 
-#include "interp/semantics/values/arithmetic.h"
 #include <fmt/core.h>
 
 namespace breakpath::interp {

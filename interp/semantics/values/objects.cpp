@@ -1,9 +1,10 @@
 #include "interp/semantics/values/objects.h"
 
+#include "interp/semantics/context/library_state.h"
+
 #include <algorithm>
 #include <ranges>
 
-#include "interp/semantics/context/library_state.h"
 #include <fmt/core.h>
 
 namespace breakpath::interp {

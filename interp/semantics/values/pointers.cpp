@@ -2,8 +2,8 @@
 
 #include "interp/semantics/values/arithmetic.h"
 #include "interp/semantics/values/objects.h"
-
 #include "interp/semantics/values/provenance.h"
+
 #include <bit>
 
 namespace breakpath::interp {
