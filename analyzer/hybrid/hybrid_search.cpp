@@ -71,7 +71,7 @@ void HybridSearch::updateOutlook(const Executor& executor) {
   }
   const SearchProgress& progress = executor.progress();
   // Once a proof has got to the end of the program, a few seconds more mostly finish the run.
-  if (constexpr double secondsToFinish = 8;
+  if (constexpr double secondsToFinish = 5;
       progress.proofs > 0 && scheduler_.spentOn(Scheduler::Exploring) < secondsToFinish)
     return scheduler_.setOutlook({});
   const bool isFar = executor.hasDeferred() || isMuch(unexplored, ways_.size()) ||
