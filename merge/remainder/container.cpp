@@ -7,17 +7,44 @@ constexpr ir::Type flagType{ir::Type::Integer, 8};
 /// In the ghost of its size, a flag that is sure to be set once no element is from the start.
 constexpr Interval replacedAt{8, 8};
 
+/// The ghost of its size, which is dead once the container has been destroyed.
+ObjectId ghostOf(const Step& step, Cell cell) { return step.state.sizeOf(cell).cell.object; }
+
+bool isFromStart(const Step& step, Cell cell) {
+  return !step.state.contents(cell.object).isFresh &&
+         !step.state.read(ghostOf(step, cell), replacedAt, 1, flagType).is(1);
+}
+
+bool isOverwritten(const Contents& contents, const Interval& bytes) {
+  return (contents.smudged && overlap(*contents.smudged, bytes)) ||
+         std::ranges::any_of(contents.slots, [&](const auto& slot) {
+           return overlap({slot.first, slot.first + slot.second.size - 1}, bytes);
+         });
+}
+
 /// Elements that were added since the start are set. Those that a deque or a list had are not
 /// looked at.
 bool mayHaveUnsetAt(const Step& step, Cell cell, ContainerType type) {
-  return !step.state.contents(cell.object).isFresh &&
-         !step.state.read(step.state.sizeOf(cell).cell.object, replacedAt, 1, flagType).is(1) &&
+  return isFromStart(step, cell) &&
          (type.kind > ContainerType::Vector || step.attempt.start.hasUnsetElements(cell, type));
 }
 
 } // namespace
 
 Container::Container(const Step& step, const Value& pointer, ContainerType type)
+    : Container(step, type, pointer) {
+  if (parent_) return;
+  require(!step.state.contents(ghostOf(step, cell_)).mayBeDead);
+  if (!isFromStart(step, cell_)) return;
+  require(!isOverwritten(contents(), {cell_.offset, cell_.offset + type.size() - 1}));
+  // The object around it may have outlived it, or never have made it.
+  if (isWhole_) return;
+  const Value storage = step.attempt.start.load(cell_, interp::pointerType);
+  require(!storage.mayBeUnset &&
+          (storage.range.target || (storage.is(0) && type.kind == ContainerType::Vector)));
+}
+
+Container::Container(const Step& step, ContainerType type, const Value& pointer)
     : step_(step), type_(type) {
   const int64_t size = type.size();
   if (pointer.object().kind() == ObjectId::Arguments) {
@@ -107,13 +134,20 @@ Value Container::anyElement() const { return at(Value::of(0)); }
 void Container::make(const Value& size) const {
   require(!parent_);
   if (isWhole_) step_.state.edit(cell_.object).isFresh = true;
+  step_.state.edit(ghostOf(step_, cell_)).mayBeDead = false;
   assign(size);
+}
+
+void Container::destroy() const {
+  // Either would be destroyed again, where the proof does not look.
+  require(!parent_ && cell_.object.kind() != ObjectId::Global);
+  change();
+  step_.state.edit(ghostOf(step_, cell_)).mayBeDead = true;
 }
 
 void Container::assign(const Value& size) const {
   change(size);
-  if (!parent_)
-    step_.state.write(step_.state.sizeOf(cell_).cell.object, replacedAt, 1, flagType, Value::of(1));
+  if (!parent_) step_.state.write(ghostOf(step_, cell_), replacedAt, 1, flagType, Value::of(1));
 }
 
 void Container::change(const Value& size) const {

@@ -14,7 +14,12 @@ public:
   /// The program cannot touch more memory than that.
   static constexpr Number longest = INT32_MAX - 1;
 
+  /// It must have been made, and not destroyed since.
   Container(const Step& step, const Value& pointer, ContainerType type = {});
+  /// The place for one that is yet to be made.
+  static Container unmade(const Step& step, const Value& pointer, ContainerType type = {}) {
+    return {step, type, pointer};
+  }
 
   /// What it counts as in `Growth`.
   ObjectId source() const;
@@ -34,10 +39,12 @@ public:
   void make(const Value& size = atLeast(0)) const;
   void change(const Value& size = atLeast(0)) const;
   static Value atLeast(Number least) { return Value::between(least, longest); }
+  void destroy() const;
   /// Strings that are elements may have changed or moved.
   static void changeElements(const Step& step);
 
 private:
+  Container(const Step& step, ContainerType type, const Value& pointer);
   const Contents& contents() const { return step_.state.contents(cell_.object); }
   bool isString() const { return type_.kind == ContainerType::String; }
   /// Its length is still that of the start, where it can be read.

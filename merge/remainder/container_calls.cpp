@@ -17,6 +17,10 @@ Value setArgument(const Step& step, size_t index) {
   return value;
 }
 
+bool isConstructor(const Signature& signature) {
+  return signature.isOneOf({"vector", "deque", "list", "basic_string"});
+}
+
 void askEmpty(Step& step, const Container& container) {
   const Value size = container.size();
   const auto take = [&](Step& side, const Interval& range) {
@@ -58,10 +62,12 @@ bool askContainer(Step& step, const Signature& signature, const Container& conta
     const Value size = container.size();
     require(size.range.least > 0);
     container.change(sum({.op = ir::Op::Subtract, .type = sizeType}, size, Value::of(1)));
-  } else if (signature.isOneOf({"vector", "deque", "list", "basic_string"})) {
+  } else if (isConstructor(signature)) {
     container.make(Value::of(0));
-  } else if (signature.name == "clear" || signature.name.starts_with('~')) {
+  } else if (signature.name == "clear") {
     container.change();
+  } else if (signature.name.starts_with('~')) {
+    container.destroy();
   } else {
     return false;
   }
@@ -77,7 +83,7 @@ void takeSubstring(const Step& step, const Container& string) {
            from.bound->slack >= 0));
   setArgument(step, 3);
   string.requireSet();
-  const Container result(step, step.argument(0));
+  const Container result = Container::unmade(step, step.argument(0));
   step.attempt.growth.copy(result.source(), string.source());
   result.make();
   step.setResult(step.argument(0).kept());
@@ -107,7 +113,7 @@ void callString(Step& step, const Signature& signature, const Container& string)
 void concatenate(const Step& step, const Signature& signature) {
   const ObjectId left = readText(step, 1, signature.parameters.at(0));
   const ObjectId right = readText(step, 2, signature.parameters.at(1));
-  const Container result(step, step.argument(0));
+  const Container result = Container::unmade(step, step.argument(0));
   step.attempt.growth.join(result.source(), left, right);
   noteGrowth(step);
   result.make();
@@ -181,7 +187,9 @@ bool summarizeContainer(Step& step, const Signature& signature) {
   const std::vector<std::string>& parameters = signature.parameters;
   if (const std::optional<ContainerType> type = ContainerType::named(signature.scope)) {
     require(step.argumentCount() == signature.first + 1 + parameters.size());
-    const Container container(step, step.argument(signature.first), *type);
+    const Value self = step.argument(signature.first);
+    const Container container = isConstructor(signature) ? Container::unmade(step, self, *type)
+                                                         : Container(step, self, *type);
     if (askContainer(step, signature, container)) return true;
     (type->kind == ContainerType::String ? callString : callSequence)(step, signature, container);
     return true;
