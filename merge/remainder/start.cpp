@@ -42,13 +42,19 @@ bool Start::isImpossible(Term condition) {
   return known->second = unsat != nullptr;
 }
 
+bool Start::isLength(Expr number) const {
+  // What `strlen` gives rests on the last bytes of the input, and what `fread` gives on none.
+  const interp::Inputs::Influence influence = path.inputs().influenceOn(number);
+  return influence.last || (influence.any && !influence.first);
+}
+
 Interval Start::rangeOf(Expr expr, ir::Type type) {
   const auto [start, span] = expr.node().values;
   Interval range = Interval{Number(start), Number(start + span)}.as(type);
   // A length that only the default size of input keeps small must not hide an overflow, for which
   // that size would grow.
   if (range.greatest > 1 && range.greatest <= path.options().input.defaultSize + 1 &&
-      path.inputs().influenceOn(expr).last)
+      isLength(expr))
     range.greatest = std::min(Interval::whole(type).greatest, Value::smallCount / 2);
   if (!conditions_) conditions_ = path.state.condition.conditions();
   for (const Expr condition : *conditions_) {

@@ -36,6 +36,8 @@ public:
   std::vector<Cell> containers;
 
   Value abstract(const interp::Value& value, ir::Type type);
+  /// Whether the number may be a length of input that has the default size.
+  bool isLength(solver::Expr number) const;
   /// With no object, the offset is an address.
   Value load(Cell cell, ir::Type type);
   bool holdsPointer(Cell cell);

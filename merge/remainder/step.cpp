@@ -18,6 +18,22 @@ bool isFilled(const Value& pointer, int64_t slack) {
          pointer.filled->slack >= slack && pointer.range.least >= 0;
 }
 
+/// How much further a write with this limit could reach, if the default size of input grew. The
+/// path itself asks for that growth, unless a proof ends it first.
+int64_t headroomOf(Start& start, const Limit& limit, ObjectId target) {
+  interp::ExecutionContext& path = start.path;
+  const uint64_t size = path.options().input.defaultSize;
+  const Limit number{limit.number, limit.isSigned};
+  if (!path.options().input.isAutomatic || !start.isLength(limit.number) ||
+      !start.isAtMost(number, size + 1) || start.isAtMost(number, size * 3 / 4))
+    return 0;
+  const std::map<ObjectId, uint64_t>& reads = path.inputHeadroom();
+  uint64_t most = reads.empty() ? Value::smallCount : 0;
+  for (const auto& [object, headroom] : reads)
+    if (object == target || !reads.contains(target)) most = std::max(most, headroom);
+  return static_cast<int64_t>(std::min<uint64_t>(most, Value::smallCount)) * limit.scale;
+}
+
 } // namespace
 
 void Step::setResult(const Value& value) const {
@@ -165,7 +181,15 @@ Interval Step::confine(const Value& pointer, int64_t size, Access access) const 
       access == Access::Read ? BugKind::OutOfBoundsRead : BugKind::OutOfBoundsWrite;
   const Interval::Target& target = *pointer.range.target;
   Interval offsets{pointer.range.least, pointer.range.greatest};
-  if (size == 1 && isWithinText(pointer, 0))
+  const auto headroom = [&] {
+    return access == Access::Write && pointer.limit && !hasVaryingSize(target.object)
+               ? headroomOf(attempt.start, *pointer.limit, target.object)
+               : 0;
+  };
+  // An array of zeros has a terminator past any short length.
+  if (size == 1 && isWithinText(pointer, 0) &&
+      ((pointer.bound && pointer.bound->sharesLength({{target.object}, Bound::Text})) ||
+       headroom() == 0))
     offsets.greatest = std::min(offsets.greatest, longestText(pointer));
   if (offsets.least < target.begin || (pointer.part && !pointer.part->holds(size)))
     mayHave(overrun);
@@ -175,8 +199,8 @@ Interval Step::confine(const Value& pointer, int64_t size, Access access) const 
   const interp::Extent extent =
       hasVaryingSize(target.object) ? extentOf(path, target.object) : interp::Extent{0, {end}, end};
   require(isKnownToHave(overrun) ||
-          (pointer.limit &&
-           attempt.start.endsWithin(*pointer.limit, size, path.term(extent.size, 64))));
+          (pointer.limit && attempt.start.endsWithin(*pointer.limit, size + headroom(),
+                                                     path.term(extent.size, 64))));
   offsets.greatest = std::min(offsets.greatest, Number{extent.capacity} - size);
   return offsets;
 }
