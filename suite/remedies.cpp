@@ -106,7 +106,7 @@ std::string_view usualRemedy(Incompleteness::Kind kind) {
   case Limit: return goOn;
   case MissingJob: return "Restore that job or run it, and use `breakpath gather` again.";
   case SourceMismatch:
-    return "Analyze a fresh build made with -g -O0, and give its compile_commands.json with -p.";
+    return "Analyze a fresh build made with -g -O0, and give breakpath the flags of that build.";
   case Unchecked:
     return "Check that code with `breakpath replay` on a build with -fsanitize=address, or replace "
            "it with plain C in the build that you analyze.";
