@@ -92,7 +92,9 @@ debugger::Fuzzer::Harvest Fuzzing::takeTurn(const interp::Inputs& inputs) {
     for (const debugger::Input& input : corpus_) fuzzer_->give(input);
   }
   debugger::Fuzzer::Harvest harvest = fuzzer_->runFor(turn);
-  if (!inputs.results().empty()) std::ranges::copy(harvest.corpus, std::back_inserter(corpus_));
+  if (!inputs.results().empty())
+    for (const auto* found : {&harvest.pioneers, &harvest.corpus})
+      std::ranges::copy(*found, std::back_inserter(corpus_));
   return harvest;
 }
 

@@ -70,11 +70,13 @@ void HybridSearch::updateOutlook(const Executor& executor) {
         crew_ && way.isTakenIn(environment()->coverage) && !(noLead_ && way.isTakenIn(*noLead_));
   }
   const SearchProgress& progress = executor.progress();
+  const bool isMuchLeft = isMuch(unexplored, ways_.size());
   // Once a proof has got to the end of the program, a few seconds more mostly finish the run.
   if (constexpr double secondsToFinish = 5;
-      progress.proofs > 0 && scheduler_.spentOn(Scheduler::Exploring) < secondsToFinish)
+      progress.proofs > 0 && !isMuchLeft &&
+      scheduler_.spentOn(Scheduler::Exploring) < secondsToFinish)
     return scheduler_.setOutlook({});
-  const bool isFar = executor.hasDeferred() || isMuch(unexplored, ways_.size()) ||
+  const bool isFar = executor.hasDeferred() || isMuchLeft ||
                      (deepest_ > manyForks && executor.waiting() > manyPaths &&
                       progress.merges * forksPerMerge < progress.forks);
   scheduler_.setOutlook({isFar, lead});
@@ -159,11 +161,13 @@ HybridSearch::Activity HybridSearch::step() {
 
   // A slow input gets its turn from the solver's time, as it is as seldom worth it.
   const bool solves = crew_->concolic.hasWork();
-  const Activity activity = scheduler_.select(
-      {true, !toRun_.empty(), solves || !slow_.empty(), crew_->fuzzing.has_value()});
+  const Activity activity =
+      scheduler_.select({true, !toRun_.empty(), !variants_.empty(), solves || !slow_.empty(),
+                         crew_->fuzzing.has_value()});
   switch (activity) {
   case Scheduler::Exploring: break;
   case Scheduler::Running: runFirstOf(toRun_, shortRun); break;
+  case Scheduler::Sifting: runFirstOf(variants_, shortRun); break;
   case Scheduler::Fuzzing: fuzz(); break;
   case Scheduler::Solving:
     if (!solves)
@@ -188,6 +192,8 @@ InputRunner::Run HybridSearch::judge(const debugger::Input& input, uint64_t work
 
 void HybridSearch::run(const Candidate& candidate, uint64_t work) {
   const InputRunner::Run run = judge(candidate.input, work, candidate.origin);
+  // Each inlined copy of a function has edges of its own, but the branches of the source.
+  if (candidate.takesNewEdge && !run.coversNewBranch) crew_->corpus.keep(run);
   if (run.ending.reason != interp::Ending::Suspended || candidate.wasCutShort) return;
   Candidate again = candidate;
   again.wasCutShort = true;
@@ -213,14 +219,18 @@ void HybridSearch::fuzz() {
     const Stopwatch stopwatch(fuzzing.isBuilt() ? times_.fuzzing : times_.compiling);
     if (!fuzzing.isBuilt()) {
       scheduler_.keepHope();
+      scheduler_.reward(Scheduler::Fuzzing);
       return fuzzing.build();
     }
     debugger::Fuzzer::Harvest harvest = fuzzing.takeTurn(environment()->inputs);
     inputsFuzzed_ += harvest.runs;
     for (debugger::Input& input : harvest.suspects)
       suspects_.push_back({std::move(input), Scheduler::Fuzzing});
+    for (debugger::Input& input : harvest.pioneers)
+      toRun_.push_back(
+          {.input = std::move(input), .origin = Scheduler::Fuzzing, .takesNewEdge = true});
     for (debugger::Input& input : harvest.corpus)
-      toRun_.push_back({std::move(input), Scheduler::Fuzzing});
+      variants_.push_back({std::move(input), Scheduler::Fuzzing});
   } catch (const UserError& error) {
     crew_->fuzzing.reset();
     if (!environment()->cancellation.requested())

@@ -76,6 +76,7 @@ private:
     debugger::Input input;
     Activity origin = Scheduler::Running;
     bool isSeed = false;
+    bool takesNewEdge = false;
     bool wasCutShort = false;
   };
   /// Made at the first turn, which most runs never come to.
@@ -111,6 +112,8 @@ private:
   std::set<interp::Incompleteness::Key> told_;
 
   std::deque<Candidate> seeds_, suspects_, toRun_;
+  /// The fuzzer's inputs that took no new edge. There are more than can be run.
+  std::deque<Candidate> variants_;
   /// They were cut short, and run to their end when nothing else waits.
   std::deque<Candidate> slow_;
   /// Inputs with which the exploration took new branches.

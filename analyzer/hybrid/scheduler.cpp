@@ -20,10 +20,10 @@ double Scheduler::share() const {
     share *= std::pow(endOfHope / othersSpent_, 2);
   else if (outlook_.isFar)
     share = std::max(share, weights_.hopefulShare);
+  const bool keepsUp =
+      hasNews(Exploring) && othersSpent_ > 2 * weights_.newsLasts && lead < weights_.hopelessLead;
   return std::clamp(share, weights_.leastShare,
-                    hasNews(Exploring) && othersSpent_ > 2 * weights_.newsLasts
-                        ? weights_.sharedShare
-                        : weights_.mostShare);
+                    keepsUp ? weights_.sharedShare : weights_.mostShare);
 }
 
 void Scheduler::charge(Activity activity, double seconds) {
@@ -36,6 +36,7 @@ void Scheduler::charge(Activity activity, double seconds) {
   credit_ -= seconds;
   othersSpent_ += seconds;
   const double weight = activity == Running   ? weights_.running
+                        : activity == Sifting ? weights_.sifting
                         : activity == Solving ? weights_.solving
                                               : weights_.fuzzing;
   account.pass += seconds / weight / (hasNews(activity) ? weights_.reward : 1);
@@ -43,7 +44,7 @@ void Scheduler::charge(Activity activity, double seconds) {
 
 Scheduler::Activity Scheduler::select(const std::array<bool, activityCount>& hasWork) {
   Activity next = Exploring;
-  for (const Activity activity : {Running, Solving, Fuzzing}) {
+  for (const Activity activity : {Running, Sifting, Solving, Fuzzing}) {
     // Time without work is not saved up.
     if (!hasWork[activity])
       accounts_[activity].pass = std::max(accounts_[activity].pass, pass_);

@@ -15,14 +15,14 @@ struct ScheduleWeights {
   double mostShare = 0.92;
   /// While the exploration is far from its end, and the others still find something new.
   double hopefulShare = 0.85;
-  /// While the exploration itself is the first to take branches.
-  double sharedShare = 0.7;
+  /// While the exploration itself is the first to take branches, and is not so many behind.
+  double sharedShare = 0.7, hopelessLead = 150;
   /// With a lead of so many branches, the others get half.
   double evenLead = 6;
   /// What the others must have been due before they start, as starting costs about that much.
   double startUp = 0.15;
 
-  double running = 4, solving = 1.5, fuzzing = 6;
+  double running = 4, sifting = 1, solving = 1.5, fuzzing = 6;
   /// For whoever has news.
   double reward = 3;
   /// News lasts so long, and this share of the finder's time so far.
@@ -32,9 +32,9 @@ struct ScheduleWeights {
 class Scheduler {
 public:
   /// Running inputs with every check, asking the solver along them, and fuzzing help the
-  /// exploration.
-  enum Activity : uint8_t { Exploring, Running, Solving, Fuzzing };
-  static constexpr size_t activityCount = 4;
+  /// exploration. Sifting is running those of the fuzzer's inputs that took no new edge.
+  enum Activity : uint8_t { Exploring, Running, Sifting, Solving, Fuzzing };
+  static constexpr size_t activityCount = 5;
 
   /// How far the exploration seems from its end.
   struct Outlook {

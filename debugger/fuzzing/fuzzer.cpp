@@ -33,6 +33,7 @@ constexpr const char* sanitizerOptions =
     "halt_on_error=0:detect_leaks=0:symbolize=0:print_legend=0:print_summary=0:"
     "malloc_context_size=0:"
     "allocator_may_return_null=1:max_allocation_size_mb=256:quarantine_size_mb=8:"
+    "clear_shadow_mmap_threshold=67108864:"
     "detect_odr_violation=0:detect_container_overflow=0:alloc_dealloc_mismatch=0:handle_segv=0:"
     "handle_sigbus=0:handle_sigfpe=0:use_sigaltstack=0:allocator_release_to_os_interval_ms=-1";
 
@@ -59,6 +60,22 @@ std::string formatDictionary(const std::vector<std::string>& words) {
 std::string_view bytesOf(const Packed& packed) {
   return {reinterpret_cast<const char*>(packed.bytes),
           std::min(packed.size, runtime::maxPackedSize)};
+}
+
+/// The name that libFuzzer gives it in the corpus.
+std::string fileNameOf(std::string_view packed) {
+  return llvm::toHex(llvm::SHA1::hash(llvm::arrayRefFromStringRef(packed)), true);
+}
+
+/// Takes no more than the queue can hold, whatever its counts say.
+template <unsigned Size>
+std::vector<std::string> drain(runtime::Queue<Size>& queue) {
+  std::vector<std::string> inputs;
+  for (const Packed* front = nullptr; inputs.size() < Size && (front = queue.front());
+       ++queue.taken)
+    inputs.emplace_back(bytesOf(*front));
+  queue.taken = queue.written.load();
+  return inputs;
 }
 
 uint64_t residentBytesOf(int pid) {
@@ -104,6 +121,10 @@ Fuzzer::Fuzzer(Options options)
 }
 
 Fuzzer::~Fuzzer() = default;
+
+void Fuzzer::give(const Input& input) {
+  known_.insert(fileNameOf(toGive_.emplace_back(pack(input))));
+}
 
 std::string Fuzzer::pack(const Input& input) const {
   std::vector<InputString> strings = input.strings;
@@ -224,20 +245,24 @@ bool Fuzzer::watch(std::chrono::nanoseconds elapsed, Harvest& harvest) {
   harvest.suspects.push_back(unpack(last));
   // The next start would die of it again.
   std::error_code ignored;
-  fs::remove(corpus_ / llvm::toHex(llvm::SHA1::hash(llvm::arrayRefFromStringRef(last)), true),
-             ignored);
+  fs::remove(corpus_ / fileNameOf(last), ignored);
   futileStarts_ = runs - runsAtStart_ > known_.size() + 2 ? 0 : futileStarts_ + 1;
   if (futileStarts_ == mostFutileStarts) throw UserError("the instrumented copy keeps dying", "");
   return false;
 }
 
 void Fuzzer::collect(Harvest& harvest) {
-  for (; harvest.suspects.size() < Mailbox::mostSuspects; ++mailbox_->suspects.taken) {
-    const Packed* suspect = mailbox_->suspects.front();
-    if (!suspect) break;
-    harvest.suspects.push_back(unpack(bytesOf(*suspect)));
-  }
-  mailbox_->suspects.taken = mailbox_->suspects.written.load();
+  for (const std::string& packed : drain(mailbox_->suspects))
+    harvest.suspects.push_back(unpack(packed));
+  for (const std::string& packed : drain(mailbox_->pioneers))
+    if (known_.insert(fileNameOf(packed)).second) harvest.pioneers.push_back(unpack(packed));
+  // Listing a large corpus would take much of each turn.
+  if (constexpr size_t filesPerTurn = 300; ++turnsSinceListing_ > known_.size() / filesPerTurn)
+    collectCorpus(harvest);
+}
+
+void Fuzzer::collectCorpus(Harvest& harvest) {
+  turnsSinceListing_ = 0;
   for (const fs::directory_entry& file : fs::directory_iterator(corpus_)) {
     if (known_.contains(file.path().filename())) continue;
     std::ifstream stream(file.path(), std::ios::binary);

@@ -52,7 +52,9 @@ public:
   struct Harvest {
     /// They crash, hang or fail a check of the sanitizer.
     std::vector<Input> suspects;
-    /// They did something that no input did before.
+    /// They took an edge that no input took before.
+    std::vector<Input> pioneers;
+    /// They did something else that was new, such as more turns of a loop.
     std::vector<Input> corpus;
     uint64_t runs = 0;
   };
@@ -61,7 +63,7 @@ public:
   explicit Fuzzer(Options options);
   ~Fuzzer();
 
-  void give(const Input& input) { toGive_.push_back(pack(input)); }
+  void give(const Input& input);
   /// Returns early with a suspect. Throws UserError if the program does not start.
   Harvest runFor(std::chrono::milliseconds turn);
 
@@ -75,6 +77,7 @@ private:
   /// False if it has ended, or must be ended.
   bool watch(std::chrono::nanoseconds elapsed, Harvest& harvest);
   void collect(Harvest& harvest);
+  void collectCorpus(Harvest& harvest);
 
   Options options_;
   std::filesystem::path corpus_, mailboxFile_;
@@ -82,10 +85,10 @@ private:
   std::shared_ptr<runtime::Mailbox> mailbox_;
   std::unique_ptr<Launch> launch_;
   std::deque<std::string> toGive_;
-  /// The files of the corpus that were collected.
+  /// The inputs that were given or collected, by their names in the corpus.
   std::set<std::string> known_;
 
-  uint64_t runsAtStart_ = 0, runsSeen_ = 0, interruptions_ = 0;
+  uint64_t runsAtStart_ = 0, runsSeen_ = 0, interruptions_ = 0, turnsSinceListing_ = 0;
   unsigned futileStarts_ = 0;
   /// How long the current input has run, and after how long one is given up.
   std::chrono::nanoseconds stalled_{0}, patience_ = std::chrono::milliseconds(20);

@@ -19,8 +19,12 @@ using Words = std::vector<std::string>;
 
 constexpr const char* clang = BREAKPATH_LLVM_ROOT "/bin/clang";
 
-/// The fuzzer has its own of each, which lets the next run go on.
-constexpr std::array wrapped{"__ubsan_handle_out_of_bounds", "fclose", "close", "_exit",
+/// The fuzzer has its own of each. All but the first let the next run go on.
+constexpr std::array wrapped{"__sanitizer_cov_8bit_counters_init",
+                             "__ubsan_handle_out_of_bounds",
+                             "fclose",
+                             "close",
+                             "_exit",
                              "_ZNSt8ios_base15sync_with_stdioEb"};
 
 std::string objectName(size_t unit) { return fmt::format("{}.o", unit); }

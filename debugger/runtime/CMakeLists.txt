@@ -44,6 +44,8 @@ if(NOT engines)
 endif()
 add_executable(breakpath-fuzzer fuzzer/main.cpp fuzzer/snapshot.cpp)
 set_target_properties(breakpath-fuzzer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# The scan of the edge counters after each run must be vectorized.
+target_compile_options(breakpath-fuzzer PRIVATE -O3)
 target_link_options(breakpath-fuzzer PRIVATE -pie LINKER:--export-dynamic,--no-as-needed)
 target_link_libraries(breakpath-fuzzer PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,${engines}>" resolv m)
 add_dependencies(breakpath-replay breakpath-fuzzer)

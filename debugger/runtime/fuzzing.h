@@ -98,8 +98,6 @@ struct Layout {
 
 /// The program may write over any of it, so breakpath trusts none.
 struct Mailbox {
-  static constexpr unsigned mostSuspects = 32;
-
   // Written by breakpath.
   Layout layout;
   Queue<256> given;
@@ -109,7 +107,9 @@ struct Mailbox {
   /// The input that is running.
   Packed current;
   /// The first input that went wrong at each instruction.
-  Queue<mostSuspects> suspects;
+  Queue<32> suspects;
+  /// The first input that took each edge.
+  Queue<256> pioneers;
 };
 
 /// From the runtime. Undoes what the last run did to files and clocks, and serves `current` to the

@@ -33,14 +33,17 @@ TEST_CASE("a query that runs out waits for more effort, and at last gets the who
 }
 
 /// The share of 100 s that the exploration gets.
-double explorationsShare(const Scheduler::Outlook& outlook, bool othersFindMore = false) {
+double explorationsShare(const Scheduler::Outlook& outlook, bool othersFindMore = false,
+                         bool explorationFindsMore = false) {
   constexpr double step = 0.01;
   Scheduler scheduler;
   scheduler.setOutlook(outlook);
   for (int turn = 0; turn < 10'000; ++turn) {
     if (othersFindMore) scheduler.keepHope();
-    scheduler.charge(scheduler.isExplorationDue() ? Scheduler::Exploring
-                                                  : scheduler.select({true, false, true, true}),
+    if (explorationFindsMore) scheduler.reward(Scheduler::Exploring);
+    scheduler.charge(scheduler.isExplorationDue()
+                         ? Scheduler::Exploring
+                         : scheduler.select({true, false, false, true, true}),
                      step);
   }
   return scheduler.spentOn(Scheduler::Exploring) / 100;
@@ -52,6 +55,11 @@ TEST_CASE(
   CHECK(explorationsShare({.isFar = true}) > 0.9);
   CHECK(explorationsShare({.lead = 200}, true) < 0.1);
   CHECK(explorationsShare({.lead = 200}) > 0.85);
+}
+
+TEST_CASE("an exploration that finds new branches keeps its share, unless it is far behind") {
+  CHECK(explorationsShare({.isFar = true, .lead = 20}, true, true) > 0.25);
+  CHECK(explorationsShare({.isFar = true, .lead = 400}, true, true) < 0.1);
 }
 
 TEST_CASE("shortening keeps only what the bug needs") {

@@ -14,6 +14,7 @@
 #include <fcntl.h>
 #include <iostream>
 #include <random>
+#include <span>
 #include <sys/mman.h>
 #include <unistd.h>
 #include <utility>
@@ -22,6 +23,7 @@ extern "C" {
 int LLVMFuzzerRunDriver(int* count, char*** arguments, int (*run)(const uint8_t*, size_t));
 size_t LLVMFuzzerMutate(uint8_t* bytes, size_t size, size_t greatest);
 void* __asan_get_report_pc();
+void __sanitizer_cov_8bit_counters_init(uint8_t* begin, uint8_t* end);
 /// The newest stream that is open.
 extern FILE* _IO_list_all;
 }
@@ -34,6 +36,8 @@ int (*programMain)(int, char**, char**);
 std::vector<char*> fixedArguments;
 jmp_buf afterRun;
 volatile bool isInRun;
+/// One for each edge of the program. libFuzzer clears them before a run.
+std::span<const uint8_t> edgeCounters;
 
 void copyTo(Packed& packed, const uint8_t* bytes, size_t size) {
   std::copy_n(bytes, packed.size = size, packed.bytes);
@@ -49,6 +53,18 @@ void suspect(const void* place) {
   known = place;
   copyTo(*slot, mailbox->current.bytes, mailbox->current.size);
   ++mailbox->suspects.written;
+}
+
+void reportIfPioneer() {
+  static std::vector<uint8_t> untaken(edgeCounters.size(), 0xff);
+  uint8_t news = 0;
+  for (size_t i = 0; i < edgeCounters.size(); ++i) news |= edgeCounters[i] & untaken[i];
+  Packed* slot = news ? mailbox->pioneers.back() : nullptr;
+  if (!slot) return;
+  for (size_t i = 0; i < edgeCounters.size(); ++i)
+    if (edgeCounters[i]) untaken[i] = 0;
+  copyTo(*slot, mailbox->current.bytes, mailbox->current.size);
+  ++mailbox->pioneers.written;
 }
 
 void endRun() {
@@ -115,6 +131,7 @@ int runInput(const uint8_t* bytes, size_t size) {
   if (_setjmp(afterRun) == 0) exit(programMain(count, arguments.data(), environ));
   isInRun = false;
   while (_IO_list_all != oldest && fileno(_IO_list_all) > STDERR_FILENO) fclose(_IO_list_all);
+  reportIfPioneer();
   return 0;
 }
 
@@ -157,6 +174,10 @@ BREAKPATH_EXPORT size_t LLVMFuzzerCustomMutator(uint8_t* bytes, size_t size, siz
 BREAKPATH_EXPORT void __asan_on_error() { suspect(__asan_get_report_pc()); }
 
 // The program is linked to call these instead.
+BREAKPATH_EXPORT void __wrap___sanitizer_cov_8bit_counters_init(uint8_t* begin, uint8_t* end) {
+  edgeCounters = {begin, end};
+  __sanitizer_cov_8bit_counters_init(begin, end);
+}
 BREAKPATH_EXPORT void __wrap___ubsan_handle_out_of_bounds(const void* place) { suspect(place); }
 BREAKPATH_EXPORT int __wrap_fclose(FILE* file) {
   return file == stdin || file == stdout || file == stderr ? 0 : fclose(file);
