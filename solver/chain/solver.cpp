@@ -85,6 +85,8 @@ struct Solver::Stack {
     layer = spellingLayer(tools, context, limits, std::move(layer));
     if (on.search) layer = floatRangeLayer(tools, context, effort, std::move(layer));
     if (on.search) layer = repeatLayer(tools, std::move(layer));
+    if (on.intervals)
+      layer = positionLayer(tools, context, limits, counts.solverCalls, std::move(layer));
     if (on.models) layer = modelLayer(tools, std::move(layer));
     if (on.store) layer = storeLayer(tools, context, options, stores, counts, std::move(layer));
     if (on.intervals) layer = intervalLayer(tools, std::move(layer));

@@ -1,6 +1,6 @@
 #pragma once
 
-// A problem in which new variables stand for some calls of library functions. Whatever refutes it
+// A problem in which new variables stand for some terms, such as calls. Whatever refutes it
 // refutes the original, but its models need not be the original's.
 #include "solver/layers/layers.h"
 
@@ -21,6 +21,12 @@ public:
   /// must outlive this.
   Abstraction(Context& context, Evaluator& evaluate, const Problem& problem,
               const std::function<Expr(Expr term, size_t ordinal)>& replace);
+  /// `conditions` begin with one for each of the problem's, which that implies, and `start` gives
+  /// the new variables their values.
+  Abstraction(Context& context, Evaluator& evaluate, const Problem& problem,
+              std::vector<Expr> conditions, Model start)
+      : context_(context), evaluate_(evaluate), problem_(problem), start_(std::move(start)),
+        conditions_(std::move(conditions)) {}
 
   /// Inner calls come first.
   const std::vector<StandIn>& standIns() const { return standIns_; }

@@ -98,6 +98,42 @@ TEST_CASE("simplification keeps the value of an expression, and its bounds hold"
   }
 }
 
+TEST_CASE(
+    "answers about the ends of searches through the input are right, and so are their cores") {
+  constexpr unsigned length = 16;
+  z3::context z3;
+  for (unsigned seed = 0; seed < seeds(12); ++seed) {
+    Formulas f;
+    RandomTerms random(f.context, z3, seed, std::vector<unsigned>(length, 8));
+    const auto number = [&](unsigned value) {
+      return Term{f.context.constant(value, 8), z3.bv_val(value, 8)};
+    };
+    const auto isLess = [&](const Term& left, const Term& right) {
+      return Term{f.op(Op::ULess, left.expr, right.expr),
+                  z3::ite(z3::ult(left.plain, right.plain), z3.bv_val(1, 1), z3.bv_val(0, 1))};
+    };
+    std::vector<Term> ends;
+    for (const unsigned bound : {3, 40, 200}) {
+      Term end = number(length);
+      for (unsigned at = length; at-- > 0;) {
+        const Term stops = isLess(random.variables()[at], number(bound));
+        end = {f.context.ifThenElse(stops.expr, number(at).expr, end.expr),
+               z3::ite(stops.plain == 1, number(at).plain, end.plain)};
+      }
+      ends.push_back(end);
+    }
+    const auto anyEnd = [&] { return ends[random.below(ends.size())]; };
+    Solver solver(f.context, {.warn = failOnWarning}, f.cancellation);
+    z3::solver bare(z3);
+    explore(solver, random, bare, [&] {
+      const Term left = anyEnd(), right = anyEnd(), bound = number(random.below(2 * length + 2));
+      const Term sum{f.op(Op::Add, left.expr, right.expr), left.plain + right.plain};
+      const unsigned kind = random.below(3);
+      return kind == 0 ? isLess(left, right) : kind == 1 ? isLess(sum, bound) : isLess(bound, sum);
+    });
+  }
+}
+
 TEST_CASE("for given inputs, a circuit and Z3 allow the value of an expression, and no other") {
   z3::context z3;
   for (unsigned seed = 0; seed < seeds(40); ++seed) {

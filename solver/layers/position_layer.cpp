@@ -1,0 +1,91 @@
+#include "solver/layers/abstraction.h"
+#include "solver/sat/sat_layer.h"
+#include "solver/terms/tape.h"
+#include "solver/terms/walk.h"
+
+namespace breakpath::solver {
+namespace {
+
+/// A long chain of choices among constants, as in "the first place that holds a blank".
+bool isPosition(Expr term) {
+  constexpr unsigned longChain = 12;
+  for (unsigned links = 0; links < longChain; ++links) {
+    if (term.op() != Op::IfThenElse) return false;
+    const bool isFirstConstant = term.operand(1).isConstant();
+    if (!isFirstConstant && !term.operand(2).isConstant()) return false;
+    term = term.operand(isFirstConstant ? 2 : 1);
+  }
+  return true;
+}
+
+class PositionLayer : public Layer {
+public:
+  PositionLayer(Tools& tools, Context& context, const Limits& limits, uint64_t& calls,
+                LayerPointer next)
+      : evaluate_(tools.evaluate), context_(context),
+        arithmetic_(
+            satLayer({limits.time, limits.memory, limits.cancellation, effort_}, calls, {})),
+        next_(std::move(next)) {}
+
+  Answer solve(const Problem& problem) override {
+    if (std::optional<Abstraction> outline = outlineOf(problem))
+      if (Answer answer = outline->solve(*arithmetic_); std::holds_alternative<Unsat>(answer))
+        return answer;
+    return next_->solve(problem);
+  }
+
+private:
+  /// Nothing if the query speaks of no position, or of much else.
+  std::optional<Abstraction> outlineOf(const Problem& problem) {
+    constexpr size_t mostTerms = 400;
+    std::unordered_map<Expr, Expr> outlines;
+    std::vector<Expr> bounds;
+    Model start = problem.start;
+    const auto isDone = [&](Expr term) {
+      if (outlines.contains(term)) return true;
+      if (!isPosition(term)) return false;
+      const unsigned width = term.width();
+      const Expr unknown =
+          context_.variable("position " + std::to_string(bounds.size() * 256 + width), width);
+      const Expr greatest = context_.constant(term.range().greatest, width);
+      start.set(unknown.variable(), evaluate_(term, problem.start));
+      bounds.push_back(context_.binary(Op::ULessEqual, unknown, greatest));
+      outlines.emplace(term, unknown);
+      return true;
+    };
+    std::vector<Expr> conditions(problem.conditions.size(), context_.boolean(true));
+    for (size_t at = conditions.size(); at-- > 0;) {
+      const Expr condition = problem.conditions[at];
+      if (at + 1 == problem.known && bounds.empty()) return std::nullopt;
+      if (condition.node().usesFloats) continue;
+      walk(condition, isDone, [&](Expr term) {
+        std::vector<Expr> operands;
+        for (const Expr operand : term.operands()) operands.push_back(outlines.at(operand));
+        const bool isSame = std::ranges::equal(operands, term.operands());
+        outlines.emplace(term, isSame ? term : context_.rebuild(term, operands));
+      });
+      if (const Expr outline = outlines.at(condition); tape_.record({&outline, 1}, mostTerms))
+        conditions[at] = outline;
+      else if (at >= problem.known)
+        return std::nullopt;
+    }
+    if (bounds.empty()) return std::nullopt;
+    conditions.insert(conditions.end(), bounds.begin(), bounds.end());
+    return Abstraction(context_, evaluate_, problem, std::move(conditions), std::move(start));
+  }
+
+  Evaluator& evaluate_;
+  Context& context_;
+  const Effort effort_ = 100;
+  LayerPointer arithmetic_, next_;
+  Tape tape_;
+};
+
+} // namespace
+
+LayerPointer positionLayer(Tools& tools, Context& context, const Limits& limits, uint64_t& calls,
+                           LayerPointer next) {
+  return std::make_unique<PositionLayer>(tools, context, limits, calls, std::move(next));
+}
+
+} // namespace breakpath::solver
