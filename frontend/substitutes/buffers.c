@@ -31,6 +31,7 @@ extern void* fileBufferVtable[] __asm__("_ZTVSt13basic_filebufIcSt11char_traitsI
 enum { Reads, ReadsAtOnce, Seeks, Writes, Discards };
 int __breakpath_follows(File* file, int need);
 size_t __breakpath_span_in_file(File* file, size_t limit, int delimiter);
+void __breakpath_copy_ahead(File* file, char* to, size_t count);
 int getc(File* file);
 int ungetc(int character, File* file);
 int feof(File* file);

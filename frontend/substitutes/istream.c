@@ -20,34 +20,25 @@ static int isReady(Ios* ios, int isFormatted) {
   return 1;
 }
 
-static int isSpace(int character) { return (character == ' ') | ((unsigned)character - '\t' < 5); }
-
 // From stdio, the string grows as if it got one character at a time. Paths part only where it must.
 static void readString(Buffer* buffer, String* string, size_t limit, int delimiter) {
   if (isInString(buffer)) {
     assign(string, buffer->get.next, spanUntil(buffer, limit, delimiter));
     return skipBytes(buffer, string->length);
   }
-  if (!isOnStdio(buffer)) {
-    makeRoomFor(string, spanUntil(buffer, limit, delimiter));
-    string->length = readUntil(buffer, string->data, limit, delimiter);
-    string->data[string->length] = 0;
-    return;
-  }
-  for (size_t length = 0;;) {
-    const size_t capacity = capacityOf(string);
-    const size_t end = capacity < limit ? capacity : limit;
-    const size_t total = length + readUntil(buffer, string->data + length, end - length, delimiter);
-    const int next = peekAt(buffer);
-    const int stops = (next == EOF) | (delimiter == AnySpace ? isSpace(next) : next == delimiter);
-    if (end == limit || stops) {
-      string->length = total;
-      string->data[total] = 0;
-      return;
+  const size_t length = spanUntil(buffer, limit, delimiter);
+  if (isOnStdio(buffer)) {
+    size_t capacity;
+    while (length > (capacity = capacityOf(string))) {
+      __breakpath_copy_ahead(fileOf(buffer), string->data, capacity);
+      moveString(string, 2 * capacity, capacity);
     }
-    length = end;
-    moveString(string, 2 * capacity, length);
+    if (capacity < limit) limit = capacity;
+  } else {
+    makeRoomFor(string, length);
   }
+  string->length = readUntil(buffer, string->data, limit, delimiter);
+  string->data[string->length] = 0;
 }
 
 SUBSTITUTE("_ZStrsIcSt11char_traitsIcESaIcEERSt13basic_istreamIT_T0_ES7_RNSt7__cxx1112basic_"
@@ -57,6 +48,8 @@ SUBSTITUTE("_ZStrsIcSt11char_traitsIcESaIcEERSt13basic_istreamIT_T0_ES7_RNSt7__c
   if (!isReady(ios, 1)) return stream;
   const size_t limit = ios->width > 0 ? ios->width : LONGEST;
   readString(buffer, string, limit, AnySpace);
+  // The sentry has seen a first character. The solver would be slow to see that.
+  if (ios->flags & SkipsSpace) string->length += string->length == 0;
   addState(ios, isAtEnd(buffer) & (string->length < limit), string->length == 0);
   ios->width = 0;
   return stream;

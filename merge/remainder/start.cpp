@@ -231,8 +231,9 @@ bool Start::hasUnsetElements(Cell container, ContainerType type) {
   if (bytes.constant() == 0) return false;
   require(first.object && !first.expr);
   const interp::Extent extent = extentOf(path, first.object);
-  const uint64_t most =
+  uint64_t most =
       std::min(bytes.greatest(), extent.capacity - std::min(first.bits, extent.capacity));
+  if (constexpr uint64_t usual = 256; most > usual && isImpossible(bytes > usual)) most = usual;
   require(most <= mostBytes);
   if (type.holdsStrings()) {
     require(bytes.constant().has_value());

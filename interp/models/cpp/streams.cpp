@@ -32,23 +32,44 @@ std::vector<Term> bytesAt(ExecutionContext& path, const Value& text, Term length
                 : std::vector<Term>{};
 }
 
-/// How many of the bytes come before the delimiter, or before the first that is not `present`. The
-/// delimiter may also stand for any space, or for anything else.
+/// The delimiter may also stand for any space, or for anything else.
+Term isDelimiter(Term byte, Term delimiter) {
+  constexpr uint64_t anySpace = 256;
+  constexpr uint64_t noSpace = 257;
+  return (delimiter == anySpace && isSpace(byte)) || (delimiter == noSpace && !isSpace(byte)) ||
+         byte.resize(32) == delimiter;
+}
+
+/// How many of the bytes come before the delimiter, or before the first that is not `present`.
 template <typename Present>
 Term countUntil(ExecutionContext& path, std::span<const Term> bytes, Term delimiter,
                 Present present) {
-  constexpr uint64_t anySpace = 256;
-  constexpr uint64_t noSpace = 257;
   Term count = counterUpTo(path, bytes.size());
   Term goesOn = path.boolean(true);
   for (uint64_t i = 0; i < bytes.size(); ++i) {
-    const Term ends = (delimiter == anySpace && isSpace(bytes[i])) ||
-                      (delimiter == noSpace && !isSpace(bytes[i])) ||
-                      bytes[i].resize(32) == delimiter;
-    goesOn = goesOn && present(i) && !ends;
+    goesOn = goesOn && present(i) && !isDelimiter(bytes[i], delimiter);
     count = goesOn.choose(count.like(i + 1), count);
   }
   return count.resize(64);
+}
+
+/// The same for the bytes that `stream` has next.
+Term countUntil(ExecutionContext& path, const Stream& stream, std::span<const Term> next,
+                Term delimiter, Term limit) {
+  const Term position = stream.position();
+  if (position.constant() || next.empty())
+    return countUntil(path, next, delimiter,
+                      [&](uint64_t i) { return limit > i && stream.has(i); });
+  // The solver is far quicker on the bytes where they lie than on their shifted copies.
+  Term end = stream.length();
+  for (uint64_t at = std::min(stream.capacity(), position.greatest() + next.size());
+       at-- > position.least();)
+    end = (position <= at && stream.length() > at && isDelimiter(stream.byteAt(at), delimiter))
+              .choose(end.like(at), end);
+  // These bounds hold anyway. Spelled out, they let lengths be compared without the bytes.
+  end = lesserOf(end, stream.length());
+  const Term count = (end > position).choose(end - position, end.like(0));
+  return lesserOf(lesserOf(count, count.like(next.size())).resize(64), limit);
 }
 
 /// Reads at most so many bytes, up to a delimiter, and looks at the next. Gives their number.
@@ -58,8 +79,7 @@ std::optional<Value> readUntil(LibraryCall& call) {
   if (!stream) return std::nullopt;
   const Term limit = call.integer(2, 64);
   const std::vector<Term> bytes = stream->peek(limit.greatest());
-  const Term count = countUntil(path, bytes, call.integer(3, 32),
-                                [&](uint64_t i) { return limit > i && stream->has(i); });
+  const Term count = countUntil(path, *stream, bytes, call.integer(3, 32), limit);
   if (!isNull(path, call[1])) {
     noteWriteOfInput(path, call[1], count, limit, 0);
     writeUnits(path, call[1], bytes, count);
@@ -74,8 +94,17 @@ std::optional<Value> spanInFile(LibraryCall& call) {
   const std::optional<Stream> stream = Stream::ofFile(call, 0);
   if (!stream) return std::nullopt;
   const Term limit = call.integer(1, 64);
-  return call.result(countUntil(call.path, stream->peek(limit.greatest()), call.integer(2, 32),
-                                [&](uint64_t i) { return limit > i && stream->has(i); }));
+  return call.result(
+      countUntil(call.path, *stream, stream->peek(limit.greatest()), call.integer(2, 32), limit));
+}
+
+/// Copies so many bytes, which are there, with nothing read.
+std::optional<Value> copyAhead(LibraryCall& call) {
+  const std::optional<Stream> stream = Stream::ofFile(call, 0);
+  if (!stream) return std::nullopt;
+  const Term count = call.integer(2, 64);
+  writeUnits(call.path, call[1], stream->peek(count.greatest()), count);
+  return Value{};
 }
 
 /// Whether the models that a substitute goes on to call will serve this FILE.
@@ -229,6 +258,11 @@ constexpr LibraryFunction rows[] = {
      readUntil,
      {{.readsInput = true, .writes = 1}}},
     {"__breakpath_span_in_file", "The length of that.", 3, spanInFile, {{.readsInput = true}}},
+    {"__breakpath_copy_ahead",
+     "The start of that.",
+     3,
+     copyAhead,
+     {{.readsInput = true, .writes = 1}}},
     {"__breakpath_follows", "Whether a stream on a file is followed.", 2, follows, onlyReads},
     {"__breakpath_can_print", "Whether the text of a float is known.", 1, canPrint, onlyReads},
     {"__breakpath_write_unknown", "Notes that a file got one whose text is not.", 1, writeUnknown,
