@@ -280,9 +280,15 @@ bool confirmEndless(NativeContext& witness) {
   const Stop stop = witness.process.runFor(std::chrono::milliseconds(100));
   if (arrived(stop) || stop.reason != Stop::Hung) return false;
   const std::string& function = frameWithCode(witness).function().name;
-  return std::ranges::any_of(nativeCallStack(witness), [&](const NativeCall& call) {
-    return call.function->name == function;
-  });
+  const std::vector<NativeCall> stack = nativeCallStack(witness);
+  if (!stack.empty())
+    return std::ranges::any_of(
+        stack, [&](const NativeCall& call) { return call.function->name == function; });
+  // No stack leads out of the runtime's handler of system calls, so the loop must come round again.
+  const ir::StatementId statement = innermostPoint(witness).statement;
+  return statement != ir::none &&
+         arrived(
+             witness.process.runTo(*witness.image().routineOf(statement).anchorOf(statement), 1));
 }
 
 } // namespace
