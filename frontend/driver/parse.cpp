@@ -49,7 +49,8 @@ ir::Program parseProgram(const std::vector<SourceUnit>& units, const ParseMonito
   const auto work = [&] {
     for (size_t i = next++; i < units.size(); i = next++) {
       try {
-        showProgress(fmt::format("reading {} of {} source files", i + 1, units.size()));
+        if (units.size() > 1)
+          showProgress(fmt::format("reading {} of {} source files", i + 1, units.size()));
         lowered[i] = compile(units[i], monitor);
       } catch (...) {
         failures[i] = std::current_exception();
