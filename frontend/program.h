@@ -165,6 +165,8 @@ struct Node {
   bool isVolatile : 1 = false;
   /// A Native that touches only memory which the nodes before it have read.
   bool isContained : 1 = false;
+  /// A Branch that the source does not spell, such as that of a loop which destroys an array.
+  bool isImplicit : 1 = false;
   Register result = none;
   Register a = none;
   Register b = none;

@@ -83,7 +83,7 @@ void CoverageMeter::addFunction(ir::FunctionId function, suite::Coverage& covera
 
     for (ir::NodeId at = statement.begin; at < statement.end; ++at) {
       const ir::Node& node = source.nodes[at];
-      if (node.op != ir::Op::Branch && node.op != ir::Op::Switch) continue;
+      if ((node.op != ir::Op::Branch && node.op != ir::Op::Switch) || node.isImplicit) continue;
       const ir::Place& place = source.places[node.place];
       suite::Coverage::Function* part = partAt(place);
       if (!part) continue;

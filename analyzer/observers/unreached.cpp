@@ -101,7 +101,8 @@ std::vector<Way> reachableWays(const interp::LoadedProgram& image) {
     const ir::Function& source = image.program.functions[id];
     const bool isOwn = !source.isLibrary && image.program.isUsersOwn(source.place);
     for (ir::NodeId at{}; isReachable[id] && isOwn && at < source.nodes.size(); ++at)
-      std::ranges::copy(waysOf(source, id, at), std::back_inserter(ways));
+      if (!source.nodes[at].isImplicit)
+        std::ranges::copy(waysOf(source, id, at), std::back_inserter(ways));
   }
   return ways;
 }

@@ -111,7 +111,7 @@ Register FunctionLowering::checkedElement(Register element) {
   const Label isMissing = builder_.newLabel();
   const Label done = builder_.newLabel();
   builder_.copy(result, element);
-  builder_.branch(isPresent, done, isMissing);
+  builder_.branch(isPresent, done, isMissing, Builder::Origin::Implicit);
   builder_.bind(isMissing);
   builder_.copy(result, callRuntime("__breakpath_missing_element",
                                     {element, isString ? end : builder_.null()}, pointerType));

@@ -229,13 +229,14 @@ void Builder::bind(Label label) { labels_[static_cast<uint32_t>(label)] = nextNo
 
 void Builder::jump(Label target) { effect({.op = Op::Jump, .target = ir::NodeId(target)}); }
 
-void Builder::branch(Register condition, Label ifTrue, Label ifFalse) {
+void Builder::branch(Register condition, Label ifTrue, Label ifFalse, Origin origin) {
   if (const std::optional<__int128> known = integerIn(condition)) {
     jump(*known != 0 ? ifTrue : ifFalse);
     return;
   }
   effect({.op = Op::Branch,
           .type = conditionType,
+          .isImplicit = origin == Origin::Implicit,
           .a = condition,
           .target = ir::NodeId(ifTrue),
           .otherwise = ir::NodeId(ifFalse)});
@@ -244,7 +245,7 @@ void Builder::branch(Register condition, Label ifTrue, Label ifFalse) {
 void Builder::onlyIf(Register condition, llvm::function_ref<void()> body) {
   const Label holds = newLabel();
   const Label done = newLabel();
-  branch(condition, holds, done);
+  branch(condition, holds, done, Origin::Implicit);
   bind(holds);
   body();
   bind(done);

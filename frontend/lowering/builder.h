@@ -122,8 +122,9 @@ public:
   Label newLabel();
   void bind(Label label);
   void jump(Label target);
-  void branch(Register condition, Label ifTrue, Label ifFalse);
-  /// What `body` appends runs only if `condition` holds.
+  enum class Origin : bool { Written, Implicit };
+  void branch(Register condition, Label ifTrue, Label ifFalse, Origin origin = Origin::Written);
+  /// What `body` appends runs only if `condition` holds. The branch is implicit.
   void onlyIf(Register condition, llvm::function_ref<void()> body);
 
   /// Replaces each label by its node, in `nodes`, `calls`, `switches` and `addressedLabels`.

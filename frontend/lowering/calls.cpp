@@ -228,7 +228,7 @@ Register FunctionLowering::swapIfEqual(const Object& target, Register old, Regis
   const Label success = builder_.newLabel();
   const Label failure = builder_.newLabel();
   const Label done = builder_.newLabel();
-  builder_.branch(isEqual, success, failure);
+  builder_.branch(isEqual, success, failure, Builder::Origin::Implicit);
   builder_.bind(success);
   store(target, desired);
   builder_.jump(done);

@@ -225,8 +225,9 @@ private:
     step.relyOn(condition);
     for (const bool holds : {true, false}) {
       if (condition.is(!holds)) continue;
-      noteWay(step.state.frame(), step.state.frame().pc,
-              holds ? CoverageMarks::TrueSide : CoverageMarks::FalseSide);
+      if (!step.node().isImplicit)
+        noteWay(step.state.frame(), step.state.frame().pc,
+                holds ? CoverageMarks::TrueSide : CoverageMarks::FalseSide);
       alsoGoTo(step.state, holds ? step.node().target : step.node().otherwise);
     }
   }

@@ -153,6 +153,23 @@ TEST_CASE("an incomplete run says how far it got, and which functions cost input
   CHECK(has(here.report("out"), "`large`: 6 bytes in 1 call"));
 }
 
+TEST_CASE("the branches that only the compiler makes are not counted") {
+  Reporting here;
+  here.write("words.cpp", R"(#include <cstdio>
+    #include <string>
+    int main() {
+      static std::string first = "a";
+      std::string words[] = {"b", "c"};
+      delete new int;
+      return std::getchar() == words[1][0] ? 1 : 0;
+    })");
+  const Written run = here.make("run words.cpp --stdin 1 --out out");
+  INFO(run.output);
+  const std::string tracefile = here.report("out --format lcov");
+  CHECK(has(tracefile, "BRF:2\n"));
+  CHECK(has(tracefile, "BRH:2\n"));
+}
+
 TEST_CASE("a damaged tree is used up to the damage") {
   Reporting here;
   here.compile(cinema);
