@@ -17,8 +17,6 @@ public:
 
   /// Runs it for at most `work` nodes. An input that a finding once had is short already.
   InputRunner::Run judge(const debugger::Input& input, uint64_t work, bool isShort = false);
-  /// Makes it a test, whatever it covers.
-  void keep(const InputRunner::Run& run);
   bool isConfirmed(const InputRunner::BugKey& bug) const { return confirmed_.contains(bug); }
   /// The inputs that did something new on the way to a shorter one.
   std::vector<InputRunner::Run> takeByProducts() { return std::exchange(byProducts_, {}); }
@@ -26,6 +24,7 @@ public:
   uint64_t runs() const { return runs_; }
 
 private:
+  void addTestIfNew(const InputRunner::Run& run);
   debugger::Input shortest(const InputRunner::Run& failing);
   void report(const debugger::Input& input, uint64_t work);
   std::string addTest(const debugger::Input& input, suite::Outcome outcome);

@@ -76,7 +76,6 @@ private:
     debugger::Input input;
     Activity origin = Scheduler::Running;
     bool isSeed = false;
-    bool takesNewEdge = false;
     bool wasCutShort = false;
   };
   /// Made at the first turn, which most runs never come to.
