@@ -26,16 +26,16 @@ static void readString(Buffer* buffer, String* string, size_t limit, int delimit
     assign(string, buffer->get.next, spanUntil(buffer, limit, delimiter));
     return skipBytes(buffer, string->length);
   }
-  const size_t length = spanUntil(buffer, limit, delimiter);
   if (isOnStdio(buffer)) {
     size_t capacity;
-    while (length > (capacity = capacityOf(string))) {
+    while ((capacity = capacityOf(string)) < limit &&
+           spanUntil(buffer, capacity + 1, delimiter) > capacity) {
       __breakpath_copy_ahead(fileOf(buffer), string->data, capacity);
       moveString(string, 2 * capacity, capacity);
     }
     if (capacity < limit) limit = capacity;
   } else {
-    makeRoomFor(string, length);
+    makeRoomFor(string, spanUntil(buffer, limit, delimiter));
   }
   string->length = readUntil(buffer, string->data, limit, delimiter);
   string->data[string->length] = 0;

@@ -22,12 +22,14 @@ class PositionLayer : public Layer {
 public:
   PositionLayer(Tools& tools, Context& context, const Limits& limits, uint64_t& calls,
                 LayerPointer next)
-      : evaluate_(tools.evaluate), context_(context),
+      : evaluate_(tools.evaluate), context_(context), effortOfQuery_(limits.effort),
         arithmetic_(
             satLayer({limits.time, limits.memory, limits.cancellation, effort_}, calls, {})),
         next_(std::move(next)) {}
 
   Answer solve(const Problem& problem) override {
+    constexpr uint32_t mostEffort = 100;
+    effort_ = std::min(effortOfQuery_.value_or(mostEffort), mostEffort);
     if (std::optional<Abstraction> outline = outlineOf(problem))
       if (Answer answer = outline->solve(*arithmetic_); std::holds_alternative<Unsat>(answer))
         return answer;
@@ -41,8 +43,9 @@ private:
     std::unordered_map<Expr, Expr> outlines;
     std::vector<Expr> bounds;
     Model start = problem.start;
+    size_t termsLeft = 0;
     const auto isDone = [&](Expr term) {
-      if (outlines.contains(term)) return true;
+      if (termsLeft == 0 || outlines.contains(term)) return true;
       if (!isPosition(term)) return false;
       const unsigned width = term.width();
       const Expr unknown =
@@ -58,14 +61,18 @@ private:
       const Expr condition = problem.conditions[at];
       if (at + 1 == problem.known && bounds.empty()) return std::nullopt;
       if (condition.node().usesFloats) continue;
+      termsLeft = mostTerms;
       walk(condition, isDone, [&](Expr term) {
+        if (termsLeft == 0) return;
+        --termsLeft;
         std::vector<Expr> operands;
         for (const Expr operand : term.operands()) operands.push_back(outlines.at(operand));
         const bool isSame = std::ranges::equal(operands, term.operands());
         outlines.emplace(term, isSame ? term : context_.rebuild(term, operands));
       });
-      if (const Expr outline = outlines.at(condition); tape_.record({&outline, 1}, mostTerms))
-        conditions[at] = outline;
+      if (const auto outline = outlines.find(condition);
+          outline != outlines.end() && tape_.record({&outline->second, 1}, mostTerms))
+        conditions[at] = outline->second;
       else if (at >= problem.known)
         return std::nullopt;
     }
@@ -76,7 +83,8 @@ private:
 
   Evaluator& evaluate_;
   Context& context_;
-  const Effort effort_ = 100;
+  const Effort& effortOfQuery_;
+  Effort effort_;
   LayerPointer arithmetic_, next_;
   Tape tape_;
 };

@@ -46,7 +46,7 @@ Term countUntil(ExecutionContext& path, std::span<const Term> bytes, Term delimi
                 Present present) {
   Term count = counterUpTo(path, bytes.size());
   Term goesOn = path.boolean(true);
-  for (uint64_t i = 0; i < bytes.size(); ++i) {
+  for (uint64_t i = 0; i < bytes.size() && !goesOn.isFalse(); ++i) {
     goesOn = goesOn && present(i) && !isDelimiter(bytes[i], delimiter);
     count = goesOn.choose(count.like(i + 1), count);
   }
