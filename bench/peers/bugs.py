@@ -157,23 +157,27 @@ def shown(runs: list[Run]) -> str:
     return ", ".join("-" if math.isinf(r.seconds) else f"{r.seconds:.2f}" for r in runs)
 
 
-def median_time(runs: list[Run]) -> float:
-    return statistics.median_low(run.seconds for run in runs)
+def median_time(runs: list[Run], with_build: bool = False) -> float:
+    return statistics.median_low(run.seconds + run.compiling * with_build for run in runs)
 
 
 def summarize(results: dict[str, tuple[Bug, list[Run], list[Run]]]) -> None:
     """A bug is found if it was in at least half of the runs."""
     print()
-    print_header("Half", "Bugs", "breakpath", "libFuzzer", "Only we", "Only it", "Median times")
-    for half in dict.fromkeys(bug.half for bug, _, _ in results.values()):
-        times = [
-            (median_time(a), median_time(b)) for bug, a, b in results.values() if bug.half == half
+    counts = ("Bugs", "breakpath", "libFuzzer", "Only we", "Only it")
+    print_header("Half", *counts, "Median times", "With the build")
+    for half in [*dict.fromkeys(bug.half for bug, _, _ in results.values()), "both"]:
+        pairs = [(a, b) for bug, a, b in results.values() if half in (bug.half, "both")]
+        shared = [pair for pair in pairs if all(math.isfinite(median_time(r)) for r in pair)]
+        ours, theirs = (sum(math.isfinite(median_time(p[side])) for p in pairs) for side in (0, 1))
+        medians = [
+            " and ".join(
+                f"{statistics.median(median_time(runs, with_build) for runs in side):.2f} s"
+                for side in zip(*shared, strict=True)
+            )
+            for with_build in (False, True)
         ]
-        shared = [pair for pair in times if all(map(math.isfinite, pair))]
-        ours, theirs = (sum(math.isfinite(pair[side]) for pair in times) for side in (0, 1))
-        medians = [f"{statistics.median(side):.2f} s" for side in zip(*shared, strict=True)]
-        only = (ours - len(shared), theirs - len(shared))
-        print_row(half, len(times), ours, theirs, *only, " and ".join(medians))
+        print_row(half, len(pairs), ours, theirs, ours - len(shared), theirs - len(shared), *medians)
     for name, (_, runs, _) in results.items():
         for remark in sorted(set().union(*(run.remarks for run in runs))):
             print(f"{name}: {remark}")
