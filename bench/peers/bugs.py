@@ -177,7 +177,8 @@ def summarize(results: dict[str, tuple[Bug, list[Run], list[Run]]]) -> None:
             )
             for with_build in (False, True)
         ]
-        print_row(half, len(pairs), ours, theirs, ours - len(shared), theirs - len(shared), *medians)
+        only = (ours - len(shared), theirs - len(shared))
+        print_row(half, len(pairs), ours, theirs, *only, *medians)
     for name, (_, runs, _) in results.items():
         for remark in sorted(set().union(*(run.remarks for run in runs))):
             print(f"{name}: {remark}")

@@ -85,8 +85,10 @@ struct Solver::Stack {
     layer = spellingLayer(tools, context, limits, std::move(layer));
     if (on.search) layer = floatRangeLayer(tools, context, effort, std::move(layer));
     if (on.search) layer = repeatLayer(tools, std::move(layer));
-    if (on.intervals)
-      layer = positionLayer(tools, context, limits, counts.solverCalls, std::move(layer));
+    const auto makeBackEnd = [&](const Effort& own) {
+      return satLayer({limits.time, limits.memory, cancellation, own}, counts.solverCalls, {});
+    };
+    if (on.intervals) layer = positionLayer(tools, context, effort, makeBackEnd, std::move(layer));
     if (on.models) layer = modelLayer(tools, std::move(layer));
     if (on.store) layer = storeLayer(tools, context, options, stores, counts, std::move(layer));
     if (on.intervals) layer = intervalLayer(tools, std::move(layer));

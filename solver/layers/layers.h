@@ -39,10 +39,13 @@ LayerPointer storeLayer(Tools& tools, Context& context, const SolverOptions& opt
 /// Tries the models of earlier problems.
 LayerPointer modelLayer(Tools& tools, LayerPointer next);
 
+/// Gives a layer that answers by itself, within the effort that it finds there each time.
+using BackEndMaker = std::function<LayerPointer(const Effort&)>;
+
 /// Takes the places at which searches through the input end for unknowns. That refutes most of what
 /// is asked about lengths, without a look at any byte.
-LayerPointer positionLayer(Tools& tools, Context& context, const Limits& limits, uint64_t& calls,
-                           LayerPointer next);
+LayerPointer positionLayer(Tools& tools, Context& context, const Effort& effort,
+                           const BackEndMaker& makeBackEnd, LayerPointer next);
 
 /// Tries inputs that are one short record, repeated.
 LayerPointer repeatLayer(Tools& tools, LayerPointer next);

@@ -1,5 +1,4 @@
 #include "solver/layers/abstraction.h"
-#include "solver/sat/sat_layer.h"
 #include "solver/terms/tape.h"
 #include "solver/terms/walk.h"
 
@@ -20,12 +19,10 @@ bool isPosition(Expr term) {
 
 class PositionLayer : public Layer {
 public:
-  PositionLayer(Tools& tools, Context& context, const Limits& limits, uint64_t& calls,
-                LayerPointer next)
-      : evaluate_(tools.evaluate), context_(context), effortOfQuery_(limits.effort),
-        arithmetic_(
-            satLayer({limits.time, limits.memory, limits.cancellation, effort_}, calls, {})),
-        next_(std::move(next)) {}
+  PositionLayer(Tools& tools, Context& context, const Effort& effort,
+                const BackEndMaker& makeBackEnd, LayerPointer next)
+      : evaluate_(tools.evaluate), context_(context), effortOfQuery_(effort),
+        arithmetic_(makeBackEnd(effort_)), next_(std::move(next)) {}
 
   Answer solve(const Problem& problem) override {
     constexpr uint32_t mostEffort = 100;
@@ -91,9 +88,9 @@ private:
 
 } // namespace
 
-LayerPointer positionLayer(Tools& tools, Context& context, const Limits& limits, uint64_t& calls,
-                           LayerPointer next) {
-  return std::make_unique<PositionLayer>(tools, context, limits, calls, std::move(next));
+LayerPointer positionLayer(Tools& tools, Context& context, const Effort& effort,
+                           const BackEndMaker& makeBackEnd, LayerPointer next) {
+  return std::make_unique<PositionLayer>(tools, context, effort, makeBackEnd, std::move(next));
 }
 
 } // namespace breakpath::solver
