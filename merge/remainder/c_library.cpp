@@ -38,12 +38,6 @@ void giveCount(Step& step) {
   step.setResult(result);
 }
 
-Value setArgument(const Step& step, size_t index) {
-  const Value value = step.argument(index);
-  require(!value.mayBeUnset);
-  return value;
-}
-
 enum class Direction : bool { In, Out };
 
 /// That the FILE is open, on input or on something that takes any output.

@@ -11,12 +11,6 @@ void noteGrowth(const Step& step) {
     for (Loop& loop : frame.loops) loop.grows = true;
 }
 
-Value setArgument(const Step& step, size_t index) {
-  Value value = step.argument(index);
-  require(!value.mayBeUnset);
-  return value;
-}
-
 bool isConstructor(const Signature& signature) {
   return signature.isOneOf({"vector", "deque", "list", "basic_string"});
 }

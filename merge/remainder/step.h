@@ -97,4 +97,11 @@ bool summarizeCpp(Step& step, const ir::Function& callee);
 /// concern.
 bool isPlainDestructor(const ir::Function& function);
 
+/// The proof fails if it may be unset.
+inline Value setArgument(const Step& step, size_t index) {
+  Value value = step.argument(index);
+  require(!value.mayBeUnset);
+  return value;
+}
+
 } // namespace breakpath::merge::remainder
