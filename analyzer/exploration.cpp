@@ -36,7 +36,9 @@ suite::Suite unexplored(const suite::RunOptions& options, const Target& target) 
 void writeAhead(Callbacks& callbacks, suite::SuiteWriter& writer,
                 const suite::RunOptions& options) {
   if (!suite::mostTests(options))
-    callbacks.tested = std::bind_front(&suite::SuiteWriter::writeAhead, &writer);
+    callbacks.tested =
+        std::bind_front(&suite::SuiteWriter::writeAhead, &writer,
+                        options.jobs > 1 ? std::launch::deferred : std::launch::async);
 }
 
 suite::Test blankTest(const suite::RunOptions& options) {

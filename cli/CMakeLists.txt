@@ -6,4 +6,9 @@ breakpath_library(cli EXCLUDE main.cpp PUBLIC breakpath_analyzer breakpath_step 
 
 add_executable(breakpath main.cpp)
 target_link_libraries(breakpath PRIVATE breakpath_cli)
+# Forking paths and solving allocate all the time. A sanitizer brings its own allocator.
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  find_library(MIMALLOC_LIBRARY mimalloc REQUIRED)
+  target_link_libraries(breakpath PRIVATE ${MIMALLOC_LIBRARY})
+endif()
 set_target_properties(breakpath PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

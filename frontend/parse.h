@@ -40,8 +40,9 @@ struct ParseMonitor {
 
 /// Unit N of the result is `units[N]`. One more follows if they use what lives inside libstdc++.
 /// Throws UserError, with Clang's first errors, if one does not parse, and Cancelled if it is
-/// stopped.
-ir::Program parseProgram(const std::vector<SourceUnit>& units, const ParseMonitor& monitor = {});
+/// stopped. If `cache` names a folder, each unit's result is kept there for the next time.
+ir::Program parseProgram(const std::vector<SourceUnit>& units, const ParseMonitor& monitor = {},
+                         const std::filesystem::path& cache = {});
 
 /// The unit's flags, with response files and wrappers such as `-Wp,` opened. Throws UserError if a
 /// response file cannot be read.

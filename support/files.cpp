@@ -62,11 +62,11 @@ void replaceFile(const std::filesystem::path& path, std::string_view contents) {
   fail("write", path);
 }
 
-std::filesystem::path cacheFolder() {
-  for (const auto& [variable, name] :
+std::filesystem::path inCacheFolder(std::string_view name) {
+  for (const auto& [variable, folder] :
        {std::pair{"XDG_CACHE_HOME", "breakpath"}, {"HOME", ".cache/breakpath"}})
     if (const char* value = std::getenv(variable); value && *value == '/')
-      return std::filesystem::path(value) / name;
+      return std::filesystem::path(value) / folder / name;
   return {};
 }
 

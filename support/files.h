@@ -16,8 +16,8 @@ void writeFile(const std::filesystem::path& path, std::string_view contents);
 /// The same, but if it fails, an older file stays as it was.
 void replaceFile(const std::filesystem::path& path, std::string_view contents);
 
-/// `breakpath` in $XDG_CACHE_HOME or ~/.cache. Empty if the environment names neither.
-std::filesystem::path cacheFolder();
+/// Below `breakpath` in $XDG_CACHE_HOME or ~/.cache. Empty if the environment names neither.
+std::filesystem::path inCacheFolder(std::string_view name);
 
 /// A new, private folder that is removed with all it holds when this object dies, or this process.
 class TemporaryFolder {

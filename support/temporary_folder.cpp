@@ -1,5 +1,6 @@
 #include "support/error.h"
 #include "support/files.h"
+#include "support/spawn.h"
 
 #include <array>
 #include <csignal>
@@ -8,7 +9,6 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <spawn.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
@@ -17,25 +17,10 @@ namespace {
 
 /// Gives its process number, or zero if it cannot start. It is in a session of its own, so that a
 /// signal to our group spares it. A child of ours may still be writing when it first tries.
-int startJanitor(std::string folder, const Descriptor& pipe) {
-  std::array<std::string, 3> words{"/bin/sh", "-c",
-                                   R"(read -r _; rm -rf -- "$0" || { sleep 1; rm -rf -- "$0"; })"};
-  std::array arguments{words[0].data(), words[1].data(), words[2].data(), folder.data(),
-                       static_cast<char*>(nullptr)};
-  char* environment = nullptr;
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, pipe.get(), STDIN_FILENO);
-  posix_spawn_file_actions_addclosefrom_np(&actions, STDOUT_FILENO);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
-  pid_t pid = 0;
-  if (posix_spawn(&pid, arguments[0], &actions, &attributes, arguments.data(), &environment) != 0)
-    pid = 0;
-  posix_spawn_file_actions_destroy(&actions);
-  posix_spawnattr_destroy(&attributes);
-  return pid;
+int startJanitor(const std::string& folder, const Descriptor& pipe) {
+  return spawn(
+      {"/bin/sh", "-c", R"(read -r _; rm -rf -- "$0" || { sleep 1; rm -rf -- "$0"; })", folder},
+      {.descriptors = {{pipe.get(), STDIN_FILENO}}, .grouping = SpawnOptions::OwnSession});
 }
 
 } // namespace

@@ -18,6 +18,7 @@
 #include <fstream>
 #include <system_error>
 
+#include "debugger/process/debug_server.h"
 #include <fmt/core.h>
 #include <gnu/libc-version.h>
 #include <sys/personality.h>
@@ -92,7 +93,7 @@ std::string checkLibrary() {
 
 std::string checkServer() {
   const char* chosen = std::getenv("LLDB_DEBUGSERVER_PATH");
-  std::string server = chosen ? chosen : BREAKPATH_LLVM_ROOT "/bin/lldb-server";
+  std::string server = debugger::debugServerPath();
   const char* remedy = chosen ? "unset LLDB_DEBUGSERVER_PATH, or name LLDB 19's lldb-server in it"
                               : "install the package lldb-19";
   if (access(server.c_str(), X_OK) != 0) throw UserError("cannot find " + server, remedy);

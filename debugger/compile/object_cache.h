@@ -1,7 +1,7 @@
 // Object files on disk, by the command that made them and the contents of every file that it read.
-// Many processes may share the folder. One that cannot be written, and an entry that is damaged,
-// only cost time.
 #pragma once
+
+#include "frontend/cache/disk_cache.h"
 
 #include <filesystem>
 #include <functional>
@@ -10,6 +10,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 namespace breakpath::debugger {
@@ -21,12 +22,6 @@ struct Compiled {
   std::vector<std::filesystem::path> files;
   std::string errors;
 };
-
-/// In $XDG_CACHE_HOME or ~/.cache. Empty if the environment names neither.
-std::filesystem::path defaultObjectCache();
-
-/// Changes when a program is replaced, and is cheaper than its contents.
-std::string stampOf(const std::filesystem::path& program);
 
 /// It reads each source and header once, so it does not see edits made while it lives.
 class ObjectCache {
@@ -40,11 +35,7 @@ public:
     std::vector<std::filesystem::path> includeFolders;
   };
 
-  static constexpr uint64_t defaultCapacity = uint64_t{1} << 30;
-
-  /// Past `capacity` bytes, the entries that were used longest ago are removed now and then.
-  explicit ObjectCache(std::filesystem::path folder, uint64_t capacity = defaultCapacity)
-      : folder_(std::move(folder)), capacity_(capacity) {}
+  explicit ObjectCache(std::filesystem::path folder) : entries_(std::move(folder)) {}
 
   std::optional<Compiled> find(const Key& key);
   /// Nothing is stored if a file has changed since the compiler's `start`.
@@ -56,16 +47,14 @@ public:
 private:
   std::string nameOf(const Key& key);
   std::string fingerprintOf(const Key& key, const std::vector<std::filesystem::path>& files);
-  const std::string& hashOfFile(const std::filesystem::path& file);
-  const std::set<std::string>& namesIn(const std::filesystem::path& folder);
-  std::optional<std::string> read(const std::string& name) const;
-  void write(const std::string& name, const std::string& contents) const;
-  void shrink() const;
+  const std::string& hashOfFile(const std::string& file);
+  const std::set<std::string>& namesIn(const std::string& folder);
+  bool isPresent(const std::string& file);
 
-  std::filesystem::path folder_;
-  uint64_t capacity_;
+  frontend::DiskCache entries_;
   std::mutex mutex_;
-  std::map<std::string, std::string> hashes_;
+  std::unordered_map<std::string, std::string> hashes_;
+  std::unordered_map<std::string, bool> presence_;
   std::map<std::string, std::set<std::string>> listings_;
 };
 

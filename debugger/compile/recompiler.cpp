@@ -37,11 +37,8 @@ Words commandOf(const CompileJob& job) {
 /// All that the result depends on, but for the contents of headers.
 Words identityOf(const CompileJob& job) {
   Words parts = commandOf(job);
-  parts.insert(parts.end(), {stampOf(job.compiler.driver), job.directory});
-  for (const char* name : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "SOURCE_DATE_EPOCH"}) {
-    const char* value = std::getenv(name);
-    parts.emplace_back(value ? value : "");
-  }
+  parts.insert(parts.end(), {frontend::stampOf(job.compiler.driver), job.directory});
+  std::ranges::move(frontend::compilersVariables(), std::back_inserter(parts));
   return parts;
 }
 

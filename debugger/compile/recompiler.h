@@ -51,7 +51,7 @@ public:
     /// Once it says so, compilers are killed, and all that is not cached fails.
     std::function<bool()> shouldStop = [] { return false; };
     /// If empty, nothing is cached.
-    std::filesystem::path cache = defaultObjectCache();
+    std::filesystem::path cache = inCacheFolder("objects-1");
   };
 
   explicit Recompiler(Options options);

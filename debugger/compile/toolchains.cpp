@@ -69,7 +69,7 @@ std::optional<Toolchain> Recompiler::identify(const fs::path& driver) {
   if (!isNew || !isCompilerName(driver) ||
       fs::canonical(driver, missing).stem().native().ends_with("cache") || missing)
     return entry->second;
-  const std::string banner = cache_.remember({driver, stampOf(driver)}, [&] {
+  const std::string banner = cache_.remember({driver, frontend::stampOf(driver)}, [&] {
     const CommandResult result = run({driver, "--version"}, scratch_.path());
     return result.status == 0 ? result.output : "";
   });

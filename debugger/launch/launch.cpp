@@ -3,6 +3,7 @@
 #include "debugger/binary/launchable.h"
 #include "debugger/launch/runtime_library.h"
 #include "support/error.h"
+#include "support/spawn.h"
 
 #include <csignal>
 #include <cstring>
@@ -10,7 +11,6 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/personality.h>
 #include <sys/socket.h>
@@ -49,60 +49,11 @@ std::vector<std::string> environmentWith(const Launch::Variables& variables,
   return entries;
 }
 
-std::vector<char*> pointersTo(std::vector<std::string>& words) {
-  std::vector<char*> pointers(words.size() + 1);
-  for (size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();
-  return pointers;
-}
-
 void copyFolder(const std::string& path, std::span<char> to) {
   if (path.size() >= to.size())
     throw UserError("the path of the temporary folder is too long", "set TMPDIR to a shorter one");
   path.copy(to.data(), path.size());
 }
-
-/// In a session of its own, out of the terminal's reach, and with no signal blocked or ignored.
-class Spawner {
-public:
-  Spawner() {
-    posix_spawn_file_actions_init(&actions_);
-    posix_spawnattr_init(&attributes_);
-    sigset_t signals;
-    sigemptyset(&signals);
-    posix_spawnattr_setsigmask(&attributes_, &signals);
-    sigfillset(&signals);
-    posix_spawnattr_setsigdefault(&attributes_, &signals);
-    posix_spawnattr_setflags(&attributes_,
-                             POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-  }
-  ~Spawner() {
-    posix_spawn_file_actions_destroy(&actions_);
-    posix_spawnattr_destroy(&attributes_);
-    personality(personality_);
-  }
-
-  void give(const Descriptor& ours, int theirs) {
-    posix_spawn_file_actions_adddup2(&actions_, ours.get(), theirs);
-  }
-  /// Where this is forbidden, only different launches have different addresses.
-  void disableAslr() const { personality(personality_ | ADDR_NO_RANDOMIZE); }
-
-  int spawn(std::vector<std::string> words, std::vector<std::string> environment) {
-    posix_spawn_file_actions_addclosefrom_np(&actions_, runtime::controlDescriptor + 1);
-    pid_t pid = 0;
-    const int error = posix_spawn(&pid, words[0].c_str(), &actions_, &attributes_,
-                                  pointersTo(words).data(), pointersTo(environment).data());
-    if (error != 0)
-      throw UserError(fmt::format("cannot run {}: {}", words[0], std::strerror(error)),
-                      "check that it is an executable that you may run");
-    return pid;
-  }
-
-private:
-  posix_spawn_file_actions_t actions_{};
-  posix_spawnattr_t attributes_{};
-  int personality_ = personality(0xffffffff);
-};
 
 } // namespace
 
@@ -175,21 +126,28 @@ void Launch::spawn(const Variables& variables) {
   checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends), "socketpair");
   channel_ = lifted(ends[0], "socketpair");
   const Descriptor theirEnd = lifted(ends[1], "socketpair");
-  const Descriptor nowhere = lifted(open("/dev/null", O_WRONLY | O_CLOEXEC), "open");
 
-  Spawner spawner;
-  spawner.give(standardInput_, STDIN_FILENO);
-  spawner.give(theirEnd, runtime::channelDescriptor);
-  spawner.give(controlFile_, runtime::controlDescriptor);
-  if (mode_ != Replayed) {
-    spawner.give(mode_ == ForkServer ? loaderErrors_ : nowhere, STDOUT_FILENO);
-    spawner.give(loaderErrors_, STDERR_FILENO);
-    spawner.disableAslr();
-  }
+  std::vector<SpawnOptions::Gift> descriptors{{standardInput_.get(), STDIN_FILENO},
+                                              {theirEnd.get(), runtime::channelDescriptor},
+                                              {controlFile_.get(), runtime::controlDescriptor}};
+  if (mode_ != Replayed)
+    descriptors.insert(descriptors.end(),
+                       {{mode_ == ForkServer ? loaderErrors_.get() : -1, STDOUT_FILENO},
+                        {loaderErrors_.get(), STDERR_FILENO}});
   std::vector<std::string> words{options_.program};
   words.insert(words.end(), options_.arguments.begin(), options_.arguments.end());
   strings_.addArguments(words, mode_ == Debugged ? runtime::savedVariablePrefix : "");
-  pid_ = spawner.spawn(std::move(words), environmentWith(variables, strings_));
+  const SpawnOptions options{environmentWith(variables, strings_), std::move(descriptors),
+                             SpawnOptions::OwnSession};
+  // Where this is forbidden, only different launches have different addresses.
+  const int usual = personality(0xffffffff);
+  if (mode_ != Replayed) personality(usual | ADDR_NO_RANDOMIZE);
+  pid_ = breakpath::spawn(words, options);
+  const int error = errno;
+  personality(usual);
+  if (pid_ == 0)
+    throw UserError(fmt::format("cannot run {}: {}", words[0], std::strerror(error)),
+                    "check that it is an executable that you may run");
 }
 
 int Launch::forkChild() {

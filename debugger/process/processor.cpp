@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 namespace breakpath::debugger {
 namespace {
@@ -14,26 +15,15 @@ static_assert(offsetof(FloatState, mxcsr) == 24 && offsetof(FloatState, xmm) == 
 
 void Processor::refresh() {
   notePc(tracer_.pc());
-  known_ = Known::Pc;
+  isStateKnown_ = false;
   lag_ = Lag::Nothing;
 }
 
-const Registers& Processor::registers() {
-  if (known_ == Known::Pc) {
-    const Address programsPc = pc();
-    state_.registers = tracer_.registers();
-    notePc(programsPc);
-    known_ = Known::General;
-  }
-  return state_.registers;
-}
-
 const ProcessorState& Processor::state() {
-  if (known_ != Known::Everything) {
-    registers();
-    state_.flags = tracer_.flags();
-    state_.floats = tracer_.floatState();
-    known_ = Known::Everything;
+  if (!std::exchange(isStateKnown_, true)) {
+    const Address programsPc = pc();
+    state_ = tracer_.state();
+    notePc(programsPc);
   }
   return state_;
 }
@@ -45,7 +35,7 @@ void Processor::movePc(Address pc) {
 
 void Processor::replace(const ProcessorState& state) {
   state_ = state;
-  known_ = Known::Everything;
+  isStateKnown_ = true;
   lag_ = Lag::Everything;
 }
 

@@ -7,12 +7,6 @@
 
 namespace breakpath::debugger {
 
-struct ProcessorState {
-  Registers registers;
-  uint64_t flags = 0;
-  FloatState floats;
-};
-
 class Processor {
 public:
   Processor(Tracer& tracer, runtime::Control& control) : tracer_(tracer), control_(control) {}
@@ -20,7 +14,7 @@ public:
   /// The process has stopped, and has the true registers.
   void refresh();
   Address pc() const { return state_.registers.pc(); }
-  const Registers& registers();
+  const Registers& registers() { return state().registers; }
   const ProcessorState& state();
 
   void movePc(Address pc);
@@ -35,15 +29,14 @@ public:
 private:
   /// What the process does not have yet.
   enum class Lag : uint8_t { Nothing, Pc, Everything };
-  /// How much of `state_` has been read.
-  enum class Known : uint8_t { Pc, General, Everything };
 
   void notePc(Address pc) { state_.registers.general[static_cast<size_t>(Gpr::Rip)] = pc.value; }
 
   Tracer& tracer_;
   runtime::Control& control_;
   ProcessorState state_;
-  Known known_ = Known::Pc;
+  /// Otherwise only its pc is.
+  bool isStateKnown_ = false;
   Lag lag_ = Lag::Nothing;
 };
 

@@ -1,19 +1,21 @@
 #include "debugger/process/tracer.h"
 
 #include "debugger/launch/proc_files.h"
+#include "debugger/process/python.h"
 #include "support/error.h"
 
 #include <lldb/API/SBBreakpoint.h>
 #include <lldb/API/SBCommandInterpreter.h>
 #include <lldb/API/SBCommandReturnObject.h>
 #include <lldb/API/SBDebugger.h>
+#include <lldb/API/SBEvent.h>
 #include <lldb/API/SBFrame.h>
 #include <lldb/API/SBListener.h>
 #include <lldb/API/SBProcess.h>
 #include <lldb/API/SBTarget.h>
 #include <lldb/API/SBThread.h>
 #include <lldb/API/SBUnixSignals.h>
-#include <llvm/ADT/StringRef.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
 
 #include <csignal>
@@ -21,27 +23,22 @@
 #include <mutex>
 #include <utility>
 
-#include <unistd.h>
-
-/// LLDB's start has Python import LLDB's whole API, which takes longer than all the rest of a
-/// launch. We run no scripts, so this takes the place of the function through which it asks.
-extern "C" int PyRun_SimpleStringFlags(const char*, void*) { return 0; }
+#include <fmt/core.h>
+#include <sys/user.h>
 
 namespace breakpath::debugger {
 namespace {
 
 /// Each saves time at the start or at a stop, or keeps LLDB from the network and from scripts.
-constexpr const char* settings[] = {
-    "settings set symbols.enable-external-lookup false",
-    "settings set symbols.load-on-demand true",
-    "settings clear plugin.symbol-locator.debuginfod.server-urls",
-    "settings set target.preload-symbols false",
-    "settings set target.load-script-from-symbol-file false",
-    "settings set target.detach-on-error false",
-    "settings set plugin.jit-loader.gdb.enable off",
-    "settings set plugin.process.gdb-remote.use-g-packet-for-reading true",
-    "settings set plugin.process.gdb-remote.packet-timeout 60",
-    "settings set script-lang none"};
+constexpr const char* settings[] = {"settings set symbols.enable-external-lookup false",
+                                    "settings set symbols.load-on-demand true",
+                                    "settings clear plugin.symbol-locator.debuginfod.server-urls",
+                                    "settings set target.preload-symbols false",
+                                    "settings set target.load-script-from-symbol-file false",
+                                    "settings set target.detach-on-error false",
+                                    "settings set plugin.jit-loader.gdb.enable off",
+                                    "settings set plugin.process.gdb-remote.packet-timeout 60",
+                                    "settings set script-lang none"};
 
 /// How the full names start of commands that would take the process, or the terminal, from us.
 constexpr const char* refusedCommands =
@@ -53,29 +50,22 @@ constexpr const char* generalNames[] = {"rax", "rdx", "rcx", "rbx", "rsi", "rdi"
                                         "rbp", "rsp", "r8",  "r9",  "r10", "r11",
                                         "r12", "r13", "r14", "r15", "rip"};
 
-/// `setenv` may free the old list while Clang, on another thread, is searching it.
-void addToEnvironment(const std::string& entry) {
-  // It is called once, and the list must outlast the destructors of statics.
-  static auto& list = *new std::vector<char*>;
-  for (char** each = environ; each && *each; ++each) list.push_back(*each);
-  list.insert(list.end(), {strdup(entry.c_str()), nullptr});
-  __atomic_store_n(&environ, list.data(), __ATOMIC_RELEASE);
-}
-
 void initializeLldb() {
-  constexpr const char* variable = "LLDB_DEBUGSERVER_PATH";
-  const char* chosen = std::getenv(variable);
-  const std::string server = chosen ? chosen : BREAKPATH_LLVM_ROOT "/bin/lldb-server";
-  if (access(server.c_str(), X_OK) != 0)
-    throw UserError("cannot find lldb-server at " + server,
-                    "install the package lldb-19, or name the file in LLDB_DEBUGSERVER_PATH");
   static std::once_flag once;
-  std::call_once(once, [&] {
-    if (!chosen) addToEnvironment(std::string(variable) + "=" + server);
+  std::call_once(once, [] {
     // LLDB writes to lldb-server's socket even if that has died.
     std::signal(SIGPIPE, SIG_IGN);
+    startBarePython();
     lldb::SBDebugger::Initialize();
   });
+}
+
+/// LLDB gives two bits for each x87 register, both set if it is empty.
+uint16_t abridgedTags(uint16_t tags) {
+  uint16_t abridged = 0;
+  for (unsigned i = 0; i < 8; ++i)
+    if ((tags >> 2 * i & 3) != 3) abridged |= 1 << i;
+  return abridged;
 }
 
 Address faultAddressOf(lldb::SBThread& thread) {
@@ -93,7 +83,6 @@ struct Tracer::Lldb {
   lldb::SBDebugger debugger = lldb::SBDebugger::Create(/*source_init_files=*/false);
   lldb::SBTarget target;
   lldb::SBProcess process;
-  int server = 0;
   std::map<Address, lldb::break_id_t> breakpoints;
 
   void command(const char* text) {
@@ -102,15 +91,6 @@ struct Tracer::Lldb {
   }
   lldb::SBThread thread() { return process.GetThreadAtIndex(0); }
   lldb::SBFrame frame() { return thread().GetFrameAtIndex(0); }
-
-  template <typename T>
-  static T read(lldb::SBFrame& frame, const std::string& name) {
-    lldb::SBData data = frame.FindRegister(name.c_str()).GetData();
-    lldb::SBError error;
-    T value{};
-    data.ReadRawData(error, 0, &value, std::min(sizeof value, data.GetByteSize()));
-    return value;
-  }
 
   /// We decide about every signal but SIGSYS, by which the runtime serves system calls.
   void claimSignals() {
@@ -137,7 +117,7 @@ struct Tracer::Lldb {
   }
 };
 
-Tracer::Tracer() {
+Tracer::Tracer() : server_(std::in_place) {
   initializeLldb();
   lldb_ = std::make_unique<Lldb>();
   lldb_->debugger.SetAsync(false);
@@ -150,31 +130,39 @@ Tracer::~Tracer() {
 }
 
 void Tracer::attach(const std::filesystem::path& program, int pid) {
+  if (!server_) server_.emplace();
   lldb::SBError error;
   lldb_->target = lldb_->debugger.CreateTarget(program.c_str(), nullptr, nullptr,
                                                /*add_dependent_modules=*/false, error);
-  lldb::SBListener debuggersOwn;
+  lldb::SBListener listener = lldb_->debugger.GetListener();
   if (error.Success())
-    lldb_->process = lldb_->target.AttachToProcessWithID(debuggersOwn, pid, error);
+    lldb_->process =
+        lldb_->target.ConnectRemote(listener, server_->url().c_str(), "gdb-remote", error);
+  // It counts as connected once that event has been taken.
+  constexpr uint32_t secondsToConnect = 30;
+  for (lldb::SBEvent event; error.Success() && lldb_->process.GetState() != lldb::eStateConnected &&
+                            listener.WaitForEvent(secondsToConnect, event);)
+    continue;
+  lldb::SBListener sameListener;
+  if (error.Success()) lldb_->target.AttachToProcessWithID(sameListener, pid, error);
   if (error.Fail() || lldb_->process.GetState() != lldb::eStateStopped)
     throw UserError("LLDB cannot trace " + program.string() + ": " +
                         (error.Fail() ? error.GetCString() : "it did not stop"),
                     "permit ptrace: set kernel.yama.ptrace_scope to 0 or 1 with sysctl, start a "
                     "container with --cap-add=SYS_PTRACE, and run under no other debugger");
   lldb_->claimSignals();
-  lldb_->server = static_cast<int>(numberAfter(readProcFile(pid, "status"), "TracerPid:", 10));
 }
 
 void Tracer::release() {
-  if (lldb_->process.IsValid()) lldb_->process.Kill();
-  if (lldb_->target.IsValid()) lldb_->debugger.DeleteTarget(lldb_->target);
+  if (!lldb_->target.IsValid()) return;
+  if (lldb_->process.GetState() == lldb::eStateStopped) lldb_->process.Kill();
+  // One that has no process would never answer LLDB's last request.
+  server_->kill();
+  lldb_->debugger.DeleteTarget(lldb_->target);
   lldb_->process.Clear();
   lldb_->target.Clear();
   lldb_->breakpoints.clear();
-  // lldb-server ends by itself, and a thread of LLDB's collects it.
-  const int server = std::exchange(lldb_->server, 0);
-  for (int patience = 5000; server != 0 && kill(server, 0) == 0 && patience > 0; --patience)
-    usleep(200);
+  server_.reset();
 }
 
 Tracer::Halt Tracer::resume(int signal) {
@@ -199,32 +187,29 @@ void Tracer::removeBreakpoint(Address address) {
 
 Address Tracer::pc() { return {lldb_->frame().GetPC()}; }
 
-Registers Tracer::registers() {
-  lldb::SBFrame frame = lldb_->frame();
-  Registers registers;
-  for (size_t i = 0; i < registers.general.size(); ++i)
-    registers.general[i] = Lldb::read<uint64_t>(frame, generalNames[i]);
-  return registers;
-}
-
-uint64_t Tracer::flags() {
-  lldb::SBFrame frame = lldb_->frame();
-  return Lldb::read<uint64_t>(frame, "rflags");
-}
-
-FloatState Tracer::floatState() {
-  lldb::SBFrame frame = lldb_->frame();
-  FloatState state{.control = Lldb::read<uint16_t>(frame, "fctrl"),
-                   .status = Lldb::read<uint16_t>(frame, "fstat"),
-                   .mxcsr = Lldb::read<uint32_t>(frame, "mxcsr")};
-  // LLDB gives two bits for each register, both set if it is empty.
-  const auto tags = Lldb::read<uint16_t>(frame, "ftag");
-  for (unsigned i = 0; i < state.x87.size(); ++i)
-    if ((tags >> 2 * i & 3) != 3) state.tags |= 1 << i;
-  for (unsigned i = 0; state.tags != 0 && i < state.x87.size(); ++i)
-    state.x87[i] = Lldb::read<unsigned __int128>(frame, "st" + std::to_string(i));
-  for (unsigned i = 0; i < state.xmm.size(); ++i)
-    state.xmm[i] = Lldb::read<unsigned __int128>(frame, "xmm" + std::to_string(i));
+/// One packet gives all registers, laid out as the kernel's `user`. LLDB's own values for them take
+/// ten times as long to make.
+ProcessorState Tracer::state() {
+  lldb::SBCommandReturnObject result;
+  lldb_->debugger.GetCommandInterpreter().HandleCommand(
+      fmt::format("process plugin packet send g;thread:{:x};", lldb_->process.GetProcessID())
+          .c_str(),
+      result);
+  user all{};
+  std::string bytes;
+  llvm::tryGetFromHex(llvm::StringRef(result.GetOutput()).split("response: ").second.trim(), bytes);
+  bytes.copy(reinterpret_cast<char*>(&all), sizeof all);
+  const user_regs_struct& r = all.regs;
+  ProcessorState state{{{r.rax, r.rdx, r.rcx, r.rbx, r.rsi, r.rdi, r.rbp, r.rsp, r.r8, r.r9, r.r10,
+                         r.r11, r.r12, r.r13, r.r14, r.r15, r.rip}},
+                       r.eflags,
+                       {.control = all.i387.cwd,
+                        .status = all.i387.swd,
+                        .tags = abridgedTags(all.i387.ftw),
+                        .mxcsr = all.i387.mxcsr}};
+  if (state.floats.tags != 0)
+    std::memcpy(state.floats.x87.data(), all.i387.st_space, sizeof state.floats.x87);
+  std::memcpy(state.floats.xmm.data(), all.i387.xmm_space, sizeof state.floats.xmm);
   return state;
 }
 
@@ -281,6 +266,3 @@ Reply Tracer::ask(const std::string& command) {
 }
 
 } // namespace breakpath::debugger
-
-// LLDB starts a Python, which never frees all that it has.
-extern "C" const char* __lsan_default_suppressions() { return "leak:libpython"; }

@@ -1,6 +1,7 @@
 // One LLDB debugger, attached to one process at a time. The only user of LLDB's headers.
 #pragma once
 
+#include "debugger/process/debug_server.h"
 #include "debugger/process/process.h"
 
 namespace breakpath::debugger {
@@ -16,6 +17,12 @@ struct FloatState {
   uint32_t mxcsrMask = 0;
   std::array<unsigned __int128, 8> x87{};
   std::array<unsigned __int128, 16> xmm{};
+};
+
+struct ProcessorState {
+  Registers registers;
+  uint64_t flags = 0;
+  FloatState floats;
 };
 
 class Tracer {
@@ -35,7 +42,7 @@ public:
 
   /// Throws UserError if that is not permitted.
   void attach(const std::filesystem::path& program, int pid);
-  /// Kills the process, and forgets its breakpoints.
+  /// Kills the process, if there is one, and forgets its breakpoints.
   void release();
 
   /// The signal of the last halt reaches the program only if it is named. A breakpoint at pc is
@@ -47,9 +54,7 @@ public:
 
   /// Comes with the stop, whereas the others are fetched.
   Address pc();
-  Registers registers();
-  uint64_t flags();
-  FloatState floatState();
+  ProcessorState state();
   void setPc(Address pc);
   void setRegistersButPc(const Registers& registers);
   std::vector<NativeFrame> backtrace(Address pc, size_t limit);
@@ -57,6 +62,8 @@ public:
 
 private:
   struct Lldb;
+  /// One for each process.
+  std::optional<DebugServer> server_;
   std::unique_ptr<Lldb> lldb_;
 };
 

@@ -1,6 +1,7 @@
 #include "debugger/proof/attempt.h"
 
-#include <llvm/ADT/StringRef.h>
+#include <llvm/ADT/SmallString.h>
+#include <llvm/Support/Path.h>
 
 #include <algorithm>
 
@@ -16,15 +17,16 @@ bool isSameFile(const fs::path& one, const fs::path& other) {
 
 std::vector<fs::path> hiddenAmong(const std::vector<DebugFile>& named,
                                   const std::vector<fs::path>& read) {
+  std::multimap<llvm::StringRef, const fs::path*> byName;
+  for (const fs::path& file : read) byName.emplace(llvm::sys::path::filename(file.native()), &file);
   std::vector<fs::path> hidden;
   for (const DebugFile& file : named) {
-    const auto isTwin = [&](const fs::path& each) {
-      return each.filename() == file.path.filename();
+    const auto [twins, end] = byName.equal_range(llvm::sys::path::filename(file.path.native()));
+    const auto isIt = [&](const auto& twin) {
+      return twin.second->native() == file.path.native() || isSameFile(*twin.second, file.path);
     };
-    const auto isIt = [&](const fs::path& each) { return isSameFile(each, file.path); };
-    if (std::error_code ignored; !isSystemHeader(file.path) && fs::exists(file.path, ignored) &&
-                                 std::ranges::any_of(read, isTwin) &&
-                                 std::ranges::none_of(read, isIt))
+    if (std::error_code ignored; twins != end && std::none_of(twins, end, isIt) &&
+                                 !isSystemHeader(file.path) && fs::exists(file.path, ignored))
       hidden.push_back(file.path);
   }
   return hidden;
@@ -33,11 +35,12 @@ std::vector<fs::path> hiddenAmong(const std::vector<DebugFile>& named,
 } // namespace
 
 bool isSystemHeader(const fs::path& file) {
-  const std::string path = file.lexically_normal();
+  llvm::SmallString<256> path(file.native());
+  llvm::sys::path::remove_dots(path, true);
   return path.starts_with("/usr/include/") ||
          std::ranges::any_of(
              std::array{"/lib/gcc/", "/lib/clang/", "/include/c++/", "/sysroot/usr/"},
-             [&](const char* part) { return path.find(part) != std::string::npos; });
+             [&](const char* part) { return path.str().contains(part); });
 }
 
 Guess Guess::with(const Choices& more) const {

@@ -170,31 +170,36 @@ std::vector<std::string> SourceFinder::relocated(std::vector<std::string> flags)
 
 /// The line tables show the folders of headers, but not how the headers were named, and Clang's
 /// leave out those that only declare. So the folders nearby are tried too, after all others.
-std::vector<std::string> SourceFinder::includeFlags(const DebugUnit& unit) const {
-  std::vector<fs::path> shown;
-  std::set<fs::path> seen;
-  const auto addFolderOf = [&](const DebugFile& file) {
-    if (seen.insert(file.path.parent_path()).second)
-      shown.push_back(locate(file.path.parent_path()));
+std::vector<std::string> SourceFinder::includeFlags(const DebugUnit& unit) {
+  if (std::exchange(movesOfGuesses_, moves_.size()) != moves_.size()) guesses_.clear();
+  std::vector<const Guesses*> shown;
+  const auto addFolder = [&](const std::string& recorded) {
+    const auto [known, isNew] = guesses_.try_emplace(recorded);
+    if (isNew) known->second = guessesAt(locate(recorded));
+    if (std::ranges::count(shown, &known->second) == 0) shown.push_back(&known->second);
   };
-  for (const uint32_t file : unit.files) addFolderOf(info_.files[file]);
-  std::ranges::for_each(info_.files, addFolderOf);
-  shown.push_back(locate(unit.directory));
-  std::erase_if(shown, isSystemFolder);
+  if (allFolders_.empty())
+    for (const DebugFile& file : info_.files) allFolders_.insert(file.path.parent_path());
+  for (const uint32_t file : unit.files) addFolder(info_.files[file].path.parent_path());
+  std::ranges::for_each(allFolders_, addFolder);
+  addFolder(unit.directory);
 
+  Folders folders;
+  for (const auto kind : {&Guesses::own, &Guesses::nearby})
+    for (const Guesses* each : shown) folders.set_union(each->*kind);
   std::vector<std::string> flags;
-  seen.clear();
-  const auto add = [&](const fs::path& folder) {
-    if (seen.insert(folder).second && !isSystemFolder(folder) && isPresent(folder))
-      flags.insert(flags.end(), {"-idirafter", folder.string()});
-  };
-  std::ranges::for_each(shown, add);
-  for (const fs::path& folder : shown)
-    for (const fs::path& nearby : upwardFrom(folder, 1)) {
-      add(nearby);
-      add(nearby / "include");
-    }
+  for (const std::string& folder : folders) flags.insert(flags.end(), {"-idirafter", folder});
   return flags;
+}
+
+SourceFinder::Guesses SourceFinder::guessesAt(const fs::path& folder) {
+  Guesses guesses;
+  if (isSystemFolder(folder)) return guesses;
+  if (isPresent(folder)) guesses.own.push_back(folder);
+  for (const fs::path& nearby : upwardFrom(folder, 1))
+    for (const fs::path& each : {nearby, nearby / "include"})
+      if (!isSystemFolder(each) && isPresent(each)) guesses.nearby.push_back(each);
+  return guesses;
 }
 
 std::vector<frontend::SourceUnit> SourceFinder::commandsFor(const DebugUnit& unit) {

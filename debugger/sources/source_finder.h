@@ -4,6 +4,8 @@
 #include "debugger/binary/debug_info.h"
 #include "debugger/sources.h"
 
+#include <llvm/ADT/SetVector.h>
+
 namespace breakpath::debugger {
 
 class SourceFinder {
@@ -25,10 +27,17 @@ public:
   std::filesystem::path locate(const std::filesystem::path& recorded) const;
 
 private:
+  using Folders = llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>>;
+  /// The include folders that one folder of the line tables suggests.
+  struct Guesses {
+    std::vector<std::string> own, nearby;
+  };
+
   std::vector<frontend::SourceUnit> entriesFor(const DebugUnit& unit,
                                                const std::filesystem::path& source);
   std::vector<std::string> relocated(std::vector<std::string> flags) const;
-  std::vector<std::string> includeFlags(const DebugUnit& unit) const;
+  std::vector<std::string> includeFlags(const DebugUnit& unit);
+  static Guesses guessesAt(const std::filesystem::path& folder);
 
   const DebugInfo& info_;
   const SourceOptions& options_;
@@ -36,6 +45,11 @@ private:
   /// Old and new prefixes: the user's, and then those that were worked out.
   std::vector<std::pair<std::filesystem::path, std::filesystem::path>> moves_;
   std::map<std::filesystem::path, frontend::CompilationDatabase> databases_;
+  /// Those of the line tables of all units.
+  Folders allFolders_;
+  /// They hold for this many `moves_`.
+  std::map<std::string, Guesses> guesses_;
+  size_t movesOfGuesses_ = 0;
 };
 
 /// How the user can supply flags, as in "give ... with --cflags". It asks for no -p that was given.

@@ -7,6 +7,7 @@
 #include "support/error.h"
 #include "support/text.h"
 
+#include "support/files.h"
 #include <algorithm>
 #include <fstream>
 
@@ -250,8 +251,8 @@ Sources loadUnits(const std::shared_ptr<DebugInfo>& info, const SourceOptions& o
   requireLibstdcpp(*info);
   SourceFinder finder(*info, options);
   const std::vector<frontend::SourceUnit> units = chooseUnits(*info, finder, known);
-  Sources sources{.program =
-                      frontend::parseProgram(units, {options.shouldStop, options.showProgress}),
+  Sources sources{.program = frontend::parseProgram(
+                      units, {options.shouldStop, options.showProgress}, inCacheFolder("units")),
                   .debugInfo = info,
                   .units = units};
   ir::Program& program = sources.program;

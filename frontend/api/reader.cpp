@@ -208,7 +208,8 @@ Api readApi(const std::vector<SourceUnit>& units, const ParseMonitor& monitor) {
       api.units.emplace_back();
       UnitReader reader(api, known);
       try {
-        compile(unit, monitor, &reader);
+        Observations observations;
+        compile(unit, monitor, observations, &reader);
       } catch (const UserError& error) {
         api.units.back().error = error.what();
       } catch (const Cancelled&) {

@@ -94,6 +94,8 @@ struct Attempt {
   FaultyBodies skipped;
   ParseErrors errors;
   AstReader* reader = nullptr;
+  /// Null for the substitutes.
+  Observations* observations = nullptr;
 };
 
 /// Has the parser pass over the faulty bodies, which takes only matching braces.
@@ -213,10 +215,10 @@ std::optional<LoweredUnit> run(Attempt& attempt, const ParseMonitor& monitor,
   words.reserve(arguments.size());
   for (const std::string& argument : arguments) words.push_back(argument.c_str());
 
-  // Unlike the default one, this file system has a working directory of its own.
-  llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files(
-      llvm::vfs::createPhysicalFileSystem().release());
-  if (wanted) {
+  llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files;
+  if (attempt.observations) {
+    files = observedFileSystem(*attempt.observations);
+  } else {
     auto embedded = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
     embedded->addFile(substitutesPath, 0, llvm::MemoryBuffer::getMemBuffer(substitutesText));
     files = std::move(embedded);
@@ -264,7 +266,8 @@ bool namesStandard(const SourceUnit& unit) {
 /// can be new ones, as a template is not instantiated for a function that has already failed.
 std::optional<LoweredUnit> runWithoutFaultyBodies(const Attempt& failed,
                                                   const ParseMonitor& monitor) {
-  Attempt attempt{failed.unit, failed.isDisguised, failed.skipped, {}, failed.reader};
+  Attempt attempt{failed.unit, failed.isDisguised, failed.skipped,
+                  {},          failed.reader,      failed.observations};
   const size_t known = attempt.skipped.size();
   attempt.skipped.insert(failed.errors.faultyBodies().begin(), failed.errors.faultyBodies().end());
   if (!failed.errors.areAllInBodies() || attempt.skipped.size() == known) return std::nullopt;
@@ -274,15 +277,16 @@ std::optional<LoweredUnit> runWithoutFaultyBodies(const Attempt& failed,
 
 } // namespace
 
-LoweredUnit compile(const SourceUnit& given, const ParseMonitor& monitor, AstReader* reader) {
+LoweredUnit compile(const SourceUnit& given, const ParseMonitor& monitor,
+                    Observations& observations, AstReader* reader) {
   SourceUnit unit = given;
   unit.directory = std::filesystem::absolute(unit.directory.empty() ? "." : unit.directory);
   const CompilerProfile profile(unit.compiler, unit.compilerVersion, isWrittenInCpp(unit));
   std::deque<Attempt> attempts;
-  attempts.push_back({.unit = unit, .reader = reader});
+  attempts.push_back({.unit = unit, .reader = reader, .observations = &observations});
   if (!namesStandard(unit))
     for (const std::string& standard : profile.otherStandards) {
-      attempts.push_back({.unit = unit, .reader = reader});
+      attempts.push_back({.unit = unit, .reader = reader, .observations = &observations});
       attempts.back().unit.flags.push_back(standard);
     }
   for (Attempt& attempt : attempts)
@@ -295,7 +299,8 @@ LoweredUnit compile(const SourceUnit& given, const ParseMonitor& monitor, AstRea
     return std::move(*lowered);
 
   if (!profile.identity.empty()) {
-    Attempt undisguised{.unit = unit, .isDisguised = false, .reader = reader};
+    Attempt undisguised{
+        .unit = unit, .isDisguised = false, .reader = reader, .observations = &observations};
     std::optional<LoweredUnit> lowered = run(undisguised, monitor);
     if (!lowered) lowered = runWithoutFaultyBodies(undisguised, monitor);
     if (lowered) lowered->unit.hasOtherCompilersMacros = true;

@@ -1,6 +1,7 @@
 // Runs Clang's parser over one unit. Safe on several threads at once.
 #pragma once
 
+#include "frontend/cache/observed_files.h"
 #include "frontend/lowering/link.h"
 #include "frontend/parse.h"
 
@@ -23,10 +24,10 @@ public:
 
 /// Throws UserError, with Clang's first errors, if the unit does not parse. With a reader, the
 /// result is empty.
-LoweredUnit compile(const SourceUnit& unit, const ParseMonitor& monitor,
+LoweredUnit compile(const SourceUnit& unit, const ParseMonitor& monitor, Observations& observations,
                     AstReader* reader = nullptr);
 
-/// Those of the functions in taint/substitutes that are wanted, with what they need.
+/// Those of the functions in frontend/substitutes that are wanted, with what they need.
 LoweredUnit compileSubstitutes(const Names& wanted);
 
 } // namespace breakpath::frontend

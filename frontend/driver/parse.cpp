@@ -1,6 +1,7 @@
 #include "frontend/parse.h"
 
 #include "frontend/driver/compile.h"
+#include "frontend/driver/unit_cache.h"
 #include "frontend/lowering/link.h"
 
 #include <llvm/Support/thread.h>
@@ -37,7 +38,9 @@ Names libraryCalls(const std::vector<LoweredUnit>& units) {
 
 } // namespace
 
-ir::Program parseProgram(const std::vector<SourceUnit>& units, const ParseMonitor& monitor) {
+ir::Program parseProgram(const std::vector<SourceUnit>& units, const ParseMonitor& monitor,
+                         const std::filesystem::path& cache) {
+  UnitCache earlier(cache);
   std::vector<LoweredUnit> lowered(units.size());
   std::vector<std::exception_ptr> failures(units.size());
   std::atomic<size_t> next = 0;
@@ -49,9 +52,14 @@ ir::Program parseProgram(const std::vector<SourceUnit>& units, const ParseMonito
   const auto work = [&] {
     for (size_t i = next++; i < units.size(); i = next++) {
       try {
-        if (units.size() > 1)
-          showProgress(fmt::format("reading {} of {} source files", i + 1, units.size()));
-        lowered[i] = compile(units[i], monitor);
+        if (std::optional<LoweredUnit> known = earlier.find(units[i])) {
+          lowered[i] = std::move(*known);
+          continue;
+        }
+        showProgress(fmt::format("reading {} of {} source files", i + 1, units.size()));
+        Observations observations;
+        lowered[i] = compile(units[i], monitor, observations);
+        earlier.store(units[i], observations, lowered[i]);
       } catch (...) {
         failures[i] = std::current_exception();
         next = units.size();

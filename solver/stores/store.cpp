@@ -34,9 +34,8 @@ bool isMissing(const StoreAddress& address) {
 } // namespace
 
 std::optional<std::filesystem::path> defaultStorePath() {
-  const std::filesystem::path cache = cacheFolder();
-  if (cache.empty()) return std::nullopt;
-  return cache / storeFileName();
+  const std::filesystem::path path = inCacheFolder(storeFileName());
+  return path.empty() ? std::nullopt : std::optional(path);
 }
 
 std::vector<std::string> chooseStores(const std::vector<std::string>& given) {

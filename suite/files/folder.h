@@ -7,6 +7,7 @@
 // is cut short, readers look in the renamed folder first, and the next writer finishes the job.
 #pragma once
 
+#include "suite/files/ahead_writer.h"
 #include "suite/files/records.h"
 #include "suite/suite.h"
 #include "support/descriptor.h"
@@ -15,6 +16,8 @@
 #include <map>
 #include <set>
 #include <string>
+#include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 namespace breakpath::suite {
@@ -32,8 +35,8 @@ public:
   /// UserError if it cannot.
   void preview(const Test& test);
   /// The same for a run that may leave very many, so that it can end at once. What cannot be
-  /// written is left to commit().
-  void writeAhead(const std::string& name, const Test& test);
+  /// written is left to commit(). See AheadWriter for `policy`.
+  void writeAhead(std::launch policy, const std::string& name, const Test& test);
   /// Throws UserError if it cannot write all. An old suite is then as it was. Where there was none,
   /// the findings and their tests are written if they fit.
   void commit(const Suite& suite, const RunOptions& options);
@@ -44,6 +47,7 @@ private:
   void listOwnFiles();
   void lock();
   void checkWritable() const;
+  void finishWritingAhead();
   void place(const std::string& name, const Test& test, const std::string& text);
   void writeDraft(const Suite& suite, const RunOptions& options);
   void discardDraft();
@@ -57,9 +61,10 @@ private:
   std::map<std::string, double> oldSeconds_;
   double writingSeconds_ = 0;
   /// The new tests that are in their places already.
-  std::map<std::string, Outcome> placed_;
-  /// Lists them, so that the next writer can remove them if this one is killed.
-  Descriptor ahead_;
+  std::unordered_map<std::string, Outcome> placed_;
+  std::optional<AheadWriter> ahead_;
+  /// What `tests/` held when that began. The user's own files may be among them.
+  std::unordered_set<std::string> present_;
   /// Those that go unless the new suite has them too.
   std::set<std::string> oldFiles_;
 };

@@ -163,6 +163,7 @@ void SuiteWriter::checkWritable() const {
 void SuiteWriter::preview(const Test& test) {
   const std::string name = pathInSuite(test);
   const std::string contents = formatTest(test);
+  finishWritingAhead();
   writingTo(folder_, [&] {
     // A test of the old suite stays as it is, and what a killed run has left may be cut short.
     if (placed_.erase(name) == 0 && fs::exists(folder_ / name) && fs::exists(folder_ / reportName))
@@ -176,21 +177,21 @@ void SuiteWriter::preview(const Test& test) {
   });
 }
 
-void SuiteWriter::writeAhead(const std::string& name, const Test& test) {
-  if (oldFiles_.contains(name) || placed_.contains(name)) return;
-  if (ahead_.get() < 0)
-    ahead_ = Descriptor(
-        open((folder_ / aheadName).c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-  // The test of a finding stays even after a kill, and a file of the user's is left alone.
-  if (test.outcome.bug || access((folder_ / name).c_str(), F_OK) == 0 ||
-      !ahead_.writeAll(name + '\n'))
-    return;
-  try {
-    place(name, test, formatTest(test));
-  } catch (const UserError&) {
-    placed_.erase(name);
-    unlink((folder_ / name).c_str());
+void SuiteWriter::writeAhead(std::launch policy, const std::string& name, const Test& test) {
+  if (!ahead_) {
+    for (const std::string& file : namesIn(folder_ / testsName))
+      present_.insert(fs::path(testsName) / file);
+    ahead_.emplace(folder_, policy);
   }
+  // The test of a finding stays even after a kill.
+  if (!test.outcome.bug && !oldFiles_.contains(name) && !present_.contains(name) &&
+      placed_.try_emplace(name, test.outcome).second)
+    ahead_->add(name, test);
+}
+
+void SuiteWriter::finishWritingAhead() {
+  if (ahead_)
+    for (const std::string& name : ahead_->finish()) placed_.erase(name);
 }
 
 void SuiteWriter::place(const std::string& name, const Test& test, const std::string& text) {
@@ -212,6 +213,7 @@ void SuiteWriter::commit(const Suite& suite, const RunOptions& options) {
 
 void SuiteWriter::writeDraft(const Suite& suite, const RunOptions& options) {
   const auto start = std::chrono::steady_clock::now();
+  finishWritingAhead();
   const fs::path draft = folder_ / draftName;
   fs::remove_all(draft);
   fs::create_directories(draft / testsName);
@@ -223,12 +225,11 @@ void SuiteWriter::writeDraft(const Suite& suite, const RunOptions& options) {
   };
 
   const bool isFirst = !fs::exists(folder_ / reportName);
-  for (const auto& [name, outcome] : placed_)
-    if (!suite.tests.contains(name)) dropped.insert(name);
+  size_t placedInVain = placed_.size();
   for (const auto& [name, test] : suite.tests) {
-    if (const auto there = placed_.find(name);
-        there != placed_.end() && there->second == test.outcome)
-      continue;
+    const auto there = placed_.find(name);
+    placedInVain -= there != placed_.end();
+    if (there != placed_.end() && there->second == test.outcome) continue;
     const auto known = suite.texts.find(name);
     const std::string text = known != suite.texts.end() ? known->second : formatTest(test);
     // With no suite to keep whole, a test can go straight to its place.
@@ -237,6 +238,9 @@ void SuiteWriter::writeDraft(const Suite& suite, const RunOptions& options) {
     else
       put(name, text);
   }
+  if (placedInVain > 0)
+    for (const auto& [name, outcome] : placed_)
+      if (!suite.tests.contains(name)) dropped.insert(name);
   PortableSuite portable(suite, options, folder_);
   for (const RecordFile& file : recordFiles)
     if (!file.isNeeded || file.isNeeded(suite))
@@ -264,11 +268,12 @@ void SuiteWriter::writeDraft(const Suite& suite, const RunOptions& options) {
 }
 
 void SuiteWriter::discardDraft() {
+  finishWritingAhead();
   std::error_code ignored;
   fs::remove_all(folder_ / draftName, ignored);
   for (const auto& [name, outcome] : std::exchange(placed_, {}))
     fs::remove(folder_ / name, ignored);
-  if (ahead_.get() >= 0) fs::remove(folder_ / aheadName, ignored);
+  if (ahead_) fs::remove(folder_ / aheadName, ignored);
 }
 
 void SuiteWriter::keepFindings(const Suite& suite, const RunOptions& options,

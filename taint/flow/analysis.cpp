@@ -4,6 +4,7 @@
 #include "taint/flow/explain.h"
 
 #include <algorithm>
+#include <future>
 #include <map>
 
 namespace breakpath::taint {
@@ -26,14 +27,25 @@ SearchTree sourcesOfUnprovenAddresses(const Flows& flows) {
                 });
 }
 
+struct Reach {
+  explicit Reach(const Flows& flows) {
+    // Each search waits mostly for memory, and takes 0.1 s in a large program.
+    auto other = std::async(std::launch::async,
+                            [&] { pathDependence = reachOfInput(flows, Flow::Overwrite); });
+    input = reachOfInput(flows, Flow::Control);
+    pointers = sourcesOfUnprovenAddresses(flows);
+    other.get();
+  }
+
+  SearchTree input, pathDependence, pointers;
+};
+
 } // namespace
 
 struct Analysis::Results {
   const ir::Program& program;
   const Flows flows;
-  const SearchTree input;
-  const SearchTree pathDependence;
-  const SearchTree pointers;
+  const Reach reach;
   const Breakpoints breakpoints;
 
   /// By statement: its value that is nearest to an unproven access.
@@ -43,12 +55,9 @@ struct Analysis::Results {
   std::map<std::vector<ir::FunctionId>, std::vector<ir::FunctionId>> withCallbacks;
 
   Results(const ir::Program& program, const AnalysisOptions& options)
-      : program(program), flows(findFlows(program, options)),
-        input(reachOfInput(flows, Flow::Control)),
-        pathDependence(reachOfInput(flows, Flow::Overwrite)),
-        pointers(sourcesOfUnprovenAddresses(flows)), breakpoints(program, flows, input),
-        pointerVertices(program.statements.size(), none) {
-    for (const Vertex vertex : pointers.order) {
+      : program(program), flows(findFlows(program, options)), reach(flows),
+        breakpoints(program, flows, reach.input), pointerVertices(program.statements.size(), none) {
+    for (const Vertex vertex : reach.pointers.order) {
       const ir::StatementId owner = flows.owners[vertex];
       if (owner != none && pointerVertices[owner] == none) pointerVertices[owner] = vertex;
     }
@@ -59,8 +68,8 @@ struct Analysis::Results {
 
   std::optional<Site::Reason> reasonOf(ir::StatementId statement) const {
     const Vertex vertex = Flows::vertexOfStatement(statement);
-    if (input.reaches(vertex)) return Site::Input;
-    if (pathDependence.reaches(vertex)) return Site::PathDependent;
+    if (reach.input.reaches(vertex)) return Site::Input;
+    if (reach.pathDependence.reaches(vertex)) return Site::PathDependent;
     if (flows.statements[statement].unprovenAccess != none) return Site::Access;
     if (pointerVertices[statement] != none) return Site::Pointer;
     return std::nullopt;
@@ -97,16 +106,16 @@ std::vector<Site::Step> Analysis::explain(const Site& site) const {
   const Results& results = *results_;
   const Vertex statement = Flows::vertexOfStatement(site.statement);
   switch (site.reason) {
-  case Site::Input: return results.chain(results.input, Direction::Forward, statement);
+  case Site::Input: return results.chain(results.reach.input, Direction::Forward, statement);
   case Site::PathDependent:
-    return results.chain(results.pathDependence, Direction::Forward, statement);
+    return results.chain(results.reach.pathDependence, Direction::Forward, statement);
   case Site::Access:
     return describe(results.program, results.flows,
                     {results.flows.statements[site.statement].unprovenAccess});
   case Site::Pointer: break;
   }
-  std::vector<Site::Step> steps =
-      results.chain(results.pointers, Direction::Backward, results.pointerVertices[site.statement]);
+  std::vector<Site::Step> steps = results.chain(results.reach.pointers, Direction::Backward,
+                                                results.pointerVertices[site.statement]);
   std::ranges::reverse(steps);
   steps.push_back(
       {results.program.statements[site.statement].place, "the pointer comes from here"});
@@ -114,7 +123,7 @@ std::vector<Site::Step> Analysis::explain(const Site& site) const {
 }
 
 bool Analysis::mayHoldInput(ir::FunctionId function, ir::NodeId node) const {
-  return results_->input.reaches(results_->flows.functions[function].firstVertex + node);
+  return results_->reach.input.reaches(results_->flows.functions[function].firstVertex + node);
 }
 
 bool Analysis::hasUnprovenAccess(ir::StatementId statement) const {

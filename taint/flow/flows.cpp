@@ -316,10 +316,10 @@ void addInitializer(Builder& builder, ir::GlobalId id) {
                  pointsTo.moved(held, {Move::Anywhere}));
 }
 
-/// About as long as parsing takes, and enough that small programs never reach it.
+/// A few tenths of a second for a large program, and enough that small ones never reach it.
 uint64_t budgetFor(const ir::Program& program) {
   uint64_t budget = 4'000'000;
-  for (const ir::Function& function : program.functions) budget += 8 * function.nodes.size();
+  for (const ir::Function& function : program.functions) budget += 2 * function.nodes.size();
   return budget;
 }
 

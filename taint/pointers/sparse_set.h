@@ -3,8 +3,9 @@
 // solver keeps to its budget.
 #pragma once
 
+#include <algorithm>
 #include <bit>
-#include <boost/container/flat_map.hpp>
+#include <boost/container/small_vector.hpp>
 #include <boost/container_hash/hash.hpp>
 
 namespace breakpath::taint::flow {
@@ -27,18 +28,21 @@ public:
     return count;
   }
 
-  void insert(uint32_t element) { words_[element / 64] |= uint64_t{1} << (element % 64); }
+  void insert(uint32_t element) { add(0, {element / 64, uint64_t{1} << (element % 64)}); }
 
   void unite(const SparseSet& other) {
-    for (const auto& [index, bits] : other.words_) words_[index] |= bits;
+    size_t at = 0;
+    for (const Word& word : other.words_) at = add(at, word) + 1;
   }
 
   SparseSet without(const SparseSet& other) const {
     SparseSet rest;
+    size_t at = 0;
     for (const auto& [index, bits] : words_) {
-      const auto theirs = other.words_.find(index);
-      if (const uint64_t left = theirs == other.words_.end() ? bits : bits & ~theirs->second)
-        rest.words_.emplace_hint(rest.words_.end(), index, left);
+      at = other.placeOf(index, at);
+      const bool isShared = other.has(index, at);
+      if (const uint64_t left = isShared ? bits & ~other.words_[at++].bits : bits)
+        rest.words_.push_back({index, left});
     }
     return rest;
   }
@@ -51,7 +55,34 @@ public:
   }
 
 private:
-  boost::container::flat_map<uint32_t, uint64_t> words_;
+  struct Word {
+    uint32_t index;
+    uint64_t bits;
+    bool operator==(const Word&) const = default;
+  };
+
+  bool has(uint32_t index, size_t at) const {
+    return at < words_.size() && words_[at].index == index;
+  }
+
+  /// Where that word is or belongs, which is not before `from`. Mostly it is just there.
+  size_t placeOf(uint32_t index, size_t from) const {
+    if (from == words_.size() || words_[from].index >= index) return from;
+    const Word* first = words_.data();
+    return std::ranges::lower_bound(first + from, first + words_.size(), index, {}, &Word::index) -
+           first;
+  }
+
+  size_t add(size_t from, Word word) {
+    const size_t at = placeOf(word.index, from);
+    if (has(word.index, at))
+      words_[at].bits |= word.bits;
+    else
+      words_.insert(words_.begin() + static_cast<ptrdiff_t>(at), word);
+    return at;
+  }
+
+  boost::container::small_vector<Word, 1> words_;
 };
 
 } // namespace breakpath::taint::flow

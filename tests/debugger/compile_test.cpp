@@ -115,9 +115,8 @@ TEST_CASE("the cache answers only while every file is the same") {
 
 TEST_CASE("the cache drops what was used longest ago") {
   const TemporaryFolder folder;
-  ObjectCache cache(folder.path(), 2500);
-  for (const char* key : {"a", "b", "c", "d"})
-    cache.remember({key}, [] { return std::string(1000, 'x'); });
+  const frontend::DiskCache cache(folder.path(), 2500);
+  for (const char* name : {"a", "b", "c", "d"}) cache.write(name, std::string(1000, 'x'));
   CHECK(std::distance(fs::directory_iterator(folder.path()), {}) == 2);
 }
 
