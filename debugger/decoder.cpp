@@ -1,5 +1,6 @@
 #include "debugger/instruction.h"
 
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/MC/MCAsmInfo.h>
 #include <llvm/MC/MCContext.h>
@@ -91,6 +92,16 @@ struct Decoder::Disassembler {
   std::unique_ptr<llvm::MCInstPrinter> printer{target.createMCInstPrinter(
       llvm::Triple(triple), intelSyntax, *assembly, *instructions, *registers)};
 
+  /// By opcode, as printing takes longer than decoding.
+  mutable llvm::DenseMap<unsigned, uint8_t> widths;
+
+  std::string textOf(const llvm::MCInst& inst) const {
+    std::string text;
+    llvm::raw_string_ostream stream(text);
+    printer->printInst(&inst, 0, "", *subtarget, stream);
+    return text;
+  }
+
   std::optional<Gpr> generalRegister(const llvm::MCOperand& operand) const {
     if (operand.getReg() == 0) return std::nullopt;
     for (const llvm::MCPhysReg wider : registers->superregs_inclusive(operand.getReg())) {
@@ -121,17 +132,17 @@ struct Decoder::Disassembler {
     if (name.starts_with("LEA") || name.starts_with("NOOP")) return;
     if (!out.memory && name.size() != 5) return;
 
-    std::string text;
-    llvm::raw_string_ostream stream(text);
-    printer->printInst(&inst, out.address.value, "", *subtarget, stream);
     if (out.memory) {
       out.writes = description.mayStore() && !name.starts_with("PUSH") && !description.isCall();
       out.reads = (description.mayLoad() && !name.starts_with("POP64")) || !out.writes;
     } else {
-      describeStringOperands(name, text, out);
+      describeStringOperands(name, textOf(inst), out);
     }
     out.divides = name.starts_with("IDIV") || (name.starts_with("DIV") && llvm::isDigit(name[3]));
-    if (out.memory) out.width = widthIn(text);
+    if (!out.memory) return;
+    const auto [width, isNew] = widths.try_emplace(inst.getOpcode());
+    if (isNew) width->second = widthIn(textOf(inst));
+    out.width = width->second;
   }
 
   std::optional<Instruction> decode(std::span<const uint8_t> code, Address address) const {

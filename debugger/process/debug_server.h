@@ -18,6 +18,7 @@ public:
 
   /// For LLDB to connect to.
   std::string url() const;
+  int pid() const { return pid_; }
   void kill() const;
 
 private:

@@ -4,6 +4,7 @@
 #include "debugger/checkpoints/memory_history.h"
 #include "debugger/launch/launch.h"
 #include "debugger/process/runner.h"
+#include "debugger/process/shared_core.h"
 #include "support/error.h"
 #include "support/stopwatch.h"
 
@@ -83,6 +84,7 @@ struct Process::Session {
     const int pid = launch.forkChild();
     const std::filesystem::path& program = launch.modules().front().path;
     tracer.attach(program, pid);
+    sharedCore.gather(tracer.serverPid());
     ++statistics.launches;
     const Runner::Context context{tracer,   launch.control(), decoder,
                                   watchdog, cancellation,     statistics};
@@ -124,7 +126,16 @@ struct Process::Session {
     return true;
   }
 
+  /// Lives for as long as one request to the process takes.
+  struct Request {
+    explicit Request(Session& session)
+        : stopwatch(session.statistics.time), visit(session.sharedCore) {}
+    Stopwatch stopwatch;
+    SharedCore::Visit visit;
+  };
+
   const Cancellation& cancellation;
+  SharedCore sharedCore;
   ProcessStatistics statistics;
   Launch launch;
   Tracer tracer;
@@ -159,12 +170,12 @@ void Process::setReservations(std::span<const Reservation> reservations) {
 }
 
 Stop Process::runTo(Anchor anchor, uint64_t visit) {
-  const Stopwatch stopwatch(session_->statistics.time);
+  const Session::Request request(*session_);
   return visit == 0 ? Stop{} : session_->child->runner.runTo(anchor, visit);
 }
 
 Stop Process::runToAny(std::span<const Address> breakpoints) {
-  const Stopwatch stopwatch(session_->statistics.time);
+  const Session::Request request(*session_);
   return session_->child->runner.runToAny(breakpoints);
 }
 
@@ -177,7 +188,7 @@ Stop Process::runFor(std::chrono::milliseconds time) {
 
 Stop Process::runUntilAccess(std::span<const AddressRange> code, AddressRange data,
                              uint64_t patience) {
-  const Stopwatch stopwatch(session_->statistics.time);
+  const Session::Request request(*session_);
   return session_->child->runner.runUntilAccess(code, data, patience);
 }
 
@@ -192,7 +203,7 @@ unsigned __int128 Process::longDoubleResult() {
 }
 
 std::vector<NativeFrame> Process::backtrace(size_t limit) {
-  const Stopwatch stopwatch(session_->statistics.time);
+  const Session::Request request(*session_);
   return session_->child->runner.processor().backtrace(limit);
 }
 
@@ -205,7 +216,7 @@ bool Process::write(Address address, std::span<const uint8_t> bytes) {
 }
 
 std::shared_ptr<const Checkpoint> Process::checkpoint() {
-  const Stopwatch stopwatch(session_->statistics.time);
+  const Session::Request request(*session_);
   Child& child = *session_->child;
   auto snapshot = std::make_shared<Snapshot>();
   snapshot->memory = child.memoryHistory.capture();
@@ -217,7 +228,7 @@ std::shared_ptr<const Checkpoint> Process::checkpoint() {
 }
 
 bool Process::restore(const std::shared_ptr<const Checkpoint>& checkpoint) {
-  const Stopwatch stopwatch(session_->statistics.time);
+  const Session::Request request(*session_);
   Child& child = *session_->child;
   if (child.isTorn || child.runner.isSpent()) return false;
   child.isTorn = !session_->restore(static_cast<const Snapshot&>(*checkpoint));

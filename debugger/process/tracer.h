@@ -42,6 +42,7 @@ public:
 
   /// Throws UserError if that is not permitted.
   void attach(const std::filesystem::path& program, int pid);
+  int serverPid() const { return server_->pid(); }
   /// Kills the process, if there is one, and forgets its breakpoints.
   void release();
 

@@ -318,9 +318,9 @@ void addInitializer(Builder& builder, ir::GlobalId id) {
 
 /// A few tenths of a second for a large program, and enough that small ones never reach it.
 uint64_t budgetFor(const ir::Program& program) {
-  uint64_t budget = 4'000'000;
-  for (const ir::Function& function : program.functions) budget += 2 * function.nodes.size();
-  return budget;
+  uint64_t nodes = 0;
+  for (const ir::Function& function : program.functions) nodes += function.nodes.size();
+  return std::max<uint64_t>(4'000'000, 4 * nodes);
 }
 
 } // namespace
