@@ -79,12 +79,10 @@ struct Solver::Stack {
     LayerPointer layer = satLayer(limits, counts.solverCalls, z3Layer(limits));
     layer = std::make_unique<TimedLayer>(statistics.z3Time, std::move(layer));
 
-    if (on.search) layer = prefixLayer(tools, context, std::move(layer));
     layer = refinementLayer(tools, context, effort, std::move(layer));
     if (on.search) layer = searchLayer(tools, cancellation, std::move(layer));
     layer = spellingLayer(tools, context, limits, std::move(layer));
     if (on.search) layer = floatRangeLayer(tools, context, effort, std::move(layer));
-    if (on.search) layer = repeatLayer(tools, std::move(layer));
     const auto makeBackEnd = [&](const Effort& own) {
       return satLayer({limits.time, limits.memory, cancellation, own}, counts.solverCalls, {});
     };

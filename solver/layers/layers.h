@@ -47,9 +47,6 @@ using BackEndMaker = std::function<LayerPointer(const Effort&)>;
 LayerPointer positionLayer(Tools& tools, Context& context, const Effort& effort,
                            const BackEndMaker& makeBackEnd, LayerPointer next);
 
-/// Tries inputs that are one short record, repeated.
-LayerPointer repeatLayer(Tools& tools, LayerPointer next);
-
 /// Splits the ranges of the floats that library functions give, until it has refuted them all or
 /// has found simple values that fit.
 LayerPointer floatRangeLayer(Tools& tools, Context& context, const Effort& effort,
@@ -65,8 +62,5 @@ LayerPointer refinementLayer(Tools& tools, Context& context, const Effort& effor
 
 /// A short local search, which mends one broken condition at a time.
 LayerPointer searchLayer(Tools& tools, const Cancellation& cancellation, LayerPointer next);
-
-/// Asks first about a far smaller problem, in which only the first few bytes of input may change.
-LayerPointer prefixLayer(Tools& tools, Context& context, LayerPointer next);
 
 } // namespace breakpath::solver

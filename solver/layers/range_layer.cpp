@@ -1,5 +1,4 @@
 #include "solver/layers/layers.h"
-#include "solver/layers/minimal_core.h"
 
 #include <algorithm>
 
@@ -20,8 +19,7 @@ public:
       if (terms_.size() == mostTerms) return next_->solve(problem);
       terms_.push_back(term);
       collect(term, problem);
-      const auto isRefuted = [&](std::span<const Expr> some) { return leavesNoValue(term, some); };
-      if (allowed_.isEmpty()) return Unsat{minimalCore<Expr>(relevant_, isRefuted)};
+      if (allowed_.isEmpty()) return Unsat{coreFor(term)};
       const Bits present = tools_.evaluate(term, problem.start);
       const Bits chosen = allowed_.nearest(present, term.width());
       if (chosen != present) tools_.steering.steer(term, chosen, problem.start, model);
@@ -48,11 +46,21 @@ private:
       }
   }
 
-  bool leavesNoValue(Expr term, std::span<const Expr> conditions) {
-    allowed_.assign(term.node().values, term.width());
-    for (const Expr condition : conditions)
-      allowed_.intersect(tools_.restrictions.of(condition).values);
-    return allowed_.isEmpty();
+  /// Those of `relevant_` that are needed, with earlier ones preferred. A large `switch` needs
+  /// hundreds, so this takes one pass each way.
+  std::vector<Expr> coreFor(Expr term) {
+    std::vector<ValueSet> before{{term.node().values, term.width()}};
+    for (const Expr condition : relevant_)
+      before.emplace_back(ValueSet(before.back())).intersect(tools_.restrictions.of(condition).values);
+    std::vector<Expr> core;
+    allowed_ = before.front();
+    for (size_t i = relevant_.size(); i-- > 0;) {
+      before[i].intersect(allowed_);
+      if (before[i].isEmpty()) continue;
+      core.push_back(relevant_[i]);
+      allowed_.intersect(tools_.restrictions.of(relevant_[i]).values);
+    }
+    return core;
   }
 
   Tools& tools_;
