@@ -133,6 +133,7 @@ void Suite::absorb(Suite part) {
     results.statistics.merged -= path.isMerged;
     if (std::ranges::count(results.bugs, path.test, &Finding::test) == 0) part.drop(path.test);
   }
+  if (tests.empty()) tests.swap(part.tests);
   tests.merge(part.tests);
   texts.merge(part.texts);
   behaviours.merge(part.behaviours);

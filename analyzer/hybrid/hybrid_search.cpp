@@ -36,6 +36,16 @@ HybridSearch::Crew::Crew(HybridSearch& search)
     fuzzing.emplace(parts.target, parts.sources, parts.options, runner.environment().cancellation);
 }
 
+void HybridSearch::forked(const Path& path, const Path&) {
+  tree_.forked(path.state.depth);
+  noteExplored(path);
+}
+
+void HybridSearch::removed(const Path& path) {
+  if (!path.audit) tree_.ended(path.state.depth);
+  noteExplored(path);
+}
+
 void HybridSearch::noteExplored(const Path& path) {
   deepest_ = std::max(deepest_, path.state.depth);
   const uint64_t ways = parts_.explorer.environment().coverage.waysTaken();
@@ -55,11 +65,21 @@ double HybridSearch::now(const Executor& executor) {
   return static_cast<double>(microseconds) / 1e6;
 }
 
+/// The size of the tree tells of the time only while paths are quick.
+bool HybridSearch::isNearItsEnd(const Executor& executor) const {
+  constexpr double leastForksPerSecond = 1000, shareOfLimit = 0.25;
+  const double spent = scheduler_.spentOn(Scheduler::Exploring);
+  return !executor.hasDeferred() && executor.waiting() > 0 &&
+         static_cast<double>(executor.progress().forks) > leastForksPerSecond * spent &&
+         spent * (1 + tree_.leftPerExplored()) < shareOfLimit * parts_.options.limits.seconds;
+}
+
 void HybridSearch::updateOutlook(const Executor& executor) {
   // Without merging, so many forks in a row with work on both sides are too many paths.
   constexpr uint32_t manyForks = 48;
   constexpr size_t manyPaths = 32;
   constexpr uint64_t forksPerMerge = 4;
+  if (isNearItsEnd(executor)) return scheduler_.setOutlook({});
   const interp::Environment& exploration = parts_.explorer.environment();
   if (ways_.empty()) ways_ = reachableWays(exploration.image);
   uint64_t lead = 0, unexplored = 0;

@@ -12,6 +12,7 @@
 #include "analyzer/hybrid/corpus.h"
 #include "analyzer/hybrid/fuzzing.h"
 #include "analyzer/hybrid/scheduler.h"
+#include "analyzer/hybrid/tree_size.h"
 #include "analyzer/observers/coverage_meter.h"
 
 namespace breakpath::analyzer {
@@ -90,12 +91,13 @@ private:
     std::optional<Fuzzing> fuzzing;
   };
 
-  void forked(const Path& path, const Path&) override { noteExplored(path); }
+  void forked(const Path& path, const Path&) override;
   void paused(const Path& path) override { noteExplored(path); }
-  void removed(const Path& path) override { noteExplored(path); }
+  void removed(const Path& path) override;
   void noteExplored(const Path& path);
 
   double now(const Executor& executor);
+  bool isNearItsEnd(const Executor& executor) const;
   void updateOutlook(const Executor& executor);
   Activity step();
   void takeProcess();
@@ -119,6 +121,7 @@ private:
   std::deque<solver::Model> explored_;
   uint64_t waysExplored_ = 0;
   uint32_t deepest_ = 0;
+  TreeSize tree_;
 
   std::vector<Way> ways_;
   std::optional<interp::CoverageMarks> noLead_;
