@@ -85,6 +85,8 @@ struct SolverOptions {
   /// The size in bytes past which a store in a file drops its oldest records.
   uint64_t storeLimit = uint64_t{256} << 20;
   SolverLayers layers;
+  /// If not empty, each query that reaches CaDiCaL or Z3 is appended to this file, in SMT-LIB.
+  std::string log;
   /// If there is one, it must outlive the solver.
   QueryCache* queryCache = nullptr;
 };

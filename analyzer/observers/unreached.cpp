@@ -25,33 +25,64 @@ std::vector<Way> waysOf(const ir::Function& source, ir::FunctionId function, ir:
 
 /// Counts the statements that follow a node, in its function and in those that it calls, as far as
 /// they were not reached.
-uint64_t countBehind(const interp::LoadedProgram& image, const Way& way,
-                     const std::function<bool(ir::StatementId)>& isReached) {
-  uint64_t count = 0;
-  std::vector<std::pair<ir::FunctionId, ir::NodeId>> left{{way.function, way.target}};
-  std::set<std::pair<ir::FunctionId, ir::NodeId>> seen;
-  while (!left.empty()) {
-    auto [function, at] = left.back();
-    left.pop_back();
-    const ir::Function& source = image.program.functions[function];
-    if (!source.hasSource() || source.isLibrary || !seen.emplace(function, at).second) continue;
-    for (; at < source.nodes.size(); ++at) {
+class HiddenCode {
+public:
+  HiddenCode(const interp::LoadedProgram& image, std::span<const CoverageMarks* const> marks)
+      : image_(image), isReached_(image.program.statements.size()), seenIn_(isReached_.size()) {
+    for (ir::StatementId id{}; id < isReached_.size(); ++id)
+      isReached_[id] =
+          std::ranges::any_of(marks, [&](auto* each) { return each->runsOf(id) != 0; });
+  }
+
+  uint64_t countBehind(const Way& way) {
+    ++search_;
+    addFirstStatements(way);
+    uint64_t count = 0;
+    std::set<const std::vector<ir::FunctionId>*> calleeLists;
+    for (; !left_.empty(); ++count) {
+      const ir::StatementId id = left_.back();
+      left_.pop_back();
+      for (const ir::StatementId next : image_.program.statements[id].successors) add(next);
+      // The calls of unknown code share one long list.
+      const std::vector<ir::FunctionId>& callees = image_.analysis.calleesOf(id);
+      if (callees.size() > 1 && !calleeLists.insert(&callees).second) continue;
+      for (const ir::FunctionId callee : callees)
+        if (const ir::Function& source = image_.program.functions[callee];
+            source.hasSource() && !source.isLibrary)
+          add(source.firstStatement);
+    }
+    return count;
+  }
+
+private:
+  void add(ir::StatementId id) {
+    if (!isReached_[id] && std::exchange(seenIn_[id], search_) != search_) left_.push_back(id);
+  }
+
+  void addFirstStatements(const Way& way) {
+    const ir::Function& source = image_.program.functions[way.function];
+    std::set<ir::NodeId> seen;
+    for (std::vector<ir::NodeId> nodes{way.target}; !nodes.empty();) {
+      const ir::NodeId at = nodes.back();
+      nodes.pop_back();
+      if (at >= source.nodes.size() || !seen.insert(at).second) continue;
       const ir::Node& node = source.nodes[at];
-      if (node.op == ir::Op::Statement) {
-        if (isReached(node.statement)) break;
-        count += seen.emplace(ir::none, ir::NodeId(node.statement)).second;
-        for (const ir::FunctionId callee : image.analysis.calleesOf(node.statement))
-          left.emplace_back(callee, ir::NodeId{});
-      }
-      if (node.op == ir::Op::Jump) left.emplace_back(function, node.target);
-      for (const Way& next : waysOf(source, function, at)) left.emplace_back(function, next.target);
-      if (node.op == ir::Op::Jump || node.op == ir::Op::Branch || node.op == ir::Op::Switch ||
-          node.op == ir::Op::Return)
-        break;
+      const std::vector<Way> ways = waysOf(source, way.function, at);
+      for (const Way& next : ways) nodes.push_back(next.target);
+      if (node.op == ir::Op::Statement)
+        add(node.statement);
+      else if (ways.empty() && node.op != ir::Op::Return)
+        nodes.push_back(node.op == ir::Op::Jump ? node.target : at + 1);
     }
   }
-  return count;
-}
+
+  const interp::LoadedProgram& image_;
+  std::vector<bool> isReached_;
+  /// The last search that came to each statement.
+  std::vector<uint32_t> seenIn_;
+  uint32_t search_ = 0;
+  std::vector<ir::StatementId> left_;
+};
 
 std::string describe(const ir::Function& source, const Way& way, SourceIndex& sources) {
   if (way.mark != CoverageMarks::JumpedTo)
@@ -113,16 +144,13 @@ std::vector<suite::BlockingBranch> blockingBranches(const interp::LoadedProgram&
     return std::ranges::any_of(marks,
                                [&](const CoverageMarks* each) { return way.isTakenIn(*each); });
   };
-  const auto isReached = [&](ir::StatementId statement) {
-    return std::ranges::any_of(
-        marks, [&](const CoverageMarks* each) { return each->runsOf(statement) != 0; });
-  };
+  HiddenCode hidden(image, marks);
   std::multimap<uint64_t, Way, std::greater<>> ranked;
   for (const Way& way : reachableWays(image))
     if (!isTaken(way) &&
         std::ranges::any_of(
             waysOf(image.program.functions[way.function], way.function, way.decision), isTaken))
-      ranked.emplace(countBehind(image, way, isReached), way);
+      ranked.emplace(hidden.countBehind(way), way);
 
   SourceIndex sources(image.program);
   std::vector<suite::BlockingBranch> branches;

@@ -128,6 +128,9 @@ void addSolverFlags(Command& command, solver::SolverOptions& options) {
   command.addValue(
       "--solver-layers", "LIST", "Keep only these layers, to measure them [all]",
       [&](const std::string& text) { options.layers = solver::parseSolverLayers(text); });
+  command.addValue("--solver-log", "FILE",
+                   "Append the queries that reach CaDiCaL or Z3, in SMT-LIB",
+                   [&](const std::string& text) { options.log = text; });
 }
 
 void addInputFlags(Command& command, RunOptions& options) {

@@ -12,9 +12,10 @@ namespace breakpath::cli {
 namespace {
 
 /// These are about one run on one machine. The address of a store may hold a password, too.
-constexpr std::array<std::string_view, 14> unsaved{
-    "--stop-at-bug", "--out",   "--store",   "--jobs",  "--verify", "--range",   "--resume",
-    "--from",        "--stats", "--fail-on", "--parts", "--seed",   "--cluster", "--min-coverage"};
+constexpr std::array<std::string_view, 15> unsaved{
+    "--stop-at-bug", "--out",    "--store",   "--jobs",         "--verify",
+    "--range",       "--resume", "--from",    "--stats",        "--fail-on",
+    "--parts",       "--seed",   "--cluster", "--min-coverage", "--solver-log"};
 
 bool leavesPathsAlone(const std::string& flag) {
   return flag.starts_with("--max-") || flag.starts_with("--solver-") || flag == "-p" ||

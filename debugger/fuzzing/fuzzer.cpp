@@ -31,8 +31,8 @@ constexpr unsigned mostFutileStarts = 8;
 
 constexpr const char* sanitizerOptions =
     "halt_on_error=0:detect_leaks=0:symbolize=0:print_legend=0:print_summary=0:"
-    "malloc_context_size=0:"
-    "allocator_may_return_null=1:max_allocation_size_mb=256:quarantine_size_mb=8:"
+    "malloc_context_size=0:max_malloc_fill_size=64:"
+    "allocator_may_return_null=1:max_allocation_size_mb=256:quarantine_size_mb=1:"
     "clear_shadow_mmap_threshold=67108864:"
     "detect_odr_violation=0:detect_container_overflow=0:alloc_dealloc_mismatch=0:handle_segv=0:"
     "handle_sigbus=0:handle_sigfpe=0:use_sigaltstack=0:allocator_release_to_os_interval_ms=-1";
@@ -211,6 +211,7 @@ void Fuzzer::start() {
   launch_->setInput({.strings = launch.strings});
   mailbox_->layout = layout_;
   runsAtStart_ = runsSeen_ = mailbox_->runs;
+  corpusAtStart_ = std::distance(fs::directory_iterator(corpus_), {});
   stalled_ = {};
   launch_->start({{"ASAN_OPTIONS", sanitizerOptions}});
 }
@@ -246,7 +247,7 @@ bool Fuzzer::watch(std::chrono::nanoseconds elapsed, Harvest& harvest) {
   // The next start would die of it again.
   std::error_code ignored;
   fs::remove(corpus_ / fileNameOf(last), ignored);
-  futileStarts_ = runs - runsAtStart_ > known_.size() + 2 ? 0 : futileStarts_ + 1;
+  futileStarts_ = runs - runsAtStart_ > corpusAtStart_ + 2 ? 0 : futileStarts_ + 1;
   if (futileStarts_ == mostFutileStarts) throw UserError("the instrumented copy keeps dying", "");
   return false;
 }

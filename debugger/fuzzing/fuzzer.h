@@ -89,6 +89,8 @@ private:
   std::set<std::string> known_;
 
   uint64_t runsAtStart_ = 0, runsSeen_ = 0, interruptions_ = 0, turnsSinceListing_ = 0;
+  uint64_t corpusAtStart_ = 0;
+  /// In a row, in which it did not get past its corpus.
   unsigned futileStarts_ = 0;
   /// How long the current input has run, and after how long one is given up.
   std::chrono::nanoseconds stalled_{0}, patience_ = std::chrono::milliseconds(20);

@@ -19,8 +19,9 @@ using Words = std::vector<std::string>;
 
 constexpr const char* clang = BREAKPATH_LLVM_ROOT "/bin/clang";
 
-/// The fuzzer has its own of each. All but the first let the next run go on.
+/// The fuzzer has its own of each. All but the first two let the next run go on.
 constexpr std::array wrapped{"__sanitizer_cov_8bit_counters_init",
+                             "malloc",
                              "__ubsan_handle_out_of_bounds",
                              "fclose",
                              "close",
@@ -58,7 +59,7 @@ void InstrumentedCopy::compile(const frontend::SourceUnit& unit, const fs::path&
        unit.isCpp,
        {"-O0", "-fPIC", "-fvisibility=default", "-fno-stack-protector", "-U_FORTIFY_SOURCE",
         "-fsanitize=address,array-bounds,fuzzer-no-link", "-fsanitize-recover=address,array-bounds",
-        "-fsanitize-address-use-after-return=never"}});
+        "-fsanitize-address-use-after-return=never", "-fno-sanitize-coverage=pc-table"}});
   if (!compiled.errors.empty())
     throw UserError(fmt::format("{} does not compile with Clang: {}", unit.file.filename().string(),
                                 firstErrorIn(compiled.errors)),

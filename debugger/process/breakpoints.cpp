@@ -5,27 +5,41 @@
 namespace breakpath::debugger {
 
 bool Breakpoints::add(Address address) {
+  constexpr uint8_t trap = 0xcc;
   if (contains(address)) return true;
+  if (auto lifted = lifted_.extract(address)) {
+    originals_.insert(std::move(lifted));
+    return memory_.store(address, trap);
+  }
   originals_[address] = memory_.load<uint8_t>(address);
   if (tracer_.addBreakpoint(address)) return true;
-  remove(address);
+  removeWithin({address, address + 1});
   return false;
 }
 
 void Breakpoints::removeWithin(AddressRange range) {
-  auto entry = originals_.lower_bound(range.begin);
-  for (; entry != originals_.end() && entry->first < range.end; entry = originals_.erase(entry))
-    tracer_.removeBreakpoint(entry->first);
+  for (std::map<Address, uint8_t>* each : {&originals_, &lifted_})
+    for (auto entry = each->lower_bound(range.begin);
+         entry != each->end() && entry->first < range.end; entry = each->erase(entry))
+      tracer_.removeBreakpoint(entry->first);
+}
+
+void Breakpoints::prepareToLeave(Address pc) {
+  if (lifted_.erase(pc) > 0) tracer_.removeBreakpoint(pc);
 }
 
 bool Breakpoints::setExactly(std::span<const Address> addresses) {
   std::vector<Address> wanted(addresses.begin(), addresses.end());
   std::ranges::sort(wanted);
-  std::erase_if(originals_, [&](const auto& entry) {
-    const bool stays = std::ranges::binary_search(wanted, entry.first);
-    if (!stays) tracer_.removeBreakpoint(entry.first);
-    return !stays;
-  });
+  for (auto entry = originals_.begin(); entry != originals_.end();) {
+    const auto& [address, original] = *entry;
+    if (std::ranges::binary_search(wanted, address)) {
+      ++entry;
+      continue;
+    }
+    memory_.store(address, original);
+    lifted_.insert(originals_.extract(entry++));
+  }
   return std::ranges::all_of(wanted, [&](Address address) { return add(address); });
 }
 

@@ -11,8 +11,8 @@ namespace {
 
 using runtime::Event;
 
-/// About how many breakpoints are removed and set again in the time of one needless stop.
-constexpr size_t breakpointsPerStop = 4;
+/// About how many breakpoints are lifted and set again in the time of one needless stop.
+constexpr size_t breakpointsPerStop = 100;
 
 Stop lost(std::string detail) { return {.reason = Stop::Lost, .detail = std::move(detail)}; }
 Stop cannotBreak() { return lost("the debugger cannot set a breakpoint"); }
@@ -175,6 +175,9 @@ Stop Runner::awaitStop(const Trampoline* trampoline, bool skipsFirstHit) {
     if (halt.signal == SIGTRAP && trampoline && pc == trampoline->arrival()) return {};
     if (halt.kind == Tracer::Halt::Breakpoint && breakpoints_.contains(pc)) {
       if (!std::exchange(skipsFirstHit, false)) return {};
+    } else if (halt.kind == Tracer::Halt::Breakpoint && breakpoints_.isLifted(pc)) {
+      // LLDB has stepped over another breakpoint, and onto this one.
+      continue;
     } else if (halt.signal == SIGSTOP) {
       std::optional<Stop> verdict = watch.verdict();
       if (!verdict || resumeCode.contains(pc)) continue;
@@ -229,6 +232,7 @@ void Runner::leave(const Trampoline& trampoline) {
 }
 
 Tracer::Halt Runner::resume(int signal) {
+  breakpoints_.prepareToLeave(processor_.pc());
   const std::chrono::nanoseconds before = processorTimeOf(memory_.pid());
   Tracer::Halt halt = context_.tracer.resume(signal);
   context_.statistics.nativeTime += std::max(processorTimeOf(memory_.pid()), before) - before;

@@ -42,7 +42,7 @@ file(GLOB engines ${BREAKPATH_LLVM_ROOT}/lib/clang/19/lib/linux/libclang_rt.asan
 if(NOT engines)
   message(FATAL_ERROR "libFuzzer and AddressSanitizer are missing: install libclang-rt-19-dev")
 endif()
-add_executable(breakpath-fuzzer fuzzer/main.cpp fuzzer/snapshot.cpp)
+add_executable(breakpath-fuzzer fuzzer/large_blocks.cpp fuzzer/main.cpp fuzzer/snapshot.cpp)
 set_target_properties(breakpath-fuzzer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # The scan of the edge counters after each run must be vectorized.
 target_compile_options(breakpath-fuzzer PRIVATE -O3)

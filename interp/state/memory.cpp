@@ -107,13 +107,13 @@ Memory::Load Memory::peek(solver::Context& terms, uint64_t address, unsigned siz
   const uint64_t mask = maskOf(at, size);
   if (line && (line->undefined & mask)) return Load::Undefined;
   if (line && (line->shadowed & mask)) {
-    const Cell* cells = &(*line->cells)[at];
-    bool whole = (line->shadowed & mask) == mask &&
-                 size * 8 == (cells->value.expr ? cells->value.expr.width() : 64);
+    if ((line->shadowed & mask) != mask) return assemble(terms, address, size, value);
+    const Value& first = line->cell(at).value;
+    bool whole = size * 8 == (first.expr ? first.expr.width() : 64);
     for (unsigned i = 0; whole && i < size; ++i)
-      whole = cells[i].index == i && isSameValue(cells[i].value, cells->value);
+      whole = line->cell(at + i).index == i && isSameValue(line->cell(at + i).value, first);
     if (!whole) return assemble(terms, address, size, value);
-    value = cells->value;
+    value = first;
     value.isUnset = (line->unset & mask) == mask;
     return Load::Done;
   }
@@ -134,7 +134,7 @@ Memory::Load Memory::assemble(solver::Context& terms, uint64_t address, unsigned
     const Line* line = findLine(address + i);
     const uint64_t at = (address + i) % lineSize;
     if (line && (line->shadowed >> at & 1))
-      cells[i] = (*line->cells)[at];
+      cells[i] = line->cell(at);
     else if (const Load result = peek(terms, address + i, 1, cells[i].value); result != Load::Done)
       return result;
     indeterminate |= cells[i].value.indeterminate;
@@ -172,8 +172,8 @@ void Memory::poke(uint64_t address, unsigned size, const Value& value, Predictio
     if (value.isUnset) line.unset |= mask;
     if (shadowed) {
       line.shadowed |= mask;
-      auto& cells = line.cells.edit();
-      for (unsigned i = 0; i < count; ++i) cells[at + i] = {value, static_cast<uint8_t>(done + i)};
+      for (unsigned i = 0; i < count; ++i)
+        line.editCell(at + i) = {value, static_cast<uint8_t>(done + i)};
     } else {
       std::memcpy(&line.bytes[at], reinterpret_cast<const uint8_t*>(&bits) + done, count);
     }
@@ -219,8 +219,10 @@ void Memory::copy(uint64_t to, uint64_t from, uint64_t size, Prediction predicti
     target.indeterminate |= moved(source.indeterminate);
     target.unset |= moved(source.unset);
     std::memcpy(&target.bytes[targetAt], &source.bytes[sourceAt], count);
-    if (moved(source.shadowed))
-      std::copy_n(&(*source.cells)[sourceAt], count, &target.cells.edit()[targetAt]);
+    for (uint64_t left = moved(source.shadowed); left != 0; left &= left - 1) {
+      const unsigned at = std::countr_zero(left);
+      target.editCell(at) = source.cell(at - targetAt + sourceAt);
+    }
     size -= count;
     if (!backward) to += count, from += count;
   }
@@ -317,7 +319,7 @@ std::vector<Shadow> Memory::shadows(uint64_t address, uint64_t size) const {
     for (uint64_t left = line.shadowed; left; left &= left - 1) {
       const unsigned at = std::countr_zero(left);
       if (start + at - address >= size || start + at < address) continue;
-      const Cell& cell = (*line.cells)[at];
+      const Cell& cell = line.cell(at);
       Shadow* last = found.empty() ? nullptr : &found.back();
       if (last && last->address + last->size == start + at &&
           last->first + last->size == cell.index && isSameValue(last->value, cell.value))

@@ -114,6 +114,7 @@ public:
 
 private:
   static constexpr uint64_t lineSize = 64;
+  static constexpr uint64_t groupSize = 8;
   static constexpr uint64_t pageSize = debugger::Checkpoint::pageSize;
 
   struct Cell {
@@ -129,8 +130,11 @@ private:
     uint64_t undefined = 0;
     uint64_t indeterminate = 0;
     uint64_t unset = 0;
-    Cow<std::array<Cell, lineSize>> cells;
+    /// In small groups, as a path that has just forked copies each that it writes to.
+    std::array<Cow<std::array<Cell, groupSize>>, lineSize / groupSize> cells;
 
+    const Cell& cell(uint64_t at) const { return (*cells[at / groupSize])[at % groupSize]; }
+    Cell& editCell(uint64_t at) { return cells[at / groupSize].edit()[at % groupSize]; }
     void clear(uint64_t mask);
   };
   using Page = std::array<Cow<Line>, pageSize / lineSize>;

@@ -4,6 +4,7 @@
 #include "solver/layers/slicer.h"
 #include "solver/sat/sat_layer.h"
 #include "solver/stores/chain.h"
+#include "solver/z3/log_layer.h"
 #include "solver/z3/z3_layer.h"
 #include "support/error.h"
 #include "support/stopwatch.h"
@@ -78,6 +79,7 @@ struct Solver::Stack {
     const Limits limits{options.timeLimit, options.memoryLimit, cancellation, effort};
     LayerPointer layer = satLayer(limits, counts.solverCalls, z3Layer(limits));
     layer = std::make_unique<TimedLayer>(statistics.z3Time, std::move(layer));
+    if (!options.log.empty()) layer = logLayer(options.log, std::move(layer));
 
     layer = refinementLayer(tools, context, effort, std::move(layer));
     if (on.search) layer = searchLayer(tools, cancellation, std::move(layer));

@@ -2,6 +2,7 @@
 //
 // It calls the program's `main` for each input, and comes back from `exit` and from crashes by a
 // jump. debugger/fuzzing/fuzzer.h is the other end.
+#include "debugger/runtime/fuzzer/large_blocks.h"
 #include "debugger/runtime/fuzzer/snapshot.h"
 #include "debugger/runtime/fuzzing.h"
 #include "debugger/runtime/runtime.h"
@@ -118,6 +119,7 @@ int runInput(const uint8_t* bytes, size_t size) {
     dup2(STDOUT_FILENO, STDERR_FILENO);
   }
   restoreSnapshot();
+  releaseBlocks();
   copyTo(mailbox->current, bytes, size);
   ++mailbox->runs;
   std::ranges::copy(fixedArguments, arguments.begin());
@@ -177,6 +179,9 @@ BREAKPATH_EXPORT void __asan_on_error() { suspect(__asan_get_report_pc()); }
 BREAKPATH_EXPORT void __wrap___sanitizer_cov_8bit_counters_init(uint8_t* begin, uint8_t* end) {
   edgeCounters = {begin, end};
   __sanitizer_cov_8bit_counters_init(begin, end);
+}
+BREAKPATH_EXPORT void* __wrap_malloc(size_t size) {
+  return isInRun ? allocateBlock(size) : malloc(size);
 }
 BREAKPATH_EXPORT void __wrap___ubsan_handle_out_of_bounds(const void* place) { suspect(place); }
 BREAKPATH_EXPORT int __wrap_fclose(FILE* file) {

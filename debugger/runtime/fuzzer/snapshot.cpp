@@ -1,5 +1,6 @@
 #include "debugger/runtime/fuzzer/snapshot.h"
 
+#include "debugger/runtime/fuzzer/large_blocks.h"
 #include "debugger/runtime/fuzzing.h"
 #include "debugger/runtime/runtime.h"
 
@@ -7,6 +8,7 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <span>
+#include <vector>
 
 namespace breakpath::runtime {
 namespace {
@@ -30,6 +32,26 @@ void copyUnchecked(const volatile void* to, const volatile void* from, size_t si
 
 void addPiece(const volatile void* address, size_t size) {
   if (pieceCount < mostPieces) pieces[pieceCount++] = {address, size, nullptr};
+}
+
+/// So would `memcmp`.
+bool differs(const Piece& piece) {
+  const auto* live = static_cast<const char*>(const_cast<const void*>(piece.address));
+  char difference = 0;
+  for (size_t i = 0; i < piece.size; ++i)
+    difference =
+        static_cast<char>(difference | (live[i] ^ static_cast<const char*>(piece.saved)[i]));
+  return difference != 0;
+}
+
+std::vector<Piece> chunksOfAll() {
+  constexpr size_t chunkSize = 2048;
+  std::vector<Piece> chunks;
+  for (const auto& [address, size, saved] : std::span(pieces, pieceCount))
+    for (size_t at = 0; at < size; at += chunkSize)
+      chunks.push_back({static_cast<const volatile char*>(address) + at,
+                        std::min(chunkSize, size - at), static_cast<char*>(saved) + at});
+  return chunks;
 }
 
 bool comesBefore(const Piece& one, const Piece& other) { return one.address < other.address; }
@@ -65,9 +87,18 @@ void takeSnapshot(const void* address) {
     copyUnchecked(piece.saved = malloc(piece.size), piece.address, piece.size);
 }
 
+/// Runs change few of the variables, and mostly the same. Only now and then is all compared.
 void restoreSnapshot() {
-  for (const Piece& piece : std::span(pieces, pieceCount))
-    copyUnchecked(piece.address, piece.saved, piece.size);
+  constexpr unsigned runsBetweenComparisons = 64;
+  static std::vector<Piece> steady = chunksOfAll(), changing;
+  static unsigned runs = 0;
+  if (++runs < runsBetweenComparisons || runs % runsBetweenComparisons == 0)
+    std::erase_if(steady, [](const Piece& chunk) {
+      const bool hasChanged = differs(chunk);
+      if (hasChanged) changing.push_back(chunk);
+      return hasChanged;
+    });
+  for (const Piece& chunk : changing) copyUnchecked(chunk.address, chunk.saved, chunk.size);
 }
 
 BREAKPATH_EXPORT void __sanitizer_malloc_hook(const volatile void* block, size_t size) {
@@ -77,8 +108,9 @@ BREAKPATH_EXPORT void __sanitizer_malloc_hook(const volatile void* block, size_t
 /// A block of the snapshot stays, as the next run needs it again.
 BREAKPATH_EXPORT int __sanitizer_ignore_free_hook(const volatile void* block) {
   if (!isConstructing)
-    return pieces[0].saved &&
-           std::binary_search(pieces, pieces + pieceCount, Piece{block}, comesBefore);
+    return keepBlock(const_cast<const void*>(block)) ||
+           (pieces[0].saved &&
+            std::binary_search(pieces, pieces + pieceCount, Piece{block}, comesBefore));
   pieceCount = std::remove_if(pieces, pieces + pieceCount,
                               [&](const Piece& each) { return each.address == block; }) -
                pieces;
