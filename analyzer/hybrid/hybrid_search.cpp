@@ -235,11 +235,7 @@ void HybridSearch::fuzz() {
   Fuzzing& fuzzing = *crew_->fuzzing;
   try {
     const Stopwatch stopwatch(fuzzing.isBuilt() ? times_.fuzzing : times_.compiling);
-    if (!fuzzing.isBuilt()) {
-      scheduler_.keepHope();
-      scheduler_.reward(Scheduler::Fuzzing);
-      return fuzzing.build();
-    }
+    if (!fuzzing.isBuilt()) return fuzzing.build();
     debugger::Fuzzer::Harvest harvest = fuzzing.takeTurn(environment()->inputs);
     inputsFuzzed_ += harvest.runs;
     for (debugger::Input& input : harvest.suspects)

@@ -58,8 +58,12 @@ public:
   bool isExplorationDue(double seconds = 0) const {
     return credit_ + seconds * share() / (1 - share()) <= 0;
   }
-  /// Compiling for the fuzzer is no reason to fuzz less afterwards.
-  void forgive(Activity activity) { accounts_[activity].pass = pass_; }
+  /// Compiling for the fuzzer is no reason to fuzz less afterwards, or to lose hope.
+  void forgive(Activity activity) {
+    accounts_[activity].pass = pass_;
+    reward(activity);
+    keepHope();
+  }
   /// Which of the others goes next, of those that have work. Exploring if none has.
   Activity select(const std::array<bool, activityCount>& hasWork);
 
