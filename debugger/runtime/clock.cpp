@@ -9,13 +9,19 @@
 #include <unistd.h>
 
 namespace breakpath::runtime {
+
+extern "C" {
+/// In nanoseconds. The interpreter's models of the clocks find it by this name.
+__attribute__((visibility("protected"))) int64_t breakpathElapsed;
+}
+
 namespace {
 
 constexpr int64_t billion = 1'000'000'000;
 /// Keeps the clock from overflowing.
 constexpr int64_t longestSleepSeconds = int64_t{1} << 24;
 
-int64_t elapsed;
+int64_t& elapsed = breakpathElapsed;
 uint64_t noise;
 long firstProcess;
 

@@ -9,6 +9,9 @@ const LibraryFunction* findLibraryFunction(std::string_view symbol);
 /// The row of `time` or one of its kin, if that function is input.
 const LibraryFunction* findClockAsInput(const InputOptions& options, std::string_view name);
 
+/// The model of what the runtime makes the same in every run. It leaves the call to the process.
+std::optional<Value> leaveFixed(LibraryCall& call);
+
 struct LibrarySubject {
   std::string_view title;
   std::span<const LibraryFunction> rows;
@@ -20,6 +23,7 @@ std::span<const LibraryFunction> allocationFunctions();
 std::span<const LibraryFunction> bitFunctions();
 std::span<const LibraryFunction> channelFunctions();
 std::span<const LibraryFunction> characterFunctions();
+std::span<const LibraryFunction> clockFunctions();
 std::span<const LibraryFunction> commandLineFunctions();
 std::span<const LibraryFunction> controlFunctions();
 std::span<const LibraryFunction> copyingFunctions();

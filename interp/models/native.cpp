@@ -58,7 +58,7 @@ constexpr LibraryFunction rows[] = {
     native("mbstowcs wcstombs mbtowc wctomb strxfrm strftime",
            "Write through their first argument.", {.writes = 0}),
     native("strerror strsignal gai_strerror", "Give the library's own text.", onlyReads),
-    native("getpid getppid getuid geteuid getgid getegid getpagesize sysconf isatty difftime "
+    native("getppid getuid geteuid getgid getegid getpagesize sysconf isatty difftime "
            "sleep usleep umask access unlink remove rename mkdir rmdir chdir chmod fchmod fsync "
            "ftruncate",
            "Only read their arguments.", onlyReads),

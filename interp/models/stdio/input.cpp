@@ -7,8 +7,10 @@
 #include "interp/semantics/memory/input_size.h"
 #include "interp/semantics/values/pointers.h"
 
+#include "interp/models/stdio/outlet.h"
 #include <cerrno>
 #include <cstdio>
+#include <unistd.h>
 
 namespace breakpath::interp {
 namespace {
@@ -214,7 +216,16 @@ std::optional<Value> hasEnded(LibraryCall& call, Stream& stream) {
   return call.result(stream.endFlag().resize(32));
 }
 
-std::optional<Value> hasFailed(LibraryCall& call, Stream&) { return call.result(0); }
+std::optional<Value> hasFailed(LibraryCall& call) {
+  ExecutionContext& path = call.path;
+  const debugger::Address output = path.image().library.standardOutput;
+  // Only native code can make a write to it fail, and then the flag is in the checkpoint.
+  if (Value flags;
+      call.is(0, output) && isUntouched(path, STDOUT_FILENO) &&
+      path.load(output.value + offsetof(FILE, _flags), sizeof(int), flags) == Memory::Load::Done)
+    return call.result((flags.bits & _IO_ERR_SEEN) != 0);
+  return Stream::ofFile(call, 0, Flags) ? std::optional(call.result(0)) : std::nullopt;
+}
 
 std::optional<Value> clearFlags(LibraryCall&, Stream& stream) {
   return stream.clearEndFlag(), Value{};
@@ -241,8 +252,8 @@ constexpr LibraryFunction rows[] = {
     {"ungetc", "Any one byte, after one was read.", 2, onFile<unreadCharacter, 1>, givesInput},
     {"feof feof_unlocked", "Whether a read met the end.", 1, onFile<hasEnded, 0, Flags>,
      givesInput},
-    {"ferror ferror_unlocked", "Reading input never fails.", 1, onFile<hasFailed, 0, Flags>,
-     onlyReads},
+    {"ferror ferror_unlocked", "Reading input never fails, nor does writing to `stdout`.", 1,
+     hasFailed, onlyReads},
     {"clearerr clearerr_unlocked", "Clears what `feof` tells.", 1, onFile<clearFlags, 0, Flags>,
      givesInput},
     {"fseek fseeko fseeko64", "To any offset, also past the end.", 3, onFile<seekFile, 0, Seeking>,

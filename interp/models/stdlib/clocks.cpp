@@ -1,4 +1,6 @@
-// The clocks, where they are input. None runs backward.
+// The clocks. One that is input never runs backward. The others are the runtime's, which start at a
+// fixed time and tick when they are read.
+#include "debugger/runtime/protocol.h"
 #include "interp/models/library.h"
 #include "interp/semantics/context/library_state.h"
 #include "interp/semantics/memory/accesses.h"
@@ -22,10 +24,40 @@ struct Moment {
   Term fraction;
 };
 
-/// Any second from 1970 to 2106.
+constexpr uint64_t billion = 1'000'000'000;
+
+bool isInput(const InputOptions& options, std::string_view function) {
+  return std::ranges::count(options.functions,
+                            function.starts_with("_Z") ? "clock_gettime" : function) > 0;
+}
+
+std::optional<debugger::AddressRange> runtimesClock(ExecutionContext& path) {
+  return path.image().addresses.variable("breakpathElapsed");
+}
+
+/// In nanoseconds.
+uint64_t tick(ExecutionContext& path) {
+  const uint64_t address = runtimesClock(path)->begin.value;
+  Value now;
+  path.load(address, sizeof(uint64_t), now);
+  path.state.memory.store(address, sizeof(uint64_t), {now.bits + runtime::clockTickNanoseconds});
+  return now.bits;
+}
+
+Moment fixedMoment(ExecutionContext& path, uint64_t clock, uint64_t partsOfSecond) {
+  constexpr uint64_t calendars[] = {Seconds, TimeOfDay, FirstById + CLOCK_REALTIME,
+                                    FirstById + CLOCK_REALTIME_COARSE, FirstById + CLOCK_TAI};
+  const uint64_t origin = std::ranges::count(calendars, clock) > 0 ? runtime::startSeconds : 0;
+  const uint64_t now = tick(path);
+  return {path.constant(origin + now / billion, 64),
+          path.constant(now % billion / (billion / partsOfSecond), 64)};
+}
+
+/// As input, it is any second from 1970 to 2106.
 Moment takeMoment(LibraryCall& call, const std::string& function, uint64_t clock,
                   uint64_t partsOfSecond) {
   ExecutionContext& path = call.path;
+  if (!isInput(path.options().input, function)) return fixedMoment(path, clock, partsOfSecond);
   const Term seconds = takeResult(path, function, 32);
   const Term fraction = partsOfSecond > 1 ? takeResult(path, function, 32) : seconds.like(0);
   assume(path, fraction < partsOfSecond);
@@ -70,7 +102,7 @@ std::optional<Value> readClock(LibraryCall& call) {
   std::optional<Region> target = targetAt(call, 1, sizeof(timespec));
   if (!target) return std::nullopt;
   const uint64_t id = call.path.splitOn(call.integer(0, 32), clockCount, "a clock");
-  storeMoment(target, takeMoment(call, "clock_gettime", FirstById + id, 1'000'000'000));
+  storeMoment(target, takeMoment(call, "clock_gettime", FirstById + id, billion));
   return call.result(0);
 }
 
@@ -81,7 +113,6 @@ std::optional<Value> readProcessorTime(LibraryCall& call) {
 /// libstdc++ asks `clock_gettime`, and gives a struct with the nanoseconds.
 template <clockid_t id>
 std::optional<Value> readTimePoint(LibraryCall& call) {
-  constexpr uint64_t billion = 1'000'000'000;
   const Frame& frame = call.path.frame();
   const auto [seconds, fraction] = takeMoment(call, "clock_gettime", FirstById + id, billion);
   const Value result = Value::of((seconds * billion + fraction).expr());
@@ -106,6 +137,30 @@ std::optional<Value> difference(LibraryCall& call) {
   return Value::of(
       (call.integer(0, 64) - call.integer(1, 64)).convert(solver::Op::SignedToFloat, 64).expr());
 }
+
+std::optional<Value> readFixedProcessorTime(LibraryCall& call) {
+  return call.result(tick(call.path) / (billion / CLOCKS_PER_SEC));
+}
+
+template <std::optional<Value> (&read)(LibraryCall&)>
+std::optional<Value> asFixed(LibraryCall& call) {
+  leaveFixed(call);
+  return runtimesClock(call.path) ? read(call) : std::nullopt;
+}
+
+std::optional<Value> processNumber(LibraryCall& call) { return call.result(runtime::processId); }
+
+constexpr std::string_view fixed =
+    "Where they are not input, they give a fixed time, and the run is then incomplete.";
+constexpr taint::LibraryEffect writesAll{.writes = 0, .writesRest = true};
+
+constexpr LibraryFunction rows[] = {
+    {"time", fixed, 0, asFixed<readSeconds>, writesAll},
+    {"gettimeofday", fixed, 1, asFixed<readTimeOfDay>, writesAll},
+    {"clock_gettime", fixed, 2, asFixed<readClock>, writesAll},
+    {"clock", fixed, 0, asFixed<readFixedProcessorTime>, writesAll},
+    {"getpid", "The same number in every run.", 0, processNumber, onlyReads},
+};
 
 constexpr LibraryFunction clocks[] = {
     {"time", "", 0, readSeconds, {{.readsInput = true, .writes = 0}}},
@@ -133,17 +188,16 @@ constexpr LibraryFunction companions[] = {
 
 } // namespace
 
+std::span<const LibraryFunction> clockFunctions() { return rows; }
+
 const LibraryFunction* findClockAsInput(const InputOptions& options, std::string_view name) {
-  const auto isInput = [&](std::string_view clock) {
-    return std::ranges::count(options.functions,
-                              clock.starts_with("_Z") ? "clock_gettime" : clock) > 0;
-  };
+  const auto isNamed = [&](std::string_view clock) { return isInput(options, clock); };
   if (const auto* row = std::ranges::find(clocks, name, &LibraryFunction::names);
       row != std::end(clocks))
-    return isInput(name) ? row : nullptr;
+    return isNamed(name) ? row : nullptr;
   const auto* row = std::ranges::find(companions, name, &LibraryFunction::names);
   return row != std::end(companions) &&
-                 std::ranges::any_of(clocks, isInput, &LibraryFunction::names)
+                 std::ranges::any_of(clocks, isNamed, &LibraryFunction::names)
              ? row
              : nullptr;
 }

@@ -64,15 +64,6 @@ std::optional<Value> seed(LibraryCall& call) {
   return Value{};
 }
 
-/// The runtime makes these the same in every run.
-std::optional<Value> leaveFixed(LibraryCall& call) {
-  if (call.path.options().input.isAutomatic)
-    call.path.markIncomplete(
-        Incompleteness::NarrowInput,
-        fmt::format("what `{}` gives was taken as it came, and is not input", call.function.name));
-  return std::nullopt;
-}
-
 constexpr taint::LibraryEffect givesInput{.readsInput = true};
 
 constexpr LibraryFunction rows[] = {
@@ -83,8 +74,7 @@ constexpr LibraryFunction rows[] = {
      1,
      seed,
      {{.alwaysStops = true}}},
-    {"drand48 getrandom getentropy arc4random arc4random_buf arc4random_uniform time gettimeofday "
-     "clock_gettime clock timespec_get times",
+    {"drand48 getrandom getentropy arc4random arc4random_buf arc4random_uniform timespec_get times",
      "Native where they are not input, and the run is then incomplete.",
      0,
      leaveFixed,
@@ -92,6 +82,14 @@ constexpr LibraryFunction rows[] = {
 };
 
 } // namespace
+
+std::optional<Value> leaveFixed(LibraryCall& call) {
+  if (call.path.options().input.isAutomatic)
+    call.path.markIncomplete(
+        Incompleteness::NarrowInput,
+        fmt::format("what `{}` gives was taken as it came, and is not input", call.function.name));
+  return std::nullopt;
+}
 
 std::span<const LibraryFunction> randomFunctions() { return rows; }
 
