@@ -40,12 +40,14 @@ SuiteBuilder::SuiteBuilder(const Exploration& exploration, const suite::Range& r
                  .skips = [this](const Path& path) { return reuse_.skips(path); }}),
       limits_(exploration.options.limits, exploration.cancellation, [this] { showProgress(); }),
       hasOldTestsToRun_(!exploration.options.resumes && !exploration.earlier.tests.empty()) {
-  found.results.seconds = {{"startup", inSeconds(subject_.startupTime)},
-                           {"static", inSeconds(subject_.staticTime)}};
   subject_.pass->describeBuild(found.results);
   seedMap_.addSuite(exploration.earlier, exploration.options.interpreter.input);
   seedMap_.setRange(range);
   addSeeds();
+  // The two overlap, so the start-up is only what it takes beyond the static pass.
+  found.results.seconds = {
+      {"startup", inSeconds(Cancellation::Clock::now() - start_ - subject_.staticTime)},
+      {"static", inSeconds(subject_.staticTime)}};
 }
 
 void SuiteBuilder::addSeeds() {

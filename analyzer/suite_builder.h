@@ -63,6 +63,7 @@ private:
   void updateStatistics();
   void showProgress();
 
+  const Cancellation::Clock::time_point start_ = Cancellation::Clock::now();
   const Exploration& exploration_;
   suite::Suite& found_;
   suite::Answers learned_;

@@ -69,7 +69,6 @@ void StaticPass::warnOfBuild(const suite::RunOptions& options) const {
 
 Subject::Subject(const Target& target, const suite::RunOptions& options,
                  const Cancellation& cancellation) {
-  const auto start = Cancellation::Clock::now();
   // Clang parses while LLDB starts. What is wrong with the sources is the better message.
   auto parsing = std::async(std::launch::async, [&] {
     const Stopwatch stopwatch(staticTime);
@@ -87,7 +86,6 @@ Subject::Subject(const Target& target, const suite::RunOptions& options,
     throw;
   }
   pass = parsing.get();
-  startupTime = Cancellation::Clock::now() - start - staticTime;
 }
 
 } // namespace breakpath::analyzer

@@ -33,9 +33,7 @@ struct Subject {
 
   std::optional<debugger::Process> process;
   std::unique_ptr<StaticPass> pass;
-  /// The two overlap, so the start-up is only what it takes beyond the static pass.
   std::chrono::nanoseconds staticTime{0};
-  std::chrono::nanoseconds startupTime{0};
 };
 
 } // namespace breakpath::analyzer

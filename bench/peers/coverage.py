@@ -140,6 +140,7 @@ class Trial:
         klee.compile(self.subject.sources, self.subject.cflags, self.folder)
         flags = ["--libc=uclibc", "--posix-runtime", "--only-output-states-covering-new"]
         flags += ["--external-calls=all", "--max-memory=4096", "--max-solver-time=10s"]
+        flags += ["--watchdog"]
         count, size = self.subject.input_arguments, self.options.size
         inputs = ["--sym-args", 0, count, size // count] if count else ["--sym-stdin", size]
         klee.run(flags, [*self.subject.arguments, *map(str, inputs)], self.options.seconds, out)

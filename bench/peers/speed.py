@@ -1,16 +1,17 @@
 #!/usr/bin/env python3
-"""Times breakpath beside KLEE, and beside its own reference mode, and prints Markdown.
+"""Times breakpath beside KLEE, and prints Markdown.
 
 A program reads its input with read(0, ...), and has breakpath's flags after `// run:`, with an
 exact --stdin. `// cflags:` and `// klee:` give more flags; a program with the latter uses a C
 library, in which KLEE forks, so its paths are not compared. The tools take turns, compiling is
-included, and times are medians. KLEE gets the better of two search orders.
+included, nothing is cached from earlier runs, and times are medians. KLEE searches depth-first. If
+that takes under 10 s, its default order is tried too, and it gets the better.
 
 The exit status is 1 if two finished runs differ in their bugs, or in their paths without merging.
 """
 
 import argparse
-import re
+import os
 import shlex
 import statistics
 import sys
@@ -18,17 +19,13 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from tools import Klee, Result, analyze, must, print_header, print_row, timed
+from tools import Klee, Result, analyze, marked, must, print_header, print_row, timed, with_spread
 
 HERE = Path(__file__).resolve().parent
 SEARCH_ORDERS: tuple[list[str], ...] = (["--search=dfs"], [])
-#: A run of KLEE that takes longer is not repeated.
 LONG_SECONDS = 10
-#: Each takes one more idea away. None has a store.
-REFERENCES = {
-    "No merging": ["--coverage", "path"],
-    "And `--stops every`": ["--coverage", "path", "--stops", "every"],
-}
+#: A run of KLEE that takes longer is not repeated.
+VERY_LONG_SECONDS = 40
 
 
 class Contest:
@@ -40,18 +37,18 @@ class Contest:
         self.runs = 0
 
     def words(self, key: str) -> list[str]:
-        lines = re.findall(rf"^// {key}: (.*)$", self.source.read_text(), re.MULTILINE)
-        return shlex.split(" ".join(lines))
+        return marked(self.source, key)
 
     def fresh_folder(self) -> Path:
         self.runs += 1
         return self.folder / f"out-{self.runs}"
 
-    def ours(self, more: list[str], seconds: float) -> Result:
+    def ours(self) -> Result:
         compiler = ["clang-19", "-w", "-g", "-O0", *self.words("cflags")]
         built = must([*compiler, self.source, "-o", "program"], self.folder)
         given = [f"--cflags={shlex.join(self.words('cflags'))}"] if self.words("cflags") else []
-        words = ["./program", *self.flags, *given, *more, "--max-time", str(seconds)]
+        words = ["./program", *self.flags, *given, "--max-time", str(self.options.limit)]
+        os.environ["XDG_CACHE_HOME"] = str(self.fresh_folder())
         result = analyze(self.options.breakpath.resolve(), words, self.fresh_folder())
         return replace(result, seconds=result.seconds + built.seconds)
 
@@ -66,6 +63,8 @@ class Contest:
             result = self.klee.run(flags, [], limit, self.fresh_folder())
             if not best or (result.is_complete and result.seconds < best.seconds):
                 best, self.orders = result, [order]
+            if best.seconds > LONG_SECONDS:
+                break
         assert best
         seconds = best.seconds + built.seconds if best.is_complete else self.options.limit
         return replace(best, seconds=seconds)
@@ -76,36 +75,30 @@ class Contest:
         return one.is_complete and other.is_complete and differ
 
 
-def median(results: list[Result]) -> Result:
-    return replace(results[0], seconds=statistics.median(each.seconds for each in results))
-
-
-def shown(result: Result) -> str:
-    return f"{result.seconds:.2f}" if result.is_complete else f"over {result.seconds:.0f}"
+def shown(results: list[Result]) -> str:
+    seconds = [each.seconds for each in results]
+    return with_spread(seconds) if results[0].is_complete else f"over {seconds[0]:.0f}"
 
 
 def compare(contest: Contest) -> tuple[float, bool]:
-    """How many times as fast we are, and whether all agree."""
-    options = contest.options
+    """How many times as fast we are, and whether both agree."""
     ours: list[Result] = []
     theirs: list[Result] = []
-    for _ in range(options.repeats):
-        ours.append(contest.ours([], options.limit))
-        if not theirs or theirs[0].seconds < LONG_SECONDS:
+    for _ in range(contest.options.repeats):
+        ours.append(contest.ours())
+        if not theirs or theirs[0].seconds < VERY_LONG_SECONDS:
             theirs.append(contest.theirs())
-    we, they = median(ours), median(theirs)
-    references = [contest.ours(flags, options.reference_limit) for flags in REFERENCES.values()]
-    ratio = they.seconds / we.seconds
+    we, they = (statistics.median(each.seconds for each in runs) for runs in (ours, theirs))
     print_row(
         contest.source.stem,
-        *(f"{each.paths:,}" for each in (we, they)),
-        *(shown(each) for each in (we, they)),
-        f"{ratio:.1f}",
-        *(f"{each.peak_mib:.0f}" for each in (we, they)),
-        *(shown(each) for each in references),
+        *(f"{runs[0].paths:,}" for runs in (ours, theirs)),
+        *(shown(runs) for runs in (ours, theirs)),
+        f"{they / we:.2f}" if they < we else f"{they / we:.1f}",
+        f"{statistics.median(each.cpu_seconds for each in ours):.2f}",
+        *(f"{runs[0].peak_mib:.0f}" for runs in (ours, theirs)),
     )
-    others = [they, *references]
-    return ratio, we.is_complete and not any(contest.disagree(we, other) for other in others)
+    agrees = all(each.is_complete and not contest.disagree(each, theirs[0]) for each in ours)
+    return they / we, agrees
 
 
 def measure_overhead(options: argparse.Namespace, folder: Path) -> None:
@@ -119,32 +112,34 @@ def measure_overhead(options: argparse.Namespace, folder: Path) -> None:
             out = folder / f"{name}-{turn}"
             seconds[name].append(analyze(options.breakpath.resolve(), [f"./{name}"], out).seconds)
     trivial, untainted, native = (statistics.median(each) for each in seconds.values())
-    print(f"\nA trivial program takes {trivial:.2f} s. Work of {native:.2f} s natively takes")
+    print(f"\nWork of {native:.2f} s natively takes", end=" ")
     print(f"{untainted:.2f} s: {(untainted - trivial) / native:.2f} times that, plus the start-up.")
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    default = sorted((HERE / "programs").glob("*.c"))
+    default = sorted((HERE / "stress").glob("*.c"))
     parser.add_argument("programs", nargs="*", type=Path, default=default)
     parser.add_argument("--klee", type=Path, required=True, help="a KLEE that is already built")
     parser.add_argument("--klee-clang", default="clang-14", help="the Clang that suits it")
     parser.add_argument("--breakpath", type=Path, default=Path("build/breakpath"))
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--limit", type=float, default=150, help="seconds for one run")
-    parser.add_argument("--reference-limit", type=float, default=10)
+    parser.add_argument("--overhead", action="store_true", help="also time untainted work")
     options = parser.parse_args()
 
-    pairs = ["Paths", "KLEE's", "Seconds", "KLEE's", "Ratio", "MiB", "KLEE's"]
-    print_header("Program", *pairs, *REFERENCES)
+    pairs = ["Paths", "KLEE's", "Seconds", "KLEE's", "Ratio", "Our CPU seconds", "MiB", "KLEE's"]
+    print_header("Program", *pairs)
     outcomes = []
-    for program in options.programs:
-        with tempfile.TemporaryDirectory() as folder:
-            outcomes.append(compare(Contest(program.resolve(), Path(folder), options)))
-    ratios, agreements = zip(*outcomes, strict=True)
-    print(f"\nThe geometric mean is {statistics.geometric_mean(ratios):.1f}.")
-    with tempfile.TemporaryDirectory() as folder:
-        measure_overhead(options, Path(folder))
+    # Nothing is removed before the end, as ext4 makes files slowly just after many were removed.
+    with tempfile.TemporaryDirectory() as root:
+        for program in options.programs:
+            folder = Path(tempfile.mkdtemp(dir=root))
+            outcomes.append(compare(Contest(program.resolve(), folder, options)))
+        ratios, agreements = zip(*outcomes, strict=True)
+        print(f"\nThe geometric mean is {statistics.geometric_mean(ratios):.1f}.")
+        if options.overhead:
+            measure_overhead(options, Path(root))
     for program, agrees in zip(options.programs, agreements, strict=True):
         if not agrees:
             print(f"{program}: the verdicts differ, or ours is incomplete.", file=sys.stderr)

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shlex
+import statistics
 import struct
 import subprocess
 import sys
@@ -21,6 +22,8 @@ class Timed:
     output: str
     seconds: float
     peak_mib: float
+    #: On all cores, with the processes that it waited for.
+    cpu_seconds: float = 0
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class Result:
     is_complete: bool
     paths: int
     bug_lines: frozenset[int]
+    cpu_seconds: float
 
 
 def timed(command: Sequence[Word], folder: Path) -> Timed:
@@ -47,7 +51,8 @@ def timed(command: Sequence[Word], folder: Path) -> Timed:
         output = process.stdout.read().decode(errors="replace")
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
-    return Timed(process.returncode, output, time.monotonic() - started, usage.ru_maxrss / 1024)
+    seconds, cpu_seconds = time.monotonic() - started, usage.ru_utime + usage.ru_stime
+    return Timed(process.returncode, output, seconds, usage.ru_maxrss / 1024, cpu_seconds)
 
 
 def must(command: Sequence[Word], folder: Path, statuses: Sequence[int] = (0,)) -> Timed:
@@ -61,7 +66,19 @@ def analyze(breakpath: Path, words: Sequence[Word], out: Path) -> Result:
     done = must([breakpath, "run", "--out", out, "--store", "none", *words], out.parent, (0, 1, 3))
     report = json.loads((out / "report.json").read_text())
     lines = frozenset(bug["line"] for bug in report["bugs"])
-    return Result(done.seconds, done.peak_mib, report["complete"], report["stats"]["paths"], lines)
+    paths = report["stats"]["paths"]
+    return Result(done.seconds, done.peak_mib, report["complete"], paths, lines, done.cpu_seconds)
+
+
+def marked(source: Path, key: str) -> list[str]:
+    """The words of a subject's lines that start with `// KEY:`."""
+    return shlex.split(" ".join(re.findall(rf"^// {key}: (.*)$", source.read_text(), re.MULTILINE)))
+
+
+def with_spread(values: Sequence[float]) -> str:
+    """The median, and the least and greatest."""
+    spread = f" ({min(values):.2f} to {max(values):.2f})" if len(values) > 1 else ""
+    return f"{statistics.median(values):.2f}{spread}"
 
 
 @dataclass(frozen=True)
@@ -81,7 +98,7 @@ class Klee:
         return Timed(0, "", time.monotonic() - started, 0)
 
     def run(self, flags: Sequence[str], words: Sequence[str], seconds: float, out: Path) -> Result:
-        limit = [f"--max-time={seconds:.0f}s", "--watchdog"]
+        limit = [f"--max-time={seconds:.0f}s"]
         command: list[Word] = [self.program, f"--output-dir={out}", *limit, *flags]
         done = timed([*command, "program.bc", *words], out.parent)
         counts = re.findall(r"completed paths = (\d+)", done.output)
@@ -92,7 +109,8 @@ class Klee:
         )
         lines = frozenset(int(error[1]) for error in errors if error)
         is_complete = bool(counts) and "HaltTimer" not in done.output
-        return Result(done.seconds, done.peak_mib, is_complete, sum(map(int, counts)), lines)
+        paths = sum(map(int, counts))
+        return Result(done.seconds, done.peak_mib, is_complete, paths, lines, done.cpu_seconds)
 
 
 def ktest_objects(path: Path) -> dict[bytes, bytes]:

@@ -9,6 +9,7 @@
 #include <algorithm>
 
 #include <fmt/core.h>
+#include <llvm/Config/llvm-config.h>
 
 namespace breakpath::debugger {
 namespace {
@@ -69,6 +70,9 @@ std::optional<Toolchain> Recompiler::identify(const fs::path& driver) {
   if (!isNew || !isCompilerName(driver) ||
       fs::canonical(driver, missing).stem().native().ends_with("cache") || missing)
     return entry->second;
+  // Asking it would take as long as a small unit does.
+  if (fs::equivalent(driver, ownClang, missing))
+    return entry->second = Toolchain{driver, Compiler::Clang, LLVM_VERSION_STRING};
   const std::string banner = cache_.remember({driver, frontend::stampOf(driver)}, [&] {
     const CommandResult result = run({driver, "--version"}, scratch_.path());
     return result.status == 0 ? result.output : "";

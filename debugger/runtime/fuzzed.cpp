@@ -18,11 +18,6 @@ constexpr int inputWriter = maxDescriptors - 1;
 
 char* texts[maxSources];
 
-void overwrite(long descriptor, const FieldValue& value) {
-  kernel(SYS_pwrite64, descriptor, value.bytes, value.size, 0);
-  kernel(SYS_ftruncate, descriptor, value.size);
-}
-
 void rewindKernel() {
   static char firstFolder[PATH_MAX];
   if (!*firstFolder) kernel(SYS_getcwd, firstFolder, sizeof firstFolder);
@@ -42,7 +37,11 @@ void serveStandardInput(const FieldValue& value) {
     kernel(SYS_close, writer);
     bufferStandardInput();
   }
-  overwrite(inputWriter, value);
+  // Cutting the file takes a tenth of a small run, so it is done only when needed.
+  static uint32_t lastSize = ~uint32_t{0};
+  kernel(SYS_pwrite64, inputWriter, value.bytes, value.size, 0);
+  if (value.size < lastSize) kernel(SYS_ftruncate, inputWriter, value.size);
+  lastSize = value.size;
   kernel(SYS_lseek, STDIN_FILENO, 0, SEEK_SET);
   __fpurge(stdin);
   clearerr_unlocked(stdin);
@@ -65,7 +64,8 @@ char* copyToHeap(unsigned number, const char* name, const FieldValue& value) {
 
 void serveFile(Source& source, const FieldValue& value) {
   const long file = kernel(SYS_open, source.file, O_WRONLY);
-  overwrite(file, value);
+  kernel(SYS_pwrite64, file, value.bytes, value.size, 0);
+  kernel(SYS_ftruncate, file, value.size);
   kernel(SYS_close, file);
 }
 

@@ -2,6 +2,7 @@
 #include "analyzer/executor/deferral.h"
 #include "analyzer/hybrid/scheduler.h"
 #include "analyzer/hybrid/shortening.h"
+#include "analyzer/hybrid/tree_size.h"
 
 #include <doctest/doctest.h>
 
@@ -60,6 +61,34 @@ TEST_CASE(
 TEST_CASE("an exploration that finds new branches keeps its share, unless it is far behind") {
   CHECK(explorationsShare({.isFar = true, .lead = 20}, true, true) > 0.25);
   CHECK(explorationsShare({.isFar = true, .lead = 400}, true, true) < 0.1);
+}
+
+TEST_CASE("a long compile for the fuzzer does not end the hope in it") {
+  Scheduler scheduler;
+  scheduler.setOutlook({.isFar = true});
+  scheduler.charge(Scheduler::Fuzzing, 3);
+  scheduler.forgive(Scheduler::Fuzzing);
+  scheduler.charge(Scheduler::Exploring, 1);
+  CHECK_FALSE(scheduler.isExplorationDue());
+}
+
+/// Explores a full tree depth-first, until so many paths have ended.
+void descend(TreeSize& tree, uint32_t depth, uint32_t height, int& paths) {
+  if (paths == 0) return;
+  if (depth == height) return --paths, tree.ended(depth);
+  tree.forked(depth + 1);
+  for (int side = 0; side < 2; ++side) descend(tree, depth + 1, height, paths);
+}
+
+TEST_CASE("what is left of a tree is estimated from the part that was explored") {
+  const auto leftAfter = [](uint32_t height, int paths) {
+    TreeSize tree;
+    descend(tree, 0, height, paths);
+    return tree.leftPerExplored();
+  };
+  CHECK(leftAfter(12, 1 << 12) == 0);
+  CHECK(leftAfter(12, 1 << 10) == doctest::Approx(3).epsilon(0.01));
+  CHECK(leftAfter(60, 1 << 10) > 1e14);
 }
 
 TEST_CASE("shortening keeps only what the bug needs") {

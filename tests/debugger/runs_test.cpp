@@ -72,6 +72,25 @@ TEST_CASE("counting visits in the process agrees with stopping at each, at every
   }
 }
 
+TEST_CASE("a breakpoint that is lifted stops nothing, and stops again once it is back") {
+  Running run(busyLoop, "gcc");
+  run.runTo("main");
+  const auto start = run->checkpoint();
+  std::vector<Address> all;
+  for (const Instruction& each : instructionsOf(run, "step")) all.push_back(each.address);
+  for (const Address kept : all) {
+    REQUIRE(run->restore(start));
+    for (const Address next : std::span(all).first(3)) {
+      REQUIRE(run->runToAny(all).reason == Stop::Arrived);
+      CHECK(run->registers().pc() == next);
+    }
+    REQUIRE(run->runToAny({&kept, 1}).reason == Stop::Arrived);
+    REQUIRE(run->runToAny({&kept, 1}).reason == Stop::Arrived);
+    CHECK(run->registers().pc() == kept);
+    CHECK(run.finish() == 0);
+  }
+}
+
 TEST_CASE("a counted run may start at its anchor or among the displaced instructions") {
   Running run(busyLoop);
   const Anchor step{run.address("step"), 8};

@@ -77,6 +77,45 @@ TEST_CASE("the fuzzer serves each channel, and sees an overflow that crashes not
   }
 }
 
+TEST_CASE("the fuzzer sees a use after free in a large block, which it keeps between runs") {
+  const Workspace here;
+  build(here,
+        R"(char t[9] = ""; fread(t, 1, 8, stdin); char* block = malloc(1 << 20); block[9] = 1; )"
+        R"(free(block); if (isLucky(t)) block[9] = 2;)");
+  const Report report = here.analyze({"--stop-at-bug"});
+  INFO(report.output);
+  CHECK(report.findings() == Set{"3 use-after-free"});
+  CHECK(report.stats.at("inputs_fuzzed") > 0);
+}
+
+TEST_CASE("clocks that are not input are predicted as the process has them") {
+  const Workspace here;
+  here.build("gcc", R"(#include <stdio.h>
+#include <sys/time.h>
+#include <time.h>
+#include <unistd.h>
+long seen[12];
+int main(void) {
+  struct timeval day;
+  struct timespec exact;
+  for (long* next = seen; next < seen + 12; sleep(next == seen + 6 && getchar() == 's')) {
+    gettimeofday(&day, 0);
+    clock_gettime(next == seen ? CLOCK_MONOTONIC : CLOCK_REALTIME, &exact);
+    *next++ = day.tv_sec + day.tv_usec;
+    *next++ = exact.tv_sec + exact.tv_nsec;
+    *next++ = clock();
+    *next++ = time(0);
+    *next++ = getpid();
+    *next++ = ferror(stdout);
+  }
+  return 9 / (seen[9] - seen[3] - 1);
+})");
+  const Report report = here.analyze({"--inputs", "named", "--stdin", "1", "--verify"});
+  INFO(report.output);
+  CHECK(report.findings() == Set{"19 division-by-zero"});
+  CHECK(report.stats.at("divergences") == 0);
+}
+
 TEST_CASE("each run of the fuzzer starts afresh, and is contained") {
   const Workspace here;
   here.write("precious", "mine");

@@ -25,6 +25,17 @@ bool has(const std::string& text, std::string_view part) {
 
 } // namespace
 
+TEST_CASE("the log of a run's queries is a script that `solve` answers") {
+  const Workspace here;
+  here.build("clang-19", arithmetic);
+  const Report report = here.analyze({"--stdin", "4", "--solver-log", "queries.smt2"});
+  const std::string answers = here.must({Workspace::product(), "solve", "queries.smt2"});
+  CHECK(has(answers, "unsat\n"));
+  CHECK(std::ranges::count(answers, '\n') == report.stats.at("solver_calls"));
+  CHECK(has(here.breakpath({"run", "program", "--solver-log", "gone/log"}).output,
+            "cannot write gone/log"));
+}
+
 TEST_CASE("the store spares Z3, and nothing that befalls it changes the verdict") {
   const Workspace here;
   here.build("clang-19", arithmetic);

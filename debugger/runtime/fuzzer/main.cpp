@@ -7,7 +7,6 @@
 #include "debugger/runtime/fuzzing.h"
 #include "debugger/runtime/runtime.h"
 
-#include <csetjmp>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -24,6 +23,8 @@ extern "C" {
 int LLVMFuzzerRunDriver(int* count, char*** arguments, int (*run)(const uint8_t*, size_t));
 size_t LLVMFuzzerMutate(uint8_t* bytes, size_t size, size_t greatest);
 void* __asan_get_report_pc();
+/// Unpoisons the frames that are being left. The program calls it itself before `exit`.
+void __asan_handle_no_return();
 void __sanitizer_cov_8bit_counters_init(uint8_t* begin, uint8_t* end);
 /// The newest stream that is open.
 extern FILE* _IO_list_all;
@@ -35,7 +36,8 @@ namespace {
 Mailbox* mailbox;
 int (*programMain)(int, char**, char**);
 std::vector<char*> fixedArguments;
-jmp_buf afterRun;
+/// For the compiler's own jump. The sanitizer makes a system call at each `longjmp`.
+void* afterRun[5];
 volatile bool isInRun;
 /// One for each edge of the program. libFuzzer clears them before a run.
 std::span<const uint8_t> edgeCounters;
@@ -68,8 +70,8 @@ void reportIfPioneer() {
   ++mailbox->pioneers.written;
 }
 
-void endRun() {
-  if (isInRun) _longjmp(afterRun, 1);
+__attribute__((noinline)) void endRun() {
+  if (isInRun) __builtin_longjmp(afterRun, 1);
 }
 
 void onSignal(int signal, siginfo_t*, void* context) {
@@ -88,6 +90,7 @@ void onSignal(int signal, siginfo_t*, void* context) {
   if (signal == SIGABRT)
     place = reinterpret_cast<void*>(static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RSP]);
   suspect(place);
+  __asan_handle_no_return();
   endRun();
   _exit(EXIT_FAILURE);
 }
@@ -130,7 +133,7 @@ int runInput(const uint8_t* bytes, size_t size) {
   if (!std::exchange(awaitsExit, true)) atexit([] { awaitsExit = false, endRun(); });
   FILE* const oldest = _IO_list_all;
   isInRun = true;
-  if (_setjmp(afterRun) == 0) exit(programMain(count, arguments.data(), environ));
+  if (__builtin_setjmp(afterRun) == 0) exit(programMain(count, arguments.data(), environ));
   isInRun = false;
   while (_IO_list_all != oldest && fileno(_IO_list_all) > STDERR_FILENO) fclose(_IO_list_all);
   reportIfPioneer();
