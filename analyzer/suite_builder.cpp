@@ -19,7 +19,7 @@ SuiteBuilder::SuiteBuilder(const Exploration& exploration, const suite::Range& r
     : exploration_(exploration), found_(found),
       subject_(exploration.target, exploration.options, exploration.cancellation),
       solver_(terms_, withQueryCache(exploration.options.solver, *this), exploration.cancellation),
-      interpreter_(subject_.pass->sources, subject_.pass->analysis, *subject_.process, terms_,
+      interpreter_(subject_.pass->sources, *subject_.pass->analysis, *subject_.process, terms_,
                    solver_, exploration.options.interpreter, exploration.cancellation),
       seedMap_(terms_), results_(interpreter_.environment(), blankTest(exploration.options), found,
                                  exploration.callbacks),

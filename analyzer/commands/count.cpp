@@ -35,7 +35,7 @@ public:
   PathCounter(const suite::RunOptions& options, Subject& subject, const Cancellation& cancellation)
       : options_(options), program_(subject.pass->sources.program), cancellation_(cancellation),
         solver_(terms_, options.solver, cancellation),
-        interpreter_(subject.pass->sources, subject.pass->analysis, *subject.process, terms_,
+        interpreter_(subject.pass->sources, *subject.pass->analysis, *subject.process, terms_,
                      solver_, options.interpreter, cancellation) {}
 
   void explore();

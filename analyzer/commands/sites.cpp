@@ -17,13 +17,13 @@ std::vector<SiteListing> listSites(const suite::RunOptions& options) {
   pass.warnOfBuild(options);
   const ir::Program& program = pass.sources.program;
   std::vector<SiteListing> listings;
-  for (const taint::Site& site : pass.analysis.sites()) {
+  for (const taint::Site& site : pass.analysis->sites()) {
     const ir::Place& place = program.statements[site.statement].place;
     if (place.file == ir::none || program.files[place.file].isSystemHeader) continue;
     SiteListing& listing = listings.emplace_back();
     listing.location = locate(program, place);
     listing.reason = reasons.at(site.reason);
-    for (const taint::Site::Step& step : pass.analysis.explain(site))
+    for (const taint::Site::Step& step : pass.analysis->explain(site))
       listing.chain.push_back({locate(program, step.place), step.what});
   }
   std::ranges::sort(listings, {}, [](const SiteListing& each) {

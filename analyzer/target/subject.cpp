@@ -43,11 +43,12 @@ taint::AnalysisOptions cancellable(taint::AnalysisOptions options,
 } // namespace
 
 StaticPass::StaticPass(const Target& target, const suite::RunOptions& options,
-                       const Cancellation& cancellation)
-    : sources(target.build().loadSources(build)),
-      analysis(sources.program,
-               cancellable(interp::analysisOptionsFor(sources, options.interpreter.input),
-                           cancellation)) {
+                       const Cancellation& cancellation) {
+  target.build().loadSources(sources, build, [&] {
+    analysis = std::make_unique<taint::Analysis>(
+        sources.program,
+        cancellable(interp::analysisOptionsFor(sources, options.interpreter.input), cancellation));
+  });
   checkInputFunctions(sources.program, options.interpreter.input.functions);
 }
 

@@ -24,7 +24,7 @@ struct StaticPass {
 
   debugger::BuildReport build;
   debugger::Sources sources;
-  taint::Analysis analysis;
+  std::unique_ptr<taint::Analysis> analysis;
 };
 
 struct Subject {

@@ -45,12 +45,14 @@ class Contest:
 
     def ours(self) -> Result:
         compiler = ["clang-19", "-w", "-g", "-O0", *self.words("cflags")]
-        built = must([*compiler, self.source, "-o", "program"], self.folder)
+        command: list[str | Path] = [*compiler, self.source, "-o", "program"]
+        building = 0 if self.options.from_source else must(command, self.folder).seconds
+        target = self.source if self.options.from_source else "./program"
         given = [f"--cflags={shlex.join(self.words('cflags'))}"] if self.words("cflags") else []
-        words = ["./program", *self.flags, *given, "--max-time", str(self.options.limit)]
+        words = [target, *self.flags, *given, "--max-time", str(self.options.limit)]
         os.environ["XDG_CACHE_HOME"] = str(self.fresh_folder())
         result = analyze(self.options.breakpath.resolve(), words, self.fresh_folder())
-        return replace(result, seconds=result.seconds + built.seconds)
+        return replace(result, seconds=result.seconds + building)
 
     def theirs(self) -> Result:
         size = self.flags[self.flags.index("--stdin") + 1]
@@ -125,6 +127,7 @@ def main() -> int:
     parser.add_argument("--breakpath", type=Path, default=Path("build/breakpath"))
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--limit", type=float, default=150, help="seconds for one run")
+    parser.add_argument("--from-source", action="store_true", help="let breakpath compile")
     parser.add_argument("--overhead", action="store_true", help="also time untainted work")
     options = parser.parse_args()
 

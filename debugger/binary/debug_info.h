@@ -134,6 +134,8 @@ public:
   std::vector<const DebugFunction*> functionRecords;
   std::vector<const DebugVariable*> globalRecords;
   std::set<ir::FunctionId> inlinedFunctions;
+  /// By the Program's file: it is newer than the binary, and no checksum vouches for it.
+  std::vector<bool> mayBeEdited;
 
   bool isInFile(const DebugPosition& position, ir::FileId file) const {
     return position.file != ir::none && file != ir::none &&

@@ -2,6 +2,7 @@
 
 #include "debugger/binary/own_libraries.h"
 #include "debugger/build/modules.h"
+#include "debugger/sources/agreement.h"
 #include "debugger/sources/push_back.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -69,6 +70,9 @@ public:
       checkExecutable(binary);
       return;
     }
+    // The proof and the sources each need their own.
+    secondReading_ =
+        std::async(std::launch::async, [binary] { return std::make_shared<DebugInfo>(binary); });
     std::vector<std::unique_ptr<DebugInfo>> read = readModules(binary);
     const bool mayCopy = std::ranges::any_of(
         read, [](const auto& info) { return std::ranges::any_of(info->units, wantsCopy); });
@@ -78,6 +82,7 @@ public:
     });
     proving_ = task.get_future();
     thread_ = std::thread(std::move(task));
+    triesRecordedFlags_ = !mayCopy;
     if (!mayCopy) return;
     awaitProof();
     proving_.get();
@@ -94,24 +99,25 @@ public:
 
   void awaitProof() {
     if (thread_.joinable()) thread_.join();
+    if (secondReading_.valid()) secondReading_.wait();
   }
 
-  Sources load(BuildReport& report) const {
-    std::optional<Sources> sources;
+  void load(Sources& sources, BuildReport& report, const std::function<void()>& use) {
     std::vector<std::string> warnings;
-    if (!isProofOver()) sources = loadAhead(warnings);
+    const bool isLoaded = triesRecordedFlags_ && (!isProofOver() || isAsRecorded_) &&
+                          loadAhead(sources, warnings, use);
     if (proving_.valid()) proving_.get();
     report = report_;
-    if (sources && isAsRecorded_) {
+    if (isLoaded && isAsRecorded_) {
       if (options_.warn) std::ranges::for_each(warnings, options_.warn);
     } else {
       sources = loadProved(report);
+      for (const OwnModule& module : modules_)
+        if (module.hasNativeCode) noteNativeCode(module, sources);
+      if (driven_) noteDriver(*driven_, sources);
+      use();
     }
-    for (const OwnModule& module : modules_)
-      if (module.hasNativeCode) noteNativeCode(module, *sources);
-    noteOtherCompilersMacros(sources->program, report);
-    if (driven_) noteDriver(*driven_, *sources);
-    return std::move(*sources);
+    noteOtherCompilersMacros(sources.program, report);
   }
 
   fs::path analyzed;
@@ -153,8 +159,10 @@ private:
         if (module.isRead(index)) visit(unit, module.linked.info->units[index]);
   }
 
-  /// Mostly the recorded flags are right, so the sources are parsed while the proof still runs.
-  std::optional<Sources> loadAhead(std::vector<std::string>& warnings) const {
+  /// Mostly the recorded flags are right, so the sources are read and used while the proof still
+  /// runs. False if they turn out not to fit.
+  bool loadAhead(Sources& sources, std::vector<std::string>& warnings,
+                 const std::function<void()>& use) {
     SourceOptions quiet = options_;
     quiet.warn = [&](const std::string& text) { warnings.push_back(text); };
     // The proof shows its own progress.
@@ -162,9 +170,15 @@ private:
       if (options_.showProgress && isProofOver()) options_.showProgress(text);
     };
     try {
-      return debugger::loadSources(analyzed, quiet);
+      sources = readSources(secondReading_.valid() ? secondReading_.get()
+                                                   : std::make_shared<DebugInfo>(analyzed),
+                            quiet);
+      auto checking = std::async(std::launch::async, [&] { checkCode(sources, quiet); });
+      use();
+      checking.get();
+      return true;
     } catch (const UserError&) {
-      return std::nullopt;
+      return false;
     }
   }
 
@@ -211,6 +225,8 @@ private:
   SourceOptions options_;
   const Cancellation& cancellation_;
   std::atomic<bool> isAbandoned_ = false;
+  bool triesRecordedFlags_ = false;
+  std::future<std::shared_ptr<DebugInfo>> secondReading_;
   // Until the proof is over, only its thread touches these.
   OwnModules modules_;
   std::optional<TemporaryFolder> copies_;
@@ -233,6 +249,10 @@ Build::~Build() = default;
 const fs::path& Build::analyzed() const { return preparation_->analyzed; }
 bool Build::isCopy() const { return preparation_->isCopy; }
 void Build::awaitProof() const { preparation_->awaitProof(); }
-Sources Build::loadSources(BuildReport& report) const { return preparation_->load(report); }
+
+void Build::loadSources(Sources& sources, BuildReport& report,
+                        const std::function<void()>& use) const {
+  preparation_->load(sources, report, use);
+}
 
 } // namespace breakpath::debugger

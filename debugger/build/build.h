@@ -4,7 +4,8 @@
 //     const Build build("./program", options, cancellation);
 //     launch(build.analyzed());
 //     BuildReport report;
-//     const Sources sources = build.loadSources(report);
+//     Sources sources;
+//     build.loadSources(sources, report, [&] { analyze(sources); });
 //
 // Where no copy is needed, the proof runs on a thread of its own beside those two steps.
 #pragma once
@@ -30,7 +31,8 @@ public:
   /// Waits until no thread of ours is left, as a process must before it forks.
   void awaitProof() const;
   /// Those of analyzed(), with the flags that the proof found. Throws as the free function does.
-  Sources loadSources(BuildReport& report) const;
+  /// `use` is called while they are still being checked, and once more if they are then replaced.
+  void loadSources(Sources& sources, BuildReport& report, const std::function<void()>& use) const;
 
 private:
   class Preparation;

@@ -17,17 +17,48 @@ std::string sizes(const std::string& name, uint64_t inSource, uint64_t inBinary)
          std::to_string(inBinary) + " in the program";
 }
 
+[[noreturn]] void refuseAt(const std::string& path, uint32_t line, const std::string& what,
+                           const DebugInfo& info, const std::vector<bool>& mayBeEdited,
+                           const SourceOptions& options) {
+  const std::string giveFlags = howToGiveFlags(options);
+  throw UserError(path + ":" + std::to_string(line) + ": the source does not match " +
+                      info.binary.path().string() + ": " + what,
+                  std::ranges::count(mayBeEdited, true) > 0
+                      ? "build the program again; if it is up to date, " + giveFlags
+                      : "if the program is up to date, " + giveFlags);
+}
+
+/// Such a header may be the compiler's own, or take another way for each compiler.
+bool isInSystemHeader(const DebugInfo& info, const DebugPosition& position) {
+  if (position.file == ir::none) return true;
+  const std::string path = info.files[position.file].path.lexically_normal();
+  return path.starts_with("/usr/include/") || path.starts_with("/usr/lib/");
+}
+
+/// Null if the function cannot be held against one.
+const DebugFunction* recordToCompare(const Sources& sources, ir::FunctionId id) {
+  const ir::Function& function = sources.program.functions[id];
+  const DebugFunction* record = sources.debugInfo->functionRecords[id];
+  return !function.hasSource() || !record || record->isOptimised ||
+                 (record->name != function.name && !function.isCpp) ||
+                 isInSystemHeader(*sources.debugInfo, record->position)
+             ? nullptr
+             : record;
+}
+
 class Agreement {
 public:
   Agreement(const Sources& sources, const SourceFinder& finder, const SourceOptions& options)
       : sources_(sources), program_(sources.program), info_(*sources.debugInfo), finder_(finder),
         options_(options) {}
 
-  void check() {
+  std::vector<bool> check() {
     checkChecksums();
+    for (const ir::File& file : program_.files) mayBeEdited_.push_back(mayBeEdited(file));
     checkFunctionsExist();
     for (ir::FunctionId id{}; id < program_.functions.size(); ++id) checkFunction(id);
     checkGlobals();
+    return mayBeEdited_;
   }
 
 private:
@@ -41,13 +72,7 @@ private:
   }
 
   [[noreturn]] void refuse(const std::string& path, uint32_t line, const std::string& what) const {
-    const std::string giveFlags = howToGiveFlags(options_);
-    const bool isEdited = std::ranges::any_of(
-        program_.files, [&](const ir::File& file) { return mayBeEdited(file); });
-    throw UserError(path + ":" + std::to_string(line) + ": the source does not match " +
-                        info_.binary.path().string() + ": " + what,
-                    isEdited ? "build the program again; if it is up to date, " + giveFlags
-                             : "if the program is up to date, " + giveFlags);
+    refuseAt(path, line, what, info_, mayBeEdited_, options_);
   }
 
   [[noreturn]] void refuse(const ir::Place& place, const std::string& what) const {
@@ -94,34 +119,21 @@ private:
     for (const DebugUnit* unit : info_.unitRecords)
       for (const DebugFunction& record : unit->functions)
         if (record.isExternal && !record.isOptimised && !unit->isCpp &&
-            !defined.contains(record.name) && !isInSystemHeader(record.position))
+            !defined.contains(record.name) && !isInSystemHeader(info_, record.position))
           refuse(record.position, "`" + record.name + "` is defined in the program only");
-  }
-
-  /// Such a header may be the compiler's own, or take another way for each compiler.
-  bool isInSystemHeader(const DebugPosition& position) const {
-    if (position.file == ir::none) return true;
-    const std::string path = info_.files[position.file].path.lexically_normal();
-    return path.starts_with("/usr/include/") || path.starts_with("/usr/lib/");
   }
 
   void checkFunction(ir::FunctionId id) const {
     const ir::Function& function = program_.functions[id];
-    const DebugFunction* record = info_.functionRecords[id];
-    if (!function.hasSource() || !record || record->isOptimised ||
-        (record->name != function.name && !function.isCpp) || isInSystemHeader(record->position))
-      return;
+    const DebugFunction* record = recordToCompare(sources_, id);
+    if (!record) return;
     // Members, lambdas and templates are given the line of one declaration or another.
     if (record->name == function.name && (!info_.isInFile(record->position, function.place.file) ||
                                           record->position.at.line != function.place.caret.line))
       refuse(function.place, "the program has `" + function.name + "` at line " +
                                  std::to_string(record->position.at.line));
     // Other columns mean an edit. Without a sign of one, an odd column is the compiler's doing.
-    const bool byColumn = mayBeEdited(program_.files[function.place.file]);
-    checkLocals(id, *record, byColumn);
-    if (const auto difference =
-            compareCode(Layout(sources_, id, decoder_), sources_, decoder_, byColumn))
-      refuse(difference->file, difference->line, difference->what);
+    checkLocals(id, *record, mayBeEdited_[function.place.file]);
   }
 
   void checkLocals(ir::FunctionId id, const DebugFunction& record, bool byColumn) const {
@@ -175,16 +187,29 @@ private:
   const DebugInfo& info_;
   const SourceFinder& finder_;
   const SourceOptions& options_;
-  Decoder decoder_;
+  std::vector<bool> mayBeEdited_;
   /// The paths whose checksum is the recorded one.
   std::set<std::string> verified_;
 };
 
 } // namespace
 
-void checkAgreement(const Sources& sources, const SourceFinder& finder,
-                    const SourceOptions& options) {
-  Agreement(sources, finder, options).check();
+std::vector<bool> checkDeclarations(const Sources& sources, const SourceFinder& finder,
+                                    const SourceOptions& options) {
+  return Agreement(sources, finder, options).check();
+}
+
+void checkCode(const Sources& sources, const SourceOptions& options) {
+  const DebugInfo& info = *sources.debugInfo;
+  const Decoder decoder;
+  for (ir::FunctionId id{}; id < sources.program.functions.size(); ++id) {
+    if (!recordToCompare(sources, id)) continue;
+    const bool byColumn = info.mayBeEdited[sources.program.functions[id].place.file];
+    if (const auto difference =
+            compareCode(Layout(sources, id, decoder), sources, decoder, byColumn))
+      refuseAt(difference->file, difference->line, difference->what, info, info.mayBeEdited,
+               options);
+  }
 }
 
 } // namespace breakpath::debugger

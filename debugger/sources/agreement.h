@@ -20,9 +20,16 @@ struct Layout;
 std::optional<Difference> compareCode(const Layout& layout, const Sources& sources,
                                       const Decoder& decoder, bool byColumn);
 
-/// Throws UserError, with the file and line, at the first difference. `sources.debugInfo` must
-/// already be related to the program.
-void checkAgreement(const Sources& sources, const SourceFinder& finder,
-                    const SourceOptions& options);
+// Both throw UserError, with the file and line, at the first difference.
+
+/// Checksums, functions and variables. `sources.debugInfo` must already be related to the program.
+/// Gives, for each of the program's files, whether it may have been edited since the build.
+std::vector<bool> checkDeclarations(const Sources& sources, const SourceFinder& finder,
+                                    const SourceOptions& options);
+/// The code of each function, which takes far longer.
+void checkCode(const Sources& sources, const SourceOptions& options);
+
+/// As loadSources(), but checkCode() is left to the caller.
+Sources readSources(const std::shared_ptr<DebugInfo>& info, const SourceOptions& options);
 
 } // namespace breakpath::debugger

@@ -260,7 +260,7 @@ Sources loadUnits(const std::shared_ptr<DebugInfo>& info, const SourceOptions& o
   countByteOrderMarks(*info, finder);
   relateFunctions(program, *info);
   relateGlobals(program, *info);
-  checkAgreement(sources, finder, options);
+  info->mayBeEdited = checkDeclarations(sources, finder, options);
 
   // Headers of C++ have their inline functions optimised by a pragma. Those count as inlined.
   for (ir::FunctionId id{}; id < program.functions.size(); ++id) {
@@ -285,17 +285,19 @@ Sources loadUnits(const std::shared_ptr<DebugInfo>& info, const SourceOptions& o
   return sources;
 }
 
+/// `load` reads and checks the units that an `info` has.
+template <typename Load>
 Sources loadModules(const std::shared_ptr<DebugInfo>& info, const std::vector<fs::path>& libraries,
-                    const SourceOptions& options, const KnownUnits& known) {
-  if (libraries.empty()) return loadUnits(info, options, known);
+                    const SourceOptions& options, Load load) {
+  if (libraries.empty()) return load(info);
   try {
     for (const fs::path& library : libraries) addLibrary(*info, library);
-    Sources sources = loadUnits(info, options, known);
+    Sources sources = load(info);
     sources.hasCodeWithoutSource |= info->libraries.size() < libraries.size();
     return sources;
   } catch (const UserError& error) {
     // If the program's own sources are at fault, this throws again.
-    Sources sources = loadUnits(std::make_shared<DebugInfo>(info->binary.path()), options, known);
+    Sources sources = load(std::make_shared<DebugInfo>(info->binary.path()));
     sources.hasCodeWithoutSource = true;
     if (options.warn)
       options.warn(std::string("shared libraries run natively, because ") + error.what());
@@ -303,16 +305,29 @@ Sources loadModules(const std::shared_ptr<DebugInfo>& info, const std::vector<fs
   }
 }
 
-} // namespace
-
-Sources loadSources(const fs::path& binary, const SourceOptions& options, const KnownUnits& known) {
-  const auto info = std::make_shared<DebugInfo>(binary);
+template <typename Load>
+Sources loadProgram(const std::shared_ptr<DebugInfo>& info, const SourceOptions& options,
+                    Load load) {
   requireMain(*info);
   const std::vector<fs::path> libraries = ownLibrariesOf(info->binary);
-  Sources sources = loadModules(info, libraries, options, known);
+  Sources sources = loadModules(info, libraries, options, load);
   sources.nativeCodeMayPushBack =
       sources.hasCodeWithoutSource && nativeCodeMayPushBack(*sources.debugInfo, libraries);
   return sources;
+}
+
+} // namespace
+
+Sources readSources(const std::shared_ptr<DebugInfo>& info, const SourceOptions& options) {
+  return loadProgram(info, options, [&](const auto& each) { return loadUnits(each, options, {}); });
+}
+
+Sources loadSources(const fs::path& binary, const SourceOptions& options, const KnownUnits& known) {
+  return loadProgram(std::make_shared<DebugInfo>(binary), options, [&](const auto& info) {
+    Sources sources = loadUnits(info, options, known);
+    checkCode(sources, options);
+    return sources;
+  });
 }
 
 } // namespace breakpath::debugger

@@ -15,7 +15,7 @@ DebugTarget::DebugTarget(suite::RunOptions given, Interruption& interruption)
       binary(options, interruption.cancellation()),
       subject(binary, options, interruption.cancellation()), program(subject.pass->sources.program),
       solver(terms, options.solver, interruption.cancellation()),
-      interpreter(subject.pass->sources, subject.pass->analysis, *subject.process, terms, solver,
+      interpreter(subject.pass->sources, *subject.pass->analysis, *subject.process, terms, solver,
                   options.interpreter, interruption.cancellation()),
       environment(interpreter.environment()), origin(interpreter.start()),
       input(terms, environment.inputs, origin.model) {

@@ -16,7 +16,8 @@ doctest::String verdictOn(const ScratchProject& project, const SourceOptions& op
   const Cancellation never;
   BuildReport report;
   try {
-    Build(project.folder / binary, options, never).loadSources(report);
+    Sources sources;
+    Build(project.folder / binary, options, never).loadSources(sources, report, [] {});
   } catch (const UserError& error) {
     return (error.what() + ("\n" + error.remedy())).c_str();
   }
