@@ -316,11 +316,13 @@ void addInitializer(Builder& builder, ir::GlobalId id) {
                  pointsTo.moved(held, {Move::Anywhere}));
 }
 
-/// A few tenths of a second for a large program, and enough that small ones never reach it.
+/// Enough that small programs never reach it. A very large one would reach any, and is no more
+/// precise after a long try than after a short one.
 uint64_t budgetFor(const ir::Program& program) {
   uint64_t nodes = 0;
   for (const ir::Function& function : program.functions) nodes += function.nodes.size();
-  return std::max<uint64_t>(4'000'000, 4 * nodes);
+  constexpr uint64_t veryLarge = 400'000;
+  return nodes < veryLarge ? 4'000'000 : 2 * nodes;
 }
 
 } // namespace
