@@ -50,7 +50,7 @@ If set, nothing is printed in colour.
 Where scratch files go.
 .TP
 .B XDG_CACHE_HOME
-Holds the default store and the cache of compiled objects, in place of ~/.cache.
+Holds the default store and the caches of parsed and compiled sources, in place of ~/.cache.
 .SH EXAMPLES
 .EX
 cc \-g \-O0 program.c \-o program

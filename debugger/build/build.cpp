@@ -85,6 +85,7 @@ public:
     triesRecordedFlags_ = !mayCopy;
     if (!mayCopy) return;
     awaitProof();
+    secondReading_ = {};
     proving_.get();
   }
 

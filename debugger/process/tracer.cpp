@@ -198,7 +198,9 @@ ProcessorState Tracer::state() {
   user all{};
   std::string bytes;
   llvm::tryGetFromHex(llvm::StringRef(result.GetOutput()).split("response: ").second.trim(), bytes);
-  bytes.copy(reinterpret_cast<char*>(&all), sizeof all);
+  // Without its registers the process is lost, which the next run then says.
+  if (bytes.copy(reinterpret_cast<char*>(&all), sizeof all) < offsetof(user, i387.padding))
+    server_->kill();
   const user_regs_struct& r = all.regs;
   ProcessorState state{{{r.rax, r.rdx, r.rcx, r.rbx, r.rsi, r.rdi, r.rbp, r.rsp, r.r8, r.r9, r.r10,
                          r.r11, r.r12, r.r13, r.r14, r.r15, r.rip}},

@@ -11,8 +11,11 @@ namespace vfs = llvm::vfs;
 
 enum Question : char { Type = 't', Contents = 'c', Listing = 'l' };
 
-std::string describe(const llvm::ErrorOr<vfs::Status>& status) {
-  return !status ? "" : status->isDirectory() ? "d" : "f";
+/// Where a folder really is decides the paths of the files in it.
+std::string describe(const std::string& question, const llvm::ErrorOr<vfs::Status>& status) {
+  if (!status || !status->isDirectory()) return status ? "file" : "";
+  std::error_code ignored;
+  return std::filesystem::canonical(question.substr(1), ignored);
 }
 
 std::string hashOfListing(const std::string& folder) {
@@ -61,14 +64,16 @@ public:
 
   llvm::ErrorOr<vfs::Status> status(const llvm::Twine& path) override {
     llvm::ErrorOr<vfs::Status> found = ProxyFileSystem::status(path);
-    note(observations_, questionOn(Type, path), describe(found));
+    const std::string question = questionOn(Type, path);
+    note(observations_, question, describe(question, found));
     return found;
   }
   bool exists(const llvm::Twine& path) override { return static_cast<bool>(status(path)); }
 
   llvm::ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const llvm::Twine& path) override {
     auto file = ProxyFileSystem::openFileForRead(path);
-    note(observations_, questionOn(Type, path), file ? describe((*file)->status()) : "");
+    const std::string question = questionOn(Type, path);
+    note(observations_, question, file ? describe(question, (*file)->status()) : "");
     if (!file) return file;
     return std::make_unique<ObservedFile>(std::move(*file), questionOn(Contents, path),
                                           observations_);
@@ -102,9 +107,10 @@ bool PresentFiles::stillGives(llvm::StringRef question, llvm::StringRef answer) 
   const auto [known, isNew] = answers_.try_emplace(question);
   if (isNew) {
     const std::string path = question.substr(1).str();
-    known->second = question[0] == Contents  ? hashOfContents(path)
-                    : question[0] == Listing ? hashOfListing(path)
-                                             : describe(vfs::getRealFileSystem()->status(path));
+    known->second = question[0] == Contents ? hashOfContents(path)
+                    : question[0] == Listing
+                        ? hashOfListing(path)
+                        : describe(question.str(), vfs::getRealFileSystem()->status(path));
   }
   return known->second == answer;
 }

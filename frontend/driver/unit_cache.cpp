@@ -4,13 +4,16 @@
 #include "frontend/driver/flags.h"
 
 #include <clang/Basic/Version.h>
+#include <llvm/TargetParser/Host.h>
 
 namespace breakpath::frontend {
 namespace {
 
 /// From all that a parse depends on besides the files that it looks at.
 std::string nameOf(const SourceUnit& unit) {
-  static const std::string parser = stampOf("/proc/self/exe") + clang::getClangFullVersion();
+  // The processor is for `-march=native`.
+  static const std::string parser =
+      stampOf("/proc/self/exe") + clang::getClangFullVersion() + llvm::sys::getHostCPUName().str();
   return hashOfAll({parser, hashOfAll(driverArguments(unit)), hashOfAll(unwrappedFlags(unit)),
                     hashOfAll(compilersVariables()), unit.file,
                     std::filesystem::absolute(unit.directory / "."),

@@ -19,12 +19,14 @@ void AheadWriter::add(const std::string& name, const Test& test) {
 
 void AheadWriter::handOver() {
   if (writing_.valid()) writing_.get();
-  writing_ = std::async(policy_, [this, batch = std::exchange(batch_, {})] { write(batch); });
+  // If no thread can start, it is written at the next hand-over.
+  writing_ = std::async(policy_ | std::launch::deferred,
+                        [this, batch = std::exchange(batch_, {})] { write(batch); });
 }
 
 std::vector<std::string> AheadWriter::finish() {
-  handOver();
-  writing_.get();
+  if (writing_.valid()) writing_.get();
+  write(std::exchange(batch_, {}));
   return std::exchange(failed_, {});
 }
 

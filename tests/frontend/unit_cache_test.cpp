@@ -64,6 +64,10 @@ TEST_CASE("a second parse reads only the units that an edit reaches") {
   }
   SUBCASE("a nearer header hides it") { writeFile(folder / "near/limit.h", "#define LIMIT 3\n"); }
   SUBCASE("a header that was only asked for appears") { writeFile(folder / "extra.h", ""); }
+  SUBCASE("a folder turns into a link") {
+    fs::rename(folder / "far", folder / "moved");
+    fs::create_directory_symlink("moved", folder / "far");
+  }
   SUBCASE("a flag changes") { project.flags.emplace_back("-DEXTRA=7"); }
   CHECK(project.parseAgain() == 1);
   CHECK(project.parseAgain() == 0);

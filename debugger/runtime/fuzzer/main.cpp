@@ -7,6 +7,7 @@
 #include "debugger/runtime/fuzzing.h"
 #include "debugger/runtime/runtime.h"
 
+#include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -41,6 +42,8 @@ void* afterRun[5];
 volatile bool isInRun;
 /// One for each edge of the program. libFuzzer clears them before a run.
 std::span<const uint8_t> edgeCounters;
+/// Each is reported once.
+std::array<const void*, 251> suspectPlaces;
 
 void copyTo(Packed& packed, const uint8_t* bytes, size_t size) {
   std::copy_n(bytes, packed.size = size, packed.bytes);
@@ -48,9 +51,7 @@ void copyTo(Packed& packed, const uint8_t* bytes, size_t size) {
 
 /// It runs in signal handlers, so it allocates nothing.
 void suspect(const void* place) {
-  constexpr size_t mostPlaces = 256;
-  static const void* places[mostPlaces];
-  const void*& known = places[reinterpret_cast<uintptr_t>(place) % (mostPlaces - 5)];
+  const void*& known = suspectPlaces[reinterpret_cast<uintptr_t>(place) % suspectPlaces.size()];
   Packed* slot = mailbox ? mailbox->suspects.back() : nullptr;
   if (!slot || known == place) return;
   known = place;
@@ -64,8 +65,9 @@ void reportIfPioneer() {
   for (size_t i = 0; i < edgeCounters.size(); ++i) news |= edgeCounters[i] & untaken[i];
   Packed* slot = news ? mailbox->pioneers.back() : nullptr;
   if (!slot) return;
-  for (size_t i = 0; i < edgeCounters.size(); ++i)
-    if (edgeCounters[i]) untaken[i] = 0;
+  if (!findNewChanges())
+    for (size_t i = 0; i < edgeCounters.size(); ++i)
+      if (edgeCounters[i]) untaken[i] = 0;
   copyTo(*slot, mailbox->current.bytes, mailbox->current.size);
   ++mailbox->pioneers.written;
 }
@@ -132,10 +134,12 @@ int runInput(const uint8_t* bytes, size_t size) {
   // The handlers that the run adds come before this one.
   if (!std::exchange(awaitsExit, true)) atexit([] { awaitsExit = false, endRun(); });
   FILE* const oldest = _IO_list_all;
+  const uint32_t suspects = mailbox->suspects.written;
   isInRun = true;
   if (__builtin_setjmp(afterRun) == 0) exit(programMain(count, arguments.data(), environ));
   isInRun = false;
   while (_IO_list_all != oldest && fileno(_IO_list_all) > STDERR_FILENO) fclose(_IO_list_all);
+  if (mailbox->suspects.written != suspects && findNewChanges()) suspectPlaces = {};
   reportIfPioneer();
   return 0;
 }

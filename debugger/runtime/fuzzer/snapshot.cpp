@@ -54,6 +54,12 @@ std::vector<Piece> chunksOfAll() {
   return chunks;
 }
 
+/// The chunks that some run has changed.
+std::vector<Piece>& changing() {
+  static std::vector<Piece> chunks;
+  return chunks;
+}
+
 bool comesBefore(const Piece& one, const Piece& other) { return one.address < other.address; }
 
 int addVariables(dl_phdr_info* module, size_t, void* bias) {
@@ -87,18 +93,20 @@ void takeSnapshot(const void* address) {
     copyUnchecked(piece.saved = malloc(piece.size), piece.address, piece.size);
 }
 
-/// Runs change few of the variables, and mostly the same. Only now and then is all compared.
+bool findNewChanges() {
+  static std::vector<Piece> steady = chunksOfAll();
+  return std::erase_if(steady, [](const Piece& chunk) {
+           const bool hasChanged = differs(chunk);
+           if (hasChanged) changing().push_back(chunk);
+           return hasChanged;
+         }) > 0;
+}
+
 void restoreSnapshot() {
   constexpr unsigned runsBetweenComparisons = 64;
-  static std::vector<Piece> steady = chunksOfAll(), changing;
   static unsigned runs = 0;
-  if (++runs < runsBetweenComparisons || runs % runsBetweenComparisons == 0)
-    std::erase_if(steady, [](const Piece& chunk) {
-      const bool hasChanged = differs(chunk);
-      if (hasChanged) changing.push_back(chunk);
-      return hasChanged;
-    });
-  for (const Piece& chunk : changing) copyUnchecked(chunk.address, chunk.saved, chunk.size);
+  if (++runs < runsBetweenComparisons || runs % runsBetweenComparisons == 0) findNewChanges();
+  for (const Piece& chunk : changing()) copyUnchecked(chunk.address, chunk.saved, chunk.size);
 }
 
 BREAKPATH_EXPORT void __sanitizer_malloc_hook(const volatile void* block, size_t size) {

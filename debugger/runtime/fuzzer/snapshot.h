@@ -7,6 +7,10 @@ namespace breakpath::runtime {
 
 /// Takes it. `address` lies in the program.
 void takeSnapshot(const void* address);
+/// Runs change few of the variables, and mostly the same, so only those are restored. The others
+/// are looked at now and then.
 void restoreSnapshot();
+/// Looks at them now. If one has changed, the last run may have started from a wrong state.
+bool findNewChanges();
 
 } // namespace breakpath::runtime
