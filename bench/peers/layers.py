@@ -15,7 +15,8 @@ from pathlib import Path
 
 from tools import Result, analyze, marked, must, print_header, print_row
 
-LAYERS = "slicing order ranges subsets intervals canonization store models search".split()
+LAYERS = ["slicing", "order", "ranges", "subsets", "intervals"]
+LAYERS += ["canonization", "store", "models", "search"]
 
 
 def measure(

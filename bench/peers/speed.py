@@ -49,7 +49,7 @@ class Contest:
         building = 0 if self.options.from_source else must(command, self.folder).seconds
         target = self.source if self.options.from_source else "./program"
         given = [f"--cflags={shlex.join(self.words('cflags'))}"] if self.words("cflags") else []
-        words = [target, *self.flags, *given, "--max-time", str(self.options.limit)]
+        words = [str(target), *self.flags, *given, "--max-time", str(self.options.limit)]
         os.environ["XDG_CACHE_HOME"] = str(self.fresh_folder())
         result = analyze(self.options.breakpath.resolve(), words, self.fresh_folder())
         return replace(result, seconds=result.seconds + building)

@@ -2,6 +2,8 @@
 
 #include "frontend/cache/disk_cache.h"
 
+#include <llvm/Support/FileSystem.h>
+
 #include <algorithm>
 
 namespace breakpath::frontend {
@@ -89,7 +91,7 @@ private:
   std::string questionOn(Question kind, const llvm::Twine& path) const {
     llvm::SmallString<256> absolute;
     path.toVector(absolute);
-    makeAbsolute(absolute);
+    llvm::sys::fs::make_absolute(*getCurrentWorkingDirectory(), absolute);
     return static_cast<char>(kind) + absolute.str().str();
   }
 

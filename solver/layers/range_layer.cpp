@@ -51,7 +51,8 @@ private:
   std::vector<Expr> coreFor(Expr term) {
     std::vector<ValueSet> before{{term.node().values, term.width()}};
     for (const Expr condition : relevant_)
-      before.emplace_back(ValueSet(before.back())).intersect(tools_.restrictions.of(condition).values);
+      before.emplace_back(ValueSet(before.back()))
+          .intersect(tools_.restrictions.of(condition).values);
     std::vector<Expr> core;
     allowed_ = before.front();
     for (size_t i = relevant_.size(); i-- > 0;) {

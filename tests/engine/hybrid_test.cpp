@@ -98,7 +98,7 @@ long seen[12];
 int main(void) {
   struct timeval day;
   struct timespec exact;
-  for (long* next = seen; next < seen + 12; sleep(next == seen + 6 && getchar() == 's')) {
+  for (long* next = seen; next < seen + 12; getchar() == 's' ? sleep(1) : 0) {
     gettimeofday(&day, 0);
     clock_gettime(next == seen ? CLOCK_MONOTONIC : CLOCK_REALTIME, &exact);
     *next++ = day.tv_sec + day.tv_usec;

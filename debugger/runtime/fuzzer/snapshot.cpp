@@ -105,7 +105,8 @@ bool findNewChanges() {
 void restoreSnapshot() {
   constexpr unsigned runsBetweenComparisons = 64;
   static unsigned runs = 0;
-  if (++runs < runsBetweenComparisons || runs % runsBetweenComparisons == 0) findNewChanges();
+  ++runs;
+  if (runs < runsBetweenComparisons || runs % runsBetweenComparisons == 0) findNewChanges();
   for (const Piece& chunk : changing()) copyUnchecked(chunk.address, chunk.saved, chunk.size);
 }
 
