@@ -24,10 +24,14 @@ public:
 
   Answer solve(const Problem& problem) override {
     Translator translator(z3_);
-    z3::solver printer(z3_, z3::solver::simple());
-    for (const Expr condition : problem.conditions) printer.add(translator.condition(condition));
+    z3::expr_vector conditions(z3_);
+    for (const Expr condition : problem.conditions)
+      conditions.push_back(translator.condition(condition));
+    // A solver would print them as it has rewritten them, with functions that only Z3 knows.
+    const std::string script = Z3_benchmark_to_smtlib_string(z3_, nullptr, nullptr, "unknown", "",
+                                                             0, nullptr, z3::mk_and(conditions));
     // In one piece, as workers share the file.
-    file_.writeAll(printer.to_smt2() + "(reset)\n");
+    file_.writeAll(script + "(reset)\n");
     return next_->solve(problem);
   }
 

@@ -27,7 +27,12 @@ bool has(const std::string& text, std::string_view part) {
 
 TEST_CASE("the log of a run's queries is a script that `solve` answers") {
   const Workspace here;
-  here.build("clang-19", arithmetic);
+  here.build("clang-19", R"(#include <unistd.h>
+int main(void) {
+  unsigned short v[2];
+  if (read(0, v, sizeof v) != sizeof v) return 0;
+  if (v[0] % 7 + v[1] % 5 < (v[0] % 7 ^ v[1] % 5)) return 1;
+})");
   const Report report = here.analyze({"--stdin", "4", "--solver-log", "queries.smt2"});
   const std::string answers = here.must({Workspace::product(), "solve", "queries.smt2"});
   CHECK(has(answers, "unsat\n"));
