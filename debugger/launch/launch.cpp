@@ -1,6 +1,7 @@
 #include "debugger/launch/launch.h"
 
 #include "debugger/binary/launchable.h"
+#include "debugger/launch/core_pin.h"
 #include "debugger/launch/runtime_library.h"
 #include "support/error.h"
 #include "support/spawn.h"
@@ -160,6 +161,8 @@ int Launch::forkChild() {
 std::optional<int> Launch::runChild(std::chrono::milliseconds patience,
                                     const Cancellation& cancellation) {
   constexpr auto slice = 50ms;
+  // The fork server follows.
+  const CorePin pin;
   passTurn();
   for (; !channel_.becomesReadable(std::min(patience, slice)); patience -= slice)
     if (patience <= slice || cancellation.interrupted()) return std::nullopt;

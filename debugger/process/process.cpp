@@ -128,10 +128,11 @@ struct Process::Session {
 
   /// Lives for as long as one request to the process takes.
   struct Request {
-    explicit Request(Session& session)
-        : stopwatch(session.statistics.time), visit(session.sharedCore) {}
+    explicit Request(Session& session) : stopwatch(session.statistics.time) {
+      session.sharedCore.follow(pin);
+    }
     Stopwatch stopwatch;
-    SharedCore::Visit visit;
+    CorePin pin;
   };
 
   const Cancellation& cancellation;

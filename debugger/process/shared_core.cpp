@@ -20,17 +20,9 @@ void SharedCore::gather(int server) {
   }
 }
 
-SharedCore::Visit::Visit(SharedCore& shared) {
-  const int core = sched_getcpu();
-  if (core < 0 || sched_getaffinity(0, sizeof usual_, &usual_) != 0) return;
-  cpu_set_t here{};
-  CPU_SET(core, &here);
-  sched_setaffinity(0, sizeof here, &here);
-  if (std::exchange(shared.core_, core) == core) return;
-  for (const int other : shared.others_) sched_setaffinity(other, sizeof here, &here);
+void SharedCore::follow(const CorePin& caller) {
+  if (const int core = sched_getcpu(); std::exchange(core_, core) != core)
+    for (const int other : others_) caller.bring(other);
 }
-
-// The kernel refuses an empty set.
-SharedCore::Visit::~Visit() { sched_setaffinity(0, sizeof usual_, &usual_); }
 
 } // namespace breakpath::debugger

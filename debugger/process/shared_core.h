@@ -1,11 +1,10 @@
-// A stop is some twenty messages among the caller, two threads of LLDB's and lldb-server, of which
-// only one has work at a time. Waking an idle core for each doubles its cost in a virtual machine.
-// So they all run on the core that the caller happens to be on. The program itself is left alone.
+// A stop is some twenty messages among the caller, two threads of LLDB's and lldb-server, so they
+// all run on the caller's core. The program itself is left alone.
 #pragma once
 
-#include <vector>
+#include "debugger/launch/core_pin.h"
 
-#include <sched.h>
+#include <vector>
 
 namespace breakpath::debugger {
 
@@ -14,17 +13,8 @@ public:
   /// Once LLDB is attached.
   void gather(int server);
 
-  /// Keeps the calling thread where it is, and brings the others there.
-  class Visit {
-  public:
-    explicit Visit(SharedCore& shared);
-    ~Visit();
-    Visit(const Visit&) = delete;
-    Visit& operator=(const Visit&) = delete;
-
-  private:
-    cpu_set_t usual_{};
-  };
+  /// Brings the others to the caller.
+  void follow(const CorePin& caller);
 
 private:
   std::vector<int> others_;

@@ -23,6 +23,8 @@ enum Ending : uint8_t { NoMoreTurns = 100, Served, ServedOnce, Unfit };
 /// Where a child goes on. It is one of the compiler's own buffers, which need no library.
 void* programStart[5];
 long statistics;
+/// Those that the program may run on.
+cpu_set_t usualCores;
 
 void copy(uint64_t to, uint64_t from, uint64_t size) {
   asm volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(size) : : "memory");
@@ -103,7 +105,15 @@ private:
 
 int startChild(void*) {
   kernel(SYS_close, statistics);
+  kernel(SYS_sched_setaffinity, 0, sizeof usualCores, &usualCores);
   __builtin_longjmp(programStart, 1);
+}
+
+/// See core_pin.h. The child starts there too, and is then free to move.
+void followSupervisor() {
+  cpu_set_t cores{};
+  kernel(SYS_sched_getaffinity, control().supervisor, sizeof cores, &cores);
+  kernel(SYS_sched_setaffinity, 0, sizeof cores, &cores);
 }
 
 /// The middle process. Between a run and the restoring, it can rely on its own stack only.
@@ -116,6 +126,7 @@ int serveFromSnapshot(void* childStack) {
   if (file < 0 || !snapshot.take()) return Unfit;
   const uint64_t pages = countMappedPages(file);
   for (Ending ending = ServedOnce; awaitTurn(); ending = Served) {
+    followSupervisor();
     shared.childStatus = Control::lostRun;
     const int child = clone(startChild, childStack, CLONE_VM | SIGCHLD, nullptr);
     if (child > 0) kernel(SYS_wait4, child, &shared.childStatus);
@@ -160,6 +171,7 @@ void serveForks() {
   constexpr rlimit mostOutput{64 << 20, 64 << 20};
   kernel(SYS_setrlimit, RLIMIT_CORE, &noCore);
   kernel(SYS_setrlimit, RLIMIT_FSIZE, &mostOutput);
+  kernel(SYS_sched_getaffinity, 0, sizeof usualCores, &usualCores);
   if (__builtin_setjmp(programStart) != 0) return dieWithParent();
   if (serveThroughMiddleProcesses())
     while (awaitTurn()) {
