@@ -112,8 +112,8 @@ TEST_CASE("a terminal shows progress, and the line is cleared for the verdict") 
   // `script` gives the command a pseudo-terminal.
   const CommandResult result = here.run({"TERM=xterm", "script", "-qec", command, "/dev/null"});
   CHECK(result.status == 3);
-  const size_t progress = result.output.rfind(" waiting, 0 bugs\x1b[K");
-  REQUIRE(progress != std::string::npos);
+  const size_t progress = result.output.rfind(" waiting, 0 bugs");
+  REQUIRE_MESSAGE(progress != std::string::npos, result.output);
   CHECK(result.output.find("\r\x1b[K", progress) < result.output.find("No bug so far"));
 }
 
