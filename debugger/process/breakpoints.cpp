@@ -13,7 +13,7 @@ bool Breakpoints::add(Address address) {
   }
   originals_[address] = memory_.load<uint8_t>(address);
   if (tracer_.addBreakpoint(address)) return true;
-  removeWithin({address, address + 1});
+  remove(address);
   return false;
 }
 

@@ -2,7 +2,7 @@
 //
 // A native call may need a breakpoint in hundreds of functions, and the next run none. LLDB takes
 // 50 µs to set or delete one. So they stay with LLDB and are only *lifted*, by writing the original
-// byte back, which takes 2 µs.
+// byte back.
 #pragma once
 
 #include "debugger/checkpoints/remote_memory.h"
