@@ -1,6 +1,7 @@
 #include "debugger/proof/attempt.h"
 
-#include <llvm/ADT/SmallString.h>
+#include "debugger/sources/system_headers.h"
+
 #include <llvm/Support/Path.h>
 
 #include <algorithm>
@@ -33,15 +34,6 @@ std::vector<fs::path> hiddenAmong(const std::vector<DebugFile>& named,
 }
 
 } // namespace
-
-bool isSystemHeader(const fs::path& file) {
-  llvm::SmallString<256> path(file.native());
-  llvm::sys::path::remove_dots(path, true);
-  return path.starts_with("/usr/include/") ||
-         std::ranges::any_of(
-             std::array{"/lib/gcc/", "/lib/clang/", "/include/c++/", "/sysroot/usr/"},
-             [&](const char* part) { return path.str().contains(part); });
-}
 
 Guess Guess::with(const Choices& more) const {
   Guess changed = *this;

@@ -80,6 +80,4 @@ Attempt attempt(const UnitToProve& unit, const Guess& guess, const Toolchain& co
 /// The lines of the functions that differ.
 std::vector<MacroSurvey::Lines> differingLines(const UnitToProve& unit, const Attempt& attempt);
 
-bool isSystemHeader(const std::filesystem::path& file);
-
 } // namespace breakpath::debugger

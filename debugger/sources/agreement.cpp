@@ -2,6 +2,7 @@
 
 #include "debugger/layout/layout.h"
 #include "debugger/proof/proof.h"
+#include "debugger/sources/system_headers.h"
 #include "support/error.h"
 
 #include <algorithm>
@@ -30,9 +31,7 @@ std::string sizes(const std::string& name, uint64_t inSource, uint64_t inBinary)
 
 /// Such a header may be the compiler's own, or take another way for each compiler.
 bool isInSystemHeader(const DebugInfo& info, const DebugPosition& position) {
-  if (position.file == ir::none) return true;
-  const std::string path = info.files[position.file].path.lexically_normal();
-  return path.starts_with("/usr/include/") || path.starts_with("/usr/lib/");
+  return position.file == ir::none || isSystemHeader(info.files[position.file].path);
 }
 
 /// Null if the function cannot be held against one.
