@@ -93,6 +93,7 @@ void startAgain(suite::Suite& suite, suite::Suite& setAside) {
 void explore(Exploration exploration, suite::Suite& suite) {
   suite::RunOptions& options = exploration.options;
   const Cancellation& cancellation = exploration.cancellation;
+  suite.results.seconds["static"] += exploration.target.secondsToPrepare();
   if (options.resumes || suite.progress.range.from || suite.progress.range.to)
     return exploreOnce(exploration, suite);
 

@@ -84,7 +84,6 @@ suite::Results run(suite::RunOptions& options, const Callbacks& callbacks,
   const auto start = Cancellation::Clock::now();
   const suite::Suppressions suppressions(options.suppressFile);
   const Target target = prepare(options, cancellation);
-  const double preparing = inSeconds(Cancellation::Clock::now() - start);
   addInputFunctions(options, target);
   suite::Suite suite = unexplored(options, target);
   suite::SuiteWriter writer(options.out);
@@ -128,7 +127,6 @@ suite::Results run(suite::RunOptions& options, const Callbacks& callbacks,
                              suite::sourceRootOf(suite.reportData.coverage), cancellation,
                              options.warn);
   recorder.recordMissing(suite, options, endOfRecording(start, suite.results, cancellation));
-  suite.results.seconds["static"] += preparing;
   suite.results.seconds["native"] += recorder.secondsSpent();
   runFindingsOnUsersBinary(target, cancellation, suite);
   writer.commit(suite, options);

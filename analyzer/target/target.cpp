@@ -5,6 +5,7 @@
 #include "suite/encoding/lines.h"
 #include "support/command.h"
 #include "support/error.h"
+#include "support/stopwatch.h"
 
 #include <algorithm>
 
@@ -97,7 +98,8 @@ Target::Target(const suite::RunOptions& options, const Cancellation& cancellatio
       named_(driver_ ? std::vector{driver_->program.binary} : options.targets,
              options.sources.flags, cancellation),
       build_(driver_ ? debugger::Build(driver_->program, cancellation)
-                     : debugger::Build(named_.binary(), sourceOptionsOf(options), cancellation)) {}
+                     : debugger::Build(named_.binary(), sourceOptionsOf(options), cancellation)),
+      secondsToPrepare_(inSeconds(Cancellation::Clock::now() - start_)) {}
 
 const std::filesystem::path& Target::observedBinary() const {
   return driver_ ? driver_->observer : binary();

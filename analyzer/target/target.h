@@ -42,15 +42,18 @@ public:
   /// Equal for two targets only if a run on one can go on with the other.
   std::string fingerprint() const;
   const debugger::Build& build() const { return build_; }
+  double secondsToPrepare() const { return secondsToPrepare_; }
   /// Made at the first call. Workers that are forked after that share it.
   const std::filesystem::path& sharedFolder() const {
     return (shared_ ? *shared_ : shared_.emplace()).path();
   }
 
 private:
+  Cancellation::Clock::time_point start_ = Cancellation::Clock::now();
   std::shared_ptr<const suite::Driver> driver_;
   NamedProgram named_;
   debugger::Build build_;
+  double secondsToPrepare_;
   mutable std::optional<TemporaryFolder> shared_;
 };
 
