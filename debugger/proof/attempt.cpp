@@ -1,6 +1,6 @@
 #include "debugger/proof/attempt.h"
 
-#include "debugger/sources/system_headers.h"
+#include "debugger/binary/system_headers.h"
 
 #include <llvm/Support/Path.h>
 

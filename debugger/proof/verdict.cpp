@@ -1,7 +1,7 @@
 #include "debugger/proof/verdict.h"
 
+#include "debugger/binary/system_headers.h"
 #include "debugger/proof/candidates.h"
-#include "debugger/sources/system_headers.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Demangle/Demangle.h>

@@ -1,8 +1,8 @@
 #include "debugger/sources/agreement.h"
 
+#include "debugger/binary/system_headers.h"
 #include "debugger/layout/layout.h"
 #include "debugger/proof/proof.h"
-#include "debugger/sources/system_headers.h"
 #include "support/error.h"
 
 #include <algorithm>

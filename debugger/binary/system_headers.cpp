@@ -1,4 +1,4 @@
-#include "debugger/sources/system_headers.h"
+#include "debugger/binary/system_headers.h"
 
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Support/Path.h>
