@@ -18,8 +18,8 @@ std::string Corpus::addTest(const debugger::Input& input, suite::Outcome outcome
   return suite_.addProvisional(std::move(test));
 }
 
-void Corpus::addTestIfNew(const InputRunner::Run& run) {
-  if (!run.coversNewBranch || run.ending.reason == interp::Ending::Excluded) return;
+void Corpus::keep(const InputRunner::Run& run) {
+  if (run.ending.reason == interp::Ending::Excluded) return;
   if (!run.bug)
     addTest(run.input, {run.ending.exitStatus});
   else if (isConfirmed(*run.bug))
@@ -31,7 +31,7 @@ InputRunner::Run Corpus::judge(const debugger::Input& input, uint64_t work, bool
   InputRunner::Run run = runner_.run(input, work);
   if (run.bug && !isConfirmed(*run.bug) && attempts_[*run.bug]++ < mostAttempts)
     report(isShort ? run.input : shortest(run), work);
-  addTestIfNew(run);
+  if (run.coversNewBranch) keep(run);
   return run;
 }
 
@@ -46,7 +46,7 @@ debugger::Input Corpus::shortest(const InputRunner::Run& failing) {
     InputRunner::Run run = runner_.run(input, 2 * failing.work + 10'000);
     spent += run.work;
     const bool stillFails = run.bug == failing.bug;
-    addTestIfNew(run);
+    if (run.coversNewBranch) keep(run);
     if (run.hasNewCounts || (run.bug && !attempts_.contains(*run.bug)))
       byProducts_.push_back(std::move(run));
     return stillFails;

@@ -17,6 +17,8 @@ public:
 
   /// Runs it for at most `work` nodes. An input that a finding once had is short already.
   InputRunner::Run judge(const debugger::Input& input, uint64_t work, bool isShort = false);
+  /// Makes its input a provisional test, unless it has a bug that is not confirmed.
+  void keep(const InputRunner::Run& run);
   bool isConfirmed(const InputRunner::BugKey& bug) const { return confirmed_.contains(bug); }
   /// The inputs that did something new on the way to a shorter one.
   std::vector<InputRunner::Run> takeByProducts() { return std::exchange(byProducts_, {}); }
@@ -24,7 +26,6 @@ public:
   uint64_t runs() const { return runs_; }
 
 private:
-  void addTestIfNew(const InputRunner::Run& run);
   debugger::Input shortest(const InputRunner::Run& failing);
   void report(const debugger::Input& input, uint64_t work);
   std::string addTest(const debugger::Input& input, suite::Outcome outcome);

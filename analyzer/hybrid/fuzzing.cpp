@@ -1,5 +1,6 @@
 #include "analyzer/hybrid/fuzzing.h"
 
+#include "debugger/binary/debug_info.h"
 #include "debugger/runtime/protocol.h"
 
 #include <ranges>
@@ -12,20 +13,32 @@ using debugger::FuzzedPart;
 
 constexpr std::chrono::milliseconds turn{40};
 
-/// The short strings of the program. libFuzzer sees the numbers
-/// that it compares with by itself.
-std::vector<std::string> dictionaryOf(const ir::Program& program) {
+/// The program's short strings, and its small constant arrays, such as a format's signature.
+/// libFuzzer sees the numbers that it compares with by itself.
+std::vector<std::string> dictionaryOf(const debugger::Sources& sources) {
   constexpr size_t longest = 24;
   constexpr size_t most = 1000;
   std::set<std::string> words;
-  for (const ir::Function& function : program.functions)
-    for (const ir::Node& node : function.nodes) {
-      if (node.op != ir::Op::LiteralAddress || function.isLibrary || words.size() == most) continue;
-      const std::string word = program.literals[node.literal].c_str();
-      // What has several blanks is a message.
-      if (word.size() > 1 && word.size() <= longest && std::ranges::count(word, ' ') < 2)
-        words.insert(word);
-    }
+  const auto add = [&](std::string word) {
+    word.erase(word.find_last_not_of('\0') + 1);
+    // What has several blanks is a message.
+    if (word.size() > 1 && word.size() <= longest && std::ranges::count(word, ' ') < 2 &&
+        words.size() < most)
+      words.insert(std::move(word));
+  };
+  for (const ir::Function& function : sources.program.functions)
+    for (const ir::Node& node : function.nodes)
+      if (node.op == ir::Op::LiteralAddress && !function.isLibrary)
+        add(sources.program.literals[node.literal]);
+  const debugger::ElfFile& binary = sources.debugInfo->binary;
+  for (const debugger::Symbol& symbol : binary.symbols()) {
+    const debugger::Section* section = binary.sectionAt(symbol.address);
+    const std::span<const uint8_t> bytes = binary.bytesAt(symbol.address);
+    // The compiler's own are the names of functions and of classes.
+    if (section && section->name == ".rodata" && symbol.size <= bytes.size() &&
+        !symbol.name.starts_with("__") && !symbol.name.starts_with("_ZT"))
+      add({bytes.data(), bytes.data() + symbol.size});
+  }
   return {words.begin(), words.end()};
 }
 
@@ -70,7 +83,7 @@ Fuzzing::Fuzzing(const Target& target, const debugger::Sources& sources,
                  const suite::RunOptions& options, const Cancellation& cancellation)
     : options_{.launch = {target.binary(), options.arguments, options.interpreter.input.functions},
                .folder = target.sharedFolder(),
-               .dictionary = dictionaryOf(sources.program)},
+               .dictionary = dictionaryOf(sources)},
       copy_(sources, target.binary(), options_.folder, cancellation) {
   options_.library = copy_.library();
 }

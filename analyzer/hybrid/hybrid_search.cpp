@@ -212,6 +212,7 @@ InputRunner::Run HybridSearch::judge(const debugger::Input& input, uint64_t work
 
 void HybridSearch::run(const Candidate& candidate, uint64_t work) {
   const InputRunner::Run run = judge(candidate.input, work, candidate.origin);
+  if (candidate.takesNewEdge && !run.coversNewBranch) crew_->corpus.keep(run);
   if (run.ending.reason != interp::Ending::Suspended || candidate.wasCutShort) return;
   Candidate again = candidate;
   again.wasCutShort = true;
@@ -241,7 +242,8 @@ void HybridSearch::fuzz() {
     for (debugger::Input& input : harvest.suspects)
       suspects_.push_back({std::move(input), Scheduler::Fuzzing});
     for (debugger::Input& input : harvest.pioneers)
-      toRun_.push_back({std::move(input), Scheduler::Fuzzing});
+      toRun_.push_back(
+          {.input = std::move(input), .origin = Scheduler::Fuzzing, .takesNewEdge = true});
     for (debugger::Input& input : harvest.corpus)
       variants_.push_back({std::move(input), Scheduler::Fuzzing});
   } catch (const UserError& error) {

@@ -78,6 +78,8 @@ private:
     Activity origin = Scheduler::Running;
     bool isSeed = false;
     bool wasCutShort = false;
+    /// In the fuzzer's copy, where each inlined copy of a branch counts by itself, as for gcov.
+    bool takesNewEdge = false;
   };
   /// Made at the first turn, which most runs never come to.
   struct Crew {

@@ -88,6 +88,38 @@ TEST_CASE("the fuzzer sees a use after free in a large block, which it keeps bet
   CHECK(report.stats.at("inputs_fuzzed") > 0);
 }
 
+TEST_CASE("the fuzzer is given the program's constant arrays") {
+  const Workspace here;
+  build(here, R"(static const char key[] = {'s', 'e', 's', 'a', 'm', 'e', 0}; char t[9] = ""; )"
+              R"(fread(t, 1, 8, stdin); if (a64l(t) == a64l(key)) abort();)");
+  const Report report = here.analyze({"--stop-at-bug"});
+  INFO(report.output);
+  CHECK(report.findings() == Set{"3 abort"});
+  CHECK(contains(testOf(here, report), "sesame"));
+}
+
+TEST_CASE("each inlined copy of a branch gets a test") {
+  const Workspace here;
+  here.write("helpers.h", helpers);
+  here.build("gcc", R"(#include "helpers.h"
+static inline __attribute__((always_inline)) void draw(int prize) {
+  char t[5] = "";
+  fread(t, 1, 4, stdin);
+  if (isLucky(t)) exit(prize);
+}
+int main(void) { if (stall()) return 9; draw(1); draw(2); draw(3); })");
+  const auto winsAllWithin = [&](const char* seconds) {
+    std::set<int> prizes;
+    for (const std::string& test : here.analyze({"--max-time", seconds}).tests)
+      for (const int prize : {1, 2, 3})
+        if (contains(readFile(here / test), "\"exit_status\": " + std::to_string(prize)))
+          prizes.insert(prize);
+    return prizes.size() == 3;
+  };
+  // The longer run is for a busy machine.
+  CHECK((winsAllWithin("3") || winsAllWithin("30")));
+}
+
 TEST_CASE("clocks that are not input are predicted as the process has them") {
   const Workspace here;
   here.build("gcc", R"(#include <stdio.h>
