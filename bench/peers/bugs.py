@@ -27,6 +27,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -157,25 +158,34 @@ def shown(runs: list[Run]) -> str:
     return ", ".join("-" if math.isinf(r.seconds) else f"{r.seconds:.2f}" for r in runs)
 
 
-def median_time(runs: list[Run], with_build: bool = False) -> float:
-    return statistics.median_low(run.seconds + run.compiling * with_build for run in runs)
+#: The ways to count the time to a bug.
+CLOCKS: dict[str, Callable[[Run], float]] = {
+    "Median times": lambda run: run.seconds,
+    "With the build": lambda run: run.seconds + run.compiling,
+    "Without instrumenting": lambda run: run.seconds - run.instrumenting,
+}
+
+
+def is_found(runs: list[Run]) -> bool:
+    """In at least half of the runs."""
+    return math.isfinite(statistics.median_low(run.seconds for run in runs))
+
+
+def median_time(bugs: Iterable[list[Run]], clock: Callable[[Run], float]) -> float:
+    return statistics.median(statistics.median_low(map(clock, runs)) for runs in bugs)
 
 
 def summarize(results: dict[str, tuple[Bug, list[Run], list[Run]]]) -> None:
-    """A bug is found if it was in at least half of the runs."""
     print()
     counts = ("Bugs", "breakpath", "libFuzzer", "Only we", "Only it")
-    print_header("Half", *counts, "Median times", "With the build")
+    print_header("Half", *counts, *CLOCKS)
     for half in [*dict.fromkeys(bug.half for bug, _, _ in results.values()), "both"]:
         pairs = [(a, b) for bug, a, b in results.values() if half in (bug.half, "both")]
-        shared = [pair for pair in pairs if all(math.isfinite(median_time(r)) for r in pair)]
-        ours, theirs = (sum(math.isfinite(median_time(p[side])) for p in pairs) for side in (0, 1))
+        shared = [pair for pair in pairs if all(map(is_found, pair))]
+        ours, theirs = (sum(is_found(p[side]) for p in pairs) for side in (0, 1))
         medians = [
-            " and ".join(
-                f"{statistics.median(median_time(runs, with_build) for runs in side):.2f} s"
-                for side in zip(*shared, strict=True)
-            )
-            for with_build in (False, True)
+            " and ".join(f"{median_time(side, clock):.2f} s" for side in zip(*shared, strict=True))
+            for clock in CLOCKS.values()
         ]
         only = (ours - len(shared), theirs - len(shared))
         print_row(half, len(pairs), ours, theirs, *only, *medians)
