@@ -19,6 +19,11 @@ const Expr* FunctionLowering::unwrapped(const Expr* expression) {
   return list && list->isGLValue() ? list->getInit(0) : nullptr;
 }
 
+llvm::SaveAndRestore<const Expr*> FunctionLowering::inWrapper(const Expr* wrapper) {
+  const bool isOutermost = !defaultUse_ && isa<CXXDefaultArgExpr, CXXDefaultInitExpr>(wrapper);
+  return {defaultUse_, isOutermost ? wrapper : defaultUse_};
+}
+
 Register FunctionLowering::referenceTo(const Expr* expression) {
   const Expr* bare = expression->IgnoreParenNoopCasts(context_);
   if (isa<MemberExpr>(bare) && bare->getType()->isArrayType()) return decay(bare);
@@ -51,7 +56,10 @@ void FunctionLowering::compareThreeWays(Register result, const BinaryOperator* e
 std::optional<Register> FunctionLowering::cppValue(const Expr* expression, Use use) {
   const QualType type = expression->getType();
   if (expression->isGLValue()) return load(object(expression));
-  if (const Expr* inner = unwrapped(expression)) return value(inner);
+  if (const Expr* inner = unwrapped(expression)) {
+    const auto inside = inWrapper(expression);
+    return value(inner);
+  }
   if (const auto* whole = dyn_cast<ExprWithCleanups>(expression)) {
     Register result = none;
     fullExpression(whole, [&] {
@@ -150,7 +158,10 @@ std::optional<Register> FunctionLowering::cppConversion(const CastExpr* expressi
 
 std::optional<FunctionLowering::Object> FunctionLowering::cppObject(const Expr* expression) {
   const QualType type = expression->getType();
-  if (const Expr* inner = unwrapped(expression)) return object(inner);
+  if (const Expr* inner = unwrapped(expression)) {
+    const auto inside = inWrapper(expression);
+    return object(inner);
+  }
   if (const auto* reference = dyn_cast<DeclRefExpr>(expression))
     return namedObject(reference->getDecl(), reference, reference->isNonOdrUse() == NOUR_Constant);
   if (const auto* member = dyn_cast<MemberExpr>(expression)) {

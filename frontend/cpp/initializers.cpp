@@ -56,6 +56,7 @@ bool FunctionLowering::cppInitialize(const Object& target, const Expr* initializ
   if (whole && (unit_.profile().storesBeforeCleanups || types_.isAggregate(target.type))) {
     fullExpression(whole, [&] { initialize(target, whole->getSubExpr(), isZeroed); });
   } else if (const Expr* inner = unwrapped(initializer)) {
+    const auto inside = inWrapper(initializer);
     initialize(target, inner, isZeroed);
   } else if (target.type->isReferenceType()) {
     store(target, referenceTo(initializer));

@@ -129,6 +129,8 @@ void compareThreeWays(Register result, const clang::BinaryOperator* expression);
 Register referenceTo(const Expr* expression);
 /// What stands in its place, if it is only a wrapper.
 static const Expr* unwrapped(const Expr* expression);
+/// Must live while what the wrapper holds is lowered.
+llvm::SaveAndRestore<const Expr*> inWrapper(const Expr* wrapper);
 
 // member_pointers.cpp
 Register memberPointer(const clang::ValueDecl* member, QualType type);

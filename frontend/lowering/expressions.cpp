@@ -39,6 +39,12 @@ std::string describe(const Types& types, const Expr* expression) {
   return expression->getStmtClassName();
 }
 
+/// Whether its value can depend on where a default argument or initializer is used.
+bool asksForLocation(const Stmt* code) {
+  return code && (isa<SourceLocExpr, CXXDefaultArgExpr, CXXDefaultInitExpr>(code) ||
+                  llvm::any_of(code->children(), asksForLocation));
+}
+
 } // namespace
 
 Register FunctionLowering::value(const Expr* expression) {
@@ -120,6 +126,7 @@ Register FunctionLowering::evaluateAsInC(const Expr* expression, Use use) {
     return sizeOfExpression(cast<UnaryExprOrTypeTraitExpr>(expression));
   case Stmt::ConstantExprClass: return value(cast<ConstantExpr>(expression)->getSubExpr());
   case Stmt::ExprWithCleanupsClass: return evaluate(cast<FullExpr>(expression)->getSubExpr(), use);
+  case Stmt::SourceLocExprClass: return sourceLocation(cast<SourceLocExpr>(expression));
   case Stmt::CXXNullPtrLiteralExprClass: return builder_.null();
   case Stmt::OpaqueValueExprClass: {
     const auto shared = sharedValues_.find(cast<OpaqueValueExpr>(expression));
@@ -140,6 +147,8 @@ std::optional<APValue> FunctionLowering::folded(const Expr* expression) const {
   const ir::Type::Kind kind = types_.scalar(expression->getType()).kind;
   if (!expression->isPRValue() || (kind != ir::Type::Integer && kind != ir::Type::Float))
     return std::nullopt;
+  // Clang would evaluate it as if the default were used where it is written.
+  if (defaultUse_ && asksForLocation(expression)) return std::nullopt;
   // As in a constant context, `__builtin_constant_p` says no when in doubt; so it does at -O0.
   Expr::EvalResult result;
   if (!expression->EvaluateAsRValue(result, context_, !unit_.isCpp()) || result.HasSideEffects)
@@ -154,6 +163,15 @@ std::optional<APValue> FunctionLowering::folded(const Expr* expression) const {
 Register FunctionLowering::constant(const APValue& number, ir::Type type) {
   if (number.isFloat()) return builder_.constant(type, bitsOf(number.getFloat().bitcastToAPInt()));
   return builder_.constant(type, bitsOf(number.getInt().extOrTrunc(128)));
+}
+
+/// `__builtin_FILE` and its like, which glibc's `assert` uses in C++.
+Register FunctionLowering::sourceLocation(const SourceLocExpr* builtin) {
+  const APValue result = builtin->EvaluateInContext(context_, defaultUse_);
+  if (result.isInt()) return constant(result, types_.scalar(builtin->getType()));
+  const auto* text =
+      dyn_cast_or_null<StringLiteral>(result.getLValueBase().dyn_cast<const Expr*>());
+  return text ? stringAddress(text) : builder_.native("std::source_location", {}, pointerType);
 }
 
 /// As `container_of` does. What a call returns is mostly a new block.

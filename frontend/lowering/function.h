@@ -12,6 +12,7 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 #include <functional>
 #include <optional>
@@ -161,6 +162,7 @@ private:
   Register confine(Register address, const std::string& name, clang::QualType array);
   Register confineToBytes(Register address, const std::string& name, Register size);
   Register stringAddress(const clang::StringLiteral* literal);
+  Register sourceLocation(const clang::SourceLocExpr* builtin);
   Register load(const Object& object);
   void store(const Object& object, Register value);
   Register storeAndYield(const Object& object, Register value, Use use);
@@ -270,6 +272,8 @@ private:
   clang::FieldDecl* capturedThis_ = nullptr;
   /// The aggregate whose default member initializers are being evaluated.
   Register aggregateThis_ = none;
+  /// The outermost use of a default argument or initializer that is being evaluated.
+  const Expr* defaultUse_ = nullptr;
   /// The counter of the array that is being copied element by element.
   Register arrayIndex_ = none;
   /// For each temporary that only some ways through its expression make: was it made?
