@@ -30,6 +30,7 @@ std::string describe(const Types& types, const Expr* expression) {
   if (const auto* called = dyn_cast<CallExpr>(expression); called && called->getDirectCallee())
     return called->getDirectCallee()->getNameAsString();
   if (const auto* atomic = dyn_cast<AtomicExpr>(expression)) return atomic->getOpAsString().str();
+  if (isa<SourceLocExpr>(expression)) return "std::source_location";
   QualType type = expression->getType();
   for (const Stmt* child : expression->children()) {
     const auto* operand = dyn_cast_or_null<Expr>(child);
@@ -171,7 +172,7 @@ Register FunctionLowering::sourceLocation(const SourceLocExpr* builtin) {
   if (result.isInt()) return constant(result, types_.scalar(builtin->getType()));
   const auto* text =
       dyn_cast_or_null<StringLiteral>(result.getLValueBase().dyn_cast<const Expr*>());
-  return text ? stringAddress(text) : builder_.native("std::source_location", {}, pointerType);
+  return text ? stringAddress(text) : native(builtin);
 }
 
 /// As `container_of` does. What a call returns is mostly a new block.
