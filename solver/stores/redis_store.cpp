@@ -47,7 +47,11 @@ std::string redisKey(const Key& key) {
 
 class RedisStore : public Backend {
 public:
-  explicit RedisStore(RedisAddress address) : address_(std::move(address)) { connect(); }
+  explicit RedisStore(RedisAddress address) : address_(std::move(address)) {
+    reconnecting([&] {
+      if (!connection_) connect();
+    });
+  }
 
   std::optional<std::string> get(const Key& key) override {
     const Reply reply = reconnecting([&] { return call({"GET", redisKey(key)}); });
@@ -93,7 +97,8 @@ private:
     if (address_.database != 0) call({"SELECT", std::to_string(address_.database)});
   }
 
-  /// A server or a proxy closes a connection that has been idle. `exchange` may be done twice.
+  /// A server or a proxy may close a connection, even during the login. `exchange` may be done
+  /// twice.
   template <typename Exchange>
   std::invoke_result_t<Exchange> reconnecting(Exchange exchange) {
     try {

@@ -10,20 +10,17 @@
 #include <unistd.h>
 
 namespace breakpath::solver {
-namespace {
 
-int freePort() {
-  const int probe = socket(AF_INET, SOCK_STREAM, 0);
+LoopbackSocket::LoopbackSocket() : descriptor(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
   sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
   socklen_t size = sizeof address;
-  const bool isBound = bind(probe, reinterpret_cast<sockaddr*>(&address), size) == 0 &&
-                       getsockname(probe, reinterpret_cast<sockaddr*>(&address), &size) == 0;
-  close(probe);
-  if (!isBound) throw std::runtime_error("no loopback port is free");
-  return ntohs(address.sin_port);
+  if (bind(descriptor, reinterpret_cast<sockaddr*>(&address), size) != 0 ||
+      getsockname(descriptor, reinterpret_cast<sockaddr*>(&address), &size) != 0)
+    throw std::runtime_error("no loopback port is free");
+  port = std::to_string(ntohs(address.sin_port));
 }
 
-} // namespace
+LoopbackSocket::~LoopbackSocket() { close(descriptor); }
 
 RedisServer::RedisServer(const std::vector<std::string>& arguments) {
   // Another process may take the port before the server does.
@@ -33,7 +30,7 @@ RedisServer::RedisServer(const std::vector<std::string>& arguments) {
 }
 
 bool RedisServer::start(const std::vector<std::string>& arguments) {
-  port_ = std::to_string(freePort());
+  port_ = LoopbackSocket().port;
   const std::string log = folder_ / "log";
   writeFile(log, "");
   std::vector<std::string> words{"redis-server", "--bind",    "127.0.0.1", "--port",

@@ -8,6 +8,15 @@
 
 namespace breakpath::solver {
 
+/// Bound to a loopback port that was free.
+struct LoopbackSocket {
+  LoopbackSocket();
+  ~LoopbackSocket();
+
+  int descriptor;
+  std::string port;
+};
+
 /// A real redis-server on a free loopback port, for the life of this object.
 class RedisServer {
 public:

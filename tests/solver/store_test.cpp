@@ -8,8 +8,10 @@
 #include <doctest/doctest.h>
 #include <linux/capability.h>
 #include <sqlite3.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <thread>
 #include <unistd.h>
 
 namespace breakpath::solver {
@@ -313,6 +315,25 @@ TEST_CASE_FIXTURE(FileFixture, "a connection that Redis has closed is made again
   const Outcome again = analyze(optionsFor({address}), hangUp);
   CHECK(again.warnings.empty());
   CHECK(again.solverCalls == 0);
+}
+
+TEST_CASE("a connection that is closed during the login is made again") {
+  const LoopbackSocket listener;
+  REQUIRE(listen(listener.descriptor, 1) == 0);
+  const std::jthread server([&] {
+    close(accept(listener.descriptor, nullptr, nullptr));
+    const int client = accept(listener.descriptor, nullptr, nullptr);
+    std::array<char, 256> request{};
+    for (const std::string_view reply : {"+OK\r\n", "$5\r\nfound\r\n"})
+      if (read(client, request.data(), request.size()) > 0)
+        send(client, reply.data(), reply.size(), MSG_NOSIGNAL);
+    close(client);
+  });
+  const StoreAddress address = parseStoreAddress("redis://:secret@127.0.0.1:" + listener.port);
+  std::optional<std::string> value;
+  CHECK_NOTHROW(value = openStore(address, 0)->get(keyFor("test", "key")));
+  CHECK(value == "found");
+  shutdown(listener.descriptor, SHUT_RDWR);
 }
 
 TEST_CASE("a read-only Redis is still read") {
