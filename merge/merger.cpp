@@ -132,6 +132,9 @@ std::optional<interp::Ending::Reason> Merger::prove(Trail& trail, interp::Execut
       });
   if (outcome.kind == remainder::Outcome::Proved) {
     proofs = {.haveSucceeded = true, .known = proofs.known};
+    // A few paths are quicker followed than proved. A long loop still gets its proof.
+    if (!outcome.meetsInput || (!outcome.generalizes && isCheap(path)))
+      proofs.turnsToSkip = outcome.steps;
     if (path.trace) finish(trail, path.state);
     return interp::Ending::Merged;
   }

@@ -84,7 +84,7 @@ public:
     require(!attempt.growth.mayExplode());
     if (!isCovered_) return {Outcome::NeedsCoverage, steps_};
     return attempt.overflow ? Outcome{Outcome::CounterOverflows, steps_, *attempt.overflow}
-                            : Outcome{Outcome::Proved, steps_};
+                            : Outcome{Outcome::Proved, steps_, {}, meetsInput_, generalizes_};
   }
 
 private:
@@ -202,8 +202,9 @@ private:
     for (const Frame& frame : state.frames)
       place.emplace_back(frame.routine->id, frame.pc, frame.loops);
     Seen& seen = seen_[{place, state.hasFilled}];
-    if (std::ranges::count(seen.apart, state) > 0) return false;
+    if (std::ranges::count(seen.apart, state) > 0) return generalizes_ = true, false;
     if (seen.apart.size() < statesKeptApart) return seen.apart.push_back(state), true;
+    generalizes_ |= seen.joined.has_value();
     if (seen.joined) state = seen.joined->joined(state, thresholds);
     if (std::exchange(seen.joined, state) == state) return false;
     if (thresholds.empty()) return true;
@@ -292,6 +293,7 @@ private:
                !(!function.hasSource() && !function.isUnreadable() && summarizeC(step, function))) {
       return enter(step, callee), true;
     }
+    generalizes_ = true;
     return goTo(step.state, step.state.frame().pc + 1);
   }
 
@@ -320,6 +322,7 @@ private:
   bool execute(Step& step) {
     const ir::Node& node = step.node();
     const Frame& frame = step.state.frame();
+    meetsInput_ |= frame.routine->isSymbolic[frame.pc] != 0;
     switch (node.op) {
     case Op::Statement:
       isCovered_ &= frame.function().isLibrary ||
@@ -341,6 +344,8 @@ private:
   uint64_t& steps_;
   uint64_t lastStep_;
   bool isCovered_ = true;
+  bool meetsInput_ = false;
+  bool generalizes_ = false;
   std::map<ir::FunctionId, Shape> shapes_;
   std::map<std::pair<Place, bool>, Seen> seen_;
   std::vector<State> waiting_;

@@ -28,6 +28,10 @@ struct Outcome {
   Kind kind = Failed;
   uint64_t steps = 0;
   ir::Place place;
+  /// Whether the remainder has a site that input may reach. If not, it is a single path.
+  bool meetsInput = false;
+  /// Whether one state stood for several paths. If not, the proof went through them one by one.
+  bool generalizes = false;
 };
 
 /// The innermost frame is at the head of a loop.
