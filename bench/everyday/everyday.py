@@ -19,6 +19,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 NO_SANITIZER_SEES = {"uninitialized-read", "infinite-loop", "oversized-limit", "precondition"}
+SANITIZED = ["-fsanitize=address,undefined", "-D_GLIBCXX_ASSERTIONS"]
+SANITIZED += ["-Wl,--wrap=atof,--wrap=strtod", "-xc"]
+SANITIZED += [str(Path(__file__).with_name("checked_numbers.c")), "-xnone"]
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,7 @@ def judge(source: Path, options: argparse.Namespace, folder: Path) -> Verdict:
         return Verdict("refused", done.stderr.partition("\n")[0], seconds)
     report = json.loads((folder / "breakpath-out/report.json").read_text())
     if report["bugs"]:
-        build(source, ["-fsanitize=address,undefined", "-D_GLIBCXX_ASSERTIONS"], folder / "checked")
+        build(source, SANITIZED, folder / "checked")
     for bug in report["bugs"]:
         replay = ["replay", "--max-time", "2", f"breakpath-out/{bug['test']}", "checked"]
         if bug["kind"] not in NO_SANITIZER_SEES and breakpath(*replay).returncode != 1:
