@@ -79,7 +79,7 @@ TEST_CASE("a deep recursion that carries input is followed to its end") {
   CHECK(report.complete);
 }
 
-TEST_CASE("a program that hangs in a library is left at the time limit") {
+TEST_CASE("a program that hangs in a library is left there, and its bug is kept") {
   const Workspace here;
   here.build("gcc", R"(#include <semaphore.h>
     #include <stdio.h>
@@ -89,7 +89,10 @@ TEST_CASE("a program that hangs in a library is left at the time limit") {
       sem_init(&never, 0, 0);
       sem_wait(&never);
     })");
-  const Report report = here.analyze({"--max-time", "3"});
+  const Report report = here.analyze();
+  INFO(report.output);
+  CHECK(contains(report.output, "the program hangs"));
+  CHECK_FALSE(contains(report.output, "(--max-time)"));
   CHECK(report.findings() == std::set<std::string>{"5 division-by-zero"});
   CHECK_FALSE(report.complete);
 }
@@ -107,14 +110,20 @@ TEST_CASE("the time limit ends a compiler that is still at work") {
 TEST_CASE("a terminal shows progress, and the line is cleared for the verdict") {
   const Workspace here;
   here.build("clang-19", vast);
-  const std::string command =
-      "'" + Workspace::product() + "' run program --coverage path --max-time 2";
-  // `script` gives the command a pseudo-terminal.
-  const CommandResult result = here.run({"TERM=xterm", "script", "-qec", command, "/dev/null"});
+  // The brackets keep the command, with which `screen` starts, from matching itself.
+  const std::string command = R"("$BREAKPATH" run program --coverage path &
+    until grep -qs ' waiting, [0] bugs' screen || ! kill -0 $!; do sleep 0.05; done
+    kill -TERM $!; wait $!)";
+  // `script` gives the command a pseudo-terminal, and copies what it shows to `screen`.
+  const CommandResult result =
+      here.run({"TERM=xterm", "SHELL=/bin/sh", "BREAKPATH=" + Workspace::product(), "script",
+                "-qefc", command, "screen"});
   CHECK(result.status == 3);
   const size_t progress = result.output.rfind(" waiting, 0 bugs");
   REQUIRE_MESSAGE(progress != std::string::npos, result.output);
-  CHECK(result.output.find("\r\x1b[K", progress) < result.output.find("No bug so far"));
+  const size_t verdict = result.output.find("No bug so far");
+  REQUIRE_MESSAGE(verdict != std::string::npos, result.output);
+  CHECK(result.output.find("\r\x1b[K", progress) < verdict);
 }
 
 } // namespace
