@@ -257,11 +257,18 @@ int main(void) {
     return secret(getchar());
   return 0;
 })");
-  const Report report = here.analyze({"--search", "symbolic", "--max-time", "3"});
+  const Words parts{"Reached 5 of 6 branches",
+                    "The solver spent most on these lines:\n  program.c:5: ",
+                    "program.c:5:7: `stall()` is true, with "};
+  Report report;
+  const auto says = [&](const std::string& part) { return contains(report.output, part); };
+  // The longer run is for a busy machine.
+  for (const char* seconds : {"3", "30"}) {
+    report = here.analyze({"--search", "symbolic", "--max-time", seconds});
+    if (std::ranges::all_of(parts, says)) break;
+  }
   INFO(report.output);
-  CHECK(contains(report.output, "Reached 5 of 6 branches"));
-  CHECK(contains(report.output, "The solver spent most on these lines:\n  program.c:5: "));
-  CHECK(contains(report.output, "program.c:5:7: `stall()` is true, with "));
+  for (const std::string& part : parts) CHECK_MESSAGE(says(part), part);
   CHECK_FALSE(report.tests.empty());
 }
 

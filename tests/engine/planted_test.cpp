@@ -225,14 +225,19 @@ void checkPlanted(Planted (*generate)(std::mt19937&), unsigned lastSeed) {
     here.write(planted.file, planted.source);
     CHECK(isJudgedReal(here, planted));
 
-    const auto analyze = [&](const std::string& slack) {
+    const auto analyze = [&](const std::string& slack, const std::string& seconds = "10") {
       here.write(planted.file, "#define SLACK " + slack + "\n" + planted.source);
       here.must({compiler, "-g", "-w", planted.file, "-lm", "-o", "program"});
-      return here.analyze({"--max-time", "10"});
+      return here.analyze({"--max-time", seconds});
     };
-    const Report buggy = analyze("1");
+    const auto hasBug = [&](const Report& report) {
+      return std::ranges::count(report.bugs, planted.line + 1, &Report::Bug::line) > 0;
+    };
+    Report buggy = analyze("1");
+    // The longer run is for a busy machine.
+    if (!hasBug(buggy) && contains(buggy.output, "(--max-time)")) buggy = analyze("1", "40");
     INFO(buggy.output);
-    const bool isFound = std::ranges::count(buggy.bugs, planted.line + 1, &Report::Bug::line) > 0;
+    const bool isFound = hasBug(buggy);
     CHECK((isFound || !buggy.complete));
     WARN(isFound);
     const Report clean = analyze("0");

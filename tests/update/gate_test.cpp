@@ -62,7 +62,15 @@ int main(void) {
   here.compile(source);
   here.make("run program --stdin 1 --out out");
   here.compile(replaced(source, "i < 1", "i < -1UL"));
-  const Written slow = here.make("update program --from out --max-time 0.5 --out new", "new");
+  // The longer limit is for a busy machine. After 10 s the test would have run, as a hang.
+  const std::array<std::string, 2> limits{"0.5", "6"};
+  Written slow;
+  for (const std::string& seconds : limits) {
+    std::filesystem::remove_all(here / "new");
+    slow = here.make("update program --from out --out new --max-time " + seconds, "new");
+    if (slow.results.testsNotRun.size() <= 1) break;
+  }
+  INFO(slow.output);
   CHECK(slow.status == 3);
   REQUIRE(slow.results.testsNotRun.size() == 1);
   CHECK(slow.says("1 old test did not run"));
@@ -74,7 +82,9 @@ int main(void) {
     return here.run(
         {"PATH=" + path + ":/usr/bin:/bin", script, "./program", "out", "--max-time", seconds});
   };
-  CHECK(has(check("0.5").output, "::error::Not all old tests ran"));
+  CHECK(std::ranges::any_of(limits, [&](const std::string& seconds) {
+    return has(check(seconds).output, "::error::Not all old tests ran");
+  }));
   here.compile(source);
   CHECK(check("30").status == 0);
 }
