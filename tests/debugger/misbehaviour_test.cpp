@@ -55,19 +55,19 @@ constexpr const char* unruly = R"(
 } // namespace
 
 TEST_CASE("whatever the program does is a stop, from which it can be rewound") {
-  Running run(unruly, "clang-19", {.hangLimit = 500ms});
+  Running run(unruly, "clang-19");
   const auto start = run->checkpoint();
-  const auto outcome = [&](const std::string& input) {
+  const auto outcome = [&](const std::string& input, std::chrono::milliseconds patience = 30s) {
     REQUIRE(run->restore(start));
     run->setInput({input});
-    const Stop stop = run->runToAny({});
+    const Stop stop = run->runFor(patience);
     return std::tuple(stop.reason, stop.code, stop.detail);
   };
   const auto is = [](Stop::Reason reason, int code = 0, std::string detail = "") {
     return std::tuple(reason, code, std::move(detail));
   };
-  CHECK(outcome("l") == is(Stop::Hung));
-  CHECK(outcome("p") == is(Stop::Hung));
+  CHECK(outcome("l", 500ms) == is(Stop::Hung));
+  CHECK(outcome("p", 500ms) == is(Stop::Hung));
   CHECK(run.isInside("main"));
   CHECK(outcome("z") == is(Stop::Exited, 15));
   CHECK(outcome("r") == is(Stop::Signalled, SIGSEGV));
@@ -126,6 +126,8 @@ TEST_CASE("victim" * doctest::skip()) {
   process.setInput({"p"});
   writeFile(std::string(program) + ".ready", "");
   CHECK(process.runToAny({}).reason == Stop::Hung);
+  // If it ended by itself before it is killed, it would clean up, and prove nothing.
+  std::this_thread::sleep_for(60s);
 }
 
 TEST_CASE("no process and no scratch folder outlives breakpath, even if that is killed") {
