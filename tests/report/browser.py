@@ -9,6 +9,11 @@ from selenium.webdriver.chrome.service import Service
 
 FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
 --disable-component-update --disable-sync --disable-dev-shm-usage --window-size=1200,900"""
+NOTE_ROUTE = """for (const event of ["load", "hashchange"])
+  addEventListener(event, () => (window.shownRoute = location.hash));"""
+AWAIT_ROUTE = """const [done] = arguments;
+const look = () => (window.shownRoute === location.hash ? done() : setTimeout(look, 5));
+look();"""
 
 
 def program(name: str) -> str:
@@ -27,4 +32,11 @@ def start_browser() -> Any:
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
     browser = webdriver.Chrome(service=Service(program("chromedriver")), options=options)
     browser.implicitly_wait(30)
+    browser.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": NOTE_ROUTE})
+    return browser
+
+
+def settled(browser: Any) -> Any:
+    """A click changes the address at once, but the old view stays until `hashchange` comes."""
+    browser.execute_async_script(AWAIT_ROUTE)
     return browser

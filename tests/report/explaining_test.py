@@ -4,7 +4,7 @@ import json
 import unittest
 from typing import Any
 
-from browser import start_browser
+from browser import settled, start_browser
 from project import Project
 from selenium.webdriver.common.keys import Keys
 
@@ -71,11 +71,11 @@ class ExplainingTest(unittest.TestCase):
         self.browser.get(f"{(self.project.path / suite).as_uri()}.html#{route}")
 
     def find(self, selector: str) -> Any:
-        return self.browser.find_element("css selector", selector)
+        return settled(self.browser).find_element("css selector", selector)
 
     def having(self, tag: str, text: str) -> Any:
         """The innermost such element."""
-        return self.browser.find_elements("xpath", f'//{tag}[contains(., "{text}")]')[-1]
+        return settled(self.browser).find_elements("xpath", f'//{tag}[contains(., "{text}")]')[-1]
 
     def evaluate(self, expression: str) -> Any:
         return self.browser.execute_script(f"return {expression}")

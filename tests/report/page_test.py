@@ -4,7 +4,7 @@ import json
 import unittest
 from typing import Any
 
-from browser import start_browser
+from browser import settled, start_browser
 from project import Project
 
 MARKUP = "</script><img src=x onerror=alert(1)>"
@@ -61,7 +61,7 @@ class PageTest(unittest.TestCase):
         self.assertEqual(self.browser.get_log("browser"), [])
 
     def find(self, selector: str) -> Any:
-        return self.browser.find_element("css selector", selector)
+        return settled(self.browser).find_element("css selector", selector)
 
     def test_a_finding_leads_to_its_line(self) -> None:
         self.assertIn(FILE, self.browser.title)
