@@ -20,7 +20,11 @@ class Project:
         done = subprocess.run(
             [Path(os.environ["BREAKPATH"]).resolve(), *words],
             cwd=self.path,
-            env={**os.environ, "BREAKPATH_STORE": "none"},
+            env={
+                **os.environ,
+                "BREAKPATH_STORE": "none",
+                "XDG_CACHE_HOME": str(self.path / "cache"),
+            },
             capture_output=True,
             encoding="utf-8",
             timeout=150,

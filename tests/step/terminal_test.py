@@ -55,6 +55,7 @@ class Folder(unittest.TestCase):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.environment = os.environ | {
             "HOME": str(self.folder),
+            "XDG_CACHE_HOME": str(self.folder / "cache"),
             "XDG_STATE_HOME": "",
             "TERM": "xterm",
             "NO_COLOR": "1",
@@ -163,6 +164,7 @@ class Terminal(Folder):
             # Until the command has begun, Ctrl-C is not for it.
             while self.child.expect_exact(["Interrupted.", pexpect.TIMEOUT], timeout=1) == 1:
                 self.child.send("\x03")
+            self.child.expect_exact(PROMPT)
             self.child.send("frame\r")
             self.child.expect_exact(f"#0  main () at program.c:{line}")
             self.child.expect_exact(PROMPT)
