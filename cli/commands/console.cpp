@@ -7,6 +7,7 @@
 #include "support/size.h"
 #include "support/text.h"
 
+#include <atomic>
 #include <cerrno>
 #include <cmath>
 #include <csignal>
@@ -24,6 +25,19 @@ using Clock = Cancellation::Clock;
 /// A signal handler has no other way to reach it.
 Cancellation interruptible;
 
+void onSignal(int number) {
+  // `timeout` signals its child and then its group, which is one request.
+  constexpr std::chrono::milliseconds sameRequest{500};
+  static std::atomic<Clock::time_point> firstSignal;
+  const Clock::time_point now = Clock::now();
+  if (Clock::time_point first; firstSignal.compare_exchange_strong(first, now)) {
+    interruptible.interrupt();
+  } else if (now - first > sameRequest) {
+    std::signal(number, SIG_DFL);
+    std::raise(number);
+  }
+}
+
 std::string resumeCommandFor(const RunOptions& options) {
   std::string command = shellWord(program_invocation_name) + " run";
   for (const auto& target : options.targets) command += " " + shellWord(target.string());
@@ -35,8 +49,8 @@ std::string resumeCommandFor(const RunOptions& options) {
 
 Cancellation& cancellationBySignals() {
   struct sigaction action{};
-  action.sa_handler = [](int) { interruptible.interrupt(); };
-  action.sa_flags = SA_RESTART | SA_RESETHAND;
+  action.sa_handler = onSignal;
+  action.sa_flags = SA_RESTART;
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) sigaction(number, &action, nullptr);
   // The suite matters more than a reader that has left. A handler is not passed on to children.
   std::signal(SIGPIPE, [](int) {});

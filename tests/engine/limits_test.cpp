@@ -30,7 +30,7 @@ TEST_CASE("each limit ends the run as incomplete, and is named") {
   }
 }
 
-TEST_CASE("an interrupted run still writes its suite") {
+TEST_CASE("an interrupted run still writes its suite, though the signal comes in several copies") {
   const Workspace here;
   // A bug's test is written at once, which shows that the exploration is under way.
   std::string source = vast;
@@ -38,7 +38,8 @@ TEST_CASE("an interrupted run still writes its suite") {
   const CommandResult result =
       here.run(Words{"sh", "-c",
                      R"("$@" & until ls breakpath-out/tests/*.json >/dev/null 2>&1 || ! kill -0 $!;
-                        do sleep 0.05; done; kill -TERM $!; wait $!)",
+                        do sleep 0.05; done
+                        for copy in $(seq 200); do kill -TERM $!; done; wait $!)",
                      "sh", Workspace::product(), "run", "program"} +
                everyPath);
   CHECK(result.status == 1);
