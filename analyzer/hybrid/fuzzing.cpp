@@ -19,12 +19,12 @@ std::vector<std::string> dictionaryOf(const debugger::Sources& sources) {
   constexpr size_t longest = 24;
   constexpr size_t most = 1000;
   std::set<std::string> words;
-  const auto add = [&](std::string word) {
-    word.erase(word.find_last_not_of('\0') + 1);
+  const auto add = [&](std::string_view word) {
+    word = word.substr(0, word.find_last_not_of('\0') + 1);
     // What has several blanks is a message.
     if (word.size() > 1 && word.size() <= longest && std::ranges::count(word, ' ') < 2 &&
         words.size() < most)
-      words.insert(std::move(word));
+      words.emplace(word);
   };
   for (const ir::Function& function : sources.program.functions)
     for (const ir::Node& node : function.nodes)
@@ -37,7 +37,7 @@ std::vector<std::string> dictionaryOf(const debugger::Sources& sources) {
     // The compiler's own are the names of functions and of classes.
     if (section && section->name == ".rodata" && symbol.size <= bytes.size() &&
         !symbol.name.starts_with("__") && !symbol.name.starts_with("_ZT"))
-      add({bytes.data(), bytes.data() + symbol.size});
+      add(debugger::asText(bytes.first(symbol.size)));
   }
   return {words.begin(), words.end()};
 }

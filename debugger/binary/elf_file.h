@@ -18,6 +18,10 @@ class MemoryBuffer;
 
 namespace breakpath::debugger {
 
+inline std::string_view asText(std::span<const uint8_t> bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
 struct Section {
   std::string_view name;
   uint64_t address = 0;

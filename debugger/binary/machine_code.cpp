@@ -10,10 +10,6 @@ namespace {
 
 constexpr std::string_view endbr64 = "\xf3\x0f\x1e\xfa";
 
-std::string_view asText(std::span<const uint8_t> bytes) {
-  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
-
 bool isNop(std::string_view bytes) {
   if (bytes == endbr64) return true;
   bytes.remove_prefix(std::min(bytes.find_first_not_of("\x66\x2e"), bytes.size()));

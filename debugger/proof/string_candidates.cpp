@@ -16,16 +16,12 @@ constexpr size_t mostChoices = 3;
 
 StringRef constantsOf(const LinkedModule& module) {
   const Section* section = module.file.section(".rodata");
-  return section ? StringRef(reinterpret_cast<const char*>(section->bytes.data()),
-                             section->bytes.size())
-                 : "";
+  return section ? asText(section->bytes) : "";
 }
 
 bool holds(const ObjectFile& object, StringRef text) {
   return std::ranges::any_of(object.sections, [&](const ObjectFile::Section& section) {
-    return section.isLoaded &&
-           StringRef(reinterpret_cast<const char*>(section.bytes.data()), section.bytes.size())
-               .contains(text);
+    return section.isLoaded && StringRef(asText(section.bytes)).contains(text);
   });
 }
 

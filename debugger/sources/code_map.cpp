@@ -82,7 +82,7 @@ std::vector<std::optional<Slot>> slotsOf(const Layout& layout) {
 /// Empty unless the compilers put literals there.
 std::string_view literalsIn(const Section& section) {
   if (section.name != ".rodata") return {};
-  return {reinterpret_cast<const char*>(section.bytes.data()), section.bytes.size()};
+  return asText(section.bytes);
 }
 
 /// Best is a copy that is neither part of a variable nor the tail of another string.
