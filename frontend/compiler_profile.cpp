@@ -1,5 +1,7 @@
 #include "frontend/compiler_profile.h"
 
+#include "support/files.h"
+
 #include <clang/Basic/Version.inc>
 #include <llvm/Support/VersionTuple.h>
 
@@ -32,8 +34,7 @@ void describeGccParser(CompilerProfile& profile, VersionTuple version, bool isCp
                      "-fclang-abi-compat=17"};
     // Clang would take the headers of the newest libstdc++ that is installed.
     const std::string home = "/usr/lib/gcc/x86_64-linux-gnu/" + std::to_string(major);
-    if (std::error_code ignored; std::filesystem::exists(home + "/libstdc++.so", ignored))
-      profile.flags.push_back("--gcc-install-dir=" + home);
+    if (isPresent(home + "/libstdc++.so")) profile.flags.push_back("--gcc-install-dir=" + home);
   } else {
     profile.flags = {major >= 15 ? "-std=gnu23" : major >= 8 ? "-std=gnu17" : "-std=gnu11"};
     // GCC still takes definitions in the style of K&R in C23, and Clang does not.

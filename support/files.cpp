@@ -22,6 +22,11 @@ namespace {
 
 } // namespace
 
+bool isPresent(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return std::filesystem::exists(path, ignored);
+}
+
 std::string readFile(const std::filesystem::path& path, uint64_t limit) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status{};
@@ -35,6 +40,14 @@ std::string readFile(const std::filesystem::path& path, uint64_t limit) {
                                 formatSize(limit)),
                     "check that it is the file you mean");
   return contents;
+}
+
+std::optional<std::string> readIfPossible(const std::filesystem::path& path) {
+  try {
+    return readFile(path);
+  } catch (const UserError&) {
+    return std::nullopt;
+  }
 }
 
 void writeFile(const std::filesystem::path& path, std::string_view contents) {

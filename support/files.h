@@ -5,13 +5,18 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 
 namespace breakpath {
 
-/// A file that is larger than `limit` is refused, and one whose size is known before it is read.
+/// As `std::filesystem::exists`, but false where that would throw.
+bool isPresent(const std::filesystem::path& path);
+
+/// A file that is larger than `limit` is refused, before it is read if its size is known.
 std::string readFile(const std::filesystem::path& path, uint64_t limit = ~uint64_t{0});
+std::optional<std::string> readIfPossible(const std::filesystem::path& path);
 void writeFile(const std::filesystem::path& path, std::string_view contents);
 /// The same, but if it fails, an older file stays as it was.
 void replaceFile(const std::filesystem::path& path, std::string_view contents);

@@ -1,6 +1,7 @@
 #include "debugger/binary/own_libraries.h"
 
 #include "support/command.h"
+#include "support/files.h"
 
 #include <algorithm>
 #include <sstream>
@@ -19,8 +20,7 @@ bool isOwn(const fs::path& name) {
   for (const fs::path folder :
        {"/usr/lib/x86_64-linux-gnu", "/lib/x86_64-linux-gnu", "/usr/lib64", "/usr/lib"}) {
     const fs::path provided = folder / name.filename();
-    if (name.has_parent_path() ? fs::equivalent(name, provided, ignored)
-                               : fs::exists(provided, ignored))
+    if (name.has_parent_path() ? fs::equivalent(name, provided, ignored) : isPresent(provided))
       return false;
   }
   return true;
@@ -53,8 +53,7 @@ std::vector<LoadedLibrary> librariesLoadedWith(const ElfFile& program) {
     const size_t end = line.rfind(" (0x");
     if (!line.starts_with('\t') || end == std::string::npos) continue;
     const fs::path path = line.substr(start, end - start);
-    if (std::error_code ignored; fs::exists(path, ignored))
-      libraries.push_back({line.substr(1, std::min(arrow, end) - 1), path});
+    if (isPresent(path)) libraries.push_back({line.substr(1, std::min(arrow, end) - 1), path});
   }
   return libraries;
 }
@@ -72,7 +71,7 @@ std::vector<fs::path> ownLibrariesOf(const ElfFile& program) {
 }
 
 std::unique_ptr<DebugInfo> openLibrary(const fs::path& path, std::vector<DebugFile> knownFiles) {
-  if (std::error_code ignored; !fs::exists(path, ignored)) return nullptr;
+  if (!isPresent(path)) return nullptr;
   auto library = std::make_unique<DebugInfo>(path, DebugInfo::OfLibrary{});
   ElfFile& file = library->binary;
   if (!file.section(".debug_info")) library->separateFile = findDebugFile(file);

@@ -133,8 +133,7 @@ std::vector<fs::path> Recompiler::filesReadBy(const CompileJob& job) {
     continue;
   std::vector<fs::path> files = prerequisitesIn(output.substr(rule, end - rule));
   for (fs::path& file : files)
-    if (std::error_code ignored; fs::exists(job.directory / file, ignored))
-      file = job.directory / file;
+    if (isPresent(job.directory / file)) file = job.directory / file;
   return files;
 }
 

@@ -52,12 +52,11 @@ Words libraryArguments(const LinkedModule& module, const std::vector<LoadedLibra
                        const fs::path& copies) {
   Words words{"-Wl,--no-as-needed", "-Wl,--allow-shlib-undefined", "-Wl,--disable-new-dtags"};
   Words searchPath{"$ORIGIN"};
-  std::error_code ignored;
   // The program names every copy, or else another library might load the original.
   for (const bool isDirect : {true, false})
     for (const LoadedLibrary& library : libraries) {
       const fs::path name = fs::path(library.name).filename();
-      const bool isCopied = fs::exists(copies / name, ignored);
+      const bool isCopied = isPresent(copies / name);
       if (llvm::is_contained(module.link.needed, library.name) != isDirect ||
           name.native().starts_with("ld-linux"))
         continue;

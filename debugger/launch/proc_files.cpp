@@ -1,6 +1,5 @@
 #include "debugger/launch/proc_files.h"
 
-#include "support/error.h"
 #include "support/files.h"
 
 namespace breakpath::debugger {
@@ -10,11 +9,7 @@ std::filesystem::path procPath(int pid, const std::filesystem::path& name) {
 }
 
 std::string readProcFile(int pid, const std::filesystem::path& name) {
-  try {
-    return readFile(procPath(pid, name));
-  } catch (const UserError&) {
-    return {};
-  }
+  return readIfPossible(procPath(pid, name)).value_or("");
 }
 
 uint64_t numberAfter(const std::string& text, std::string_view label, int base) {

@@ -27,10 +27,9 @@ bool isArchive(const ElfFile& file) {
 }
 
 void requireFile(const fs::path& path) {
-  std::error_code ignored;
-  if (!fs::exists(path, ignored))
+  if (!isPresent(path))
     throw UserError(path.string() + " does not exist", "check the path, or build it");
-  if (!fs::is_regular_file(path, ignored))
+  if (std::error_code ignored; !fs::is_regular_file(path, ignored))
     throw UserError(path.string() + " is not a regular file",
                     "name a program, a library, an object file or sources");
 }

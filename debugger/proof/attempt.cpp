@@ -26,8 +26,8 @@ std::vector<fs::path> hiddenAmong(const std::vector<DebugFile>& named,
     const auto isIt = [&](const auto& twin) {
       return twin.second->native() == file.path.native() || isSameFile(*twin.second, file.path);
     };
-    if (std::error_code ignored; twins != end && std::none_of(twins, end, isIt) &&
-                                 !isSystemHeader(file.path) && fs::exists(file.path, ignored))
+    if (twins != end && std::none_of(twins, end, isIt) && !isSystemHeader(file.path) &&
+        isPresent(file.path))
       hidden.push_back(file.path);
   }
   return hidden;

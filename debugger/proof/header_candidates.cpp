@@ -65,8 +65,7 @@ std::vector<Choices> headerCandidates(const UnitToProve& unit, const Attempt& at
       return std::ranges::any_of(
           std::array{file.filename(), file.parent_path().filename() / file.filename()},
           [&](const fs::path& name) {
-            return fs::exists(folder / name, ignored) &&
-                   !fs::equivalent(folder / name, file, ignored);
+            return isPresent(folder / name) && !fs::equivalent(folder / name, file, ignored);
           });
     };
     if (std::ranges::any_of(attempt.compiled.files, isHidden)) all.push_back(searchIn(folder));

@@ -3,6 +3,7 @@
 #include "debugger/binary/producer.h"
 #include "debugger/launch/harness.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/ranking.h"
 
 #include <algorithm>
@@ -15,11 +16,6 @@ namespace fs = std::filesystem;
 
 /// How many folders up from the binary or a source its project may start.
 constexpr int searchHeight = 3;
-
-bool isPresent(const fs::path& path) {
-  std::error_code ignored;
-  return fs::exists(path, ignored);
-}
 
 /// `folder` and those above it, nearest first.
 std::vector<fs::path> upwardFrom(fs::path folder, int height = searchHeight) {

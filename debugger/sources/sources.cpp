@@ -5,9 +5,9 @@
 #include "debugger/sources/agreement.h"
 #include "debugger/sources/push_back.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/text.h"
 
-#include "support/files.h"
 #include <algorithm>
 #include <fstream>
 
@@ -216,8 +216,7 @@ bool nativeCodeMayPushBack(const DebugInfo& info, const std::vector<fs::path>& l
       if (!function.isOptimised) described.insert(function.begin);
   const auto doesSo = [&](const fs::path& library) {
     const auto isIt = [&](const ElfFile::Part& part) { return part.file->path() == library; };
-    std::error_code ignored;
-    return std::ranges::none_of(info.binary.parts(), isIt) && fs::exists(library, ignored) &&
+    return std::ranges::none_of(info.binary.parts(), isIt) && isPresent(library) &&
            importsPushBack(ElfFile(library));
   };
   return mayPushBack(info.binary, [&](uint64_t address) { return described.contains(address); }) ||

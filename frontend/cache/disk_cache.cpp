@@ -18,14 +18,6 @@ namespace fs = std::filesystem;
 
 constexpr size_t hashLength = 32;
 
-std::optional<std::string> readIfPossible(const fs::path& file) {
-  try {
-    return readFile(file);
-  } catch (const UserError&) {
-    return std::nullopt;
-  }
-}
-
 } // namespace
 
 std::string hashOf(std::string_view text) {

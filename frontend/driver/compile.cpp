@@ -7,6 +7,7 @@
 #include "frontend/substitutes/text.h"
 #include "support/cancellation.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/text.h"
 
 #include <clang/AST/ASTConsumer.h>
@@ -74,10 +75,8 @@ void dropRepeatedGuesses(clang::HeaderSearchOptions& options, const std::filesys
 
 void takeGuessesForOwn(clang::HeaderSearch& search) {
   const auto isOwn = [](llvm::StringRef folder) {
-    std::error_code ignored;
     return !folder.starts_with("/usr/include") && !folder.starts_with("/usr/local/include") &&
-           !folder.starts_with("/usr/lib") &&
-           !std::filesystem::exists(folder.str() + "/breakpath/fuzzer_main.c", ignored);
+           !folder.starts_with("/usr/lib") && !isPresent(folder.str() + "/breakpath/fuzzer_main.c");
   };
   for (clang::DirectoryLookup& lookup : search.search_dir_range())
     for (const auto& entry : search.getHeaderSearchOpts().UserEntries)

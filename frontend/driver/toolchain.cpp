@@ -1,5 +1,7 @@
 #include "frontend/driver/toolchain.h"
 
+#include "support/files.h"
+
 #include <algorithm>
 #include <filesystem>
 #include <optional>
@@ -8,11 +10,6 @@ namespace breakpath::frontend {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool isPresent(const fs::path& path) {
-  std::error_code ignored;
-  return exists(path, ignored);
-}
 
 /// The nearest folder at or above `folder` that holds `file`, apart from the root.
 std::optional<fs::path> folderHolding(fs::path folder, const char* file) {
