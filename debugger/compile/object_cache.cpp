@@ -1,5 +1,7 @@
 #include "debugger/compile/object_cache.h"
 
+#include "support/files.h"
+
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/StringExtras.h>
 
@@ -12,30 +14,21 @@ using frontend::hashOf;
 using frontend::hashOfAll;
 
 const std::string& ObjectCache::hashOfFile(const std::string& file) {
-  const std::lock_guard lock(mutex_);
-  const auto [entry, isNew] = hashes_.try_emplace(file);
-  if (isNew) entry->second = frontend::hashOfContents(file);
-  return entry->second;
+  return hashes_.get(file, [&] { return frontend::hashOfContents(file); });
 }
 
 const std::set<std::string>& ObjectCache::namesIn(const std::string& folder) {
-  const std::lock_guard lock(mutex_);
-  const auto [entry, isNew] = listings_.try_emplace(folder);
-  if (std::error_code ignored; isNew)
+  return listings_.get(folder, [&] {
+    std::set<std::string> names;
+    std::error_code ignored;
     for (const fs::path& file : fs::directory_iterator(folder, ignored))
-      entry->second.insert(file.filename());
-  return entry->second;
+      names.insert(file.filename());
+    return names;
+  });
 }
 
 std::string ObjectCache::nameOf(const Key& key) {
   return hashOf(hashOfAll(key.command) + hashOfFile(key.directory / key.source));
-}
-
-bool ObjectCache::isPresent(const std::string& file) {
-  const std::lock_guard lock(mutex_);
-  const auto [entry, isNew] = presence_.try_emplace(file);
-  if (std::error_code ignored; isNew) entry->second = fs::exists(file, ignored);
-  return entry->second;
 }
 
 std::string ObjectCache::fingerprintOf(const Key& key, const std::vector<fs::path>& files) {
@@ -55,7 +48,8 @@ std::string ObjectCache::fingerprintOf(const Key& key, const std::vector<fs::pat
     for (const std::string& name : namesIn(folder))
       if (const auto found = tails.find(name); found != tails.end())
         for (const llvm::StringRef tail : found->second)
-          if (std::string file = folder + '/' + tail.str(); isPresent(file))
+          if (std::string file = folder + '/' + tail.str();
+              presence_.get(file, [&] { return isPresent(file); }))
             parts.push_back(std::move(file));
   return hashOfAll(parts);
 }

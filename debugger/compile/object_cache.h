@@ -2,15 +2,13 @@
 #pragma once
 
 #include "frontend/cache/disk_cache.h"
+#include "frontend/cache/memo.h"
 
 #include <filesystem>
 #include <functional>
-#include <map>
-#include <mutex>
 #include <optional>
 #include <set>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 namespace breakpath::debugger {
@@ -49,13 +47,11 @@ private:
   std::string fingerprintOf(const Key& key, const std::vector<std::filesystem::path>& files);
   const std::string& hashOfFile(const std::string& file);
   const std::set<std::string>& namesIn(const std::string& folder);
-  bool isPresent(const std::string& file);
 
   frontend::DiskCache entries_;
-  std::mutex mutex_;
-  std::unordered_map<std::string, std::string> hashes_;
-  std::unordered_map<std::string, bool> presence_;
-  std::map<std::string, std::set<std::string>> listings_;
+  frontend::Memo<std::string> hashes_;
+  frontend::Memo<bool> presence_;
+  frontend::Memo<std::set<std::string>> listings_;
 };
 
 } // namespace breakpath::debugger

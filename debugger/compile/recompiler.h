@@ -15,6 +15,8 @@
 #include "support/files.h"
 
 #include <atomic>
+#include <map>
+#include <mutex>
 
 namespace breakpath::debugger {
 

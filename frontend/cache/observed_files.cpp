@@ -29,6 +29,13 @@ std::string hashOfListing(const std::string& folder) {
   return hashOfAll(names);
 }
 
+std::string presentAnswerTo(const std::string& question) {
+  const std::string path = question.substr(1);
+  if (question[0] == Contents) return hashOfContents(path);
+  if (question[0] == Listing) return hashOfListing(path);
+  return describe(question, vfs::getRealFileSystem()->status(path));
+}
+
 void note(Observations& observations, const std::string& question, const std::string& answer) {
   // What has changed during the parse gets an answer that no file gives.
   if (const auto [known, isNew] = observations.try_emplace(question, answer);
@@ -105,16 +112,8 @@ llvm::IntrusiveRefCntPtr<vfs::FileSystem> observedFileSystem(Observations& obser
 }
 
 bool PresentFiles::stillGives(llvm::StringRef question, llvm::StringRef answer) {
-  const std::scoped_lock lock(mutex_);
-  const auto [known, isNew] = answers_.try_emplace(question);
-  if (isNew) {
-    const std::string path = question.substr(1).str();
-    known->second = question[0] == Contents ? hashOfContents(path)
-                    : question[0] == Listing
-                        ? hashOfListing(path)
-                        : describe(question.str(), vfs::getRealFileSystem()->status(path));
-  }
-  return known->second == answer;
+  const std::string asked = question.str();
+  return answer == answers_.get(asked, [&] { return presentAnswerTo(asked); });
 }
 
 } // namespace breakpath::frontend

@@ -2,11 +2,11 @@
 // looked in vain. If each question still has the same answer, parsing again gives the same result.
 #pragma once
 
-#include <llvm/ADT/StringMap.h>
+#include "frontend/cache/memo.h"
+
 #include <llvm/Support/VirtualFileSystem.h>
 
 #include <map>
-#include <mutex>
 #include <string>
 
 namespace breakpath::frontend {
@@ -23,8 +23,7 @@ public:
   bool stillGives(llvm::StringRef question, llvm::StringRef answer);
 
 private:
-  std::mutex mutex_;
-  llvm::StringMap<std::string> answers_;
+  Memo<std::string> answers_;
 };
 
 } // namespace breakpath::frontend
