@@ -201,15 +201,12 @@ private:
 Api readApi(const std::vector<SourceUnit>& units, const ParseMonitor& monitor) {
   Api api;
   std::set<std::string> known;
-  // As parseProgram() needs it.
-  constexpr std::optional<unsigned> stackSize = 256 << 20;
-  llvm::thread(stackSize, [&] {
+  llvm::thread(parserStackSize, [&] {
     for (const SourceUnit& unit : units) {
       api.units.emplace_back();
       UnitReader reader(api, known);
       try {
-        Observations observations;
-        compile(unit, monitor, observations, &reader);
+        readAst(unit, monitor, reader);
       } catch (const UserError& error) {
         api.units.back().error = error.what();
       } catch (const Cancelled&) {

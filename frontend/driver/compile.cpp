@@ -18,13 +18,13 @@
 #include <clang/Lex/HeaderSearch.h>
 #include <clang/Lex/HeaderSearchOptions.h>
 #include <clang/Lex/Preprocessor.h>
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
 #include <algorithm>
 #include <array>
 #include <deque>
 #include <filesystem>
-#include <llvm/Demangle/Demangle.h>
 #include <optional>
 #include <stdexcept>
 #include <utility>
@@ -85,16 +85,17 @@ void takeGuessesForOwn(clang::HeaderSearch& search) {
         lookup = clang::DirectoryLookup(*lookup.getDirRef(), clang::SrcMgr::C_User, false);
 }
 
+using Files = llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>;
+
 /// One way to parse a unit.
 struct Attempt {
   SourceUnit unit;
+  Files files;
+  AstReader* reader = nullptr;
   /// Whether the user's code sees the macros that tell its compiler, instead of Clang's.
   bool isDisguised = true;
   FaultyBodies skipped;
   ParseErrors errors;
-  AstReader* reader = nullptr;
-  /// Null for the substitutes.
-  Observations* observations = nullptr;
 };
 
 /// Has the parser pass over the faulty bodies, which takes only matching braces.
@@ -202,8 +203,6 @@ std::string nameInCpp(const std::string& symbol) {
   return scope.empty() ? name.get() : scope.substr(0, scope.find('<')) + "::" + name.get();
 }
 
-constexpr const char* substitutesPath = "/breakpath/libstdc++.c";
-
 /// With `wanted`, the unit is the substitutes.
 std::optional<LoweredUnit> run(Attempt& attempt, const ParseMonitor& monitor,
                                const Names* wanted = nullptr) {
@@ -214,22 +213,14 @@ std::optional<LoweredUnit> run(Attempt& attempt, const ParseMonitor& monitor,
   words.reserve(arguments.size());
   for (const std::string& argument : arguments) words.push_back(argument.c_str());
 
-  llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files;
-  if (attempt.observations) {
-    files = observedFileSystem(*attempt.observations);
-  } else {
-    auto embedded = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
-    embedded->addFile(substitutesPath, 0, llvm::MemoryBuffer::getMemBuffer(substitutesText));
-    files = std::move(embedded);
-  }
-  if (files->setCurrentWorkingDirectory(unit.directory.native())) {
+  if (attempt.files->setCurrentWorkingDirectory(unit.directory.native())) {
     throw UserError("The folder " + forTerminal(unit.directory.string()) + ", where " +
                         forTerminal(unit.file.string()) + " was compiled, does not exist.",
                     "Build the program again from where its sources are now.");
   }
 
   clang::CreateInvocationOptions options;
-  options.VFS = files;
+  options.VFS = attempt.files;
   options.Diags =
       clang::CompilerInstance::createDiagnostics(new clang::DiagnosticOptions, &errors, false);
   std::shared_ptr<clang::CompilerInvocation> invocation = clang::createInvocation(words, options);
@@ -249,7 +240,7 @@ std::optional<LoweredUnit> run(Attempt& attempt, const ParseMonitor& monitor,
   clang::CompilerInstance compiler;
   compiler.setInvocation(std::move(invocation));
   compiler.createDiagnostics(&errors, false);
-  compiler.createFileManager(files);
+  compiler.createFileManager(attempt.files);
   LowerAction action(attempt, wanted, monitor);
   compiler.ExecuteAction(action);
   if (monitor.isStopped()) throw Cancelled();
@@ -265,8 +256,7 @@ bool namesStandard(const SourceUnit& unit) {
 /// can be new ones, as a template is not instantiated for a function that has already failed.
 std::optional<LoweredUnit> runWithoutFaultyBodies(const Attempt& failed,
                                                   const ParseMonitor& monitor) {
-  Attempt attempt{failed.unit, failed.isDisguised, failed.skipped,
-                  {},          failed.reader,      failed.observations};
+  Attempt attempt{failed.unit, failed.files, failed.reader, failed.isDisguised, failed.skipped};
   const size_t known = attempt.skipped.size();
   attempt.skipped.insert(failed.errors.faultyBodies().begin(), failed.errors.faultyBodies().end());
   if (!failed.errors.areAllInBodies() || attempt.skipped.size() == known) return std::nullopt;
@@ -274,18 +264,17 @@ std::optional<LoweredUnit> runWithoutFaultyBodies(const Attempt& failed,
   return lowered ? std::move(lowered) : runWithoutFaultyBodies(attempt, monitor);
 }
 
-} // namespace
-
-LoweredUnit compile(const SourceUnit& given, const ParseMonitor& monitor,
-                    Observations& observations, AstReader* reader) {
+/// Tries the ways to parse it until one succeeds. With a reader, the result is empty.
+LoweredUnit parse(const SourceUnit& given, const ParseMonitor& monitor, const Files& files,
+                  AstReader* reader) {
   SourceUnit unit = given;
   unit.directory = std::filesystem::absolute(unit.directory.empty() ? "." : unit.directory);
   const CompilerProfile profile(unit.compiler, unit.compilerVersion, isWrittenInCpp(unit));
   std::deque<Attempt> attempts;
-  attempts.push_back({.unit = unit, .reader = reader, .observations = &observations});
+  attempts.push_back({unit, files, reader});
   if (!namesStandard(unit))
     for (const std::string& standard : profile.otherStandards) {
-      attempts.push_back({.unit = unit, .reader = reader, .observations = &observations});
+      attempts.push_back({unit, files, reader});
       attempts.back().unit.flags.push_back(standard);
     }
   for (Attempt& attempt : attempts)
@@ -298,8 +287,7 @@ LoweredUnit compile(const SourceUnit& given, const ParseMonitor& monitor,
     return std::move(*lowered);
 
   if (!profile.identity.empty()) {
-    Attempt undisguised{
-        .unit = unit, .isDisguised = false, .reader = reader, .observations = &observations};
+    Attempt undisguised{.unit = unit, .files = files, .reader = reader, .isDisguised = false};
     std::optional<LoweredUnit> lowered = run(undisguised, monitor);
     if (!lowered) lowered = runWithoutFaultyBodies(undisguised, monitor);
     if (lowered) lowered->unit.hasOtherCompilersMacros = true;
@@ -311,8 +299,23 @@ LoweredUnit compile(const SourceUnit& given, const ParseMonitor& monitor,
                   "compile_commands.json.");
 }
 
+} // namespace
+
+LoweredUnit compile(const SourceUnit& unit, const ParseMonitor& monitor,
+                    Observations& observations) {
+  return parse(unit, monitor, observedFileSystem(observations), nullptr);
+}
+
+void readAst(const SourceUnit& unit, const ParseMonitor& monitor, AstReader& reader) {
+  // Unlike the real file system, this one has a working directory of its own.
+  parse(unit, monitor, llvm::vfs::createPhysicalFileSystem(), &reader);
+}
+
 LoweredUnit compileSubstitutes(const Names& wanted) {
-  Attempt attempt{{substitutesPath, "/", {"-fno-builtin"}}};
+  constexpr const char* path = "/breakpath/libstdc++.c";
+  const auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+  files->addFile(path, 0, llvm::MemoryBuffer::getMemBuffer(substitutesText));
+  Attempt attempt{{path, "/", {"-fno-builtin"}}, files};
   std::optional<LoweredUnit> lowered = run(attempt, {}, &wanted);
   if (!lowered) throw std::logic_error("the substitutes do not parse:" + attempt.errors.text());
   for (Body& body : lowered->functions)

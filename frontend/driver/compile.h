@@ -5,6 +5,8 @@
 #include "frontend/lowering/link.h"
 #include "frontend/parse.h"
 
+#include <optional>
+
 namespace clang {
 class ASTContext;
 class Preprocessor;
@@ -22,10 +24,13 @@ public:
   virtual void read(clang::ASTContext& context) = 0;
 };
 
-/// Throws UserError, with Clang's first errors, if the unit does not parse. With a reader, the
-/// result is empty.
-LoweredUnit compile(const SourceUnit& unit, const ParseMonitor& monitor, Observations& observations,
-                    AstReader* reader = nullptr);
+/// For a thread that parses. Clang takes some 10 KiB for each of up to 2,048 brackets.
+inline constexpr std::optional<unsigned> parserStackSize = 256 << 20;
+
+// These two throw UserError, with Clang's first errors, if the unit does not parse.
+LoweredUnit compile(const SourceUnit& unit, const ParseMonitor& monitor,
+                    Observations& observations);
+void readAst(const SourceUnit& unit, const ParseMonitor& monitor, AstReader& reader);
 
 /// Those of the functions in frontend/substitutes that are wanted, with what they need.
 LoweredUnit compileSubstitutes(const Names& wanted);

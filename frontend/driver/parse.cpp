@@ -67,11 +67,9 @@ ir::Program parseProgram(const std::vector<SourceUnit>& units, const ParseMonito
     }
   };
   {
-    // Clang's parser takes some 10 KiB of stack for each of up to 2,048 brackets.
-    constexpr std::optional<unsigned> stackSize = 256 << 20;
     std::vector<llvm::thread> threads;
     while (threads.size() < std::min<size_t>(units.size(), 2))
-      threads.emplace_back(stackSize, work);
+      threads.emplace_back(parserStackSize, work);
     for (llvm::thread& thread : threads) thread.join();
   }
   showProgress("");
