@@ -2,12 +2,12 @@
 
 #include "frontend/driver/disguise.h"
 #include "frontend/driver/flags.h"
+#include "frontend/driver/guessed_folders.h"
 #include "frontend/driver/parse_errors.h"
 #include "frontend/lowering/unit.h"
 #include "frontend/substitutes/text.h"
 #include "support/cancellation.h"
 #include "support/error.h"
-#include "support/files.h"
 #include "support/text.h"
 
 #include <clang/AST/ASTConsumer.h>
@@ -15,8 +15,6 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Frontend/Utils.h>
-#include <clang/Lex/HeaderSearch.h>
-#include <clang/Lex/HeaderSearchOptions.h>
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/Support/VirtualFileSystem.h>
@@ -55,35 +53,6 @@ public:
 private:
   clang::Preprocessor& preprocessor_;
 };
-
-// Folders that were only guessed are given by `-idirafter`, so as to be searched last. But Clang
-// takes those for the system's, whose code is not the user's.
-
-/// Or else the guess would take the place of the flag that names the folder.
-void dropRepeatedGuesses(clang::HeaderSearchOptions& options, const std::filesystem::path& base) {
-  const auto all = options.UserEntries;
-  std::erase_if(options.UserEntries, [&](const auto& guess) {
-    return guess.Group == clang::frontend::After &&
-           std::ranges::any_of(all, [&](const auto& given) {
-             std::error_code ignored;
-             return given.Group != clang::frontend::After &&
-                    given.Group != clang::frontend::Quoted &&
-                    std::filesystem::equivalent(base / given.Path, base / guess.Path, ignored);
-           });
-  });
-}
-
-void takeGuessesForOwn(clang::HeaderSearch& search) {
-  const auto isOwn = [](llvm::StringRef folder) {
-    return !folder.starts_with("/usr/include") && !folder.starts_with("/usr/local/include") &&
-           !folder.starts_with("/usr/lib") && !isPresent(folder.str() + "/breakpath/fuzzer_main.c");
-  };
-  for (clang::DirectoryLookup& lookup : search.search_dir_range())
-    for (const auto& entry : search.getHeaderSearchOpts().UserEntries)
-      if (entry.Group == clang::frontend::After && lookup.isNormalDir() &&
-          lookup.getName() == entry.Path && isOwn(entry.Path))
-        lookup = clang::DirectoryLookup(*lookup.getDirRef(), clang::SrcMgr::C_User, false);
-}
 
 using Files = llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>;
 
