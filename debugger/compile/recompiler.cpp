@@ -67,6 +67,16 @@ bool rejects(llvm::StringRef output, const std::string& flag) {
 
 } // namespace
 
+CompileJob jobFor(const frontend::SourceUnit& unit, Toolchain compiler) {
+  return {std::move(compiler), unit.file, unit.directory, frontend::unwrappedFlags(unit),
+          unit.isCpp};
+}
+
+void addLinkInput(Words& words, const fs::path& file) {
+  const fs::path path = fs::absolute(file);
+  words.insert(words.end(), {path, "-Xlinker", "-rpath=" + path.parent_path().string()});
+}
+
 std::string firstErrorIn(std::string_view output) {
   for (const llvm::StringRef line : llvm::split(output, '\n')) {
     for (const char* sign : {"undefined reference", "multiple definition", "relocation "})

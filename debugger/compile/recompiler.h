@@ -20,6 +20,9 @@
 
 namespace breakpath::debugger {
 
+/// The driver of the Clang that we parse with.
+extern const char* const ownClang;
+
 struct Toolchain {
   std::filesystem::path driver;
   frontend::Compiler family = frontend::Compiler::Clang;
@@ -39,6 +42,12 @@ struct CompileJob {
   /// Our own, which come last and are not filtered.
   std::vector<std::string> ownFlags;
 };
+
+/// Throws UserError if a response file cannot be read.
+CompileJob jobFor(const frontend::SourceUnit& unit, Toolchain compiler);
+
+/// Adds a library or an object to a link, so that the loader will look in its folder too.
+void addLinkInput(std::vector<std::string>& words, const std::filesystem::path& file);
 
 /// The first thing that a compiler or a linker complains of.
 std::string firstErrorIn(std::string_view output);

@@ -4,20 +4,20 @@
 #include "support/ranking.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Config/llvm-config.h>
 #include <llvm/Support/Regex.h>
 
 #include <algorithm>
 
 #include <fmt/core.h>
-#include <llvm/Config/llvm-config.h>
 
 namespace breakpath::debugger {
+const char* const ownClang = BREAKPATH_LLVM_ROOT "/bin/clang";
+
 namespace {
 
 namespace fs = std::filesystem;
 using frontend::Compiler;
-
-constexpr const char* ownClang = BREAKPATH_LLVM_ROOT "/bin/clang";
 
 /// A database may name any program, and only a compiler is to be run.
 bool isCompilerName(const fs::path& driver) {

@@ -17,8 +17,6 @@ namespace {
 namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 
-constexpr const char* clang = BREAKPATH_LLVM_ROOT "/bin/clang";
-
 /// The fuzzer has its own of each. All but the first two let the next run go on.
 constexpr std::array wrapped{"__sanitizer_cov_8bit_counters_init",
                              "malloc",
@@ -50,16 +48,18 @@ void InstrumentedCopy::advance() {
 }
 
 void InstrumentedCopy::compile(const frontend::SourceUnit& unit, const fs::path& object) {
+  CompileJob job = jobFor(unit, {ownClang});
   // An optimiser would drop the very stores and loads that are at fault.
-  const Compiled compiled = recompiler_.compile(
-      {{clang},
-       unit.file,
-       unit.directory,
-       frontend::unwrappedFlags(unit),
-       unit.isCpp,
-       {"-O0", "-fPIC", "-fvisibility=default", "-fno-stack-protector", "-U_FORTIFY_SOURCE",
-        "-fsanitize=address,array-bounds,fuzzer-no-link", "-fsanitize-recover=address,array-bounds",
-        "-fsanitize-address-use-after-return=never", "-fno-sanitize-coverage=pc-table"}});
+  job.ownFlags = {"-O0",
+                  "-fPIC",
+                  "-fvisibility=default",
+                  "-fno-stack-protector",
+                  "-U_FORTIFY_SOURCE",
+                  "-fsanitize=address,array-bounds,fuzzer-no-link",
+                  "-fsanitize-recover=address,array-bounds",
+                  "-fsanitize-address-use-after-return=never",
+                  "-fno-sanitize-coverage=pc-table"};
+  const Compiled compiled = recompiler_.compile(job);
   if (!compiled.errors.empty())
     throw UserError(fmt::format("{} does not compile with Clang: {}", unit.file.filename().string(),
                                 firstErrorIn(compiled.errors)),
@@ -70,17 +70,15 @@ void InstrumentedCopy::compile(const frontend::SourceUnit& unit, const fs::path&
 
 void InstrumentedCopy::link() {
   writeFile(folder_ / "exports", "{ global: main; local: *; };\n");
-  Words words{clang, "-shared", "-o", "draft",
+  Words words{ownClang, "-shared", "-o", "draft",
               "-Wl,--version-script=exports,-z,now,--allow-multiple-definition"};
   for (const char* name : wrapped) words.push_back(fmt::format("-Wl,--wrap={}", name));
   for (size_t unit = 0; unit < sources_.units.size(); ++unit) words.push_back(objectName(unit));
   // As the program needs the runtime, its constructors run after the filter is in place.
   words.insert(words.end(), {"-Wl,--no-as-needed", findRuntimeLibrary("libbreakpath-replay.so"),
                              "-Wl,--as-needed"});
-  for (const LoadedLibrary& library : librariesLoadedWith(ElfFile(binary_))) {
-    const fs::path path = fs::absolute(library.path);
-    words.insert(words.end(), {path, "-Xlinker", "-rpath=" + path.parent_path().string()});
-  }
+  for (const LoadedLibrary& library : librariesLoadedWith(ElfFile(binary_)))
+    addLinkInput(words, library.path);
   if (const CommandResult result = recompiler_.run(words, folder_); result.status != 0)
     throw UserError("the instrumented copy does not link: " + firstErrorIn(result.output), "");
   fs::rename(folder_ / "draft", library());

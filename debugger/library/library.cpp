@@ -16,8 +16,6 @@ namespace {
 namespace fs = std::filesystem;
 using llvm::StringRef;
 
-constexpr const char* clang = BREAKPATH_LLVM_ROOT "/bin/clang";
-
 bool hasExtension(const fs::path& file, std::initializer_list<const char*> extensions) {
   return llvm::is_contained(extensions, file.extension());
 }
@@ -105,20 +103,16 @@ void Library::addSource(const fs::path& file) {
                               .isCpp =
                                   file.extension() == ".h" ? saysCpp : file.extension() != ".c"};
   source.flags.insert(source.flags.end(), {"-idirafter", harnessIncludeFolder()});
-  const CompileJob job{
-      {clang}, source.file, source.directory, frontend::unwrappedFlags(source), source.isCpp};
-  units_.push_back({source, job});
+  units_.push_back({source, jobFor(source, {ownClang})});
 }
 
 fs::path Library::linkForReading() {
   const fs::path linked = folder_ / binaries_[0].filename();
   // What they need from elsewhere, `main` among it, may be of no concern to the function.
-  Words words{clang, "-o", linked,
+  Words words{ownClang, "-o", linked,
               "-Wl,--unresolved-symbols=ignore-all,--export-dynamic,--allow-multiple-definition",
               "-Wl,--no-as-needed,--whole-archive"};
-  for (const fs::path& binary : binaries_)
-    words.insert(words.end(), {fs::absolute(binary), "-Xlinker",
-                               "-rpath=" + fs::absolute(binary).parent_path().string()});
+  for (const fs::path& binary : binaries_) addLinkInput(words, binary);
   words.emplace_back("-Wl,--no-whole-archive,--as-needed");
   llvm::append_range(words, linkFlags_);
   words.insert(words.end(), {"-lstdc++", "-lm", "-pie"});
@@ -170,9 +164,7 @@ void Library::guessCommands(OwnModule& module) {
       const frontend::SourceUnit source = finder.commandsFor(record).front();
       const Toolchain compiler =
           recompiler_.compilersFor(source.compiler, source.compilerVersion).at(0);
-      outcome.proof = {source,
-                       {compiler, source.file, source.directory, frontend::unwrappedFlags(source),
-                        source.isCpp}};
+      outcome.proof = {source, jobFor(source, compiler)};
     } catch (const UserError& error) {
       outcome.obstacle = error;
     }

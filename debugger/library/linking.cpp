@@ -114,14 +114,13 @@ std::vector<const Library::Unit*> Library::unitsNeededBy(const std::string& obje
 Library::Words Library::sharedLibraries() const {
   Words words;
   for (const LoadedLibrary& library : loaded_) {
-    const fs::path path = fs::absolute(library.path);
-    const std::string name = path.filename();
+    const std::string name = library.path.filename();
     if (name.starts_with("ld-linux") || name.starts_with("libc.") || name.starts_with("libasan.") ||
         llvm::any_of(modules_, [&](const OwnModule& module) {
           return module.isCopied && module.linked.file.path() == library.path;
         }))
       continue;
-    words.insert(words.end(), {path, "-Xlinker", "-rpath=" + path.parent_path().string()});
+    addLinkInput(words, library.path);
   }
   return words;
 }
@@ -184,9 +183,7 @@ DrivenProgram Library::link(const Driver& driver, const fs::path& binary) {
   DrivenProgram program{binary, driver.file, {}, {}, false, readFile(driver.file)};
   if (purpose_ == Replay && !hasExecutable_ && !driver.replacesUnit &&
       llvm::all_of(units_, [](const Unit& unit) { return unit.outcome; })) {
-    for (const fs::path& own : binaries_)
-      words.insert(words.end(), {fs::absolute(own), "-Xlinker",
-                                 "-rpath=" + fs::absolute(own).parent_path().string()});
+    for (const fs::path& own : binaries_) addLinkInput(words, own);
     runLinker(words, folder.path(), driver, binary);
     return program;
   }

@@ -72,10 +72,8 @@ Attempt attempt(const UnitToProve& unit, const Guess& guess, const Toolchain& co
                 Recompiler& recompiler) {
   const frontend::SourceUnit source = sourceUnitOf(unit, guess);
   const fs::path spelled = unit.record().name;
-  Attempt result{guess,
-                 {compiler,
-                  isSameFile(source.directory / spelled, source.file) ? spelled : source.file,
-                  source.directory, frontend::unwrappedFlags(source), source.isCpp}};
+  Attempt result{guess, jobFor(source, compiler)};
+  if (isSameFile(source.directory / spelled, source.file)) result.job.source = spelled;
   // Then each piece is found on its own, however the build laid them out. GCC's layout of constants
   // changes with these flags, but it records them.
   if (compiler.family == frontend::Compiler::Clang)
