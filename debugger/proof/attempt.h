@@ -18,6 +18,9 @@ struct UnitToProve {
 
   bool isFromDatabase(size_t command) const { return command + 1 < commands.size(); }
   const DebugUnit& record() const { return module->info->units[index]; }
+  bool wasCompiledBy(const Toolchain& compiler) const {
+    return compiler.family == record().compiler && compiler.version == record().compilerVersion;
+  }
 };
 
 /// The answer to one open question, such as which standard it was or what `LIMIT` is.

@@ -2,6 +2,7 @@
 
 #include "support/ranking.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
 
@@ -34,10 +35,6 @@ Choices::value_type define(const std::string& name, const std::string& value = "
 void offer(Candidates& all, const std::string& question, std::initializer_list<const char*> answers,
            Choice::Kind kind = Choice::Silent) {
   for (const char* flags : answers) all.push_back({answer(question, flags, kind)});
-}
-
-void append(Candidates& all, const Candidates& more) {
-  all.insert(all.end(), more.begin(), more.end());
 }
 
 bool isFortified(const LinkedModule& module) {
@@ -233,7 +230,7 @@ std::vector<Choices> candidatesAfter(const UnitToProve& unit, const Attempt& att
     offer(all, "-fchar", {"-funsigned-char", ""}, Choice::Meaningful);
   if (!record.recordsMacros && (survey.mentions("assert") || survey.mentions("NDEBUG")))
     offerMacro(all, {"NDEBUG"}, attempt);
-  append(all, stringCandidates(unit, attempt, survey));
+  llvm::append_range(all, stringCandidates(unit, attempt, survey));
   for (const auto& [name, choice] : attempt.guess.choices)
     if (choice.kind == Choice::Invented) offerMacro(all, {name, true}, attempt, choice.kind);
   if (attempt.guess.choices.contains("_GLIBCXX_ASSERTIONS"))

@@ -12,6 +12,10 @@ namespace {
 constexpr size_t guessesForUnit = 60;
 constexpr size_t guessesInVain = 150;
 
+bool isInvented(const Choices::value_type& answer) {
+  return answer.second.kind == Choice::Invented;
+}
+
 /// One unit's search. Its result does not depend on how many guesses run at once.
 class Search {
 public:
@@ -78,7 +82,6 @@ private:
   /// A header that was found later may define what was made up for it.
   void dropNeedlessInventions() {
     Guess plain = current_.guess;
-    const auto isInvented = [](const auto& each) { return each.second.kind == Choice::Invented; };
     if (isProved() && std::erase_if(plain.choices, isInvented) > 0)
       if (Attempt next = run(plain); next.isProof()) current_ = std::move(next);
   }
@@ -88,7 +91,6 @@ private:
     const bool isFirst = tried_.empty();
     tried_.insert(next.guess);
     if (!isFirst && !next.isProof() && !isCloser(next)) return false;
-    const auto isInvented = [](const auto& each) { return each.second.kind == Choice::Invented; };
     if (!next.isProof() && std::ranges::none_of(next.guess.choices, isInvented) &&
         (isFirst || isSafer(next)))
       fallback_ = next;
@@ -107,13 +109,8 @@ private:
   bool isSafer(const Attempt& next) const {
     auto ours = next.coarseScore();
     auto theirs = fallback_->coarseScore();
-    if (!hasItsCompiler()) ours.back() = theirs.back() = 0;
+    if (!unit_.wasCompiledBy(compilers_[0])) ours.back() = theirs.back() = 0;
     return ours < theirs;
-  }
-
-  bool hasItsCompiler() const {
-    return compilers_[0].family == unit_.record().compiler &&
-           compilers_[0].version == unit_.record().compilerVersion;
   }
 
   std::vector<Guess> nextGuesses() const {

@@ -15,10 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool isItsCompiler(const Toolchain& compiler, const DebugUnit& record) {
-  return compiler.family == record.compiler && compiler.version == record.compilerVersion;
-}
-
 std::vector<std::string> suspectsFor(const UnitToProve& unit, const Attempt& attempt) {
   if (unit.record().recordsMacros) return {};
   std::vector<std::string> names = undeclaredMacros(attempt);
@@ -95,7 +91,7 @@ std::string objectionTo(const UnitToProve& unit, const Attempt& attempt, Proof& 
     return "it does not compile as it is read: " + firstErrorIn(attempt.compiled.errors);
   if (!attempt.hiddenHeaders.empty())
     return fmt::format("another header is read in place of {}", attempt.hiddenHeaders[0].string());
-  if (!isItsCompiler(attempt.job.compiler, record)) {
+  if (!unit.wasCompiledBy(attempt.job.compiler)) {
     proof.mayLackFlags = false;
     return fmt::format(
         "it cannot be compared with {}, as the compiler of that, {} {}, is not on this machine",
@@ -150,8 +146,7 @@ Proof judge(const UnitToProve& unit, const Attempt& closest, bool wasStopped) {
     if (choice.kind != Choice::Silent)
       std::ranges::copy(choice.flags, std::back_inserter(proof.foundFlags));
   if (closest.isProof() && !isOptimisedAtLinkTime(unit)) return proof;
-  if (!isItsCompiler(closest.job.compiler, unit.record()) && isProvedByRecords(unit, closest))
-    return proof;
+  if (!unit.wasCompiledBy(closest.job.compiler) && isProvedByRecords(unit, closest)) return proof;
   if (wasStopped)
     proof.objection = fmt::format("there was no time to compare it with {}; run again, as what was "
                                   "compiled is kept, or raise --max-time",
