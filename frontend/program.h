@@ -153,6 +153,8 @@ enum class Op : uint8_t {
   Native,
 };
 
+constexpr bool isComparison(Op op) { return op >= Op::Equal && op <= Op::LessEqual; }
+
 /// Each operation says which of the operands in the two unions it has.
 struct Node {
   Op op = Op::Statement;

@@ -6,8 +6,6 @@
 namespace breakpath::frontend {
 namespace {
 
-bool isComparison(Op op) { return op >= Op::Equal && op <= Op::LessEqual; }
-
 std::vector<ir::NodeId> nodesAfter(const ir::Function& function, ir::NodeId id) {
   const ir::Node& node = function.nodes[id];
   std::vector<ir::NodeId> next;

@@ -29,7 +29,7 @@ public:
     if (op == Op::Multiply && builder_.integerIn(b) == 1) folded = a;
     if (op == Op::Divide) folded = quotient(a, b);
     if (op == Op::Remainder) folded = remainder(a, b);
-    if (op >= Op::Equal && op <= Op::LessEqual) folded = comparison(op, a, b);
+    if (isComparison(op)) folded = comparison(op, a, b);
     return folded ? *folded : builder_.binary(op, a, b);
   }
 

@@ -13,8 +13,6 @@ using namespace ir;
 constexpr Type condition{Type::Integer, 1, false};
 constexpr Type pointer{Type::Pointer, 64, false};
 
-bool isComparison(Op op) { return op >= Op::Equal && op <= Op::LessEqual; }
-
 class Checker {
 public:
   Checker(const Program& program, FunctionId id, std::vector<std::string>& found)
