@@ -15,7 +15,7 @@ struct CommandResult {
 };
 
 struct CommandOptions {
-  /// Each as NAME=VALUE. They come before our own environment.
+  /// Each as NAME=VALUE. They replace our own variables of those names.
   std::vector<std::string> variables;
   /// Asked every few milliseconds. Once it says so, the command and all that it started are killed.
   std::function<bool()> shouldStop;

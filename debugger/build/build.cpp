@@ -70,7 +70,7 @@ public:
       checkExecutable(binary);
       return;
     }
-    // The proof and the sources each need their own.
+    // Reading the sources changes its DebugInfo while the proof still uses the other.
     secondReading_ =
         std::async(std::launch::async, [binary] { return std::make_shared<DebugInfo>(binary); });
     std::vector<std::unique_ptr<DebugInfo>> read = readModules(binary);

@@ -115,9 +115,8 @@ private:
   Words kindArguments() const {
     const LinkInfo& link = module_.link;
     Words words{link.isPositionIndependent ? "-pie" : "-no-pie"};
-    if (isLibrary(module_)) words = {"-shared", "-Xlinker", "-soname=" + copy_.filename().string()};
     if (isLibrary(module_)) {
-      words.emplace_back("-Wl,--no-undefined");
+      words = {"-shared", "-Xlinker", "-soname=" + copy_.filename().string(), "-Wl,--no-undefined"};
       std::set<std::string_view> imports;
       for (const auto& [address, relocation] : link.relocations)
         if (!relocation.symbol.empty() && imports.insert(relocation.symbol).second)

@@ -37,8 +37,8 @@ std::string pathOf(const Descriptor& descriptor) {
   return fmt::format("/proc/{}/fd/{}", getpid(), descriptor.get());
 }
 
-std::vector<std::string> environmentWith(const Launch::Variables& variables,
-                                         const InputStrings& strings) {
+std::vector<std::string> programsEnvironment(const Launch::Variables& variables,
+                                             const InputStrings& strings) {
   std::vector<std::string> entries;
   for (char** entry = environ; *entry; ++entry) {
     const bool overridden = variables.contains(std::string(*entry, strcspn(*entry, "=")));
@@ -138,7 +138,7 @@ void Launch::spawn(const Variables& variables) {
   std::vector<std::string> words{options_.program};
   words.insert(words.end(), options_.arguments.begin(), options_.arguments.end());
   strings_.addArguments(words, mode_ == Debugged ? runtime::savedVariablePrefix : "");
-  const SpawnOptions options{environmentWith(variables, strings_), std::move(descriptors),
+  const SpawnOptions options{programsEnvironment(variables, strings_), std::move(descriptors),
                              SpawnOptions::OwnSession};
   // Where this is forbidden, only different launches have different addresses.
   const int usual = personality(0xffffffff);

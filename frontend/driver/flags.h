@@ -12,8 +12,8 @@ namespace breakpath::frontend {
 /// By its flags, or else by its name.
 bool isWrittenInCpp(const SourceUnit& unit);
 
-/// The arguments for Clang's driver, its own name first. Throws UserError if the unit is not C, or
-/// if a response file cannot be read.
+/// The arguments for Clang's driver, its own name first. Throws UserError if a response file cannot
+/// be read.
 std::vector<std::string> driverArguments(const SourceUnit& unit);
 
 } // namespace breakpath::frontend
