@@ -235,7 +235,7 @@ std::optional<Ending::Reason> Executor::endsAtLoopHead(interp::ExecutionContext&
 }
 
 bool Executor::wantsFinding(interp::BugKind kind, const ir::Place& place) {
-  const BugKey key{kind, place.file, place.caret.line};
+  const BugKey key(kind, place);
   // On the way to a subtree, whoever came this way first has seen to it.
   return seedMap_.advance().goals.empty() && !confirmed_.contains(key) &&
          attempts_[key]++ < mostAttempts;
@@ -247,7 +247,7 @@ Flow Executor::reachedBug(const interp::State& witness, interp::BugKind kind,
   if (current_->audit && options_.coverage != merge::Coverage::Branch)
     incomplete({Incompleteness::Divergence,
                 "a path that was merged has a bug that no other path has", finding->location});
-  const BugKey key{kind, place.file, place.caret.line};
+  const BugKey key(kind, place);
   if (finding) confirmed_.insert(key);
   // What `witness` has met beyond the path is the failing check, and then wishes for its input.
   const std::vector<solver::Expr> own =

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "analyzer/executor/deferral.h"
+#include "analyzer/executor/keys.h"
 #include "analyzer/executor/observer.h"
 #include "analyzer/executor/searcher.h"
 #include "interp/semantics/context/execution_context.h"
@@ -58,8 +59,6 @@ public:
   std::chrono::nanoseconds time() const { return time_; }
 
 private:
-  using BugKey = std::tuple<interp::BugKind, ir::FileId, uint32_t>;
-
   interp::Flow forked(interp::State&& other, interp::Trace&& firstEvent) override;
   bool mergesAtDecision(interp::ExecutionContext& context) override;
   bool mergesAtLoop(interp::ExecutionContext& context) override;

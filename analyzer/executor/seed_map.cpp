@@ -1,5 +1,6 @@
 #include "analyzer/executor/seed_map.h"
 
+#include "analyzer/executor/keys.h"
 #include "solver/terms/bits.h"
 #include "support/error.h"
 
@@ -24,8 +25,7 @@ void addSibling(PathSeeds& seeds, const solver::Model& model) {
 }
 
 uint64_t siteOf(const interp::State& state) {
-  if (state.frames.empty()) return 0;
-  return uint64_t{state.frames.back()->routine->id} << 32 | state.frames.back()->pc;
+  return state.frames.empty() ? 0 : keyOfNode(*state.frames.back());
 }
 
 } // namespace

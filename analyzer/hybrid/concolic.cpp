@@ -25,7 +25,7 @@ uint64_t siteOf(const interp::State& state, const interp::Question& question) {
   int own = 0;
   for (auto frame = state.frames.rbegin(); frame != state.frames.rend() && own < ownFrames;
        ++frame) {
-    hash = solver::mixHash(hash, uint64_t{(*frame)->routine->id} << 32 | (*frame)->pc);
+    hash = solver::mixHash(hash, keyOfNode(**frame));
     own += !(*frame)->function().isLibrary;
   }
   return hash;

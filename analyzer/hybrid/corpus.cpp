@@ -23,7 +23,7 @@ void Corpus::keep(const InputRunner::Run& run) {
   if (!run.bug)
     addTest(run.input, {run.ending.exitStatus});
   else if (isConfirmed(*run.bug))
-    addTest(run.input, {.bug = std::string(nameOf(std::get<interp::BugKind>(*run.bug)))});
+    addTest(run.input, {.bug = std::string(nameOf(run.bug->kind))});
 }
 
 InputRunner::Run Corpus::judge(const debugger::Input& input, uint64_t work, bool isShort) {

@@ -19,7 +19,7 @@ public:
   InputRunner::Run judge(const debugger::Input& input, uint64_t work, bool isShort = false);
   /// Makes its input a provisional test, unless it has a bug that is not confirmed.
   void keep(const InputRunner::Run& run);
-  bool isConfirmed(const InputRunner::BugKey& bug) const { return confirmed_.contains(bug); }
+  bool isConfirmed(const BugKey& bug) const { return confirmed_.contains(bug); }
   /// The inputs that did something new on the way to a shorter one.
   std::vector<InputRunner::Run> takeByProducts() { return std::exchange(byProducts_, {}); }
 
@@ -36,8 +36,8 @@ private:
   size_t numberBytes_;
   suite::Suite& suite_;
   std::function<void(const suite::Finding&)> found_;
-  std::map<InputRunner::BugKey, unsigned> attempts_;
-  std::set<InputRunner::BugKey> confirmed_;
+  std::map<BugKey, unsigned> attempts_;
+  std::set<BugKey> confirmed_;
   std::vector<InputRunner::Run> byProducts_;
   uint64_t runs_ = 0;
 };

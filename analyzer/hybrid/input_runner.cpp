@@ -161,7 +161,7 @@ void InputRunner::trace(const debugger::Input& input, uint64_t work, Listener li
 
 Flow InputRunner::reachedBug(const State& witness, interp::BugKind kind, const ir::Place& place,
                              std::optional<interp::Finding>&& finding) {
-  current_->bug = {kind, place.file, place.caret.line};
+  current_->bug = BugKey(kind, place);
   current_->finding = std::move(finding);
   if (current_->finding) atBug_ = witness;
   return Flow::Stop;

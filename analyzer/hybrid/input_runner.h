@@ -4,14 +4,13 @@
 // whatever it runs, and whenever, the exploration goes the same way.
 #pragma once
 
+#include "analyzer/executor/keys.h"
 #include "interp/interpreter.h"
 
 namespace breakpath::analyzer {
 
 class InputRunner final : private interp::Controller {
 public:
-  using BugKey = std::tuple<interp::BugKind, ir::FileId, uint32_t>;
-
   struct Run {
     /// As the program took it: within the sizes, and without results that no call took.
     debugger::Input input;

@@ -1,5 +1,6 @@
 #include "analyzer/searchers/new_coverage.h"
 
+#include "analyzer/executor/keys.h"
 #include "solver/terms/bits.h"
 
 #include <ranges>
@@ -7,22 +8,18 @@
 namespace breakpath::analyzer {
 namespace {
 
-uint64_t placeOf(const interp::Frame& frame) {
-  return uint64_t{frame.routine->id} << 32 | frame.pc;
-}
-
 /// A switch asks about one label after another, and each is a side of its own.
 uint64_t sideOf(const interp::State& state) {
   return state.frames.empty()
              ? 0
-             : solver::mixHash(placeOf(*state.frames.back()), state.settled.size());
+             : solver::mixHash(keyOfNode(*state.frames.back()), state.settled.size());
 }
 
 uint64_t contextOf(const interp::State& state) {
   constexpr int mostFrames = 4;
   uint64_t hash = 0;
   for (const auto& frame : state.frames | std::views::reverse | std::views::take(mostFrames))
-    hash = solver::mixHash(hash, placeOf(*frame));
+    hash = solver::mixHash(hash, keyOfNode(*frame));
   return hash;
 }
 

@@ -237,8 +237,7 @@ Flow Timeline::forked(interp::State&& other, interp::Trace&&) {
 }
 
 bool Timeline::wantsFinding(interp::BugKind kind, const ir::Place& place) {
-  return wasAskedIfNew_ =
-             !isReplaying_ && toldBugs_.emplace(kind, place.file, place.caret.line).second;
+  return wasAskedIfNew_ = !isReplaying_ && toldBugs_.emplace(kind, place).second;
 }
 
 Flow Timeline::reachedBug(const interp::State& state, interp::BugKind kind, const ir::Place& place,
@@ -256,7 +255,7 @@ Flow Timeline::reachedBug(const interp::State& state, interp::BugKind kind, cons
   }
   if (!wasAskedIfNew_ && !isReplaying_) {
     // A node changes nothing before its checks, so it can be done again to hear of the bug.
-    toldBugs_.erase({kind, place.file, place.caret.line});
+    toldBugs_.erase({kind, place});
     repeatsNode_ = true;
     return Flow::Stop;
   }

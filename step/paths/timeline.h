@@ -5,6 +5,7 @@
 // it again. There is a copy after each native run, so that never needs the process.
 #pragma once
 
+#include "analyzer/executor/keys.h"
 #include "step/paths/dataflow.h"
 #include "step/paths/tree.h"
 #include "step/target/debug_target.h"
@@ -159,7 +160,7 @@ private:
   std::optional<int> exitStatus_;
   std::optional<interp::Value> returned_;
   News news_;
-  std::set<std::tuple<interp::BugKind, ir::FileId, uint32_t>> toldBugs_;
+  std::set<analyzer::BugKey> toldBugs_;
   std::set<interp::Incompleteness::Key> toldReasons_;
 };
 
