@@ -135,11 +135,8 @@ void SuiteBuilder::searchOn(const std::function<bool()>& pauses) {
 
 void SuiteBuilder::describeUnfinished() {
   constexpr std::chrono::milliseconds leastWorthNaming(100);
-  for (const interp::State* state : executor_.unfinishedWithNewBranch()) {
-    suite::Test test = blankTest(exploration_.options);
-    test.input = interpreter_.inputOf(*state);
-    found_.addProvisional(std::move(test));
-  }
+  for (const interp::State* state : executor_.unfinishedWithNewBranch())
+    found_.addProvisional(blankTest(exploration_.options).with(interpreter_.inputOf(*state)));
   const interp::LoadedProgram& image = interpreter_.environment().image;
   std::vector<const interp::CoverageMarks*> marks;
   for (const interp::Environment* each : {&interpreter_.environment(), hybrid_.environment()}) {

@@ -37,6 +37,8 @@ bool isSameBug(const Finding& one, const Finding& other) {
   return one.kind == other.kind && isSameLine(one.location, other.location);
 }
 
+Outcome outcomeAt(interp::BugKind kind) { return {.bug = std::string(nameOf(kind))}; }
+
 std::string pathInSuite(const Test& test) { return "tests/" + fileNameOf(test); }
 
 std::string Suite::add(Test test) {

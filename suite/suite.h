@@ -136,6 +136,9 @@ inline constexpr const char* noFuzzerNote = "no-fuzzer";
 /// Whether both have the same kind and place, and so are reported once.
 bool isSameBug(const Finding& one, const Finding& other);
 
+/// That of a test which ends at such a bug.
+Outcome outcomeAt(interp::BugKind kind);
+
 std::string pathInSuite(const Test& test);
 
 } // namespace breakpath::suite

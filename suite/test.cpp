@@ -127,7 +127,7 @@ Test parseTest(std::string_view text, const std::filesystem::path& file) {
 }
 
 std::string fileNameOf(const Test& test) {
-  const std::string text = formatTest({test.arguments, test.inputFunctions, test.input});
+  const std::string text = formatTest(test.with(test.input));
   return llvm::toHex(llvm::BLAKE3::hash<nameBytes>(llvm::arrayRefFromStringRef(text)), true) +
          std::string(extension);
 }

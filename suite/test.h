@@ -27,6 +27,10 @@ struct Test {
   debugger::Input input;
   Outcome outcome;
 
+  /// Another test of the same run, with its arguments and input functions.
+  Test with(debugger::Input other, Outcome ending = {}) const {
+    return {arguments, inputFunctions, std::move(other), std::move(ending)};
+  }
   bool operator==(const Test&) const = default;
 };
 

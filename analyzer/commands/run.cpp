@@ -20,11 +20,8 @@ namespace {
 /// Writes a bug's test at once, so that it can be replayed while the run goes on.
 void preview(const suite::Finding& bug, suite::SuiteWriter& writer,
              const suite::RunOptions& options) {
-  suite::Test test = blankTest(options);
-  test.input = bug.input;
-  test.outcome.bug = std::string(nameOf(bug.kind));
   try {
-    writer.preview(test);
+    writer.preview(blankTest(options).with(bug.input, suite::outcomeAt(bug.kind)));
   } catch (const UserError& error) {
     // The finding shows its input, and there may be room by the end.
     options.warn(error.what());

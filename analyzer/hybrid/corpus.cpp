@@ -12,10 +12,7 @@ constexpr uint64_t workOfShortening = 20'000'000;
 } // namespace
 
 std::string Corpus::addTest(const debugger::Input& input, suite::Outcome outcome) {
-  suite::Test test = blank_;
-  test.input = input;
-  test.outcome = std::move(outcome);
-  return suite_.addProvisional(std::move(test));
+  return suite_.addProvisional(blank_.with(input, std::move(outcome)));
 }
 
 void Corpus::keep(const InputRunner::Run& run) {
@@ -23,7 +20,7 @@ void Corpus::keep(const InputRunner::Run& run) {
   if (!run.bug)
     addTest(run.input, {run.ending.exitStatus});
   else if (isConfirmed(*run.bug))
-    addTest(run.input, {.bug = std::string(nameOf(run.bug->kind))});
+    addTest(run.input, suite::outcomeAt(run.bug->kind));
 }
 
 InputRunner::Run Corpus::judge(const debugger::Input& input, uint64_t work, bool isShort) {
@@ -58,7 +55,7 @@ void Corpus::report(const debugger::Input& input, uint64_t work) {
   if (!shown.finding) return;
   confirmed_.insert(*shown.bug);
   suite::Finding& finding = *shown.finding;
-  finding.test = addTest(finding.input, {.bug = std::string(nameOf(finding.kind))});
+  finding.test = addTest(finding.input, suite::outcomeAt(finding.kind));
   suite_.addFinding(finding);
   found_(finding);
 }

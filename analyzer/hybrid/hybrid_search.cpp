@@ -128,7 +128,7 @@ std::optional<suite::Outcome> HybridSearch::replay(const suite::Test& test, uint
     return suite::Outcome{};
   if (!run.bug) return suite::Outcome{run.ending.exitStatus};
   if (!crew_->corpus.isConfirmed(*run.bug)) return suite::Outcome{};
-  return suite::Outcome{.bug = std::string(nameOf(run.bug->kind))};
+  return suite::outcomeAt(run.bug->kind);
 }
 
 void HybridSearch::forgetLead() {

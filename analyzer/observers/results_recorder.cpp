@@ -32,12 +32,8 @@ void ResultsRecorder::countPath(const interp::State& state, uint64_t ending,
     suite_.progress.splitPaths.emplace(state.decisions + ending, std::move(path));
 }
 
-suite::Test ResultsRecorder::testFor(debugger::Input input, suite::Outcome outcome) const {
-  return {blank_.arguments, blank_.inputFunctions, std::move(input), std::move(outcome)};
-}
-
 void ResultsRecorder::addTest(Leaf& leaf, debugger::Input input, suite::Outcome outcome) {
-  leaf.test = suite_.add(testFor(std::move(input), std::move(outcome)));
+  leaf.test = suite_.add(blank_.with(std::move(input), std::move(outcome)));
   if (leaf.state.coversNewBranch) suite_.keepFor(suite::Purpose::Branch, leaf.test);
   callbacks_.tested(leaf.test, suite_.tests.at(leaf.test));
 }
@@ -46,11 +42,10 @@ void ResultsRecorder::addTest(Leaf& leaf, debugger::Input input, suite::Outcome 
 std::optional<debugger::Input> ResultsRecorder::oldInputOf(const Leaf& leaf) const {
   const suite::Test* old = leaf.seeds.test;
   if (old == nullptr) return std::nullopt;
-  suite::Test test = blank_;
-  test.input = environment_.inputs.valuesOf(*leaf.seeds.seed, leaf.state.input);
+  suite::Test test =
+      blank_.with(environment_.inputs.valuesOf(*leaf.seeds.seed, leaf.state.input), old->outcome);
   // Results that no call takes do no harm, and those that are missing are zero.
   test.input.results = old->input.results;
-  test.outcome = old->outcome;
   return test == *old ? std::optional(std::move(test.input)) : std::nullopt;
 }
 
@@ -59,7 +54,7 @@ void ResultsRecorder::ended(const Path&, const interp::Ending& ending, Leaf& lea
   if (ending.reason == interp::Ending::Exited && leaf.seeds.isWanted)
     addExit(leaf, ending.exitStatus);
   if (ending.reason == interp::Ending::Abandoned && leaf.state.coversNewBranch)
-    suite_.addProvisional(testFor(inputOf(leaf), {}));
+    suite_.addProvisional(blank_.with(inputOf(leaf)));
 }
 
 void ResultsRecorder::addExit(Leaf& leaf, std::optional<int> status) {
@@ -98,7 +93,7 @@ void ResultsRecorder::reachedBug(const Path&, BugLeaf& leaf) {
   // A finding is described and confirmed for its own input, so no old test can stand in.
   std::optional<debugger::Input> old = leaf.finding ? std::nullopt : oldInputOf(leaf);
   if (leaf.finding || (counts && leaf.isConfirmed))
-    addTest(leaf, old ? std::move(*old) : inputOf(leaf), {.bug = std::string(nameOf(leaf.kind))});
+    addTest(leaf, old ? std::move(*old) : inputOf(leaf), suite::outcomeAt(leaf.kind));
   if (counts) countPath(leaf.state, ending, {leaf.test});
   if (!leaf.finding) return;
   suite::Finding finding = *leaf.finding;

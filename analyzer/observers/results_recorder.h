@@ -29,7 +29,6 @@ private:
   /// False if another path made the same decisions in the source.
   bool isNewPath(const interp::State& state, uint64_t ending);
   void countPath(const interp::State& state, uint64_t ending, suite::SplitPath path);
-  suite::Test testFor(debugger::Input input, suite::Outcome outcome) const;
   void addTest(Leaf& leaf, debugger::Input input, suite::Outcome outcome);
 
   const interp::Environment& environment_;

@@ -112,8 +112,8 @@ void Reuse::keepTests(const Path& path) {
       suite.reportData.orders.insert(*order);
   }
   if (!tests.empty() || !path.state.coversNewBranch) return;
-  suite::Test test = parts_.blank;
-  test.input = parts_.environment.inputs.valuesOf(path.state.model, path.state.input);
+  suite::Test test =
+      parts_.blank.with(parts_.environment.inputs.valuesOf(path.state.model, path.state.input));
   suite.keepFor(suite::Purpose::Branch, suite.add(std::move(test)));
 }
 

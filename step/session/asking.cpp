@@ -179,8 +179,8 @@ void Session::explore(double seconds) {
 }
 
 void Session::save(std::string_view file) {
-  suite::Test test = analyzer::blankTest(debuggee.options);
-  test.input = debuggee.input.values(debuggee.input.model);
+  suite::Test test =
+      analyzer::blankTest(debuggee.options).with(debuggee.input.values(debuggee.input.model));
   if (knownBug_ && knownBug_->first.isSameAs(debuggee.input.model))
     test.outcome.bug = nameOf(knownBug_->second);
   else if (timeline_.position() == Timeline::Position::Ended)
