@@ -31,7 +31,7 @@ SuiteBuilder::SuiteBuilder(const Exploration& exploration, const suite::Range& r
               found, blankTest(exploration.options), exploration.options.coverage}),
       hybrid_({exploration.options, exploration.target, subject_.pass->sources, interpreter_, found,
                blankTest(exploration.options), exploration.callbacks.found}),
-      usesHybrid_(!range.from && !range.to),
+      usesHybrid_(!range.isBounded()),
       executor_(interpreter_.environment(), seedMap_, searcher,
                 {&results_, &tree_, &reuse_, &hybrid_},
                 {.coverage = exploration.options.coverage,

@@ -14,6 +14,16 @@ size_t Results::openBugs() const {
   return bugs.size() - std::ranges::count_if(bugs, &Finding::isSuppressed);
 }
 
+std::vector<Finding> Results::knownBugs() const {
+  std::vector<Finding> known = bugs;
+  known.insert(known.end(), unreachedBugs.begin(), unreachedBugs.end());
+  return known;
+}
+
+bool Results::isTestOfBug(const std::string& test) const {
+  return std::ranges::count(bugs, test, &Finding::test) > 0;
+}
+
 bool Results::isCutShort() const {
   return std::ranges::count(incompleteBecause, Incompleteness::Limit, &Incompleteness::kind) > 0;
 }

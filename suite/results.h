@@ -128,6 +128,10 @@ struct Results {
 
   /// Those that are not suppressed.
   size_t openBugs() const;
+  /// The bugs, and then the unreached ones.
+  std::vector<Finding> knownBugs() const;
+  /// Whether it is the test of one of `bugs`.
+  bool isTestOfBug(const std::string& test) const;
   bool isComplete() const { return incompleteBecause.empty(); }
   /// Whether a limit has left paths unexplored.
   bool isCutShort() const;

@@ -94,7 +94,7 @@ void Suite::dropProvisional() {
                          &Incompleteness::kind) > 0)
     return;
   for (const std::string& name : std::exchange(progress.provisionalTests, {})) {
-    if (std::ranges::count(results.bugs, name, &Finding::test) > 0) {
+    if (results.isTestOfBug(name)) {
       progress.provisionalTests.insert(name);
       continue;
     }
@@ -133,7 +133,7 @@ void Suite::absorb(Suite part) {
     if (progress.splitPaths.try_emplace(id, path).second) continue;
     --results.statistics.paths;
     results.statistics.merged -= path.isMerged;
-    if (std::ranges::count(results.bugs, path.test, &Finding::test) == 0) part.drop(path.test);
+    if (!results.isTestOfBug(path.test)) part.drop(path.test);
   }
   if (tests.empty()) tests.swap(part.tests);
   tests.merge(part.tests);

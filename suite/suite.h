@@ -42,6 +42,8 @@ struct Subtree {
 struct Range {
   std::optional<Assignment> from;
   std::optional<Assignment> to;
+
+  bool isBounded() const { return from || to; }
 };
 
 /// A path that was split for a reason of our own, and that another part may therefore have too.

@@ -16,8 +16,7 @@ constexpr Room ifFinished{4 << 20, 2 << 20, 120'000};
 
 void trimTests(Suite& suite, const RunOptions& options, const Suite& earlier, uint64_t most) {
   std::set<std::string> ofBugs;
-  for (const auto* bugs : {&suite.results.bugs, &suite.results.unreachedBugs})
-    for (const Finding& bug : *bugs) ofBugs.insert(bug.test);
+  for (const Finding& bug : suite.results.knownBugs()) ofBugs.insert(bug.test);
   const bool isNamed = options.limits.tests.has_value();
   std::vector<std::string> dropped;
   uint64_t count = 0, bytes = 0;

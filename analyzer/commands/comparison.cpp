@@ -63,9 +63,7 @@ Comparison OldTests::compare(suite::Suite& suite) const {
         judge(name, checked == replayed.end() ? nullptr : &checked->second, comparison);
     const auto kept = suite.tests.find(name);
     // The exploration sees a few bugs that a single run does not.
-    if (kept == suite.tests.end() ||
-        std::ranges::count(suite.results.bugs, name, &suite::Finding::test) > 0)
-      continue;
+    if (kept == suite.tests.end() || suite.results.isTestOfBug(name)) continue;
     kept->second.outcome = std::move(outcome);
     if (behaviour) suite.behaviours[name] = std::move(*behaviour);
   }

@@ -19,8 +19,8 @@ void warnOfUnopenedFiles(const suite::RunOptions& options, uint64_t opened) {
 
 /// Whether the exploration has ended only because it could not follow the input.
 bool hasLostMuch(const suite::RunOptions& options, const suite::Suite& suite) {
-  if (!options.fuzzes || suite.progress.range.from || suite.progress.range.to ||
-      !suite.results.hasLostInput() || wantsMoreInput(options, suite.results, Wishes::All))
+  if (!options.fuzzes || suite.progress.range.isBounded() || !suite.results.hasLostInput() ||
+      wantsMoreInput(options, suite.results, Wishes::All))
     return false;
   // Each provisional test stands for a branch that the exploration may not have taken.
   const suite::Reach reach = suite.reportData.coverage.reach();
@@ -53,7 +53,7 @@ void exploreOnce(const Exploration& exploration, suite::Suite& suite) {
     if (progress.stoppedBecause) builder->describeUnfinished();
     progress.open = builder->executor().open();
     if (progress.stoppedBecause) builder->executor().leak();
-    if (!options.resumes && !progress.range.from && !progress.range.to && progress.open.empty())
+    if (!options.resumes && !progress.range.isBounded() && progress.open.empty())
       warnOfUnopenedFiles(options, builder->openedSources());
     suite.absorb(std::exchange(found, {}));
   }
@@ -94,8 +94,7 @@ void explore(Exploration exploration, suite::Suite& suite) {
   suite::RunOptions& options = exploration.options;
   const Cancellation& cancellation = exploration.cancellation;
   suite.results.seconds["static"] += exploration.target.secondsToPrepare();
-  if (options.resumes || suite.progress.range.from || suite.progress.range.to)
-    return exploreOnce(exploration, suite);
+  if (options.resumes || suite.progress.range.isBounded()) return exploreOnce(exploration, suite);
 
   suite::Suite setAside;
   while (true) {

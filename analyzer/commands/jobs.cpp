@@ -55,7 +55,7 @@ void split(suite::RunOptions& options, uint64_t count, Cancellation& cancellatio
     builder.add({suite::Subtree{}});
     builder.explore([&] { return builder.executor().waiting() >= count * subtreesForEachJob; });
     progress.open = builder.executor().open();
-  } while (!progress.range.from && !progress.range.to &&
+  } while (!progress.range.isBounded() &&
            addWantedInputs(options, found.results,
                            progress.open.empty() ? Wishes::All : Wishes::Modest));
   plan.absorb(std::move(found));

@@ -16,14 +16,8 @@ using suite::Purpose;
 /// command may overrun its limit.
 constexpr std::chrono::milliseconds graceForOldTests{1300};
 
-std::vector<suite::Finding> knownBugs(const suite::Results& results) {
-  std::vector<suite::Finding> known = results.bugs;
-  known.insert(known.end(), results.unreachedBugs.begin(), results.unreachedBugs.end());
-  return known;
-}
-
 void sortBugs(const suite::Suite& old, suite::Suite& suite, Update& update) {
-  update.bugs = suite::matchBugs(knownBugs(old.results), suite.results.bugs);
+  update.bugs = suite::matchBugs(old.results.knownBugs(), suite.results.bugs);
   std::erase_if(update.bugs.gone, [&](const suite::Finding& bug) {
     const auto checked = suite.progress.replayed.find(bug.test);
     const bool passes = checked != suite.progress.replayed.end() && checked->second.exitStatus;
@@ -135,7 +129,7 @@ Update update(suite::RunOptions& options, const UpdateOptions& how, const Callba
   suite::Suite suite = unexplored(options, target);
   Callbacks own{.progressed = callbacks.progressed};
   if (writer) writeAhead(own, *writer, options);
-  const auto endsAt = [&, known = knownBugs(old.results)](const suite::Finding& bug) {
+  const auto endsAt = [&, known = old.results.knownBugs()](const suite::Finding& bug) {
     return options.stopsAtBug && !suppressions.matches(bug) &&
            (!how.failsOnlyOnNewBugs || !suite::matchBugs(known, {bug}).added.empty());
   };

@@ -9,8 +9,7 @@ enum Rank : uint8_t { OfFinding, OfBranch, Other };
 
 std::vector<std::pair<Rank, std::string>> inOrder(const suite::Suite& earlier) {
   std::set<std::string> ofFindings;
-  for (const auto* bugs : {&earlier.results.bugs, &earlier.results.unreachedBugs})
-    for (const suite::Finding& bug : *bugs) ofFindings.insert(bug.test);
+  for (const suite::Finding& bug : earlier.results.knownBugs()) ofFindings.insert(bug.test);
   std::vector<std::pair<Rank, std::string>> order;
   for (const auto& [name, test] : earlier.tests) {
     const auto purpose = earlier.purposes.find(name);

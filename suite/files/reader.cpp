@@ -40,9 +40,7 @@ StoredSuite readSuite(const fs::path& folder, const Warn& warn, Extent wanted) {
   suite.options.flags = std::move(report.flags);
   suite.sourceRoot = report.sourceRoot;
   for (const std::string& name : report.tests) {
-    if (wanted == Extent::TestsOfBugs &&
-        std::ranges::count(suite.results.bugs, name, &Finding::test) == 0)
-      continue;
+    if (wanted == Extent::TestsOfBugs && !suite.results.isTestOfBug(name)) continue;
     try {
       readTestInto(suite, fileOf(folder, name), name);
     } catch (const UserError& error) {
@@ -85,7 +83,7 @@ std::vector<fs::path> testsIn(const fs::path& testOrSuite) {
 Results reportedResults(const Suite& suite) {
   Results results = suite.results;
   const Progress& progress = suite.progress;
-  results.isPartial |= progress.range.from || progress.range.to || progress.job > 0;
+  results.isPartial |= progress.range.isBounded() || progress.job > 0;
   results.isResumable = !progress.open.empty();
   results.reach = suite.reportData.coverage.reach();
   if (results.isCutShort() || progress.stoppedBecause)
