@@ -9,7 +9,6 @@
 #include <algorithm>
 #include <array>
 
-#include <fmt/core.h>
 #include <llvm/Demangle/Demangle.h>
 
 namespace breakpath::suite {
@@ -34,61 +33,31 @@ void writeOutcome(json::OStream& out, const Outcome& outcome) {
   if (outcome.bug) out.attribute("bug", *outcome.bug);
 }
 
-class Reader {
-public:
-  Reader(std::string_view text, const std::filesystem::path& file)
-      : file_(file), object_(parseVersionedObject(text, file, "test")) {}
+debugger::InputString readString(const Fields& fields) {
+  const auto channel = channelCalled(fields.bytes("kind"));
+  if (!channel) failAsDamaged(fields.file, fields.what, "an input has an unknown `kind`");
+  return {*channel, fields.has("name") ? fields.bytes("name") : "", fields.bytes("bytes")};
+}
 
-  Test read() const {
-    Test test{list("arguments"), list("input_functions")};
-    const json::Value* standardInput = object_.get("stdin");
-    test.input.standardInput =
-        need(standardInput ? readBytes(*standardInput) : std::nullopt, "stdin");
-    if (const json::Value* results = object_.get("results"))
-      for (const auto& [function, values] : need(results->getAsObject(), "results"))
-        for (const json::Value& value : need(values.getAsArray(), "results"))
-          test.input.results[function.str()].push_back(
-              value.getAsUINT64() ? *value.getAsUINT64() : need(value.getAsInteger(), "results"));
-    if (const json::Value* strings = object_.get("inputs"))
-      for (const json::Value& item : need(strings->getAsArray(), "inputs"))
-        test.input.strings.push_back(string(need(item.getAsObject(), "inputs")));
-    if (const json::Value* value = object_.get("outcome")) {
-      const json::Object& outcome = need(value->getAsObject(), "outcome");
-      test.outcome.exitStatus = outcome.getInteger("exit_status");
-      if (const auto bug = outcome.getString("bug")) test.outcome.bug = bug->str();
+/// A negative number stands for its bits.
+void readResults(const Fields& fields, debugger::Input& input) {
+  for (const auto& [function, values] : fields.child("results").object) {
+    if (!values.getAsArray()) fields.refuse("results");
+    for (const json::Value& value : *values.getAsArray()) {
+      std::optional<uint64_t> bits = value.getAsUINT64();
+      if (!bits) bits = value.getAsInteger();
+      if (!bits) fields.refuse("results");
+      input.results[function.str()].push_back(*bits);
     }
-    return test;
   }
+}
 
-private:
-  template <typename Maybe>
-  std::remove_cvref_t<decltype(*std::declval<Maybe>())> need(const Maybe& maybe,
-                                                             std::string_view key) const {
-    if (!maybe) failAsDamaged(file_, "test", fmt::format("`{}` is missing or malformed", key));
-    return *maybe;
-  }
-
-  debugger::InputString string(const json::Object& item) const {
-    const auto bytesAt = [&](llvm::StringRef key) {
-      const json::Value* value = item.get(key);
-      return need(value ? readBytes(*value) : std::nullopt, key);
-    };
-    const auto channel = channelCalled(bytesAt("kind"));
-    if (!channel) failAsDamaged(file_, "test", "an input has an unknown `kind`");
-    return {*channel, item.get("name") ? bytesAt("name") : "", bytesAt("bytes")};
-  }
-
-  std::vector<std::string> list(llvm::StringRef key) const {
-    std::vector<std::string> items;
-    if (const json::Value* value = object_.get(key))
-      for (const json::Value& item : need(value->getAsArray(), key))
-        items.push_back(need(readBytes(item), key));
-    return items;
-  }
-
-  const std::filesystem::path& file_;
-  json::Object object_;
-};
+Outcome readOutcome(const Fields& fields) {
+  Outcome outcome;
+  outcome.exitStatus = fields.object.getInteger("exit_status");
+  if (const auto bug = fields.object.getString("bug")) outcome.bug = bug->str();
+  return outcome;
+}
 
 } // namespace
 
@@ -123,7 +92,18 @@ Test readTest(const std::filesystem::path& file) {
 }
 
 Test parseTest(std::string_view text, const std::filesystem::path& file) {
-  return Reader(text, file).read();
+  const json::Object object = parseVersionedObject(text, file, "test");
+  const Fields fields{object, file, "test"};
+  Test test;
+  if (fields.has("arguments")) test.arguments = fields.list("arguments");
+  if (fields.has("input_functions")) test.inputFunctions = fields.list("input_functions");
+  test.input.standardInput = fields.bytes("stdin");
+  if (fields.has("results")) readResults(fields, test.input);
+  if (fields.has("inputs"))
+    for (const Fields& string : fields.objects("inputs"))
+      test.input.strings.push_back(readString(string));
+  if (fields.has("outcome")) test.outcome = readOutcome(fields.child("outcome"));
+  return test;
 }
 
 std::string fileNameOf(const Test& test) {

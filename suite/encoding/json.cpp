@@ -11,8 +11,7 @@ namespace {
 
 template <typename Maybe>
 Maybe need(const Fields& fields, llvm::StringRef key, Maybe maybe) {
-  if (!maybe)
-    failAsDamaged(fields.file, fields.what, fmt::format("`{}` is missing or malformed", key.str()));
+  if (!maybe) fields.refuse(key);
   return maybe;
 }
 
@@ -95,10 +94,7 @@ llvm::json::Object parseVersionedObject(std::string_view contents,
   llvm::json::Object object = parseObject(contents, file, what);
   const auto format = object.getInteger("format");
   if (!format) failAsDamaged(file, what, "it has no `format`");
-  if (*format != formatVersion)
-    throw UserError(fmt::format("{} has format {}, and this version reads format {}", file.string(),
-                                *format, formatVersion),
-                    "use the version of breakpath that wrote it, or a later one");
+  if (*format != formatVersion) failAsOtherFormat(file, *format, formatVersion);
   return object;
 }
 
@@ -128,6 +124,16 @@ void failAsDamaged(const std::filesystem::path& file, std::string_view what,
                    const std::string& why) {
   throw UserError(fmt::format("{} is not a valid {}: {}", file.string(), what, why),
                   "restore it, or write the suite anew with `breakpath run`");
+}
+
+void failAsOtherFormat(const std::filesystem::path& file, int64_t found, int64_t known) {
+  throw UserError(fmt::format("{} has format {}, and this version reads format {}", file.string(),
+                              found, known),
+                  "use the version of breakpath that wrote it, or a later one");
+}
+
+void Fields::refuse(llvm::StringRef key) const {
+  failAsDamaged(file, what, fmt::format("`{}` is missing or malformed", key.str()));
 }
 
 bool Fields::truth(llvm::StringRef key) const { return *need(*this, key, object.getBoolean(key)); }

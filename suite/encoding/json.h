@@ -41,6 +41,8 @@ llvm::json::Object parseVersionedObject(std::string_view contents,
                                         const std::filesystem::path& file, std::string_view what);
 [[noreturn]] void failAsDamaged(const std::filesystem::path& file, std::string_view what,
                                 const std::string& why);
+[[noreturn]] void failAsOtherFormat(const std::filesystem::path& file, int64_t found,
+                                    int64_t known);
 
 /// LLVM takes kilobytes for each object, so a long array of them is parsed an item at a time. This
 /// cuts the objects out of one array of the outermost object, which is left empty in `rest`.
@@ -67,6 +69,7 @@ struct Fields {
   std::vector<std::string> list(llvm::StringRef key) const;
   Fields child(llvm::StringRef key) const;
   std::vector<Fields> objects(llvm::StringRef key) const;
+  [[noreturn]] void refuse(llvm::StringRef key) const;
 };
 
 } // namespace breakpath::suite

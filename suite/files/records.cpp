@@ -1,7 +1,7 @@
 #include "suite/files/records.h"
 
+#include "suite/encoding/json.h"
 #include "suite/source_root.h"
-#include "support/error.h"
 #include "support/size.h"
 #include "support/text.h"
 
@@ -175,10 +175,7 @@ void RecordFile::parse(std::string_view text, const std::filesystem::path& file,
   if (!header.consume_front(fmt::format("breakpath {} ", name)) ||
       header.rtrim().getAsInteger(10, found))
     return warn(fmt::format("{} is damaged, and was not used", file.string()));
-  if (found != version)
-    throw UserError(fmt::format("{} has format {}, and this version reads format {}", file.string(),
-                                found, version),
-                    "use the version of breakpath that wrote it, or a later one");
+  if (found != version) failAsOtherFormat(file, found, version);
   size_t damaged = 0;
   const LineReader read = reader(suite);
   for (const StringRef line : llvm::split(body, '\n')) {
