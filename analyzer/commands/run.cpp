@@ -114,7 +114,7 @@ suite::Results run(suite::RunOptions& options, const Callbacks& callbacks,
         callbacks.changedTest(bug);
 
   if (cancellation.interrupted() && !suite.progress.open.empty() && !options.resumes &&
-      std::filesystem::exists(options.out / suite::layout::reportName))
+      suite::layout::hasReport(options.out))
     suite::trim(suite, options, keepOlder(suite, options));
   else
     suite::trim(suite, options);

@@ -24,7 +24,7 @@ void addClusterFlag(Command& command) {
 /// The suite of one function among several has its own sizes and inputs.
 void inheritFromPart(const std::filesystem::path& suite, RunOptions& options) {
   if (options.resumes) options.flags.erase("--input-size");
-  if (std::filesystem::exists(suite / "report.json")) inheritFlags(suite, options, false);
+  if (suite::layout::hasReport(suite)) inheritFlags(suite, options, false);
 }
 
 /// Those that a suite of several functions has from other functions than that in `folder`.
@@ -94,9 +94,8 @@ void addUpdate(Commands& commands) {
       if (folder.empty()) return updateCommand(std::move(own), ofPart);
       ofPart.from /= folder;
       ofPart.knownBugs = bugsOfOthers(flags->from, folder);
-      return std::filesystem::exists(ofPart.from / "report.json")
-                 ? updateCommand(std::move(own), ofPart)
-                 : addFunctionCommand(own, ofPart);
+      return suite::layout::hasReport(ofPart.from) ? updateCommand(std::move(own), ofPart)
+                                                   : addFunctionCommand(own, ofPart);
     };
     return forEachFunction(
         *options, {.start = start,

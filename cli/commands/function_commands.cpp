@@ -90,7 +90,7 @@ int replayCalls(const ReplayOptions& options) {
       fs::is_directory(given) ? given : fs::absolute(given).parent_path().parent_path();
   // What is to be replayed, and the suite that it is of.
   std::vector<std::pair<fs::path, fs::path>> parts;
-  const bool isInSuite = fs::exists(whole / suite::layout::reportName);
+  const bool isInSuite = suite::layout::hasReport(whole);
   if (isInSuite && whole == given)
     for (const suite::FunctionEntry& entry : suite::readFunctionList(whole))
       if (entry.obstacle.empty()) parts.emplace_back(whole / entry.folder, whole / entry.folder);

@@ -44,7 +44,7 @@ public:
     std::optional<suite::SuiteWriter> writer;
     if (command_.writesSuite) writer.emplace(options_.out);
     // Without a report, a run that is killed would leave a folder that the next one refuses.
-    if (writer && !fs::exists(options_.out / suite::layout::reportName)) commit(*writer);
+    if (writer && !suite::layout::hasReport(options_.out)) commit(*writer);
     std::vector<Job*> waiting;
     waiting.reserve(jobs_.size());
     // An update has one round, so those that will use all their time come last, and get the most.
@@ -81,7 +81,7 @@ private:
 
   static std::optional<suite::Report> reportIn(const fs::path& whole, const Job& job) {
     const fs::path folder = whole / job.entry.folder;
-    if (whole.empty() || !fs::exists(folder / suite::layout::reportName)) return std::nullopt;
+    if (whole.empty() || !suite::layout::hasReport(folder)) return std::nullopt;
     return suite::layout::readReport(folder);
   }
   std::optional<suite::Report> reportOf(const Job& job) const {

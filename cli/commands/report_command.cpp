@@ -1,5 +1,6 @@
 #include "cli/commands/commands.h"
 #include "report/formats.h"
+#include "suite/files/layout.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/size.h"
@@ -21,9 +22,9 @@ void refuseToOverwriteSuite(const report::ReportOptions& options) {
   const fs::path within = fs::weakly_canonical(fs::absolute(options.out), ignored)
                               .lexically_relative(fs::weakly_canonical(options.suite, ignored));
   if (within.empty()) return;
-  if (const fs::path top = *within.begin(); top == "report.json" || top == "tests" ||
-                                            top == "records" || top == "function.json" ||
-                                            top == "functions.json")
+  using namespace suite::layout;
+  constexpr std::array ownNames{reportName, testsName, recordsName, driverName, functionListName};
+  if (std::ranges::count(ownNames, within.begin()->string()) > 0)
     throw UserError(fmt::format("{} is part of the suite", options.out.string()),
                     "name another place with --out");
 }

@@ -4,6 +4,7 @@
 #include "cli/step/step_command.h"
 #include "debugger/runtime/protocol.h"
 #include "suite/files/corpus.h"
+#include "suite/files/layout.h"
 #include "suite/test.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -38,7 +39,8 @@ void openTest(const std::filesystem::path& file, StepOptions& step) {
   const suite::Test test = suite::readTest(file);
   const std::filesystem::path folder =
       std::filesystem::absolute(file).lexically_normal().parent_path();
-  if (folder.filename() == "tests" && std::filesystem::exists(folder.parent_path() / "report.json"))
+  if (folder.filename() == suite::layout::testsName &&
+      suite::layout::hasReport(folder.parent_path()))
     inheritFlags(folder.parent_path(), options, false);
   if (options.arguments.empty()) options.arguments = test.arguments;
   std::vector<std::string>& functions = options.interpreter.input.functions;

@@ -2,6 +2,7 @@
 
 #include "suite/files/folder.h"
 #include "suite/files/ktest.h"
+#include "suite/files/layout.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -68,8 +69,9 @@ std::vector<debugger::Input> readSeeds(const std::vector<fs::path>& paths,
   std::vector<debugger::Input> seeds;
   for (const fs::path& path : paths) {
     std::error_code ignored;
-    const std::vector<fs::path> files = fs::exists(path / "report.json", ignored) ? testsIn(path)
-                                        : fs::is_directory(path, ignored)         ? filesIn(path)
+    const std::vector<fs::path> files = fs::exists(path / layout::reportName, ignored)
+                                            ? testsIn(path)
+                                        : fs::is_directory(path, ignored) ? filesIn(path)
                                                                           : std::vector{path};
     for (const fs::path& file : files) seeds.push_back(readSeed(file, options));
   }

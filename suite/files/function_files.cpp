@@ -13,8 +13,8 @@ namespace {
 namespace fs = std::filesystem;
 namespace json = llvm::json;
 
-constexpr const char* driverName = "function.json";
-constexpr const char* listName = "functions.json";
+using layout::driverName;
+using layout::functionListName;
 
 // Each type names its fields once, for both directions.
 
@@ -206,7 +206,7 @@ void writeDriver(const fs::path& suite, Driver driver) {
     const fs::path relative = fs::path(include.path).lexically_relative(fs::current_path());
     include.path = relative.empty() || *relative.begin() == ".." ? "" : relative.string();
   }
-  write(suite / driverName, driver, suite / listName);
+  write(suite / driverName, driver, suite / functionListName);
 }
 
 std::shared_ptr<const Driver> readDriver(const fs::path& suite) {
@@ -222,15 +222,15 @@ std::shared_ptr<const Driver> readDriver(const fs::path& suite) {
 
 void writeFunctionList(const fs::path& suite, const std::vector<FunctionEntry>& entries) {
   List list{entries};
-  write(suite / listName, list, suite / driverName);
+  write(suite / functionListName, list, suite / driverName);
 }
 
 std::vector<FunctionEntry> readFunctionList(const fs::path& suite) {
   List list;
-  read(suite, listName, list);
+  read(suite, functionListName, list);
   for (const FunctionEntry& entry : list.functions)
     if (entry.folder.empty() || entry.folder.find_first_of("/.") != std::string::npos)
-      failAsDamaged(suite / listName, "record of calls",
+      failAsDamaged(suite / functionListName, "record of calls",
                     "a `suite` is not the name of a folder in it");
   return std::move(list.functions);
 }

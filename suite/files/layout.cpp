@@ -10,6 +10,8 @@ namespace breakpath::suite::layout {
 
 namespace fs = std::filesystem;
 
+bool hasReport(const fs::path& folder) { return fs::exists(folder / reportName); }
+
 fs::path fileOf(const fs::path& folder, const std::string& name) {
   std::error_code ignored;
   const fs::path committed = folder / committedName / name;

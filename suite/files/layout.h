@@ -8,6 +8,8 @@
 namespace breakpath::suite::layout {
 
 inline constexpr const char* reportName = "report.json";
+inline constexpr const char* driverName = "function.json";
+inline constexpr const char* functionListName = "functions.json";
 inline constexpr const char* testsName = "tests";
 inline constexpr const char* recordsName = "records";
 inline constexpr const char* progressName = "records/progress.json";
@@ -21,6 +23,8 @@ inline constexpr const char* committedName = ".breakpath-committed";
 /// In bytes, of the report and of each file of records.
 inline constexpr uint64_t largestRecord = uint64_t{2} << 30;
 
+/// Whether the folder is a suite, as far as that shows without reading it.
+bool hasReport(const std::filesystem::path& folder);
 /// Where the suite's latest version of a file is.
 std::filesystem::path fileOf(const std::filesystem::path& folder, const std::string& name);
 /// Its flags and its source root are those of this checkout, but its paths are as in the file.
