@@ -18,8 +18,7 @@ using suite::Finding;
 using suite::SourceText;
 
 std::optional<fs::path> below(const fs::path& path, const fs::path& folder) {
-  const fs::path rest = path.lexically_normal().lexically_relative(folder);
-  return rest.empty() || *rest.begin() == ".." ? std::nullopt : std::optional(rest);
+  return suite::pathBelow(folder, path.lexically_normal());
 }
 
 } // namespace

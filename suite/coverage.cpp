@@ -98,19 +98,20 @@ Coverage::Function Coverage::ofFile(uint32_t file, bool onlyReachable) const {
   return whole;
 }
 
+void Coverage::Function::addTo(Reach& reach) const {
+  reach.lines += lines.size();
+  for (const auto& [line, marks] : lines) reach.linesReached += marks & Reached;
+  for (const auto& [place, decision] : decisions)
+    for (const uint8_t marks : decision.branches) {
+      ++reach.branches;
+      reach.branchesReached += marks & Reached;
+      reach.branchesUnseen += isUnseen(marks);
+    }
+}
+
 Reach Coverage::reach() const {
   Reach reach;
-  for (const auto& file : files) {
-    const Function whole = ofFile(file.first, true);
-    reach.lines += whole.lines.size();
-    for (const auto& [line, marks] : whole.lines) reach.linesReached += marks & Reached;
-    for (const auto& [place, decision] : whole.decisions)
-      for (const uint8_t marks : decision.branches) {
-        ++reach.branches;
-        reach.branchesReached += marks & Reached;
-        reach.branchesUnseen += isUnseen(marks);
-      }
-  }
+  for (const auto& file : files) ofFile(file.first, true).addTo(reach);
   return reach;
 }
 

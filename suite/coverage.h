@@ -58,6 +58,7 @@ struct Coverage {
     std::map<DecisionPlace, Decision> decisions;
 
     void absorb(const Function& other);
+    void addTo(Reach& reach) const;
   };
 
   /// Their numbers are the same for all parts of one run.

@@ -50,6 +50,11 @@ fs::path sourceRootOf(const Coverage& coverage) {
   return here;
 }
 
+std::optional<fs::path> pathBelow(const fs::path& folder, const fs::path& path) {
+  const fs::path rest = path.lexically_relative(folder);
+  return rest.empty() || *rest.begin() == ".." ? std::nullopt : std::optional(rest);
+}
+
 std::string relativeTo(const fs::path& root, const std::string& path) {
   const std::string start = root / "";
   if (!root.has_relative_path() || !path.starts_with('/')) return path;

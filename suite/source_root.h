@@ -11,6 +11,9 @@ namespace breakpath::suite {
 /// The working folder, or the nearest one above it that holds more of the sources.
 std::filesystem::path sourceRootOf(const Coverage& coverage);
 
+/// The way from `folder` to `path`, by their spelling. Nothing if it leads outside.
+std::optional<std::filesystem::path> pathBelow(const std::filesystem::path& folder,
+                                               const std::filesystem::path& path);
 /// Of a file. One outside the root stays as it is.
 std::string relativeTo(const std::filesystem::path& root, const std::string& path);
 /// Puts `replacement` wherever a path in `text` starts with the root and a slash.

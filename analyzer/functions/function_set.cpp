@@ -4,6 +4,7 @@
 #include "debugger/compile/safe_flags.h"
 #include "suite/calls/values.h"
 #include "suite/encoding/lines.h"
+#include "suite/source_root.h"
 #include "support/text.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -32,9 +33,8 @@ std::string byPath(const Prelude::Include& include) {
 
 /// So that a file in the working folder needs no `-I` for it.
 std::string fromHere(const Prelude::Include& include) {
-  const fs::path relative = fs::path(include.path).lexically_relative(fs::current_path());
-  return relative.empty() || *relative.begin() == ".." ? include.spelling
-                                                       : '"' + relative.string() + '"';
+  const std::optional<fs::path> relative = suite::pathBelow(fs::current_path(), include.path);
+  return relative ? '"' + relative->string() + '"' : include.spelling;
 }
 
 /// What the unit's headers need, and where a header outside the working folder is.

@@ -19,17 +19,9 @@ constexpr size_t mostUncalledShown = 10;
 FunctionCoverage summarize(const Coverage::FunctionPlace& place,
                            const Coverage::Function& function) {
   FunctionCoverage summary{place};
+  function.addTo(summary.reach);
   uint8_t all = 0;
-  for (const auto& [line, marks] : function.lines) {
-    all |= marks;
-    ++summary.reach.lines;
-    summary.reach.linesReached += marks & Coverage::Reached;
-  }
-  for (const auto& [at, decision] : function.decisions)
-    for (const uint8_t marks : decision.branches) {
-      ++summary.reach.branches;
-      summary.reach.branchesReached += marks & Coverage::Reached;
-    }
+  for (const auto& [line, marks] : function.lines) all |= marks;
   summary.state = all & Coverage::Reached       ? FunctionCoverage::Reached
                   : all & Coverage::Unreachable ? FunctionCoverage::Uncalled
                   : all & Coverage::Delegated   ? FunctionCoverage::Unseen

@@ -3,6 +3,7 @@
 #include "suite/encoding/json.h"
 #include "suite/encoding/lines.h"
 #include "suite/files/layout.h"
+#include "suite/source_root.h"
 #include "support/files.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -202,10 +203,8 @@ bool isSound(const CallPlan& plan) {
 } // namespace
 
 void writeDriver(const fs::path& suite, Driver driver) {
-  for (Prelude::Include& include : driver.plan.testPrelude.includes) {
-    const fs::path relative = fs::path(include.path).lexically_relative(fs::current_path());
-    include.path = relative.empty() || *relative.begin() == ".." ? "" : relative.string();
-  }
+  for (Prelude::Include& include : driver.plan.testPrelude.includes)
+    include.path = pathBelow(fs::current_path(), include.path).value_or("");
   write(suite / driverName, driver, suite / functionListName);
 }
 
