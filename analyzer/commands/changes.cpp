@@ -12,10 +12,8 @@ void recordChanges(const suite::Suite& old, const Update& update, suite::Suite& 
   addBugs("new-bug", update.bugs.added);
   addBugs("fixed-bug", update.fixed);
   addBugs("lost-bug", update.bugs.gone);
-  for (const auto& [test, before, after] : update.behaviours.changes)
-    changes.push_back(
-        {"behaviour", test,
-         before.ending == after.ending ? "other output" : before.ending + ", now " + after.ending});
+  for (const BehaviourChange& change : update.behaviours.changes)
+    changes.push_back({"behaviour", change.test, change.describe()});
   for (const auto& [name, test] : suite.tests)
     if (!old.tests.contains(name)) changes.push_back({"added-test", name});
   for (const auto& [name, test] : old.tests)

@@ -10,6 +10,11 @@ struct BehaviourChange {
   /// Relative to the suite.
   std::string test;
   suite::Behaviour before, after;
+
+  /// Such as "exit status 0, now SIGABRT".
+  std::string describe() const {
+    return before.ending == after.ending ? "other output" : before.ending + ", now " + after.ending;
+  }
 };
 
 struct Comparison {

@@ -19,6 +19,9 @@ inline int exitStatusOf(const suite::Results& results, const suite::RunOptions& 
   return results.isComplete() ? clean : incomplete;
 }
 
+/// The folder that `--out` names, or one within it. Throws UserError if it cannot be made.
+void makeOutFolder(const std::filesystem::path& folder);
+
 int reportCommand(const report::ReportOptions& options);
 int runCommand(suite::RunOptions options);
 int sitesCommand(suite::RunOptions options);

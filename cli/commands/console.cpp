@@ -5,6 +5,7 @@
 #include "report/text/terminal.h"
 #include "report/text/verdict.h"
 #include "support/size.h"
+#include "support/stopwatch.h"
 #include "support/text.h"
 
 #include <atomic>
@@ -108,9 +109,7 @@ void Console::clearProgress() {
   if (std::exchange(showsProgress_, false)) report::write(stderr, "\r\x1b[K");
 }
 
-double Console::seconds() const {
-  return std::chrono::duration<double>(Clock::now() - start_).count();
-}
+double Console::seconds() const { return inSeconds(Clock::now() - start_); }
 
 static void printStatistics(const Results& results) {
   for (const auto& [name, part] : {std::pair{"startup", "start-up"},
@@ -139,16 +138,13 @@ void Console::printVerdict(const Results& results, bool isWritten) {
   if (results.isResumable && isWritten)
     report::print("To go on from here: {}\n", forTerminal(resumeCommandFor(options_)));
 
-  const suite::Limits& limits = options_.limits;
   report::print("{} in {:.2f} s{}\n", counted(results.statistics.paths, "path"), seconds(),
                 isWritten ? fmt::format("; {} in {}", counted(results.statistics.tests, "test"),
                                         forTerminal(options_.out.string()))
                           : "");
   if (options_.showsStatistics) printStatistics(results);
   report::print("{}\n", report::styled(stdout, report::Style::Faint,
-                                       fmt::format("Limits: {} s, depth {}, {}, {}", limits.seconds,
-                                                   limits.depth, counted(limits.paths, "path"),
-                                                   formatSize(limits.memory))));
+                                       "Limits: " + report::describeLimits(options_.limits)));
 }
 
 } // namespace breakpath::cli

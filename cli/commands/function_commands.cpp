@@ -47,6 +47,16 @@ UserError refusalOf(const std::string& function, const Unmakeable& failure) {
           "write a harness for it, or name a function that calls it"};
 }
 
+/// Gives what `make` does, and refuses a function whose arguments cannot be made.
+template <typename Make>
+auto madeFor(const FunctionSet::Function& function, const FunctionSet& functions, Make make) {
+  try {
+    return make();
+  } catch (const Unmakeable& failure) {
+    throw refusalOf(functions.nameOf(function), failure);
+  }
+}
+
 } // namespace
 
 int forEachFunction(RunOptions options, const FunctionCommand& command) {
@@ -77,11 +87,10 @@ void chooseOneFunction(RunOptions& options) {
   const Cancellation never;
   FunctionSet functions(options, Library::Analysis, never);
   const FunctionSet::Function& function = onlyOneOf(functions.select(options.functions), functions);
-  try {
-    analyzer::adopt(functions.build(function, options.interpreter.checks.leak), options);
-  } catch (const Unmakeable& failure) {
-    throw refusalOf(functions.nameOf(function), failure);
-  }
+  analyzer::adopt(
+      madeFor(function, functions,
+              [&] { return functions.build(function, options.interpreter.checks.leak); }),
+      options);
 }
 
 int replayCalls(const ReplayOptions& options) {
@@ -110,12 +119,8 @@ int replayCalls(const ReplayOptions& options) {
     printWarningsOf(run);
     if (!functions) functions.emplace(run, Library::Replay, never);
     const FunctionSet::Function& function = onlyOneOf(functions->select(run.functions), *functions);
-    std::shared_ptr<const suite::Driver> driver;
-    try {
-      driver = functions->build(function, false);
-    } catch (const Unmakeable& failure) {
-      throw refusalOf(functions->nameOf(function), failure);
-    }
+    const auto driver =
+        madeFor(function, *functions, [&] { return functions->build(function, false); });
     if (parts.size() > 1) fmt::print(stderr, "breakpath: {}\n", forTerminal(driver->plan.function));
     // A fix may have changed what the driver takes.
     const int own = replayCommand(
@@ -134,17 +139,11 @@ int driverCommand(RunOptions options) {
   const Functions chosen = functions.select(options.functions);
   if (options.out.empty()) {
     const FunctionSet::Function& function = onlyOneOf(chosen, functions);
-    try {
-      report::print("{}", functions.harnessFor(function));
-      return clean;
-    } catch (const Unmakeable& failure) {
-      throw refusalOf(functions.nameOf(function), failure);
-    }
+    report::print("{}",
+                  madeFor(function, functions, [&] { return functions.harnessFor(function); }));
+    return clean;
   }
-  if (std::error_code error; fs::create_directories(options.out, error), error)
-    throw UserError(
-        fmt::format("cannot make the folder {}: {}", options.out.string(), error.message()),
-        "name another with --out");
+  makeOutFolder(options.out);
   const std::vector<std::string> names = fileNamesFor(chosen, functions);
   size_t made = 0;
   for (const auto& [function, name] : llvm::zip(chosen, names)) {

@@ -68,12 +68,10 @@ void writeFolder(const report::LoadedSuite& loaded, const report::ReportOptions&
     for (const auto& [name, part] : loaded.parts) writeFolder(part, options, folder / name);
     return;
   }
-  std::error_code error;
-  if (fs::create_directories(folder, error); error)
-    throw UserError(fmt::format("cannot make the folder {}: {}", folder.string(), error.message()),
-                    "name another with --out");
+  makeOutFolder(folder);
+  std::error_code ignored;
   std::set<std::string> others;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error))
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored))
     others.insert(entry.path().filename());
   const auto exportTests = options.format == report::ReportFormat::Ktest ? report::exportKtests
                            : options.format == report::ReportFormat::Raw ? report::exportRaw
@@ -89,6 +87,12 @@ void writeFolder(const report::LoadedSuite& loaded, const report::ReportOptions&
 }
 
 } // namespace
+
+void makeOutFolder(const fs::path& folder) {
+  if (std::error_code error; fs::create_directories(folder, error), error)
+    throw UserError(fmt::format("cannot make the folder {}: {}", folder.string(), error.message()),
+                    "name another with --out");
+}
 
 int reportCommand(const report::ReportOptions& options) {
   if (!options.out.empty()) refuseToOverwriteSuite(options);

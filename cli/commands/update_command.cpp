@@ -57,14 +57,11 @@ void printBehaviourChanges(const analyzer::Comparison& comparison,
                            const suite::RunOptions& options) {
   print("Behaviour: {} changed\n", counted(comparison.changes.size(), "test"));
   size_t shown = 0;
-  for (const auto& [test, before, after] : comparison.changes) {
-    print("  {}: {}\n", test,
-          before.ending == after.ending
-              ? "other output"
-              : forTerminal(fmt::format("{}, now {}", before.ending, after.ending)));
+  for (const analyzer::BehaviourChange& change : comparison.changes) {
+    print("  {}: {}\n", change.test, forTerminal(change.describe()));
     if (shown++ >= analyzer::mostChangesShown) continue;
-    printOutputs(before, after, options.driver.get());
-    print("    replay: {}\n", forTerminal(report::replayCommandFor(test, options)));
+    printOutputs(change.before, change.after, options.driver.get());
+    print("    replay: {}\n", forTerminal(report::replayCommandFor(change.test, options)));
   }
   if (comparison.withoutRecord > 0)
     print("  {} had no output on record\n", counted(comparison.withoutRecord, "test"));

@@ -196,7 +196,6 @@ private:
 
   Value settings() const {
     const suite::RunOptions& options = suite_.options;
-    const suite::Limits& limits = options.limits;
     // In the order of merge::Coverage.
     constexpr std::array goals{"every branch", "every bug", "every line with all its values",
                                "every path"};
@@ -204,8 +203,7 @@ private:
     return Object{{"Input", describeInputs(options, suite_.results)},
                   {"Looks for", fmt::format("{} (--coverage {})", goals.at(goal),
                                             merge::coverageNames.at(goal))},
-                  {"Limits", fmt::format("{} s, depth {}, {}, {}", limits.seconds, limits.depth,
-                                         counted(limits.paths, "path"), formatSize(limits.memory))},
+                  {"Limits", describeLimits(options.limits)},
                   {"Suite", forTerminal(options.out.string())}};
   }
 

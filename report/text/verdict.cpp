@@ -160,6 +160,11 @@ std::string formatScope(const RunOptions& options) {
          (off.empty() ? "" : fmt::format("Not looked for: {} (--check).\n", fmt::join(off, ", ")));
 }
 
+std::string describeLimits(const suite::Limits& limits) {
+  return fmt::format("{} s, depth {}, {}, {}", limits.seconds, limits.depth,
+                     counted(limits.paths, "path"), formatSize(limits.memory));
+}
+
 std::string formatAssumptions(const RunOptions& options) {
   std::string text;
   for (const std::string& line : assumptionLines(options)) text += fmt::format("  {}\n", line);

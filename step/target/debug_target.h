@@ -8,6 +8,7 @@
 #include "step/target/current_input.h"
 #include "step/target/interruption.h"
 #include "suite/results.h"
+#include "support/stopwatch.h"
 
 namespace breakpath::step {
 
@@ -37,9 +38,7 @@ public:
   /// Whether the path might not have been interpreted this far without that.
   static bool isDeepInQuietWork(const interp::State& state);
   /// For answers that nobody asked for, and nobody should wait long for.
-  double courtesySeconds() const {
-    return std::chrono::duration<double>(options.solver.timeLimit).count() / 5;
-  }
+  double courtesySeconds() const { return inSeconds(options.solver.timeLimit) / 5; }
 
   suite::RunOptions options;
   Interruption& interruption;
