@@ -21,7 +21,7 @@ public:
     /// Forks on one path.
     uint32_t maxDepth = ~uint32_t{0};
     bool stopsAtFinding = false;
-    /// That of the solver. Unset, no path waits for a hard query.
+    /// The time limit of the solver. If it is unset, no path waits for a hard query.
     std::optional<std::chrono::milliseconds> solverTime;
     /// If set, it is asked before each decision whether the rest of the path can be left out.
     std::function<bool(const Path&)> skips;

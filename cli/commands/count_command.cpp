@@ -67,7 +67,7 @@ int countCommand(suite::RunOptions options) {
   fmt::print("{}", report::formatAssumptions(options));
   if (counts.incompleteBecause.empty()) return clean;
   printHeading("Some inputs were not counted");
-  report::printIncompleteness(counts.incompleteBecause);
+  fmt::print("{}", report::formatIncompleteness(counts.incompleteBecause));
   return incomplete;
 }
 

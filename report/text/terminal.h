@@ -27,11 +27,11 @@ void print(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
 
 /// These make their arguments safe to print.
 void printError(std::string_view cause, std::string_view remedy);
+void printWarning(const std::string& message);
+
 /// Gives a function that shows how far slow work is, and takes that back when it is given "". Where
 /// standard error is no terminal, it writes a line every few seconds.
 std::function<void(const std::string&)> progressPrinter();
-
-void printWarning(const std::string& message);
 
 /// Relative to the working folder if it lies below it, and safe to print.
 std::string shownPath(const std::string& path);

@@ -32,22 +32,6 @@ std::string formatList(const std::vector<std::string>& lines) {
   return text;
 }
 
-/// Reasons that have one remedy stand together, so that many of one sort hide no other.
-std::string formatIncompleteness(const std::vector<suite::Incompleteness>& incompleteBecause) {
-  std::vector<std::pair<std::string_view, std::vector<std::string>>> groups;
-  for (const suite::Incompleteness& reason : incompleteBecause) {
-    const std::string_view remedy = suite::remedyFor(reason);
-    auto group = std::ranges::find(groups, remedy, [](const auto& each) { return each.first; });
-    if (group == groups.end()) group = groups.insert(group, {remedy, {}});
-    group->second.push_back((reason.location ? shownLocation(*reason.location) + ": " : "") +
-                            forTerminal(reason.message));
-  }
-  std::string text;
-  for (const auto& [remedy, lines] : groups)
-    text += fmt::format("{}    remedy: {}\n", formatList(lines), remedy);
-  return text;
-}
-
 std::string formatConcretizedInput(const std::vector<suite::ConcretizedInput>& functions) {
   if (functions.empty()) return "";
   std::vector<std::string> lines;
@@ -99,15 +83,6 @@ std::string formatSuppressedBugs(const Results& results) {
   return text;
 }
 
-} // namespace
-
-std::string formatUnusedSuppressions(const Results& results) {
-  std::string text;
-  for (const std::string& entry : results.unusedSuppressions)
-    text += fmt::format("  {}\n", forTerminal(entry));
-  return text.empty() ? "" : "No finding matches these suppressions:\n" + text;
-}
-
 std::string describeString(const interp::StringOption& string) {
   const std::string size = suite::formatRange(string.size);
   if (string.channel == debugger::Channel::Argument) return size + " of an argument";
@@ -115,6 +90,29 @@ std::string describeString(const interp::StringOption& string) {
                      string.name == debugger::fileOfArgument ? "the file that an argument names"
                                                              : forTerminal(string.name),
                      string.isOptional() ? " (or none)" : "");
+}
+
+/// What "No bug" does not speak of.
+std::string formatScope(const RunOptions& options) {
+  std::vector<std::string_view> off;
+  for (const auto& [name, check] : interp::checkNames)
+    if (!(options.interpreter.checks.*check) && check != &interp::Checks::uninitializedRead)
+      off.push_back(name);
+  const auto chosen = options.flags.find("--inputs");
+  const bool isNamed = chosen != options.flags.end() && chosen->second.back() == "named";
+  return fmt::format(
+             "Left as they are: {}{}.\n", options.arguments.empty() ? "" : "the given arguments, ",
+             isNamed ? "variables, files and clocks that no flag names" : "files that exist") +
+         (off.empty() ? "" : fmt::format("Not looked for: {} (--check).\n", fmt::join(off, ", ")));
+}
+
+} // namespace
+
+std::string formatUnusedSuppressions(const Results& results) {
+  std::string text;
+  for (const std::string& entry : results.unusedSuppressions)
+    text += fmt::format("  {}\n", forTerminal(entry));
+  return text.empty() ? "" : "No finding matches these suppressions:\n" + text;
 }
 
 std::string describeInputs(const RunOptions& options, const Results& results) {
@@ -146,20 +144,6 @@ std::string describeInputs(const RunOptions& options, const Results& results) {
   return text;
 }
 
-/// What "No bug" does not speak of.
-std::string formatScope(const RunOptions& options) {
-  std::vector<std::string_view> off;
-  for (const auto& [name, check] : interp::checkNames)
-    if (!(options.interpreter.checks.*check) && check != &interp::Checks::uninitializedRead)
-      off.push_back(name);
-  const auto chosen = options.flags.find("--inputs");
-  const bool isNamed = chosen != options.flags.end() && chosen->second.back() == "named";
-  return fmt::format(
-             "Left as they are: {}{}.\n", options.arguments.empty() ? "" : "the given arguments, ",
-             isNamed ? "variables, files and clocks that no flag names" : "files that exist") +
-         (off.empty() ? "" : fmt::format("Not looked for: {} (--check).\n", fmt::join(off, ", ")));
-}
-
 std::string describeLimits(const suite::Limits& limits) {
   return fmt::format("{} s, depth {}, {}, {}", limits.seconds, limits.depth,
                      counted(limits.paths, "path"), formatSize(limits.memory));
@@ -171,8 +155,20 @@ std::string formatAssumptions(const RunOptions& options) {
   return text.empty() ? "" : "Assumed:\n" + text;
 }
 
-void printIncompleteness(const std::vector<suite::Incompleteness>& incompleteBecause) {
-  fmt::print("{}", formatIncompleteness(incompleteBecause));
+/// Reasons that have one remedy stand together, so that many of one sort hide no other.
+std::string formatIncompleteness(const std::vector<suite::Incompleteness>& incompleteBecause) {
+  std::vector<std::pair<std::string_view, std::vector<std::string>>> groups;
+  for (const suite::Incompleteness& reason : incompleteBecause) {
+    const std::string_view remedy = suite::remedyFor(reason);
+    auto group = std::ranges::find(groups, remedy, [](const auto& each) { return each.first; });
+    if (group == groups.end()) group = groups.insert(group, {remedy, {}});
+    group->second.push_back((reason.location ? shownLocation(*reason.location) + ": " : "") +
+                            forTerminal(reason.message));
+  }
+  std::string text;
+  for (const auto& [remedy, lines] : groups)
+    text += fmt::format("{}    remedy: {}\n", formatList(lines), remedy);
+  return text;
 }
 
 std::string formatReach(const suite::Reach& reach) {

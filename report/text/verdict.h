@@ -1,4 +1,4 @@
-// What the results of an exploration come to, in words and as an exit status.
+// What the results of an exploration come to, in words.
 #pragma once
 
 #include "suite/options.h"
@@ -23,6 +23,6 @@ std::string formatUnusedSuppressions(const suite::Results& results);
 std::string formatReach(const suite::Reach& reach);
 
 /// Indented, with their remedies, and only the first few of each sort.
-void printIncompleteness(const std::vector<suite::Incompleteness>& incompleteBecause);
+std::string formatIncompleteness(const std::vector<suite::Incompleteness>& incompleteBecause);
 
 } // namespace breakpath::report
