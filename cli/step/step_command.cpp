@@ -101,14 +101,14 @@ public:
 private:
   bool execute(const std::string& line) {
     using Milliseconds = std::chrono::duration<double, std::milli>;
-    const auto inZ3 = session_.timeInZ3();
+    const auto solvedBefore = session_.solverTime();
     screen_.commandStart = Clock::now();
     const bool goesOn = session_.execute(line);
     if (showsTimes_)
       screen_.print(step::Tone::Note,
                     fmt::format("[{:.1f} ms, of which {:.1f} ms in the solver]",
                                 Milliseconds(Clock::now() - screen_.commandStart).count(),
-                                Milliseconds(session_.timeInZ3() - inZ3).count()));
+                                Milliseconds(session_.solverTime() - solvedBefore).count()));
     // Nobody reads on once a pipe is closed.
     return goesOn && !std::ferror(stdout);
   }

@@ -108,7 +108,7 @@ void CommandInterpreter::open(const debugger::Input& input, bool goesToBug) {
   goesToBug ? session_->runToBug() : session_->start();
 }
 
-std::chrono::nanoseconds CommandInterpreter::timeInZ3() const {
+std::chrono::nanoseconds CommandInterpreter::solverTime() const {
   return session_->debuggee.solver.statistics().z3Time;
 }
 

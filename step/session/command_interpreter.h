@@ -32,8 +32,8 @@ public:
   /// The words that may stand for the last, unfinished one of `line`, and where that starts.
   std::pair<size_t, std::vector<std::string>> complete(std::string_view line);
 
-  /// In all.
-  std::chrono::nanoseconds timeInZ3() const;
+  /// What CaDiCaL and Z3 have taken since the session began.
+  std::chrono::nanoseconds solverTime() const;
 
 private:
   void help(std::string_view topic);

@@ -75,7 +75,7 @@ bool Session::isHidden(const Edge& edge) {
 }
 
 void Session::showPath(uint64_t count) {
-  if (timeline_.position() == Timeline::Position::NotStarted) requireRunning();
+  requireStarted();
   const std::vector<Decision>& decisions = timeline_.decisions();
   if (decisions.empty()) return say(Tone::Plain, "No decision has depended on input yet.");
   const size_t first = decisions.size() - std::min<size_t>(count, decisions.size());
@@ -134,7 +134,7 @@ void Session::showConflict(const solver::Answer& answer) {
 }
 
 void Session::flip(std::optional<uint64_t> number) {
-  if (timeline_.position() == Timeline::Position::NotStarted) requireRunning();
+  requireStarted();
   const std::vector<Decision>& decisions = timeline_.decisions();
   if (!number) {
     const auto isQuestion = [&](const Decision& each) { return each.edge.kind != Edge::Assumed; };

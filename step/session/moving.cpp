@@ -205,7 +205,7 @@ void Session::finish() {
 }
 
 void Session::back(uint64_t count, bool entersCalls) {
-  if (timeline_.position() == Timeline::Position::NotStarted) requireRunning();
+  requireStarted();
   const std::deque<Visit>& visits = timeline_.visits();
   const bool isAtStatement = timeline_.position() == Timeline::Position::AtStatement;
   Time target = visits.size() - isAtStatement;
@@ -222,7 +222,7 @@ void Session::back(uint64_t count, bool entersCalls) {
 }
 
 void Session::backToBreakpoint() {
-  if (timeline_.position() == Timeline::Position::NotStarted) requireRunning();
+  requireStarted();
   const std::deque<Visit>& visits = timeline_.visits();
   std::map<ir::StatementId, uint64_t> numbers;
   for (const auto& [number, breakpoint] : breakpoints_)

@@ -20,9 +20,13 @@ Session::Session(suite::RunOptions options, Screen& screen, Interruption& interr
     : debuggee(std::move(options), interruption), screen_(screen), text_(debuggee.program),
       symbols_(debuggee, text_), timeline_(debuggee, tree_) {}
 
-void Session::requireRunning() const {
+void Session::requireStarted() const {
   if (timeline_.position() == Timeline::Position::NotStarted)
     throw CommandError("the program is not running; `run` or `start` starts it");
+}
+
+void Session::requireRunning() const {
+  requireStarted();
   if (!timeline_.isRunning())
     throw CommandError("the program has ended; `back` steps back, and `run` starts it again");
 }

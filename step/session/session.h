@@ -31,7 +31,7 @@ public:
   /// Past all breakpoints.
   void runToBug();
 
-  // Breakpoints and what is said at a stop, in stops.cpp.
+  // In breakpoints.cpp.
   void addBreakpoint(std::string_view location, bool isTemporary);
   void deleteBreakpoints(std::string_view numbers);
   void listBreakpoints();
@@ -86,6 +86,8 @@ private:
     screen_.print(tone, fmt::format(format, std::forward<Arguments>(arguments)...));
   }
 
+  /// It may have ended.
+  void requireStarted() const;
   void requireRunning() const;
   /// Of the frame with this number.
   Viewpoint viewpoint(uint64_t number);

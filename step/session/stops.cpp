@@ -1,4 +1,4 @@
-// Breakpoints, and what is said at a stop.
+// What is said at a stop.
 #include "step/session/session.h"
 
 #include "step/paths/search.h"
@@ -13,78 +13,6 @@ namespace {
 constexpr size_t mostNotes = 5;
 
 } // namespace
-
-void Session::addBreakpoint(std::string_view location, bool isTemporary) {
-  Spot spot = parseSpot(location);
-  ir::FileId file = usualFile();
-  if (spot.line == 0 && spot.function.empty()) {
-    const ir::Place here = placeOf(selected_);
-    spot.line = here.begin.line;
-    file = here.file;
-  }
-  // Names are known only at the line, but a slip in the rest can be told now.
-  if (!spot.condition.empty()) tokenize(spot.condition);
-  Breakpoint breakpoint{statementsAt(debuggee, text_, spot, file), spot.condition, isTemporary};
-  const ir::Statement& first = debuggee.program.statements[breakpoint.statements.front()];
-  const size_t others = breakpoint.statements.size() - 1;
-  breakpoints_[++lastBreakpoint_] = std::move(breakpoint);
-  say(Tone::Plain, "Breakpoint {} at {}, in {}{}.", lastBreakpoint_, text_.nameOf(first.place),
-      debuggee.program.functions[first.function].name,
-      others ? " and " + counted(others, "other place") : "");
-}
-
-void Session::deleteBreakpoints(std::string_view numbers) {
-  Breakpoints kept = numbers.empty() ? Breakpoints{} : breakpoints_;
-  while (!numbers.empty()) {
-    const uint64_t number = *parseCount(takeWord(numbers));
-    if (!breakpoints_.contains(number))
-      throw CommandError(fmt::format("there is no breakpoint {}", number));
-    kept.erase(number);
-  }
-  say(Tone::Plain, "Deleted {}.", counted(breakpoints_.size() - kept.size(), "breakpoint"));
-  breakpoints_ = std::move(kept);
-}
-
-void Session::listBreakpoints() {
-  if (breakpoints_.empty()) say(Tone::Plain, "No breakpoints.");
-  for (const auto& [number, breakpoint] : breakpoints_) {
-    if (breakpoint.watch) {
-      say(Tone::Plain, "{:<3} watch {}, hit {}", number, breakpoint.watch->expression,
-          counted(breakpoint.hits, "time"));
-      continue;
-    }
-    const ir::Statement& first = debuggee.program.statements[breakpoint.statements.front()];
-    say(Tone::Plain, "{:<3} {}, in {}{}{}, hit {}", number, text_.nameOf(first.place),
-        debuggee.program.functions[first.function].name,
-        breakpoint.condition.empty() ? "" : ", if " + breakpoint.condition,
-        breakpoint.isTemporary ? ", for one stop" : "", counted(breakpoint.hits, "time"));
-  }
-}
-
-uint64_t Session::hitBreakpoint() {
-  for (auto& [number, breakpoint] : breakpoints_) {
-    if (std::ranges::count(breakpoint.statements, timeline_.visits().back().statement) == 0)
-      continue;
-    bool holds = true;
-    try {
-      if (!breakpoint.condition.empty()) {
-        const Interruption::Hold hold(debuggee.interruption);
-        const Syntax syntax = parse(breakpoint.condition);
-        inspect(viewpoint(), [&](Evaluator& evaluator) {
-          holds = evaluator.path.evaluate(evaluator.truthOf(evaluator.evaluate(syntax))) != 0;
-        });
-      }
-    } catch (const CommandError& error) {
-      say(Tone::Error, "error: in the condition of breakpoint {}: {}", number, error.what());
-    }
-    if (!holds) continue;
-    ++breakpoint.hits;
-    const uint64_t hit = number;
-    if (breakpoint.isTemporary) breakpoints_.erase(hit);
-    return hit;
-  }
-  return 0;
-}
 
 void Session::showIncompleteness(const std::vector<interp::Incompleteness>& incompleteBecause) {
   for (const interp::Incompleteness& reason :
