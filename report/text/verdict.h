@@ -10,7 +10,7 @@ namespace breakpath::report {
 
 /// Such as "0..64 bytes of standard input".
 std::string describeInputs(const suite::RunOptions& options, const suite::Results& results);
-/// Such as "60 s, depth 10000, 1000000 paths, 4G".
+/// Such as "60 s, depth 10000, 1000000 paths, 4 GiB".
 std::string describeLimits(const suite::Limits& limits);
 /// Empty unless the run starts at a function.
 std::string formatAssumptions(const suite::RunOptions& options);
