@@ -5,6 +5,10 @@
 #include "analyzer/searchers/phased.h"
 #include "analyzer/suite_builder.h"
 
+#include <ranges>
+
+#include <fmt/core.h>
+
 namespace breakpath::analyzer {
 namespace {
 

@@ -11,6 +11,7 @@
 #include "support/text.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/core.h>
 #include <fmt/format.h>
