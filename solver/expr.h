@@ -115,6 +115,8 @@ public:
   Interval range() const;
   /// How many low bits are zero for every input, at least.
   unsigned trailingZeros() const;
+  /// Whether this or any expression below it is an operation on floats.
+  bool usesFloats() const;
 
   Expr operand(size_t index) const { return operands()[index]; }
   /// For the solver's own use.
@@ -160,6 +162,7 @@ inline std::span<const Expr> Expr::operands() const {
 inline Bits Expr::value() const { return node_->values.start; }
 inline VariableId Expr::variable() const { return node_->soleVariable; }
 inline unsigned Expr::lowBit() const { return node_->lowBit; }
+inline bool Expr::usesFloats() const { return node_->usesFloats; }
 
 inline Interval Expr::range() const {
   const auto [start, span] = node_->values;

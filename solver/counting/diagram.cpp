@@ -155,7 +155,7 @@ private:
 std::variant<Diagram, Unknown> buildDiagram(std::span<const Expr> conditions,
                                             const std::unordered_set<Expr>& counted,
                                             const DiagramLimits& limits) {
-  if (std::ranges::any_of(conditions, [](Expr condition) { return condition.node().usesFloats; }))
+  if (std::ranges::any_of(conditions, &Expr::usesFloats))
     return Unknown{"conditions on floats are not counted"};
   Tape tape;
   tape.record(conditions);

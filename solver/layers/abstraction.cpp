@@ -12,8 +12,8 @@ Abstraction::Abstraction(Context& context, Evaluator& evaluate, const Problem& p
                          const std::function<Expr(Expr, size_t)>& replace)
     : context_(context), evaluate_(evaluate), problem_(problem), start_(problem.start) {
   std::unordered_map<Expr, Expr> results;
-  const auto isDone = [&](Expr expr) { return !expr.node().usesFloats || results.contains(expr); };
-  const auto resultOf = [&](Expr expr) { return expr.node().usesFloats ? results.at(expr) : expr; };
+  const auto isDone = [&](Expr expr) { return !expr.usesFloats() || results.contains(expr); };
+  const auto resultOf = [&](Expr expr) { return expr.usesFloats() ? results.at(expr) : expr; };
   for (const Expr condition : problem.conditions) {
     walk(condition, isDone, [&](Expr expr) {
       std::vector<Expr> operands;
@@ -77,7 +77,7 @@ bool hasCall(std::span<const Expr> conditions, bool (*isWanted)(unsigned)) {
   std::unordered_set<Expr> seen;
   bool isFound = false;
   const auto isDone = [&](Expr expr) {
-    return isFound || !expr.node().usesFloats || seen.contains(expr);
+    return isFound || !expr.usesFloats() || seen.contains(expr);
   };
   for (const Expr condition : conditions)
     walk(condition, isDone, [&](Expr expr) {

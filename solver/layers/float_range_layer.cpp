@@ -110,10 +110,9 @@ private:
 
   /// For a query that is not about floats. The numbers can mostly stay as they are.
   std::optional<Answer> solveWithoutFloats(const Problem& problem, FloatRanges& ranges) {
-    const auto usesFloats = [](Expr condition) { return condition.node().usesFloats; };
-    if (std::ranges::any_of(problem.query(), usesFloats)) return std::nullopt;
+    if (std::ranges::any_of(problem.query(), &Expr::usesFloats)) return std::nullopt;
     std::vector<Expr> plain;
-    std::ranges::remove_copy_if(problem.conditions, std::back_inserter(plain), usesFloats);
+    std::ranges::remove_copy_if(problem.conditions, std::back_inserter(plain), &Expr::usesFloats);
     Answer answer = next_->solve(
         {plain, plain.size() - problem.query().size(), problem.variables, problem.start});
     const auto* sat = std::get_if<Sat>(&answer);

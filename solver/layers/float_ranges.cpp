@@ -94,7 +94,7 @@ size_t FloatRanges::addFloat(Expr expr, unsigned depth) {
 }
 
 std::optional<size_t> FloatRanges::addWord(Expr expr, unsigned depth) {
-  if (!expr.node().usesFloats || depth > deepest) return std::nullopt;
+  if (!expr.usesFloats() || depth > deepest) return std::nullopt;
   if (const auto known = words_.find(expr); known != words_.end()) return known->second;
   Step step{Step::Word, expr};
   if (comparesFloats(expr.op()) || expr.op() == Op::FloatToSigned)

@@ -57,7 +57,7 @@ private:
     for (size_t at = conditions.size(); at-- > 0;) {
       const Expr condition = problem.conditions[at];
       if (at + 1 == problem.known && bounds.empty()) return std::nullopt;
-      if (condition.node().usesFloats) continue;
+      if (condition.usesFloats()) continue;
       termsLeft = mostTerms;
       walk(condition, isDone, [&](Expr term) {
         if (termsLeft == 0) return;

@@ -29,8 +29,7 @@ public:
     ++counts_.hardQueries;
     const CanonicalForm form = canonizer_.canonize(problem.conditions);
     counts_.queryCost += form.nodes * form.nodes / 1'000'000;
-    const auto usesFloats = [](Expr condition) { return condition.node().usesFloats; };
-    if (std::ranges::any_of(problem.query(), usesFloats)) counts_.queryCost += costOfFloats;
+    if (std::ranges::any_of(problem.query(), &Expr::usesFloats)) counts_.queryCost += costOfFloats;
     const Key key = keyOfForm(form);
     std::optional<Answer> stored;
     stores_.find(key, [&](std::string_view record, bool isFromThisRun) {

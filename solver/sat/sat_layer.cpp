@@ -25,8 +25,7 @@ public:
   Answer solve(const Problem& problem) override {
     if (limits_.cancellation.requested()) return limits_.reasonForStop();
     ++calls_;
-    const auto usesFloats = [](Expr condition) { return condition.node().usesFloats; };
-    if (std::ranges::any_of(problem.conditions, usesFloats)) return next_->solve(problem);
+    if (std::ranges::any_of(problem.conditions, &Expr::usesFloats)) return next_->solve(problem);
     deadline_ = Cancellation::Clock::now() + limits_.time;
     const bool isBuilt = prepareFor(problem);
     if (isBuilt)

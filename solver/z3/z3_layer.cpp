@@ -73,7 +73,7 @@ struct Engine {
   Answer solve(const Problem& problem, Effort effort) {
     const auto tactic = [&](const char* name) { return z3::tactic(z3, name); };
     z3::tactic toWords = tactic("simplify");
-    if (std::ranges::any_of(problem.conditions, [](Expr e) { return e.node().usesFloats; })) {
+    if (std::ranges::any_of(problem.conditions, &Expr::usesFloats)) {
       // The translator spells out what SMT-LIB leaves open, and else that would be a function.
       // This tactic takes the setting from nowhere else.
       z3::set_param("rewriter.hi_fp_unspecified", true);
