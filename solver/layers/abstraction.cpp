@@ -66,11 +66,9 @@ Answer Abstraction::solve(Layer& layer) const {
   return answer;
 }
 
-Model Abstraction::original(const Model& model) const {
-  Model plain = problem_.start;
-  for (const Expr variable : problem_.variables)
-    plain.set(variable.variable(), model[variable.variable()]);
-  return plain;
+Expr unknownFor(Context& context, std::string_view kind, size_t ordinal, unsigned width) {
+  // A name has one width for good.
+  return context.variable(std::string(kind) + " " + std::to_string(ordinal * 256 + width), width);
 }
 
 bool hasCall(std::span<const Expr> conditions, bool (*isWanted)(unsigned)) {

@@ -38,7 +38,7 @@ public:
   /// A model has the new variables too. A core is one of the original.
   Answer solve(Layer& layer) const;
   /// Without the new variables.
-  Model original(const Model& model) const;
+  Model original(const Model& model) const { return problem_.withValuesOf(model); }
 
 private:
   Context& context_;
@@ -49,6 +49,9 @@ private:
   /// The first are those of the original, in its order.
   std::vector<Expr> conditions_;
 };
+
+/// The variable that stands for a problem's term number `ordinal` of this kind.
+Expr unknownFor(Context& context, std::string_view kind, size_t ordinal, unsigned width);
 
 /// Whether any condition has a Call that `isWanted`, by its function.
 bool hasCall(std::span<const Expr> conditions, bool (*isWanted)(unsigned function));

@@ -18,6 +18,14 @@ struct Problem {
 
   std::span<const Expr> path() const { return conditions.first(known); }
   std::span<const Expr> query() const { return conditions.subspan(known); }
+
+  /// `start`, with the problem's variables as `other` has them.
+  Model withValuesOf(const Model& other) const {
+    Model model = start;
+    for (const Expr variable : variables)
+      model.set(variable.variable(), other[variable.variable()]);
+    return model;
+  }
 };
 
 class Layer {

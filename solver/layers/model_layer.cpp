@@ -35,12 +35,8 @@ public:
     // The same branch comes up on many paths, often far apart in time.
     Shelf& ofThisQuery = byQuery_[problem.conditions.back()];
     for (Shelf* shelf : {&ofThisQuery, &recent_}) {
-      const Model* earlier = shelf->find(evaluate_, problem.conditions);
-      if (earlier == nullptr) continue;
-      Model model = problem.start;
-      for (const Expr variable : problem.variables)
-        model.set(variable.variable(), (*earlier)[variable.variable()]);
-      return Sat{std::move(model)};
+      if (const Model* earlier = shelf->find(evaluate_, problem.conditions))
+        return Sat{problem.withValuesOf(*earlier)};
     }
     Answer answer = next_->solve(problem);
     if (const auto* sat = std::get_if<Sat>(&answer)) {

@@ -8,22 +8,22 @@
 namespace breakpath::solver {
 namespace {
 
+Expr withoutNot(Expr condition) {
+  return condition.op() == Op::Not ? condition.operand(0) : condition;
+}
+
 /// The order of the newest comparison, or nothing unless some comparison has no constant.
 std::optional<Op> orderAmong(std::span<const Expr> conditions) {
   Op less = Op::ULess;
   bool relatesTerms = false;
   for (Expr condition : conditions) {
-    if (condition.op() == Op::Not) condition = condition.operand(0);
+    condition = withoutNot(condition);
     const Op op = condition.op();
     if (op != Op::Equal && op != Op::ULess && op != Op::SLess) continue;
     if (op != Op::Equal) less = op;
     relatesTerms |= !condition.operand(1).isConstant();
   }
   return relatesTerms ? std::optional(less) : std::nullopt;
-}
-
-Expr withoutNot(Expr condition) {
-  return condition.op() == Op::Not ? condition.operand(0) : condition;
 }
 
 /// Whether a term of the query is compared with another term. If not, the graph cannot help.

@@ -45,8 +45,7 @@ private:
       if (termsLeft == 0 || outlines.contains(term)) return true;
       if (!isPosition(term)) return false;
       const unsigned width = term.width();
-      const Expr unknown =
-          context_.variable("position " + std::to_string(bounds.size() * 256 + width), width);
+      const Expr unknown = unknownFor(context_, "position", bounds.size(), width);
       const Expr greatest = context_.constant(term.range().greatest, width);
       start.set(unknown.variable(), evaluate_(term, problem.start));
       bounds.push_back(context_.binary(Op::ULessEqual, unknown, greatest));

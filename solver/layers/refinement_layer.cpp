@@ -18,8 +18,7 @@ public:
     if (std::optional<Answer> answer = tryEveryInput(problem)) return std::move(*answer);
     Abstraction abstraction(context_, evaluate_, problem, [&](Expr call, size_t ordinal) {
       if (call.op() != Op::Call) return Expr{};
-      return context_.variable("call " + std::to_string(ordinal * 256 + call.width()),
-                               call.width());
+      return unknownFor(context_, "call", ordinal, call.width());
     });
     for (const Abstraction::StandIn& each : abstraction.standIns())
       for (const Expr fact : factsOf(context_, each.call, each.operands, each.result))

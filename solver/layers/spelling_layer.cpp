@@ -50,8 +50,7 @@ public:
     if (limits_.cancellation.requested()) return limits_.reasonForStop();
     const Abstraction free(context_, evaluate_, problem, [&](Expr call, size_t ordinal) {
       if (!isNumberInText(call)) return Expr{};
-      const std::string name = "number " + std::to_string(ordinal * 256 + call.width());
-      return context_.variable(name, call.width());
+      return unknownFor(context_, "number", ordinal, call.width());
     });
     Answer answer = free.solve(*next_);
     const auto* sat = std::get_if<Sat>(&answer);
