@@ -1,6 +1,7 @@
 #include "solver/layers/float_ranges.h"
 
 #include "solver/functions.h"
+#include "solver/layers/node_copy.h"
 #include "solver/terms/bounds.h"
 #include "solver/terms/semantics.h"
 
@@ -164,19 +165,11 @@ void FloatRanges::bound(Step& step) {
       node.values = {bitsFor(range.least) & lowBits(node.width),
                      bitsFor(range.greatest) - bitsFor(range.least)};
   } else {
-    std::array<Bits, 3> values{};
-    for (size_t at = 0; at < step.operands.size(); ++at) {
+    for (size_t at = 0; at < step.operands.size(); ++at)
       if (step.operands[at] != absent) node.operands[at] = Expr(&steps_[step.operands[at]].node);
-      values[at] = node.operands[at].value();
-    }
-    if (std::ranges::all_of(Expr(&node).operands(), &Expr::isConstant))
-      node.values = {applyNode(step.expr, values), 0};
-    else
-      inferBounds(node);
+    inferBoundsOfCopy(node, step.expr);
   }
-  if (node.values.span != 0) return;
-  node.op = Op::Constant;
-  node.possibleOnes = node.values.start;
+  foldIfSettled(node);
 }
 
 bool FloatRanges::mayHold(std::span<const FloatRange> box) {

@@ -1,5 +1,6 @@
 #include "solver/layers/layers.h"
 #include "solver/layers/minimal_core.h"
+#include "solver/layers/node_copy.h"
 #include "solver/terms/bounds.h"
 #include "solver/terms/semantics.h"
 
@@ -47,9 +48,7 @@ private:
         node.values = allowed_.cover(node.width);
         node.possibleOnes &= lowBits(bitLength(Expr(&node).range().greatest));
       }
-      if (node.values.span != 0) continue;
-      node.op = Op::Constant;
-      node.possibleOnes = node.values.start;
+      foldIfSettled(node);
     }
     return false;
   }
@@ -58,15 +57,9 @@ private:
     const Tape::Step& step = tape_[position];
     Node& node = copies_[position] = step.expr.node();
     if (node.operandCount == 0) return node;
-    std::array<Bits, 3> values{};
-    for (size_t i = 0; i < node.operandCount; ++i) {
+    for (size_t i = 0; i < node.operandCount; ++i)
       node.operands[i] = Expr(&copies_[step.operands[i]]);
-      values[i] = node.operands[i].value();
-    }
-    if (std::ranges::all_of(Expr(&node).operands(), &Expr::isConstant))
-      node.values = {applyNode(step.expr, values), 0};
-    else
-      inferBounds(node);
+    inferBoundsOfCopy(node, step.expr);
     return node;
   }
 
