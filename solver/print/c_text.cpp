@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <cstring>
 
 #include <fmt/format.h>
 
@@ -34,8 +33,7 @@ CText magnitudeText(Bits value, bool prefersHex) {
 
 template <typename Float>
 std::string shortest(Bits value, const char* suffix) {
-  Float number = 0;
-  std::memcpy(&number, &value, sizeof number);
+  const auto number = fromBits<Float>(value);
   if (std::isnan(number)) return "NAN";
   if (std::isinf(number)) return number < 0 ? "-INFINITY" : "INFINITY";
   const std::string digits = fmt::format("{}", number);

@@ -3,7 +3,9 @@
 
 #include "solver/expr.h"
 
+#include <algorithm>
 #include <bit>
+#include <cstring>
 
 namespace breakpath::solver {
 
@@ -38,6 +40,21 @@ constexpr Bits inverseOfOdd(Bits odd) {
   Bits inverse = odd;
   for (int round = 0; round < 6; ++round) inverse *= 2 - odd * inverse;
   return inverse;
+}
+
+template <typename Float>
+Float fromBits(Bits bits) {
+  Float number;
+  std::memcpy(&number, &bits, sizeof number);
+  return number;
+}
+
+/// A `long double` has 10 bytes, and then padding.
+template <typename Float>
+Bits toBits(Float number) {
+  Bits bits = 0;
+  std::memcpy(&bits, &number, std::min<size_t>(sizeof number, 10));
+  return bits;
 }
 
 constexpr uint64_t mixHash(uint64_t hash, uint64_t value) {

@@ -1,10 +1,10 @@
 #include "solver/functions.h"
+#include "solver/terms/bits.h"
 
 #include <algorithm>
 #include <cerrno>
 #include <cmath>
 #include <cstdlib>
-#include <cstring>
 #include <limits>
 #include <utility>
 
@@ -16,30 +16,16 @@ using Real = long double;
 
 constexpr Real infinity = std::numeric_limits<Real>::infinity();
 
-template <typename Float>
-Float as(Bits bits) {
-  Float number;
-  std::memcpy(&number, &bits, sizeof number);
-  return number;
-}
-
-template <typename Float>
-Bits bitsOfFloat(Float number) {
-  Bits bits = 0;
-  std::memcpy(&bits, &number, std::min<size_t>(sizeof number, 10));
-  return bits;
-}
-
 /// Through a volatile pointer, so that the compiler puts nothing of its own in its place.
 template <typename Float, typename... Rest>
 Bits invoke(Float (*function)(Float, Rest...), const Operands& operands) {
   Float (*volatile real)(Float, Rest...) = function;
-  if constexpr (sizeof...(Rest) == 0) return bitsOfFloat(real(as<Float>(operands[0])));
+  if constexpr (sizeof...(Rest) == 0) return toBits(real(fromBits<Float>(operands[0])));
   if constexpr (sizeof...(Rest) == 1)
-    return bitsOfFloat(real(as<Float>(operands[0]), as<Float>(operands[1])));
+    return toBits(real(fromBits<Float>(operands[0]), fromBits<Float>(operands[1])));
   if constexpr (sizeof...(Rest) == 2)
-    return bitsOfFloat(
-        real(as<Float>(operands[0]), as<Float>(operands[1]), as<Float>(operands[2])));
+    return toBits(real(fromBits<Float>(operands[0]), fromBits<Float>(operands[1]),
+                       fromBits<Float>(operands[2])));
 }
 
 template <typename Float>
@@ -81,9 +67,9 @@ Bits readText(const Operands& operands, unsigned width) {
     if (symbol == 0) break;
     text += floatSymbols[std::min(symbol, floatSymbols.size()) - 1];
   }
-  return width == 32   ? bitsOfFloat(std::strtof(text.c_str(), nullptr))
-         : width == 64 ? bitsOfFloat(std::strtod(text.c_str(), nullptr))
-                       : bitsOfFloat(std::strtold(text.c_str(), nullptr));
+  return width == 32   ? toBits(std::strtof(text.c_str(), nullptr))
+         : width == 64 ? toBits(std::strtod(text.c_str(), nullptr))
+                       : toBits(std::strtold(text.c_str(), nullptr));
 }
 
 constexpr Range all;
@@ -181,13 +167,15 @@ std::vector<Expr> factsOfText(const Floats& floats, Expr text, Expr result) {
 } // namespace
 
 long double floatOf(Bits bits, unsigned width) {
-  return width == 32 ? as<float>(bits) : width == 64 ? as<double>(bits) : as<Real>(bits);
+  return width == 32   ? fromBits<float>(bits)
+         : width == 64 ? fromBits<double>(bits)
+                       : fromBits<Real>(bits);
 }
 
 Bits bitsOf(long double number, unsigned width) {
-  return width == 32   ? bitsOfFloat(static_cast<float>(number))
-         : width == 64 ? bitsOfFloat(static_cast<double>(number))
-                       : bitsOfFloat(number);
+  return width == 32   ? toBits(static_cast<float>(number))
+         : width == 64 ? toBits(static_cast<double>(number))
+                       : toBits(number);
 }
 
 std::optional<MathFunction> mathFunctionCalled(std::string_view name) {

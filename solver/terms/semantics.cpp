@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <limits>
 #include <stdexcept>
 
@@ -18,20 +17,6 @@ template <typename Action>
 Bits withFloatType(unsigned width, Action action) {
   if (width == 32) return action(0.0F);
   return width == 64 ? action(0.0) : action(0.0L);
-}
-
-template <typename Float>
-Float fromBits(Bits bits) {
-  Float value;
-  std::memcpy(&value, &bits, sizeof value);
-  return value;
-}
-
-template <typename Float>
-Bits toBits(Float value, unsigned width) {
-  Bits bits = 0;
-  std::memcpy(&bits, &value, width / 8);
-  return bits;
 }
 
 /// Which NaN comes out is spelled out, so that it does not hang on how this file is compiled.
@@ -53,8 +38,7 @@ Bits applyFloat(Op op, Bits left, Bits right, unsigned width) {
     case Op::FloatMultiply: result = a * b; break;
     default: result = a / b; break;
     }
-    return std::isnan(result) ? resultingNan(left, right, FloatFormat(width))
-                              : toBits(result, width);
+    return std::isnan(result) ? resultingNan(left, right, FloatFormat(width)) : toBits(result);
   });
 }
 
@@ -72,8 +56,8 @@ Bits convertNan(Bits nan, FloatFormat from, FloatFormat to) {
 
 template <typename Number>
 Bits roundToFloat(Number number, unsigned width) {
-  return withFloatType(
-      width, [&]<typename Float>(Float) { return toBits(static_cast<Float>(number), width); });
+  return withFloatType(width,
+                       [&]<typename Float>(Float) { return toBits(static_cast<Float>(number)); });
 }
 
 Bits truncateToSigned(long double number, unsigned width) {
