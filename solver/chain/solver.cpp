@@ -158,13 +158,12 @@ Solver::~Solver() = default;
 Answer Solver::check(const PathCondition& path, Expr query, const Model& current, Effort effort) {
   stack_->effort = effort;
   if (query.width() != 1) throw std::invalid_argument("a query has one bit");
-  const auto start = std::chrono::steady_clock::now();
+  const Stopwatch stopwatch(stack_->statistics.time);
   if (!stack_->options.layers.concrete && !query.isConstant())
     stack_->check(path, stack_->context.unary(Op::Not, query), current);
   Answer answer = stack_->check(path, query, current);
   if (std::holds_alternative<Unknown>(answer))
     stack_->statistics.effortInVain += effort.value_or(0);
-  stack_->statistics.time += std::chrono::steady_clock::now() - start;
   return answer;
 }
 

@@ -4,6 +4,7 @@
 #include "solver/layers/canonizer.h"
 #include "solver/layers/slicer.h"
 #include "solver/stores/chain.h"
+#include "support/stopwatch.h"
 
 #include <algorithm>
 
@@ -131,10 +132,8 @@ Counter::~Counter() = default;
 Count Counter::count(const PathCondition& path, std::span<const Expr> variables) {
   if (!std::ranges::all_of(variables, [](Expr expr) { return expr.op() == Op::Variable; }))
     throw std::invalid_argument("only variables can be counted");
-  const auto start = std::chrono::steady_clock::now();
-  Count result = state_->count(path, {variables.begin(), variables.end()});
-  state_->statistics.time += std::chrono::steady_clock::now() - start;
-  return result;
+  const Stopwatch stopwatch(state_->statistics.time);
+  return state_->count(path, {variables.begin(), variables.end()});
 }
 
 const SolverStatistics& Counter::statistics() const { return state_->statistics; }

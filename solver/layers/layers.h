@@ -55,12 +55,12 @@ LayerPointer floatRangeLayer(Tools& tools, Context& context, const Effort& effor
 /// Solves for the numbers that are read from text, and then for a text that spells each.
 LayerPointer spellingLayer(Tools& tools, Context& context, const Limits& limits, LayerPointer next);
 
+/// A short local search, which mends one broken condition at a time.
+LayerPointer searchLayer(Tools& tools, const Cancellation& cancellation, LayerPointer next);
+
 /// Takes the results of library functions for unknowns, and refines them by calling the functions.
 /// No Call gets past it.
 LayerPointer refinementLayer(Tools& tools, Context& context, const Effort& effort,
                              LayerPointer next);
-
-/// A short local search, which mends one broken condition at a time.
-LayerPointer searchLayer(Tools& tools, const Cancellation& cancellation, LayerPointer next);
 
 } // namespace breakpath::solver
