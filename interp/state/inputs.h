@@ -97,8 +97,6 @@ public:
   bool hasDefaultSize() const { return !influences_.empty(); }
   /// That every string of the default size is shorter than `length`.
   Term areDefaultsBelow(uint64_t length) const;
-  /// Whether a descriptor can lead to one of them.
-  bool hasOpenableSources() const { return !sources_.empty() && !sources_.back().option.isText(); }
 
   /// The result of a function's call number `ordinal`. If an input was chosen, `model` gets its
   /// value.

@@ -28,6 +28,13 @@
 namespace breakpath::interp {
 namespace {
 
+struct Contract {
+  /// Symbols, separated by spaces.
+  std::string_view names;
+  /// One clause for each argument, separated by spaces.
+  std::string_view clauses;
+};
+
 constexpr Contract rows[] = {
     // Memory and strings
     {"memcpy memmove mempcpy __memcpy_chk __memmove_chk", "w#2 r#2"},
@@ -297,8 +304,6 @@ std::vector<std::string> clausesByTypes(const std::string& symbol, size_t argume
 }
 
 } // namespace
-
-std::span<const Contract> contracts() { return rows; }
 
 std::optional<std::vector<std::string>> clausesOf(std::string_view symbol, size_t argumentCount) {
   static const auto index = [] {

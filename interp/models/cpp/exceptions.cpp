@@ -80,8 +80,6 @@ private:
   ExecutionContext& path_;
 };
 
-const ir::Call& callOf(const Frame& frame) { return frame.call(); }
-
 bool wasCalledByMachine(const State& state, size_t depth) {
   return depth == 0 || state.frames[depth - 1]->awaits != Frame::Awaits::Nothing;
 }
@@ -92,11 +90,11 @@ Value headerOf(ExecutionContext& path, const Value& object) {
 
 void unwind(ExecutionContext& path) {
   size_t depth = path.state.frames.size() - 1;
-  for (; callOf(*path.state.frames[depth]).landing == ir::none; --depth)
+  for (; path.state.frames[depth]->call().landing == ir::none; --depth)
     if (wasCalledByMachine(path.state, depth)) throw NeedsNativeRun{"an exception"};
   while (path.state.frames.size() > depth + 1) popFrame(path);
   Frame& frame = path.frame();
-  frame.pc = callOf(frame).landing;
+  frame.pc = frame.call().landing;
   frame.callsBack = false;
   frame.hasLanded = true;
 }
@@ -191,7 +189,7 @@ void expectHandler(ExecutionContext& path, uint64_t type, const Value& object) {
   };
   for (size_t depth = path.state.frames.size() - 1;; --depth) {
     const ir::Function& function = path.state.frames[depth]->function();
-    const ir::Call& call = callOf(*path.state.frames[depth]);
+    const ir::Call& call = path.state.frames[depth]->call();
     if (std::ranges::any_of(call.catches, takes)) return;
     if (function.isNoexcept || call.isUnwinding)
       fail(fmt::format("leaves `{}`, which must not throw", function.name));

@@ -160,7 +160,7 @@ void copyBytes(ExecutionContext& path, const Value& to, const Value& from, const
     return copyMemory(path, *target.address(), *source.address(), *count.constant(), prediction);
   const uint64_t longest = longestOf(path, count, std::min(source.room(), target.room()));
   const std::vector<Term> bytes = bytesFrom(path, source, count, longest);
-  for (uint64_t i = 0; i < longest; ++i) target.storeByteIf(count > i, i, bytes[i]);
+  for (uint64_t i = 0; i < longest; ++i) target.storeIf(count > i, i, bytes[i]);
 }
 
 void fillBytes(ExecutionContext& path, const Value& to, const Value& byte, const Value& length,
@@ -172,7 +172,7 @@ void fillBytes(ExecutionContext& path, const Value& to, const Value& byte, const
   if (count.constant() && !byte.expr && target.address())
     return fillMemory(path, *target.address(), byte.bits, *count.constant(), prediction);
   const uint64_t longest = longestOf(path, count, target.room());
-  for (uint64_t i = 0; i < longest; ++i) target.storeByteIf(count > i, i, path.term(byte, 8));
+  for (uint64_t i = 0; i < longest; ++i) target.storeIf(count > i, i, path.term(byte, 8));
 }
 
 } // namespace breakpath::interp

@@ -39,9 +39,7 @@ public:
   /// Forks for a pointer that goes to an offset which depends on input.
   void store(uint64_t skip, unsigned size, const Value& value,
              Prediction prediction = Prediction::Exact);
-  /// Changes the byte only for inputs that meet `when`. Never forks.
-  void storeByteIf(Term when, uint64_t skip, Term byte) { storeIf(when, skip, byte); }
-  /// The same for a word of whole bytes.
+  /// Stores a word of whole bytes, only for the inputs that meet `when`. Never forks.
   void storeIf(Term when, uint64_t skip, Term word);
 
   /// Forks until the offset is a constant.

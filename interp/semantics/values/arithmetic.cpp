@@ -67,6 +67,11 @@ void carryUnset(ExecutionContext& path, const ir::Node& node, const Value& left,
     markUnset(path, result, path.isUnset(left) || path.isUnset(right));
 }
 
+Term divisionOverflows(Term dividend, Term divisor) {
+  return dividend == dividend.like(Bits{1} << (dividend.width() - 1)) &&
+         divisor == divisor.like(~Bits{0});
+}
+
 void checkDivision(ExecutionContext& path, const ir::Node& node, const Value& left,
                    const Value& right) {
   const unsigned width = node.type.bits;
@@ -126,11 +131,6 @@ Term conversionFormula(Term operand, ir::Type from, ir::Type to) {
 }
 
 Term dividesByZero(Term divisor) { return divisor == 0; }
-
-Term divisionOverflows(Term dividend, Term divisor) {
-  return dividend == dividend.like(Bits{1} << (dividend.width() - 1)) &&
-         divisor == divisor.like(~Bits{0});
-}
 
 Value operate(ExecutionContext& path, const ir::Node& node, const Value& left, const Value& right) {
   const bool isFloat = node.type.kind == ir::Type::Float;

@@ -8,9 +8,8 @@ namespace breakpath::interp {
 /// From Add to LessEqual, on words of `node.type`, with no check. Unary ones ignore `right`.
 Term operationFormula(const ir::Node& node, Term left, Term right);
 Term conversionFormula(Term operand, ir::Type from, ir::Type to);
-/// When a division or remainder traps, by kind of bug.
+/// When a division or remainder traps for its divisor alone.
 Term dividesByZero(Term divisor);
-Term divisionOverflows(Term dividend, Term divisor);
 
 /// `result` was computed from values that are unset for the inputs that meet `when`. It may fork.
 void markUnset(ExecutionContext& path, Value& result, Term when);

@@ -41,8 +41,7 @@ bool areSurelyDistinct(ExecutionContext& path, const Value& left, const Value& r
   if (isPlainNull(left)) return pointsIntoObject(right);
   if (isPlainNull(right)) return pointsIntoObject(left);
   // The linker lets one literal share the end of another.
-  if (left.object.kind() == ObjectId::Literal && right.object.kind() == ObjectId::Literal)
-    return false;
+  if (areLiterals) return false;
   return isInside(left) && isInside(right);
 }
 
