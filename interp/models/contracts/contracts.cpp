@@ -173,9 +173,7 @@ private:
         {BugKind::OutOfBoundsWrite, happens, [&](ExecutionContext& witness, Finding& finding) {
            const ObjectId object = target.pointer().object;
            finding.object = describe(witness, object);
-           finding.cwe = isOnStack(witness.state, object) ? 121
-                         : object.isHeap()                ? 122
-                                                          : finding.cwe;
+           finding.cwe = cweOfOverrun(witness.state, object, Access::Write, false);
            finding.message = fmt::format("`{}` writes past the end of {}, which has room for {}",
                                          call_.function.name, finding.object->name,
                                          counted(target.room(), "byte"));

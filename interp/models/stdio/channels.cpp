@@ -96,9 +96,7 @@ std::optional<Value> findVariable(LibraryCall& call) {
 /// The rest comes from the real file behind the input, and is not known until the process has it.
 Value giveStatus(LibraryCall& call, Term length) {
   ExecutionContext& path = call.path;
-  Region status(path, call[1], Access::Write);
-  status.check({sizeof(struct stat)});
-  status.settleOffset();
+  Region status = settledRegion(path, call[1], sizeof(struct stat), Access::Write);
   for (uint64_t at = 0; at < sizeof(struct stat); at += sizeof(int))
     status.store(at, sizeof(int), {.indeterminate = true}, Prediction::Loose);
   status.store(offsetof(struct stat, st_mode), sizeof(mode_t),
@@ -157,15 +155,11 @@ std::optional<Value> receiveFrom(LibraryCall& call) {
   constexpr ir::Type sizeType{ir::Type::Integer, 8 * sizeof(socklen_t)};
   ExecutionContext& path = call.path;
   if (isNull(path, call[4]) || isNull(path, call[5])) return receive(call);
-  Region size(path, call[5], Access::Write);
-  size.check({sizeof(socklen_t)});
-  size.settleOffset();
+  Region size = settledRegion(path, call[5], sizeof(socklen_t), Access::Write);
   const Value room = load(path, size.pointer(), sizeType);
   path.relyOn(room);
   if (room.expr || room.bits < sizeof runtime::peerAddress) return std::nullopt;
-  Region address(path, call[4], Access::Write);
-  address.check({sizeof runtime::peerAddress});
-  address.settleOffset();
+  Region address = settledRegion(path, call[4], sizeof runtime::peerAddress, Access::Write);
   const std::optional<Value> count = receive(call);
   if (!count) return count;
   for (size_t i = 0; i < sizeof runtime::peerAddress; ++i)

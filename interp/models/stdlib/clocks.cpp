@@ -77,10 +77,7 @@ void storeMoment(std::optional<Region>& target, const Moment& moment) {
 
 std::optional<Region> targetAt(LibraryCall& call, size_t argument, uint64_t size) {
   if (argument >= call.size() || isNull(call.path, call[argument])) return std::nullopt;
-  Region target(call.path, call[argument], Access::Write);
-  target.check({size});
-  target.settleOffset();
-  return target;
+  return settledRegion(call.path, call[argument], size, Access::Write);
 }
 
 std::optional<Value> readSeconds(LibraryCall& call) {

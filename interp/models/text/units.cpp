@@ -47,10 +47,7 @@ std::optional<Region> checkedRegion(ExecutionContext& path, const Value& pointer
 }
 
 Region pointerHolder(ExecutionContext& path, const Value& place) {
-  Region holder(path, place, Access::Write);
-  holder.check({sizeof(void*)});
-  holder.settleOffset();
-  return holder;
+  return settledRegion(path, place, sizeof(void*), Access::Write);
 }
 
 bool isBetterDoneNatively(ExecutionContext& path, const Value& bytes,

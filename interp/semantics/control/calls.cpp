@@ -49,14 +49,6 @@ bool isPassedAsIs(const ir::Passing& from, const ir::Passing& to) {
          from.type.bits == to.type.bits;
 }
 
-uint64_t checkedAddress(ExecutionContext& path, const Value& aggregate, uint64_t size,
-                        Access access) {
-  Region region(path, aggregate, access);
-  region.check({size});
-  region.settleOffset();
-  return *region.address();
-}
-
 void enter(ExecutionContext& path, const Routine& callee) {
   const Frame& caller = path.frame();
   const ir::Call& call = caller.call();
@@ -71,10 +63,7 @@ void enter(ExecutionContext& path, const Routine& callee) {
         !isPassedAsIs(argument.passing, parameters[values.size()].passing))
       path.noteUse(argument.value);
     if (const uint64_t size = argument.passing.aggregateSize) {
-      Region source(path, value, Access::Read);
-      source.check({size});
-      source.settleOffset();
-      values.push_back(source.pointer());
+      values.push_back(settledRegion(path, value, size, Access::Read).pointer());
     } else if (values.size() < parameters.size()) {
       values.push_back(
           coerce(path, value, argument.passing.type, parameters[values.size()].passing.type));
@@ -226,9 +215,9 @@ void returnFromFunction(ExecutionContext& path, const Value& result) {
                      .operand = call.resultAddress});
 
   const uint64_t target =
-      checkedAddress(path, caller.registers[call.resultAddress], size, Access::Write);
+      *settledRegion(path, caller.registers[call.resultAddress], size, Access::Write).address();
   Memory& memory = path.state.memory;
-  memory.copy(inTransit, checkedAddress(path, result, size, Access::Read), size);
+  memory.copy(inTransit, *settledRegion(path, result, size, Access::Read).address(), size);
   popFrame(path);
   memory.copy(target, inTransit, size, Prediction::Loose);
   memory.forget(inTransit, size);

@@ -72,6 +72,12 @@ private:
   std::optional<solver::Interval> range_;
 };
 
+/// Checks `size` bytes, and forks until they lie at a constant offset.
+Region settledRegion(ExecutionContext& path, const Value& pointer, uint64_t size, Access access);
+
+/// The weakness that it is to touch bytes before the object, or else past it.
+int cweOfOverrun(const State& state, ObjectId object, Access access, bool isBefore);
+
 /// Loads from a live object at a constant offset, with no check of bounds. It looks at the process
 /// for bytes that nothing has written.
 Value loadPlain(ExecutionContext& path, ObjectId object, uint64_t offset, unsigned size);

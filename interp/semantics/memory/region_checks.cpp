@@ -30,13 +30,20 @@ Term distanceOutside(Term offset, Term length, Term size) {
   return offset.isNegative().choose(-offset, (offset >= size).choose(offset - size, crossing));
 }
 
+} // namespace
+
 int cweOfOverrun(const State& state, ObjectId object, Access access, bool isBefore) {
   if (access == Access::Read) return isBefore ? 127 : 126;
   if (isBefore) return 124;
   return isOnStack(state, object) ? 121 : object.isHeap() ? 122 : 787;
 }
 
-} // namespace
+Region settledRegion(ExecutionContext& path, const Value& pointer, uint64_t size, Access access) {
+  Region region(path, pointer, access);
+  region.check({size});
+  region.settleOffset();
+  return region;
+}
 
 Region::Region(ExecutionContext& path, const Value& pointer, Access access)
     : path_(path), pointer_(withObject(path, pointer)), access_(access) {
