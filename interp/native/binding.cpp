@@ -106,9 +106,7 @@ void bindObject(NativeContext& path, ObjectId object, uint64_t address) {
     if (block.size.expr) block.capacity = (path.evaluate(block.size) + 7) / 8 * 8;
     return move(state.memory, block.address, address, block.capacity);
   }
-  Frame& frame = std::ranges::find(state.frames, object.number(), [](const Cow<Frame>& each) {
-                   return each->serial;
-                 })->edit();
+  Frame& frame = state.frames[*state.indexOfFrame(object.number())].edit();
   move(state.memory, frame.localAddresses[object.local()], address,
        frame.function().locals[object.local()].size);
 }

@@ -84,8 +84,7 @@ void forgetLocalsWithoutSlot(NativeContext& path) {
     const bool isExtended =
         frame->function().isCpp && declared.addressTaken && declared.scopeBegin < current.begin;
     if (!isReal(address) && (!declared.name.empty() || isExtended) &&
-        std::ranges::none_of(path.state.memory.shadows(address, declared.size),
-                             [](const Shadow& shadow) { return shadow.value.isSymbolic(); }))
+        !path.state.memory.holdsInput(address, declared.size))
       path.state.memory.forget(address, declared.size);
   }
 }

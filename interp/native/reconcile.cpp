@@ -106,9 +106,7 @@ bool mayHoldInputOutsideMemory(const NativeContext& path, const Frame& frame) {
   for (const ir::Parameter& parameter : frame.function().parameters) {
     const ir::Local& local = frame.function().locals[parameter.local];
     if ((local.name == "this" || local.isIndirect) &&
-        std::ranges::any_of(
-            path.state.memory.shadows(frame.localAddresses[parameter.local], local.size),
-            [](const Shadow& each) { return each.value.isSymbolic(); }))
+        path.state.memory.holdsInput(frame.localAddresses[parameter.local], local.size))
       return true;
   }
   if (frame.awaits == Frame::Awaits::Exit || frame.awaits == Frame::Awaits::NextStatement ||

@@ -332,6 +332,10 @@ std::vector<Shadow> Memory::shadows(uint64_t address, uint64_t size) const {
   return found;
 }
 
+bool Memory::holdsInput(uint64_t address, uint64_t size) const {
+  return std::ranges::any_of(shadows(address, size), &Value::isSymbolic, &Shadow::value);
+}
+
 bool Memory::appendPlainBytes(uint64_t address, uint64_t size,
                               const std::function<void(uint64_t)>& take) const {
   bool hasShadow = false;

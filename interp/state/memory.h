@@ -96,6 +96,8 @@ public:
 
   /// In the order of their addresses.
   std::vector<Shadow> shadows(uint64_t address = 0, uint64_t size = ~uint64_t{0}) const;
+  /// Whether any of these bytes depends on input.
+  bool holdsInput(uint64_t address, uint64_t size) const;
 
   /// Gives `take` the bytes in words, with zero for those that have a shadow or no certain value,
   /// and a mask of the latter. True if any has a shadow.

@@ -6,6 +6,7 @@
 #include "interp/state/replay_log.h"
 #include "solver/solver.h"
 
+#include <algorithm>
 #include <map>
 #include <string>
 #include <vector>
@@ -72,6 +73,11 @@ struct InputState {
   Cow<std::vector<NamedObject>> objects{std::in_place};
   /// A finding's input should meet these if it can, to reproduce on other builds.
   Cow<std::vector<Expr>> preferences{std::in_place};
+
+  uint64_t callsOf(const std::string& function) const {
+    const auto found = calls->find(function);
+    return found == calls->end() ? 0 : found->second;
+  }
 };
 
 /// Where a `longjmp` to a buffer lands.
@@ -148,6 +154,14 @@ struct State {
   Counters nativeStatements;
   /// A stack of this many bytes is known to fit.
   uint64_t largestStackChecked = 0;
+
+  /// Into `frames`. Nothing once that frame has returned.
+  std::optional<size_t> indexOfFrame(uint64_t serial) const {
+    const auto found = std::ranges::lower_bound(
+        frames, serial, {}, [](const Cow<Frame>& each) { return each->serial; });
+    if (found == frames.end() || (*found)->serial != serial) return std::nullopt;
+    return found - frames.begin();
+  }
 };
 
 } // namespace breakpath::interp

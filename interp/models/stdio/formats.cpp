@@ -22,11 +22,11 @@ std::optional<FormatArguments> FormatArguments::of(const LibraryCall& call, size
   const Value cursor = load(path, call[first], pointerType);
   if (cursor.object.kind() != ObjectId::Arguments) return std::nullopt;
   const auto& frames = path.state.frames;
-  const auto owner = std::ranges::find(frames, cursor.object.number(),
-                                       [](const Cow<Frame>& each) { return each->serial; });
-  if (owner == frames.end()) return std::nullopt;
-  const size_t taken = (*owner)->function().parameters.size() + cursor.bits;
-  return FormatArguments(call, &**owner, cursor.bits, argumentsPassedBy(**(owner - 1), taken));
+  const std::optional<size_t> index = path.state.indexOfFrame(cursor.object.number());
+  if (!index) return std::nullopt;
+  const Frame& owner = *frames[*index];
+  const size_t taken = owner.function().parameters.size() + cursor.bits;
+  return FormatArguments(call, &owner, cursor.bits, argumentsPassedBy(*frames[*index - 1], taken));
 }
 
 const Value& FormatArguments::operator[](size_t index) const {

@@ -186,10 +186,9 @@ std::optional<Value> mayFail(LibraryCall& call) {
   if (!path.options().checks.allocationFailure) return model(call);
   // The result is taken last, as the model may fork. Merging cannot follow that order.
   path.note({TraceEvent::Unexplainable});
-  const auto taken = path.state.input.calls->find(runtime::allocationFunction);
-  const Term fails = path.inputs().result(
-      runtime::allocationFunction, taken == path.state.input.calls->end() ? 0 : taken->second, 1,
-      &path.state.model);
+  const Term fails = path.inputs().result(runtime::allocationFunction,
+                                          path.state.input.callsOf(runtime::allocationFunction), 1,
+                                          &path.state.model);
   const std::optional<Value> result = path.branch(!fails) ? model(call) : outOfMemory(call);
   if (result) takeResult(path, runtime::allocationFunction, 1);
   return result;

@@ -21,10 +21,8 @@ std::optional<std::string> textAt(LibraryCall& call, size_t argument) {
 /// Makes no decision.
 std::vector<Term> takeObject(ExecutionContext& path, uint64_t size, std::string name) {
   InputState& input = path.state.input;
-  const auto taken = input.calls->find(runtime::objectFunction);
   if (size > 0)
-    input.objects.edit().push_back(
-        {std::move(name), taken == input.calls->end() ? 0 : taken->second, size});
+    input.objects.edit().push_back({std::move(name), input.callsOf(runtime::objectFunction), size});
   std::vector<Term> bytes;
   bytes.reserve(size);
   while (bytes.size() < size) bytes.push_back(takeResult(path, runtime::objectFunction, 8));

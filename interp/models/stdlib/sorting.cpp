@@ -156,11 +156,6 @@ Term lastComparison(ExecutionContext& path) {
   return answer.term().resize(32);
 }
 
-bool holdsInput(ExecutionContext& path, uint64_t address, uint64_t size) {
-  return std::ranges::any_of(path.state.memory.shadows(address, size),
-                             [](const Shadow& each) { return each.value.isSymbolic(); });
-}
-
 /// The stack cannot be walked through glibc's frames, so ours are found before those are made.
 void findFrames(ExecutionContext& path) {
   if (!path.frame().native) path.inspectProcess();
@@ -179,8 +174,8 @@ std::optional<Value> sort(LibraryCall& call) {
   array.start = region.pointer();
 
   const bool begins = !path.frame().callsBack;
-  if (begins &&
-      (!comparator || (array.count > fewElements && !holdsInput(path, *region.address(), bytes))))
+  if (begins && (!comparator || (array.count > fewElements &&
+                                 !path.state.memory.holdsInput(*region.address(), bytes))))
     return std::nullopt;
   if (begins) findFrames(path);
   Sort sort(array, *region.address());

@@ -9,9 +9,8 @@ namespace breakpath::interp {
 const Frame* ExecutionContext::findFrame(uint64_t serial) const {
   const auto& frames = state.frames;
   if (!frames.empty() && frames.back()->serial == serial) return &*frames.back();
-  const auto found = std::ranges::lower_bound(frames, serial, {},
-                                              [](const Cow<Frame>& each) { return each->serial; });
-  return found != frames.end() && (*found)->serial == serial ? &**found : nullptr;
+  const std::optional<size_t> index = state.indexOfFrame(serial);
+  return index ? &*frames[*index] : nullptr;
 }
 
 std::optional<solver::Model> ExecutionContext::solve(Term condition, std::vector<Expr>& core,

@@ -239,9 +239,7 @@ Value nextVariadic(ExecutionContext& path, const Value& list) {
   if (!owner) throw NeedsNativeRun{"`va_arg` on a list that native code made"};
   if (cursor.bits >= owner->variadicArguments.size())
     path.abandon(Incompleteness::Unsupported, "`va_arg` takes more arguments than were passed");
-  const Frame& caller = **(std::ranges::find(path.state.frames, owner->serial,
-                                             [](const Cow<Frame>& each) { return each->serial; }) -
-                           1);
+  const Frame& caller = *path.state.frames[*path.state.indexOfFrame(owner->serial) - 1];
   const ir::Call& call = caller.call();
   const ir::Type passed =
       call.arguments[owner->function().parameters.size() + cursor.bits].passing.type;

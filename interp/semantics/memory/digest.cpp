@@ -10,10 +10,8 @@ namespace breakpath::interp {
 namespace {
 
 uint64_t depthOf(const State& state, uint64_t serial) {
-  const auto found = std::ranges::lower_bound(
-      state.frames, serial, {}, [](const Cow<Frame>& frame) { return frame->serial; });
-  const bool isAlive = found != state.frames.end() && (*found)->serial == serial;
-  return isAlive ? found - state.frames.begin() + 1 : 0;
+  const std::optional<size_t> index = state.indexOfFrame(serial);
+  return index ? *index + 1 : 0;
 }
 
 } // namespace

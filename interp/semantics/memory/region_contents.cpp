@@ -98,8 +98,7 @@ void Region::settleOffset() {
 bool Region::isLookUpTable() const {
   return access_ == Access::Read && pointer_.object && !pointer_.object.isHeap() &&
          extent_.capacity <= mostCandidates &&
-         std::ranges::none_of(path_.state.memory.shadows(extent_.address, extent_.capacity),
-                              [](const Shadow& shadow) { return shadow.value.isSymbolic(); });
+         !path_.state.memory.holdsInput(extent_.address, extent_.capacity);
 }
 
 Region::Candidates Region::candidates(uint64_t skip, unsigned size) {
