@@ -2,11 +2,11 @@
 // each of its characters.
 #include "interp/models/library.h"
 #include "interp/models/stdio/outlet.h"
-#include "interp/models/stdio/scanner.h"
 #include "interp/models/stdio/stream.h"
 #include "interp/models/text/characters.h"
 #include "interp/models/text/float_parser.h"
 #include "interp/models/text/number_parser.h"
+#include "interp/models/text/units.h"
 #include "interp/semantics/memory/accesses.h"
 #include "interp/semantics/memory/input_size.h"
 #include "interp/semantics/values/pointers.h"
@@ -15,7 +15,6 @@
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
-#include <cstdio>
 #include <vector>
 
 namespace breakpath::interp {
@@ -141,9 +140,7 @@ std::optional<Value> spanUntil(LibraryCall& call) {
 std::optional<Value> peek(LibraryCall& call) {
   std::optional<Stream> stream = Stream::ofFile(call, 0);
   if (!stream) return std::nullopt;
-  const Term end = call.path.constant(EOF, 32);
-  const std::vector<Term> next = stream->peek(1);
-  const Term result = next.empty() ? end : stream->has(0).choose(next[0].resize(32), end);
+  const Term result = stream->peekCharacter();
   stream->moveTo(stream->position(), call.path.boolean(true));
   return call.result(result);
 }
@@ -221,15 +218,9 @@ std::optional<Extraction> extract(LibraryCall& call, size_t first, const std::ve
 std::optional<Value> readNumber(LibraryCall& call) {
   std::optional<Stream> stream = Stream::ofFile(call, 0);
   if (!stream) return call.result(-1);
-  const Term length = stream->length();
-  const Term position = lesserOf(stream->position(), length.like(length.greatest()));
-  const uint64_t first = std::min(stream->position().least(), length.greatest());
-  std::vector<Cell> cells;
-  for (uint64_t at = first; at <= length.greatest(); ++at)
-    cells.push_back({stream->byteAt(at), length > at, position == at});
-  const std::optional<Extraction> done = extract(call, 1, cells);
+  const std::optional<Extraction> done = extract(call, 1, stream->cells());
   if (!done) return call.result(-1);
-  stream->moveTo(done->stop.resize(length.width()) + first, call.path.boolean(true));
+  stream->moveToCell(done->stop, call.path.boolean(true));
   return call.result(done->state);
 }
 

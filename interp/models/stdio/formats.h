@@ -7,6 +7,13 @@
 
 namespace breakpath::interp {
 
+template <typename Directive>
+bool isOneOf(const Directive& directive, std::string_view conversions) {
+  return conversions.find(directive.conversion) != std::string_view::npos;
+}
+
+inline constexpr std::string_view floatConversions = "aAeEfFgG";
+
 /// Whether the arguments follow the format themselves, or in a `va_list`.
 enum class Passed : bool { Directly, InList };
 

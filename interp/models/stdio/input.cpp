@@ -71,9 +71,7 @@ std::optional<Value> readItems(LibraryCall& call) {
 }
 
 std::optional<Value> readCharacter(LibraryCall& call, Stream& stream) {
-  const Term end = call.path.constant(EOF, 32);
-  const std::vector<Term> next = stream.peek(1);
-  const Term result = next.empty() ? end : stream.has(0).choose(next[0].resize(32), end);
+  const Term result = stream.peekCharacter();
   stream.consume(call.path.constant(1, 64));
   return call.result(result);
 }

@@ -15,11 +15,7 @@ namespace {
 
 using frontend::PrintDirective;
 
-bool isOneOf(const PrintDirective& directive, std::string_view conversions) {
-  return conversions.find(directive.conversion) != std::string_view::npos;
-}
-
-bool isFloat(const PrintDirective& directive) { return isOneOf(directive, "aAeEfFgG"); }
+bool isFloat(const PrintDirective& directive) { return isOneOf(directive, floatConversions); }
 
 unsigned unitOfArgument(const PrintDirective& directive) {
   return isOneOf(directive, "SC") || directive.bits == 64 ? wide : narrow;

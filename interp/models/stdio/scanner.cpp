@@ -1,5 +1,6 @@
 #include "interp/models/stdio/scanner.h"
 
+#include "interp/models/stdio/formats.h"
 #include "interp/models/text/characters.h"
 #include "interp/models/text/float_parser.h"
 #include "interp/models/text/number_parser.h"
@@ -12,12 +13,6 @@ namespace breakpath::interp {
 namespace {
 
 using frontend::ScanDirective;
-
-bool isOneOf(const ScanDirective& directive, std::string_view conversions) {
-  return conversions.find(directive.conversion) != std::string_view::npos;
-}
-
-constexpr std::string_view floatConversions = "aAeEfFgG";
 
 Term isMember(Term byte, const std::bitset<256>& set) {
   Term isInside = byte != byte;

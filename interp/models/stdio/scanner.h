@@ -3,18 +3,11 @@
 #pragma once
 
 #include "frontend/format.h"
+#include "interp/models/stdio/stream.h"
 #include "interp/models/text/units.h"
 #include "interp/semantics/control/library_call.h"
 
 namespace breakpath::interp {
-
-struct Cell {
-  Term byte;
-  /// Where it does not, the text ends. That is so for the last cell.
-  Term exists;
-  /// The inputs for which the text starts here.
-  Term isStart;
-};
 
 class Scanner {
 public:

@@ -69,15 +69,9 @@ std::optional<Value> scanString(LibraryCall& call) {
 }
 
 std::optional<Value> scanStream(LibraryCall& call, Stream& stream, size_t format, Passed passed) {
-  const Term length = stream.length();
-  const Term position = lesserOf(stream.position(), length.like(length.greatest()));
-  const uint64_t first = std::min(stream.position().least(), length.greatest());
-  std::vector<Cell> cells;
-  for (uint64_t at = first; at <= length.greatest(); ++at)
-    cells.push_back({stream.byteAt(at), length > at, position == at});
-  const std::optional<Scanner> scanner = scan(call, format, passed, std::move(cells));
+  const std::optional<Scanner> scanner = scan(call, format, passed, stream.cells());
   if (!scanner) return std::nullopt;
-  stream.moveTo(scanner->stop().resize(length.width()) + first, scanner->lookedAhead());
+  stream.moveToCell(scanner->stop(), scanner->lookedAhead());
   return call.result(scanner->result());
 }
 

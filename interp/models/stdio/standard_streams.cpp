@@ -15,8 +15,7 @@ std::optional<int> standardStreamAt(const LibraryCall& call, size_t argument) {
   const debugger::LibraryAddresses& library = call.path.image().library;
   int descriptor = 0;
   for (const auto file : {library.standardInput, library.standardOutput, library.standardError}) {
-    if (call.is(argument, file) && !Note(call.path, Note::Redirection, descriptor).isSet())
-      return descriptor;
+    if (call.is(argument, file) && isUntouched(call.path, descriptor)) return descriptor;
     ++descriptor;
   }
   return std::nullopt;

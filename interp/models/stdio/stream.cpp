@@ -158,6 +158,20 @@ std::vector<Term> Stream::peek(uint64_t count) const {
   return unitsFrom(bytes, position() - first, count);
 }
 
+Term Stream::peekCharacter() const {
+  const Term end = path_.constant(EOF, 32);
+  const std::vector<Term> next = peek(1);
+  return next.empty() ? end : has(0).choose(next[0].resize(32), end);
+}
+
+std::vector<Cell> Stream::cells() const {
+  const Term start = lesserOf(position(), length_.like(length_.greatest()));
+  std::vector<Cell> cells;
+  for (uint64_t at = firstCell(); at <= length_.greatest(); ++at)
+    cells.push_back({byteAt(at), length_ > at, start == at});
+  return cells;
+}
+
 Term Stream::offset() const {
   return lesserOf(position(), length_).resize(64) + note(SoughtPastEnd).term();
 }
@@ -195,6 +209,10 @@ void Stream::moveTo(Term to, Term lookedAhead) {
   note(HeldPlace).set(holds.choose(to + 1, to.like(0)));
   if (!to.constant()) countRecord(path_.state);
   setPosition(to);
+}
+
+void Stream::moveToCell(Term index, Term lookedAhead) {
+  moveTo(index.resize(length_.width()) + firstCell(), lookedAhead);
 }
 
 void Stream::pushBack(Term when, Term byte) {

@@ -9,6 +9,7 @@
 #include "interp/semantics/context/library_state.h"
 #include "interp/semantics/memory/own_files.h"
 
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <vector>
@@ -17,6 +18,15 @@ namespace breakpath::interp {
 
 /// The address of the FILE that an argument surely points to.
 std::optional<uint64_t> fileAt(const LibraryCall& call, size_t argument);
+
+/// One place of a text that is parsed.
+struct Cell {
+  Term byte;
+  /// Where it does not, the text ends. That is so for the last cell.
+  Term exists;
+  /// The inputs for which the text starts here.
+  Term isStart;
+};
 
 class Stream {
 public:
@@ -52,6 +62,10 @@ public:
   Term left() const;
   /// The next `count` bytes, or fewer if no input has that many. For very many, it may fork.
   std::vector<Term> peek(uint64_t count) const;
+  /// The next byte or `EOF`, in 32 bits.
+  Term peekCharacter() const;
+  /// Every place that may come next or later, and one for the end.
+  std::vector<Cell> cells() const;
   /// What `ftell` says, in 64 bits.
   Term offset() const;
 
@@ -59,6 +73,8 @@ public:
   void consume(Term wanted);
   /// Has read up to `position`, and perhaps looked at what is there without taking it.
   void moveTo(Term position, Term lookedAhead);
+  /// The same with an index into cells().
+  void moveToCell(Term index, Term lookedAhead);
   /// For the inputs that meet `when`. It may fork first.
   void pushBack(Term when, Term byte);
   void forgetPushedByte(Term when);
@@ -87,6 +103,7 @@ private:
 
   Note note(Detail detail) const { return {path_, Note::Streams, number_, detail}; }
   Term placeOf(Detail detail) const { return note(detail).term().resize(length_.width()); }
+  uint64_t firstCell() const { return std::min(position().least(), length_.greatest()); }
   void setPosition(Term position);
 
   ExecutionContext& path_;

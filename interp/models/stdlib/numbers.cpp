@@ -12,11 +12,11 @@
 namespace breakpath::interp {
 namespace {
 
-Value parseInteger(LibraryCall& call, unsigned unit, unsigned base, bool isSigned,
-                   const Value& endHolder) {
-  ExecutionContext& path = call.path;
-  NumberParser parser(path, base, binaryPrefixOf(call.function));
-  TextScan scan(path, call[0], unit);
+/// Offers `parser` the text after any spaces, and finishes the scan. Gives the place after the last
+/// unit that `endsNumber`, or the start if there is none.
+template <typename Parser>
+Term scanNumber(ExecutionContext& path, TextScan& scan, Parser& parser,
+                Term (Parser::*endsNumber)() const) {
   Term inSpaces = path.boolean(false);
   Term end = scan.start();
   while (const auto next = scan.next()) {
@@ -24,10 +24,19 @@ Value parseInteger(LibraryCall& call, unsigned unit, unsigned base, bool isSigne
     const Term starts = inSpaces || scan.startsHere();
     const Term isTaken = parser.step(*next, starts, path.boolean(true));
     inSpaces = starts && isSpace(*next);
-    end = parser.tookDigit().choose(end.like(scan.index() + 1), end);
+    end = (parser.*endsNumber)().choose(end.like(scan.index() + 1), end);
     scan.stopIf(!inSpaces && !isTaken);
   }
   scan.finish();
+  return end;
+}
+
+Value parseInteger(LibraryCall& call, unsigned unit, unsigned base, bool isSigned,
+                   const Value& endHolder) {
+  ExecutionContext& path = call.path;
+  NumberParser parser(path, base, binaryPrefixOf(call.function));
+  TextScan scan(path, call[0], unit);
+  const Term end = scanNumber(path, scan, parser, &NumberParser::tookDigit);
   if (!isNull(path, endHolder)) store(path, endHolder, pointerType, scan.pointerTo(end));
   const unsigned width = std::clamp<unsigned>(path.frame().node().type.bits, 32, 64);
   const NumberParser::Integer integer = parser.result(width, isSigned);
@@ -57,16 +66,7 @@ std::optional<Value> stringToFloat(LibraryCall& call) {
   if (type.kind != ir::Type::Float || type.bits > 80 || !isInCLocale(path)) return std::nullopt;
   FloatParser parser(path, type.bits, FloatParser::Dialect::Strtod);
   TextScan scan(path, call[0], unit);
-  Term inSpaces = path.boolean(false);
-  Term end = scan.start();
-  while (const auto next = scan.next()) {
-    const Term starts = inSpaces || scan.startsHere();
-    const Term isTaken = parser.step(*next, starts, path.boolean(true));
-    inSpaces = starts && isSpace(*next);
-    end = parser.endsNumber().choose(end.like(scan.index() + 1), end);
-    scan.stopIf(!inSpaces && !isTaken);
-  }
-  scan.finish();
+  const Term end = scanNumber(path, scan, parser, &FloatParser::endsNumber);
   if (!path.branch(!parser.isTooLong())) return std::nullopt;
   const auto [value, isOutOfRange] = parser.result();
   if (call.size() > 1 && !isNull(path, call[1]))
