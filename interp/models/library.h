@@ -48,7 +48,10 @@ std::span<const LibraryFunction> standardStreamFunctions();
 std::span<const LibraryFunction> stringFunctions();
 std::span<const LibraryFunction> stringPrintingFunctions();
 
-/// The effect of a function that only reads.
+// The effects that many rows have.
 inline constexpr taint::LibraryEffect onlyReads{};
+inline constexpr taint::LibraryEffect givesInput{.readsInput = true};
+inline constexpr taint::LibraryEffect isWatched{.alwaysStops = true};
+inline constexpr taint::LibraryEffect allocates{.allocates = true};
 
 } // namespace breakpath::interp

@@ -200,8 +200,7 @@ void expectHandler(ExecutionContext& path, uint64_t type, const Value& object) {
 
 Value allocateException(LibraryCall& call, uint64_t size) {
   ExecutionContext& path = call.path;
-  const Value header = allocateBlock(call, path.constant(headerSize + size, 64));
-  if (!header.object) path.abandon(Incompleteness::Limit, "the heap is full");
+  const Value header = allocateOrAbandon(call, path.constant(headerSize + size, 64));
   fillBytes(path, header, {}, {headerSize}, Prediction::Loose);
   return advance(path, header, {headerSize});
 }

@@ -32,8 +32,7 @@ std::optional<Value> modelNew(LibraryCall& call) {
   const bool mayFail = symbol.ends_with("nothrow_t");
   if (path.branch(size > Heap::largestSize))
     return mayFail ? std::nullopt : throwStandard(call, "St9bad_alloc");
-  const Value block = allocateBlock(call, size, std::max<uint64_t>(alignment, 16));
-  if (!block.object) path.abandon(Incompleteness::Limit, "the heap is full");
+  const Value block = allocateOrAbandon(call, size, std::max<uint64_t>(alignment, 16));
   noteAllocator(path, block.object, allocator);
   return block;
 }
@@ -89,8 +88,6 @@ std::optional<Value> settled(LibraryCall& call) {
   const Term now = word.like(call.path.evaluate(word));
   return call.path.isPossible(word != now) ? call[0] : call.result(now);
 }
-
-constexpr taint::LibraryEffect allocates{.allocates = true};
 
 constexpr LibraryFunction rows[] = {
     {"_Znwm _ZnwmRKSt9nothrow_t _ZnwmSt11align_val_t",

@@ -55,8 +55,7 @@ std::optional<std::vector<Term>> messageOf(LibraryCall& call, Message kind) {
 /// of further owners come before it.
 Value allocateMessage(LibraryCall& call, const std::vector<Term>& text) {
   ExecutionContext& path = call.path;
-  const Value block = allocateBlock(call, path.constant(3 * word + text.size() + 1, 64));
-  if (!block.object) path.abandon(Incompleteness::Limit, "the heap is full");
+  const Value block = allocateOrAbandon(call, path.constant(3 * word + text.size() + 1, 64));
   noteAllocator(path, block.object, Allocator::New);
   Region target(path, block, Access::Write);
   target.store(0, word, {text.size()});

@@ -229,7 +229,6 @@ std::optional<Value> clearFlags(LibraryCall&, Stream& stream) {
   return stream.clearEndFlag(), Value{};
 }
 
-constexpr taint::LibraryEffect givesInput{.readsInput = true};
 constexpr taint::LibraryEffect fillsFirst{.readsInput = true, .writes = 0, .pointsInto = 0};
 constexpr taint::LibraryEffect growsFirst{
     .readsInput = true, .writes = 0, .writesRest = true, .allocates = true};

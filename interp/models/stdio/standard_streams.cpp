@@ -68,8 +68,6 @@ std::optional<Value> setBuffer(LibraryCall& call) {
   return standardStreamAt(call, 0) == STDIN_FILENO ? std::optional(call.result(0)) : std::nullopt;
 }
 
-constexpr taint::LibraryEffect isWatched{.alwaysStops = true};
-
 constexpr LibraryFunction rows[] = {
     {"close", "Native. Models note that a standard stream is gone.", 1, replaceDescriptor<0>,
      isWatched},

@@ -194,7 +194,6 @@ std::optional<Value> mayFail(LibraryCall& call) {
   return result;
 }
 
-constexpr taint::LibraryEffect allocates{.allocates = true};
 constexpr taint::LibraryEffect moves{.copiesFrom = 0, .allocates = true};
 
 constexpr LibraryFunction rows[] = {
@@ -239,6 +238,12 @@ std::optional<Value> freeBlock(ExecutionContext& path, const Value& given, Alloc
 
 Value allocateBlock(LibraryCall& call, Term size, uint64_t alignment) {
   return allocate(call, size, reserveFor(call.path, size), Contents::Fresh, alignment);
+}
+
+Value allocateOrAbandon(LibraryCall& call, Term size, uint64_t alignment) {
+  const Value block = allocateBlock(call, size, alignment);
+  if (!block.object) call.path.abandon(Incompleteness::Limit, "the heap is full");
+  return block;
 }
 
 std::optional<Value> reallocateBlock(LibraryCall& call, const Value& pointer, Term size) {

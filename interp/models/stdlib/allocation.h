@@ -16,6 +16,8 @@ std::optional<Allocator> allocatorOf(ExecutionContext& path, ObjectId block);
 
 /// As `malloc`.
 Value allocateBlock(LibraryCall& call, Term size, uint64_t alignment = 16);
+/// The same for C++, where it cannot fail: the path is given up if the heap is full.
+Value allocateOrAbandon(LibraryCall& call, Term size, uint64_t alignment = 16);
 /// As `free`. Nothing for a block that the library allocated.
 std::optional<Value> freeBlock(ExecutionContext& path, const Value& pointer, Allocator allocator);
 /// As `realloc`. Nothing, with nothing changed, for a block that the library allocated.

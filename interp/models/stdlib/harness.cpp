@@ -167,9 +167,6 @@ Value boundFixedObject(LibraryCall& call, const Value& result) {
 
 std::optional<Value> doNothing(LibraryCall&) { return Value{}; }
 
-constexpr taint::LibraryEffect givesInput{.readsInput = true};
-constexpr taint::LibraryEffect isWatched{.alwaysStops = true};
-
 constexpr LibraryFunction rows[] = {
     {"klee_make_symbolic",
      "Fills an object with input.",

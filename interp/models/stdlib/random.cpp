@@ -64,8 +64,6 @@ std::optional<Value> seed(LibraryCall& call) {
   return Value{};
 }
 
-constexpr taint::LibraryEffect givesInput{.readsInput = true};
-
 constexpr LibraryFunction rows[] = {
     {"rand random lrand48 rand_r", "31 bits of input.", 0, randomNumber<31>, givesInput},
     {"mrand48", "32 bits of input.", 0, randomNumber<32>, givesInput},

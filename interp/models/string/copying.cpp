@@ -220,7 +220,6 @@ constexpr taint::LibraryEffect moves{.writes = 0, .copiesFrom = 1, .pointsInto =
 constexpr taint::LibraryEffect setsBytes{.writes = 0, .pointsInto = 0, .byteCount = 2};
 constexpr taint::LibraryEffect writesFirst{.writes = 0, .pointsInto = 0};
 constexpr taint::LibraryEffect fillsFirst{.writes = 0};
-constexpr taint::LibraryEffect allocates{.allocates = true};
 
 constexpr LibraryFunction rows[] = {
     {"memcpy memmove", "Pointers keep their objects. `memcpy` reports `overlapping-copy`.", 3,
