@@ -27,11 +27,6 @@ bool arrived(const Stop& stop) {
   return stop.reason == Stop::Arrived;
 }
 
-const Frame& frameWithCode(const NativeContext& path) {
-  return **std::find_if(path.state.frames.rbegin(), path.state.frames.rend(),
-                        [](const Cow<Frame>& frame) { return frame->routine->code != nullptr; });
-}
-
 /// What has no address of its own is found through any pointer to it that the process holds.
 std::optional<uint64_t> findStart(NativeContext& path, ObjectId object) {
   const bool hasCopies = object.kind() == ObjectId::Literal;
@@ -262,10 +257,7 @@ bool confirmDivision(NativeContext& witness) {
 
 /// Checks that the process exits with this block of its heap not freed.
 bool confirmStillAllocated(NativeContext& witness, uint64_t block) {
-  debugger::Process& process = witness.process;
-  Stop stop = witness.replayer.resume(witness.state, Start::Pristine);
-  witness.replayer.depart();
-  if (arrived(stop)) stop = process.runToAny({});
+  const Stop stop = runFromPristine(witness);
   if (arrived(stop) || stop.reason != Stop::Exited) return false;
   const auto record = witness.read<runtime::HeapBlock>(runtime::programArena.record(block));
   return record && record->generation % 2 == 1;

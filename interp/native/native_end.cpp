@@ -55,12 +55,6 @@ std::pair<BugKind, std::string> causeOf(NativeContext& path, const Stop& stop) {
   return {BugKind::Crash, "the program dies of " + nameOfSignal(stop.code)};
 }
 
-Stop runFromPristine(NativeContext& path) {
-  Stop stop = path.replayer.resume(path.state, Start::Pristine);
-  path.replayer.depart();
-  return stop.reason == Stop::Arrived ? path.process.runToAny({}) : stop;
-}
-
 [[noreturn]] void reportDeath(NativeContext& path, const Stop& stop) {
   const ir::Program& program = path.program;
   const auto [kind, message] = causeOf(path, stop);
@@ -88,6 +82,12 @@ Stop runFromPristine(NativeContext& path) {
 }
 
 } // namespace
+
+Stop runFromPristine(NativeContext& path) {
+  Stop stop = path.replayer.resume(path.state, Start::Pristine);
+  path.replayer.depart();
+  return stop.reason == Stop::Arrived ? path.process.runToAny({}) : stop;
+}
 
 bool isDeath(const Stop& stop) {
   return stop.reason == Stop::Signalled || stop.reason == Stop::DoubleFree ||

@@ -5,6 +5,9 @@
 
 namespace breakpath::interp {
 
+/// Runs the path's input from before any was taken, for as long as the process goes on.
+debugger::Stop runFromPristine(NativeContext& path);
+
 /// For any stop but an arrival. A death is reported as a finding.
 [[noreturn]] void endWithProcess(NativeContext& path, const debugger::Stop& stop);
 

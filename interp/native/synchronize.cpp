@@ -57,6 +57,12 @@ void noteMismatch(NativeContext& path, const std::optional<std::string>& mismatc
   noteMismatch(path, mismatch, path.place());
 }
 
+void compareAtCall(NativeContext& path) {
+  const std::optional<std::string> wrongArgument = reconcileArguments(path);
+  const std::optional<std::string> wrongMemory = reconcile(path, After::Synchronizing);
+  noteMismatch(path, wrongArgument ? wrongArgument : wrongMemory);
+}
+
 std::string awaitedCall(const NativeContext& path) {
   const ir::Function* callee =
       path.state.frames.empty() ? nullptr : path.state.frames.back()->namedCallee(path.program);
@@ -100,10 +106,14 @@ Stop reachCall(NativeContext& path, const debugger::CallInstruction& instruction
   return runOn(path, anchor, visitsToGo(path.state.replayLog, anchor, visit, Event::Call), start);
 }
 
-const ExecutionPoint& innermostPoint(const NativeContext& path) {
+const Frame& frameWithCode(const NativeContext& path) {
   auto frame = path.state.frames.rbegin();
   while (!(*frame)->routine->code) ++frame;
-  return (*frame)->lastAnchor;
+  return **frame;
+}
+
+const ExecutionPoint& innermostPoint(const NativeContext& path) {
+  return frameWithCode(path).lastAnchor;
 }
 
 void addSegment(NativeContext& path, Anchor anchor, uint64_t visits, Event event) {
@@ -148,9 +158,7 @@ void synchronizeAtCall(NativeContext& path, const debugger::CallInstruction& ins
   expectArrival(path, runOn(path, instruction.anchor, visits, Start::Nearest));
   addSegment(path, instruction.anchor, visits, Event::Call);
   expectSameStack(path);
-  const std::optional<std::string> wrongArgument = reconcileArguments(path);
-  const std::optional<std::string> wrongMemory = reconcile(path, After::Synchronizing);
-  noteMismatch(path, wrongArgument ? wrongArgument : wrongMemory);
+  compareAtCall(path);
 }
 
 debugger::Address synchronizeAtCallee(NativeContext& path, debugger::Address entry) {
@@ -170,9 +178,7 @@ debugger::Address synchronizeAtCallee(NativeContext& path, debugger::Address ent
     back = {path.read(process.registers().sp().value).value_or(0)};
   } while ((path.code.isSystemCode(back) && !isCallerInLibrary) || !hasPredictedArguments(path));
   addSegment(path, {entry}, visits, Event::Call);
-  const std::optional<std::string> wrongArgument = reconcileArguments(path);
-  const std::optional<std::string> wrongMemory = reconcile(path, After::Synchronizing);
-  noteMismatch(path, wrongArgument ? wrongArgument : wrongMemory);
+  compareAtCall(path);
   return back;
 }
 

@@ -30,7 +30,8 @@ debugger::Stop reachCall(NativeContext& path, const debugger::CallInstruction& i
 /// To a visit that was counted earlier in this segment.
 debugger::Stop reachCall(NativeContext& path, const debugger::CallInstruction& instruction,
                          uint64_t visit, Start start);
-/// The execution point of the innermost frame that has code.
+/// The innermost frame that has code, and its execution point.
+const Frame& frameWithCode(const NativeContext& path);
 const ExecutionPoint& innermostPoint(const NativeContext& path);
 
 /// The process has gone from the end of the last segment to the `visits`th visit of `anchor`.
