@@ -13,6 +13,7 @@
 #include "interp/native/unreadable.h"
 #include "interp/semantics/context/library_state.h"
 #include "interp/semantics/control/frames.h"
+#include "interp/semantics/memory/launch_strings.h"
 #include "interp/semantics/memory/sources.h"
 #include "interp/semantics/memory/unset.h"
 

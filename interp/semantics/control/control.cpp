@@ -3,7 +3,7 @@
 #include "interp/semantics/context/checks.h"
 #include "interp/semantics/control/endless.h"
 #include "interp/semantics/control/frames.h"
-#include "interp/semantics/memory/sources.h"
+#include "interp/semantics/memory/launch_strings.h"
 
 #include <algorithm>
 

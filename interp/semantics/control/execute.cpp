@@ -4,7 +4,7 @@
 #include "interp/semantics/control/control.h"
 #include "interp/semantics/control/frames.h"
 #include "interp/semantics/memory/accesses.h"
-#include "interp/semantics/memory/sources.h"
+#include "interp/semantics/memory/launch_strings.h"
 #include "interp/semantics/memory/unset.h"
 #include "interp/semantics/values/arithmetic.h"
 #include "interp/semantics/values/concrete.h"

@@ -2,8 +2,8 @@
 
 #include "interp/semantics/memory/bulk.h"
 #include "interp/semantics/memory/input_size.h"
+#include "interp/semantics/memory/launch_strings.h"
 #include "interp/semantics/memory/shifting.h"
-#include "interp/semantics/memory/sources.h"
 #include "interp/semantics/memory/unset.h"
 
 #include <algorithm>

@@ -1,27 +1,14 @@
-// Where arguments, variables, files and connections meet a path.
+// Where files and connections meet a path. Arguments and variables are in launch_strings.h.
 //
-// Arguments and variables lie in the path's memory from its start. Files and connections are opened
-// and closed natively, and the runtime's table says what each descriptor leads to. When native code
-// takes from a source, all of that source is concretized, and from then on it is read natively.
+// They are opened and closed natively, and the runtime's table says what each descriptor leads to.
+// When native code takes from a source, all of that source is concretized, and from then on it is
+// read natively.
 #pragma once
 
 #include "debugger/runtime/protocol.h"
 #include "interp/semantics/memory/reachability.h"
 
 namespace breakpath::interp {
-
-/// Puts the arguments and variables in the memory of a new path. Gives what the launched process
-/// needs to hold the same.
-std::vector<ResumePoint::Patch> placeStrings(ExecutionContext& path);
-
-/// `main` has just been entered, with the number of arguments that the current input has.
-void makeArgumentCountInput(ExecutionContext& path);
-/// At a statement. If it is one of `main`, the path splits on that number.
-void settleArgumentCount(ExecutionContext& path);
-
-/// The program loads a pointer from this block. If that is `environ`, nothing tells which variables
-/// it looks for.
-void noteWalkOfVariables(ExecutionContext& path, ObjectId block);
 
 /// Whether any descriptor has ever led to a source or an own file.
 bool hasOpenings(ExecutionContext& path);
