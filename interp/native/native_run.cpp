@@ -293,7 +293,7 @@ void runOnce(NativeContext& path) {
   }
   UnreadableWatch unreadable(path, breakpoints);
   path.replayer.depart();
-  // What the process took while it been synchronized, models have seen.
+  // What the process took while it was being synchronized, models have seen.
   path.process.takeUsedSources();
   path.process.takeLookAtInput();
   path.process.takeSeenOwnFiles();

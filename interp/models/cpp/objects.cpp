@@ -1,5 +1,4 @@
-// `new`, `delete` and `dynamic_cast`, and what the substitutes in taint/substitutes cannot say in
-// C.
+// `new`, `delete` and `dynamic_cast`, and what frontend/substitutes cannot say in C.
 #include "interp/semantics/values/objects.h"
 #include "interp/models/cpp/exceptions.h"
 #include "interp/models/cpp/type_info.h"

@@ -5,8 +5,9 @@
 
 namespace breakpath::interp {
 
-/// The same for a bug that kills the process.
+/// ExecutionContext::check for a bug that touches no particular bytes, and has a plain message.
 void checkFatal(ExecutionContext& path, BugKind kind, Term happens, const std::string& message);
+/// The same where every input of the path has the bug.
 [[noreturn]] void failFatally(ExecutionContext& path, BugKind kind, const std::string& message);
 
 /// The calls that lead to the current node, innermost first.

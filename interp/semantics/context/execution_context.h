@@ -2,7 +2,7 @@
 // a say: `branch`, `concretize` and `check`. It cannot reach the process but through the bridge.
 //
 // A fork copies the state as it is, and the copy starts the current node again. So a node makes all
-// its decisions before it changes anything, which `branch` asserts. A path ends by throwing its
+// its decisions before it changes anything, which `branch` checks. A path ends by throwing its
 // Ending.
 #pragma once
 

@@ -13,7 +13,7 @@ void executeBranch(ExecutionContext& path, Frame& frame, const ir::Node& node);
 void switchOn(ExecutionContext& path, Frame& frame, const ir::Node& node);
 Term matchesAny(Term value, std::span<const ir::Switch::Case> labels);
 
-/// We do not know where labels are in the binary, so their addresses are our own.
+/// A label that debug info does not locate gets an address of our own.
 Value labelAddress(const Routine& routine, ir::NodeId label);
 void jumpToLabel(ExecutionContext& path, Frame& frame, const Value& address);
 
