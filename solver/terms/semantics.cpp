@@ -42,11 +42,6 @@ Bits applyFloat(Op op, Bits left, Bits right, unsigned width) {
   });
 }
 
-long double widen(Bits bits, unsigned width) {
-  if (width == 32) return fromBits<float>(bits);
-  return width == 64 ? fromBits<double>(bits) : fromBits<long double>(bits);
-}
-
 Bits convertNan(Bits nan, FloatFormat from, FloatFormat to) {
   if (!from.isNan(nan)) return to.defaultNan();
   const Bits payload = nan << (maxWidth - from.fractionBits) >> (maxWidth - to.fractionBits);
@@ -112,12 +107,12 @@ Bits applyConversion(Op op, Bits operand, unsigned from, unsigned to) {
   case Op::SignExtend: return static_cast<Bits>(toSigned(operand, from)) & lowBits(to);
   case Op::SignedToFloat: return roundToFloat(toSigned(operand, from), to);
   case Op::UnsignedToFloat: return roundToFloat(operand, to);
-  case Op::FloatToSigned: return truncateToSigned(widen(operand, from), to);
+  case Op::FloatToSigned: return truncateToSigned(floatOf(operand, from), to);
   case Op::FloatToFloat: {
     if (from == to) return operand;
     // The product makes the x87 classify encodings that it does not support.
     const volatile long double one = 1;
-    const long double number = widen(operand, from) * one;
+    const long double number = floatOf(operand, from) * one;
     return std::isnan(number) ? convertNan(operand, FloatFormat(from), FloatFormat(to))
                               : roundToFloat(number, to);
   }
