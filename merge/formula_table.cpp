@@ -51,9 +51,8 @@ std::vector<ByteSet::Range> probesFor(const State& state, const Pins& pins) {
   std::vector<ByteSet::Range> probes;
   for (const ByteSet::Range range : pins.memory.ranges()) {
     const uint64_t size = range.end - range.begin;
-    const auto isSymbolic = [](const interp::Shadow& shadow) { return shadow.value.isSymbolic(); };
     if (probes.size() < mostProbes && size <= longest &&
-        std::ranges::none_of(state.memory.shadows(range.begin, size), isSymbolic))
+        !state.memory.holdsInput(range.begin, size))
       probes.push_back(range);
   }
   return probes;

@@ -4,7 +4,9 @@
 // added up, the string can double in each turn until memory runs out.
 #include "interp/state/value.h"
 
+#include <algorithm>
 #include <set>
+#include <utility>
 
 namespace breakpath::merge::remainder {
 

@@ -126,7 +126,7 @@ private:
         if (path_.trace)
           path_.trace->add(
               {.kind = interp::TraceEvent::Use, .depth = depth, .operand = node.result});
-        const bool isComparison = node.op >= Op::Equal && node.op <= Op::LessEqual;
+        const bool isComparison = ir::isComparison(node.op);
         frame.set(node.result,
                   start_.abstract(given->registers[node.result],
                                   isComparison ? ir::Type{ir::Type::Integer, 1} : node.type));

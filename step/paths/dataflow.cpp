@@ -168,8 +168,7 @@ void Dataflow::finishCall(interp::ExecutionContext& path) {
   if (result_ && result_->kind == TraceEvent::Return)
     sources_ = of(registerAt(result_->depth + 1, result_->returned));
   const auto holdsInput = [&](Bytes bytes) {
-    return std::ranges::any_of(path.state.memory.shadows(bytes.address, bytes.size),
-                               [](const interp::Shadow& each) { return each.value.isSymbolic(); });
+    return path.state.memory.holdsInput(bytes.address, bytes.size);
   };
   const bool givesInput = result_ && result_->value.isSymbolic();
   const Hop::Kind kind = takesInput_                        ? Hop::Reads

@@ -159,8 +159,7 @@ private:
   void branch(ir::NodeId at, const Values& values) {
     const ir::Node& node = function_.nodes[at];
     const ir::Node& test = function_.nodes[at - 1];
-    const bool isComparison =
-        test.result == node.a && test.op >= Op::Equal && test.op <= Op::LessEqual;
+    const bool isComparison = test.result == node.a && ir::isComparison(test.op);
     for (const bool holds : {true, false}) {
       if (values.registers[node.a] == Interval::of(!holds)) continue;
       Values side = values;
