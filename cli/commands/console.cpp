@@ -8,6 +8,7 @@
 #include "support/stopwatch.h"
 #include "support/text.h"
 
+#include <array>
 #include <atomic>
 #include <cerrno>
 #include <cmath>
@@ -29,9 +30,9 @@ Cancellation interruptible;
 void onSignal(int number) {
   // `timeout` signals its child and then its group, which is one request.
   constexpr std::chrono::milliseconds sameRequest{500};
-  static std::atomic<Clock::time_point> firstSignal;
+  static std::array<std::atomic<Clock::time_point>, NSIG> firstSignals;
   const Clock::time_point now = Clock::now();
-  if (Clock::time_point first; firstSignal.compare_exchange_strong(first, now)) {
+  if (Clock::time_point first; firstSignals[number].compare_exchange_strong(first, now)) {
     interruptible.interrupt();
   } else if (now - first > sameRequest) {
     std::signal(number, SIG_DFL);

@@ -5,7 +5,7 @@
 
 namespace breakpath::cli {
 
-/// The first signal ends the run in good order, and a later one ends it at once.
+/// The first signal ends the run in good order, and its later repeat ends it at once.
 Cancellation& cancellationBySignals();
 
 /// Has all parts of the analysis print their warnings.
