@@ -3,6 +3,7 @@
 #include "debugger/binary/debug_info.h"
 #include "debugger/runtime/protocol.h"
 
+#include <map>
 #include <ranges>
 
 namespace breakpath::analyzer {
@@ -77,6 +78,15 @@ std::vector<FuzzedPart> partsOf(const interp::Inputs& inputs) {
   return parts;
 }
 
+double secondsToCompileLargestUnit(const ir::Program& program) {
+  constexpr double nodesPerSecond = 100'000;
+  std::map<ir::UnitId, double> nodes;
+  double most = 0;
+  for (const ir::Function& function : program.functions)
+    most = std::max(most, nodes[function.unit] += static_cast<double>(function.nodes.size()));
+  return most / nodesPerSecond;
+}
+
 } // namespace
 
 Fuzzing::Fuzzing(const Target& target, const debugger::Sources& sources,
@@ -84,7 +94,8 @@ Fuzzing::Fuzzing(const Target& target, const debugger::Sources& sources,
     : options_{.launch = {target.binary(), options.arguments, options.interpreter.input.functions},
                .folder = target.sharedFolder(),
                .dictionary = dictionaryOf(sources)},
-      copy_(sources, target.binary(), options_.folder, cancellation) {
+      copy_(sources, target.binary(), options_.folder, cancellation),
+      secondsOfLargestUnit_(secondsToCompileLargestUnit(sources.program)) {
   options_.library = copy_.library();
 }
 

@@ -15,6 +15,8 @@ public:
           const Cancellation& cancellation);
 
   bool isBuilt() const { return isBuilt_; }
+  /// A guess at the longest that one call of `build` takes.
+  double secondsOfLargestUnit() const { return secondsOfLargestUnit_; }
   // These two throw UserError if there can be no fuzzing.
   void build();
   /// `inputs` tells the channels, of which there may be more each time.
@@ -25,6 +27,7 @@ public:
 private:
   debugger::Fuzzer::Options options_;
   debugger::InstrumentedCopy copy_;
+  double secondsOfLargestUnit_;
   bool isBuilt_ = false;
   std::optional<debugger::Fuzzer> fuzzer_;
   /// For a fuzzer that starts anew with other parts.

@@ -155,7 +155,7 @@ bool HybridSearch::takeTurn(const Executor& executor) {
     const Stopwatch stopwatch(times_.all);
     takeProcess();
     const auto compiledBefore = times_.compiling;
-    activity = step();
+    activity = step(executor);
     lastTime_ = now(executor);
     if (!isSeed && activity != Scheduler::Exploring)
       scheduler_.charge(activity, *lastTime_ - start);
@@ -166,7 +166,7 @@ bool HybridSearch::takeTurn(const Executor& executor) {
   return activity != Scheduler::Exploring;
 }
 
-HybridSearch::Activity HybridSearch::step() {
+HybridSearch::Activity HybridSearch::step(const Executor& executor) {
   const auto runFirstOf = [&](std::deque<Candidate>& queue, uint64_t work) {
     const Candidate candidate = std::move(queue.front());
     queue.pop_front();
@@ -181,9 +181,11 @@ HybridSearch::Activity HybridSearch::step() {
 
   // A slow input gets its turn from the solver's time, as it is as seldom worth it.
   const bool solves = crew_->concolic.hasWork();
-  const Activity activity =
-      scheduler_.select({true, !toRun_.empty(), !variants_.empty(), solves || !slow_.empty(),
-                         crew_->fuzzing.has_value()});
+  const bool fuzzes =
+      crew_->fuzzing &&
+      (executor.waiting() == 0 || scheduler_.mayOthersTake(crew_->fuzzing->secondsOfLargestUnit()));
+  const Activity activity = scheduler_.select(
+      {true, !toRun_.empty(), !variants_.empty(), solves || !slow_.empty(), fuzzes});
   switch (activity) {
   case Scheduler::Exploring: break;
   case Scheduler::Running: runFirstOf(toRun_, shortRun); break;

@@ -101,7 +101,7 @@ private:
   double now(const Executor& executor);
   bool isNearItsEnd(const Executor& executor) const;
   void updateOutlook(const Executor& executor);
-  Activity step();
+  Activity step(const Executor& executor);
   void takeProcess();
   InputRunner::Run judge(const debugger::Input& input, uint64_t work, Activity origin,
                          bool isShort = false);

@@ -58,6 +58,10 @@ public:
   bool isExplorationDue(double seconds = 0) const {
     return credit_ + seconds * share() / (1 - share()) <= 0;
   }
+  /// And the other way round: before such a turn of the others, the exploration gets its share.
+  bool mayOthersTake(double seconds) const {
+    return spentOn(Exploring) >= seconds * (1 - weights_.hopefulShare);
+  }
   /// Compiling for the fuzzer is no reason to fuzz less afterwards, or to lose hope.
   void forgive(Activity activity) {
     accounts_[activity].pass = pass_;

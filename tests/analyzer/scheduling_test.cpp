@@ -63,6 +63,16 @@ TEST_CASE("an exploration that finds new branches keeps its share, unless it is 
   CHECK(explorationsShare({.isFar = true, .lead = 400}, true, true) < 0.1);
 }
 
+TEST_CASE("a very long compile for the fuzzer waits until the exploration has had its share") {
+  Scheduler scheduler;
+  scheduler.charge(Scheduler::Exploring, 0.2);
+  scheduler.charge(Scheduler::Solving, 5);
+  CHECK(scheduler.mayOthersTake(1));
+  CHECK_FALSE(scheduler.mayOthersTake(10));
+  scheduler.charge(Scheduler::Exploring, 2);
+  CHECK(scheduler.mayOthersTake(10));
+}
+
 TEST_CASE("a long compile for the fuzzer does not end the hope in it") {
   Scheduler scheduler;
   scheduler.setOutlook({.isFar = true});
