@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """functions.py BREAKPATH LIBRARY...: how many public functions get a driver, and what runs find.
 
 Each LIBRARY is a static or shared library that was built with -g. With --seconds, each function is
