@@ -1,3 +1,4 @@
+#!/usr/bin/python3
 """report.py BREAKPATH [--paths N]: what many paths cost in a suite, in its reports and on the page.
 
 It needs the Python that has selenium, as tests/report does.
