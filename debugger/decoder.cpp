@@ -22,9 +22,12 @@ namespace {
 constexpr const char* triple = "x86_64-pc-linux-gnu";
 constexpr unsigned intelSyntax = 1;
 
+/// LLVM's list of targets has no lock, and LLDB adds those that are missing while another thread
+/// may look one up. So the list is complete before any thread starts.
+[[gnu::constructor(101)]] void registerAllTargets() { llvm::InitializeAllTargetInfos(); }
+
 const llvm::Target& x86Target() {
   static const llvm::Target* const target = [] {
-    LLVMInitializeX86TargetInfo();
     LLVMInitializeX86TargetMC();
     LLVMInitializeX86Disassembler();
     std::string error;

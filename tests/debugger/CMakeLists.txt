@@ -1,1 +1,1 @@
-breakpath_tests(debugger breakpath_debugger)
+breakpath_tests(debugger breakpath_debugger vendor_llvm)

@@ -1,6 +1,8 @@
 #include "debugger/instruction.h"
 
 #include <doctest/doctest.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/TargetSelect.h>
 
 using namespace breakpath::debugger;
 
@@ -13,7 +15,15 @@ Instruction decodeOne(const std::vector<uint8_t>& bytes) {
   return decoded[0];
 }
 
+const auto firstTargetAtStart = llvm::TargetRegistry::targets().begin();
+
 } // namespace
+
+TEST_CASE("LLVM's list of targets is complete before any thread can look into it") {
+  REQUIRE(firstTargetAtStart != llvm::TargetRegistry::targets().end());
+  llvm::InitializeAllTargetInfos();
+  CHECK(llvm::TargetRegistry::targets().begin() == firstTargetAtStart);
+}
 
 TEST_CASE("the decoder tells where control goes") {
   const Instruction call = decodeOne({0xe8, 0x10, 0, 0, 0});
