@@ -226,7 +226,6 @@ void Fuzzer::handOver() {
 
 bool Fuzzer::watch(std::chrono::nanoseconds elapsed, Harvest& harvest) {
   const uint64_t runs = mailbox_->runs;
-  harvest.runs += runs - runsSeen_;
   stalled_ = std::exchange(runsSeen_, runs) == runs ? stalled_ + elapsed : 0ns;
   const bool hasEnded = launch_->awaitEnd(0ms).has_value();
   if (!hasEnded && stalled_ < 1s + 4 * patience_) {
@@ -280,6 +279,7 @@ void Fuzzer::collectCorpus(Harvest& harvest) {
 Fuzzer::Harvest Fuzzer::runFor(std::chrono::milliseconds turn) {
   Harvest harvest;
   const Clock::time_point end = Clock::now() + turn;
+  const uint64_t runsBefore = mailbox_->runs;
   handOver();
   if (launch_)
     launch_->signal(SIGCONT);
@@ -296,6 +296,7 @@ Fuzzer::Harvest Fuzzer::runFor(std::chrono::milliseconds turn) {
   launch_->signal(SIGSTOP);
   if (!goesOn || residentBytesOf(launch_->pid()) > mostMemory) launch_.reset();
   collect(harvest);
+  harvest.runs = mailbox_->runs - runsBefore;
   return harvest;
 }
 
