@@ -225,9 +225,10 @@ void Fuzzer::handOver() {
 }
 
 bool Fuzzer::watch(std::chrono::nanoseconds elapsed, Harvest& harvest) {
+  // In this order, the count of a process that has ended is its last.
+  const bool hasEnded = launch_->awaitEnd(0ms).has_value();
   const uint64_t runs = mailbox_->runs;
   stalled_ = std::exchange(runsSeen_, runs) == runs ? stalled_ + elapsed : 0ns;
-  const bool hasEnded = launch_->awaitEnd(0ms).has_value();
   if (!hasEnded && stalled_ < 1s + 4 * patience_) {
     if (stalled_ < patience_ || runs == runsAtStart_) return true;
     launch_->signal(runtime::interruptSignal);
