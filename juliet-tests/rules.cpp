@@ -67,6 +67,9 @@ BadVerdict judgeBad(const Case& flawed, const Analysis& analysis) {
   const BugKind kind = kindOf(flawed.cwe);
   if (!analysis.error.empty()) return BadVerdict::Error;
   if (hasFound(kind)) return BadVerdict::Detected;
+  // The byte that should be the terminator is unset, and the read gets there before the end.
+  if (flawed.shortFamily().starts_with("CWE170_") && hasFound(BugKind::UninitializedRead))
+    return BadVerdict::Detected;
   if (kind == BugKind::OutOfBoundsWrite && hasFound(BugKind::OversizedLimit))
     return BadVerdict::OversizedLimit;
   return whyNotReal(flawed).empty() ? BadVerdict::Missed : BadVerdict::NotReal;

@@ -65,6 +65,12 @@ TEST_CASE("a hit is a finding of the right kind in a bad function") {
   CHECK(verdictOn({"out-of-bounds-read", "bad"}) == BadVerdict::Missed);
 }
 
+TEST_CASE("the read of an unset terminator is a hit only where the flaw is a missing terminator") {
+  const Outcome unset{.bad = {.findings = {{"uninitialized-read", "bad"}}}};
+  CHECK(judge({126, "CWE126_A__CWE170_char_loop", 1}, unset).bad == BadVerdict::Detected);
+  CHECK(judge({126, "CWE126_A__char_declare_loop", 1}, unset).bad == BadVerdict::Missed);
+}
+
 TEST_CASE("a baseline has ranges, and any worse verdict is a regression") {
   const testing::Workspace here;
   std::vector<Score> scores;
