@@ -104,9 +104,9 @@ class Klee:
         counts = re.findall(r"completed paths = (\d+)", done.output)
         if not counts and done.seconds < seconds:
             sys.exit(f"KLEE failed:\n{done.output[-4000:]}")
-        errors = (
-            re.search(r"^Line: (\d+)", e.read_text(), re.MULTILINE) for e in out.glob("*.err")
-        )
+        # A glob would hold millions of names, and our peak memory would count as each child's.
+        reports = (Path(each) for each in os.scandir(out) if each.name.endswith(".err"))
+        errors = (re.search(r"^Line: (\d+)", each.read_text(), re.MULTILINE) for each in reports)
         lines = frozenset(int(error[1]) for error in errors if error)
         is_complete = bool(counts) and "HaltTimer" not in done.output
         paths = sum(map(int, counts))
