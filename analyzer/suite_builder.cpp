@@ -114,6 +114,7 @@ std::optional<std::string> SuiteBuilder::explore(const std::function<bool()>& pa
       if (!usesHybrid_ || !hybrid_.takeTurn(executor_)) return true;
     return false;
   });
+  if (executor_.waiting() == 0) hybrid_.pause();
   flush();
   // Audits cannot be resumed.
   if (limit && executor_.open().empty())

@@ -59,6 +59,8 @@ public:
 
   /// Does one small step, unless it is the exploration's turn or nothing is left to do.
   bool takeTurn(const Executor& executor);
+  /// A worker waits for more to explore. That is no exploring, and earns the helpers no time.
+  void pause() { lastTime_.reset(); }
 
   /// Brings the suite's coverage up to date.
   void flushCoverage();
