@@ -4,6 +4,7 @@
 int main(void) {
   unsigned long factors[2];
   if (fread(factors, sizeof factors, 1, stdin) != 1) return 9 / (getchar() + 1);
-  const unsigned __int128 product = (unsigned __int128)4611686018427387847 * 9223372036854775783;
+  // Primes with mixed bits, since a solver may guess those that are nearly all ones.
+  const unsigned __int128 product = (unsigned __int128)3632310982162832183 * 6660331647540700511;
   if ((unsigned __int128)factors[0] * factors[1] == product) puts("factored");
 }
