@@ -1,6 +1,7 @@
 // Programs that misbehave, and parts of ours that fail. Each run ends with a true report, and
 // leaves no process and no scratch file.
 #include "tests/engine/harness/orphans.h"
+#include "tests/engine/harness/watcher.h"
 #include "tests/engine/harness/workspace.h"
 
 #include <doctest/doctest.h>
@@ -80,21 +81,12 @@ TEST_CASE("an endless recursion, a fatal signal and a smashed stack are bugs") {
 
 TEST_CASE("a run that loses lldb-server keeps its bugs, and goes on with another") {
   // The server is a child of the run. It is killed once the program has been running for a while.
-  const Words killer{"bash", "-c", R"("$@" & run=$!
-    children() { cat /proc/$1/task/*/children 2>/dev/null; }
-    busy() {
-      for child in $(children $run); do
-        for each in $(children $child); do grep -qs '(program) R' /proc/$each/stat && return; done
-      done
-      false
-    }
-    until [[ -n $(ls out/tests 2>/dev/null) ]] && busy && sleep 0.2 && busy; do
+  const Words killer = watcher(R"(
+    until [[ -n $(ls out/tests 2>/dev/null) ]] && programIs R && sleep 0.2 && programIs R; do
       kill -0 $run || exit 99
       sleep 0.05
     done
-    for child in $(children $run); do grep -qs ^lldb-server /proc/$child/comm && kill -KILL $child; done
-    wait $run)",
-                     "bash"};
+    for child in $(children $run); do grep -qs ^lldb-server /proc/$child/comm && kill -KILL $child; done)");
   Trial("outlasts").check({}, 1, {incomplete, "\"abort\"", "division-by-zero", "debugger"}, killer);
 }
 

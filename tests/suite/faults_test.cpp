@@ -1,4 +1,5 @@
 // Whatever stops a run, what it found is kept and an older suite stays whole.
+#include "tests/engine/harness/watcher.h"
 #include "tests/update/project.h"
 
 #include <random>
@@ -152,18 +153,8 @@ TEST_CASE("a run that is interrupted before its first test leaves the older suit
   const auto before = here.snapshot("out");
   here.compile(R"(#include <semaphore.h>
     int main(void) { sem_t never; sem_init(&never, 0, 0); sem_wait(&never); })");
-  // The program is a child of lldb-server, which is a child of the run.
-  const Words interrupter{"bash", "-c", R"("$@" & run=$!
-    children() { cat /proc/$1/task/*/children 2>/dev/null; }
-    waits() {
-      for child in $(children $run); do
-        for each in $(children $child); do grep -qs '(program) S' /proc/$each/stat && return; done
-      done
-      false
-    }
-    until waits || ! kill -0 $run; do sleep 0.01; done
-    kill -INT $run; wait $run)",
-                          "bash"};
+  const Words interrupter =
+      watcher("until programIs S || ! kill -0 $run; do sleep 0.01; done; kill -INT $run");
   const CommandResult result = here.runUnder(interrupter, everyPath + "2");
   INFO(result.output);
   CHECK(result.status == 2);
